@@ -1,0 +1,34 @@
+#pragma once
+
+#include "base/text.h"
+
+#include <nlohmann/json.hpp>
+
+// Lenient access to JSON from outside: a key that is absent or has another type reads as unknown.
+namespace turboscope {
+
+using Json = nlohmann::ordered_json;
+
+inline constexpr int maxJsonDepth = 32;
+
+/// Throws Error for text that is no JSON or is nested deeper than maxJsonDepth.
+Json parseJson(std::string_view text);
+/// One line, without the newline.
+std::string toLine(const Json& json);
+
+/// Rounded, whole where it can be, and null where unknown.
+Json jsonNumber(double value, int decimals);
+/// Null for empty text.
+Json jsonText(std::string_view text);
+
+const Json& member(const Json& object, std::string_view key);
+/// Empty unless the member is an array.
+const Json::array_t& arrayAt(const Json& object, std::string_view key);
+double numberOf(const Json& value);
+double numberAt(const Json& object, std::string_view key);
+int integerAt(const Json& object, std::string_view key, int fallback = -1);
+bool flagAt(const Json& object, std::string_view key, bool fallback = false);
+std::string textAt(const Json& object, std::string_view key);
+Strings textsAt(const Json& object, std::string_view key);
+
+} // namespace turboscope

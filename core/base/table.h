@@ -1,0 +1,26 @@
+#pragma once
+
+#include "base/text.h"
+
+namespace turboscope {
+
+/// Cells of text, to be laid out for a terminal, Markdown, CSV or a report.
+struct Table {
+    Strings header;
+    std::vector<Strings> rows;
+    /// This many columns from the left hold words; the rest hold figures and are aligned right.
+    std::size_t textColumns = 1;
+};
+
+/// A table wider than `width` goes on below, with its first column repeated.
+std::string toText(const Table& table, std::size_t width = std::string::npos);
+std::string toMarkdown(const Table& table);
+std::string toCsv(const Table& table);
+
+std::string csvLine(const Strings& cells);
+std::string escapeMarkdown(std::string_view text);
+
+/// Printable lines of at most `width` characters; all but the first start with `indent` spaces.
+std::string wrapText(std::string_view text, std::size_t width, std::size_t indent = 0);
+
+} // namespace turboscope

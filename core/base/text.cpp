@@ -1,0 +1,222 @@
+#include "base/text.h"
+
+#include "base/missing.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <charconv>
+#include <clocale>
+#include <cstdlib>
+#if __has_include(<xlocale.h>)
+#include <xlocale.h>
+#endif
+
+namespace turboscope {
+namespace {
+
+/// The length of the valid UTF-8 sequence at the front of `text`, or 0.
+std::size_t utf8Length(std::string_view text) {
+    const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
+    if (byte(0) < 0x80) {
+        return 1;
+    }
+    const std::size_t length = byte(0) >= 0xF0 ? 4 : byte(0) >= 0xE0 ? 3 : 2;
+    if (byte(0) < 0xC2 || byte(0) > 0xF4 || text.size() < length) {
+        return 0;
+    }
+    std::uint32_t code = byte(0) & (0xFFU >> (length + 1));
+    for (std::size_t i = 1; i < length; ++i) {
+        if ((byte(i) & 0xC0U) != 0x80) {
+            return 0;
+        }
+        code = code << 6U | (byte(i) & 0x3FU);
+    }
+    // The floor for two bytes also bars the C1 control characters.
+    constexpr std::array<std::uint32_t, 5> lowest{0, 0, 0xA0, 0x800, 0x10000};
+    const bool surrogate = code >= 0xD800 && code < 0xE000;
+    return code < lowest.at(length) || surrogate || code > 0x10FFFF || code == 0xFFFE || code == 0xFFFF ? 0 : length;
+}
+
+} // namespace
+
+std::string_view trim(std::string_view text) {
+    const auto first = text.find_first_not_of(blanks);
+    return first == std::string_view::npos ? std::string_view()
+                                           : text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string lowerCase(std::string_view text) {
+    std::string lower(text);
+    for (char& c : lower) {
+        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    }
+    return lower;
+}
+
+std::string replaceAll(std::string text, std::string_view from, std::string_view to) {
+    for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+        text.replace(at, from.size(), to);
+    }
+    return text;
+}
+
+std::string join(const Strings& parts, std::string_view separator) {
+    std::string text;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        text.append(i == 0 ? "" : separator).append(parts[i]);
+    }
+    return text;
+}
+
+std::string_view takeUntil(std::string_view& text, char separator) {
+    const std::string_view head = text.substr(0, text.find(separator));
+    text.remove_prefix(std::min(text.size(), head.size() + 1));
+    return head;
+}
+
+std::string_view takeWord(std::string_view& text, std::string_view separators) {
+    // Plain loops: find_first_of calls memchr for each character, and this runs on every figure in /proc.
+    const auto separates = [&](char c) { return holds(separators, c); };
+    std::size_t first = 0;
+    while (first < text.size() && separates(text[first])) {
+        ++first;
+    }
+    std::size_t end = first;
+    while (end < text.size() && !separates(text[end])) {
+        ++end;
+    }
+    const std::string_view word = text.substr(first, end - first);
+    text.remove_prefix(end);
+    return word;
+}
+
+std::vector<std::string_view> words(std::string_view text, std::string_view separators) {
+    std::vector<std::string_view> found;
+    for (auto word = takeWord(text, separators); !word.empty(); word = takeWord(text, separators)) {
+        found.push_back(word);
+    }
+    return found;
+}
+
+Strings wordList(std::string_view text) {
+    const auto found = words(text);
+    return {found.begin(), found.end()};
+}
+
+std::optional<std::uint64_t> parseUnsigned(std::string_view text, int base) {
+    text = trim(text);
+    if (base == 16 && (text.starts_with("0x") || text.starts_with("0X"))) {
+        text.remove_prefix(2);
+    }
+    std::uint64_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
+    return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+double parseNumber(std::string_view text) {
+    // strtod_l, because FreeBSD's libc++ has no from_chars for floating point.
+    static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+    text = trim(text);
+    std::array<char, 64> digits{};
+    if (text.empty() || text.size() >= digits.size() ||
+        text.find_first_not_of("0123456789+-.eE") != std::string_view::npos) {
+        return missing;
+    }
+    text.copy(digits.data(), text.size());
+    char* end = nullptr;
+    const double value = strtod_l(digits.data(), &end, plain);
+    return end == digits.data() + text.size() ? knownOr(value, missing) : missing;
+}
+
+std::string printable(std::string_view text) {
+    std::string clean;
+    while (!text.empty()) {
+        const std::size_t length = utf8Length(text);
+        const bool control = length == 1 && (text[0] < ' ' || text[0] == '\x7f');
+        if (length == 0 || control) {
+            clean += hasText(blanks, text.substr(0, 1)) ? ' ' : '?';
+        } else {
+            clean += text.substr(0, length);
+        }
+        text.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return clean;
+}
+
+std::string quote(std::string_view text) {
+    constexpr std::size_t longest = 60;
+    return fmt::format("'{}{}'", printable(text.substr(0, longest)), text.size() > longest ? "..." : "");
+}
+
+std::string shellQuote(std::string_view word) {
+    constexpr std::string_view safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@%";
+    if (!word.empty() && word.find_first_not_of(safe) == std::string_view::npos) {
+        return std::string(word);
+    }
+    return fmt::format("'{}'", replaceAll(std::string(word), "'", "'\\''"));
+}
+
+std::string shellJoin(const Strings& command) {
+    Strings quoted;
+    for (const auto& word : command) {
+        quoted.push_back(shellQuote(word));
+    }
+    return join(quoted, " ");
+}
+
+std::string csvCell(std::string_view text) {
+    std::string cell = printable(text);
+    const std::string_view start = trim(cell).substr(0, 1);
+    if (!start.empty() && hasText("=+-@", start) && !known(parseNumber(cell))) {
+        cell.insert(0, 1, '\'');
+    }
+    return cell.find_first_of(",;\"") == std::string::npos ? cell
+                                                           : fmt::format("\"{}\"", replaceAll(cell, "\"", "\"\""));
+}
+
+std::string formatFixed(double value, int decimals, std::string_view absent) {
+    return known(value) ? fmt::format("{:.{}f}", value, decimals) : std::string(absent);
+}
+
+std::string formatClock(double mhz) {
+    if (!known(mhz)) {
+        return "-";
+    }
+    return mhz < 999.5 ? fmt::format("{:.0f} MHz", mhz) : fmt::format("{:.2f} GHz", mhz / 1000);
+}
+
+std::string formatQuantity(double value, std::string_view unit) {
+    if (!known(value)) {
+        return "-";
+    }
+    constexpr std::array<std::string_view, 8> prefixes{"n", "µ", "m", "", "k", "M", "G", "T"};
+    constexpr std::size_t plain = 3;
+    const bool isTime = unit == "s";
+    std::size_t prefix = plain;
+    for (; !isTime && std::abs(value) >= 999.95 && prefix + 1 < prefixes.size(); ++prefix) {
+        value /= 1000;
+    }
+    for (; isTime && value != 0 && std::abs(value) < 1 && prefix > 0; --prefix) {
+        value *= 1000;
+    }
+    const bool attached = isTime || unit == "B/s" || prefix == plain;
+    return std::string(trim(fmt::format("{:.4g} {}{}{}", value, prefixes.at(prefix), attached ? "" : " ", unit)));
+}
+
+std::string formatDuration(double seconds) {
+    if (!known(seconds) || seconds < 59.5) {
+        return known(seconds) ? fmt::format("{:.{}g} s", seconds, seconds < 1 ? 3 : 2) : "-";
+    }
+    const bool hours = seconds >= 3599.5;
+    const double whole = std::round(hours ? seconds / 60 : seconds);
+    const std::string head = fmt::format("{:.0f} {}", std::floor(whole / 60), hours ? "h" : "min");
+    const double rest = std::fmod(whole, 60);
+    return rest == 0 ? head : fmt::format("{} {:.0f} {}", head, rest, hours ? "min" : "s");
+}
+
+std::string countOf(std::size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+} // namespace turboscope

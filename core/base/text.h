@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+// Small parsers and formatters. None of them looks at the locale.
+namespace turboscope {
+
+using Strings = std::vector<std::string>;
+
+inline constexpr std::string_view blanks = " \t\r\n";
+
+std::string_view trim(std::string_view text);
+std::string lowerCase(std::string_view text);
+std::string replaceAll(std::string text, std::string_view from, std::string_view to);
+std::string join(const Strings& parts, std::string_view separator);
+
+/// Cuts the text up to the next separator off the front of `text`, and returns it. Allocates nothing.
+std::string_view takeUntil(std::string_view& text, char separator);
+/// Cuts the next word off the front of `text`; empty when none is left. Allocates nothing.
+std::string_view takeWord(std::string_view& text, std::string_view separators = blanks);
+std::vector<std::string_view> words(std::string_view text, std::string_view separators = blanks);
+Strings wordList(std::string_view text);
+
+/// Each takes the whole text but for surrounding blanks, or nothing.
+std::optional<std::uint64_t> parseUnsigned(std::string_view text, int base = 10);
+/// A finite decimal number, else `missing`.
+double parseNumber(std::string_view text);
+
+/// Valid UTF-8 without control characters, so that text from a file cannot steer a terminal.
+std::string printable(std::string_view text);
+/// Printable, shortened and in quotes, for a message.
+std::string quote(std::string_view text);
+std::string shellQuote(std::string_view word);
+std::string shellJoin(const Strings& command);
+/// One CSV cell. Text that a spreadsheet would run as a formula gets an apostrophe in front.
+std::string csvCell(std::string_view text);
+
+/// `absent` stands for an unknown value.
+std::string formatFixed(double value, int decimals, std::string_view absent = "-");
+/// "3.46 GHz" or "800 MHz".
+std::string formatClock(double mhz);
+/// "1.21 G ops/s", "12.7 ms".
+std::string formatQuantity(double value, std::string_view unit);
+/// "45 s", "3 min 20 s", "2 h 5 min".
+std::string formatDuration(double seconds);
+/// "1 core", "2 cores".
+std::string countOf(std::size_t count, std::string_view noun);
+
+inline bool hasText(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+template <typename Range, typename Value>
+bool holds(const Range& range, const Value& value) {
+    return std::find(range.begin(), range.end(), value) != range.end();
+}
+
+} // namespace turboscope

@@ -1,0 +1,86 @@
+#include "files/line_reader.h"
+
+#include "base/text.h"
+#include "files/byte_source.h"
+
+namespace turboscope {
+
+LineReader::LineReader(std::string name, std::unique_ptr<ByteSource> source)
+    : name_(std::move(name)), source_(decoded(std::move(source))) {}
+
+LineReader::LineReader(LineReader&& other) noexcept = default;
+LineReader::~LineReader() = default;
+
+LineReader LineReader::open(const std::string& path, ReadProgress* progress) {
+    return {path == "-" ? "standard input" : printable(path), fileBytes(path, progress)};
+}
+
+LineReader LineReader::fromText(std::string name, std::string text) {
+    return {std::move(name), textBytes(std::move(text))};
+}
+
+bool LineReader::fill() {
+    std::string chunk;
+    try {
+        chunk = source_->read();
+    } catch (const Error& failure) {
+        throw error("{}", failure.what());
+    }
+    bytesRead_ += chunk.size();
+    if (bytesRead_ > maxBytes_) {
+        throw error("the file is larger than the limit of {} MiB", maxBytes_ >> 20U);
+    }
+    buffer_.erase(0, std::exchange(position_, 0)).append(chunk);
+    return !chunk.empty();
+}
+
+std::optional<std::string_view> LineReader::next() {
+    if (std::exchange(repeat_, false)) {
+        return line_;
+    }
+    if (position_ == buffer_.size() && !fill()) {
+        return std::nullopt;
+    }
+    if (std::exchange(afterCarriageReturn_, false) && buffer_[position_] == '\n' && ++position_ == buffer_.size() &&
+        !fill()) {
+        return std::nullopt;
+    }
+    ++lineNumber_;
+    std::size_t length = 0;
+    do {
+        const auto start = buffer_.begin() + static_cast<std::ptrdiff_t>(position_);
+        const auto end = std::find_if(start + static_cast<std::ptrdiff_t>(length), buffer_.end(),
+                                      [](char c) { return c == '\n' || c == '\r'; });
+        length = static_cast<std::size_t>(end - start);
+        whole_ = end != buffer_.end();
+        if (length > maxLineBytes) {
+            throw error("the line is longer than the limit of {} MiB", maxLineBytes >> 20U);
+        }
+    } while (!whole_ && fill());
+
+    line_ = std::string_view(buffer_).substr(position_, length);
+    position_ += length;
+    afterCarriageReturn_ = whole_ && buffer_[position_++] == '\r';
+    if (line_.starts_with("\xEF\xBB\xBF")) {
+        line_.remove_prefix(3);
+    }
+    // After a power cut, a file system may leave zeros where the end of a file should be.
+    if (!whole_ && lineNumber_ > 1) {
+        line_ = line_.substr(0, line_.find_last_not_of('\0') + 1);
+    }
+    if (line_.find('\0') != std::string_view::npos) {
+        throw error("this is binary data, not text");
+    }
+    return line_;
+}
+
+std::string LineReader::rest(std::size_t maxBytes) {
+    limitSize(maxBytes);
+    std::string text;
+    while (const auto line = next()) {
+        text.append(*line).push_back('\n');
+    }
+    return text;
+}
+
+} // namespace turboscope

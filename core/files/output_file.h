@@ -1,0 +1,34 @@
+#pragma once
+
+#include "base/descriptor.h"
+
+#include <string>
+
+namespace turboscope {
+
+enum class IfExists { Refuse, Replace, Append };
+
+/// A file that is written without a buffer, so that a killed program loses nothing it has handed over.
+class OutputFile {
+public:
+    /// "-" is standard output. Appending first drops a last line that was cut short.
+    OutputFile(const std::string& path, IfExists ifExists);
+
+    /// Throws an Error that names the file and the cause, such as a full disk.
+    void write(std::string_view bytes);
+
+private:
+    std::string name_;
+    Descriptor file_;
+};
+
+/// Throws now what writing to `path` would throw later, before a long measurement is spent on it.
+void checkWritable(const std::string& path);
+
+/// Writes a whole file. One that was there stays as it was if the write fails.
+void replaceFile(const std::string& path, std::string_view bytes);
+
+/// Turboscope's folder under $XDG_DATA_HOME. It may not exist yet.
+std::string dataFolder();
+
+} // namespace turboscope

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+namespace turboscope {
+
+/// Whether we are root on behalf of another user, through sudo, doas or pkexec.
+bool elevatedFromUser();
+/// Becomes that user for good, with their groups and home. Does nothing unless elevatedFromUser().
+void returnToUser();
+
+/// "user@host", for a report that is asked to name them.
+std::string userAtHost();
+
+} // namespace turboscope

@@ -1,0 +1,18 @@
+#include "os/os.h"
+
+#include "base/missing.h"
+
+namespace turboscope {
+
+std::optional<std::string> Os::read(const std::string& name) {
+    const auto node = open(name);
+    const auto content = node ? node->read() : std::nullopt;
+    return content ? std::optional(std::string(trim(*content))) : std::nullopt;
+}
+
+double readNumber(Node* node) {
+    auto content = node != nullptr ? node->read() : std::nullopt;
+    return content ? parseNumber(takeWord(*content)) : missing;
+}
+
+} // namespace turboscope

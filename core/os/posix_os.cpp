@@ -1,0 +1,85 @@
+#include "os/posix_os.h"
+
+#include "base/missing.h"
+#include "os/native.h"
+#include "os/probe.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/resource.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+#include <chrono>
+#include <thread>
+
+namespace turboscope {
+namespace {
+
+rlimit givenFileLimit{};
+
+double secondsOf(clockid_t clock) {
+    timespec time{};
+    clock_gettime(clock, &time);
+    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
+} // namespace
+
+PosixOs::PosixOs() : allowed_(affinityOf(0)) {
+    // Every counter of every CPU stays open.
+    getrlimit(RLIMIT_NOFILE, &givenFileLimit);
+    const rlimit raised{givenFileLimit.rlim_max, givenFileLimit.rlim_max};
+    setrlimit(RLIMIT_NOFILE, &raised);
+}
+
+void restoreFileLimit() {
+    if (givenFileLimit.rlim_max != 0) {
+        setrlimit(RLIMIT_NOFILE, &givenFileLimit);
+    }
+}
+
+std::optional<CpuidLeaf> PosixOs::cpuid([[maybe_unused]] int cpu, [[maybe_unused]] std::uint32_t leaf,
+                                        [[maybe_unused]] std::uint32_t subleaf) {
+#ifdef __x86_64__
+    const AffinityGuard guard;
+    CpuidLeaf value;
+    if (allowed_.contains(cpu) && pinThread(cpu) &&
+        __get_cpuid_count(leaf, subleaf, &value.eax, &value.ebx, &value.ecx, &value.edx) != 0) {
+        return value;
+    }
+#endif
+    return std::nullopt;
+}
+
+void PosixOs::probe(std::span<const int> cpus, std::span<double> mhz) {
+    const AffinityGuard guard;
+    for (std::size_t i = 0; i < cpus.size(); ++i) {
+        mhz[i] = pinThread(cpus[i]) ? probeThisCpuMhz() : missing;
+    }
+}
+
+bool PosixOs::privileged() const {
+    return geteuid() == 0;
+}
+
+Instant PosixOs::now() {
+    const double steadyS = secondsOf(CLOCK_MONOTONIC);
+    return {steadyS, secondsOf(CLOCK_BOOTTIME) - steadyS, secondsOf(CLOCK_REALTIME)};
+}
+
+void PosixOs::sleep(double seconds) {
+    std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+}
+
+int PosixOs::msrDevice(int cpu, std::string_view prefix, std::string_view suffix) {
+    const std::lock_guard guard(mutex_);
+    Descriptor& device = msrDevices_[cpu];
+    if (!device) {
+        device = Descriptor(::open(fmt::format("{}{}{}", prefix, cpu, suffix).c_str(), O_RDONLY | O_CLOEXEC));
+    }
+    return device.get();
+}
+
+} // namespace turboscope

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "base/descriptor.h"
+#include "os/os.h"
+
+#include <map>
+#include <mutex>
+
+namespace turboscope {
+
+/// What the native Linux and FreeBSD layers share.
+class PosixOs : public Os {
+public:
+    PosixOs();
+
+    [[nodiscard]] Origin origin() const override { return Origin::Native; }
+    std::optional<CpuidLeaf> cpuid(int cpu, std::uint32_t leaf, std::uint32_t subleaf) override;
+    std::optional<CpuSet> allowedCpus() override { return allowed_; }
+    void probe(std::span<const int> cpus, std::span<double> mhz) override;
+    [[nodiscard]] bool privileged() const override;
+    Instant now() override;
+    void sleep(double seconds) override;
+
+protected:
+    void allowAlso(const CpuSet& cpus) { allowed_.insert(cpus.begin(), cpus.end()); }
+    /// The CPU's register device, opened read-only at first use; -1 if it cannot be.
+    int msrDevice(int cpu, std::string_view prefix, std::string_view suffix);
+
+private:
+    CpuSet allowed_;
+    std::mutex mutex_;
+    std::map<int, Descriptor> msrDevices_;
+};
+
+/// Remembers the calling thread's CPUs and pins it to them again when it goes. Allocates nothing.
+class AffinityGuard {
+public:
+    AffinityGuard();
+    AffinityGuard(const AffinityGuard&) = delete;
+    AffinityGuard& operator=(const AffinityGuard&) = delete;
+    ~AffinityGuard();
+
+private:
+    std::array<unsigned long, maxCpus / (8 * sizeof(unsigned long))> mask_{};
+};
+
+/// Gives a started program the limit on open files that we were given, which PosixOs raises for itself.
+void restoreFileLimit();
+
+} // namespace turboscope

@@ -1,0 +1,121 @@
+#include "os/probe.h"
+
+#include "base/missing.h"
+
+#ifdef __x86_64__
+#include <x86intrin.h>
+#endif
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <thread>
+
+namespace turboscope {
+
+double clockFromTimings(std::span<double> timingsNs, double overheadNs, double cycles) {
+    constexpr double agreement = 1.03;
+    std::sort(timingsNs.begin(), timingsNs.end());
+    if (timingsNs.size() < 2 || timingsNs[1] > timingsNs[0] * agreement || timingsNs[0] <= overheadNs) {
+        return missing;
+    }
+    return 1000 * cycles / (timingsNs[0] - overheadNs);
+}
+
+#if defined(__x86_64__) || defined(__aarch64__)
+namespace {
+
+constexpr double cyclesPerLap = 128;
+
+#ifdef __x86_64__
+// The CPU's own counter, because the kernel's clock may be a slow one such as the HPET.
+std::uint64_t readTicks() {
+    _mm_lfence();
+    const std::uint64_t ticks = __rdtsc();
+    _mm_lfence();
+    return ticks;
+}
+
+// Adds of a register: recent Intel cores fold a chain that adds a constant. The addend comes from the counter, so
+// that the core cannot know it when it renames the chain.
+void runChain(std::uint64_t laps, std::uint64_t addend) {
+    std::uint64_t sum = addend;
+    asm volatile(".p2align 5\n1:\n.rept 128\nadd %2, %0\n.endr\ndec %1\njnz 1b"
+                 : "+&r"(sum), "+&r"(laps)
+                 : "r"(addend)
+                 : "cc");
+}
+#else
+std::uint64_t readTicks() {
+    std::uint64_t ticks = 0;
+    asm volatile("isb\nmrs %0, cntvct_el0\nisb" : "=r"(ticks));
+    return ticks;
+}
+
+void runChain(std::uint64_t laps, std::uint64_t addend) {
+    std::uint64_t sum = addend;
+    asm volatile("1:\n.rept 128\nadd %0, %0, %2\n.endr\nsubs %1, %1, #1\nb.ne 1b"
+                 : "+&r"(sum), "+&r"(laps)
+                 : "r"(addend)
+                 : "cc");
+}
+#endif
+
+/// The counter and the kernel's clock at one moment: of several tries, the one that took least.
+std::pair<std::uint64_t, std::chrono::steady_clock::time_point> readBothClocks() {
+    std::pair<std::uint64_t, std::chrono::steady_clock::time_point> best;
+    std::uint64_t shortest = UINT64_MAX;
+    for (int i = 0; i < 8; ++i) {
+        const std::uint64_t before = readTicks();
+        const auto time = std::chrono::steady_clock::now();
+        if (const std::uint64_t taken = readTicks() - before; taken < shortest) {
+            shortest = taken;
+            best = {before + taken / 2, time};
+        }
+    }
+    return best;
+}
+
+double calibrateNsPerTick() {
+    const auto start = readBothClocks();
+    std::this_thread::sleep_for(std::chrono::milliseconds(4));
+    const auto end = readBothClocks();
+    return std::chrono::duration<double, std::nano>(end.second - start.second).count() /
+           static_cast<double>(end.first - start.first);
+}
+
+double timeChainNs(std::uint64_t laps) {
+    static const double nsPerTick = calibrateNsPerTick();
+    const std::uint64_t start = readTicks();
+    runChain(laps, start);
+    return static_cast<double>(readTicks() - start) * nsPerTick;
+}
+
+} // namespace
+
+double probeThisCpuMhz() {
+    constexpr std::uint64_t shortLaps = 8;
+    constexpr double targetNs = 7500;
+    constexpr std::size_t mostRounds = 5;
+    const double shortNs = std::min({timeChainNs(shortLaps), timeChainNs(shortLaps), timeChainNs(shortLaps)});
+    // The long chain is sized in time, so that a slow core costs no more than a fast one.
+    const auto laps = static_cast<std::uint64_t>(std::clamp(shortLaps * targetNs / shortNs, 2.0 * shortLaps, 512.0));
+    std::array<double, mostRounds> timingsNs{};
+    double mhz = missing;
+    for (std::size_t round = 0; round < mostRounds && !known(mhz); ++round) {
+        timingsNs.at(round) = timeChainNs(laps);
+        if (round >= 3) {
+            mhz = clockFromTimings(std::span(timingsNs).first(round + 1), shortNs,
+                                   static_cast<double>(laps - shortLaps) * cyclesPerLap);
+        }
+    }
+    return mhz;
+}
+#else
+double probeThisCpuMhz() {
+    return missing;
+}
+#endif
+
+} // namespace turboscope
