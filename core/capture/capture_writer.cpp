@@ -1,0 +1,152 @@
+#include "capture/capture.h"
+
+#include "machine/registers.h"
+#include "machine/settings.h"
+
+namespace turboscope {
+namespace {
+
+class CaptureWriter {
+public:
+    CaptureWriter(Os& os, const Machine& machine) : os_(os), machine_(machine) {}
+
+    std::string run() {
+        addLines(captureNotes + "/version", "1");
+        if (machine_.simulated()) {
+            addLines(captureNotes + "/origin", "simulated");
+        }
+        if (const auto allowed = os_.allowedCpus()) {
+            addLines(captureNotes + "/allowed", formatCpuList(*allowed));
+        }
+        for (const SourceStatus& source : machine_.sources) {
+            addLines(captureNotes + "/sources",
+                     fmt::format("{} {} {}", source.name, source.usable ? "usable" : "unusable", source.reason));
+        }
+        if (machine_.platform == Platform::Linux) {
+            addLinux();
+        } else {
+            addFreeBsd();
+        }
+        addRegisters();
+        addLines(captureNotes + "/end", "1");
+        return std::move(text_);
+    }
+
+private:
+    /// Leaves out any line that could identify a board, and with `keep`, those that do not start so.
+    void addLines(const std::string& path, std::string_view content, std::string_view keep = "") {
+        for (const std::string_view line : words(content, "\n")) {
+            if (line.starts_with(keep) && !lowerCase(line.substr(0, 6)).starts_with("serial")) {
+                text_ += fmt::format("{}:{}\n", path, line);
+            }
+        }
+    }
+
+    void addFile(const std::string& path) { addLines(path, os_.text(path)); }
+
+    void addFolder(const std::string& folder) {
+        for (const std::string& name : os_.list(folder)) {
+            if (name != "uevent") {
+                addFile(fmt::format("{}/{}", folder, name));
+            }
+        }
+    }
+
+    void addLinux() {
+        for (const char* file : {"/proc/cpuinfo", "/proc/sys/kernel/osrelease", "/sys/devices/cpu_core/cpus",
+                                 "/sys/devices/cpu_atom/cpus", "/sys/devices/cpu_lowpower/cpus"}) {
+            addFile(file);
+        }
+        addLines("/proc/stat", os_.text("/proc/stat"), "cpu");
+        const std::string config = "/boot/config-" + os_.text("/proc/sys/kernel/osrelease");
+        addLines(config, os_.text(config), "CONFIG_HZ=");
+        for (const char* name : {"online", "present", "isolated", "nohz_full", "modalias", "cpufreq/boost"}) {
+            addFile(fmt::format("{}/{}", cpuFolder, name));
+        }
+        for (const char* name : {"cpuidle", "intel_pstate", "amd_pstate", "smt"}) {
+            addFolder(fmt::format("{}/{}", cpuFolder, name));
+        }
+        addFile(clocksourceFolder + "available_clocksource");
+        addFile(clocksourceFolder + "current_clocksource");
+        for (const FrequencyPolicy& policy : machine_.policies) {
+            addFolder(policy.folder.substr(0, policy.folder.size() - 1));
+        }
+        for (const auto& [package, folder] : packagePowerZones(os_)) {
+            addFolder(folder.substr(0, folder.size() - 1));
+        }
+        for (const Cpu& cpu : machine_.cpus) {
+            const std::string folder = fmt::format("{}/cpu{}/", cpuFolder, cpu.id);
+            for (const char* name : {"online", "cpu_capacity", "power/pm_qos_resume_latency_us"}) {
+                addFile(folder + name);
+            }
+            for (const char* name : {"topology", "acpi_cppc", "thermal_throttle"}) {
+                addFolder(folder + name);
+            }
+            for (std::size_t state = 0; state < cpu.idleStates.size(); ++state) {
+                addFolder(fmt::format("{}cpuidle/state{}", folder, state));
+            }
+        }
+    }
+
+    void addSysctl(const std::string& name) {
+        if (const auto value = os_.read(name)) {
+            text_ += fmt::format("{}: {}\n", name, *value);
+        }
+    }
+
+    void addFreeBsd() {
+        for (const char* name :
+             {"hw.model", "hw.ncpu", "hw.acpi.cpu.cx_lowest", "kern.osrelease", "kern.hz", "kern.vm_guest",
+              "kern.cp_times", "kern.sched.topology_spec", "kern.sched.ule.topology_spec", "kern.timecounter.choice",
+              "kern.timecounter.hardware", "kern.eventtimer.choice", "machdep.tsc_freq", "machdep.idle",
+              "dev.cpufreq.0.freq_driver", "dev.est.0.%parent", "dev.hwpstate.0.%parent",
+              "dev.hwpstate_intel.0.%parent"}) {
+            addSysctl(name);
+        }
+        for (const auto& [knob, name] : freeBsdTunables(os_)) {
+            addSysctl(name);
+        }
+        if (!machine_.policies.empty() && !machine_.policies.front().levelsMhz.empty()) {
+            addSysctl("dev.cpu.0.freq"); // Under hwpstate_intel even one read does harm.
+        }
+        for (const Cpu& cpu : machine_.cpus) {
+            for (const char* name : {"freq_levels", "cx_supported", "cx_lowest", "cx_method", "cx_usage",
+                                     "cx_usage_counters", "temperature"}) {
+                addSysctl(fmt::format("dev.cpu.{}.{}", cpu.id, name));
+            }
+            addSysctl(fmt::format("dev.hwpstate_intel.{}.epp", cpu.id));
+        }
+    }
+
+    void addRegisters() {
+        // Leaf 3, the processor's serial number, is not among these.
+        constexpr std::array<std::uint32_t, 15> leaves{0,          1,          4,          6,          7,
+                                                       0xB,        0x15,       0x16,       0x1A,       0x80000002,
+                                                       0x80000003, 0x80000004, 0x80000007, 0x80000008, 0x8000001E};
+        for (const int cpu : machine_.online()) {
+            for (const std::uint32_t leaf : leaves) {
+                for (std::uint32_t subleaf = 0; subleaf <= (leaf == 0xB ? 1 : 0); ++subleaf) {
+                    if (const auto value = os_.cpuid(cpu, leaf, subleaf)) {
+                        text_ += fmt::format("cpuid {} {:#x} {:#x} {:#010x} {:#010x} {:#010x} {:#010x}\n", cpu, leaf,
+                                             subleaf, value->eax, value->ebx, value->ecx, value->edx);
+                    }
+                }
+            }
+        }
+        for (const auto& [where, value] : readModelRegisters(os_, machine_.online())) {
+            text_ += fmt::format("msr {} {:#x} {:#018x}\n", where.first, where.second, value);
+        }
+    }
+
+    Os& os_;
+    const Machine& machine_;
+    std::string text_;
+};
+
+} // namespace
+
+std::string writeCapture(Os& os, const Machine& machine) {
+    return CaptureWriter(os, machine).run();
+}
+
+} // namespace turboscope

@@ -1,0 +1,127 @@
+#include "machine/settings.h"
+
+#include <fmt/format.h>
+
+namespace turboscope {
+namespace {
+
+std::string describeByCpu(const std::map<std::string, CpuSet>& groups) {
+    if (groups.size() == 1) {
+        return groups.begin()->first;
+    }
+    std::map<int, std::string> inCpuOrder;
+    for (const auto& [value, cpus] : groups) {
+        inCpuOrder[cpus.empty() ? 0 : *cpus.begin()] = fmt::format("{} on {}", value, describeCpus(cpus));
+    }
+    Strings parts;
+    for (const auto& [cpu, part] : inCpuOrder) {
+        parts.push_back(part);
+    }
+    return join(parts, "; ");
+}
+
+template <typename ValueOf>
+std::string describeByPolicy(const Settings& settings, ValueOf valueOf) {
+    std::map<std::string, CpuSet> groups;
+    for (const PolicySettings& policy : settings.policies) {
+        if (const std::string value = valueOf(policy); !value.empty()) {
+            groups[value].insert(policy.cpus.begin(), policy.cpus.end());
+        }
+    }
+    return describeByCpu(groups);
+}
+
+} // namespace
+
+std::string SettingsReader::text(const std::string& name) {
+    auto [entry, added] = nodes_.try_emplace(name);
+    auto& node = entry->second;
+    if (added) {
+        node = os_.open(name);
+    }
+    auto content = node ? node->read() : std::nullopt;
+    if (node && !content && !added) {
+        auto fresh = os_.open(name); // A hotplug makes the file anew.
+        node = fresh ? std::move(fresh) : std::move(node);
+        content = node->read();
+    }
+    return std::string(trim(content.value_or("")));
+}
+
+Settings SettingsReader::read(const Machine& machine) {
+    Settings settings;
+    if (machine.platform == Platform::Linux) {
+        readLinux(machine, settings);
+    } else {
+        readFreeBsd(machine, settings);
+    }
+    if (machine.turbo == TurboSupport::Absent && settings.turbo != TurboState::On) {
+        settings.turbo = TurboState::Absent;
+    } else if (machine.turbo == TurboSupport::DisabledByFirmware && settings.turbo != TurboState::On) {
+        settings.turbo = TurboState::FirmwareOff;
+        settings.turboEvidence = "the CPU's turbo-disable bit is set";
+    }
+    return settings;
+}
+
+Settings readSettings(Os& os, const Machine& machine) {
+    Settings settings = SettingsReader(os).read(machine);
+    settings.daemons = runningDaemons(os);
+    return settings;
+}
+
+Strings runningDaemons(Os& os) {
+    const Strings processes = os.processNames("");
+    Strings daemons;
+    for (const std::string name :
+         {"powerd", "powerd++", "tuned", "power-profiles-daemon", "thermald", "auto-cpufreq"}) {
+        constexpr std::size_t keptByLinux = 15;
+        if (holds(processes, name.substr(0, keptByLinux))) {
+            daemons.push_back(name);
+        }
+    }
+    if (!os.list("/run/tlp").empty()) { // TLP has no process of its own.
+        daemons.emplace_back("TLP");
+    }
+    return daemons;
+}
+
+NamedValues listSettings(const Settings& settings) {
+    std::map<std::string, CpuSet> idleLimits;
+    for (const auto& [cpu, state] : settings.idleLimit) {
+        idleLimits[state].insert(cpu);
+    }
+    NamedValues values{
+        {"turbo", settings.turbo == TurboState::Unknown ? "" : std::string(turboStateNames.of(settings.turbo))},
+        {"idle-limit", describeByCpu(idleLimits)},
+        {"max-mhz", describeByPolicy(settings, [](const auto& policy) { return formatFixed(policy.maxMhz, 0, ""); })},
+        {"min-mhz", describeByPolicy(settings, [](const auto& policy) { return formatFixed(policy.minMhz, 0, ""); })},
+        {"governor", describeByPolicy(settings, [](const auto& policy) { return policy.governor; })},
+        {"epp", describeByPolicy(settings, [](const auto& policy) { return policy.epp; })},
+        {"smt", settings.smt},
+        {"clocksource", settings.clocksource},
+        {"power-limit", known(settings.powerLimitW) ? fmt::format("{:g}", settings.powerLimitW) : ""},
+        {"latency-limit-us", formatFixed(settings.latencyLimitUs, 0, "")}};
+    values.insert(values.end(), settings.tunables.begin(), settings.tunables.end());
+    std::erase_if(values, [](const auto& entry) { return entry.second.empty(); });
+    return values;
+}
+
+Strings describeDifferences(const NamedValues& before, const NamedValues& after) {
+    std::map<std::string, std::pair<std::string, std::string>> both;
+    for (const auto& [name, value] : before) {
+        both[name] = {value, "none"};
+    }
+    for (const auto& [name, value] : after) {
+        both.try_emplace(name, "none", "").first->second.second = value;
+    }
+    Strings differences;
+    for (const auto& [name, values] : both) {
+        if (values.first != values.second) {
+            differences.push_back(fmt::format("{}: {} -> {}", name, values.first, values.second));
+        }
+    }
+    return differences;
+}
+
+} // namespace turboscope
