@@ -1,0 +1,116 @@
+#include "sampling/monitor.h"
+
+#include "base/error.h"
+
+namespace turboscope {
+
+void checkInterval(double seconds) {
+    if (!(seconds >= shortestIntervalS && seconds <= longestIntervalS)) {
+        throw UsageError("the interval must be from {} to {} seconds, not {}", shortestIntervalS, longestIntervalS,
+                         seconds);
+    }
+}
+
+Monitor::Monitor(Os& os, SamplerOptions options, double intervalS, bool followSettings, UpdateSink sink)
+    : os_(os), sampler_(os, std::move(options)), sink_(std::move(sink)), intervalS_(intervalS),
+      dueS_(os.now().steadyS + intervalS) {
+    if (followSettings) {
+        settingsReader_.emplace(os);
+    }
+    adoptMachine();
+    refreshSettings();
+}
+
+double Monitor::secondsUntilDue() {
+    return std::max(dueS_ - os_.now().steadyS, 0.0);
+}
+
+void Monitor::setInterval(double seconds) {
+    dueS_ += seconds - intervalS_;
+    intervalS_ = seconds;
+}
+
+void Monitor::reconfigure(SamplerOptions options) {
+    sampler_.reconfigure(std::move(options));
+    dueS_ = os_.now().steadyS + intervalS_;
+    adoptMachine();
+}
+
+void Monitor::mark(EventKind kind, std::string text) {
+    sink_(Event{sampler_.timeOf(os_.now()), kind, std::move(text)});
+}
+
+void Monitor::adoptMachine() {
+    const MachinePtr last = std::exchange(machine_, sampler_.machine());
+    if (last == machine_) {
+        return;
+    }
+    sink_(machine_);
+    if (settingsReader_) {
+        settingsReader_.emplace(os_);
+        settingsDueS_ = 0;
+    }
+    const CpuSet before = last ? last->online() : machine_->online();
+    if (const CpuSet gone = without(before, machine_->online()); !gone.empty()) {
+        mark(EventKind::Gap, describeCpus(gone) + " offline");
+    }
+    if (const CpuSet back = without(machine_->online(), before); !back.empty()) {
+        mark(EventKind::Gap, describeCpus(back) + " online");
+    }
+}
+
+void Monitor::refreshSettings(const std::string& cause) {
+    if (!settingsReader_) {
+        return;
+    }
+    const double startS = os_.now().steadyS;
+    Settings fresh = settingsReader_->read(*machine_);
+    const double endS = os_.now().steadyS;
+    // Every two seconds, or as often as costs 0.2% of a CPU. The first read also opens the nodes, so is no guide.
+    settingsDueS_ = endS + (settingsDueS_ == 0 ? 1.9 : std::clamp(500 * (endS - startS), 1.9, 30.0));
+    fresh.latencyLimitUs = sampler_.hardware().latencyLimitUs;
+    fresh.latencyHolder = sampler_.hardware().latencyHolder;
+    const Strings differences =
+        settings_ ? describeDifferences(listSettings(*settings_), listSettings(fresh)) : Strings();
+    if (!cause.empty()) {
+        mark(EventKind::Setting, cause);
+    } else if (!differences.empty()) {
+        mark(EventKind::Setting, join(differences, "; "));
+    }
+    if (!settings_ || !differences.empty() || fresh.resumeLatencyUs != settings_->resumeLatencyUs) {
+        fresh.daemons = runningDaemons(os_);
+        settings_ = std::make_shared<const Settings>(std::move(fresh));
+        sink_(settings_);
+    }
+}
+
+void Monitor::backOff(double costS) {
+    // Two slow samples in a row, so that one stall or one hotplug does not count.
+    const double neededS = 2 * std::min(costS, std::exchange(lastCostS_, costS));
+    const double stretchedS = neededS > intervalS_ ? neededS : 0;
+    if (stretchedS > 0 && stretchedS_ == 0) {
+        mark(EventKind::Note, fmt::format("a sample takes {}, so sampling slows to every {}", formatDuration(costS),
+                                          formatDuration(stretchedS)));
+    }
+    stretchedS_ = stretchedS;
+}
+
+void Monitor::tick() {
+    const double startS = os_.now().steadyS;
+    const auto sample = std::make_shared<const Sample>(sampler_.take());
+    const double endS = os_.now().steadyS;
+    const bool plugged = sampler_.machine() != machine_;
+    adoptMachine();
+    if (sample->gap && !plugged) {
+        mark(EventKind::Gap, "suspend");
+    }
+    if (endS >= settingsDueS_) {
+        refreshSettings();
+    }
+    sink_(sample);
+    backOff(endS - startS);
+    const double periodS = std::max(intervalS_, stretchedS_);
+    dueS_ = dueS_ + periodS > endS + periodS / 2 ? dueS_ + periodS : std::max(startS + periodS, endS + periodS / 2);
+}
+
+} // namespace turboscope

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "sampling/sampler.h"
+#include "sampling/timeline.h"
+
+namespace turboscope {
+
+inline constexpr double shortestIntervalS = 0.05;
+inline constexpr double longestIntervalS = 60;
+
+/// Throws a UsageError unless the interval is in that range.
+void checkInterval(double seconds);
+
+/// Samples at an interval, follows the settings, and tells a sink of both. Whoever owns it does the waiting.
+class Monitor {
+public:
+    /// Tells the machine at once; and the settings, if it is to follow them.
+    Monitor(Os& os, SamplerOptions options, double intervalS, bool followSettings, UpdateSink sink);
+
+    /// How long until tick() is due. The interval stretches where a sample takes more than half of it.
+    double secondsUntilDue();
+    void tick();
+
+    void setInterval(double seconds);
+    void reconfigure(SamplerOptions options);
+    void mark(EventKind kind, std::string text);
+    /// Reads the settings now. What has changed is marked as `cause`'s doing, or as someone else's if that is empty.
+    void refreshSettings(const std::string& cause = {});
+
+    [[nodiscard]] const Sampler& sampler() const { return sampler_; }
+
+private:
+    void adoptMachine();
+    void backOff(double costS);
+
+    Os& os_;
+    Sampler sampler_;
+    UpdateSink sink_;
+    double intervalS_;
+    double stretchedS_ = 0;
+    double lastCostS_ = 0;
+    double dueS_;
+    MachinePtr machine_;
+    std::optional<SettingsReader> settingsReader_;
+    SettingsPtr settings_;
+    double settingsDueS_ = 0;
+};
+
+} // namespace turboscope

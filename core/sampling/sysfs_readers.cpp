@@ -1,0 +1,178 @@
+#include "sampling/readers.h"
+
+#include <fmt/format.h>
+
+namespace turboscope {
+namespace {
+
+class CpuidleReader : public CounterReader {
+public:
+    CpuidleReader(Os& os, const Machine& machine) {
+        for (const Cpu& cpu : machine.cpus) {
+            if (!cpu.online) {
+                continue;
+            }
+            OneCpu& entry = cpus_.emplace_back();
+            entry.id = cpu.id;
+            for (std::size_t depth = 0; depth < cpu.idleStates.size(); ++depth) {
+                const Strings& names = machine.idleStates;
+                const std::size_t slot =
+                    std::find(names.begin(), names.end(), cpu.idleStates[depth].name) - names.begin();
+                const std::string folder = fmt::format("{}/cpu{}/cpuidle/state{}/", cpuFolder, cpu.id, depth);
+                if (slot < maxIdleStates) {
+                    entry.states.push_back({slot, os.open(folder + "time"), os.open(folder + "usage")});
+                    entry.resting = os.text(folder + "disable") == "1" ? entry.resting : RestingState(slot);
+                }
+            }
+        }
+    }
+
+    void read(Counters& counters) override {
+        for (OneCpu& entry : cpus_) {
+            CpuCounters& cpu = counters.cpus[entry.id];
+            for (State& state : entry.states) {
+                // Both grow together, so a state that was not entered needs no second read.
+                const double entries = readNumber(state.usage.get());
+                state.timeS = entries == state.entries ? state.timeS : readNumber(state.time.get()) / 1e6;
+                cpu.stateEntries[state.slot] = state.entries = entries;
+                cpu.stateS[state.slot] = state.timeS;
+            }
+            entry.resting.update(cpu);
+        }
+    }
+
+private:
+    struct State {
+        std::size_t slot;
+        std::unique_ptr<Node> time;
+        std::unique_ptr<Node> usage;
+        double entries = missing;
+        double timeS = missing;
+    };
+    struct OneCpu {
+        int id = 0;
+        std::vector<State> states;
+        RestingState resting;
+    };
+    std::vector<OneCpu> cpus_;
+};
+
+/// "Package id 0" or "Core 4" gives the number.
+int numberInLabel(std::string_view label) {
+    return static_cast<int>(parseUnsigned(label.substr(label.rfind(' ') + 1)).value_or(0));
+}
+
+std::map<std::string, std::string> labelledInputs(Os& os, const std::string& folder) {
+    std::map<std::string, std::string> inputs;
+    for (const std::string& file : os.list(folder)) {
+        if (file.starts_with("temp") && file.ends_with("_input")) {
+            const std::string path = fmt::format("{}/{}", folder, file);
+            inputs.emplace(os.text(replaceAll(path, "_input", "_label")), path);
+        }
+    }
+    return inputs;
+}
+
+void addCoretemp(Os& os, const Machine& machine, const std::string& folder, int package, const CpuSet& cpus,
+                 GaugeReader& reader) {
+    const auto inputs = labelledInputs(os, folder);
+    for (const auto& [label, path] : inputs) {
+        package = label.starts_with("P") ? numberInLabel(label) : package; // "Package id", once "Physical id".
+    }
+    std::map<int, CpuSet> threadsByCore;
+    for (const Cpu& cpu : machine.cpus) {
+        if (cpu.online && cpu.package == package) {
+            threadsByCore[cpu.core].insert(cpu.id);
+        }
+    }
+    for (const auto& [label, path] : inputs) {
+        if (threadsByCore.empty()) {
+            break;
+        }
+        const bool isCore = label.starts_with("Core");
+        // The driver reads the package's sensor on the package's first CPU.
+        const CpuSet threads = isCore ? threadsByCore[numberInLabel(label)] : threadsByCore.begin()->second;
+        if (!without(threads, cpus).empty()) {
+            continue;
+        }
+        if (isCore) {
+            reader.add(os.open(path), threads, &CpuCounters::temperatureC, 1000);
+        } else {
+            reader.addForPackage(os.open(path), package, 1000);
+        }
+    }
+}
+
+} // namespace
+
+ReaderPtr openCpuidle(Os& os, const Machine& machine) {
+    return machine.idleStates.empty() ? nullptr : std::make_unique<CpuidleReader>(os, machine);
+}
+
+bool kernelMeasuresClock(Os& os, const Machine& machine) {
+    if (machine.platform != Platform::Linux || machine.policies.empty()) {
+        return false;
+    }
+    // Here the version must tell, since the file looks the same either way. Before 5.19 a read could sleep for 10 ms.
+    const auto release = words(machine.kernel, " .-");
+    const bool recent =
+        release.size() < 3 || std::pair(parseNumber(release[1]), parseNumber(release[2])) >= std::pair(5.0, 19.0);
+    return (machine.identity.has("aperfmperf") && recent) ||
+           os.open(machine.policies.front().folder + "cpuinfo_avg_freq");
+}
+
+ReaderPtr openCpufreq(Os& os, const Machine& machine) {
+    auto reader = std::make_unique<GaugeReader>();
+    const bool measures = kernelMeasuresClock(os, machine);
+    const CpuSet tickless = os.cpuList(cpuFolder + "/nohz_full");
+    for (const FrequencyPolicy& policy : machine.policies) {
+        auto current = os.open(policy.folder + "scaling_cur_freq");
+        auto average = os.open(policy.folder + "cpuinfo_avg_freq");
+        // With APERF/MPERF, scaling_cur_freq is now a measurement and now a request, and does not say which.
+        if (!machine.identity.has("aperfmperf")) {
+            reader->add(std::exchange(current, nullptr), policy.cpus, &CpuCounters::requestedMhz, 1000);
+        }
+        if (measures) {
+            // The measurement is of the policy's first CPU alone, and needs the tick.
+            reader->add(average ? std::move(average) : std::move(current), without({*policy.cpus.begin()}, tickless),
+                        &CpuCounters::kernelMhz, 1000);
+        }
+    }
+    return GaugeReader::ifAny(std::move(reader));
+}
+
+ReaderPtr openThrottleCounts(Os& os, const Machine& machine) {
+    auto reader = std::make_unique<GaugeReader>();
+    for (const CpuSet& core : machine.cores()) {
+        reader->add(os.open(fmt::format("{}/cpu{}/thermal_throttle/core_throttle_count", cpuFolder, *core.begin())),
+                    core, &CpuCounters::throttleEvents, 1);
+    }
+    return GaugeReader::ifAny(std::move(reader));
+}
+
+ReaderPtr openHwmon(Os& os, const Machine& machine, const CpuSet& cpus) {
+    auto reader = std::make_unique<GaugeReader>();
+    std::map<std::string, int> devicesSeen;
+    Strings devices = os.list("/sys/class/hwmon");
+    std::stable_sort(devices.begin(), devices.end(), [](const auto& a, const auto& b) { return a.size() < b.size(); });
+    for (const std::string& device : devices) {
+        const std::string folder = "/sys/class/hwmon/" + device;
+        const std::string name = os.text(folder + "/name");
+        const int ordinal = devicesSeen[name]++;
+        if (name == "coretemp") {
+            addCoretemp(os, machine, folder, ordinal, cpus, *reader);
+        } else if (name == "k10temp" || name == "zenpower" || name == "cpu_thermal" || name == "soc_thermal") {
+            // Tctl carries an offset on some parts. Early Zen has a device for each die.
+            const auto inputs = labelledInputs(os, folder);
+            const std::string path = inputs.contains("Tdie") ? inputs.at("Tdie") : folder + "/temp1_input";
+            const int packages = std::max(static_cast<int>(machine.packageCount()), 1);
+            const auto alike = std::count_if(devices.begin(), devices.end(), [&](const std::string& other) {
+                return os.text(fmt::format("/sys/class/hwmon/{}/name", other)) == name;
+            });
+            reader->addForPackage(os.open(path), ordinal * packages / static_cast<int>(alike), 1000);
+        }
+    }
+    return GaugeReader::ifAny(std::move(reader));
+}
+
+} // namespace turboscope

@@ -1,0 +1,159 @@
+#include "simulator/silicon.h"
+
+namespace turboscope {
+namespace {
+
+constexpr double idleWatts = 4;
+
+/// From 0 to 1, the same for the same CPU and second.
+double wander(std::size_t cpu, double timeS) {
+    std::uint64_t mixed = (cpu + 1) * 0x9E3779B97F4A7C15U + static_cast<std::uint64_t>(timeS) * 0xD1B54A32D192ED03U;
+    mixed = (mixed ^ mixed >> 31U) * 0xBF58476D1CE4E5B9U;
+    return static_cast<double>((mixed ^ mixed >> 29U) % 1000) / 1000;
+}
+
+/// Cores come and go within an interval, so a count between two whole ones gives a ratio between their steps.
+double ladderRatio(const SimulatedModel::Kind& kind, double activeCores) {
+    const auto step = [&](double cores) {
+        const auto found =
+            std::find_if(kind.ladder.begin(), kind.ladder.end(), [&](auto entry) { return cores <= entry.first; });
+        return static_cast<double>((found == kind.ladder.end() ? kind.ladder.back() : *found).second);
+    };
+    return std::lerp(step(std::floor(activeCores)), step(std::ceil(activeCores)),
+                     activeCores - std::floor(activeCores));
+}
+
+} // namespace
+
+Silicon::Silicon(SimulatedModel description)
+    : model(std::move(description)), packages(model.packages), powerLimitW(model.powerLimitW) {
+    int core = 0;
+    for (int package = 0; package < model.packages; ++package) {
+        for (std::size_t kind = 0; kind < model.kinds.size(); ++kind) {
+            for (int i = 0; i < model.kinds[kind].coresPerPackage; ++i, ++core) {
+                for (int thread = 0; thread < model.kinds[kind].threads; ++thread) {
+                    threads.push_back({.package = package, .core = core, .kind = kind, .first = thread == 0});
+                }
+            }
+        }
+    }
+}
+
+double Silicon::topMhz(const Thread& thread) const {
+    return turbo ? model.kinds[thread.kind].ladder.front().second * model.busMhz : baseMhz(thread);
+}
+
+std::size_t Silicon::deepestState(const Thread& thread) const {
+    std::size_t state = model.idleStates.size() - 1;
+    while (state > 0 &&
+           ((thread.disabledStates >> state & 1U) != 0 || model.idleStates[state].latencyUs > faults.latencyRequestUs ||
+            (faults.interruptsPerS > 5000 && state >= model.firstDeepState))) {
+        --state;
+    }
+    return state;
+}
+
+/// The share of the time that each core counts as active.
+std::vector<double> Silicon::wakeCores() {
+    std::vector<double> awake(threads.back().core + 1);
+    for (std::size_t cpu = 0; cpu < threads.size(); ++cpu) {
+        Thread& thread = threads[cpu];
+        const double background =
+            (0.002 + 0.02 * std::pow(wander(cpu, timeS), 4)) * std::min(1.0, 8.0 / static_cast<double>(threads.size()));
+        thread.busy = thread.online ? std::max(thread.load, background) : 0;
+        thread.state = deepestState(thread);
+        const bool shallow = thread.online && thread.state < model.firstDeepState;
+        awake[thread.core] = std::max(awake[thread.core], shallow ? 1 : thread.busy);
+    }
+    return awake;
+}
+
+void Silicon::setClocks(const std::vector<double>& awake) {
+    std::vector<double> active(packages.size() * model.kinds.size());
+    const auto activeBeside = [&](const Thread& thread) -> double& {
+        return active[thread.package * model.kinds.size() + thread.kind];
+    };
+    std::vector<double> coreLoad(awake.size());
+    for (const Thread& thread : threads) {
+        activeBeside(thread) += thread.first ? awake[thread.core] : 0;
+        coreLoad[thread.core] = std::max(coreLoad[thread.core], thread.busy);
+    }
+    for (Thread& thread : threads) {
+        double mhz =
+            std::min(topMhz(thread), model.busMhz * ladderRatio(model.kinds[thread.kind],
+                                                                1 + activeBeside(thread) - awake[thread.core]));
+        if (faults.onlyFastCore >= 0 && threads[faults.onlyFastCore].core != thread.core) {
+            mhz = std::min(mhz, topMhz(thread) - 2 * model.busMhz);
+        }
+        if (model.platform == Platform::Linux && thread.governor != "performance") {
+            const double demand = std::min(0.2 + 3 * coreLoad[thread.core], thread.epp == "power" ? 0.6 : 1);
+            mhz = std::min(mhz, std::max(std::lerp(model.minMhz, mhz, demand), thread.minMhz));
+        }
+        mhz = std::fmin(std::min(mhz, thread.maxMhz), faults.overheated ? 0.8 * mhz : faults.platformClampMhz);
+        thread.mhz = std::max(mhz, model.minMhz);
+    }
+}
+
+void Silicon::limitPower() {
+    constexpr double exponent = 2.4;
+    std::vector<double> drawn(packages.size());
+    for (const Thread& thread : threads) {
+        const SimulatedModel::Kind& kind = model.kinds[thread.kind];
+        drawn[thread.package] += thread.busy * thread.loadPower * kind.wattsAtBase * (thread.first ? 1 : 0.25) *
+                                 std::pow(thread.mhz / baseMhz(thread), exponent);
+    }
+    for (std::size_t i = 0; i < packages.size(); ++i) {
+        packages[i].powerLimited = idleWatts + drawn[i] > powerLimitW;
+        packages[i].watts = std::fmin(idleWatts + drawn[i], powerLimitW);
+    }
+    for (Thread& thread : threads) {
+        if (packages[thread.package].powerLimited) {
+            const double share = std::max(powerLimitW - idleWatts, 0.0) / drawn[thread.package];
+            thread.mhz = std::max(thread.mhz * std::pow(share, 1 / exponent), model.minMhz);
+        }
+    }
+}
+
+void Silicon::count(const std::vector<double>& awake, double seconds) {
+    const double ticks = seconds * model.tscMhz() * 1e6;
+    tsc += ticks;
+    for (std::size_t cpu = 0; cpu < threads.size(); ++cpu) {
+        Thread& thread = threads[cpu];
+        const double idleS = (1 - thread.busy) * seconds;
+        const double wakeUps = idleS * (25 + 30 * wander(cpu, timeS) + faults.interruptsPerS);
+        const std::size_t nap = std::min(thread.state, model.firstDeepState - 1);
+        thread.aperf += thread.busy * seconds * thread.mhz * 1e6;
+        thread.mperf += thread.busy * ticks;
+        thread.deepTicks += (1 - awake[thread.core]) * ticks;
+        thread.busyS += seconds - idleS;
+        thread.idleS += idleS;
+        thread.stateS.at(thread.state) += 0.97 * idleS;
+        thread.stateS.at(nap) += 0.03 * idleS;
+        thread.stateEntries.at(thread.state) += 0.7 * wakeUps;
+        thread.stateEntries.at(nap) += 0.3 * wakeUps;
+        thread.timerInterrupts += 250 * thread.busy * seconds + 20 * idleS;
+        thread.deviceInterrupts += (2 + faults.interruptsPerS) * seconds;
+        // A busy sibling takes its share, and each level of sleep slows the answers to shootdowns a little.
+        const Thread& sibling = threads[model.kinds[thread.kind].threads == 1 ? cpu : thread.first ? cpu + 1 : cpu - 1];
+        const double pace =
+            (&sibling == &thread ? 1 : 1 - 0.38 * sibling.busy) * (1 - 0.005 * static_cast<double>(thread.state));
+        thread.work += thread.load * seconds * thread.mhz * 1e6 * pace * (1 - 0.003 * wander(cpu, 7 * timeS));
+    }
+    for (Package& package : packages) {
+        const double steadyC = faults.overheated ? 100 : 36 + 45 * package.watts / knownOr(model.powerLimitW, 73);
+        package.joules += package.watts * seconds;
+        package.temperatureC = std::lerp(steadyC, package.temperatureC, std::exp(-seconds / 4));
+    }
+}
+
+void Silicon::advanceTo(double seconds) {
+    if (seconds > timeS) {
+        const std::vector<double> awake = wakeCores();
+        setClocks(awake);
+        limitPower();
+        count(awake, seconds - timeS);
+        timeS = seconds;
+    }
+}
+
+} // namespace turboscope
