@@ -1,0 +1,100 @@
+#include "statistics/ministat.h"
+
+#include "base/error.h"
+#include "statistics/dot_plot.h"
+#include "statistics/student.h"
+
+#include <array>
+
+namespace turboscope {
+namespace {
+
+/// t as ministat looks it up: to three decimals, and the normal value past 100 degrees of freedom.
+double tabulatedT(std::size_t degreesOfFreedom, double confidencePct) {
+    // Its column for 99.5% holds 99.8%, and is a little off from 7 to 12 degrees of freedom.
+    constexpr std::array misprints{4.782, 4.499, 4.296, 4.143, 4.024, 3.929};
+    constexpr std::size_t firstMisprint = 7;
+    const bool mislabelled = confidencePct == 99.5;
+    if (mislabelled && degreesOfFreedom >= firstMisprint && degreesOfFreedom < firstMisprint + misprints.size()) {
+        return misprints.at(degreesOfFreedom - firstMisprint);
+    }
+    const double degrees = degreesOfFreedom > 100 ? HUGE_VAL : static_cast<double>(degreesOfFreedom);
+    return std::round(1000 * criticalT(degrees, mislabelled ? 0.002 : 1 - confidencePct / 100)) / 1000;
+}
+
+/// The upper median, and sums taken in one pass so that even the last digit is ministat's.
+Summary classicSummary(const NumberSet& set) {
+    Summary summary = summarize(set.values);
+    if (summary.count < 3 || summary.count != set.values.size()) {
+        throw Error("{} has {}; ministat's format needs at least 3, and all must be numbers", quote(set.name),
+                    countOf(set.values.size(), "value"));
+    }
+    std::vector<double> sorted = set.values;
+    std::sort(sorted.begin(), sorted.end());
+    summary.median = sorted[sorted.size() / 2];
+
+    double sum = 0;
+    double squares = 0;
+    for (const double value : set.values) {
+        sum += value;
+        squares += value * value;
+    }
+    const auto count = static_cast<double>(summary.count);
+    const double stddev = std::sqrt((squares - sum * sum / count) / (count - 1));
+    // For nearly equal values one pass gives noise or NaN, which is not worth copying.
+    if (std::abs(stddev - summary.stddev) <= 1e-4 * summary.stddev) {
+        summary.mean = sum / count;
+        summary.stddev = stddev;
+    }
+    return summary;
+}
+
+std::string pooledTest(const Summary& first, const Summary& other, double confidencePct) {
+    const auto firstCount = static_cast<double>(first.count);
+    const auto otherCount = static_cast<double>(other.count);
+    const double pooled =
+        std::sqrt(((firstCount - 1) * first.stddev * first.stddev + (otherCount - 1) * other.stddev * other.stddev) /
+                  (firstCount + otherCount - 2));
+    const double margin = tabulatedT(first.count + other.count - 2, confidencePct) *
+                          (pooled * std::sqrt(1 / firstCount + 1 / otherCount));
+    const double difference = other.mean - first.mean;
+    if (std::abs(difference) > margin) {
+        return fmt::format(
+            "Difference at {:.1f}% confidence\n\t{:g} +/- {:g}\n\t{:g}% +/- {:g}%\n\t(Student's t, pooled s = {:g})\n",
+            confidencePct, difference, margin, difference * 100 / first.mean, margin * 100 / first.mean, pooled);
+    }
+    return fmt::format("No difference proven at {:.1f}% confidence\n", confidencePct);
+}
+
+} // namespace
+
+std::string ministatText(std::span<const NumberSet> sets, const MinistatOptions& options) {
+    if (!holds(std::array{80.0, 90.0, 95.0, 98.0, 99.0, 99.5}, options.confidencePct)) {
+        throw UsageError("ministat's format has no confidence of {}%: choose 80, 90, 95, 98, 99 or 99.5",
+                         options.confidencePct);
+    }
+    constexpr int widestPlot = 1000;
+    if (options.width < 2 || options.width > widestPlot) {
+        throw UsageError("a plot cannot be {} columns wide: choose from 2 to {}", options.width, widestPlot);
+    }
+    if (sets.empty()) {
+        throw Error("there are no values to compare");
+    }
+    std::string text;
+    std::vector<Summary> summaries;
+    for (const NumberSet& set : sets) {
+        text += fmt::format("{} {}\n", plotSymbol(summaries.size()), printable(set.name));
+        summaries.push_back(classicSummary(set));
+    }
+    text += dotPlot(sets, summaries, options);
+    text += fmt::format("  {:>3} {:>13} {:>13} {:>13} {:>13} {:>13}\n", "N", "Min", "Max", "Median", "Avg", "Stddev");
+    for (std::size_t index = 0; index < summaries.size(); ++index) {
+        const Summary& set = summaries[index];
+        text += fmt::format("{} {:3} {:13.8g} {:13.8g} {:13.8g} {:13.8g} {:13.8g}\n", plotSymbol(index), set.count,
+                            set.min, set.max, set.median, set.mean, set.stddev);
+        text += index == 0 ? "" : pooledTest(summaries[0], set, options.confidencePct);
+    }
+    return text;
+}
+
+} // namespace turboscope

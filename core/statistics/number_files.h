@@ -1,0 +1,19 @@
+#pragma once
+
+#include "files/line_reader.h"
+#include "statistics/statistics.h"
+
+namespace turboscope {
+
+enum class DecimalMark { Detect, Point, Comma };
+
+struct NumberFileOptions {
+    std::string column; ///< A header's name, or a number from 1. Needed where several columns hold numbers.
+    DecimalMark decimal = DecimalMark::Detect;
+};
+
+/// A set for each command of hyperfine's JSON, or one for a column of numbers. Throws an Error that names the file,
+/// the line and the remedy for what is ambiguous, not a number or too short.
+std::vector<NumberSet> readNumberSets(LineReader& lines, const NumberFileOptions& options = {});
+
+} // namespace turboscope

@@ -1,0 +1,74 @@
+#include "statistics/statistics.h"
+
+#include "base/error.h"
+#include "statistics/student.h"
+
+namespace turboscope {
+namespace {
+
+double riskOf(double confidencePct) {
+    if (!known(confidencePct) || confidencePct <= 0 || confidencePct >= 100) {
+        throw UsageError("a confidence of {}% is out of range: give one above 0 and below 100", confidencePct);
+    }
+    return 1 - confidencePct / 100;
+}
+
+} // namespace
+
+Summary summarize(std::span<const double> values, double confidencePct) {
+    const double risk = riskOf(confidencePct);
+    std::vector<double> sorted(values.begin(), values.end());
+    std::erase_if(sorted, [](double value) { return !known(value); });
+    std::sort(sorted.begin(), sorted.end());
+    Summary summary{.count = sorted.size()};
+    if (sorted.empty()) {
+        return summary;
+    }
+    const auto count = static_cast<double>(sorted.size());
+    summary.min = sorted.front();
+    summary.max = sorted.back();
+    summary.median = sorted[(sorted.size() - 1) / 2] / 2 + sorted[sorted.size() / 2] / 2;
+    // Summing distances from the median gives equal values exactly their own mean, and no deviation.
+    double distances = 0;
+    for (const double value : sorted) {
+        distances += value - summary.median;
+    }
+    summary.mean = summary.median + distances / count;
+    if (sorted.size() > 1) {
+        double squares = 0;
+        for (const double value : sorted) {
+            squares += (value - summary.mean) * (value - summary.mean);
+        }
+        summary.stddev = std::sqrt(squares / (count - 1));
+        summary.margin = criticalT(count - 1, risk) * summary.stddev / std::sqrt(count);
+    }
+    return summary;
+}
+
+Difference welchDifference(std::span<const double> baseline, std::span<const double> other, double confidencePct,
+                           std::size_t comparisons) {
+    // Bonferroni's correction, which holds although the comparisons share their baseline.
+    const double risk = riskOf(confidencePct) / static_cast<double>(std::max<std::size_t>(comparisons, 1));
+    const Summary first = summarize(baseline);
+    const Summary second = summarize(other);
+    const auto firstCount = static_cast<double>(first.count);
+    const auto secondCount = static_cast<double>(second.count);
+    const double firstVariance = first.stddev * first.stddev / firstCount;
+    const double variance = firstVariance + second.stddev * second.stddev / secondCount;
+
+    Difference result{.difference = second.mean - first.mean};
+    if (variance == 0) {
+        result.margin = 0;
+    } else if (known(variance)) {
+        const double share = firstVariance / variance;
+        const double degreesOfFreedom =
+            1 / (share * share / (firstCount - 1) + (1 - share) * (1 - share) / (secondCount - 1));
+        result.margin = criticalT(degreesOfFreedom, risk) * std::sqrt(variance);
+    }
+    result.percent = knownOr(100 * result.difference / std::abs(first.mean), missing);
+    result.percentMargin = knownOr(100 * result.margin / std::abs(first.mean), missing);
+    result.significant = std::abs(result.difference) > result.margin;
+    return result;
+}
+
+} // namespace turboscope

@@ -1,0 +1,58 @@
+#include "statistics/statistics.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace turboscope {
+namespace {
+
+bool measuresSpeed(std::string_view unit) {
+    constexpr std::array<std::string_view, 10> times{"ns",  "us",      "µs",  "ms", "s",
+                                                     "sec", "seconds", "min", "h",  "cycles"};
+    const std::string lower = lowerCase(unit);
+    const auto slash = lower.find('/');
+    // A time, a time for each operation, or operations in a time.
+    return holds(times, lower.substr(0, slash)) || holds(times, lower.substr(slash + 1)) || lower.ends_with("hz") ||
+           lower.ends_with("ps");
+}
+
+std::string_view directionWord(const NumberSet& set, bool higher) {
+    if (set.better == Better::Unknown || !measuresSpeed(set.unit)) {
+        return higher ? "higher" : "lower";
+    }
+    return higher == (set.better == Better::Higher) ? "faster" : "slower";
+}
+
+/// As many decimals as show `digits` significant digits of `value`.
+int decimalsToShow(double value, int digits) {
+    constexpr double mostDecimals = 9;
+    return value > 0 ? static_cast<int>(std::clamp(digits - 1 - std::floor(std::log10(value)), 0.0, mostDecimals)) : 0;
+}
+
+} // namespace
+
+std::string verdict(const NumberSet& baseline, const NumberSet& other, const Difference& difference) {
+    if (!known(difference.margin)) {
+        return "too few runs to compare";
+    }
+    // A baseline of zero has no percentages.
+    const bool relative = known(difference.percent) && known(difference.percentMargin);
+    const double size = std::abs(relative ? difference.percent : difference.difference);
+    const double margin = relative ? difference.percentMargin : difference.margin;
+    const auto figure = [&](double value, int decimals) {
+        return formatFixed(value, decimals) +
+               (relative ? "%" : std::string(other.unit.empty() ? "" : " ") + other.unit);
+    };
+    if (!difference.significant) {
+        return margin == 0 ? "no difference: every run gave the same value"
+                           : fmt::format("no difference proven; one under {} would not have shown",
+                                         figure(margin, decimalsToShow(margin, 2)));
+    }
+    const int decimals = std::max(decimalsToShow(margin, 1), decimalsToShow(size, 2));
+    return fmt::format("{} is {} ± {} {} than {}", printable(other.name), figure(size, decimals),
+                       figure(margin, decimals), directionWord(other, difference.difference > 0),
+                       printable(baseline.name));
+}
+
+} // namespace turboscope
