@@ -42,6 +42,11 @@ add_layer(session USES experiment capture)
 
 target_compile_definitions(base PUBLIC TURBOSCOPE_VERSION="${PROJECT_VERSION}")
 
+file(RELATIVE_PATH helper_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR})
+target_compile_definitions(tuning PRIVATE TURBOSCOPE_HELPER_FROM_BIN="${helper_from_bin}")
+# A load must do the same work in every kind of build.
+target_compile_options(workloads PRIVATE -O2 -ffp-contract=fast)
+
 # The presets are ordinary experiment files, built in so that the programs run from anywhere.
 file(GLOB presets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/presets/*.toml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${presets})

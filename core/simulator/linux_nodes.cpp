@@ -142,7 +142,12 @@ void Simulator::defineLinuxNodes() {
             });
     }
     define(clocksourceFolder + "available_clocksource", "tsc hpet acpi_pm");
-    defineWritable(clocksourceFolder + "current_clocksource", "tsc");
+    define(
+        clocksourceFolder + "current_clocksource", [this] { return clockOverride_.empty() ? "tsc" : clockOverride_; },
+        [this](const std::string& value) {
+            clockOverride_ = value;
+            return 0;
+        });
     define("/dev/cpu_dma_latency", [this] { return wholeText(knownOr(chip_.faults.latencyRequestUs, 2e9)); });
     define("/sys/bus/event_source/devices/msr/type", "10");
     for (const auto& [event, address] :

@@ -48,6 +48,7 @@ private:
     Instant start_;
     double suspendedS_ = 0;
     int perfGeneration_ = 0;
+    std::string clockOverride_;
 };
 
 } // namespace turboscope

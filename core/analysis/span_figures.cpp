@@ -1,0 +1,159 @@
+#include "analysis/span_figures.h"
+
+#include "sampling/sample_mean.h"
+
+#include <fmt/format.h>
+
+namespace turboscope {
+namespace {
+
+/// The base that all of these CPUs share, or `missing`.
+double commonBaseMhz(const Machine& machine, const CpuSet& cpus) {
+    std::set<std::size_t> kinds;
+    for (const Cpu& cpu : machine.cpus) {
+        if (cpu.online && (cpus.empty() || cpus.contains(cpu.id))) {
+            kinds.insert(cpu.kind);
+        }
+    }
+    return kinds.size() > 1 ? missing : machine.kinds[kinds.empty() ? 0 : *kinds.begin()].baseMhz;
+}
+
+std::string leadingSteps(std::vector<StepShare> shares) {
+    std::stable_sort(shares.begin(), shares.end(), [](const auto& a, const auto& b) { return a.pct > b.pct; });
+    Strings parts;
+    for (std::size_t i = 0; i < std::min<std::size_t>(shares.size(), 3) && shares[i].pct >= 0.5; ++i) {
+        parts.push_back(fmt::format("{} {:.0f}%", shares[i].name, shares[i].pct));
+    }
+    return parts.empty() ? "-" : join(parts, ", ");
+}
+
+/// Runs of at most `size` CPUs that do not cross from one package or kind to another.
+std::vector<CpuSet> neighbourRuns(const Machine& machine, const CpuSet& cpus, std::size_t size) {
+    std::map<std::pair<int, std::size_t>, std::vector<CpuSet>> byGroup;
+    for (const int id : cpus) {
+        const Cpu* cpu = size > 1 ? machine.find(id) : nullptr;
+        auto& runs = byGroup[cpu != nullptr ? std::pair(cpu->package, cpu->kind) : std::pair<int, std::size_t>()];
+        (runs.empty() || runs.back().size() >= size ? runs.emplace_back() : runs.back()).insert(id);
+    }
+    std::vector<CpuSet> all;
+    for (const auto& [group, runs] : byGroup) {
+        all.insert(all.end(), runs.begin(), runs.end());
+    }
+    return all;
+}
+
+} // namespace
+
+std::string stepName(double steps) {
+    return !known(steps) ? "" : steps == 0 ? "base" : fmt::format("{:+.0f}", steps);
+}
+
+std::vector<StepShare> timeAtSteps(const Machine& machine, std::span<const SamplePtr> samples, const CpuSet& cpus) {
+    const double baseMhz = commonBaseMhz(machine, cpus);
+    const bool stepped = known(baseMhz + machine.busMhz);
+    const double originMhz = stepped ? baseMhz : 0;
+    const double stepMhz = stepped ? machine.busMhz : 100;
+    std::map<double, double, std::greater<>> busySByStep;
+    double allS = 0;
+    const auto count = [&](const CpuSample* cpu, double durationS) {
+        const double busyS = cpu != nullptr && known(cpu->busyMhz) ? durationS * knownOr(cpu->busyPct, 100) : 0;
+        if (busyS > 0) {
+            busySByStep[std::max(std::round((cpu->busyMhz - originMhz) / stepMhz), -1.0) + 0.0] += busyS;
+            allS += busyS;
+        }
+    };
+    for (const SamplePtr& sample : samples) {
+        for (const int id : cpus) {
+            count(sample->find(id), sample->durationS);
+        }
+        for (std::size_t i = 0; cpus.empty() && i < sample->cpus.size(); ++i) {
+            count(&sample->cpus[i], sample->durationS);
+        }
+    }
+    std::vector<StepShare> shares;
+    for (const auto& [step, busyS] : busySByStep) {
+        const double mhz = originMhz + step * stepMhz;
+        shares.push_back({!stepped ? formatClock(mhz) : step < 0 ? "below" : stepName(step), mhz, 100 * busyS / allS});
+    }
+    return shares;
+}
+
+std::vector<ResidencyShare> residencyOf(const Machine& machine, const CpuSample& cpu, ResidencyView view) {
+    std::vector<ResidencyShare> shares;
+    if (view != ResidencyView::Entries) {
+        shares.push_back({"busy", cpu.busyPct});
+    }
+    if (view == ResidencyView::Reached) {
+        for (std::size_t i = 0; i < reachedCoreStates.size(); ++i) {
+            shares.push_back({fmt::format("C{}", reachedCoreStates[i]), cpu.reachedPct[i]});
+        }
+        return shares;
+    }
+    if (view == ResidencyView::Time && (machine.virtualMachine || cpu.stolenPct > 0)) {
+        shares.push_back({"stolen", cpu.stolenPct});
+    }
+    if (view == ResidencyView::Time &&
+        (machine.idleBasis == IdleBasis::None || machine.idleBasis == IdleBasis::Entries)) {
+        shares.push_back({"idle", cpu.idlePct()});
+        return shares;
+    }
+    for (std::size_t i = 0; i < std::min(machine.idleStates.size(), maxIdleStates); ++i) {
+        shares.push_back({machine.idleStates[i], cpu.statePct[i]});
+    }
+    return shares;
+}
+
+std::string residencyCaption(const Machine& machine, ResidencyView view) {
+    if (view == ResidencyView::Entries) {
+        return "cx_usage: share of idle entries, not of time";
+    }
+    if (view == ResidencyView::Reached || machine.idleBasis == IdleBasis::Reached) {
+        return "share of time in the states that the hardware reached";
+    }
+    return machine.idleBasis == IdleBasis::Requested ? "share of time in the states that the OS requested"
+           : machine.idleBasis == IdleBasis::Entries ? "share of time; the OS does not time its C-states"
+                                                     : "share of time; no C-states are counted here";
+}
+
+Table perCpuTable(const Machine& machine, std::span<const SamplePtr> samples, const CpuSet& cpus,
+                  std::size_t mostRows) {
+    const Sample mean = mergeSamples(samples);
+    CpuSet shown;
+    for (const CpuSample& cpu : mean.cpus) {
+        if (cpus.empty() || cpus.contains(cpu.cpu)) {
+            shown.insert(cpu.cpu);
+        }
+    }
+    Table table{{"CPU", "Busy time at step", "Busy MHz", "Peak MHz", "Avg MHz"}, {}, 2};
+    const auto columns = residencyOf(machine, meanOver(mean, shown), ResidencyView::Time);
+    std::vector<std::string> names;
+    for (const ResidencyShare& share : columns) {
+        if (known(share.pct)) {
+            names.push_back(share.name);
+            table.header.push_back(share.name + " %");
+        }
+    }
+    for (const CpuSet& run : neighbourRuns(machine, shown, (shown.size() + mostRows - 1) / mostRows)) {
+        const CpuSample cpu = meanOver(mean, run);
+        Strings& row = table.rows.emplace_back(
+            Strings{run.contains(-1) ? "all" : formatCpuList(run), leadingSteps(timeAtSteps(machine, samples, run)),
+                    formatFixed(cpu.busyMhz, 0), formatFixed(cpu.peakMhz, 0), formatFixed(cpu.avgMhz, 0)});
+        const auto shares = residencyOf(machine, cpu, ResidencyView::Time);
+        for (const std::string& name : names) {
+            const auto share =
+                std::find_if(shares.begin(), shares.end(), [&](const auto& each) { return each.name == name; });
+            row.push_back(formatFixed(share == shares.end() ? missing : share->pct, 1));
+        }
+    }
+    return table;
+}
+
+std::string spanSummary(std::span<const SamplePtr> samples, const CpuSet& cpus) {
+    const Sample mean = mergeSamples(samples);
+    const CpuSample cpu = meanOver(mean, cpus);
+    std::string text = fmt::format("{}: {} while busy, peak {}, {}% busy", formatDuration(mean.durationS),
+                                   formatClock(cpu.busyMhz), formatClock(cpu.peakMhz), formatFixed(cpu.busyPct, 1));
+    return known(mean.watts()) ? fmt::format("{}, {:.1f} W", text, mean.watts()) : text;
+}
+
+} // namespace turboscope
