@@ -16,7 +16,7 @@ struct TextRow {
 
 bool startsComment(std::string_view text) {
     const std::string_view word = text.substr(0, text.find_first_of(" \t,;"));
-    return (text.starts_with('#') && !spellsNoValue(word)) || text.starts_with("//");
+    return (text.starts_with('#') && !spellsNoValue(word)) || text.starts_with("//") || text.starts_with("```");
 }
 
 /// Cuts a comment off. Returns whether a quoted cell goes on in the next line.

@@ -72,6 +72,8 @@ std::string dotPlot(std::span<const NumberSet> sets, std::span<const Summary> su
             rows.resize(std::max(rows.size(), row + 1), blankRow);
             rows[row][column] = sharedSymbol(rows[row][column], index, sets.size());
         }
+        // ministat cuts the plot to the height of the set that it drew last, and the published plots show that.
+        rows.resize(*std::max_element(heights.begin(), heights.end()));
         drawBar(bars[options.separateBars ? index : 0], summaries[index], axis);
     }
     std::reverse(rows.begin(), rows.end());

@@ -124,6 +124,20 @@ DecimalMark findDecimalMark(const CellRows& table, std::span<const CellRow> rows
     return pointLead < 0 ? DecimalMark::Comma : DecimalMark::Point;
 }
 
+/// "about 12.7" below a header would pass for a second header, and the value be lost.
+void refuseValueAsHeader(const CellRows& table, std::size_t firstRow, std::size_t column) {
+    if (firstRow < 2 || cellAt(table.rows[firstRow - 2], column).empty()) {
+        return;
+    }
+    const std::string_view cell = cellAt(table.rows[firstRow - 1], column);
+    for (const std::string_view word : words(cell)) {
+        if (spellsNumber(word) && !parseUnsigned(word)) {
+            throw table.error(table.rows[firstRow - 1],
+                              "{} can be a header or a value: correct it, or put # in front of the line", quote(cell));
+        }
+    }
+}
+
 bool isSummaryRow(const CellRow& row) {
     constexpr std::array<std::string_view, 9> labels{"total",   "totals", "grand total", "sum",   "mean",
                                                      "average", "avg",    "median",      "stddev"};
@@ -145,6 +159,7 @@ NumberSet readNumberColumn(const CellRows& table, const NumberFileOptions& optio
     }
     const std::size_t firstRow = firstValueRow(table, numeric);
     const std::size_t column = chooseColumn(table, firstRow, numeric, options.column);
+    refuseValueAsHeader(table, firstRow, column);
     auto rows = std::span(table.rows).subspan(firstRow);
     // One column of a sheet may be shorter than the others.
     while (!rows.empty() && cellAt(rows.back(), column).empty() && table.separator != ' ') {

@@ -10,15 +10,15 @@ constexpr std::size_t maxNumberFileBytes = std::size_t{32} << 20U;
 constexpr std::size_t fewestValues = 3;
 
 /// Where text that is no JSON goes wrong.
-std::size_t syntaxErrorOffset(const std::string& text) {
+std::optional<std::size_t> syntaxErrorOffset(const std::string& text) {
     try {
         const Json nothing = Json::parse(text, [](int, Json::parse_event_t, Json&) { return false; });
     } catch (const Json::parse_error& failure) {
         return failure.byte - 1;
     } catch (const Json::exception&) {
-        return 0;
+        return std::nullopt;
     }
-    return 0;
+    return std::nullopt;
 }
 
 std::vector<NumberSet> readHyperfine(LineReader& lines) {
@@ -32,7 +32,9 @@ std::vector<NumberSet> readHyperfine(LineReader& lines) {
     try {
         json = parseJson(text);
     } catch (const Error& failure) {
-        throw Error("{}: {}", placeOf(syntaxErrorOffset(text)), failure.what());
+        const auto offset = syntaxErrorOffset(text);
+        throw Error("{}: {}", placeOf(offset.value_or(0)),
+                    offset ? "the JSON is damaged or cut short here" : failure.what());
     }
     std::vector<NumberSet> sets;
     std::size_t offset = 0;

@@ -33,6 +33,10 @@ SpeltNumber parseSpelling(std::string_view cell, DecimalMark mark) {
         return {};
     }
     std::string text = replaceAll(replaceAll(std::string(cell), "\u2212", "-"), "\u2019", "'");
+    // Full-width digits, points and commas, as East Asian keyboards type them.
+    for (std::size_t at = 0; (at = text.find("\xEF\xBC", at)) != std::string::npos && at + 2 < text.size(); ++at) {
+        text.replace(at, 3, 1, static_cast<char>(static_cast<unsigned char>(text[at + 2]) - 0x60));
+    }
     text = std::string(trim(text));
     const auto* unit =
         std::find_if(timeUnits.begin(), timeUnits.end(), [&](const auto& each) { return text.ends_with(each.name); });
