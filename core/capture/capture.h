@@ -19,7 +19,4 @@ std::vector<SourceStatus> capturedSources(Os& os);
 /// Only what describes the CPU and its settings: no host name, serial number or kernel command line.
 std::string writeCapture(Os& os, const Machine& machine);
 
-/// Where a capture keeps what no kernel node holds.
-inline const std::string captureNotes = "/turboscope";
-
 } // namespace turboscope

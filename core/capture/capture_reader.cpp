@@ -16,6 +16,17 @@ std::size_t pathLength(std::string_view line) {
     return std::string_view::npos;
 }
 
+/// grep colours its paths and colons where it has been told to do so always.
+std::string withoutColours(std::string_view line) {
+    std::string plain(takeUntil(line, '\x1b'));
+    while (!line.empty()) {
+        const std::string_view piece = takeUntil(line, '\x1b');
+        const auto end = piece.starts_with('[') ? piece.find_first_not_of("0123456789;", 1) : std::string_view::npos;
+        plain += piece.substr(end == std::string_view::npos ? 0 : end + 1);
+    }
+    return plain;
+}
+
 class CaptureParser {
 public:
     CaptureParser(LineReader& lines, TableOs& os) : lines_(lines), os_(os) {}
@@ -23,7 +34,7 @@ public:
     void run() {
         lines_.limitSize(maxCaptureBytes);
         while (const auto line = lines_.next()) {
-            parseLine(*line);
+            parseLine(withoutColours(*line));
             // A value that was cut may still look like one, so only the missing line end gives it away.
             if (!lines_.lineIsWhole() && !trim(*line).empty() && !line->starts_with('#') && !wholeByItsLook(*line)) {
                 throw lines_.error(
@@ -61,10 +72,12 @@ private:
         const std::string_view first = takeWord(rest);
         if (text.empty() || text[0] == '#') {
             parseComment(text);
+        } else if (first == "grep:" || first == "sysctl:" || text.starts_with("```")) {
+            return; // The tools' own complaints, and the fence around a capture pasted into a bug report.
         } else if (text[0] == '/') {
             parseFileLine(text);
         } else if (first == "cpuid" || first == "msr") {
-            parseRegister(first, words(rest));
+            parseRegister(first, words(takeUntil(rest, '#')));
         } else {
             parseSysctl(text);
         }
@@ -77,6 +90,9 @@ private:
         }
         const auto [node, added] = nodes_.try_emplace(std::string(line.substr(0, length)));
         node->second.append(added ? "" : "\n").append(line.substr(length + 1));
+        if (node->first == cpuFolder + "/present" || node->first == cpuFolder + "/online") {
+            requireCpuList(node->first);
+        }
         ours_ = ours_ || node->first == captureNotes + "/version";
     }
 
@@ -106,9 +122,8 @@ private:
         std::vector<std::uint64_t> values;
         for (const std::string_view field : fields) {
             const auto value = parseUnsigned(field, values.empty() ? 10 : 16);
-            const std::uint64_t largest = values.empty()                ? maxCpus - 1
-                                          : isMsr && values.size() == 2 ? UINT64_MAX
-                                                                        : UINT32_MAX;
+            const std::uint64_t largestField = isMsr && values.size() == 2 ? UINT64_MAX : UINT32_MAX;
+            const std::uint64_t largest = values.empty() ? maxCpus - 1 : largestField;
             if (!value || *value > largest) {
                 throw lines_.error("{} is not {}", quote(field),
                                    values.empty() ? fmt::format("a CPU number below {}", maxCpus)
@@ -129,9 +144,8 @@ private:
     /// A dump that was taken from a turbostat header names its model only in turbostat's words.
     void parseComment(std::string_view text) {
         constexpr std::string_view key = "family:model:stepping ";
-        vendorWord_ = hasText(text, "GenuineIntel")   ? 0x756E6547
-                      : hasText(text, "AuthenticAMD") ? 0x68747541
-                                                      : vendorWord_;
+        vendorWord_ = hasText(text, "GenuineIntel") ? 0x756E6547 : vendorWord_;
+        vendorWord_ = hasText(text, "AuthenticAMD") ? 0x68747541 : vendorWord_;
         if (const auto at = text.find(key); at != std::string_view::npos) {
             text.remove_prefix(at + key.size());
             const auto family = static_cast<std::uint32_t>(parseUnsigned(takeUntil(text, ':'), 16).value_or(0) & 0xFFU);
@@ -145,16 +159,11 @@ private:
         if (const auto allowed = nodes_.find(captureNotes + "/allowed"); allowed != nodes_.end()) {
             os_.setAllowedCpus(tryParseCpuList(allowed->second).value_or(CpuSet()));
         }
-        if (nodes_.contains(cpuFolder + "/present")) {
-            requireCpuList(cpuFolder + "/present");
-        }
-        if (nodes_.contains(cpuFolder + "/online")) {
-            requireCpuList(cpuFolder + "/online");
-        }
         for (auto& [name, value] : nodes_) {
             os_.define(name, std::move(value));
         }
-        if (sysctlCount_ > 0) {
+        // Linux has sysctls too, which may be pasted in beside its files.
+        if (sysctlCount_ > 0 && !os_.open("/proc/cpuinfo") && os_.list(cpuFolder + "/cpu0/topology").empty()) {
             os_.setPlatform(Platform::FreeBsd);
         }
         for (const int cpu : registerCpus_) {

@@ -112,7 +112,6 @@ double mhzInBrand(std::string_view brand) {
 } // namespace
 
 void readCpuid(Os& os, Machine& machine, Evidence& evidence) {
-
     if (machine.identity.flags.empty()) {
         readIdentity(Leaves(os, firstUsableCpu(machine)), machine.identity);
     }

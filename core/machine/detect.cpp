@@ -10,18 +10,21 @@ void settleTurboSupport(Machine& machine, const ModelRegisters& registers) {
     const CpuIdentity& identity = machine.identity;
     const CpuModel* model = findModel(identity);
     const bool marker = !machine.policies.empty() && hasTurboMarker(machine.policies.front().levelsMhz);
-    const bool x86 = identity.vendor != Vendor::Other;
     const bool offered = identity.has("ida") || identity.has("cpb") || marker;
     const bool barred = identity.vendor == Vendor::Amd
                             ? bits(sharedRegister(registers, msr::amdConfiguration), 25, 25) != 0
                             : bits(sharedRegister(registers, msr::miscEnable), 38, 38) != 0;
+    // Firmware that switches turbo off also clears its CPUID flag, so a missing flag alone proves nothing.
+    const bool flagIsProof =
+        identity.vendor == Vendor::Amd ? identity.family < 0x17 : sharedRegister(registers, msr::miscEnable) != 0;
     if (model != nullptr && model->ladder == LadderLayout::NoTurbo && !offered) {
         machine.turbo = TurboSupport::Absent;
     } else if (machine.turbo == TurboSupport::Present) {
         return; // The OS has a switch of its own, which sets the same bits.
-    } else if (offered || known(machine.kinds.front().turboMhz)) {
+    } else if (offered || known(machine.kinds.front().turboMhz) ||
+               (barred && isZen(identity) && !machine.virtualMachine)) {
         machine.turbo = barred ? TurboSupport::DisabledByFirmware : TurboSupport::Present;
-    } else if (x86 && !identity.flags.empty() && !machine.virtualMachine && !barred) {
+    } else if (flagIsProof && !barred && !identity.flags.empty() && !machine.virtualMachine) {
         machine.turbo = TurboSupport::Absent;
     }
 }
@@ -69,6 +72,9 @@ Machine detectMachine(Os& os, const std::optional<ModelRegisters>& registers) {
     Machine machine;
     machine.platform = os.platform();
     machine.origin = os.origin();
+    if (os.origin() == Origin::Capture && os.text(captureNotes + "/origin") == originNames.of(Origin::Simulator)) {
+        machine.remark = "captured from a simulated machine";
+    }
     Evidence evidence;
     (os.platform() == Platform::Linux ? readLinuxMachine : readFreeBsdMachine)(os, machine, evidence);
     if (const auto allowed = os.allowedCpus()) {

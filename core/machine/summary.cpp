@@ -14,12 +14,14 @@ std::string topClockFact(const Machine& machine, const CoreKind& kind) {
         return "no turbo: the CPU reports none";
     }
     const bool present = machine.turbo != TurboSupport::Unknown;
-    if (known(kind.turboMhz) || (known(kind.maxMhz) && !present)) {
+    if (known(kind.turboMhz) || (known(kind.maxMhz) && (!present || !known(kind.baseMhz)))) {
         return withOrigin(kind.maxMhz, kind.maxOrigin);
     }
-    return !present             ? "unknown"
-           : known(kind.maxMhz) ? fmt::format("has turbo, top unknown; the OS lists up to {:.0f} MHz", kind.maxMhz)
-                                : "has turbo, top unknown";
+    if (!present) {
+        return "unknown";
+    }
+    return known(kind.maxMhz) ? fmt::format("has turbo, top unknown; the OS lists up to {:.0f} MHz", kind.maxMhz)
+                              : "has turbo, top unknown";
 }
 
 } // namespace
