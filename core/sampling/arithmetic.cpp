@@ -68,25 +68,34 @@ void applyOtherClock(ClockSource source, const CpuCounters& before, const CpuCou
     cpu.avgMhz = cpu.busyMhz * cpu.busyPct / 100;
 }
 
+double sumOfKnown(std::span<const double> values) {
+    double sum = 0;
+    for (const double value : values) {
+        sum += knownOr(value, 0);
+    }
+    return sum;
+}
+
 /// The kernel books a sleep only when it ends. So the total of idle time comes from elsewhere, and the states share it.
 void shareIdleTime(const CpuCounters& before, const CpuCounters& after, double seconds, bool skipFirst,
                    CpuSample& cpu) {
     std::array<double, maxIdleStates> pct{};
-    double booked = 0;
     std::size_t largest = after.restingState;
     for (std::size_t i = 0; i < maxIdleStates; ++i) {
         pct[i] = i == 0 && skipFirst ? missing : 100 * growth(before.stateS[i], after.stateS[i]) / seconds;
-        booked += knownOr(pct[i], 0);
     }
+    double booked = sumOfKnown(pct);
     for (std::size_t i = 0; i < maxIdleStates; ++i) {
         largest = pct[i] > knownOr(pct[largest], -1) ? i : largest;
     }
     const double idle = knownOr(cpu.idlePct(), std::min(booked, 100.0));
     constexpr double slackPct = 5;
     if (booked > idle + slackPct) {
-        const double late = std::min(pct[largest], booked - idle); // It belongs to earlier intervals.
-        pct[largest] -= late;
-        booked -= late;
+        // The excess belongs to earlier intervals. Summing anew keeps a huge one from drowning the other states.
+        pct[largest] = 0;
+        booked = sumOfKnown(pct);
+        pct[largest] = std::max(idle - booked, 0.0);
+        booked += pct[largest];
     } else if (booked < idle - slackPct || booked == 0) {
         pct[after.restingState] += idle - booked;
         booked = idle;

@@ -51,9 +51,11 @@ ReaderPtr openCppc(Os& os, const Machine& machine, const CpuSet& cpus) {
     return reader->empty() ? nullptr : std::move(reader);
 }
 
-std::string cppcFault(Os& os, const Machine& machine) {
-    const CpuSet usable = machine.usable();
-    const int cpu = usable.empty() ? 0 : *usable.begin();
+std::string cppcFault(Os& os, const Machine& machine, const CpuSet& probeable) {
+    if (probeable.empty()) {
+        return "there is no CPU on which to check it against the probe";
+    }
+    const int cpu = *probeable.begin();
     const ReaderPtr reader = openCppc(os, machine, {cpu});
     if (!reader) {
         return "the firmware offers no CPPC counters";

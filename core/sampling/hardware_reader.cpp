@@ -49,6 +49,7 @@ private:
         int cpu;
         CounterGroup clock;
         double lastTsc = missing;
+        double lastTimeS = missing;
     };
     struct Core {
         std::vector<Thread> threads;
@@ -120,7 +121,8 @@ private:
             std::array<double, 4> values{};
             const double timeS = os_.now().steadyS;
             thread.clock.read(values);
-            if (std::exchange(thread.lastTsc, values[0]) == values[0]) {
+            const bool timePassed = timeS > std::exchange(thread.lastTimeS, timeS);
+            if (std::exchange(thread.lastTsc, values[0]) == values[0] && timePassed) {
                 thread.clock.reopen(); // A dead event gives no error, only a TSC that stands still.
                 core.residency.reopen();
                 continue;

@@ -66,8 +66,10 @@ void Monitor::refreshSettings(const std::string& cause) {
     const double startS = os_.now().steadyS;
     Settings fresh = settingsReader_->read(*machine_);
     const double endS = os_.now().steadyS;
-    // Every two seconds, or as often as costs 0.2% of a CPU. The first read also opens the nodes, so is no guide.
-    settingsDueS_ = endS + (settingsDueS_ == 0 ? 1.9 : std::clamp(500 * (endS - startS), 1.9, 30.0));
+    // Every two seconds, or as often as costs 0.2% of a CPU; beyond half a minute, as costs 5%. The first read also
+    // opens the nodes, so is no guide.
+    const double costS = settingsDueS_ == 0 ? 0 : endS - startS;
+    settingsDueS_ = endS + std::max(std::clamp(500 * costS, 1.9, 30.0), 20 * costS);
     fresh.latencyLimitUs = sampler_.hardware().latencyLimitUs;
     fresh.latencyHolder = sampler_.hardware().latencyHolder;
     const Strings differences =
@@ -99,7 +101,7 @@ void Monitor::tick() {
     const double startS = os_.now().steadyS;
     const auto sample = std::make_shared<const Sample>(sampler_.take());
     const double endS = os_.now().steadyS;
-    const bool plugged = sampler_.machine() != machine_;
+    const bool plugged = sample->gap && sampler_.machine()->online() != machine_->online();
     adoptMachine();
     if (sample->gap && !plugged) {
         mark(EventKind::Gap, "suspend");
@@ -110,7 +112,9 @@ void Monitor::tick() {
     sink_(sample);
     backOff(endS - startS);
     const double periodS = std::max(intervalS_, stretchedS_);
-    dueS_ = dueS_ + periodS > endS + periodS / 2 ? dueS_ + periodS : std::max(startS + periodS, endS + periodS / 2);
+    // Keep the beat, unless that would leave less than half a period of rest.
+    const double restedS = os_.now().steadyS + periodS / 2;
+    dueS_ = dueS_ + periodS > restedS ? dueS_ + periodS : std::max(startS + periodS, restedS);
 }
 
 } // namespace turboscope

@@ -20,19 +20,23 @@ std::vector<CounterName> packageResidencyCounters(const CpuModel* model) {
     std::vector<CounterName> counters;
     for (std::size_t i = 0; i < addresses.size(); ++i) {
         const bool counted = model != nullptr && holds(model->packageStates, reachedPackageStates[i]);
-        counters.push_back({fmt::format("c{}-residency", reachedPackageStates[i]), !counted ? 0
-                                                                                   : isEarlyAtom(model)
-                                                                                       ? 0x3FA
-                                                                                       : addresses[i]});
+        const std::uint32_t address = isEarlyAtom(model) ? 0x3FA : addresses[i];
+        counters.push_back({fmt::format("c{}-residency", reachedPackageStates[i]), counted ? address : 0});
     }
     return counters;
 }
 
-std::uint32_t energyRegister(const Machine& machine, bool registersWork) {
-    return !registersWork                           ? 0
-           : isZen(machine.identity)                ? msr::amdPackageEnergy
-           : findModel(machine.identity) != nullptr ? msr::packageEnergy
-                                                    : 0;
+std::uint32_t energyRegister(const Machine& machine) {
+    if (isZen(machine.identity)) {
+        return msr::amdPackageEnergy;
+    }
+    return findModel(machine.identity) != nullptr ? msr::packageEnergy : 0;
+}
+
+/// `missing` after a reset, and after so long that the counter may have gone all the way round unseen.
+double wrappedEnergy(double before, double after, double range, double mostCounts) {
+    const double step = std::fmod(after - before + range, range);
+    return mostCounts < range && step <= std::max(mostCounts, range / 64) ? step : missing;
 }
 
 } // namespace
@@ -41,7 +45,7 @@ PackageReader::PackageReader(Os& os, const Machine& machine, int cpu, bool regis
     : os_(&os), cpu_(cpu), package_(std::max(machine.find(cpu)->package, 0)),
       residency_(os, cpu, "cstate_pkg",
                  packageResidencyCounters(registersWork ? findModel(machine.identity) : nullptr)),
-      energy_(os, cpu, "power", {{"energy-pkg", energyRegister(machine, registersWork)}}) {
+      energy_(os, cpu, "power", {{"energy-pkg", registersWork ? energyRegister(machine) : 0}}) {
     if (const CpuModel* model = findModel(machine.identity); model != nullptr && registersWork) {
         reasons_ = model->reasons;
         const auto target = bits(os.readMsr(cpu, msr::temperatureTarget).value_or(0), 23, 16);
@@ -73,6 +77,10 @@ void PackageReader::openEnergy(const Machine& machine) {
 }
 
 double PackageReader::readJoules() {
+    constexpr double mostWatts = 700;
+    constexpr double slowestUpdateS = 0.02;
+    const double nowS = os_->now().steadyS;
+    const double elapsedS = nowS - std::exchange(lastReadS_, nowS);
     bool whole = !meters_.empty();
     for (EnergyMeter& meter : meters_) {
         double count = readNumber(meter.node.get());
@@ -80,11 +88,14 @@ double PackageReader::readJoules() {
             energy_.read({&count, 1});
         }
         const double last = std::exchange(meter.last, count);
-        const double more = known(meter.range) ? wrappedGrowth(last, count, meter.range) : growth(last, count);
-        if (more == 0 && !meter.node) {
+        const double more = known(meter.range)
+                                ? wrappedEnergy(last, count, meter.range, mostWatts * elapsedS / meter.joulesPerCount)
+                                : growth(last, count);
+        if (more == 0 && elapsedS > slowestUpdateS && energy_.access() == CounterGroup::Access::Perf && !meter.node) {
             energy_.reopen(); // A package always draws something, so the event has died.
             residency_.reopen();
             meter.last = missing;
+            whole = false;
         }
         joules_ += knownOr(more, 0) * meter.joulesPerCount;
         whole = whole && known(count) && (known(more) || !known(last));
@@ -96,8 +107,8 @@ void PackageReader::read(HardwarePackageCounters& counters) {
     counters = {};
     counters.package = package_;
     counters.firstCpu = cpu_;
-    residency_.read(counters.reachedTicks);
     counters.joules = readJoules();
+    residency_.read(counters.reachedTicks);
     if (const auto status = known(maxTemperatureC_) ? os_->readMsr(cpu_, msr::packageThermStatus) : std::nullopt) {
         counters.temperatureC = maxTemperatureC_ - static_cast<double>(bits(*status, 22, 16));
         counters.limits = (bits(*status, 0, 0) != 0 ? limitBit(Limit::Thermal) : 0) |

@@ -34,6 +34,7 @@ private:
     CounterGroup energy_;
     std::vector<EnergyMeter> meters_;
     double joules_ = 0;
+    double lastReadS_ = missing;
 };
 
 } // namespace turboscope

@@ -53,12 +53,15 @@ public:
         }
         counts_.resize(columns_.size());
         mostGrowth_ = 0;
+        counters.busiestInterrupt.reserve(longestName);
         for (std::size_t row = 0; !text.empty(); ++row) {
             readRow(row, takeUntil(text, '\n'), counters.busiestInterrupt);
         }
     }
 
 private:
+    static constexpr std::size_t longestName = 60;
+
     void readRow(std::size_t row, std::string_view line, std::string& busiest) {
         const std::string_view label = trim(takeUntil(line, ':'));
         if (label == "ERR" || label == "MIS" || label == "Err" || label == "MCP") {
@@ -85,7 +88,7 @@ private:
         if (const double more = growth(std::exchange(totals_[row], total), total); !timer && more > mostGrowth_) {
             mostGrowth_ = more;
             line = trim(line);
-            busiest.assign((parseUnsigned(label) ? line.substr(line.rfind(' ') + 1) : line).substr(0, 60));
+            busiest.assign((parseUnsigned(label) ? line.substr(line.rfind(' ') + 1) : line).substr(0, longestName));
         }
     }
 

@@ -19,7 +19,7 @@ ReaderPtr openCppc(Os& os, const Machine& machine, const CpuSet& cpus);
 /// Whether cpufreq's files hold a measured clock, as they do on x86 with APERF/MPERF since Linux 5.19.
 bool kernelMeasuresClock(Os& os, const Machine& machine);
 /// Why acpi_cppc's counters cannot be trusted, or empty if they agree with the probe.
-std::string cppcFault(Os& os, const Machine& machine);
+std::string cppcFault(Os& os, const Machine& machine, const CpuSet& probeable);
 
 ReaderPtr openCpTimes(Os& os, const Machine& machine);
 ReaderPtr openInterruptCounts(Os& os);

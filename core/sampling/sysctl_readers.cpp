@@ -113,9 +113,10 @@ IdleBasis freeBsdIdleBasis(Os& os, const Machine& machine) {
     if (machine.idleStates.empty() || (!machine.idleDriver.empty() && machine.idleDriver != "acpi")) {
         return IdleBasis::None;
     }
-    return os.open("dev.cpu.0.cx_duration_counters") ? IdleBasis::Requested
-           : os.open("dev.cpu.0.cx_usage_counters")  ? IdleBasis::Entries
-                                                     : IdleBasis::None;
+    if (os.open("dev.cpu.0.cx_duration_counters")) {
+        return IdleBasis::Requested;
+    }
+    return os.open("dev.cpu.0.cx_usage_counters") ? IdleBasis::Entries : IdleBasis::None;
 }
 
 ReaderPtr openCxCounters(Os& os, const Machine& machine) {

@@ -1,0 +1,197 @@
+#include "sampling/sources.h"
+
+#include "base/error.h"
+#include "machine/registers.h"
+
+namespace turboscope {
+namespace {
+
+constexpr const char* needsPrivilege = "needs privilege: unlock, or use sudo";
+constexpr const char* onlyOneReading = "a capture holds one reading";
+
+/// Each ...Fault() says why a source cannot be used, and is empty if it can.
+class SourceSurvey {
+public:
+    SourceSurvey(Os& os, Machine& machine, HardwareSource& hardware, const SourceRequest& request)
+        : os_(os), machine_(machine), request_(request), touchable_(without(machine.online(), request.untouched)),
+          probeable_(without(machine.usable(), request.untouched)) {
+        hardware.read(request.untouched, hardware_);
+    }
+
+    Sources run() {
+        using enum ClockSource;
+        for (const ClockSource clock : {Perf, Msr, Cppc, Kernel, Probe}) {
+            const bool usable = note(clockSourceNames.of(clock), describeSource(clock), clockFault(clock));
+            sources_.clock = usable && sources_.clock == None ? clock : sources_.clock;
+        }
+        sources_.clock = request_.clock.value_or(sources_.clock);
+        // The kernel measures only busy CPUs, so the probe fills in unless the user asked for the kernel alone.
+        if (sources_.clock == Probe || (sources_.clock == Kernel && !request_.clock)) {
+            sources_.probeable.assign(probeable_.begin(), probeable_.end());
+        }
+        note("energy", "RAPL package energy", energyFault());
+        if (machine_.platform == Platform::FreeBsd) {
+            openFreeBsdReaders();
+        } else {
+            openLinuxReaders();
+        }
+        return std::move(sources_);
+    }
+
+private:
+    [[nodiscard]] bool privileged() const { return os_.privileged() || request_.throughHelper; }
+    [[nodiscard]] bool captured() const { return os_.origin() == Origin::Capture; }
+
+    bool note(std::string_view name, std::string_view gives, std::string_view fault) {
+        machine_.sources.push_back({std::string(name), fault.empty(), std::string(fault.empty() ? gives : fault)});
+        return fault.empty();
+    }
+
+    [[nodiscard]] std::string wakingFault() const {
+        if (captured()) {
+            return onlyOneReading;
+        }
+        return touchable_.empty() ? "it wakes the CPUs that it reads" : "";
+    }
+
+    std::string clockFault(ClockSource clock) {
+        if (clock == ClockSource::Kernel) {
+            return kernelFault();
+        }
+        if (std::string fault = wakingFault(); !fault.empty()) {
+            return fault;
+        }
+        if (clock == ClockSource::Cppc) {
+            return cppcFault(os_, machine_, probeable_);
+        }
+        return clock == ClockSource::Probe ? probeFault() : aperfFault(clock);
+    }
+
+    std::string aperfFault(ClockSource clock) {
+        const bool perf = clock == ClockSource::Perf;
+        const bool freeBsd = machine_.platform == Platform::FreeBsd;
+        if (hardware_.source == clock || (!perf && hardware_.source == ClockSource::Perf && !request_.throughHelper &&
+                                          os_.readMsr(*touchable_.begin(), msr::mperf))) {
+            return "";
+        }
+        if (perf && freeBsd) {
+            return "FreeBSD has no perf events";
+        }
+        if (perf && !os_.open("/sys/bus/event_source/devices/msr/events/aperf")) {
+            return "the kernel offers no APERF event on this CPU";
+        }
+        if (perf ? request_.clock == ClockSource::Msr
+                 : request_.throughHelper && hardware_.source != ClockSource::None) {
+            return "the other way to APERF/MPERF is in use";
+        }
+        if (!machine_.identity.has("aperfmperf") && !machine_.identity.flags.empty()) {
+            return machine_.virtualMachine ? "the hypervisor hides APERF/MPERF" : "the CPU has no APERF/MPERF";
+        }
+        if (!privileged()) {
+            return needsPrivilege;
+        }
+        if (perf) {
+            return "the counters cannot be opened, or do not run";
+        }
+        return freeBsd ? "no counters through cpuctl: try kldload cpuctl"
+                       : "no counters through /dev/cpu/N/msr: try modprobe msr";
+    }
+
+    std::string kernelFault() {
+        if (captured()) {
+            return onlyOneReading;
+        }
+        if (machine_.policies.empty()) {
+            return "there is no frequency driver";
+        }
+        return kernelMeasuresClock(os_, machine_) ? "" : "the OS gives only the clock that it asked for";
+    }
+
+    std::string probeFault() {
+        if (probeable_.empty()) {
+            return "none of the CPUs that may be woken is allowed to this process";
+        }
+        // One trial alone may be pre-empted.
+        auto trials = allMissing<double, 8>();
+        os_.probe(std::vector(trials.size(), *probeable_.begin()), trials);
+        return std::any_of(trials.begin(), trials.end(), known)
+                   ? ""
+                   : "it gave no steady timing; it needs a real x86-64 or arm64 CPU";
+    }
+
+    [[nodiscard]] std::string energyFault() const {
+        if (std::string fault = wakingFault(); !fault.empty()) {
+            return fault;
+        }
+        if (std::any_of(hardware_.packages.begin(), hardware_.packages.end(),
+                        [](const auto& package) { return known(package.joules); })) {
+            return "";
+        }
+        if (machine_.virtualMachine) {
+            return "the hypervisor hides the energy counters";
+        }
+        return privileged() ? "the CPU has no RAPL counters" : needsPrivilege;
+    }
+
+    void add(std::vector<ReaderPtr>& readers, ReaderPtr reader, const char* name, const char* gives,
+             const char* lacks) {
+        if (note(name, gives, reader ? "" : lacks)) {
+            readers.push_back(std::move(reader));
+        }
+    }
+
+    void openFreeBsdReaders() {
+        auto& early = sources_.earlyReaders;
+        machine_.idleBasis = freeBsdIdleBasis(os_, machine_);
+        add(early, openCpTimes(os_, machine_), "load", "kern.cp_times", "kern.cp_times is absent");
+        add(early, openFrequencyLevel(os_, machine_), "requested", "dev.cpu.0.freq", "there is no table of levels");
+        add(early, openInterruptCounts(os_), "interrupts", "hw.intrcnt", "hw.intrcnt is absent");
+        add(early, openCpuTemperatures(os_, touchable_), "temperature", "dev.cpu.N.temperature",
+            "no sensor: try kldload coretemp or amdtemp");
+        add(sources_.lateReaders, openCxCounters(os_, machine_), "idle-states",
+            machine_.idleBasis == IdleBasis::Entries ? "cx_usage: a share of idle entries, not of time"
+                                                     : "cx_duration_counters",
+            "no C-state counters, so time is busy or idle");
+    }
+
+    void openLinuxReaders() {
+        auto& early = sources_.earlyReaders;
+        machine_.idleBasis = machine_.idleStates.empty() ? IdleBasis::None : IdleBasis::Requested;
+        add(early, openProcStat(os_), "load", "/proc/stat", "/proc/stat is absent");
+        add(early, openCpufreq(os_, machine_), "cpufreq", "the requested clock, or the kernel's measurement",
+            "there is no frequency driver");
+        add(early, openProcInterrupts(os_), "interrupts", "/proc/interrupts", "/proc/interrupts is absent");
+        add(early, openHwmon(os_, machine_, touchable_), "temperature", "hwmon", "no CPU sensor in hwmon");
+        add(early, openThrottleCounts(os_, machine_), "throttling", "thermal_throttle counts",
+            "the kernel counts no throttling here");
+        add(sources_.lateReaders, openCpuidle(os_, machine_), "idle-states",
+            "cpuidle: the states that the OS requested", "no cpuidle driver, so time is busy, idle or stolen");
+        if (auto cppc = sources_.clock == ClockSource::Cppc ? openCppc(os_, machine_, touchable_) : nullptr) {
+            early.push_back(std::move(cppc));
+        }
+    }
+
+    Os& os_;
+    Machine& machine_;
+    const SourceRequest& request_;
+    CpuSet touchable_;
+    CpuSet probeable_;
+    HardwareCounters hardware_;
+    Sources sources_;
+};
+
+} // namespace
+
+Sources openSources(Os& os, Machine& machine, HardwareSource& hardware, const SourceRequest& request) {
+    return SourceSurvey(os, machine, hardware, request).run();
+}
+
+std::optional<ClockSource> parseClockSource(const std::string& name) {
+    const auto source = clockSourceNames.find(name);
+    if (name != "auto" && (!source || source == ClockSource::None || source == ClockSource::Turbostat)) {
+        throw UsageError("{} is not a source: choose auto, perf, msr, cppc, kernel or probe", quote(name));
+    }
+    return source;
+}
+
+} // namespace turboscope
