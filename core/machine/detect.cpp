@@ -17,14 +17,14 @@ void settleTurboSupport(Machine& machine, const ModelRegisters& registers) {
     // Firmware that switches turbo off also clears its CPUID flag, so a missing flag alone proves nothing.
     const bool flagIsProof =
         identity.vendor == Vendor::Amd ? identity.family < 0x17 : sharedRegister(registers, msr::miscEnable) != 0;
-    if (model != nullptr && model->ladder == LadderLayout::NoTurbo && !offered) {
-        machine.turbo = TurboSupport::Absent;
-    } else if (machine.turbo == TurboSupport::Present) {
+    const bool neverHasIt = model != nullptr && model->ladder == LadderLayout::NoTurbo && !offered;
+    if (machine.turbo == TurboSupport::Present && !neverHasIt) {
         return; // The OS has a switch of its own, which sets the same bits.
-    } else if (offered || known(machine.kinds.front().turboMhz) ||
-               (barred && isZen(identity) && !machine.virtualMachine)) {
+    }
+    const bool bareMetal = !machine.virtualMachine && !identity.flags.empty();
+    if (!neverHasIt && (offered || known(machine.kinds.front().turboMhz) || (barred && isZen(identity) && bareMetal))) {
         machine.turbo = barred ? TurboSupport::DisabledByFirmware : TurboSupport::Present;
-    } else if (flagIsProof && !barred && !identity.flags.empty() && !machine.virtualMachine) {
+    } else if (neverHasIt || (flagIsProof && !barred && bareMetal)) {
         machine.turbo = TurboSupport::Absent;
     }
 }

@@ -5,7 +5,7 @@
 namespace turboscope {
 
 void checkInterval(double seconds) {
-    if (!(seconds >= shortestIntervalS && seconds <= longestIntervalS)) {
+    if (!known(seconds) || seconds < shortestIntervalS || seconds > longestIntervalS) {
         throw UsageError("the interval must be from {} to {} seconds, not {}", shortestIntervalS, longestIntervalS,
                          seconds);
     }

@@ -101,8 +101,9 @@ void Sampler::probe(Counters& counters) {
     probing_.clear();
     for (const int id : sources_.probeable) {
         const CpuCounters& cpu = counters.cpus[id];
-        if (cpu.online && !(sources_.clock == ClockSource::Kernel &&
-                            kernelClockHolds(cpu.kernelMhz, busyPercent(before_.cpus[id], cpu)))) {
+        const bool measured = sources_.clock == ClockSource::Kernel &&
+                              kernelClockHolds(cpu.kernelMhz, busyPercent(before_.cpus[id], cpu));
+        if (cpu.online && !measured) {
             probing_.push_back(id);
         }
     }
