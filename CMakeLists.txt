@@ -28,6 +28,8 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(core)
 if(TURBOSCOPE_WINDOW)
+    find_package(Qt6 REQUIRED COMPONENTS Widgets PrintSupport Svg)
+    find_package(QCustomPlotQt6 REQUIRED)
     add_subdirectory(ui)
 endif()
 add_subdirectory(app)

@@ -36,8 +36,6 @@ public:
     [[nodiscard]] Strings restored() const { return textsAt(greeting_, "restored"); }
     /// Why that failed, or empty.
     [[nodiscard]] std::string trouble() const { return textAt(greeting_, "trouble"); }
-    /// Whether another helper had changes in force then.
-    [[nodiscard]] bool busy() const { return flagAt(greeting_, "busy"); }
 
 private:
     Json ask(const Request& request);

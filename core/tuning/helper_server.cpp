@@ -20,9 +20,7 @@ public:
     void run() {
         Json greeting{{"protocol", protocolVersion}};
         try {
-            const auto restored = tuner_.recover();
-            greeting["restored"] = restored.value_or(Strings());
-            greeting["busy"] = !restored;
+            greeting["restored"] = tuner_.recover();
         } catch (const Error& failure) {
             greeting["trouble"] = failure.what();
         }

@@ -8,7 +8,6 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include <csignal>
 #include <fstream>
 #include <sstream>
 
@@ -89,7 +88,7 @@ std::vector<JournalEntry> FileJournal::load() {
 void FileJournal::save(const std::vector<JournalEntry>& entries) {
     if (entries.empty()) {
         unlink((folder_ + "/journal").c_str());
-        unlink((folder_ + "/owner").c_str());
+        sign_.reset();
         return;
     }
     Json changes = Json::array();
@@ -111,13 +110,24 @@ void FileJournal::save(const std::vector<JournalEntry>& entries) {
                            {"before", entry.before},
                            {"writes", writes}});
     }
-    storeFile(folder_ + "/owner", std::to_string(getpid()), 0644);
+    if (!sign_) {
+        const std::string path = folder_ + "/in-force";
+        unlink(path.c_str());
+        sign_ = Descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+        flock(sign_.get(), LOCK_EX | LOCK_NB);
+    }
     storeFile(folder_ + "/journal", toLine({{"version", 1}, {"changes", changes}}), 0600);
 }
 
+bool changesInForce(const std::string& folder) {
+    // A lock, unlike a process id, can be neither a zombie's nor reused. This file is only a sign: holding it bars
+    // nobody.
+    const Descriptor sign(open((folder + "/in-force").c_str(), O_RDONLY | O_CLOEXEC));
+    return sign && flock(sign.get(), LOCK_SH | LOCK_NB) != 0;
+}
+
 bool changesWereLeft(const std::string& folder) {
-    const auto owner = parseUnsigned(wholeFile(folder + "/owner"));
-    return owner && kill(static_cast<pid_t>(*owner), 0) != 0 && errno == ESRCH;
+    return access((folder + "/journal").c_str(), F_OK) == 0 && !changesInForce(folder);
 }
 
 } // namespace turboscope

@@ -40,8 +40,11 @@ public:
 private:
     std::string folder_;
     Descriptor lock_;
+    Descriptor sign_;
 };
 
+/// Whether a living helper has changes in force. Needs no privilege.
+bool changesInForce(const std::string& folder = systemJournalFolder());
 /// Whether a helper was killed with changes in force. Needs no privilege.
 bool changesWereLeft(const std::string& folder = systemJournalFolder());
 

@@ -22,10 +22,10 @@ Machine Tuner::describeMachine() {
     return detectMachine(os_, registers_);
 }
 
-std::optional<Strings> Tuner::recover() {
+Strings Tuner::recover() {
     const std::lock_guard guard(mutex_);
     if (!journal_.lock()) {
-        return std::nullopt;
+        return {};
     }
     entries_ = journal_.load();
     Strings restored;

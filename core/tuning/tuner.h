@@ -15,7 +15,7 @@ public:
     Tuner(Os& os, Journal& journal) : os_(os), journal_(journal) {}
 
     /// Puts back what a killed helper left, and lists it. Nothing if a living one holds the journal.
-    std::optional<Strings> recover();
+    Strings recover();
 
     void set(const Change& change) override;
     void revert(const std::string& knob) override;

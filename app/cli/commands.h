@@ -1,0 +1,73 @@
+#pragma once
+
+#include "experiment/comparison.h"
+#include "session/session.h"
+
+namespace turboscope {
+
+/// All that turboscope-cli was given. Each subcommand fills in and reads its own part.
+struct Arguments {
+    MachineChoice machine;
+    std::string format = "text";
+    Strings operands;
+    Strings command; ///< What follows "--".
+    std::string output;
+    bool force = false;
+    std::optional<double> durationS;
+
+    double intervalS = 1;
+    std::optional<long> count;
+
+    Strings cpuLists;
+    double dutyPct = 50;
+
+    Strings factors;
+    std::optional<int> runs;
+    std::optional<int> warmUpRuns;
+    std::optional<double> settleS;
+    std::optional<double> timeoutS;
+    std::optional<std::int64_t> seed;
+    std::optional<std::string> prepare;
+    std::optional<std::string> metric;
+    std::optional<std::string> unit;
+    std::optional<std::string> better;
+    std::optional<std::string> workload;
+    bool noise = false;
+    bool dryRun = false;
+
+    std::string column;
+    std::string decimal;
+    double confidencePct = 95;
+
+    [[nodiscard]] IfExists ifExists() const { return force ? IfExists::Replace : IfExists::Refuse; }
+};
+
+// Each returns the exit status.
+int infoCommand(const Arguments& arguments);
+int captureCommand(const Arguments& arguments);
+int knobsCommand(const Arguments& arguments);
+int explainCommand(const Arguments& arguments);
+int watchCommand(const Arguments& arguments);
+int recordCommand(const Arguments& arguments);
+int exportCommand(const Arguments& arguments);
+int loadCommand(const Arguments& arguments);
+int withCommand(const Arguments& arguments);
+int restoreCommand(const Arguments& arguments);
+int experimentCommand(const Arguments& arguments);
+int compareCommand(const Arguments& arguments);
+
+/// Data, to standard output. Ends the program quietly if the reader has gone.
+void print(std::string_view text);
+/// Progress and warnings, to standard error.
+void tell(const Strings& lines);
+
+/// Waits up to `seconds` for the command, and passes a stop signal on to it. Gives its status once it has ended.
+std::optional<int> awaitStatus(GuardedCommand& command, const Strings& words, double seconds);
+
+/// Runs `work` with the helper unlocked. If the helper is killed meanwhile, says so and has a new one restore.
+void withControl(Session& session, const std::function<void(Control&)>& work);
+
+/// Thrown by print() when nobody reads any more, so that `watch | head` ends well.
+struct OutputClosed {};
+
+} // namespace turboscope

@@ -1,0 +1,63 @@
+#include "cli/commands.h"
+#include "os/signals.h"
+
+namespace turboscope {
+
+void withControl(Session& session, const std::function<void(Control&)>& work) {
+    tell(session.unlock(Prompt::Terminal));
+    try {
+        work(*session.control());
+    } catch (const HelperLost& loss) {
+        tell({fmt::format("{}; starting another to put the settings back", loss.what())});
+        try {
+            tell(session.unlock(Prompt::Terminal));
+        } catch (const Error& failure) {
+            throw Error("{}; the settings are still changed: run turboscope-cli restore", failure.what());
+        }
+        throw Error("stopped, since the settings did not hold");
+    }
+}
+
+int withCommand(const Arguments& arguments) {
+    std::vector<Change> changes;
+    std::transform(arguments.operands.begin(), arguments.operands.end(), std::back_inserter(changes), parseChange);
+    if (arguments.command.empty()) {
+        throw UsageError("with needs a command after --");
+    }
+    Session session(arguments.machine);
+    const MachinePtr machine = session.describe();
+    changes = checkChanges(listKnobs(session.os(), *machine, readSettings(session.os(), *machine)), *machine, changes);
+    if (machine->simulated()) {
+        tell({"the settings change on the simulated machine only"});
+    }
+    std::optional<int> status;
+    withControl(session, [&](Control& control) {
+        for (const Change& change : changes) {
+            control.set(change); // If one fails, the helper puts the others back as it ends.
+        }
+        std::set<std::string> told;
+        for (GuardedCommand command(arguments.command, {}, CommandOutput::Inherit); !status;) {
+            status = awaitStatus(command, arguments.command, 1);
+            for (const ChangeInForce& change : control.changes()) {
+                if (!change.overwritten.empty() && told.insert(change.change.knob).second) {
+                    tell({change.overwritten + "; that value stays"});
+                }
+            }
+        }
+        control.revert("");
+    });
+    return status.value_or(1);
+}
+
+int restoreCommand(const Arguments& arguments) {
+    Session session(arguments.machine);
+    const bool left = arguments.machine.demo.empty() && changesWereLeft();
+    const Strings notes = left ? session.unlock(Prompt::Terminal) : session.startNotes();
+    if (arguments.machine.demo.empty() && changesInForce()) {
+        throw Error("a running Turboscope has changes in force, and puts them back when it ends");
+    }
+    tell(notes.empty() ? Strings{"there is nothing to put back"} : notes);
+    return 0;
+}
+
+} // namespace turboscope

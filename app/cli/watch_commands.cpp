@@ -1,0 +1,162 @@
+#include "cli/commands.h"
+#include "command_line.h"
+#include "os/signals.h"
+#include "recording/sample_printer.h"
+#include "sampling/monitor.h"
+
+namespace turboscope {
+namespace {
+
+/// Prints samples as data, and events as remarks.
+UpdateSink printingSink(const std::string& format) {
+    SamplePrinter printer(format == "json"  ? SampleFormat::JsonLines
+                          : format == "csv" ? SampleFormat::Csv
+                                            : SampleFormat::Text);
+    return [printer, machine = MachinePtr()](const Update& update) mutable {
+        if (const auto* described = std::get_if<MachinePtr>(&update)) {
+            machine = *described;
+        } else if (const auto* sample = std::get_if<SamplePtr>(&update)) {
+            print(printer.print(*machine, **sample));
+        } else if (const auto* event = std::get_if<Event>(&update)) {
+            tell({event->text});
+        }
+    };
+}
+
+void checkSampling(const Arguments& arguments) {
+    checkInterval(arguments.intervalS);
+    if (arguments.count && *arguments.count < 1) {
+        throw UsageError("the count must be 1 or more, not {}", *arguments.count);
+    }
+}
+
+/// Samples until the count is reached, the command ends or we are told to stop.
+int sampleUntilDone(Monitor& monitor, const Arguments& arguments, CommandOutput output) {
+    long left = arguments.count.value_or(-1);
+    if (arguments.command.empty()) {
+        for (; left != 0 && sleepUnlessStopped(monitor.secondsUntilDue()); --left) {
+            monitor.tick();
+        }
+        return 0;
+    }
+    GuardedCommand command(arguments.command, {}, output);
+    for (;;) {
+        // Past the count, the command is still left to finish.
+        const auto status =
+            awaitStatus(command, arguments.command, left == 0 ? longestIntervalS : monitor.secondsUntilDue());
+        // The last interval is shorter; one too short to count in is left out, unless it is the only one.
+        const bool sliver = arguments.intervalS - monitor.secondsUntilDue() < shortestIntervalS / 2;
+        if (left != 0 && !(status && sliver && left != arguments.count.value_or(-1))) {
+            monitor.tick();
+            --left;
+        }
+        if (status) {
+            return *status;
+        }
+    }
+}
+
+} // namespace
+
+int watchCommand(const Arguments& arguments) {
+    checkSampling(arguments);
+    const Session session(arguments.machine);
+    tell(session.startNotes());
+    Monitor monitor(session.os(), session.samplerOptions(), arguments.intervalS, false, printingSink(arguments.format));
+    return sampleUntilDone(monitor, arguments,
+                           arguments.format == "text" ? CommandOutput::Inherit : CommandOutput::ToStandardError);
+}
+
+int recordCommand(const Arguments& arguments) {
+    checkSampling(arguments);
+    const Session session(arguments.machine);
+    tell(session.startNotes());
+    const SamplerOptions options = session.samplerOptions();
+    const Sampler trial(session.os(), options); // A source that does not work must leave no empty file.
+    std::optional<RecordingWriter> writer(std::in_place, arguments.output, arguments.ifExists());
+    Monitor monitor(session.os(), options, arguments.intervalS, true, [&](const Update& update) {
+        try {
+            if (writer) {
+                writer->write(update);
+            }
+        } catch (const Error& failure) {
+            if (arguments.command.empty()) {
+                throw;
+            }
+            writer.reset(); // A full disk is no reason to kill the user's command.
+            tell({fmt::format("{}; the recording ends here, and the command goes on", failure.what())});
+        }
+    });
+    if (!arguments.command.empty()) {
+        monitor.mark(EventKind::Load, shellJoin(arguments.command));
+    }
+    const int status = sampleUntilDone(
+        monitor, arguments, arguments.output == "-" ? CommandOutput::ToStandardError : CommandOutput::Inherit);
+    return status == 0 && !writer ? 1 : status;
+}
+
+int exportCommand(const Arguments& arguments) {
+    LineReader lines = LineReader::open(arguments.operands.front());
+    tell(readLog(lines, printingSink(arguments.format)));
+    return 0;
+}
+
+int loadCommand(const Arguments& arguments) {
+    if (arguments.operands.empty() == arguments.command.empty()) {
+        throw UsageError("load takes a workload, or a command after --");
+    }
+    const double durationS = arguments.durationS.value_or(3.2e7);
+    checkDuration(durationS);
+    const Session session(arguments.machine);
+    const MachinePtr machine = session.describe();
+    const LoadSpec spec{.workload = arguments.operands.empty() ? "" : arguments.operands.front(),
+                        .command = arguments.command,
+                        .output = CommandOutput::Inherit,
+                        .cpus = arguments.cpuLists.empty() ? machine->usable()
+                                                           : parseCpuList(join(arguments.cpuLists, ",")),
+                        .duty = arguments.dutyPct / 100};
+    const auto load = startLoad(session.os(), *machine, spec);
+    const double startS = session.os().now().steadyS;
+    std::optional<int> status;
+    Tally last;
+    for (double leftS = durationS; leftS > 0 && !status && stopSignal() == 0;
+         leftS = startS + durationS - session.os().now().steadyS) {
+        if (load->command() != nullptr) {
+            status = awaitStatus(*load->command(), spec.command, std::min(leftS, 1.0));
+            load->leftItsCpus();
+        } else if (sleepUnlessStopped(std::min(leftS, 1.0)) && leftS > 1 && isatty(STDERR_FILENO) != 0) {
+            const Tally before = std::exchange(last, load->tally());
+            tell({formatQuantity(figureOf(findWorkload(spec.workload), last - before),
+                                 findWorkload(spec.workload).unit)});
+        }
+    }
+    if (load->leftItsCpus()) {
+        tell({fmt::format("the load did not stay on {}", describeCpus(spec.cpus))});
+    }
+    if (load->command() != nullptr) {
+        return status.value_or(0);
+    }
+    const Workload& workload = findWorkload(spec.workload);
+    const Tally tally = load->tally();
+    const std::string name = spec.workload + (machine->simulated() ? " (simulated)" : "");
+    Table table{{"workload", "cpu", "value", "unit"}, {}};
+    Json workers = Json::array();
+    auto cpu = spec.cpus.begin();
+    for (const WorkerTally& worker : tally) {
+        table.rows.push_back({name, std::to_string(*cpu), fmt::format("{:.6g}", figureOf(workload, {worker})),
+                              std::string(workload.unit)});
+        workers.push_back({{"cpu", *cpu++}, {"value", figureOf(workload, {worker})}});
+    }
+    print(arguments.format == "json" ? toLine({{"workload", spec.workload},
+                                               {"value", figureOf(workload, tally)},
+                                               {"unit", workload.unit},
+                                               {"cpus", workers},
+                                               {"simulated", machine->simulated()}}) +
+                                           '\n'
+          : arguments.format == "csv" ? toCsv(table)
+                                      : fmt::format("{} on {}: {}\n", name, describeCpus(spec.cpus),
+                                                    formatQuantity(figureOf(workload, tally), workload.unit)));
+    return 0;
+}
+
+} // namespace turboscope

@@ -1,0 +1,171 @@
+#include "cli/commands.h"
+#include "command_line.h"
+
+#include "os/signals.h"
+
+#include <CLI/CLI.hpp>
+
+#include <csignal>
+
+namespace {
+
+using namespace turboscope;
+
+/// Declares the subcommands, and remembers which one was chosen.
+class Grammar {
+public:
+    Grammar(CLI::App& app, Arguments& arguments) : app_(app), given_(arguments) {
+        declareMachineCommands();
+        declareSamplingCommands();
+        declareTuningCommands();
+        declareExperiment();
+        declareCompare();
+        app.require_subcommand(1);
+    }
+
+    [[nodiscard]] int run() const {
+        if (!given_.command.empty() && !holds(Strings{"watch", "record", "load", "with", "experiment"}, name_)) {
+
+            throw UsageError("{} takes no command after --", name_);
+        }
+        // These only read files, so a signal may simply end them.
+        if (name_ == "export" || name_ == "compare" || (name_ == "explain" && !given_.operands.empty())) {
+            std::signal(SIGPIPE, SIG_IGN);
+        } else {
+            catchStopSignals();
+        }
+        try {
+            return chosen_(given_);
+        } catch (const OutputClosed&) {
+            return 0;
+        }
+    }
+
+private:
+    CLI::App& add(const std::string& name, const std::string& purpose, int (*command)(const Arguments&),
+                  const Strings& formats = {"text", "json", "csv"}) {
+        CLI::App& sub = *app_.add_subcommand(name, purpose);
+        sub.callback([this, name, command] { std::tie(name_, chosen_) = std::pair(name, command); });
+        addDemoOption(sub, given_.machine);
+        if (!formats.empty()) {
+            sub.add_option("--format", given_.format, "How to print the result")->check(CLI::IsMember(formats));
+        }
+        return sub;
+    }
+
+    CLI::Option* addOutput(CLI::App& sub, const std::string& purpose) {
+        sub.add_flag("--force", given_.force, "Replace the output file if it exists");
+        return sub.add_option("-o,--output", given_.output, purpose)->type_name("FILE");
+    }
+
+    void addSampling(CLI::App& sub) {
+        addSamplingOptions(sub, given_.machine, given_.intervalS);
+        sub.add_option("-n,--count", given_.count, "Stop after so many samples")->type_name("N");
+        sub.footer("With -- COMMAND, it samples while the command runs, and exits with the command's status.");
+    }
+
+    void declareMachineCommands() {
+        addCaptureOption(add("info", "What this CPU is, and which sources work", infoCommand), given_.machine);
+        addOutput(add("capture", "Write this machine down, for a bug report", captureCommand, {}), "Where to write it")
+            ->required();
+        CLI::App& explain = add("explain", "Why the busy cores do not run faster", explainCommand);
+        explain.add_option("FILE", given_.operands, "A recording or a turbostat log")->expected(0, 1);
+        explain.add_option("--duration", given_.durationS, "How long to watch this machine; 2 by default")
+            ->type_name("S");
+        addCaptureOption(explain, given_.machine);
+    }
+
+    void declareSamplingCommands() {
+        addSampling(add("watch", "Print each CPU's clock and residency", watchCommand));
+        CLI::App& record = add("record", "Keep samples in a .tscope file", recordCommand, {});
+        addSampling(record);
+        addOutput(record, "The recording, or - for standard output")->required();
+        add("export", "Print a recording or a turbostat log as watch would", exportCommand)
+            .add_option("FILE", given_.operands, "The file, or - for standard input")
+            ->expected(1)
+            ->required();
+        CLI::App& load = add("load", "Run a workload, or -- COMMAND, pinned to chosen CPUs", loadCommand);
+        load.add_option("WORKLOAD", given_.operands,
+                        "integer, vector, aes, aes-soft, memory, bursty, clock, wake, shootdown or refill")
+            ->expected(0, 1);
+        load.add_option("--cpus", given_.cpuLists, "Such as 0,2-3; all by default")
+            ->type_name("LIST")
+            ->allow_extra_args(false);
+        load.add_option("--duration", given_.durationS, "Seconds; until Ctrl-C by default")->type_name("S");
+        load.add_option("--duty", given_.dutyPct, "The share of time that bursty works; 50 by default")
+            ->type_name("PERCENT");
+    }
+
+    void declareTuningCommands() {
+        addCaptureOption(add("knobs", "List the settings that can be changed", knobsCommand), given_.machine);
+        add("with", "Change settings, run -- COMMAND, and put them back", withCommand, {})
+            .add_option("KNOB=VALUE", given_.operands, "Add @LIST to keep a change to some CPUs")
+            ->required();
+        add("restore", "Put back what a killed Turboscope left changed", restoreCommand, {});
+    }
+
+    CLI::App& addComparing(const std::string& name, const std::string& purpose, int (*command)(const Arguments&)) {
+        CLI::App& sub =
+            add(name, purpose, command, {comparisonFormatNames.names.begin(), comparisonFormatNames.names.end()});
+        sub.add_option("--confidence", given_.confidencePct, "Of the intervals; 95 by default")->type_name("PERCENT");
+        return sub;
+    }
+
+    void declareExperiment() {
+        CLI::App& sub =
+            addComparing("experiment", "Change, run pinned, repeat, and test the difference", experimentCommand);
+        sub.add_option("PRESET|FILE", given_.operands,
+                       join(presetNames(), ", ") + "; a TOML file; or a result to resume")
+            ->expected(0, 1);
+        sub.add_option("--vary", given_.factors, "A factor: a knob, threads, workload, or a {name} in the command")
+            ->type_name("NAME=A,B")
+            ->allow_extra_args(false);
+        sub.add_option("--cpus", given_.cpuLists, "Where to run; repeat it to compare sets")
+            ->type_name("LIST")
+            ->allow_extra_args(false);
+        sub.add_option("--runs", given_.runs, "For each arm; 10 by default")->type_name("N");
+        sub.add_option("--workload", given_.workload, "The built-in workload, where there is no command")
+            ->type_name("NAME");
+        sub.add_option("--duration", given_.durationS, "Of each run of a built-in workload")->type_name("S");
+        sub.add_option("--prepare", given_.prepare, "An untimed shell command before each run")->type_name("COMMAND");
+        sub.add_option("--metric", given_.metric, "Picks the figure from the command's output, in place of wall time")
+            ->type_name("REGEX");
+        sub.add_option("--unit", given_.unit, "Of that figure")->type_name("UNIT");
+        sub.add_option("--better", given_.better, "Which way that figure improves")
+            ->check(CLI::IsMember({"lower", "higher"}));
+        sub.add_option("--warmup", given_.warmUpRuns, "Uncounted runs at the start; 1 by default")->type_name("N");
+        sub.add_option("--settle", given_.settleS, "The rest before each run")->type_name("S");
+        sub.add_option("--timeout", given_.timeoutS, "Stop if a run of the command takes longer")->type_name("S");
+        sub.add_option("--seed", given_.seed, "Of the order of runs")->type_name("N");
+        sub.add_flag("--noise", given_.noise, "Run the first arm against itself");
+        sub.add_flag("--dry-run", given_.dryRun, "Print the experiment as TOML, and run nothing");
+        addOutput(sub, "The result; in your data folder by default");
+        sub.footer("With -- COMMAND, it times that; {threads} and {cpus} in it are filled in.");
+    }
+
+    void declareCompare() {
+        CLI::App& sub = addComparing(
+            "compare", "Test the difference between results, hyperfine files or columns of numbers", compareCommand);
+        sub.add_option("FILE", given_.operands, "Each is compared with the first")->required();
+        sub.add_option("--column", given_.column, "A header's name, or a number from 1")->type_name("NAME");
+        sub.add_option("--decimal", given_.decimal, "The decimal mark, where the file leaves it open")
+            ->check(CLI::IsMember({"point", "comma"}));
+    }
+
+    CLI::App& app_;
+    Arguments& given_;
+    std::string name_;
+    int (*chosen_)(const Arguments&) = nullptr;
+};
+
+} // namespace
+
+int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): only a mistake in the grammar could throw.
+    char** const end = argv + argc;
+    char** const dashes = std::find(argv + 1, end, std::string_view("--"));
+    Arguments arguments;
+    arguments.command.assign(dashes == end ? end : dashes + 1, end);
+    CLI::App app("Each core's real clock, why it is not faster, and what a setting changes.", "turboscope-cli");
+    const Grammar grammar(app, arguments);
+    return runProgram(app, {argv + 1, dashes}, [&] { return grammar.run(); });
+}

@@ -1,0 +1,60 @@
+#include "command_line.h"
+
+#include <CLI/CLI.hpp>
+
+namespace turboscope {
+
+void addDemoOption(CLI::App& app, MachineChoice& choice) {
+    app.add_option("--demo", choice.demo, "Use a simulated machine: i5-650, hybrid or server:N")->type_name("MODEL");
+}
+
+void addCaptureOption(CLI::App& app, MachineChoice& choice) {
+    app.add_option("--machine", choice.captures, "Use a captured machine; repeat it to join files")
+        ->type_name("FILE")
+        ->allow_extra_args(false);
+}
+
+void addSamplingOptions(CLI::App& app, MachineChoice& choice, double& intervalS) {
+    app.add_option("-i,--interval", intervalS, "Seconds between samples, from 0.05 to 60")->type_name("S");
+    app.add_option("--source", choice.source, "Where clocks come from: auto, perf, msr, cppc, kernel or probe")
+        ->type_name("NAME");
+    app.add_flag("--passive", choice.passive, "Use only sources that wake no other CPU");
+    app.add_option_function<std::string>(
+           "--untouched", [&choice](const std::string& list) { choice.untouched = list; },
+           "CPUs never to wake, or none; the isolated ones by default")
+        ->type_name("LIST");
+}
+
+void checkDuration(double seconds) {
+    constexpr double yearS = 3.2e7;
+    if (!(seconds > 0 && seconds <= yearS)) {
+        throw UsageError("the duration must be above 0 seconds and at most a year, not {}", seconds);
+    }
+}
+
+int runProgram(CLI::App& app, Strings arguments, const std::function<int()>& run) {
+    const auto complain = [&](std::string_view message, int status) {
+        Strings lines;
+        for (const std::string_view line : words(message, "\n")) {
+            lines.push_back(printable(line));
+        }
+        writeAll(STDERR_FILENO, fmt::format("{}: {}\n", app.get_name(), join(lines, "\n")));
+        return status;
+    };
+    try {
+        app.set_version_flag("--version", app.get_name() + " " TURBOSCOPE_VERSION);
+        std::reverse(arguments.begin(), arguments.end());
+        app.parse(arguments);
+        return run();
+    } catch (const CLI::Success& request) {
+        return app.exit(request);
+    } catch (const CLI::ParseError& failure) {
+        return complain(fmt::format("{} (see --help)", printable(failure.what())), 2);
+    } catch (const UsageError& failure) {
+        return complain(failure.what(), 2);
+    } catch (const std::exception& failure) {
+        return complain(failure.what(), 1);
+    }
+}
+
+} // namespace turboscope

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "session/session.h"
+
+#include <functional>
+
+namespace CLI {
+class App;
+}
+
+// What the two front ends share of their command lines.
+namespace turboscope {
+
+void addDemoOption(CLI::App& app, MachineChoice& choice);
+void addCaptureOption(CLI::App& app, MachineChoice& choice);
+void addSamplingOptions(CLI::App& app, MachineChoice& choice, double& intervalS);
+
+/// Throws a UsageError unless it is a time that a load or a screenshot can wait for.
+void checkDuration(double seconds);
+
+/// Parses the arguments, calls `run`, and turns what either throws into a line and an exit status.
+int runProgram(CLI::App& app, Strings arguments, const std::function<int()>& run);
+
+} // namespace turboscope

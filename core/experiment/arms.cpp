@@ -1,0 +1,157 @@
+#include "experiment/arms.h"
+
+#include <numeric>
+#include <random>
+
+namespace turboscope {
+namespace {
+
+std::string levelName(const std::string& factor, const std::string& value) {
+    if (factor == "cpus") {
+        return describeCpus(tryParseCpuList(value).value_or(CpuSet()));
+    }
+    if (factor == "threads") {
+        return countOf(parseUnsigned(value).value_or(0), "thread");
+    }
+    if (factor == "max-mhz") {
+        return value + " MHz";
+    }
+    const bool speaksForItself =
+        holds(std::array{"idle-limit", "clocksource", "governor", "workload", "copy", "event-timer"}, factor);
+    return speaksForItself ? value : factor + '=' + value;
+}
+
+std::string workloadOf(const Plan& plan, const Arm& arm) {
+    return arm.level("workload").empty() ? plan.workload : arm.level("workload");
+}
+
+void setUnit(const Plan& plan, Arm& arm) {
+    if (plan.measureClock) {
+        std::tie(arm.unit, arm.better) = std::pair("MHz", Better::Higher);
+    } else if (!plan.hasCommand()) {
+        const Workload& workload = findWorkload(workloadOf(plan, arm));
+        std::tie(arm.unit, arm.better) = std::pair(workload.unit, workload.isCost ? Better::Lower : Better::Higher);
+    } else {
+        arm.unit = plan.metric.empty() ? "s" : plan.unit;
+        const bool isTime = holds(std::array{"s", "ms", "us", "µs", "ns"}, arm.unit);
+        arm.better = plan.better != Better::Unknown ? plan.better : isTime ? Better::Lower : Better::Higher;
+    }
+}
+
+/// In one pass, so that a value which looks like a placeholder stays as it is.
+std::string fillIn(std::string_view text, const NamedValues& values, bool forShell) {
+    std::string filled;
+    while (!text.empty()) {
+        const auto value = std::find_if(values.begin(), values.end(),
+                                        [&](const auto& each) { return text.starts_with('{' + each.first + '}'); });
+        filled += value == values.end() ? std::string(1, text[0])
+                  : forShell            ? shellQuote(value->second)
+                                        : value->second;
+        text.remove_prefix(value == values.end() ? 1 : value->first.size() + 2);
+    }
+    return filled;
+}
+
+CpuSet cpusOf(const Plan& plan, const Arm& arm, const Machine& machine) {
+    const std::string list = arm.level("cpus").empty() ? plan.cpus : arm.level("cpus");
+    return list == "all" ? machine.usable() : parseCpuList(list);
+}
+
+NamedValues placeholdersOf(const Plan& plan, const Arm& arm, const Machine& machine) {
+    const CpuSet cpus = cpusOf(plan, arm, machine);
+    NamedValues values = arm.levels;
+    values.insert(values.end(), {{"cpus", formatCpuList(cpus)}, {"threads", std::to_string(cpus.size())}});
+    return values;
+}
+
+} // namespace
+
+std::string Arm::level(std::string_view factor) const {
+    const auto found =
+        std::find_if(levels.begin(), levels.end(), [&](const auto& each) { return each.first == factor; });
+    return found == levels.end() ? "" : found->second;
+}
+
+std::vector<Arm> armsOf(const Plan& plan) {
+    std::vector<Arm> arms(1);
+    for (const Factor& factor : plan.factors) {
+        if (arms.size() * factor.values.size() > Plan::maxArms) {
+            throw UsageError("the experiment has more than the limit of {} arms", Plan::maxArms);
+        }
+        std::vector<Arm> crossed;
+        for (const Arm& arm : arms) {
+            for (const std::string& value : factor.values) {
+                crossed.push_back({arm.levels, arm.name(), levelName(factor.name, value)});
+                crossed.back().levels.emplace_back(factor.name, value);
+            }
+        }
+        arms = std::move(crossed);
+    }
+    for (Arm& arm : arms) {
+        if (arm.label.empty()) {
+            arm.label = plan.hasCommand() ? plan.shellCommand + join(plan.command, " ") : plan.workload;
+        }
+        setUnit(plan, arm);
+    }
+    return arms;
+}
+
+std::vector<Change> changesOf(const Arm& arm) {
+    std::vector<Change> changes;
+    for (const auto& [name, value] : arm.levels) {
+        if (isKnobName(name)) {
+            changes.push_back({name, value, {}});
+        }
+    }
+    std::stable_sort(changes.begin(), changes.end(),
+                     [](const auto& a, const auto& b) { return knobRank(a.knob) < knobRank(b.knob); });
+    return changes;
+}
+
+bool changesKnobs(const Plan& plan) {
+    return std::any_of(plan.factors.begin(), plan.factors.end(),
+                       [](const Factor& factor) { return isKnobName(factor.name); });
+}
+
+LoadSpec loadOf(const Plan& plan, const Arm& arm, const Machine& machine) {
+    LoadSpec spec;
+    spec.workload = workloadOf(plan, arm);
+    spec.cpus = cpusOf(plan, arm, machine);
+    spec.threads = static_cast<int>(parseUnsigned(arm.level("threads")).value_or(0));
+    const NamedValues values = placeholdersOf(plan, arm, machine);
+    for (const std::string& word : plan.command) {
+        spec.command.push_back(fillIn(word, values, false));
+    }
+    if (!plan.shellCommand.empty()) {
+        spec.command = {"/bin/sh", "-c", fillIn(plan.shellCommand, values, true)};
+    }
+    return spec;
+}
+
+Strings prepareCommandOf(const Plan& plan, const Arm& arm, const Machine& machine) {
+    return plan.prepare.empty()
+               ? Strings()
+               : Strings{"/bin/sh", "-c", fillIn(plan.prepare, placeholdersOf(plan, arm, machine), true)};
+}
+
+std::vector<Turn> scheduleOf(std::size_t arms, int rounds, std::int64_t seed) {
+    // Not std::shuffle, whose order differs between libraries: a result must resume anywhere.
+    std::mt19937_64 random(static_cast<std::uint64_t>(seed));
+    std::vector<Turn> turns;
+    for (int round = 0; round < rounds; ++round) {
+        const std::size_t first = turns.size();
+        for (std::size_t arm = 0; arm < arms; ++arm) {
+            turns.push_back({arm, round});
+            std::swap(turns.back(), turns[first + random() % (arm + 1)]);
+        }
+    }
+    return turns;
+}
+
+double estimateSeconds(const Plan& plan) {
+    constexpr double overheadS = 0.06;
+    const double runs = static_cast<double>(armsOf(plan).size()) * plan.runs + plan.warmUpRuns;
+    return plan.hasCommand() ? missing : runs * (plan.seconds + plan.settleS + overheadS);
+}
+
+} // namespace turboscope

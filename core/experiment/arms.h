@@ -1,0 +1,43 @@
+#pragma once
+
+#include "experiment/plan.h"
+#include "tuning/knobs.h"
+#include "workloads/workloads.h"
+
+namespace turboscope {
+
+/// One combination of the factors' values.
+struct Arm {
+    NamedValues levels;
+    std::string row;   ///< The levels of all factors but the last; arms of one row are compared.
+    std::string label; ///< The level of the last.
+    std::string unit;
+    Better better = Better::Unknown;
+
+    [[nodiscard]] std::string name() const { return row.empty() ? label : row + ", " + label; }
+    [[nodiscard]] std::string level(std::string_view factor) const;
+};
+
+/// Replaces all that depends on the machine with plain values, picks a seed, and checks that this machine can run it.
+Plan resolvePlan(Plan plan, const Machine& machine, const std::vector<Knob>& knobs);
+
+/// These take a resolved plan.
+std::vector<Arm> armsOf(const Plan& plan);
+std::vector<Change> changesOf(const Arm& arm);
+LoadSpec loadOf(const Plan& plan, const Arm& arm, const Machine& machine);
+/// With its placeholders filled in; empty if there is no such step.
+Strings prepareCommandOf(const Plan& plan, const Arm& arm, const Machine& machine);
+bool changesKnobs(const Plan& plan);
+
+struct Turn {
+    std::size_t arm = 0;
+    int round = 0;
+};
+
+/// Each round has every arm once, in an order drawn from the seed, so that drift falls on all arms alike.
+std::vector<Turn> scheduleOf(std::size_t arms, int rounds, std::int64_t seed);
+
+/// `missing` where a command's time is not known yet.
+double estimateSeconds(const Plan& plan);
+
+} // namespace turboscope

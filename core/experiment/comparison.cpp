@@ -1,0 +1,235 @@
+#include "experiment/comparison.h"
+
+#include "experiment/cpu_choices.h"
+
+#include <filesystem>
+
+namespace turboscope {
+namespace {
+
+std::vector<ComparedSet> setsOf(const Result& result) {
+    std::vector<ComparedSet> sets;
+    for (const Arm& arm : armsOf(result.plan)) {
+        ComparedSet& set = sets.emplace_back(ComparedSet{{arm.name(), {}, arm.unit, arm.better}, arm.row, arm.label});
+        const CpuSet cpus = tryParseCpuList(arm.level("cpus")).value_or(CpuSet());
+        set.kindOfCpus = cpus.empty() ? "" : describeClass(*result.machine, cpus);
+        set.position =
+            knownOr(parseNumber(arm.level("threads")), cpus.empty() ? missing : static_cast<double>(cpus.size()));
+        set.curve = arm.row;
+        if (result.plan.view == View::Ladder && !cpus.empty()) {
+            set.label = countOf(cpus.size(), "core");
+            set.numbers.name = fmt::format("{}{}{}", set.row, set.row.empty() ? "" : ", ", set.label);
+        }
+    }
+    for (const Run& run : result.runs) {
+        if (run.round >= 0) {
+            sets[run.arm].numbers.values.push_back(run.value);
+            sets[run.arm].runs.push_back(run);
+        }
+    }
+    return sets;
+}
+
+std::string clockRemark(const ComparedSet& baseline, const ComparedSet& set) {
+    const double mhz = set.meanOf(&Run::busyMhz);
+    const double baselineMhz = baseline.meanOf(&Run::busyMhz);
+    if (!(std::abs(mhz - baselineMhz) >= 15) || set.numbers.unit == "MHz") {
+        return "";
+    }
+    const bool one = set.runs.front().ranOn.size() == 1 && baseline.runs.front().ranOn.size() == 1;
+    return fmt::format("; the busy core{} ran {:.2f} against {:.2f} GHz", one ? "" : "s", mhz / 1000,
+                       baselineMhz / 1000);
+}
+
+/// `family` is how many comparisons the confidence must hold for; 0 counts them.
+void judge(Comparison& comparison, std::size_t family = 0) {
+    auto& sets = comparison.sets;
+    family = family > 0 ? family : sets.size() - comparison.rowCount();
+    for (std::size_t i = 0, first = 0; i < sets.size(); ++i) {
+        ComparedSet& set = sets[i];
+        set.summary = summarize(set.numbers.values, comparison.confidencePct);
+        first = set.row == sets[first].row ? first : i;
+        const ComparedSet& baseline = sets[first];
+        if (first == i) {
+            continue;
+        }
+        if (set.numbers.unit != baseline.numbers.unit && !set.numbers.unit.empty() && !baseline.numbers.unit.empty()) {
+            comparison.notes.push_back(fmt::format("{} is in {} and {} in {}, so they are not compared.",
+                                                   set.numbers.name, set.numbers.unit, baseline.numbers.name,
+                                                   baseline.numbers.unit));
+            continue;
+        }
+        set.baseline = first;
+        set.difference = welchDifference(baseline.numbers.values, set.numbers.values, comparison.confidencePct, family);
+        const auto labelled = [](const ComparedSet& each) {
+            return NumberSet{each.label, each.numbers.values, each.numbers.unit, each.numbers.better};
+        };
+        set.verdict = verdict(labelled(baseline), labelled(set), set.difference);
+        if (!set.verdict.starts_with(set.label)) {
+            set.verdict = fmt::format("{} against {}: {}", set.label, baseline.label, set.verdict);
+        }
+        set.verdict += set.difference.significant ? clockRemark(baseline, set) : "";
+    }
+}
+
+Strings notesOf(const Result& result) {
+    constexpr int advisedRuns = 8;
+    Strings notes;
+    if (!result.complete()) {
+        notes.push_back(fmt::format("Provisional: the experiment is incomplete, at {} of {} runs.", result.runsDone(),
+                                    result.runsPlanned()));
+    }
+    if (result.plan.runs < advisedRuns && result.plan.view != View::Ladder) {
+        notes.push_back(fmt::format("With fewer than {} runs an arm, only a large difference can show.", advisedRuns));
+    }
+    std::map<std::string, std::size_t> taints;
+    std::vector<double> laterS;
+    for (const Run& run : result.runs) {
+        for (const std::string& taint : run.round >= 0 ? run.taints : Strings()) {
+            ++taints[taint.starts_with("overwritten") ? taint : taint.substr(0, taint.find(':'))];
+        }
+        if (&run != &result.runs.front() && run.arm == result.runs.front().arm) {
+            laterS.push_back(run.wallS);
+        }
+    }
+    for (const auto& [cause, count] : taints) {
+        notes.push_back(fmt::format("{} of {} runs {} tainted, and still counted: {}.", count, result.runsDone(),
+                                    count == 1 ? "is" : "are", cause));
+    }
+    if (result.plan.hasCommand() && result.plan.prepare.empty() && !laterS.empty() &&
+        result.runs.front().wallS > 0.05 + 4 * summarize(laterS).median) {
+        notes.emplace_back("The first run took far longer than the rest, which may have had nothing left to do. A "
+                           "build needs a clean step: --prepare.");
+    }
+    return notes;
+}
+
+Comparison headedBy(const Result& result, double confidencePct) {
+    const bool threads = std::any_of(result.plan.factors.begin(), result.plan.factors.end(),
+                                     [](const Factor& each) { return each.name == "threads"; });
+    Comparison comparison{result.plan.name, result.plan.description, result.plan.view,
+                          threads ? "threads" : "active cores", confidencePct};
+    comparison.machine = result.machine;
+    comparison.settings = result.settings;
+    return comparison;
+}
+
+/// The file's name, or its whole path where that would not tell it from another.
+std::string shortName(const std::string& path, const Strings& paths) {
+    const auto stemOf = [](const std::string& each) { return std::filesystem::path(each).stem().string(); };
+    return std::count_if(paths.begin(), paths.end(), [&](const auto& other) { return stemOf(other) == stemOf(path); }) >
+                   1
+               ? path
+               : stemOf(path);
+}
+
+} // namespace
+
+double ComparedSet::meanOf(double Run::*figure) const {
+    Mean mean;
+    for (const Run& run : runs) {
+        mean.add(run.*figure);
+    }
+    return mean.value();
+}
+
+std::size_t ComparedSet::taintedRuns() const {
+    return std::count_if(runs.begin(), runs.end(), [](const Run& run) { return !run.taints.empty(); });
+}
+
+std::size_t Comparison::rowCount() const {
+    std::set<std::string> rows;
+    for (const ComparedSet& set : sets) {
+        rows.insert(set.row);
+    }
+    return rows.size();
+}
+
+Comparison compareArms(const Result& result, double confidencePct) {
+    Comparison comparison = headedBy(result, confidencePct);
+    comparison.provisional = !result.complete();
+    comparison.notes = notesOf(result);
+    auto& sets = comparison.sets = setsOf(result);
+    if (comparison.view != View::Ranking) {
+        judge(comparison);
+        return comparison;
+    }
+    const auto merit = [](const ComparedSet& set) {
+        return knownOr((set.numbers.better == Better::Lower ? -1 : 1) * set.meanOf(&Run::value), -1e300);
+    };
+    std::stable_sort(sets.begin(), sets.end(), [&](const auto& a, const auto& b) {
+        return a.row != b.row ? a.row < b.row : merit(a) > merit(b);
+    });
+    judge(comparison,
+          sets.size() * (sets.size() - 1) / 2); // The data chose the baseline, so any pair might have been tested.
+    return comparison;
+}
+
+Comparison compareResults(const std::vector<std::pair<std::string, Result>>& results, double confidencePct) {
+    const auto& [firstName, first] = results.front();
+    Comparison comparison = headedBy(first, confidencePct);
+    comparison.view = comparison.view == View::Curve || comparison.view == View::Ladder ? View::Curve : View::Dots;
+    std::map<std::string, std::size_t> rowOrder;
+    for (const auto& [name, result] : results) {
+        for (ComparedSet& set : setsOf(result)) {
+            set.row = result.plan.factors.empty() ? "" : set.numbers.name;
+            set.label = name;
+            set.curve = set.curve.empty() ? name : fmt::format("{}, {}", name, set.curve);
+            set.numbers.name = set.row.empty() ? name : fmt::format("{}, {}", set.row, name);
+            if (!set.runs.empty()) {
+                rowOrder.try_emplace(set.row, rowOrder.size());
+                comparison.sets.push_back(std::move(set));
+            }
+        }
+        comparison.provisional = comparison.provisional || !result.complete();
+        comparison.machine = result.machine->simulated() ? result.machine : comparison.machine;
+        for (const std::string& note : notesOf(result)) {
+            comparison.notes.push_back(fmt::format("{}: {}", name, note));
+        }
+        if (&result != &first) {
+            const Strings differences = setUpDifferences(first, result);
+            comparison.notes.push_back(fmt::format("From {} to {}, {}.", firstName, name,
+                                                   differences.empty()
+                                                       ? "nothing that was recorded differs in the set-up"
+                                                       : "the set-up differs in " + join(differences, "; ")));
+        }
+    }
+    const auto place = [&](const ComparedSet& set) {
+        return std::pair(comparison.view == View::Curve ? knownOr(set.position, 0) : 0, rowOrder.at(set.row));
+    };
+    std::stable_sort(comparison.sets.begin(), comparison.sets.end(),
+                     [&](const auto& a, const auto& b) { return place(a) < place(b); });
+    comparison.notes.emplace_back(
+        "Runs of different results were not interleaved, so drift between them counts as a difference.");
+    judge(comparison);
+    return comparison;
+}
+
+Comparison compareFiles(const Strings& paths, const NumberFileOptions& options, double confidencePct) {
+    std::vector<std::pair<std::string, Result>> results;
+    Comparison flat{.title = "Comparison", .confidencePct = confidencePct};
+    for (const std::string& path : paths) {
+        LineReader lines = LineReader::open(path);
+        if (startsRecording(lines)) {
+            const Result& result = results.emplace_back(shortName(path, paths), readResult(lines)).second;
+            flat.machine = result.machine->simulated() ? result.machine : flat.machine;
+            for (ComparedSet& set : setsOf(result)) {
+                set.label = set.numbers.name;
+                set.row.clear();
+                flat.sets.push_back(std::move(set));
+            }
+            continue;
+        }
+        for (const NumberSet& numbers : readNumberSets(lines, options)) {
+            flat.sets.push_back({numbers, "", numbers.name});
+        }
+    }
+    if (!results.empty() && results.size() == paths.size()) {
+        return results.size() == 1 ? compareArms(results.front().second, confidencePct)
+                                   : compareResults(results, confidencePct);
+    }
+    judge(flat);
+    return flat;
+}
+
+} // namespace turboscope

@@ -1,0 +1,70 @@
+#include "experiment/measured_ladder.h"
+
+#include "analysis/explain.h"
+#include "experiment/comparison.h"
+#include "machine/summary.h"
+
+#include <filesystem>
+
+namespace turboscope {
+namespace {
+
+std::string ladderPath() {
+    return dataFolder() + "/measured-ladder.json";
+}
+
+/// A home folder may be shared between machines.
+std::string ladderKey(const Machine& machine) {
+    return fmt::format("{}, {} CPUs", machineTitle(machine), machine.cpus.size());
+}
+
+} // namespace
+
+std::vector<TurboStep> measuredLadderOf(const Result& result) {
+    const auto findings = explain(*result.machine, *result.settings, nullptr).findings;
+    const bool heldDown = std::any_of(findings.begin(), findings.end(),
+                                      [](const Finding& finding) { return finding.cause != "unknown"; });
+    if (result.plan.view != View::Ladder || !result.plan.measureClock || !result.complete() || heldDown) {
+        return {};
+    }
+    std::vector<TurboStep> ladder;
+    for (const ComparedSet& set : compareArms(result).sets) {
+        if (set.row == "integer" && set.position > (ladder.empty() ? 0 : ladder.back().activeCores)) {
+            // Fewer cores are never allowed less, so a rise is noise. To 25 MHz, the finest step that any CPU takes.
+            const double mhz = 25 * std::round(set.summary.median / 25);
+            ladder.push_back({static_cast<int>(set.position), ladder.empty() ? mhz : std::min(mhz, ladder.back().mhz)});
+        }
+    }
+    return ladder;
+}
+
+void rememberLadder(const Result& result) {
+    Json steps = Json::array();
+    for (const TurboStep& step : measuredLadderOf(result)) {
+        steps.push_back({{"active_cores", step.activeCores}, {"mhz", step.mhz}});
+    }
+    std::error_code failure;
+    if (!steps.empty() && result.machine->origin == Origin::Native &&
+        (std::filesystem::create_directories(dataFolder(), failure), !failure)) {
+        replaceFile(ladderPath(),
+                    toLine({{"version", 1}, {"machine", ladderKey(*result.machine)}, {"steps", steps}}) + '\n');
+    }
+}
+
+std::vector<TurboStep> rememberedLadder(const Machine& machine) {
+    std::vector<TurboStep> ladder;
+    try {
+        const Json json = parseJson(LineReader::open(ladderPath()).rest(maxLineBytes));
+        for (const Json& step : arrayAt(json, "steps")) {
+            if (textAt(json, "machine") == ladderKey(machine) && numberAt(step, "mhz") > 0 &&
+                integerAt(step, "active_cores") > 0) {
+                ladder.push_back({integerAt(step, "active_cores"), numberAt(step, "mhz")});
+            }
+        }
+    } catch (const Error&) {
+        return {}; // None has been measured, and measuring again replaces a damaged one.
+    }
+    return ladder;
+}
+
+} // namespace turboscope

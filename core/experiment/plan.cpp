@@ -1,0 +1,118 @@
+#include "experiment/plan.h"
+
+#include "experiment/metric.h"
+#include "tuning/knobs.h"
+
+namespace turboscope {
+namespace {
+
+const std::vector<std::pair<std::string, std::string>>& presetTexts() {
+    static const std::vector<std::pair<std::string, std::string>> texts{
+#include "presets.inc"
+    };
+    return texts;
+}
+
+void checkFactor(const Plan& plan, const Factor& factor) {
+    const std::set<std::string> distinct(factor.values.begin(), factor.values.end());
+    if (factor.name.empty() || distinct.empty() || distinct.contains("") || distinct.size() != factor.values.size()) {
+        throw UsageError("the factor {} needs a name, and values that differ and are not empty", quote(factor.name));
+    }
+    if (std::count_if(plan.factors.begin(), plan.factors.end(),
+                      [&](const Factor& other) { return other.name == factor.name; }) > 1) {
+        throw UsageError("the factor {} is given twice", quote(factor.name));
+    }
+    if (factor.name == "workload" && plan.hasCommand()) {
+        throw UsageError("an experiment runs built-in workloads or a command, not both");
+    }
+    const bool used = hasText(join(plan.command, " ") + plan.shellCommand + plan.prepare, '{' + factor.name + '}');
+    if (!used && !isKnobName(factor.name) && !holds(std::array{"cpus", "threads", "workload", "copy"}, factor.name)) {
+        throw UsageError(
+            "{} is not a knob (turbo, idle-limit, max-mhz, min-mhz, governor, epp, smt, clocksource, power-limit), "
+            "cpus, threads or workload, and the command has no {{{}}} to fill in",
+            quote(factor.name), printable(factor.name));
+    }
+}
+
+} // namespace
+
+void Plan::vary(Factor factor) {
+    const auto same =
+        std::find_if(factors.begin(), factors.end(), [&](const Factor& other) { return other.name == factor.name; });
+    (same == factors.end() ? factors.emplace_back() : *same) = std::move(factor);
+}
+
+void Plan::useCommand(Strings words, std::string shellLine) {
+    const auto workloads =
+        std::find_if(factors.begin(), factors.end(), [](const Factor& factor) { return factor.name == "workload"; });
+    if (view == View::Ladder || (workloads != factors.end() && holds(workloads->values, "wake"))) {
+        throw UsageError("{} measures with its own workloads, and takes no command", name);
+    }
+    if (workloads != factors.end()) {
+        factors.erase(workloads);
+    }
+    command = std::move(words);
+    shellCommand = std::move(shellLine);
+    measureClock = false;
+}
+
+void Plan::makeNoiseCheck() {
+    for (Factor& factor : factors) {
+        factor.values.resize(std::min<std::size_t>(factor.values.size(), 1));
+    }
+    vary({"copy", {"A", "B"}});
+    view = View::Dots;
+    description = "A noise check: one arm against itself. Any difference is the machine's noise.";
+}
+
+void checkPlan(const Plan& plan) {
+    if (plan.runs < 2 || plan.runs > Plan::maxRuns || plan.warmUpRuns < 0 || plan.warmUpRuns > 100) {
+        throw UsageError("runs must be from 2 to {}, and warm-up runs from 0 to 100", Plan::maxRuns);
+    }
+    constexpr double dayS = 86400;
+    if (!(plan.seconds >= 0.05 && plan.seconds <= dayS) || !(plan.settleS >= 0 && plan.settleS <= dayS) ||
+        !(plan.timeoutS >= 0)) {
+        throw UsageError(
+            "a run must last from 0.05 s to a day, and the settle time and the timeout cannot be negative");
+    }
+    if (!plan.metric.empty()) {
+        if (!plan.hasCommand()) {
+            throw UsageError("a metric is picked from a command's output, and there is no command");
+        }
+        pickMetric(plan.metric, "");
+    }
+    for (const Factor& factor : plan.factors) {
+        checkFactor(plan, factor);
+    }
+}
+
+Factor parseFactor(std::string_view text) {
+    if (!hasText(text, "=")) {
+        throw UsageError("{} is not NAME=A,B", quote(text));
+    }
+    Factor factor{std::string(trim(takeUntil(text, '='))), {}};
+    for (const std::string_view value : words(text, ",")) {
+        factor.values.emplace_back(trim(value));
+    }
+    return factor;
+}
+
+Strings presetNames() {
+    Strings names;
+    for (const auto& [name, text] : presetTexts()) {
+        names.push_back(name);
+    }
+    return names;
+}
+
+std::optional<Plan> findPreset(std::string_view name) {
+    for (const auto& [presetName, text] : presetTexts()) {
+        if (presetName == name) {
+            LineReader lines = LineReader::fromText(presetName, text);
+            return readPlan(lines);
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace turboscope

@@ -1,0 +1,128 @@
+#include "experiment/arms.h"
+#include "experiment/cpu_choices.h"
+
+#include <random>
+
+namespace turboscope {
+namespace {
+
+Strings listsOf(const std::vector<CpuSet>& sets) {
+    Strings lists;
+    std::transform(sets.begin(), sets.end(), std::back_inserter(lists), formatCpuList);
+    return lists;
+}
+
+Strings expandCpus(const std::string& value, const Machine& machine) {
+    const std::vector<int> cores = fastestCores(machine);
+    const auto firstCores = [&](std::size_t count) {
+        return CpuSet(cores.begin(), cores.begin() + static_cast<std::ptrdiff_t>(std::min(count, cores.size())));
+    };
+    std::vector<CpuSet> sets;
+    if (value == "@classes") {
+        sets = affinityClasses(machine);
+    } else if (value == "@each-core") {
+        for (const int cpu : onePerCore(machine)) {
+            sets.push_back({cpu});
+        }
+    } else if (value == "@core-counts") {
+        for (const int count : sampledCounts(static_cast<int>(cores.size()))) {
+            sets.push_back(firstCores(count));
+        }
+    } else if (value == "one-core" || value == "two-cores") {
+        sets = {firstCores(value == "one-core" ? 1 : 2)};
+    } else {
+        sets = {value == "all" ? machine.usable() : parseCpuList(value)};
+    }
+    for (const CpuSet& cpus : sets) {
+        requireUsable(machine, cpus);
+    }
+    return listsOf(sets);
+}
+
+Strings expandThreads(const std::string& value, int cpus) {
+    if (value != "@up-to-double") {
+        const auto count = parseUnsigned(value);
+        if (!count || *count < 1 || *count > 2 * std::uint64_t{maxCpus}) {
+            throw UsageError("{} is not a number of threads", quote(value));
+        }
+        return {value};
+    }
+    std::set<int> counts{cpus, cpus * 3 / 2, cpus * 2, std::max(cpus * 3 / 4, 1), std::max(cpus / 2, 1)};
+    for (int count = 1; count < cpus; count *= 2) {
+        counts.insert(count);
+    }
+    Strings values;
+    std::transform(counts.begin(), counts.end(), std::back_inserter(values),
+                   [](int count) { return std::to_string(count); });
+    return values;
+}
+
+Strings expandKnob(const Knob& knob, const std::string& value, const Machine& machine) {
+    if (value == "@all") {
+        Strings choices = knob.choices;
+        std::erase(choices, "POLL"); // It spins, so it is no depth of sleep.
+        return choices;
+    }
+    if (value == "@top") {
+        return {formatFixed(std::floor(knob.highest), 0)};
+    }
+    if (value != "@below-base") {
+        return {value};
+    }
+    const double baseMhz = knownOr(machine.kinds.front().baseMhz, 0.8 * knob.highest);
+    const auto level = std::find_if(knob.choices.begin(), knob.choices.end(),
+                                    [&](const auto& each) { return parseNumber(each) < baseMhz - 2; });
+    return {level != knob.choices.end() ? *level : formatFixed(std::max(baseMhz - 100, std::ceil(knob.lowest)), 0)};
+}
+
+Strings expandValue(const Plan& plan, const std::string& factor, const std::string& value, const Machine& machine,
+                    const std::vector<Knob>& knobs) {
+    if (factor == "cpus") {
+        return expandCpus(value, machine);
+    }
+    if (factor == "threads") {
+        return expandThreads(
+            value, static_cast<int>((plan.cpus == "all" ? machine.usable() : parseCpuList(plan.cpus)).size()));
+    }
+    if (!isKnobName(factor)) {
+        return {value};
+    }
+    const Knob* knob = findKnob(knobs, factor);
+    if (knob != nullptr && !knob->available() && value.starts_with('@')) {
+        throw Error("{} needs the knob {}, which this machine lacks: {}", plan.name, factor, knob->reason);
+    }
+    return knob != nullptr ? expandKnob(*knob, value, machine) : Strings{value};
+}
+
+} // namespace
+
+Plan resolvePlan(Plan plan, const Machine& machine, const std::vector<Knob>& knobs) {
+    checkPlan(plan);
+    if (plan.hasCommand() && machine.simulated()) {
+        throw UsageError("a command cannot run on a simulated machine: use a built-in workload");
+    }
+    if (plan.cpus != "all") { // "all" stays, so that it can follow an smt factor.
+        plan.cpus = expandCpus(plan.cpus, machine).at(0);
+    }
+    for (Factor& factor : plan.factors) {
+        Strings values;
+        for (const std::string& given : factor.values) {
+            for (std::string& value : expandValue(plan, factor.name, given, machine, knobs)) {
+                if (!holds(values, value)) {
+                    values.push_back(std::move(value));
+                }
+            }
+        }
+        factor.values = std::move(values);
+    }
+    checkPlan(plan);
+    for (const Arm& arm : armsOf(plan)) {
+        checkChanges(knobs, machine, changesOf(arm));
+    }
+    if (!plan.seed) {
+        plan.seed = std::random_device()() % 1000000000;
+    }
+    return plan;
+}
+
+} // namespace turboscope

@@ -1,0 +1,74 @@
+#include "experiment/run_figures.h"
+
+#include "analysis/span_figures.h"
+#include "sampling/sample_mean.h"
+
+namespace turboscope {
+namespace {
+
+/// Those that were at least a quarter as busy as the busiest; all, for a run too short to tell.
+CpuSet workingCpus(const RunObservation& seen) {
+    const auto busyOf = [&](int id) {
+        return seen.sample.find(id) != nullptr ? knownOr(seen.sample.find(id)->busyPct, 0) : 0;
+    };
+    double most = 0;
+    for (const int id : seen.cpus) {
+        most = std::max(most, busyOf(id));
+    }
+    CpuSet working = seen.cpus;
+    std::erase_if(working, [&](int id) { return busyOf(id) < most / 4; });
+    return working;
+}
+
+Strings taintsOf(const RunObservation& seen, const CpuSample& working) {
+    const Sample& sample = seen.sample;
+    Strings taints;
+    double foreignS = -seen.ownCpuS;
+    for (const CpuSample& cpu : sample.cpus) {
+        foreignS += knownOr(cpu.busyPct, 0) / 100 * sample.durationS;
+    }
+    // Every machine hums a little, and the OS counts in ticks of 10 ms.
+    const auto cpus = static_cast<double>(sample.cpus.size());
+    if (foreignS > (0.1 + 0.005 * cpus) * sample.durationS + 0.02 * std::sqrt(cpus) && !seen.pollsWhenIdle) {
+        taints.push_back(fmt::format("foreign load: {:.0f}% of a CPU", 100 * foreignS / sample.durationS));
+    }
+    if (working.stolenPct > 2 && working.stolenPct / 100 * sample.durationS > 0.015) {
+        taints.push_back(fmt::format("steal time: {:.0f}%", working.stolenPct));
+    }
+    if (working.throttled ||
+        std::any_of(sample.packages.begin(), sample.packages.end(), [](const PackageSample& package) {
+            return package.limitedBy(Limit::Thermal) || package.limitedBy(Limit::Prochot);
+        })) {
+        taints.emplace_back("throttling");
+    }
+    if (!seen.settingChanges.empty()) {
+        taints.push_back("overwritten setting: " + join(seen.settingChanges, "; "));
+    }
+    if (seen.hadGap) {
+        taints.emplace_back("suspend or hotplug");
+    }
+    if (seen.leftItsCpus) {
+        taints.emplace_back("escaped affinity");
+    }
+    return taints;
+}
+
+} // namespace
+
+void describeRun(const Machine& machine, const RunObservation& seen, Run& run) {
+    run.ranOn = workingCpus(seen);
+    const CpuSample working = meanOver(seen.sample, run.ranOn);
+    const bool byWorkers = !coversInterval(working.source) && known(seen.workerProbeMhz);
+    run.busyMhz = byWorkers ? seen.workerProbeMhz : working.busyMhz;
+    run.source = byWorkers ? ClockSource::Probe : working.source;
+    run.turboSteps = machine.turboSteps(*run.ranOn.begin(), run.busyMhz);
+    const CpuSample all = meanOver(seen.sample, {});
+    for (const ResidencyShare& share : residencyOf(machine, all, ResidencyView::Time)) {
+        run.residencyPct.emplace_back(share.name, share.pct);
+    }
+    run.wakeUpsPerS = all.wakeRatePerS();
+    run.joules = seen.sample.watts() * run.wallS;
+    run.taints = taintsOf(seen, working);
+}
+
+} // namespace turboscope

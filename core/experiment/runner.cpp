@@ -1,0 +1,249 @@
+#include "experiment/runner.h"
+
+#include "experiment/metric.h"
+#include "experiment/run_figures.h"
+#include "os/native.h"
+#include "os/posix_os.h"
+#include "sampling/sample_mean.h"
+
+namespace turboscope {
+namespace {
+
+/// Thrown inside the runner, to leave a run half done.
+struct Cancelled {};
+
+/// The energy counter can wrap within minutes, so a long run is read now and then.
+constexpr double longestUnreadS = 60;
+constexpr double lookEveryS = 0.5;
+
+std::string lastLines(std::string_view output) {
+    const auto lines = words(output, "\r\n");
+    std::string text;
+    for (std::size_t i = lines.size() - std::min<std::size_t>(lines.size(), 20); i < lines.size(); ++i) {
+        text += "\n  " + printable(lines[i].substr(0, 400));
+    }
+    return text.empty() ? ", and printed nothing" : "; its output ended:" + text;
+}
+
+class Runner {
+public:
+    Runner(const Bench& bench, Result& result)
+        : bench_(bench), os_(bench.os), result_(result), plan_(result.plan), arms_(armsOf(plan_)),
+          sampler_(os_, bench.sampling) {}
+
+    void run() {
+        std::vector<Turn> turns = scheduleOf(arms_.size(), plan_.runs, plan_.seed.value_or(0));
+        turns.erase(turns.begin(),
+                    turns.begin() + static_cast<std::ptrdiff_t>(std::min(result_.runsDone(), turns.size())));
+        if (!turns.empty()) {
+            turns.insert(turns.begin(), plan_.warmUpRuns, {turns.front().arm, -1});
+        }
+        const double startS = os_.now().steadyS;
+        for (std::size_t i = 0; i < turns.size(); ++i) {
+            result_.runs.push_back(runOnce(turns[i]));
+            const double eachS = (os_.now().steadyS - startS) / static_cast<double>(i + 1);
+            bench_.onRun(result_.runs.back(), eachS * static_cast<double>(turns.size() - i - 1));
+        }
+    }
+
+private:
+    void stopIfCancelled() const {
+        if (bench_.cancelled()) {
+            throw Cancelled();
+        }
+    }
+
+    void pause(double seconds, bool sampling = false) {
+        for (double leftS = seconds; leftS > 0; leftS -= lookEveryS) {
+            stopIfCancelled();
+            os_.sleep(std::min(leftS, lookEveryS));
+            if (sampling) {
+                sampleIfDue();
+            }
+        }
+        stopIfCancelled();
+    }
+
+    void takeSample() {
+        samples_.push_back(std::make_shared<const Sample>(sampler_.take()));
+        sampledAtS_ = os_.now().steadyS;
+    }
+
+    void sampleIfDue() {
+        if (coversInterval(sampler_.source()) && os_.now().steadyS - sampledAtS_ > longestUnreadS) {
+            takeSample();
+        }
+    }
+
+    void startObserving() {
+        takeSample();
+        samples_.clear();
+        costAtStart_ = processCost();
+    }
+
+    CommandExit await(GuardedCommand& command, const Strings& words, bool timed) {
+        const double startS = os_.now().steadyS;
+        const double timeoutS = timed && plan_.timeoutS > 0 ? plan_.timeoutS : 1e18;
+        const std::string line = words.size() == 3 && words[0] == "/bin/sh" ? words[2] : shellJoin(words);
+        while (!command.wait(std::min(lookEveryS, startS + timeoutS - os_.now().steadyS))) {
+            stopIfCancelled();
+            if (os_.now().steadyS - startS >= timeoutS) {
+                throw Error("{} did not end within the timeout of {}{}", quote(line), formatDuration(timeoutS),
+                            lastLines(command.takeOutput()));
+            }
+            if (timed) {
+                command.leftItsCpus();
+                sampleIfDue();
+            }
+        }
+        stopIfCancelled(); // Ctrl-C reaches the command too.
+        const CommandExit exit = *command.wait(0);
+        if (exit.startError != 0) {
+            throw Error("cannot run {}: {}", quote(words[0]), errnoText(exit.startError));
+        }
+        if (exit.status != 0) {
+            throw Error("{} failed with status {}{}", quote(line), exit.status, lastLines(command.takeOutput()));
+        }
+        return exit;
+    }
+
+    void timeCommand(const LoadSpec& spec, Run& run, RunObservation& seen) {
+        startObserving();
+        const auto load = startLoad(os_, *sampler_.machine(), spec);
+        const CommandExit exit = await(*load->command(), spec.command, true);
+        takeSample();
+        seen.ownCpuS = exit.cpuS + processCost().cpuS - costAtStart_.cpuS;
+        seen.leftItsCpus = exit.leftItsCpus;
+        run.value = run.wallS = exit.wallS;
+        if (!plan_.metric.empty()) {
+            const std::string output = load->command()->takeOutput();
+            run.value = pickMetric(plan_.metric, output);
+            if (!known(run.value)) {
+                throw Error("the command printed no number that matches {}{}", quote(plan_.metric), lastLines(output));
+            }
+        }
+    }
+
+    void timeWorkload(LoadSpec spec, Run& run, RunObservation& seen) {
+        constexpr double rampS = 0.05;
+        spec.probeClock = !coversInterval(sampler_.source());
+        const auto load = startLoad(os_, *sampler_.machine(), spec);
+        pause(rampS);
+        startObserving();
+        const Tally before = load->tally();
+        const double startS = os_.now().steadyS;
+        pause(plan_.seconds, true);
+        // A starved worker may not have finished one step yet.
+        for (int waits = 0; waits < 100 && total(load->tally() - before).count == 0; ++waits) {
+            pause(rampS);
+        }
+        const Tally done = load->tally() - before;
+        run.wallS = os_.now().steadyS - startS;
+        takeSample();
+        run.value = figureOf(findWorkload(spec.workload), done);
+        seen.ownCpuS = os_.origin() == Origin::Native ? processCost().cpuS - costAtStart_.cpuS : total(done).cpuS;
+        seen.workerProbeMhz = total(done).probedMhzSum / total(done).probes;
+        seen.leftItsCpus = load->leftItsCpus();
+    }
+
+    void setUp(const Arm& arm) {
+        for (const Change& change : changesOf(arm)) {
+            bench_.control->set(change);
+        }
+        sampler_.take(); // It follows a change of SMT.
+        const Machine& machine = *sampler_.machine();
+        if (const Strings prepare = prepareCommandOf(plan_, arm, machine); !prepare.empty()) {
+            GuardedCommand command(prepare, os_.origin() == Origin::Native ? machine.usable() : CpuSet(),
+                                   CommandOutput::Capture);
+            await(command, prepare, false);
+        }
+    }
+
+    Run runOnce(Turn turn) {
+        const Arm& arm = arms_[turn.arm];
+        setUp(arm);
+        const MachinePtr machine = sampler_.machine();
+        const LoadSpec spec = loadOf(plan_, arm, *machine);
+        if (const CpuSet spare = without(machine->usable(), spec.cpus); os_.origin() == Origin::Native) {
+            pinThread(spare.empty() ? machine->usable() : spare);
+        }
+        SettingsReader settings(os_);
+        const Settings before = settings.read(*machine);
+        pause(plan_.settleS);
+
+        Run run{.arm = turn.arm, .round = turn.round};
+        RunObservation seen{.cpus = spec.cpus};
+        if (spec.command.empty()) {
+            timeWorkload(spec, run, seen);
+        } else {
+            timeCommand(spec, run, seen);
+        }
+        seen.sample = mergeSamples(samples_);
+        seen.hadGap =
+            std::any_of(samples_.begin(), samples_.end(), [](const SamplePtr& sample) { return sample->gap; });
+        seen.pollsWhenIdle = std::any_of(before.idleLimit.begin(), before.idleLimit.end(),
+                                         [](const auto& limit) { return limit.second == "POLL"; });
+        seen.settingChanges = describeDifferences(listSettings(before), listSettings(settings.read(*machine)));
+        for (const ChangeInForce& change :
+             changesOf(arm).empty() ? std::vector<ChangeInForce>() : bench_.control->changes()) {
+            if (!change.overwritten.empty()) {
+                seen.settingChanges = {change.overwritten};
+            }
+        }
+        describeRun(*machine, seen, run);
+        run.value = plan_.measureClock ? run.busyMhz : run.value;
+        if (!known(run.value)) {
+            throw Error("a run of {} gave no {}", arm.name(),
+                        plan_.measureClock ? "clock: no source could measure it" : "figure");
+        }
+        return run;
+    }
+
+    const Bench& bench_;
+    Os& os_;
+    Result& result_;
+    const Plan& plan_;
+    std::vector<Arm> arms_;
+    Sampler sampler_;
+    std::vector<SamplePtr> samples_;
+    double sampledAtS_ = 0;
+    Cost costAtStart_;
+};
+
+/// Reverts the experiment's knobs, and brings back what the user had set on them before.
+void putKnobsBack(Control& control, const Plan& plan, const std::vector<ChangeInForce>& earlier) {
+    for (const Factor& factor : plan.factors) {
+        if (isKnobName(factor.name)) {
+            control.revert(factor.name);
+        }
+    }
+    const std::vector<ChangeInForce> left = control.changes();
+    for (const ChangeInForce& was : earlier) {
+        if (std::none_of(left.begin(), left.end(), [&](const ChangeInForce& is) { return is.change == was.change; })) {
+            control.set(was.change);
+        }
+    }
+}
+
+} // namespace
+
+void runExperiment(const Bench& bench, Result& result) {
+    const AffinityGuard affinity;
+    const bool tunes = changesKnobs(result.plan);
+    const std::vector<ChangeInForce> earlier = tunes ? bench.control->changes() : std::vector<ChangeInForce>();
+    std::exception_ptr failure;
+    try {
+        Runner(bench, result).run();
+    } catch (const Cancelled&) {
+    } catch (const std::exception&) {
+        failure = std::current_exception();
+    }
+    if (tunes) {
+        putKnobsBack(*bench.control, result.plan, earlier);
+    }
+    if (failure) {
+        std::rethrow_exception(failure);
+    }
+}
+
+} // namespace turboscope

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "experiment/result.h"
+#include "sampling/sampler.h"
+#include "tuning/control.h"
+
+namespace turboscope {
+
+/// What an experiment runs on.
+struct Bench {
+    Os& os;
+    SamplerOptions sampling;
+    Control* control = nullptr; ///< Needed if a factor is a knob.
+    std::function<bool()> cancelled;
+    /// Called as each run ends, with the run already in the result, and an estimate of the time left.
+    std::function<void(const Run& run, double secondsLeft)> onRun;
+};
+
+/// Does the runs that `result` still lacks, until it is complete or cancelled. Throws an Error with the command's
+/// output if that fails. The knobs are put back however it ends.
+void runExperiment(const Bench& bench, Result& result);
+
+} // namespace turboscope

@@ -1,0 +1,120 @@
+#include "session/session.h"
+
+#include "capture/capture.h"
+#include "experiment/measured_ladder.h"
+#include "machine/detect.h"
+#include "os/identity.h"
+#include "os/native.h"
+
+#include <filesystem>
+
+namespace turboscope {
+
+Session::Session(const MachineChoice& choice, bool stayRoot) {
+    options_.source = parseClockSource(choice.source);
+    options_.passive = choice.passive;
+    if (choice.untouched) {
+        options_.untouched = *choice.untouched == "none" ? CpuSet() : parseCpuList(*choice.untouched);
+    }
+    if (!choice.demo.empty() && !choice.captures.empty()) {
+        throw UsageError("--demo and --machine each name a machine: give one of them");
+    }
+    if (!stayRoot && elevatedFromUser()) {
+        if (choice.demo.empty() && choice.captures.empty()) {
+            os_ = nativeOs();
+            startNotes_ = unlock(Prompt::Terminal);
+        }
+        returnToUser();
+    }
+    if (!choice.demo.empty()) {
+        os_ = std::make_shared<Simulator>(choice.demo, choice.demoClock);
+        control_ = std::make_shared<Tuner>(*os_, simulatedJournal_);
+    } else {
+        os_ = choice.captures.empty() ? nativeOs() : openCaptures(choice.captures);
+    }
+}
+
+SamplerOptions Session::samplerOptions() const {
+    const std::lock_guard guard(mutex_);
+    SamplerOptions options = options_;
+    if (std::error_code ignored; os_->origin() == Origin::Native && std::filesystem::exists(dataFolder(), ignored)) {
+        options.measuredLadder = rememberedLadder(detectMachine(*os_, ModelRegisters()));
+    }
+    return options;
+}
+
+void Session::setPassive(bool passive) {
+    const std::lock_guard guard(mutex_);
+    options_.passive = passive;
+}
+
+MachinePtr Session::describe() const {
+    Machine machine = *Sampler(*os_, samplerOptions()).machine();
+    if (!live()) {
+        const auto captured = capturedSources(*os_);
+        machine.sources = captured.empty() ? machine.sources : captured;
+        machine.origin = os_->text(captureNotes + "/origin") == "simulated" ? Origin::Simulator : machine.origin;
+    }
+    return std::make_shared<const Machine>(std::move(machine));
+}
+
+std::shared_ptr<Control> Session::control() const {
+    const std::lock_guard guard(mutex_);
+    return control_;
+}
+
+bool Session::helperLost() const {
+    const std::lock_guard guard(mutex_);
+    return helper_ && helper_->lost();
+}
+
+Result Session::begin(const Plan& plan, bool noiseCheck) const {
+    Result result{plan, describe(), nullptr, {}};
+    result.settings = std::make_shared<const Settings>(readSettings(*os_, *result.machine));
+    result.plan = resolvePlan(plan, *result.machine, listKnobs(*os_, *result.machine, *result.settings));
+    if (noiseCheck) {
+        result.plan.makeNoiseCheck();
+    }
+    return result;
+}
+
+void Session::checkResumable(const Result& result) const {
+    Result now{result.plan, describe(), nullptr, {}};
+    now.settings = std::make_shared<const Settings>(readSettings(*os_, *now.machine));
+    Strings differences = setUpDifferences(result, now);
+    // What we know of the clocks depends on privilege, and is no part of the set-up.
+    std::erase_if(differences, [](const std::string& line) {
+        return hasText(line.substr(0, line.find(':')), " clock") || line.starts_with("Turbo step");
+    });
+    if (!differences.empty()) {
+        throw Error("cannot resume, since the set-up has changed: {}", join(differences, "; "));
+    }
+}
+
+Strings Session::unlock(Prompt prompt) {
+    if (!live()) {
+        throw UsageError("a capture's settings cannot be changed");
+    }
+    if (control() && !helperLost()) {
+        return {};
+    }
+    const auto helper = std::make_shared<HelperClient>(helperCommand(prompt), cancelled_);
+    if (!helper->trouble().empty()) {
+        throw Error("{}", helper->trouble());
+    }
+    const ModelRegisters registers = helper->registers();
+    const std::lock_guard guard(mutex_);
+    control_ = helper_ = helper;
+    options_.hardware = helper;
+    options_.registers = registers;
+    const Strings restored = helper->restored();
+    return restored.empty() ? Strings() : Strings{"put back what a killed helper had left: " + join(restored, ", ")};
+}
+
+Strings Session::startNotes() const {
+    const bool left = os_->origin() == Origin::Native && changesWereLeft();
+    return left ? Strings{"a killed Turboscope left settings changed; turboscope-cli restore puts them back"}
+                : startNotes_;
+}
+
+} // namespace turboscope

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "experiment/result.h"
+#include "sampling/sampler.h"
+#include "simulator/simulator.h"
+#include "tuning/helper_client.h"
+#include "tuning/tuner.h"
+
+namespace turboscope {
+
+/// Which machine to work on, as the command line says it.
+struct MachineChoice {
+    std::string demo;
+    Strings captures;
+    Simulator::Clock demoClock = Simulator::Clock::Real;
+    std::string source = "auto";
+    bool passive = false;
+    std::optional<std::string> untouched;
+};
+
+/// A machine, real, captured or simulated, with whatever privilege has been gained over it. Both front ends use it.
+class Session {
+public:
+    /// Under sudo it starts the helper and becomes the user, so that workloads and files are theirs.
+    explicit Session(const MachineChoice& choice, bool stayRoot = false);
+
+    [[nodiscard]] Os& os() const { return *os_; }
+    [[nodiscard]] bool live() const { return os_->origin() != Origin::Capture; }
+    [[nodiscard]] SamplerOptions samplerOptions() const;
+    void setPassive(bool passive);
+    /// The machine with its sources.
+    [[nodiscard]] MachinePtr describe() const;
+
+    /// A result without runs yet. Throws if this machine cannot run the plan.
+    [[nodiscard]] Result begin(const Plan& plan, bool noiseCheck = false) const;
+    /// Throws unless the result's other runs were made on this machine, set up as it is now.
+    void checkResumable(const Result& result) const;
+
+    /// Null until unlocked; a simulated machine always is.
+    [[nodiscard]] std::shared_ptr<Control> control() const;
+    /// Starts the helper if need be, which may ask for a password, and puts back what a killed one left. Call it on a
+    /// thread that lasts: pkexec ends its child with the thread that started it. Returns what the user should be told.
+    Strings unlock(Prompt prompt);
+    void cancelUnlock() { cancelled_ = true; }
+    [[nodiscard]] bool helperLost() const;
+
+    /// What the user should be told at the start.
+    [[nodiscard]] Strings startNotes() const;
+
+private:
+    std::shared_ptr<Os> os_;
+    mutable std::mutex mutex_;
+    SamplerOptions options_;
+    Journal simulatedJournal_;
+    std::shared_ptr<Control> control_;
+    std::shared_ptr<HelperClient> helper_;
+    Strings startNotes_;
+    std::atomic<bool> cancelled_ = false;
+};
+
+} // namespace turboscope
