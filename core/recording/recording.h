@@ -1,0 +1,42 @@
+#pragma once
+
+#include "base/json.h"
+#include "files/line_reader.h"
+#include "files/output_file.h"
+#include "sampling/timeline.h"
+
+namespace turboscope {
+
+/// Writes a .tscope file, each record at once. Every write throws an Error if it fails, as on a full disk.
+class RecordingWriter {
+public:
+    /// With IfExists::Append it adds to a recording that has its header already.
+    RecordingWriter(const std::string& path, IfExists ifExists);
+
+    /// A machine must come first. The header is written with the settings that follow it.
+    void write(const Update& update);
+    /// A record of another layer's own, such as an experiment's run. It has a "type".
+    void writeRecord(const Json& record);
+
+private:
+    void writeHeaderIfDue();
+    void writeLine(std::string line);
+
+    OutputFile file_;
+    bool hasHeader_;
+    bool fieldsNamed_ = false;
+    MachinePtr firstMachine_;
+    SettingsPtr settings_;
+    std::string failure_;
+};
+
+using RecordSink = std::function<void(const Json&)>;
+
+/// Whether the next line starts a recording. Leaves that line unread.
+bool startsRecording(LineReader& lines);
+
+/// Streams a recording or a turbostat log, whichever it is, to `sink`, and the records that only other layers know
+/// to `others`. Returns warnings for the user, such as a cut last record. Throws an Error that names file and line.
+Strings readLog(LineReader& lines, const UpdateSink& sink, const RecordSink& others = {});
+
+} // namespace turboscope

@@ -1,0 +1,189 @@
+#include "recording/format.h"
+#include "recording/json_values.h"
+#include "recording/machine_json.h"
+#include "recording/recording.h"
+#include "recording/sample_fields.h"
+#include "recording/sample_record.h"
+#include "recording/turbostat_reader.h"
+
+namespace turboscope {
+namespace {
+
+bool isRecordingHeader(std::string_view line, bool whole) {
+    static const std::string quotedName = fmt::format("\"{}\"", recordingFormatName);
+    static const std::string start = "{\"format\":" + quotedName;
+    line = trim(line);
+    return line.starts_with('{') &&
+           ((hasText(line, quotedName) && hasText(line, "\"format\"")) || (!whole && start.starts_with(line)));
+}
+
+class RecordingReader {
+public:
+    RecordingReader(LineReader& lines, const UpdateSink& sink, const RecordSink& others)
+        : lines_(lines), sink_(sink), others_(others), warnings_(lines) {}
+
+    Strings read() {
+        while (const auto line = lines_.next()) {
+            if (const auto record = trim(*line).empty() ? std::nullopt : parseRecord(*line)) {
+                deliver(*record);
+            }
+        }
+        return warnings_.list();
+    }
+
+private:
+    std::optional<Json> parseRecord(std::string_view line) {
+        try {
+            return parseJson(line);
+        } catch (const Error& failure) {
+            if (Json::accept(line)) {
+                throw lines_.error("{}", failure.what()); // Sound JSON, so it is past a limit.
+            }
+            if (!machine_) {
+                throw lines_.error("the recording's header is {}", lines_.lineIsWhole() ? "damaged" : "cut short");
+            }
+            skip(lines_.lineIsWhole() ? failure.what() : "the last record is cut short");
+            return std::nullopt;
+        }
+    }
+
+    void skip(std::string_view fault) {
+        constexpr std::size_t maxDamagedLines = 1000;
+        if (++damagedLines_ > maxDamagedLines) {
+            throw lines_.error("more than the limit of {} lines are damaged", maxDamagedLines);
+        }
+        warnings_.aboutLine(fmt::format("{}; it is left out", fault));
+    }
+
+    void deliver(const Json& record) {
+        std::vector<Update> updates;
+        bool ours = false;
+        try {
+            ours = decode(record, updates);
+        } catch (const Error& failure) {
+            throw lines_.error("{}", failure.what());
+        }
+        // Outside the try: what a sink throws, such as a closed pipe, is no fault of this line.
+        for (const Update& update : updates) {
+            sink_(update);
+        }
+        if (!ours && textAt(record, "type").empty()) {
+            skip("the record has no type");
+        } else if (!ours && others_) {
+            others_(record);
+        }
+    }
+
+    /// False for a record of a type that we do not know.
+    bool decode(const Json& record, std::vector<Update>& updates) {
+        const std::string type = textAt(record, "type");
+        const bool header = type == "header" || !machine_;
+        if (header) {
+            checkHeader(record);
+        }
+        if (header || type == "fields") {
+            samples_ = SampleRecordReader(objectAt(record, "fields"));
+        }
+        if (header || type == "machine") {
+            machine_ = std::make_shared<const Machine>(machineFromJson(objectAt(record, "machine")));
+            updates.emplace_back(machine_);
+        }
+        if (header ? member(record, "settings").is_object() : type == "settings") {
+            updates.emplace_back(std::make_shared<const Settings>(settingsFromJson(objectAt(record, "settings"))));
+        }
+        if (type == "sample") {
+            decodeSample(record, updates);
+        } else if (type == "event") {
+            decodeEvent(record, updates);
+        } else {
+            return header || type == "fields" || type == "machine" || type == "settings";
+        }
+        return true;
+    }
+
+    static const Json& objectAt(const Json& record, std::string_view key) {
+        if (!member(record, key).is_object()) {
+            throw Error("the record has no \"{}\"", key);
+        }
+        return member(record, key);
+    }
+
+    static void checkHeader(const Json& header) {
+        const double version = numberAt(header, "version");
+        if (version >= recordingVersion + 1) {
+            const std::string program = nameAt(header, "program");
+            throw Error("this recording is of format version {:g}{}, and this Turboscope reads version {}: open it "
+                        "with a newer release",
+                        version, program.empty() ? "" : ", written by " + printable(program), recordingVersion);
+        }
+        if (!(version >= 1)) {
+            throw Error("the recording's header has no version number");
+        }
+    }
+
+    void decodeSample(const Json& record, std::vector<Update>& updates) {
+        auto sample = samples_.read(record);
+        if (!sample) {
+            skip("the sample has no usable time or interval");
+            return;
+        }
+        const auto foreign = [&](const CpuSample& cpu) {
+            return cpu.cpu < 0 ? !machine_->cpus.empty() : machine_->find(cpu.cpu) == nullptr;
+        };
+        if (std::erase_if(sample->cpus, foreign) > 0) {
+            warnings_.aboutLine("the sample has CPUs that the machine lacks; they are left out");
+        }
+        updates.emplace_back(std::make_shared<const Sample>(std::move(*sample)));
+    }
+
+    void decodeEvent(const Json& record, std::vector<Update>& updates) {
+        const double timeS = numberAt(record, "time");
+        if (!(std::abs(timeS) < largestFigure)) {
+            skip("the event has no usable time");
+            return;
+        }
+        const EventKind kind = eventKindNames.find(textAt(record, "kind")).value_or(EventKind::Note);
+        updates.emplace_back(Event{timeS, kind, sentenceAt(record, "text")});
+    }
+
+    LineReader& lines_;
+    const UpdateSink& sink_;
+    const RecordSink& others_;
+    Warnings warnings_;
+    MachinePtr machine_;
+    SampleRecordReader samples_;
+    std::size_t damagedLines_ = 0;
+};
+
+} // namespace
+
+bool startsRecording(LineReader& lines) {
+    while (const auto line = lines.next()) {
+        if (!trim(*line).empty()) {
+            lines.unread();
+            return isRecordingHeader(*line, lines.lineIsWhole());
+        }
+    }
+    return false;
+}
+
+Strings readLog(LineReader& lines, const UpdateSink& sink, const RecordSink& others) {
+    TurbostatReader turbostat(lines, sink);
+    while (const auto line = lines.next()) {
+        // Not only on the first line: through ssh, a login script may have printed something before it.
+        if (!turbostat.foundTable() && isRecordingHeader(*line, lines.lineIsWhole())) {
+            lines.unread();
+            return RecordingReader(lines, sink, others).read();
+        }
+        turbostat.take(*line);
+    }
+    if (!turbostat.foundTable()) {
+        throw lines.error("{}", lines.lineNumber() == 0
+                                    ? "the file is empty"
+                                    : "this is neither a Turboscope recording nor a turbostat log: it has no recording "
+                                      "header, and no line of column names such as Busy% or Bzy_MHz");
+    }
+    return turbostat.finish();
+}
+
+} // namespace turboscope
