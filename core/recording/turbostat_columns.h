@@ -38,6 +38,10 @@ struct TurbostatColumn {
 
     [[nodiscard]] bool isId() const { return meaning >= Meaning::Package && meaning <= Meaning::OtherId; }
     [[nodiscard]] bool isFigure() const { return meaning >= Meaning::AvgMhz; }
+    [[nodiscard]] bool isWhole() const {
+        return meaning == Meaning::AvgMhz || meaning == Meaning::BusyMhz ||
+               (meaning >= Meaning::Interrupts && meaning <= Meaning::StateEntries);
+    }
     /// Core and package columns are left off the rows of all but their first CPU.
     [[nodiscard]] bool inEveryRow() const { return meaning >= Meaning::Time && meaning <= Meaning::BusyGhz; }
 };

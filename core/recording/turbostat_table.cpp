@@ -29,22 +29,38 @@ std::vector<std::string_view> splitCells(std::string_view line, char separator) 
     return cells;
 }
 
+/// Whether the mark at `at` stands between a digit and exactly three more. In a column of whole numbers, such a
+/// mark groups thousands, as a spreadsheet writes them.
+bool groupsThousands(std::string_view text, std::size_t at) {
+    const auto digit = [&](std::size_t i) { return i < text.size() && text[i] >= '0' && text[i] <= '9'; };
+    return holds(std::string_view(" .,"), text[at]) && digit(at - 1) && digit(at + 1) && digit(at + 2) &&
+           digit(at + 3) && !digit(at + 4);
+}
+
+bool hasSpacedThousands(std::string_view line) {
+    for (auto at = line.find(' '); at != std::string_view::npos; at = line.find(' ', at + 1)) {
+        if (groupsThousands(line, at)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /// `missing` for what turbostat prints in place of a figure; nothing for a word.
-std::optional<double> cellValue(std::string_view cell) {
-    if (const double value = parseNumber(cell); known(value)) {
+std::optional<double> cellValue(std::string_view cell, bool mayBeGrouped) {
+    // Stars stand for a figure that does not fit, and follow one that is in doubt.
+    cell = cell.substr(0, cell.find_last_not_of('*') + 1);
+    std::string text;
+    for (std::size_t i = 0; i < cell.size(); ++i) {
+        if (cell[i] != '"' && !(mayBeGrouped && groupsThousands(cell, i))) {
+            text += cell[i] == ',' ? '.' : cell[i];
+        }
+    }
+    if (const double value = parseNumber(text); known(value)) {
         return value;
     }
-    // Stars stand for a figure that does not fit, and follow one that is in doubt.
-    std::string text = replaceAll(lowerCase(cell.substr(0, cell.find_last_not_of('*') + 1)), "\"", "");
     constexpr std::array<std::string_view, 6> standIns{"", "-", "nan", "-nan", "inf", "-inf"};
-    if (holds(standIns, text)) {
-        return missing;
-    }
-    // No figure has three decimals, so a comma before three digits groups thousands.
-    const auto comma = text.rfind(',');
-    const bool grouped = comma != std::string::npos && (hasText(text, ".") || text.size() - comma == 4);
-    const double value = parseNumber(replaceAll(text, ",", grouped ? "" : "."));
-    return known(value) ? std::optional(value) : std::nullopt;
+    return holds(standIns, lowerCase(text)) ? std::optional<double>(missing) : std::nullopt;
 }
 
 void storeCell(const TurbostatColumn& column, double value, TurbostatRow& row) {
@@ -170,8 +186,9 @@ bool TurbostatTable::continuedBy(std::string_view line) const {
 std::vector<std::string_view> TurbostatTable::cellsOf(std::string_view line) const {
     if (separator_ == '\t' || separator_ == ' ') {
         // Between tabs a cell can be empty, unless the tabs were doubled to line the columns up.
-        if (separator_ == '\t' && hasText(trim(line), "\t\t")) {
-            if (auto cells = splitCells(trim(line), '\t'); cells.size() <= columns_.size()) {
+        const std::string_view row = columns_.front().inEveryRow() ? trim(line) : line;
+        if (separator_ == '\t' && (hasText(row, "\t\t") || row.starts_with('\t') || hasSpacedThousands(row))) {
+            if (auto cells = splitCells(row, '\t'); cells.size() >= fewestCells_ && cells.size() <= columns_.size()) {
                 return cells;
             }
         }
@@ -196,7 +213,7 @@ std::optional<TurbostatRow> TurbostatTable::readRow(std::string_view line, std::
     const auto cells = cellsOf(line);
     std::vector<double> values;
     for (const std::string_view cell : cells) {
-        const auto value = cellValue(cell);
+        const auto value = cellValue(cell, values.size() < columns_.size() && columns_[values.size()].isWhole());
         if (!value) {
             break;
         }
@@ -205,6 +222,11 @@ std::optional<TurbostatRow> TurbostatTable::readRow(std::string_view line, std::
     const auto figures = static_cast<std::size_t>(std::count_if(values.begin(), values.end(), known));
     const bool prose = values.size() < cells.size() && cells[values.size()].front() >= 'A';
     if (figures == 0 || (prose && figures == 1) || hasText(line, " * ")) {
+        return std::nullopt;
+    }
+    if (values.size() < cells.size() && cells.size() <= columns_.size() && figures > 1 &&
+        cellValue(cells.back(), true)) {
+        fault = fmt::format("{} is not a number", quote(cells[values.size()]));
         return std::nullopt;
     }
     if (columns_.front().isId() && known(values.front()) &&

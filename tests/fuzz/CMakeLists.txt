@@ -1,0 +1,22 @@
+if(NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    message(FATAL_ERROR "TURBOSCOPE_FUZZERS needs Clang, for libFuzzer")
+endif()
+
+# Every layer links base, so all of them are instrumented.
+set(sanitizers -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+target_compile_options(base PUBLIC ${sanitizers})
+target_link_options(base PUBLIC ${sanitizers})
+
+add_custom_target(fuzzers)
+function(add_fuzzer name)
+    add_executable(fuzz_${name} ${name}.cpp)
+    target_link_libraries(fuzz_${name} PRIVATE ${ARGN})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzzers fuzz_${name})
+endfunction()
+
+add_fuzzer(recording recording)
+add_fuzzer(turbostat recording)
+add_fuzzer(capture capture)
+add_fuzzer(number_files statistics)
+add_fuzzer(request tuning)

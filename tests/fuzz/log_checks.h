@@ -1,0 +1,49 @@
+#pragma once
+
+#include "machine/summary.h"
+#include "recording/machine_json.h"
+#include "recording/recording.h"
+#include "recording/sample_printer.h"
+
+namespace turboscope {
+
+inline void require(bool promise, const char* what) {
+    if (!promise) {
+        throw std::logic_error(what);
+    }
+}
+
+inline void checkSample(const Machine& machine, const Sample& sample) {
+    require(known(sample.timeS) && known(sample.durationS) && sample.durationS > 0, "a sample has a time");
+    int last = -2;
+    for (const CpuSample& cpu : sample.cpus) {
+        require(cpu.cpu > std::exchange(last, cpu.cpu), "CPUs rise");
+        require(cpu.cpu < 0 ? machine.cpus.empty() : machine.find(cpu.cpu) != nullptr, "CPUs are the machine's");
+    }
+}
+
+/// Reads a log as the window and `export` do, and checks what readLog() promises them.
+inline void readAndPrint(const std::string& log) {
+    auto lines = LineReader::fromText("input", log);
+    Timeline timeline;
+    SamplePrinter text(SampleFormat::Text);
+    SamplePrinter json(SampleFormat::JsonLines);
+    SamplePrinter csv(SampleFormat::Csv);
+    readLog(lines, [&](const Update& update) {
+        timeline.apply(update);
+        const Machine& machine = *timeline.machine;
+        if (const auto* sample = std::get_if<SamplePtr>(&update)) {
+            checkSample(machine, **sample);
+            require(!hasText(text.print(machine, **sample), "\x1b"), "text cannot steer a terminal");
+            require(!hasText(csv.print(machine, **sample), "\x1b"), "CSV cannot steer a terminal");
+            require(Json::accept(json.print(machine, **sample)), "JSON is sound");
+        }
+    });
+    machineFacts(*timeline.machine);
+    ladderTable(*timeline.machine);
+    cpuTable(*timeline.machine, *timeline.settings);
+    listSettings(*timeline.settings);
+    machineFromJson(machineToJson(*timeline.machine, *timeline.settings));
+}
+
+} // namespace turboscope

@@ -1,0 +1,7 @@
+#include "statistics/number_files.h"
+#include "fuzz_target.h"
+
+void turboscope::exercise(const std::string& input) {
+    auto lines = LineReader::fromText("input", input);
+    readNumberSets(lines);
+}

@@ -1,0 +1,11 @@
+#include "fuzz_target.h"
+#include "log_checks.h"
+#include "recording/sample_record.h"
+
+void turboscope::exercise(const std::string& input) {
+    // Behind a sound header too, since most changes to a header end the reading.
+    readAndPrint(input.starts_with("{\"format\"")
+                     ? input
+                     : R"({"format":"tscope","version":1,"fields":)" + toLine(sampleFieldNames()) +
+                           R"(,"machine":{"cpus":[{"cpu":0},{"cpu":1}]}})" + "\n" + input);
+}
