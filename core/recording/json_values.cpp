@@ -36,7 +36,7 @@ const Json::array_t& boundedArrayAt(const Json& object, std::string_view key, st
 
 int cpuNumber(const Json& value) {
     const double number = numberOf(value);
-    if (!(number >= 0 && number < maxCpus)) {
+    if (!known(number) || number < 0 || number >= maxCpus) {
         throw Error("{} is not a CPU number below the limit of {}", quote(toLine(value)), maxCpus);
     }
     return static_cast<int>(number);

@@ -170,7 +170,9 @@ std::optional<Sample> SampleRecordReader::read(const Json& record) const {
                   .durationS = numberAt(record, "interval"),
                   .gap = flagAt(record, "gap"),
                   .busiestInterrupt = nameAt(record, "busiest_interrupt")};
-    if (!(std::abs(sample.timeS) < largestFigure && sample.durationS > 0 && sample.durationS < largestFigure)) {
+    const bool timed =
+        std::abs(sample.timeS) < largestFigure && sample.durationS > 0 && sample.durationS < largestFigure;
+    if (!timed) {
         return std::nullopt;
     }
     const Json::array_t& cpus = boundedArrayAt(record, "cpus", maxCpus);
