@@ -132,7 +132,7 @@ TEST(Recording, RefusesANewerVersionAndWhatIsPastALimit) {
 
 TEST(Recording, NeverOverwritesUnaskedAndAppendsAfterACut) {
     const ScratchFolder folder;
-    const std::string path = folder.write("old.tscope", smallHeader + smallSample + "{\"type\":\"sa");
+    const std::string path = folder.write("old.tscope", smallHeader + smallSample + R"({"type":"sa)");
     EXPECT_THAT(errorOf([&] { RecordingWriter(path, IfExists::Refuse); }), HasSubstr("exists already"));
     RecordingWriter(path, IfExists::Append)
         .write(std::make_shared<const Sample>(Sample{2, 1, false, {{.cpu = 0, .busyMhz = 1500}}}));

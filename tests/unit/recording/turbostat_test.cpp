@@ -116,8 +116,9 @@ TEST(Turbostat, TakesIntervalsFromTimestampsAndElapsedTimes) {
     EXPECT_EQ(stamped.sample().timeS, 1700000000.5);
     EXPECT_EQ(stamped.sample().durationS, 2);
     EXPECT_THAT(stamped.warnings, IsEmpty());
-    for (const std::string& runs : {"2.0 sec\n" + raggedTable + "3.0 sec\n" + raggedTable,
-                                    raggedTable + "2.0 sec\n" + raggedTable + "3.0 sec\n"}) {
+    const std::string timeFirst = "2.0 sec\n" + raggedTable + "3.0 sec\n" + raggedTable;
+    const std::string timeLast = raggedTable + "2.0 sec\n" + raggedTable + "3.0 sec\n";
+    for (const std::string& runs : {timeFirst, timeLast}) {
         const Log log = logOf(runs);
         EXPECT_EQ(log.sample(0).durationS, 2);
         EXPECT_EQ(log.sample(1).durationS, 3);
