@@ -15,7 +15,8 @@ namespace {
 using namespace turboscope;
 
 int stopWriter = -1;
-std::array<char, 4096> ownPath{};
+/// Opened at the start, because the path may later name another file, which must not run as root.
+int ownProgram = -1;
 
 void askToStop(int /*number*/) {
     const int interruptedErrno = errno;
@@ -28,18 +29,44 @@ void restartToRestore(int /*number*/) {
     const int nothing = open("/dev/null", O_RDWR);
     dup2(nothing, STDIN_FILENO);
     dup2(nothing, STDOUT_FILENO);
-    execl(ownPath.data(), ownPath.data(), static_cast<char*>(nullptr));
+    const std::array<char*, 2> arguments{const_cast<char*>("turboscope-helper"), nullptr};
+    fexecve(ownProgram, arguments.data(), environ);
     _exit(1);
+}
+
+bool isFault(int number) {
+    return holds(std::array{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGSYS, SIGTRAP}, number);
 }
 
 void handleSignals() {
     struct sigaction action {};
     for (int number = 1; number <= SIGRTMAX; ++number) {
-        const bool fault = holds(std::array{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGSYS, SIGTRAP}, number);
         const bool harmless = holds(std::array{SIGPIPE, SIGCHLD, SIGCONT, SIGWINCH, SIGURG}, number);
-        action.sa_handler = harmless ? SIG_IGN : fault ? restartToRestore : askToStop;
+        action.sa_handler = harmless ? SIG_IGN : isFault(number) ? restartToRestore : askToStop;
         sigaction(number, &action, nullptr); // It fails for the few that cannot be caught.
     }
+}
+
+/// Leaves nothing of the starter's state that could steer us or keep us from restoring.
+void leaveStarterBehind() {
+    closeDescriptorsFrom(STDERR_FILENO + 1);
+    // If a standard stream were closed, the journal could take its place.
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd) {
+            throw Error("cannot open /dev/null: {}", errnoText(errno));
+        }
+    }
+    umask(022);
+    setsid(); // Outlive a kill that is aimed at the front end's whole group.
+    sigset_t blocked;
+    sigprocmask(SIG_BLOCK, nullptr, &blocked);
+    // A fault that has restarted us stays blocked, so that a second one ends us.
+    for (int number = 1; number <= SIGRTMAX; ++number) {
+        if (!isFault(number)) {
+            sigdelset(&blocked, number);
+        }
+    }
+    sigprocmask(SIG_SETMASK, &blocked, nullptr);
 }
 
 } // namespace
@@ -53,10 +80,8 @@ int main(int argc, char** /*argv*/) {
         if (geteuid() != 0) {
             throw Error("this program must run as root");
         }
-        closeDescriptorsFrom(STDERR_FILENO + 1);
-        umask(022);
-        setsid(); // Outlive a kill that is aimed at the front end's whole group.
-        executablePath().copy(ownPath.data(), ownPath.size() - 1);
+        leaveStarterBehind();
+        ownProgram = open(executablePath().c_str(), O_RDONLY | O_CLOEXEC);
         const Pipe stop = makePipe();
         stopWriter = stop.writer.get();
         fcntl(stopWriter, F_SETFL, O_NONBLOCK);

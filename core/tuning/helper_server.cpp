@@ -21,12 +21,17 @@ public:
         Json greeting{{"protocol", protocolVersion}};
         try {
             greeting["restored"] = tuner_.recover();
-        } catch (const Error& failure) {
+        } catch (const std::exception& failure) {
             greeting["trouble"] = failure.what();
         }
-        for (bool open = send(greeting); open;) {
-            const auto line = nextLine();
-            open = line && send(answer(*line));
+        try {
+            for (bool open = send(greeting); open;) {
+                const auto line = nextLine();
+                open = line && send(answer(*line));
+            }
+        } catch (const std::exception&) {
+            tuner_.revert("");
+            throw;
         }
         tuner_.revert("");
     }

@@ -14,6 +14,8 @@
 namespace turboscope {
 namespace {
 
+constexpr int journalVersion = 1;
+
 std::string wholeFile(const std::string& path) {
     std::ostringstream text;
     text << std::ifstream(path).rdbuf();
@@ -69,8 +71,14 @@ bool FileJournal::lock() {
 
 std::vector<JournalEntry> FileJournal::load() {
     std::vector<JournalEntry> entries;
-    const std::string text = wholeFile(folder_ + "/journal");
-    const Json json = text.empty() ? Json() : parseJson(text);
+    const std::string path = folder_ + "/journal";
+    if (access(path.c_str(), F_OK) != 0) {
+        return entries;
+    }
+    const Json json = Json::parse(wholeFile(path), nullptr, false);
+    if (integerAt(json, "version") != journalVersion) {
+        throw Error("the journal {} is damaged, or another release's; a reboot clears it and the settings", path);
+    }
     for (const Json& stored : arrayAt(json, "changes")) {
         JournalEntry& entry = entries.emplace_back();
         entry.change = {textAt(stored, "knob"), textAt(stored, "value"),
@@ -79,7 +87,8 @@ std::vector<JournalEntry> FileJournal::load() {
         for (const Json& write : arrayAt(stored, "writes")) {
             entry.writes.push_back({textAt(write, "node"), optionalTextAt(write, "value"), textAt(write, "expected"),
                                     numberAt(write, "tolerance"), textAt(write, "found"), textAt(write, "restore"),
-                                    textAt(write, "withdrawal"), optionalTextAt(write, "seen")});
+                                    textAt(write, "withdrawal"), optionalTextAt(write, "restore_if_imposed"),
+                                    optionalTextAt(write, "seen")});
         }
     }
     return entries;
@@ -88,6 +97,7 @@ std::vector<JournalEntry> FileJournal::load() {
 void FileJournal::save(const std::vector<JournalEntry>& entries) {
     if (entries.empty()) {
         unlink((folder_ + "/journal").c_str());
+        unlink((folder_ + "/in-force").c_str());
         sign_.reset();
         return;
     }
@@ -102,6 +112,7 @@ void FileJournal::save(const std::vector<JournalEntry>& entries) {
                               {"found", write.found},
                               {"restore", write.restore},
                               {"withdrawal", write.withdrawal},
+                              {"restore_if_imposed", optionalText(write.restoreIfImposed)},
                               {"seen", optionalText(write.seen)}});
         }
         changes.push_back({{"knob", entry.change.knob},
@@ -110,13 +121,13 @@ void FileJournal::save(const std::vector<JournalEntry>& entries) {
                            {"before", entry.before},
                            {"writes", writes}});
     }
-    if (!sign_) {
+    if (!sign_) { // A new file, on which nobody else can hold a lock yet.
         const std::string path = folder_ + "/in-force";
         unlink(path.c_str());
         sign_ = Descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
         flock(sign_.get(), LOCK_EX | LOCK_NB);
     }
-    storeFile(folder_ + "/journal", toLine({{"version", 1}, {"changes", changes}}), 0600);
+    storeFile(folder_ + "/journal", toLine({{"version", journalVersion}, {"changes", changes}}), 0600);
 }
 
 bool changesInForce(const std::string& folder) {

@@ -5,9 +5,9 @@
 // Making and undoing the writes of one change, each checked by reading it back.
 namespace turboscope {
 
-/// If a lowered clock limit turns out to be someone else's, such as the thermal driver's, makes `restore` withdraw
-/// ours and not copy theirs.
-void tellCapFromRequest(Os& os, Write& write);
+/// Settles each `restoreIfImposed`, by withdrawing the request and seeing whether the limit rises. Copying a limit that
+/// heat has imposed would leave a lasting cap.
+void tellCapsFromRequests(Os& os, std::vector<Write>& writes);
 
 /// Throws an Error that names the node and the cause.
 void writeAndVerify(Os& os, std::vector<Write>& writes);
@@ -15,7 +15,11 @@ void writeAndVerify(Os& os, std::vector<Write>& writes);
 /// Whether the node holds something other than what we left in it.
 bool overwritten(Os& os, const Write& write);
 
-/// Puts back, last first, each node that is still ours. Returns those that would not go back.
+/// Keeps the nodes that are still ours. That is decided and journalled before the first is put back, because putting
+/// one back may move another. Writes nothing.
+void keepOwnWrites(Os& os, std::vector<Write>& writes);
+
+/// Puts them back, last first. Returns those that would not go back.
 std::vector<Write> undoWrites(Os& os, const std::vector<Write>& writes);
 
 } // namespace turboscope

@@ -22,12 +22,25 @@ Machine Tuner::describeMachine() {
     return detectMachine(os_, registers_);
 }
 
+/// False while another program has changes in force.
+bool Tuner::takeOverJournal() {
+    if (!journal_.lock()) {
+        return false;
+    }
+    try {
+        entries_ = journal_.load();
+    } catch (const Error&) {
+        journal_.unlock();
+        throw;
+    }
+    return true;
+}
+
 Strings Tuner::recover() {
     const std::lock_guard guard(mutex_);
-    if (!journal_.lock()) {
+    if (!takeOverJournal()) {
         return {};
     }
-    entries_ = journal_.load();
     Strings restored;
     for (const JournalEntry& entry : entries_) {
         restored.push_back(fmt::format("{} back to {}", entry.change.knob, entry.before));
@@ -37,43 +50,56 @@ Strings Tuner::recover() {
     return restored;
 }
 
-void Tuner::makeWrites(std::vector<Write>& writes) {
-    journal_.save(entries_);
-    for (Write& write : writes) {
-        tellCapFromRequest(os_, write);
-    }
-    journal_.save(entries_);
-    writeAndVerify(os_, writes);
-    journal_.save(entries_);
-}
-
 void Tuner::apply(const Change& change) {
     const Machine machine = describeMachine();
     const Settings settings = SettingsReader(os_).read(machine);
     const auto knobs = listKnobs(os_, machine, settings);
     const Change checked = checkChanges(knobs, machine, {change}).front();
     entries_.push_back({checked, findKnob(knobs, checked.knob)->value, planWrites(os_, machine, settings, checked)});
-    makeWrites(entries_.back().writes);
+    journal_.save(entries_);
+    tellCapsFromRequests(os_, entries_.back().writes);
+    journal_.save(entries_);
+    writeAndVerify(os_, entries_.back().writes);
+    journal_.save(entries_);
+}
+
+void Tuner::saveIfPossible() {
+    try {
+        journal_.save(entries_);
+    } catch (const Error&) {
+        return; // A full disk may refuse a change, but must never keep one in force.
+    }
+}
+
+/// Nodes that will not go back stay in the journal, for another try.
+bool Tuner::undo(std::size_t index) {
+    std::vector<Write>& writes = entries_[index].writes;
+    keepOwnWrites(os_, writes);
+    saveIfPossible();
+    tellCapsFromRequests(os_, writes);
+    saveIfPossible();
+    writes = undoWrites(os_, writes);
+    // In the order of undoing, since a governor must be back before its EPP.
+    for (auto write = writes.rbegin(); write != writes.rend(); ++write) {
+        if (std::string command = mendingCommand(os_.platform(), *write); !holds(mends_, command)) {
+            mends_.push_back(std::move(command));
+        }
+    }
+    const bool whole = writes.empty();
+    if (whole) {
+        entries_.erase(entries_.begin() + static_cast<std::ptrdiff_t>(index));
+    }
+    saveIfPossible();
+    return whole;
 }
 
 /// Undoes the knob's changes and those that rest on them. Returns them in their order of application.
 std::vector<Change> Tuner::takeOff(const std::string& knob) {
     std::vector<Change> taken;
     for (std::size_t i = entries_.size(); i-- > 0;) {
-        if (!disturbs(knob, entries_[i].change.knob)) {
-            continue;
+        if (const Change change = entries_[i].change; disturbs(knob, change.knob) && undo(i)) {
+            taken.insert(taken.begin(), change);
         }
-        const std::vector<Write> stuck = undoWrites(os_, entries_[i].writes);
-        for (const Write& write : stuck) {
-            mends_.push_back(mendingCommand(os_.platform(), write));
-        }
-        if (stuck.empty()) {
-            taken.insert(taken.begin(), entries_[i].change);
-            entries_.erase(entries_.begin() + static_cast<std::ptrdiff_t>(i));
-        } else {
-            entries_[i].writes = stuck; // They stay in the journal, for another try.
-        }
-        journal_.save(entries_);
     }
     return taken;
 }
@@ -85,9 +111,8 @@ void Tuner::putOn(const std::vector<Change>& changes) {
         try {
             apply(change);
         } catch (const Error&) {
-            if (entries_.size() > depth && undoWrites(os_, entries_.back().writes).empty()) {
-                entries_.pop_back();
-                journal_.save(entries_);
+            if (entries_.size() > depth) {
+                undo(depth);
             }
         }
     }
@@ -115,17 +140,17 @@ void Tuner::set(const Change& change) {
     }
     checkChanges(knobs, machine, {change});
     if (entries_.empty()) {
-        if (!journal_.lock()) {
+        if (!takeOverJournal()) {
             throw Error("another Turboscope has changes in force; revert them there first");
         }
-        entries_ = journal_.load(); // It may have been killed since we started.
-        takeOff("");
+        takeOff(""); // Another may have been killed since we started.
     }
 
     const std::vector<Change> taken = takeOff(change.knob);
     std::vector<Change> wanted = taken;
     std::erase_if(wanted, [&](const Change& old) {
-        return old.knob == change.knob && (change.cpus.empty() || old.cpus == change.cpus);
+        return old.knob == change.knob &&
+               (change.cpus.empty() || (!old.cpus.empty() && without(old.cpus, change.cpus).empty()));
     });
     const auto above =
         std::find_if(wanted.begin(), wanted.end(), [&](const Change& old) { return old.knob != change.knob; });
@@ -134,8 +159,10 @@ void Tuner::set(const Change& change) {
             putOn({wanted.begin(), above});
             apply(change);
             putOn({above, wanted.end()});
+        } else {
+            putOn(taken);
         }
-    } catch (const Error&) {
+    } catch (const std::exception&) {
         takeOff(change.knob);
         putOn(taken);
         finish();

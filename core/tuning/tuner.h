@@ -24,7 +24,9 @@ public:
 private:
     Machine describeMachine();
     void apply(const Change& change);
-    void makeWrites(std::vector<Write>& writes);
+    bool takeOverJournal();
+    void saveIfPossible();
+    bool undo(std::size_t index);
     std::vector<Change> takeOff(const std::string& knob);
     void putOn(const std::vector<Change>& changes);
     void finish();

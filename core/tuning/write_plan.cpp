@@ -16,7 +16,9 @@ public:
         } else {
             planFreeBsd();
         }
-        return std::move(writes_);
+        const bool changesAny =
+            std::any_of(writes_.begin(), writes_.end(), [](const Write& write) { return write.value.has_value(); });
+        return changesAny ? std::move(writes_) : std::vector<Write>();
     }
 
 private:
@@ -49,7 +51,11 @@ private:
     static void markAsCap(Write* write, const PolicySettings& policy) {
         if (write != nullptr) {
             write->withdrawal = "2147483647";
-            write->restore = policy.maxMhz < policy.uncappedMhz ? write->found : write->withdrawal;
+            if (policy.maxMhz < policy.uncappedMhz) {
+                write->restoreIfImposed = write->withdrawal;
+            } else {
+                write->restore = write->withdrawal;
+            }
         }
     }
 
@@ -67,6 +73,9 @@ private:
         if (!cap && now.maxMhz < now.uncappedMhz && mhz > now.maxMhz) {
             throw Error("min-mhz {} is above the cap of {:.0f} MHz on {}", change_.value, now.maxMhz, now.name);
         }
+        if (cap) {
+            save(policy.folder + "scaling_min_freq"); // A cap hides a higher floor from a later min-mhz.
+        }
         constexpr double roundingKhz = 110000;
         Write* write = set(policy.folder + (cap ? "scaling_max_freq" : "scaling_min_freq"), formatFixed(1000 * mhz, 0),
                            policy.levelsMhz.empty() ? roundingKhz : 0);
@@ -80,6 +89,9 @@ private:
     void planPolicy(const FrequencyPolicy& policy, const PolicySettings& now) {
         if (change_.knob == "governor") {
             save(policy.folder + "energy_performance_preference");
+            if (now.governor == "userspace") {
+                save(policy.folder + "scaling_setspeed");
+            }
             set(policy.folder + "scaling_governor", change_.value);
         } else if (change_.knob == "epp") {
             set(policy.folder + "energy_performance_preference", change_.value);
@@ -90,16 +102,18 @@ private:
 
     void planLinuxTurbo() {
         const bool on = change_.value == "on";
-        if (os_.open(cpuFolder + "/intel_pstate/no_turbo")) {
-            save(cpuFolder + "/intel_pstate/min_perf_pct");
-            set(cpuFolder + "/intel_pstate/no_turbo", on ? "0" : "1");
-            return;
-        }
+        // The switch rewrites the limits, or hides those above base from a later max-mhz or min-mhz.
         for (std::size_t i = 0; i < machine_.policies.size(); ++i) {
+            save(machine_.policies[i].folder + "scaling_min_freq");
             markAsCap(save(machine_.policies[i].folder + "scaling_max_freq"), settings_.policies[i]);
             save(machine_.policies[i].folder + "boost");
         }
-        set(cpuFolder + "/cpufreq/boost", on ? "1" : "0");
+        if (os_.open(cpuFolder + "/intel_pstate/no_turbo")) {
+            save(cpuFolder + "/intel_pstate/min_perf_pct");
+            set(cpuFolder + "/intel_pstate/no_turbo", on ? "0" : "1");
+        } else {
+            set(cpuFolder + "/cpufreq/boost", on ? "1" : "0");
+        }
     }
 
     /// Clusters may name their states differently, so a name stands for its depth.
@@ -126,8 +140,8 @@ private:
         const std::string& knob = change_.knob;
         if (knob == "smt") {
             for (const Cpu& cpu : machine_.cpus) {
-                if (!cpu.online && change_.value == "off") {
-                    save(fmt::format("{}/cpu{}/online", cpuFolder, cpu.id)); // Switching SMT back on would revive it.
+                if (!cpu.online) {
+                    save(fmt::format("{}/cpu{}/online", cpuFolder, cpu.id)); // Switching SMT on would revive it.
                 }
             }
             set(cpuFolder + "/smt/control", change_.value);
@@ -148,7 +162,10 @@ private:
             }
         } else if (knob == "power-limit") {
             for (const std::string& stem : powerLimitStems(os_)) {
-                set(stem + "power_limit_uw", formatFixed(1e6 * parseNumber(change_.value), 0), 250000);
+                constexpr double roundingUw = 250000;
+                if (os_.number(stem + "power_limit_uw") > 0) { // Any value would be above a limit that is not set.
+                    set(stem + "power_limit_uw", formatFixed(1e6 * parseNumber(change_.value), 0), roundingUw);
+                }
             }
         } else {
             for (std::size_t i = 0; i < machine_.policies.size(); ++i) {
@@ -162,7 +179,9 @@ private:
     void planFreeBsd() {
         const std::string& knob = change_.knob;
         if (knob == "turbo") {
-            set("dev.cpu.0.freq", formatFixed(machine_.policies.front().levelsMhz[change_.value == "on" ? 0 : 1], 0));
+            const std::vector<double>& levelsMhz = machine_.policies.front().levelsMhz;
+            const double offMhz = std::fmin(levelsMhz[1], os_.number("dev.cpu.0.freq")); // A lower level is off too.
+            set("dev.cpu.0.freq", formatFixed(change_.value == "on" ? levelsMhz[0] : offMhz, 0));
         } else if (knob == "max-mhz") {
             set("dev.cpu.0.freq", formatFixed(levelMhz(machine_.policies.front()), 0));
         } else if (knob == "clocksource") {

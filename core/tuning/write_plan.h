@@ -15,9 +15,13 @@ struct Write {
     std::string restore;  ///< What puts that back, which is not always the same text.
     /// For a clock limit, which reads as the least of several parties' requests: the value that withdraws ours.
     std::string withdrawal;
-    std::optional<std::string> seen; ///< What it did read afterwards; nothing until then.
+    /// While it is open whether `found` is a request or only imposed, as by heat: what `restore` is in that case.
+    std::optional<std::string> restoreIfImposed;
+    /// What it did read afterwards. Nothing while the change is being made or undone, when any reading is our doing.
+    std::optional<std::string> seen;
 
     [[nodiscard]] bool readsAs(const std::string& text, const std::string& wanted) const;
+    bool operator==(const Write&) const = default;
 };
 
 /// The writes that make a checked change, in order. Nodes that hold the value already are left out.
