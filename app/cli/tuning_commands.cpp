@@ -8,6 +8,12 @@ void withControl(Session& session, const std::function<void(Control&)>& work) {
     try {
         work(*session.control());
     } catch (const HelperLost& loss) {
+        if (!changesWereLeft()) {
+            if (stopSignal() != 0) {
+                return; // The signal that stops us has reached the helper too.
+            }
+            throw Error("{}, and has put the settings back", loss.what());
+        }
         tell({fmt::format("{}; starting another to put the settings back", loss.what())});
         try {
             tell(session.unlock(Prompt::Terminal));
@@ -25,6 +31,11 @@ int withCommand(const Arguments& arguments) {
         throw UsageError("with needs a command after --");
     }
     Session session(arguments.machine);
+    if (session.control()) {
+        tell(session.startNotes());
+    } else if (changesWereLeft()) {
+        tell(session.unlock(Prompt::Terminal)); // First, or the changes would be checked against what was left.
+    }
     const MachinePtr machine = session.describe();
     changes = checkChanges(listKnobs(session.os(), *machine, readSettings(session.os(), *machine)), *machine, changes);
     if (machine->simulated()) {
@@ -34,6 +45,10 @@ int withCommand(const Arguments& arguments) {
     withControl(session, [&](Control& control) {
         for (const Change& change : changes) {
             control.set(change); // If one fails, the helper puts the others back as it ends.
+        }
+        if (stopSignal() != 0) {
+            control.revert("");
+            return;
         }
         std::set<std::string> told;
         for (GuardedCommand command(arguments.command, {}, CommandOutput::Inherit); !status;) {
@@ -46,13 +61,14 @@ int withCommand(const Arguments& arguments) {
         }
         control.revert("");
     });
-    return status.value_or(1);
+    return status.value_or(128 + stopSignal());
 }
 
 int restoreCommand(const Arguments& arguments) {
     Session session(arguments.machine);
-    const bool left = arguments.machine.demo.empty() && changesWereLeft();
-    const Strings notes = left ? session.unlock(Prompt::Terminal) : session.startNotes();
+    // Only the helper's lock tells for certain whether the changes still have an owner.
+    const bool journalled = arguments.machine.demo.empty() && (changesWereLeft() || changesInForce());
+    const Strings notes = journalled ? session.unlock(Prompt::Terminal) : session.startNotes();
     if (arguments.machine.demo.empty() && changesInForce()) {
         throw Error("a running Turboscope has changes in force, and puts them back when it ends");
     }

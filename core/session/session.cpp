@@ -22,7 +22,11 @@ Session::Session(const MachineChoice& choice, bool stayRoot) {
     if (!stayRoot && elevatedFromUser()) {
         if (choice.demo.empty() && choice.captures.empty()) {
             os_ = nativeOs();
-            startNotes_ = unlock(Prompt::Terminal);
+            try {
+                startNotes_ = unlock(Prompt::Terminal);
+            } catch (const Error& failure) {
+                startNotes_ = {fmt::format("going on without privilege: {}", failure.what())};
+            }
         }
         returnToUser();
     }
@@ -113,8 +117,11 @@ Strings Session::unlock(Prompt prompt) {
 
 Strings Session::startNotes() const {
     const bool left = os_->origin() == Origin::Native && changesWereLeft();
-    return left ? Strings{"a killed Turboscope left settings changed; turboscope-cli restore puts them back"}
-                : startNotes_;
+    Strings notes = startNotes_;
+    if (left) {
+        notes.emplace_back("a killed Turboscope left settings changed; turboscope-cli restore puts them back");
+    }
+    return notes;
 }
 
 } // namespace turboscope
