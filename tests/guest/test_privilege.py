@@ -1,0 +1,85 @@
+"""Ordinary users, through the real pkexec and sudo."""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+
+from guest import CLI, CPU, HELPER, PATIENCE_S, GuestTest, as_user, living_helpers, read, run, wait_until
+
+GRANTED, REFUSED = "nobody", "daemon"
+
+
+class Pkexec(GuestTest):
+    @classmethod
+    def start_service(cls, *command):
+        service = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        cls.addClassCleanup(service.wait, PATIENCE_S)
+        cls.addClassCleanup(service.terminate)
+
+    @classmethod
+    def setUpClass(cls):
+        # The rule stands in for the password dialog.
+        Path("/etc/polkit-1/rules.d/00-turboscope-test.rules").write_text(f"""
+            polkit.addRule(function(action, subject) {{
+                if (action.lookup("program") == "{HELPER}")
+                    return subject.user == "{GRANTED}" ? polkit.Result.YES : polkit.Result.NO;
+            }});""")
+        Path("/run/dbus").mkdir(exist_ok=True)
+        cls.start_service("dbus-daemon", "--system", "--nofork", "--nopidfile")
+        wait_until(Path("/run/dbus/system_bus_socket").exists, "the bus is up")
+        cls.start_service("/usr/lib/polkit-1/polkitd", "--no-debug")
+        has_owner = ("dbus-send", "--system", "--print-reply", "--dest=org.freedesktop.DBus", "/",
+                     "org.freedesktop.DBus.NameHasOwner", "string:org.freedesktop.PolicyKit1")
+        wait_until(lambda: "boolean true" in run(*has_owner).stdout, "polkitd answers")
+
+    def test_a_grant_gives_root_to_the_helper_alone(self):
+        user = as_user(GRANTED)
+        held = self.hold("turbo=off", **user)
+        self.assertEqual((read(CPU / "cpufreq/boost"), held.command_uid), ("0", user["user"]))
+        self.assertIn("Uid:\t0\t0\t", read(Path(f"/proc/{living_helpers()[0]}/status")))
+        self.release(held)
+        self.assert_put_back()
+
+    def test_kill_of_the_users_front_end(self):
+        self.hold("turbo=off", **as_user(GRANTED)).kill()
+        wait_until(lambda: not living_helpers(), "the helper has ended")
+        self.assert_put_back()
+
+    def test_a_refusal_changes_nothing_and_watching_goes_on(self):
+        next_sample = self.watch(0.5, **as_user(REFUSED))
+        result = self.cli("with", "turbo=off", "--", "echo", "ran", status=1, **as_user(REFUSED))
+        self.assertIn("Not authorized", result.stderr)
+        self.assertIn("turboscope-cli: not permitted", result.stderr)
+        self.assertEqual(result.stdout, "")
+        self.assert_put_back()
+        refused_s = time.time()
+        wait_until(lambda: next_sample()["time"] > refused_s, "another sample comes")
+
+    def test_the_helper_does_nothing_without_root(self):
+        result = run(HELPER, input="set turbo=off\n", **as_user(GRANTED))
+        self.assertEqual((result.returncode, result.stdout), (1, ""))
+        self.assert_put_back()
+
+
+class Sudo(GuestTest):
+    @classmethod
+    def setUpClass(cls):
+        rules = Path("/etc/sudoers.d/turboscope-test")
+        rules.write_text(f"Defaults !fqdn\n{GRANTED} ALL=(root) NOPASSWD: {CLI}\n")
+        rules.chmod(0o440)
+
+    def test_the_command_runs_as_the_user(self):
+        user = as_user(GRANTED)
+        held = self.hold("turbo=off", through=("sudo", "-n"), **user)
+        self.assertEqual((read(CPU / "cpufreq/boost"), held.command_uid), ("0", user["user"]))
+        self.release(held)
+        self.assert_put_back()
+
+    def test_loads_run_and_files_are_written_as_the_user(self):
+        user = as_user(GRANTED)
+        loaded = run("sudo", "-n", CLI, "load", "--cpus", "1", "--", "id", "-G", **user)
+        self.assertEqual(loaded.stdout.split(), [str(user["group"])], loaded.stderr)
+        recorded = run("sudo", "-n", CLI, "record", "-o", "/dev/shm/sudo.tscope", "-n", "1", "-i", "0.1", **user)
+        self.assertEqual(recorded.returncode, 0, recorded.stderr)
+        self.assertEqual(os.stat("/dev/shm/sudo.tscope").st_uid, user["user"])
