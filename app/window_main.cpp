@@ -1,0 +1,33 @@
+#include "command_line.h"
+#include "window/launch.h"
+
+#include <CLI/CLI.hpp>
+
+int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): only a mistake in the grammar could throw.
+    using namespace turboscope;
+    Launch launch;
+    double intervalS = missing;
+    CLI::App app("Each core's real clock, why it is not faster, and what a setting changes.", "turboscope");
+    app.add_option("FILE", launch.file, "A recording, a result or a turbostat log; - follows standard input");
+    addSamplingOptions(app, launch.machine, intervalS);
+    addDemoOption(app, launch.machine);
+    addCaptureOption(app, launch.machine);
+    app.add_option("--theme", launch.theme, "The system's by default")->check(CLI::IsMember({"light", "dark"}));
+    app.add_option("--size", launch.size, "Of the window")->type_name("WxH");
+    app.add_option("--tab", launch.tab, "The tab to start on")
+        ->check(CLI::IsMember({"monitor", "experiments", "machine"}));
+    app.add_flag("--read-only", launch.readOnly, "Hide all that could change a setting");
+    app.add_option("--load", launch.load, "Start this workload")->type_name("WORKLOAD");
+    app.add_option("--cpus", launch.cpus, "The CPUs to load, or without --load, to select")->type_name("LIST");
+    app.add_option("--duration", launch.durationS, "Sample this long, then exit")->type_name("S");
+    app.add_option("--screenshot", launch.screenshot, "Write a picture of the window, then exit")->type_name("OUT.png");
+    app.add_option("--report", launch.report, "Write a report, then exit")->type_name("OUT.png|pdf|svg|html|txt");
+    app.add_option("--title", launch.title, "Of the report");
+    app.add_option("--note", launch.note, "A note in the report");
+    app.add_flag("--name-host", launch.nameHost, "Name this user and host in the report");
+    return runProgram(app, {argv + 1, argv + argc}, [&] {
+        launch.intervalS = app.count("--interval") > 0 ? std::optional(intervalS) : std::nullopt;
+        checkDuration(launch.durationS.value_or(1));
+        return runWindow(launch);
+    });
+}

@@ -1,0 +1,130 @@
+#include "charts/chart_data.h"
+
+#include "sampling/sample_mean.h"
+
+namespace turboscope {
+
+const Column* ChartData::at(double timeS) const {
+    const auto found =
+        std::partition_point(columns.begin(), columns.end(), [&](const auto& column) { return column->toS < timeS; });
+    return found != columns.end() && (*found)->fromS - 0.05 * ((*found)->toS - (*found)->fromS) <= timeS ? found->get()
+                                                                                                         : nullptr;
+}
+
+std::map<int, std::size_t> coreOrdinals(const Machine& machine) {
+    std::map<int, std::size_t> byCore;
+    std::map<int, std::size_t> byCpu;
+    for (const Cpu& cpu : machine.cpus) {
+        byCpu[cpu.id] =
+            byCore.try_emplace(cpu.firstSibling < 0 ? cpu.id : cpu.firstSibling, byCore.size()).first->second;
+    }
+    return byCpu;
+}
+
+void ChartDataBuilder::arrangeRows(const Timeline& timeline, const CpuSet& selection) {
+    const Machine& machine = *timeline.machine;
+    cache_.clear();
+    selection_ = data_.cpus = selection;
+    for (std::size_t i = 0; selection.empty() && i < machine.cpus.size(); ++i) {
+        // One that has been unplugged keeps its history.
+        if (machine.cpus[i].online || machine.cpus[i].firstSibling >= 0) {
+            data_.cpus.insert(machine.cpus[i].id);
+        }
+    }
+    if (machine.cpus.empty()) {
+        data_.cpus = {-1};
+    }
+    data_.coreOrdinals = coreOrdinals(machine);
+    data_.rows.clear();
+    const std::size_t perRow = (data_.cpus.size() + ChartData::mostHeatRows - 1) / ChartData::mostHeatRows;
+    for (const int cpu : data_.cpus) {
+        (data_.rows.empty() || data_.rows.back().size() == perRow ? data_.rows.emplace_back() : data_.rows.back())
+            .insert(cpu);
+    }
+}
+
+double ChartDataBuilder::ceilingOf(const Sample& sample) const {
+    const Machine& machine = *data_.machine;
+    const Cpu* lead = data_.cpus.empty() ? nullptr : machine.find(*data_.cpus.begin());
+    if (lead == nullptr || machine.kinds[lead->kind].ladder.empty() || sample.gap || data_.heatMap()) {
+        return missing;
+    }
+    CpuSet active;
+    for (const CpuSample& each : sample.cpus) {
+        const Cpu* cpu = machine.find(each.cpu);
+        // A core in C1 is active too, where the hardware tells.
+        if (cpu != nullptr && cpu->kind == lead->kind && cpu->package == lead->package &&
+            each.busyPct + knownOr(each.reachedPct[0], 0) >= 50) {
+            active.insert(cpu->firstSibling < 0 ? cpu->id : cpu->firstSibling);
+        }
+    }
+    return machine.kinds[lead->kind].ceilingMhz(std::max(static_cast<int>(active.size()), 1));
+}
+
+Column ChartDataBuilder::makeColumn(std::span<const SamplePtr> samples) const {
+    const Sample merged = samples.size() > 1 ? mergeSamples(samples) : Sample();
+    const Sample& sample = samples.size() > 1 ? merged : *samples.front();
+    Column column{samples.front()->timeS - samples.front()->durationS,
+                  sample.timeS,
+                  meanOver(sample, data_.cpus),
+                  {},
+                  ceilingOf(sample),
+                  sample.watts(),
+                  sample.temperatureC(),
+                  samples.front()};
+    for (const CpuSet& row : data_.rows) {
+        Mean mhz;
+        Mean busyPct;
+        for (const int id : row) {
+            if (const CpuSample* cpu = sample.find(id)) {
+                const bool whileBusy = data_.figure == ClockFigure::Busy;
+                mhz.add(whileBusy                              ? cpu->busyMhz
+                        : data_.figure == ClockFigure::Average ? cpu->avgMhz
+                                                               : cpu->requestedMhz,
+                        whileBusy ? std::max(knownOr(cpu->busyPct, 100), 0.01) : 1);
+                busyPct.add(cpu->busyPct);
+            }
+        }
+        column.rows.push_back({static_cast<float>(mhz.value()), static_cast<float>(busyPct.value())});
+    }
+    return column;
+}
+
+const ChartData& ChartDataBuilder::build(const Timeline& timeline, TimeSpan span, const CpuSet& selection,
+                                         ClockFigure figure) {
+    if (timeline.machine != data_.machine || selection != selection_ || figure != data_.figure) {
+        data_.machine = timeline.machine;
+        data_.figure = figure;
+        arrangeRows(timeline, selection);
+    }
+    data_.span = span;
+    data_.originS = timeline.history.extent().fromS;
+    data_.events.clear();
+    std::copy_if(timeline.events.begin(), timeline.events.end(), std::back_inserter(data_.events),
+                 [&](const Event& event) { return span.holds(event.timeS); });
+
+    // Buckets lie on a fixed grid of time, so that they stay the same as the chart scrolls.
+    constexpr double mostColumns = 600;
+    const double bucketS = std::exp2(std::ceil(std::log2(span.lengthS() / mostColumns)));
+    const auto all = timeline.history.all();
+    auto next = std::partition_point(all.begin(), all.end(),
+                                     [&](const SamplePtr& sample) { return sample->timeS < span.fromS - bucketS; });
+    decltype(cache_) used;
+    data_.columns.clear();
+    while (next != all.end() && (*next)->timeS - (*next)->durationS <= span.toS) {
+        const double bucket = std::floor((*next)->timeS / bucketS);
+        const auto end = std::find_if(next + 1, all.end(), [&](const SamplePtr& sample) {
+            return std::floor(sample->timeS / bucketS) != bucket;
+        });
+        const std::pair key(next->get(), static_cast<std::size_t>(end - next));
+        const auto cached = cache_.find(key);
+        data_.columns.push_back(used[key] = cached != cache_.end()
+                                                ? cached->second
+                                                : std::make_shared<const Column>(makeColumn({next, end})));
+        next = end;
+    }
+    cache_ = std::move(used);
+    return data_;
+}
+
+} // namespace turboscope

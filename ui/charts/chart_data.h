@@ -1,0 +1,71 @@
+#pragma once
+
+#include "sampling/timeline.h"
+
+namespace turboscope {
+
+enum class ClockFigure { Busy, Average, Requested };
+
+/// One interval as the charts draw it: a sample, or several where there are more than the charts can show.
+struct Column {
+    struct Row {
+        float mhz;
+        float busyPct;
+    };
+
+    double fromS = 0;
+    double toS = 0;
+    CpuSample mean; ///< Of the chosen CPUs.
+    std::vector<Row> rows;
+    double ceilingMhz = missing; ///< For the cores that were active.
+    double watts = missing;
+    double temperatureC = missing;
+    SamplePtr first; ///< Keeps the cache's key alive.
+};
+
+/// What one frame of the time charts shows.
+struct ChartData {
+    static constexpr std::size_t mostLines = 16;
+    static constexpr std::size_t mostHeatRows = 64;
+
+    MachinePtr machine = std::make_shared<Machine>();
+    TimeSpan span{0, 1};
+    double originS = 0; ///< The axis counts from here.
+    ClockFigure figure = ClockFigure::Busy;
+    CpuSet cpus;
+    std::vector<CpuSet> rows; ///< One CPU for each line, or a few for each row of the heat map.
+    std::map<int, std::size_t> coreOrdinals;
+    std::vector<std::shared_ptr<const Column>> columns;
+    std::vector<Event> events;
+
+    [[nodiscard]] bool heatMap() const { return cpus.size() > mostLines; }
+    /// Null in a hole.
+    [[nodiscard]] const Column* at(double timeS) const;
+
+    template <typename Figure>
+    [[nodiscard]] bool has(Figure figureOf) const {
+        return std::any_of(columns.begin(), columns.end(),
+                           [&](const auto& column) { return known(figureOf(*column)); });
+    }
+};
+
+/// Which core each CPU belongs to, counted across the machine. It picks the core's colour.
+std::map<int, std::size_t> coreOrdinals(const Machine& machine);
+
+/// Keeps the columns of the last frame, so that a frame costs the same for 512 CPUs as for 8.
+class ChartDataBuilder {
+public:
+    /// An empty selection is all CPUs.
+    const ChartData& build(const Timeline& timeline, TimeSpan span, const CpuSet& selection, ClockFigure figure);
+
+private:
+    void arrangeRows(const Timeline& timeline, const CpuSet& selection);
+    [[nodiscard]] Column makeColumn(std::span<const SamplePtr> samples) const;
+    [[nodiscard]] double ceilingOf(const Sample& sample) const;
+
+    ChartData data_;
+    CpuSet selection_;
+    std::map<std::pair<const Sample*, std::size_t>, std::shared_ptr<const Column>> cache_;
+};
+
+} // namespace turboscope

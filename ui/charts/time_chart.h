@@ -1,0 +1,67 @@
+#pragma once
+
+#include "charts/chart.h"
+#include "charts/chart_data.h"
+#include "model/view_state.h"
+
+namespace turboscope {
+
+/// A series with its value at some time.
+struct Reading {
+    QColor colour;
+    QString name;
+    QString value;
+};
+
+/// "1:05", "2:03:20", or with tenths where `stepS` calls for them.
+QString formatElapsed(double seconds, double stepS = 1);
+
+/// A chart over the shared time axis, with a heading, a legend and the marks of events.
+class TimeChart : public Chart {
+    Q_OBJECT
+public:
+    TimeChart();
+
+    /// `frame` must outlive the chart's next present(). The top chart names the events, the bottom one the times.
+    void present(const ChartData& frame, bool top, bool bottom);
+    /// Whether there is anything to draw; if not, absence() says why, and what would bring it.
+    [[nodiscard]] virtual bool hasData(const ChartData& frame) const = 0;
+    [[nodiscard]] virtual QString absence(const Machine& /*machine*/) const { return {}; }
+
+    /// Lets the pointer and the keyboard move the view, and shows its crosshair.
+    void attach(ViewState& view);
+    [[nodiscard]] virtual std::vector<Reading> readingsAt(const Column& column) const = 0;
+
+protected:
+    virtual void fill() = 0;
+    /// The title, and what its figures are.
+    [[nodiscard]] virtual std::pair<QString, QString> heading() const = 0;
+    [[nodiscard]] virtual std::vector<Reading> legend() const;
+    virtual void decorateMargin(QPainter& /*painter*/) {}
+
+    [[nodiscard]] const ChartData& shown() const { return *data_; }
+    [[nodiscard]] QRect area() const;
+    /// A figure holds for its whole interval, so a line is level across each column and breaks at a hole.
+    void plotColumns(QCPGraph& graph, const std::function<double(const Column&)>& figure) const;
+
+    void decorate(QPainter& painter) final;
+    bool event(QEvent* event) override;
+
+private:
+    class Crosshair;
+    [[nodiscard]] double xOf(double timeS) const;
+    [[nodiscard]] double timeAt(double x) const;
+    void drawHeading(QPainter& painter) const;
+    void drawEvents(QPainter& painter) const;
+    void movePointer(const QMouseEvent& mouse);
+    bool pressKey(const QKeyEvent& key);
+
+    const ChartData* data_ = nullptr;
+    bool top_ = false;
+    bool bottom_ = false;
+    ViewState* view_ = nullptr;
+    Crosshair* crosshair_ = nullptr;
+    double pressedS_ = 0;
+};
+
+} // namespace turboscope

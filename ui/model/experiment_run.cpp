@@ -1,0 +1,80 @@
+#include "model/experiment_run.h"
+
+#include "experiment/measured_ladder.h"
+#include "experiment/runner.h"
+#include "model/qt_text.h"
+
+namespace turboscope {
+
+ExperimentRun::ExperimentRun(Session& session, LiveFeed& feed, RunningLoads& loads, WhatIf& whatIf)
+    : session_(session), feed_(feed), loads_(loads), whatIf_(whatIf) {
+    connect(&whatIf, &WhatIf::changed, this, [this] {
+        if (unlocking_ && !whatIf_.working()) {
+            unlocking_ = false;
+            whatIf_.unlocked() ? launch() : finish(whatIf_.notice());
+        }
+    });
+}
+
+ExperimentRun::~ExperimentRun() {
+    cancel();
+    if (thread_.joinable()) {
+        thread_.join();
+    }
+}
+
+void ExperimentRun::start(Result result, std::string path, IfExists ifExists) {
+    if (std::exchange(running_, true)) {
+        return;
+    }
+    result_ = std::move(result);
+    path_ = std::move(path);
+    ifExists_ = ifExists;
+    cancelled_ = false;
+    Q_EMIT started();
+    unlocking_ = changesKnobs(result_.plan) && !whatIf_.unlocked();
+    unlocking_ ? whatIf_.unlock() : launch();
+}
+
+void ExperimentRun::launch() {
+    loads_.stop({});
+    feed_.mark(EventKind::Load, "experiment " + result_.plan.name);
+    feed_.setQuiet(true);
+    thread_ = std::thread([this, result = result_] { work(result); });
+}
+
+void ExperimentRun::work(Result result) {
+    QString failure;
+    try {
+        ResultWriter writer(path_, ifExists_, result);
+        const auto onRun = [&](const Run& run, double secondsLeft) {
+            writer.add(run);
+            // The window redraws now, between two runs and not during one.
+            QMetaObject::invokeMethod(this, [this, run, secondsLeft] {
+                result_.runs.push_back(run);
+                Q_EMIT progressed(secondsLeft);
+            });
+        };
+        const auto control = session_.control();
+        runExperiment(
+            {session_.os(), session_.samplerOptions(), control.get(), [this] { return cancelled_.load(); }, onRun},
+            result);
+        rememberLadder(result);
+    } catch (const std::exception& error) {
+        failure = sentence(error.what());
+    }
+    QMetaObject::invokeMethod(this, [this, failure] {
+        thread_.join();
+        feed_.reconfigure();
+        feed_.setQuiet(false);
+        whatIf_.refresh();
+        finish(failure);
+    });
+}
+
+void ExperimentRun::finish(const QString& failure) {
+    running_ = false;
+    Q_EMIT finished(failure);
+}
+
+} // namespace turboscope

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "model/running_loads.h"
+#include "model/what_if.h"
+
+namespace turboscope {
+
+/// Runs one experiment at a time off the window's thread, with the monitor quiet meanwhile.
+class ExperimentRun : public QObject {
+    Q_OBJECT
+public:
+    ExperimentRun(Session& session, LiveFeed& feed, RunningLoads& loads, WhatIf& whatIf);
+    ~ExperimentRun() override;
+
+    /// Starts a new result, or goes on with an incomplete one in its file. Unlocks first if a factor is a knob.
+    void start(Result result, std::string path, IfExists ifExists);
+    void cancel() { cancelled_ = true; }
+
+    [[nodiscard]] bool running() const { return running_; }
+    [[nodiscard]] const Result& result() const { return result_; }
+
+Q_SIGNALS:
+    void started();
+    void progressed(double secondsLeft);
+    /// `failure` is empty if it was completed or cancelled.
+    void finished(const QString& failure);
+
+private:
+    void launch();
+    void work(Result result);
+    void finish(const QString& failure);
+
+    Session& session_;
+    LiveFeed& feed_;
+    RunningLoads& loads_;
+    WhatIf& whatIf_;
+    Result result_;
+    std::string path_;
+    IfExists ifExists_ = IfExists::Refuse;
+    bool running_ = false;
+    bool unlocking_ = false;
+    std::atomic<bool> cancelled_ = false;
+    std::thread thread_;
+};
+
+} // namespace turboscope

@@ -1,0 +1,128 @@
+#include "model/feed.h"
+
+#include "model/qt_text.h"
+
+#include <QTimer>
+
+namespace turboscope {
+
+Feed::Feed(std::size_t capacity) : gathered_{.history = History(capacity)} {
+    sincePublished_.start();
+}
+
+void Feed::push(const Update& update) {
+    const std::lock_guard guard(mutex_);
+    gathered_.apply(update);
+    if (!std::exchange(posted_, true)) {
+        QMetaObject::invokeMethod(
+            this,
+            [this] {
+                const qint64 waitMs = spacingMs_ - sincePublished_.elapsed();
+                waitMs > 0 ? QTimer::singleShot(static_cast<int>(waitMs), this, &Feed::publish) : publish();
+            },
+            Qt::QueuedConnection);
+    }
+}
+
+void Feed::publish() {
+    {
+        const std::lock_guard guard(mutex_);
+        shown_ = gathered_;
+        posted_ = false;
+    }
+    sincePublished_.start();
+    Q_EMIT changed();
+    // However fast samples come, most of the thread's time stays free for the user.
+    spacingMs_ = std::max<qint64>(90, 5 * sincePublished_.elapsed());
+}
+
+LiveFeed::LiveFeed(Session& session, double intervalS) : session_(session) {
+    monitor_ = std::make_unique<LiveMonitor>(std::make_unique<Monitor>(session.os(), session.samplerOptions(),
+                                                                       intervalS, true, [this](const Update& update) {
+                                                                           push(update);
+                                                                           if (writer_) {
+                                                                               record([&] { writer_->write(update); });
+                                                                           }
+                                                                       }));
+    publish();
+}
+
+void LiveFeed::record(const std::function<void()>& writing) {
+    try {
+        writing();
+    } catch (const Error& failure) {
+        writer_.reset();
+        Q_EMIT message(tr("Recording has stopped: %1").arg(qs(failure.what())));
+        Q_EMIT recordingChanged(false);
+    }
+}
+
+void LiveFeed::setInterval(double seconds) {
+    monitor_->post([seconds](Monitor& monitor) { monitor.setInterval(seconds); });
+}
+
+void LiveFeed::reconfigure() {
+    monitor_->post([this](Monitor& monitor) { monitor.reconfigure(session_.samplerOptions()); });
+}
+
+void LiveFeed::mark(EventKind kind, const std::string& text) {
+    monitor_->post([kind, text](Monitor& monitor) { monitor.mark(kind, text); });
+}
+
+void LiveFeed::settingsChanged(const std::string& cause) {
+    monitor_->post([cause](Monitor& monitor) { monitor.refreshSettings(cause); });
+}
+
+void LiveFeed::startRecording(const std::string& path) {
+    monitor_->post([this, path](Monitor&) {
+        record([&] {
+            writer_.emplace(path, IfExists::Replace);
+            // Only this thread adds to the timeline, so it may read it without the lock.
+            gathered_.replay([&](const Update& update) { writer_->write(update); });
+            Q_EMIT recordingChanged(true);
+        });
+    });
+}
+
+void LiveFeed::stopRecording() {
+    monitor_->post([this](Monitor&) {
+        writer_.reset();
+        Q_EMIT recordingChanged(false);
+    });
+}
+
+FileFeed::FileFeed(std::string path)
+    : Feed(path == "-" ? History::liveCapacity : History::fileCapacity), path_(std::move(path)),
+      thread_([this] { read(); }) {}
+
+FileFeed::~FileFeed() {
+    cancel();
+    thread_.join();
+}
+
+void FileFeed::read() {
+    QString failure;
+    QString warnings;
+    try {
+        LineReader lines = LineReader::open(path_, &progress_);
+        warnings = qs(join(readLog(
+                               lines,
+                               [this](const Update& update) {
+                                   results_.read(update);
+                                   push(update);
+                               },
+                               [this](const Json& record) { results_.read(record); }),
+                           "; "));
+    } catch (const std::exception& error) {
+        failure = qs(error.what());
+    }
+    QMetaObject::invokeMethod(
+        this,
+        [this, failure, warnings] {
+            publish();
+            Q_EMIT finished(failure, warnings);
+        },
+        Qt::QueuedConnection);
+}
+
+} // namespace turboscope

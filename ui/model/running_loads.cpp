@@ -1,0 +1,157 @@
+#include "model/running_loads.h"
+
+#include "model/qt_text.h"
+
+#include <QTimer>
+
+namespace turboscope {
+namespace {
+
+std::string nameOf(const LoadSpec& spec) {
+    return spec.command.empty() ? spec.workload : spec.command.back();
+}
+
+} // namespace
+
+RunningLoads::RunningLoads(Session& session, LiveFeed& feed)
+    : session_(session), feed_(feed), commandTimer_(new QTimer(this)) {
+    connect(&feed, &Feed::changed, this, &RunningLoads::measure);
+    connect(commandTimer_, &QTimer::timeout, this, &RunningLoads::pollCommands);
+}
+
+void RunningLoads::launch(const LoadSpec& spec) {
+    loads_.push_back({spec, startLoad(session_.os(), *feed_.timeline().machine, spec), {}});
+    if (!spec.command.empty()) {
+        commandTimer_->start(100);
+    }
+}
+
+/// Ends the loads that touch these CPUs; a built-in one goes on where it is not in the way. Returns the CPUs freed.
+CpuSet RunningLoads::release(const CpuSet& cpus) {
+    CpuSet freed;
+    std::vector<LoadSpec> remainders;
+    loads_.remove_if([&](const Entry& entry) {
+        LoadSpec rest = entry.spec;
+        rest.cpus = cpus.empty() ? CpuSet() : without(rest.cpus, cpus);
+        if (rest.cpus == entry.spec.cpus) {
+            return false;
+        }
+        std::erase_if(rest.cpus, [&, usable = feed_.timeline().machine->usable()](int cpu) {
+            return !rest.command.empty() || !usable.contains(cpu);
+        });
+        freed.merge(without(entry.spec.cpus, rest.cpus));
+        if (!rest.cpus.empty()) {
+            remainders.push_back(rest);
+        }
+        return true;
+    });
+    for (const LoadSpec& spec : remainders) {
+        launch(spec);
+    }
+    return freed;
+}
+
+void RunningLoads::start(const LoadSpec& spec) {
+    requireUsable(*feed_.timeline().machine, spec.cpus);
+    release(spec.cpus);
+    launch(spec);
+    feed_.mark(EventKind::Load, fmt::format("{} on {}", nameOf(spec), describeCpus(spec.cpus)));
+    Q_EMIT changed();
+}
+
+void RunningLoads::stop(const CpuSet& cpus) {
+    if (const CpuSet freed = release(cpus); !freed.empty()) {
+        feed_.mark(EventKind::Load, loads_.empty() ? "stop" : "stop on " + describeCpus(freed));
+        Q_EMIT changed();
+    }
+}
+
+void RunningLoads::measure() {
+    constexpr std::size_t keptReadings = 4000;
+    const double timeS = feed_.timeline().history.extent().toS;
+    if (loads_.empty() || timeS - measuredAtS_ < 0.4) {
+        return;
+    }
+    measuredAtS_ = timeS;
+    std::map<std::string, Tally> done;
+    for (Entry& entry : loads_) {
+        if (entry.spec.command.empty()) {
+            const Tally before = std::exchange(entry.lastTally, entry.load->tally());
+            const Tally fresh = entry.lastTally - before;
+            entry.figure = figureOf(findWorkload(entry.spec.workload), fresh);
+            done[entry.spec.workload].insert(done[entry.spec.workload].end(), fresh.begin(), fresh.end());
+        }
+    }
+    for (const auto& [workload, tally] : done) {
+        readings_.push_back({timeS, workload, figureOf(findWorkload(workload), tally)});
+    }
+    while (readings_.size() > keptReadings) {
+        readings_.pop_front();
+    }
+    Q_EMIT changed();
+}
+
+void RunningLoads::pollCommands() {
+    const auto ended = loads_.remove_if([&](const Entry& entry) {
+        GuardedCommand* command = entry.load->command();
+        if (command == nullptr) {
+            return false;
+        }
+        const auto exit = command->wait(0.002);
+        if (const std::string text = command->takeOutput(); !text.empty()) {
+            Q_EMIT output(qs(text));
+        }
+        if (exit) {
+            const std::string news =
+                fmt::format("ended with status {} after {}{}", exit->status, formatQuantity(exit->wallS, "s"),
+                            exit->leftItsCpus ? "; it did not stay on its CPUs" : "");
+            Q_EMIT output(qs('[' + news + "]\n"));
+            feed_.mark(EventKind::Load, "command " + news);
+        }
+        return exit.has_value();
+    });
+    if (std::none_of(loads_.begin(), loads_.end(),
+                     [](const Entry& entry) { return entry.load->command() != nullptr; })) {
+        commandTimer_->stop();
+    }
+    if (ended > 0) {
+        Q_EMIT changed();
+    }
+}
+
+std::map<int, std::string> RunningLoads::names() const {
+    std::map<int, std::string> names;
+    for (const Entry& entry : loads_) {
+        for (const int cpu : entry.spec.cpus) {
+            names[cpu] = entry.spec.command.empty() ? entry.spec.workload : "command";
+        }
+    }
+    return names;
+}
+
+Strings RunningLoads::status() const {
+    Strings lines;
+    for (const Entry& entry : loads_) {
+        const std::string figure =
+            known(entry.figure) ? ": " + formatQuantity(entry.figure, findWorkload(entry.spec.workload).unit) : "";
+        lines.push_back(fmt::format("{} on {}{}{}", nameOf(entry.spec), describeCpus(entry.spec.cpus), figure,
+                                    entry.load->leftItsCpus() ? " (it has left them)" : ""));
+    }
+    return lines;
+}
+
+std::map<std::string, double> RunningLoads::figuresIn(TimeSpan span) const {
+    std::map<std::string, Mean> means;
+    for (const Reading& reading : readings_) {
+        if (span.holds(reading.timeS)) {
+            means[reading.workload].add(reading.figure);
+        }
+    }
+    std::map<std::string, double> figures;
+    for (const auto& [workload, mean] : means) {
+        figures[workload] = mean.value();
+    }
+    return figures;
+}
+
+} // namespace turboscope

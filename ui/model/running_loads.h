@@ -1,0 +1,62 @@
+#pragma once
+
+#include "model/feed.h"
+#include "workloads/workloads.h"
+
+#include <deque>
+#include <list>
+
+class QTimer;
+
+namespace turboscope {
+
+/// The loads that the user has started from the window. Each CPU has at most one.
+class RunningLoads : public QObject {
+    Q_OBJECT
+public:
+    RunningLoads(Session& session, LiveFeed& feed);
+
+    /// Takes the CPUs over from whatever runs there. Throws if it cannot start.
+    void start(const LoadSpec& spec);
+    /// On these CPUs, or on all if the set is empty.
+    void stop(const CpuSet& cpus);
+
+    [[nodiscard]] bool empty() const { return loads_.empty(); }
+    /// The name of the load on each loaded CPU.
+    [[nodiscard]] std::map<int, std::string> names() const;
+    /// "integer on CPU 1: 1.21 G ops/s", for each.
+    [[nodiscard]] Strings status() const;
+    /// The mean figure over the span, by the name of each built-in workload that ran in it.
+    [[nodiscard]] std::map<std::string, double> figuresIn(TimeSpan span) const;
+
+Q_SIGNALS:
+    void changed();
+    void output(const QString& text);
+
+private:
+    struct Entry {
+        LoadSpec spec;
+        std::unique_ptr<Load> load;
+        Tally lastTally;
+        double figure = missing;
+    };
+    struct Reading {
+        double timeS;
+        std::string workload;
+        double figure;
+    };
+
+    void measure();
+    void pollCommands();
+    void launch(const LoadSpec& spec);
+    CpuSet release(const CpuSet& cpus);
+
+    Session& session_;
+    LiveFeed& feed_;
+    std::list<Entry> loads_;
+    std::deque<Reading> readings_;
+    double measuredAtS_ = 0;
+    QTimer* commandTimer_;
+};
+
+} // namespace turboscope

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "sampling/timeline.h"
+
+#include <QObject>
+
+namespace turboscope {
+
+/// What the user is looking at: which CPUs, and which stretch of time.
+class ViewState : public QObject {
+    Q_OBJECT
+public:
+    /// Empty means all.
+    [[nodiscard]] const CpuSet& cpus() const { return cpus_; }
+    void selectCpus(CpuSet cpus);
+
+    /// Tells it what there is to look at. A file is shown whole, a live feed by its end.
+    void setExtent(TimeSpan extent) { extent_ = extent; }
+    void showAll();
+    [[nodiscard]] TimeSpan visible() const;
+    [[nodiscard]] bool following() const { return !fixed_; }
+    void setFollowing(bool following);
+    void zoom(double factor, double aroundS);
+    void pan(double seconds);
+
+    /// The span that was dragged out for statistics and reports.
+    [[nodiscard]] const std::optional<TimeSpan>& marked() const { return marked_; }
+    void mark(std::optional<TimeSpan> span);
+    /// `missing` when the pointer is elsewhere.
+    [[nodiscard]] double cursorS() const { return cursorS_; }
+    void setCursor(double timeS);
+
+Q_SIGNALS:
+    void changed();
+    /// Only the crosshair or the marked span, which need no new charts.
+    void pointerChanged();
+
+private:
+    void fix(TimeSpan span);
+
+    CpuSet cpus_;
+    TimeSpan extent_{0, 0};
+    double widthS_ = 60;
+    std::optional<TimeSpan> fixed_;
+    std::optional<TimeSpan> marked_;
+    double cursorS_ = missing;
+};
+
+} // namespace turboscope

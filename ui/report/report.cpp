@@ -1,0 +1,174 @@
+#include "report/report.h"
+
+#include "analysis/explain.h"
+#include "analysis/span_figures.h"
+#include "charts/line_charts.h"
+#include "charts/result_chart.h"
+#include "machine/summary.h"
+#include "os/identity.h"
+#include "sampling/sample_mean.h"
+
+#include <QDateTime>
+
+namespace turboscope {
+namespace {
+
+std::string translated(const char* text) {
+    return Report::tr(text).toStdString();
+}
+
+Section eventSection(const ChartData& data) {
+    constexpr std::size_t mostEvents = 30;
+    Section section{translated(QT_TRANSLATE_NOOP("Report", "What was changed, and when"))};
+    for (const Event& event : data.events) {
+        if (section.facts.size() < mostEvents) {
+            section.facts.emplace_back(formatElapsed(event.timeS - data.originS, 0.1).toStdString(),
+                                       event.text.substr(0, 300));
+        }
+    }
+    section.smallPrint = data.events.size() > mostEvents
+                             ? Report::tr("And %1 more.").arg(data.events.size() - mostEvents).toStdString()
+                             : "";
+    return section;
+}
+
+Section sourceSection(const Machine& machine, const Sample& mean) {
+    Section section{translated(QT_TRANSLATE_NOOP("Report", "Where the figures come from"))};
+    std::set<ClockSource> sources;
+    for (const CpuSample& cpu : mean.cpus) {
+        sources.insert(cpu.source);
+    }
+    sources.erase(ClockSource::None);
+    for (const ClockSource source : sources) {
+        section.facts.emplace_back("clock", describeSource(source));
+    }
+    section.facts.emplace_back("residency", residencyCaption(machine, ResidencyView::Time));
+    for (const SourceStatus& source : machine.sources) {
+        if (source.usable && !clockSourceNames.find(source.name)) {
+            section.facts.emplace_back(source.name, source.reason);
+        }
+    }
+    return section;
+}
+
+std::string stepBars(const std::vector<StepShare>& shares) {
+    std::string text;
+    for (const StepShare& share : shares) {
+        text += fmt::format("{:>9} {:5.1f}% {}\n", share.name, share.pct,
+                            std::string(static_cast<std::size_t>(std::ceil(share.pct / 2)), '#'));
+    }
+    return text.empty() ? text : translated(QT_TRANSLATE_NOOP("Report", "Busy time at each step")) + '\n' + text;
+}
+
+/// The hardware's own counts, where there are any.
+Section packageSection(const Sample& mean) {
+    Section section{translated(QT_TRANSLATE_NOOP("Report", "Packages"))};
+    for (const PackageSample& package : mean.packages) {
+        Strings parts{known(package.watts) ? fmt::format("{:.1f} W", package.watts) : "",
+                      known(package.temperatureC) ? fmt::format("{:.0f} °C", package.temperatureC) : ""};
+        for (std::size_t i = 0; i < reachedPackageStates.size(); ++i) {
+            parts.push_back(package.reachedPct[i] >= 0.05
+                                ? fmt::format("PC{} {:.1f}%", reachedPackageStates[i], package.reachedPct[i])
+                                : "");
+        }
+        parts.push_back(package.smisPerS > 0 ? fmt::format("{:.2g} SMIs/s", package.smisPerS) : "");
+        std::erase(parts, "");
+        if (!parts.empty() && section.facts.size() < 16) {
+            section.facts.emplace_back(fmt::format("package {}", package.package), join(parts, ", "));
+        }
+    }
+    return section;
+}
+
+} // namespace
+
+Section resultSection(const Comparison& comparison) {
+    Section section{
+        .table = comparisonTable(comparison), .paragraphs = verdictsOf(comparison), .smallPrint = methodOf(comparison)};
+    constexpr std::size_t mostVerdicts = 12; // Past that, the table says it better.
+    section.paragraphs.resize(section.paragraphs.size() > mostVerdicts ? 0 : section.paragraphs.size());
+    section.paragraphs.insert(section.paragraphs.end(), comparison.notes.begin(), comparison.notes.end());
+    return section;
+}
+
+Report::~Report() = default;
+
+void Report::add(Section section) {
+    if (!section.empty()) {
+        blocks_.push_back({std::move(section), nullptr});
+    }
+}
+
+void Report::setHeading(const ReportText& text, const std::string& fallbackTitle, const Machine* machine,
+                        Strings facts) {
+    title_ = text.title.empty() ? fallbackTitle : text.title;
+    if (machine != nullptr) {
+        facts.insert(facts.begin(), {machineTitle(*machine), topologySummary(*machine), clockSummary(*machine)});
+    }
+    facts.push_back(text.nameHost ? userAtHost() : "");
+    facts.emplace_back("Turboscope " TURBOSCOPE_VERSION);
+    std::erase(facts, "");
+    subtitle_ = join(facts, "; ");
+    const auto lines = words(text.note, "\n");
+    add({.paragraphs = {lines.begin(), lines.end()}});
+}
+
+void Report::addMachine(const Machine& machine, const Settings& settings) {
+    add({translated(QT_TRANSLATE_NOOP("Report", "Machine")), machineFacts(machine)});
+    add({translated(QT_TRANSLATE_NOOP("Report", "Settings at the start")), settingFacts(settings)});
+}
+
+Report::Report(const Timeline& timeline, TimeSpan span, const CpuSet& cpus, const ReportText& text) {
+    const Machine& machine = *timeline.machine;
+    const auto samples = timeline.history.within(span);
+    const Sample mean = mergeSamples(samples);
+    const bool dated = span.fromS > 1e8 && span.fromS < 1e11; // A log without timestamps counts from 0.
+    setHeading(text, translated(QT_TRANSLATE_NOOP("Report", "Clocks and residency")), &machine,
+               {dated ? QDateTime::fromSecsSinceEpoch(static_cast<qint64>(span.fromS))
+                            .toUTC()
+                            .toString("yyyy-MM-dd HH:mm 'UTC'")
+                            .toStdString()
+                      : ""});
+    if (!samples.empty()) {
+        add({.paragraphs = {(cpus.empty() ? "" : describeCpus(cpus) + ", ") + spanSummary(samples, cpus) + '.'}});
+        const ChartData& data = chartData_.build(timeline, span, cpus, ClockFigure::Busy);
+        auto charts = makeTimeCharts();
+        std::erase_if(charts, [&](const auto& chart) { return !chart->hasData(data); });
+        for (std::size_t i = 0; i < charts.size(); ++i) {
+            charts[i]->present(data, i == 0, i + 1 == charts.size());
+            blocks_.push_back({{},
+                               std::move(charts[i]),
+                               i == 0                   ? 310
+                               : i + 1 == charts.size() ? 135
+                                                        : 120,
+                               i == 0 ? stepBars(timeAtSteps(machine, samples, cpus)) : ""});
+        }
+        add(eventSection(data));
+        add({.heading = translated(QT_TRANSLATE_NOOP("Report", "Each CPU")),
+             .table = perCpuTable(machine, samples, cpus, 24)});
+        add(packageSection(mean));
+    }
+    add({.heading = translated(QT_TRANSLATE_NOOP("Report", "Why not faster?")),
+         .paragraphs = explainSpan(timeline, span).paragraphs()});
+    addMachine(machine, timeline.settingsAt(samples.empty() ? span.toS : samples.front()->timeS));
+    add(sourceSection(machine, mean));
+}
+
+Report::Report(const Comparison& comparison, const ReportText& text) {
+    setHeading(text, comparison.title, comparison.machine.get(), {});
+    add({.paragraphs = comparison.description.empty() ? Strings() : Strings{comparison.description}});
+    auto chart = std::make_unique<ResultChart>();
+    chart->present(comparison);
+    const int height = chart->wantedHeight();
+    const auto& sets = comparison.sets;
+    const bool plottable =
+        std::all_of(sets.begin(), sets.end(), [](const ComparedSet& set) { return set.summary.count >= 3; }) &&
+        sets.size() <= 9;
+    blocks_.push_back({{}, std::move(chart), height, plottable ? ministatOf(comparison, 70) : ""});
+    add(resultSection(comparison));
+    if (comparison.machine && comparison.settings) {
+        addMachine(*comparison.machine, *comparison.settings);
+    }
+}
+
+} // namespace turboscope

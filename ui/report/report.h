@@ -1,0 +1,65 @@
+#pragma once
+
+#include "charts/chart_data.h"
+#include "experiment/comparison.h"
+#include "report/section.h"
+
+#include <QCoreApplication>
+#include <QImage>
+
+namespace turboscope {
+
+class Chart;
+
+struct ReportText {
+    std::string title;
+    std::string note;
+    bool nameHost = false;
+};
+
+/// A composed page about a span of a timeline or about an experiment, which every format is made from.
+class Report {
+    Q_DECLARE_TR_FUNCTIONS(Report)
+public:
+    Report(const Timeline& timeline, TimeSpan span, const CpuSet& cpus, const ReportText& text);
+    Report(const Comparison& comparison, const ReportText& text);
+    ~Report();
+
+    /// By the path's ending: png, pdf, svg, html or txt.
+    void save(const std::string& path) const;
+    /// Throws what save() would throw for its path.
+    static void checkPath(const std::string& path);
+
+    /// At twice the page's size.
+    [[nodiscard]] QImage image() const;
+    [[nodiscard]] std::string plainText() const;
+
+private:
+    /// Text, or a chart.
+    struct Block {
+        Section section;
+        std::unique_ptr<Chart> chart;
+        int chartHeight = 0;
+        std::string textOnly; ///< What stands for the chart in plain text.
+    };
+    class Page;
+
+    void setHeading(const ReportText& text, const std::string& fallbackTitle, const Machine* machine, Strings facts);
+    void add(Section section);
+    void addMachine(const Machine& machine, const Settings& settings);
+    [[nodiscard]] QString headingHtml() const;
+
+    [[nodiscard]] QByteArray pdf() const;
+    [[nodiscard]] QByteArray svg() const;
+    [[nodiscard]] QByteArray html() const;
+
+    std::string title_;
+    std::string subtitle_;
+    ChartDataBuilder chartData_;
+    std::vector<Block> blocks_;
+};
+
+/// The table of a comparison with its verdicts, notes and method.
+Section resultSection(const Comparison& comparison);
+
+} // namespace turboscope

@@ -1,0 +1,219 @@
+#include "charts/chart.h"
+#include "model/qt_text.h"
+#include "model/theme.h"
+#include "report/report.h"
+
+#include <QAbstractTextDocumentLayout>
+#include <QBuffer>
+#include <QFileInfo>
+#include <QGuiApplication>
+#include <QPainter>
+#include <QPdfWriter>
+#include <QScreen>
+#include <QSvgGenerator>
+#include <QTextDocument>
+
+namespace turboscope {
+namespace {
+
+constexpr int pageWidth = 1000;
+constexpr int pageMargin = 32;
+constexpr int bodyWidth = pageWidth - 2 * pageMargin;
+
+/// Text is laid out for the screen, so other devices are given its resolution.
+int layoutDpi() {
+    return qRound(QGuiApplication::primaryScreen()->logicalDotsPerInch());
+}
+
+QByteArray bytesFrom(const std::function<void(QBuffer&)>& write) {
+    QBuffer buffer;
+    buffer.open(QIODevice::WriteOnly);
+    write(buffer);
+    return buffer.data();
+}
+
+QImage paintImage(QSize size, const std::function<void(QPainter&)>& paint) {
+    QImage image(2 * size, QImage::Format_RGB32);
+    image.fill(theme().surface);
+    withChartPainter(image, false, [&](QPainter& painter) {
+        painter.scale(2, 2);
+        paint(painter);
+    });
+    return image;
+}
+
+QByteArray pngOf(const QImage& image) {
+    return bytesFrom([&](QBuffer& buffer) { image.save(&buffer, "PNG"); });
+}
+
+QString endingOf(const std::string& path) {
+    return QFileInfo(qs(path)).suffix().toLower();
+}
+
+} // namespace
+
+/// The report's blocks, laid out one under the other.
+class Report::Page {
+public:
+    struct Item {
+        std::unique_ptr<QTextDocument> text;
+        Chart* chart;
+        int height;
+    };
+
+    explicit Page(const Report& report) {
+        addText(report.headingHtml());
+        for (const Block& block : report.blocks_) {
+            block.chart ? (void)items.emplace_back(Item{nullptr, block.chart.get(), block.chartHeight})
+                        : addText(toHtml(block.section, 2));
+        }
+    }
+
+    [[nodiscard]] QSize size() const {
+        return {pageWidth, std::accumulate(items.begin(), items.end(), 2 * pageMargin,
+                                           [](int sum, const Item& item) { return sum + item.height; })};
+    }
+
+    /// `nextSheet` is called where an item would pass `sheetHeight`.
+    void paint(QPainter& painter, int sheetHeight, const std::function<void()>& nextSheet = {}) const {
+        int y = sheetHeight;
+        for (const Item& item : items) {
+            if (y + item.height > sheetHeight - pageMargin) {
+                if (&item != &items.front()) {
+                    nextSheet();
+                }
+                painter.fillRect(0, 0, pageWidth, sheetHeight, theme().surface);
+                y = pageMargin;
+            }
+            if (item.chart != nullptr) {
+                item.chart->drawOn(painter, {pageMargin - 10, y, bodyWidth + 10, item.height});
+            } else {
+                QAbstractTextDocumentLayout::PaintContext context;
+                context.palette.setColor(QPalette::Text, theme().text);
+                painter.save();
+                painter.translate(pageMargin, y + gap);
+                item.text->documentLayout()->draw(&painter, context);
+                painter.restore();
+            }
+            y += item.height;
+        }
+    }
+
+    std::vector<Item> items;
+
+private:
+    static constexpr int gap = 8;
+
+    void addText(const QString& html) {
+        auto document = std::make_unique<QTextDocument>();
+        document->setDefaultStyleSheet(sectionStyleSheet());
+        document->setDocumentMargin(0);
+        document->setUseDesignMetrics(true);
+        document->setHtml(html);
+        document->setTextWidth(bodyWidth);
+        const int height = static_cast<int>(std::ceil(document->size().height())) + 2 * gap;
+        items.push_back({std::move(document), nullptr, height});
+    }
+};
+
+QString Report::headingHtml() const {
+    return "<h1>" + escapedHtml(title_) + R"(</h1><p class="small">)" + escapedHtml(subtitle_) + "</p>\n";
+}
+
+QImage Report::image() const {
+    const Page page(*this);
+    return paintImage(page.size(), [&](QPainter& painter) { page.paint(painter, page.size().height()); });
+}
+
+QByteArray Report::pdf() const {
+    const Page page(*this);
+    // The proportions of A4, unless one item is taller than that.
+    int sheetHeight = qRound(pageWidth * std::sqrt(2));
+    for (const Page::Item& item : page.items) {
+        sheetHeight = std::max(sheetHeight, item.height + 2 * pageMargin);
+    }
+    return bytesFrom([&](QBuffer& buffer) {
+        QPdfWriter writer(&buffer);
+        writer.setTitle(qs(title_));
+        writer.setCreator("Turboscope");
+        writer.setResolution(layoutDpi());
+        writer.setPageLayout({QPageSize(QSizeF(210, 210.0 * sheetHeight / pageWidth), QPageSize::Millimeter),
+                              QPageLayout::Portrait,
+                              {}});
+        withChartPainter(writer, true, [&](QPainter& painter) {
+            painter.scale(1.0 * writer.width() / pageWidth, 1.0 * writer.width() / pageWidth);
+            page.paint(painter, sheetHeight, [&] { writer.newPage(); });
+        });
+    });
+}
+
+QByteArray Report::svg() const {
+    const Page page(*this);
+    return bytesFrom([&](QBuffer& buffer) {
+        QSvgGenerator generator;
+        generator.setOutputDevice(&buffer);
+        generator.setTitle("Turboscope report"); // Qt does not escape this, so the user's title stays out of it.
+        generator.setDescription("Turboscope " TURBOSCOPE_VERSION);
+        generator.setResolution(layoutDpi());
+        generator.setSize(page.size());
+        generator.setViewBox(QRect({}, page.size()));
+        withChartPainter(generator, true, [&](QPainter& painter) { page.paint(painter, page.size().height()); });
+    });
+}
+
+QByteArray Report::html() const {
+    QString body = headingHtml();
+    for (const Block& block : blocks_) {
+        if (!block.chart) {
+            body += toHtml(block.section, 2);
+            continue;
+        }
+        const QRect area(0, 0, bodyWidth, block.chartHeight);
+        const QByteArray picture =
+            pngOf(paintImage(area.size(), [&](QPainter& painter) { block.chart->drawOn(painter, area); }));
+        body += R"(<img alt=")" + block.chart->accessibleName().toHtmlEscaped() + R"(" src="data:image/png;base64,)" +
+                picture.toBase64() + "\">\n";
+    }
+    const QString style = sectionStyleSheet() + QString("body { background: %1; font: 14px system-ui, sans-serif; "
+                                                        "max-width: %2px; margin: 32px auto; padding: 0 16px; }\n"
+                                                        "img { display: block; width: 100%; }\n")
+                                                    .arg(theme().surface.name())
+                                                    .arg(bodyWidth);
+    return ("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" "
+            "content=\"width=device-width\"><title>" +
+            escapedHtml(title_) + "</title>\n<style>\n" + style + "</style></head><body>\n" + body + "</body></html>\n")
+        .toUtf8();
+}
+
+std::string Report::plainText() const {
+    constexpr std::size_t width = 72;
+    std::string text = wrapText(title_, width) + std::string(width, '=') + '\n' + wrapText(subtitle_, width);
+    for (const Block& block : blocks_) {
+        std::string part = block.chart ? "" : toText(block.section, width);
+        for (const std::string_view line : words(block.textOnly, "\n")) {
+            part += replaceAll(wrapText(replaceAll(std::string(line), "\t", "    "), width), " \n", "\n");
+        }
+        text += part.empty() ? "" : '\n' + part;
+    }
+    return text;
+}
+
+void Report::checkPath(const std::string& path) {
+    if (!QStringList{"png", "pdf", "svg", "html", "htm", "txt"}.contains(endingOf(path))) {
+        throw UsageError("a report's name must end in .png, .pdf, .svg, .html or .txt, and {} does not", quote(path));
+    }
+    checkWritable(path);
+}
+
+void Report::save(const std::string& path) const {
+    checkPath(path);
+    const QString ending = endingOf(path);
+    const QByteArray bytes = ending == "png"   ? pngOf(image())
+                             : ending == "pdf" ? pdf()
+                             : ending == "svg" ? svg()
+                             : ending == "txt" ? QByteArray::fromStdString(plainText())
+                                               : html();
+    replaceFile(path, {bytes.data(), static_cast<std::size_t>(bytes.size())});
+}
+
+} // namespace turboscope

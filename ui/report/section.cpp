@@ -1,0 +1,102 @@
+#include "report/section.h"
+
+#include "model/qt_text.h"
+#include "model/theme.h"
+
+#include <fmt/format.h>
+
+namespace turboscope {
+namespace {
+
+QString tableHtml(const Table& table) {
+    bool shaded = true;
+    const auto row = [&](const Strings& cells, const char* tag) {
+        shaded = !shaded;
+        QString html =
+            shaded ? QString("<tr bgcolor=\"%1\">").arg(mix(theme().surface, theme().raised, 0.4).name()) : "<tr>";
+        for (std::size_t i = 0; i < cells.size(); ++i) {
+            const bool figure = i >= table.textColumns;
+            html += QString("<%1 class=\"cell\" align=\"%2\"%3>")
+                        .arg(tag, figure ? "right" : "left",
+                             figure || cells[i].size() < 24 ? " style=\"white-space:nowrap\"" : "") +
+                    escapedHtml(cells[i]) + QString("</%1>").arg(tag);
+        }
+        return html + "</tr>\n";
+    };
+    QString html = R"(<table width="100%" cellspacing="0">)" + row(table.header, "th");
+    for (const Strings& cells : table.rows) {
+        html += row(cells, "td");
+    }
+    return html + "</table>\n";
+}
+
+QString factsHtml(const NamedValues& facts, std::size_t columns) {
+    const std::size_t rows = (facts.size() + columns - 1) / columns;
+    QString html = R"(<table cellspacing="0">)";
+    for (std::size_t row = 0; row < rows; ++row) {
+        html += "<tr>";
+        for (std::size_t i = row; i < facts.size(); i += rows) {
+            html += R"(<td class="name">)" + escapedHtml(facts[i].first) + R"(</td><td class="value">)" +
+                    escapedHtml(facts[i].second) + "</td>";
+        }
+        html += "</tr>\n";
+    }
+    return html + "</table>\n";
+}
+
+} // namespace
+
+NamedValues settingFacts(const Settings& settings) {
+    NamedValues facts = listSettings(settings);
+    for (auto& [name, value] : facts) {
+        value += name == "power-limit" ? " W" : "";
+    }
+    return facts;
+}
+
+QString escapedHtml(std::string_view text) {
+    return qs(printable(text)).toHtmlEscaped();
+}
+
+QString toHtml(const Section& section, int factColumns) {
+    QString html = section.heading.empty() ? "" : "<h2>" + escapedHtml(section.heading) + "</h2>\n";
+    html += section.facts.empty() ? "" : factsHtml(section.facts, factColumns);
+    html += section.table.rows.empty() ? "" : tableHtml(section.table);
+    for (const std::string& paragraph : section.paragraphs) {
+        html += "<p>" + escapedHtml(paragraph) + "</p>\n";
+    }
+    return html +
+           (section.smallPrint.empty() ? "" : R"(<p class="small">)" + escapedHtml(section.smallPrint) + "</p>\n");
+}
+
+QString sectionStyleSheet() {
+    return QString("body { color: %1; }\n"
+                   "h1 { font-size: x-large; margin: 0; }\n"
+                   "h2 { font-size: large; font-weight: 600; margin: 14px 0 5px 0; }\n"
+                   "p { margin: 6px 0 0 0; }\n"
+                   ".small, .name, th { color: %2; font-weight: normal; }\n"
+                   "table { border-collapse: collapse; }\n"
+                   ".cell { padding: 3px 6px 3px 6px;  }\n"
+                   ".name { padding: 2px 14px 2px 0; white-space: nowrap; }\n"
+                   ".value { padding: 2px 40px 2px 0; }\n")
+        .arg(theme().text.name(), theme().muted.name());
+}
+
+std::string toText(const Section& section, std::size_t width) {
+    constexpr std::size_t nameWidth = 19;
+    std::string text = section.heading.empty() ? ""
+                                               : wrapText(section.heading, width) +
+                                                     std::string(std::min(section.heading.size(), width), '-') + '\n';
+    for (const auto& [name, value] : section.facts) {
+        text += wrapText(fmt::format("{:<{}} {}", name, nameWidth - 1, value), width, nameWidth);
+    }
+    text += section.table.rows.empty()
+                ? ""
+                : toText(section.table, width) + (section.paragraphs.empty() && section.smallPrint.empty() ? "" : "\n");
+    for (const std::string& paragraph : section.paragraphs) {
+        text += wrapText(paragraph, width, 2);
+    }
+    return text + (section.smallPrint.empty() ? "" : wrapText(section.smallPrint, width));
+}
+
+} // namespace turboscope

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <QStringList>
+
+class QWidget;
+
+namespace turboscope {
+
+/// Empty if cancelled. The name gets one of the endings, and the user is asked before a file is replaced.
+std::string askWhereToSave(QWidget* parent, const QString& title, const QString& stem, const QStringList& endings);
+std::string askWhatToOpen(QWidget* parent, const QString& title, const QString& filter);
+
+/// "turboscope-2026-01-31-120000".
+QString datedName();
+
+} // namespace turboscope

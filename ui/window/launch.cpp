@@ -1,0 +1,205 @@
+#include "window/launch.h"
+
+#include "model/qt_text.h"
+#include "model/theme.h"
+#include "os/identity.h"
+#include "os/signals.h"
+#include "window/main_window.h"
+
+#include <QApplication>
+#include <QLibraryInfo>
+#include <QSettings>
+#include <QSocketNotifier>
+#include <QTimer>
+#include <QTranslator>
+
+namespace turboscope {
+namespace {
+
+bool writesFiles(const Launch& launch) {
+    return !launch.screenshot.empty() || !launch.report.empty();
+}
+
+std::optional<QSize> parseSize(const std::string& text) {
+    if (text.empty()) {
+        return std::nullopt;
+    }
+    std::string_view rest = text;
+    const auto width = parseUnsigned(takeUntil(rest, 'x')).value_or(0);
+    const auto height = parseUnsigned(rest).value_or(0);
+    if (std::min(width, height) < 200 || std::max(width, height) > 8192) {
+        throw UsageError("{} is not a size: give WxH, each from 200 to 8192, such as 1280x720", quote(text));
+    }
+    return QSize(static_cast<int>(width), static_cast<int>(height));
+}
+
+void checkLaunch(const Launch& launch) {
+    if (launch.intervalS) {
+        checkInterval(*launch.intervalS);
+    }
+    if (!launch.file.empty() &&
+        (!launch.machine.demo.empty() || !launch.machine.captures.empty() || !launch.load.empty())) {
+        throw UsageError("a file names its own machine: leave out --demo, --machine and --load");
+    }
+    if (!launch.load.empty()) {
+        findWorkload(launch.load);
+    }
+    if (!launch.report.empty()) {
+        Report::checkPath(launch.report);
+    }
+    if (!launch.screenshot.empty()) {
+        if (!lowerCase(launch.screenshot).ends_with(".png")) {
+            throw UsageError("a screenshot's name must end in .png, and {} does not", quote(launch.screenshot));
+        }
+        checkWritable(launch.screenshot);
+    }
+    if (!launch.file.empty()) {
+        LineReader::open(launch.file);
+    }
+}
+
+void choosePlatform(const Launch& launch) {
+    if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM") && qEnvironmentVariableIsEmpty("DISPLAY") &&
+        qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")) {
+        if (!writesFiles(launch)) {
+            throw Error("there is no display: use turboscope-cli watch, or --screenshot or --report");
+        }
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    }
+    // Nothing here uses OpenGL, and loading its driver costs more than all the rest of the start.
+    qputenv("QT_XCB_GL_INTEGRATION", "none");
+}
+
+void applyLooks(const Launch& launch) {
+    const int kept = writesFiles(launch) ? 0 : std::clamp(QSettings().value("theme").toInt(), 0, 2);
+    applyTheme(launch.theme == "light"  ? ThemeChoice::Light
+               : launch.theme == "dark" ? ThemeChoice::Dark
+                                        : static_cast<ThemeChoice>(kept));
+    const QString ours = QApplication::applicationDirPath() + "/../share/turboscope/translations";
+    for (const auto& [name, folder] :
+         {std::pair("qtbase", QLibraryInfo::path(QLibraryInfo::TranslationsPath)), {"turboscope", ours}}) {
+        if (auto* translator = new QTranslator(qApp); translator->load(QLocale(), name, "_", folder)) {
+            QApplication::installTranslator(translator);
+        }
+    }
+}
+
+void startChosenLoad(const Launch& launch, MainWindow& window) {
+    const CpuSet cpus = launch.cpus.empty() ? CpuSet() : parseCpuList(launch.cpus);
+    if (launch.load.empty()) {
+        if (launch.file.empty() && window.live() != nullptr) {
+            requireUsable(*window.feed().timeline().machine, cpus);
+        }
+        window.view().selectCpus(cpus);
+    } else if (window.live() == nullptr) {
+        throw UsageError("a capture cannot be loaded");
+    } else {
+        window.live()->loads.start(
+            {.workload = launch.load, .cpus = cpus.empty() ? window.feed().timeline().machine->usable() : cpus});
+    }
+}
+
+/// Ends the event loop when the time is up or the file has been read. Throws if reading failed.
+void runUntilDone(const Launch& launch, MainWindow& window) {
+    QString failure;
+    const bool following = window.live() != nullptr || launch.file == "-";
+    if (following && (launch.durationS || (writesFiles(launch) && launch.file.empty()))) {
+        // A little over, so that the sample which is due at the end is in.
+        const double seconds = launch.durationS.value_or(std::max(3.0, 2 * launch.intervalS.value_or(1))) + 0.08;
+        auto* deadline = new QTimer(&window);
+        deadline->setTimerType(Qt::PreciseTimer);
+        QObject::connect(deadline, &QTimer::timeout, &window, [&window, deadline, file = launch.file] {
+            window.feed().publish();
+            window.feed().timeline().history.all().empty() && file.empty() ? deadline->start(100)
+                                                                           : QApplication::exit();
+        });
+        deadline->start(static_cast<int>(std::min(1000 * seconds, 2e9)));
+    } else if (writesFiles(launch) && launch.file.empty()) {
+        QTimer::singleShot(0, &window, [] { QApplication::exit(); });
+    }
+    const auto reading =
+        QObject::connect(&window, &MainWindow::fileRead, &window, [&](const QString& failed, const QString& warnings) {
+            if (writesFiles(launch)) {
+                failure = failed;
+                writeAll(STDERR_FILENO,
+                         warnings.isEmpty() ? "" : "turboscope: " + printable(warnings.toStdString()) + '\n');
+                QApplication::exit();
+            }
+        });
+    QApplication::exec();
+    QObject::disconnect(reading);
+    if (!failure.isEmpty()) {
+        throw Error("{}", failure.toStdString());
+    }
+}
+
+void writeFiles(const Launch& launch, MainWindow& window) {
+    window.view().showAll();
+    QApplication::processEvents();
+    QApplication::processEvents(); // The charts that came last have asked for room.
+    if (!launch.screenshot.empty()) {
+        window.saveScreenshot(launch.screenshot);
+    }
+    if (!launch.report.empty()) {
+        window.reportMaker()({launch.title, launch.note, launch.nameHost})->save(launch.report);
+    }
+}
+
+} // namespace
+
+int runWindow(const Launch& launch) {
+    const auto size = parseSize(launch.size);
+    catchStopSignals();
+    // First, because under sudo this is where root is given up.
+    auto session = launch.file.empty() ? std::make_unique<Session>(launch.machine) : nullptr;
+    returnToUser();
+    checkLaunch(launch);
+    choosePlatform(launch);
+
+    std::string name = "turboscope";
+    std::array<char*, 2> argv{name.data(), nullptr};
+    int argc = 1;
+    const QApplication application(argc, argv.data());
+    QApplication::setOrganizationName("turboscope");
+    QApplication::setDesktopFileName("org.turboscope.Turboscope");
+    applyLooks(launch);
+
+    WindowOptions options{launch.intervalS, launch.readOnly, !writesFiles(launch)};
+    if (!launch.intervalS && launch.durationS && *launch.durationS < 1) {
+        options.intervalS = std::max(*launch.durationS, shortestIntervalS);
+    }
+    MainWindow* const window =
+        session ? new MainWindow(std::move(session), options) : new MainWindow(launch.file, options);
+    // Deleting a window stops its loads and puts its settings back, whichever way we leave.
+    const auto closeAll = qScopeGuard([] {
+        for (QWidget* widget : QApplication::topLevelWidgets()) {
+            if (qobject_cast<MainWindow*>(widget) != nullptr) {
+                widget->deleteLater();
+            }
+        }
+        QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+    });
+    window->setAttribute(Qt::WA_DeleteOnClose, !writesFiles(launch));
+    window->resize(size.value_or(window->size()));
+    if (!launch.tab.empty()) {
+        window->showTab(launch.tab == "machine"       ? MainWindow::Tab::Machine
+                        : launch.tab == "experiments" ? MainWindow::Tab::Experiments
+                                                      : MainWindow::Tab::Monitor);
+    }
+    startChosenLoad(launch, *window);
+    if (launch.report.empty() || !launch.screenshot.empty()) {
+        window->show();
+    }
+    QSocketNotifier stop(stopDescriptor(), QSocketNotifier::Read);
+    QObject::connect(&stop, &QSocketNotifier::activated, [&stop] {
+        stop.setEnabled(false);
+        QApplication::exit();
+    });
+    runUntilDone(launch, *window);
+    if (writesFiles(launch)) {
+        writeFiles(launch, *window);
+    }
+    return 0;
+}
+
+} // namespace turboscope

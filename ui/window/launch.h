@@ -1,0 +1,29 @@
+#pragma once
+
+#include "session/session.h"
+
+namespace turboscope {
+
+/// What the window's command line asks for.
+struct Launch {
+    std::string file;
+    MachineChoice machine;
+    std::optional<double> intervalS;
+    std::string theme;
+    std::string size;
+    std::string tab;
+    bool readOnly = false;
+    std::string load;
+    std::string cpus;
+    std::optional<double> durationS;
+    std::string screenshot;
+    std::string report;
+    std::string title;
+    std::string note;
+    bool nameHost = false;
+};
+
+/// Runs the window until it is closed, or until it has written what was asked for. Throws what goes wrong.
+int runWindow(const Launch& launch);
+
+} // namespace turboscope

@@ -1,0 +1,288 @@
+#include "window/main_window.h"
+
+#include "machine/summary.h"
+#include "model/qt_text.h"
+#include "sampling/sample_mean.h"
+#include "window/experiments_tab.h"
+#include "window/monitor_tab.h"
+#include "window/result_view.h"
+#include "window/section_view.h"
+
+#include <QBoxLayout>
+#include <QBuffer>
+#include <QComboBox>
+#include <QDropEvent>
+#include <QFileInfo>
+#include <QLabel>
+#include <QMimeData>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QSettings>
+#include <QSplitter>
+#include <QStatusBar>
+#include <QTabWidget>
+#include <QTimer>
+
+namespace turboscope {
+namespace {
+
+QPushButton* buttonFor(QAction& action, const char* name) {
+    const QString keys = action.shortcut().toString(QKeySequence::NativeText);
+    auto* button = makeButton(action.iconText(), name, QString("%1 (%2)").arg(action.statusTip(), keys));
+    button->setCheckable(action.isCheckable());
+    QObject::connect(button, &QPushButton::clicked, &action, &QAction::trigger);
+    QObject::connect(&action, &QAction::toggled, button, &QPushButton::setChecked);
+    // A toggle that was turned down, such as a cancelled recording, must show so.
+    QObject::connect(button, &QPushButton::clicked, button,
+                     [button, &action] { button->setChecked(action.isChecked()); });
+    return button;
+}
+
+} // namespace
+
+MainWindow::MainWindow(std::unique_ptr<Session> session, const WindowOptions& options)
+    : options_(options), session_(std::move(session)) {
+    if (session_->live()) {
+        options_.intervalS = options.intervalS.value_or(
+            std::clamp(knownOr(remembered("interval", 1).toDouble(), 1), shortestIntervalS, longestIntervalS));
+        live_ = std::make_unique<LiveMachine>(*session_, *options_.intervalS);
+    } else {
+        stored_ = std::make_unique<Feed>();
+        const MachinePtr machine = session_->describe();
+        stored_->push(machine);
+        stored_->push(std::make_shared<const Settings>(readSettings(session_->os(), *machine)));
+        stored_->publish();
+    }
+    build();
+    showTab(live_ ? Tab::Monitor : Tab::Machine);
+}
+
+MainWindow::MainWindow(const std::string& path, const WindowOptions& options)
+    : options_(options),
+      fileName_(path == "-" ? tr("standard input") : qs(printable(QFileInfo(qs(path)).fileName().toStdString()))) {
+    auto file = std::make_unique<FileFeed>(path);
+    FileFeed& reading = *file;
+    stored_ = std::move(file);
+    if (path != "-") {
+        view_.showAll();
+    }
+    build();
+    followFile(reading);
+}
+
+MainWindow::~MainWindow() {
+    delete centralWidget(); // Its widgets refer to our members.
+}
+
+void MainWindow::build() {
+    setAcceptDrops(true);
+    setWindowIcon(QIcon(":/icons/turboscope.svg"));
+    monitor_ = new MonitorTab(feed(), view_, live(), options_.readOnly);
+    experiments_ = new ExperimentsTab(live(), options_.readOnly);
+    machine_ = new SectionView(tr("Machine"), 2);
+    tabs_ = new QTabWidget;
+    tabs_->addTab(monitor_, tr("Monitor"));
+    tabs_->addTab(experiments_, tr("Experiments"));
+    tabs_->addTab(machine_, tr("Machine"));
+    message_ = makeLabel();
+    message_->setObjectName("message");
+    message_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    message_->setIndent(8);
+    cost_ = makeLabel({}, "muted");
+    cost_->setObjectName("ownCost");
+    cost_->setContentsMargins(0, 0, 8, 0);
+    cost_->setToolTip(
+        plainTip(tr("What the window, the sampler and the helper cost together. Workloads are not counted.")));
+    statusBar()->setSizeGripEnabled(false);
+    statusBar()->addWidget(message_, 1);
+    statusBar()->addPermanentWidget(cost_);
+    addFileMenu();
+    addViewMenu();
+    addToolsMenu();
+
+    auto* central = new QWidget;
+    auto* layout = new QVBoxLayout(central);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->setSpacing(0);
+    layout->addWidget(makeHeader());
+    layout->addWidget(tabs_, 1);
+    setCentralWidget(central);
+    resize(1280, 760);
+    restoreGeometry(remembered("geometry").toByteArray());
+    if (live_) {
+        monitor_->splitter().restoreState(remembered("columns").toByteArray());
+    }
+
+    connect(&feed(), &Feed::changed, this, &MainWindow::present);
+    connect(&feed(), &Feed::message, this, &MainWindow::tell);
+    connect(&experiments_->resultView(), &ResultView::message, this, &MainWindow::tell);
+    connect(monitor_, &MonitorTab::measureRequested, this, [this](const Plan& plan) {
+        showTab(Tab::Experiments);
+        experiments_->open(plan);
+    });
+    present();
+}
+
+QWidget* MainWindow::makeHeader() {
+    auto* header = new QWidget;
+    auto* row = new QHBoxLayout(header);
+    row->setContentsMargins(10, 4, 10, 0);
+    row->addWidget(title_ = makeLabel({}, "title"));
+    row->addWidget(summary_ = makeLabel({}, "muted"), 1);
+    row->addWidget(source_ = makeLabel({}, "badge"));
+    title_->setObjectName("title");
+    title_->setMaximumWidth(560);
+    summary_->setIndent(6);
+    summary_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    source_->setObjectName("source");
+    if (live_) {
+        auto* interval = new QComboBox;
+        interval->setObjectName("interval");
+        interval->setAccessibleName(tr("Interval"));
+        interval->setToolTip(tr("Time between samples"));
+        for (const double seconds : std::set<double>{0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 60, *options_.intervalS}) {
+            interval->addItem(QString::number(seconds) + " s", seconds);
+        }
+        interval->setCurrentIndex(interval->findData(*options_.intervalS));
+        connect(interval, &QComboBox::currentIndexChanged, this, [this, interval] {
+            live_->feed.setInterval(interval->currentData().toDouble());
+            remember("interval", interval->currentData());
+        });
+        row->addWidget(interval);
+        row->addWidget(buttonFor(*pause_, "pause"));
+        row->addWidget(buttonFor(*record_, "record"));
+    }
+    row->addWidget(buttonFor(*report_, "report"));
+    return header;
+}
+
+void MainWindow::followFile(FileFeed& file) {
+    auto* progress = new QProgressBar;
+    auto* cancel = makeButton(tr("Cancel"), "cancelOpen", tr("Stop reading, and keep what has been read."));
+    progress->setAccessibleName(tr("Reading the file"));
+    progress->setFixedWidth(200);
+    statusBar()->addPermanentWidget(progress);
+    statusBar()->addPermanentWidget(cancel);
+    progress->setVisible(file.path() != "-");
+    cancel->setVisible(file.path() != "-");
+    connect(cancel, &QPushButton::clicked, &file, &FileFeed::cancel);
+    connect(&file, &Feed::changed, progress, [progress, &file] { progress->setValue(qRound(100 * file.fraction())); });
+    connect(&file, &FileFeed::finished, this,
+            [this, progress, cancel, &file](const QString& failure, const QString& warnings) {
+                progress->hide();
+                cancel->hide();
+                tell(failure.isEmpty() ? warnings : failure);
+                if (const auto result = file.result()) {
+                    experiments_->resultView().present(compareArms(*result));
+                    showTab(Tab::Experiments);
+                }
+                Q_EMIT fileRead(failure, warnings);
+            });
+}
+
+void MainWindow::present() {
+    const Timeline& timeline = feed().timeline();
+    const Machine& machine = *timeline.machine;
+    view_.setExtent(timeline.history.extent());
+    if (isMinimized()) {
+        return;
+    }
+    if (described_ != std::pair(timeline.machine, timeline.settings)) {
+        described_ = {timeline.machine, timeline.settings};
+        title_->setText(qs(machineTitle(machine)));
+        QStringList parts{qs(topologySummary(machine)), qs(clockSummary(machine)), fileName_};
+        parts.removeAll("");
+        summary_->setText(parts.join("  ·  "));
+        setWindowTitle((fileName_.isEmpty() ? "" : fileName_ + " - ") + title_->text() + " - Turboscope");
+        machine_->present(machineSections(machine, *timeline.settings));
+    }
+    const SamplePtr latest = timeline.history.latest();
+    if (const ClockSource source = latest ? meanOver(*latest, {}).source : ClockSource::None; !latest || !latest->gap) {
+        const QString name =
+            source == ClockSource::Perf || source == ClockSource::Msr ? "APERF/MPERF" : qs(clockSourceNames.of(source));
+        source_->setText(machine.origin == Origin::Capture
+                             ? tr("capture")
+                             : (machine.simulated() ? tr("simulated: %1") : tr("source: %1"))
+                                   .arg(name.isEmpty() ? tr("none") : name));
+        source_->setToolTip(plainTip(tr("Clocks come from %1.").arg(qs(describeSource(source)))));
+        source_->setVisible(latest || machine.origin == Origin::Capture);
+    }
+    monitor_->present();
+    presentCost();
+}
+
+void MainWindow::presentCost() {
+    constexpr qint64 periodMs = 2900;
+    if (!live_ || feed().timeline().history.all().empty() ||
+        (sinceCost_.isValid() && sinceCost_.elapsed() < periodMs)) {
+        return;
+    }
+    const Cost before = std::exchange(lastCost_, threadCost() + live_->feed.cost());
+    if (sinceCost_.isValid() && lastCost_.cpuS >= before.cpuS) {
+        const double seconds = static_cast<double>(sinceCost_.elapsed()) / 1000;
+        cost_->setText(tr("own cost: %1% of a CPU, %2 wake-ups/s")
+                           .arg(100 * (lastCost_.cpuS - before.cpuS) / seconds, 0, 'f', 1)
+                           .arg((lastCost_.wakeUps - before.wakeUps) / seconds, 0, 'f', 0));
+    }
+    sinceCost_.start();
+}
+
+void MainWindow::tell(const QString& text) {
+    message_->setText(qs(printable(text.toStdString())));
+    message_->setToolTip(plainTip(text));
+}
+
+void MainWindow::showTab(Tab tab) {
+    tabs_->setCurrentIndex(static_cast<int>(tab));
+}
+
+ReportMaker MainWindow::reportMaker() const {
+    if (const auto& comparison = experiments_->resultView().comparison();
+        comparison && tabs_->currentWidget() == experiments_) {
+        return
+            [comparison = *comparison](const ReportText& text) { return std::make_unique<Report>(comparison, text); };
+    }
+    return [timeline = feed().timeline(), span = view_.marked().value_or(view_.visible()), cpus = view_.cpus()](
+               const ReportText& text) { return std::make_unique<Report>(timeline, span, cpus, text); };
+}
+
+void MainWindow::saveScreenshot(const std::string& path) {
+    QBuffer png;
+    png.open(QIODevice::WriteOnly);
+    grab().save(&png, "PNG");
+    replaceFile(path, {png.data().data(), static_cast<std::size_t>(png.size())});
+}
+
+QVariant MainWindow::remembered(const QString& key, const QVariant& fallback) const {
+    return options_.remembers ? QSettings().value(key, fallback) : fallback;
+}
+
+void MainWindow::remember(const QString& key, const QVariant& value) const {
+    if (options_.remembers) {
+        QSettings().setValue(key, value);
+    }
+}
+
+bool MainWindow::event(QEvent* event) {
+    if (event->type() == QEvent::DragEnter || event->type() == QEvent::Drop) {
+        auto* drop = static_cast<QDropEvent*>(event);
+        for (const QUrl& url : drop->mimeData()->urls()) {
+            if (url.isLocalFile()) {
+                drop->acceptProposedAction();
+                event->type() == QEvent::Drop ? openFile(QFile::encodeName(url.toLocalFile()).toStdString()) : void();
+            }
+        }
+        return true;
+    }
+    if (event->type() == QEvent::Close) {
+        remember("geometry", saveGeometry());
+        if (live_) {
+            remember("columns", monitor_->splitter().saveState());
+        }
+    } else if (event->type() == QEvent::WindowStateChange) {
+        QTimer::singleShot(0, this, &MainWindow::present);
+    }
+    return QMainWindow::event(event);
+}
+
+} // namespace turboscope

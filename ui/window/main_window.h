@@ -1,0 +1,95 @@
+#pragma once
+
+#include "model/live_machine.h"
+#include "model/view_state.h"
+#include "window/report_dialog.h"
+
+#include <QMainWindow>
+
+class QComboBox;
+class QProgressBar;
+class QTabWidget;
+
+namespace turboscope {
+
+class ExperimentsTab;
+class MonitorTab;
+class SectionView;
+
+struct WindowOptions {
+    std::optional<double> intervalS;
+    bool readOnly = false;
+    bool remembers = true; ///< Reads and keeps the user's layout and choices.
+};
+
+/// A window on one machine or on one file.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+public:
+    enum class Tab { Monitor, Experiments, Machine };
+
+    MainWindow(std::unique_ptr<Session> session, const WindowOptions& options);
+    MainWindow(const std::string& path, const WindowOptions& options);
+    ~MainWindow() override;
+
+    [[nodiscard]] Feed& feed() const { return live_ ? live_->feed : *stored_; }
+    /// Null for a file or a capture.
+    [[nodiscard]] LiveMachine* live() const { return live_.get(); }
+    [[nodiscard]] ViewState& view() { return view_; }
+
+    void showTab(Tab tab);
+    /// Of the result in the Experiments tab if that is in front; else of the marked span, or of what the charts show.
+    [[nodiscard]] ReportMaker reportMaker() const;
+    void saveScreenshot(const std::string& path);
+
+Q_SIGNALS:
+    /// `failure` is empty if the whole file was read.
+    void fileRead(const QString& failure, const QString& warnings);
+
+protected:
+    bool event(QEvent* event) override;
+
+private:
+    void build();
+    QWidget* makeHeader();
+    void followFile(FileFeed& file);
+    void present();
+    void presentCost();
+    void tell(const QString& text);
+
+    void addFileMenu();
+    void addViewMenu();
+    void addToolsMenu();
+    QAction* addSwitch(QMenu& menu, const QString& text, const QString& setting, bool initially,
+                       const std::function<void(bool)>& apply);
+    void openFile(const std::string& path);
+    void toggleRecording(bool on);
+    void quickScreenshot();
+    [[nodiscard]] QVariant remembered(const QString& key, const QVariant& fallback = {}) const;
+    void remember(const QString& key, const QVariant& value) const;
+
+    WindowOptions options_;
+    std::unique_ptr<Session> session_;
+    std::unique_ptr<LiveMachine> live_;
+    std::unique_ptr<Feed> stored_;
+    ViewState view_;
+    QString fileName_;
+
+    QLabel* title_ = nullptr;
+    QLabel* summary_ = nullptr;
+    QLabel* source_ = nullptr;
+    QLabel* message_ = nullptr;
+    QLabel* cost_ = nullptr;
+    QAction* pause_ = nullptr;
+    QAction* record_ = nullptr;
+    QAction* report_ = nullptr;
+    QTabWidget* tabs_ = nullptr;
+    MonitorTab* monitor_ = nullptr;
+    ExperimentsTab* experiments_ = nullptr;
+    SectionView* machine_ = nullptr;
+    std::pair<MachinePtr, SettingsPtr> described_;
+    QElapsedTimer sinceCost_;
+    Cost lastCost_;
+};
+
+} // namespace turboscope

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "analysis/explain.h"
+#include "charts/chart_data.h"
+#include "charts/step_tally.h"
+#include "model/live_machine.h"
+#include "model/view_state.h"
+
+#include <QWidget>
+
+class QLabel;
+class QPushButton;
+class QSplitter;
+class QTimer;
+
+namespace turboscope {
+
+class ChartStack;
+class CoreTiles;
+class ExplainBar;
+class StepBars;
+class WhatIfPanel;
+
+class MonitorTab : public QWidget {
+    Q_OBJECT
+public:
+    /// `live` is null for a file or a capture.
+    MonitorTab(const Feed& feed, ViewState& view, LiveMachine* live, bool readOnly);
+
+    /// Draws nothing while it cannot be seen.
+    void present();
+    void setFigure(ClockFigure figure);
+    void showSecondResidency(bool show);
+    void showWhatIf(bool show);
+    void selectOnePerCore();
+    [[nodiscard]] QSplitter& splitter() const { return *splitter_; }
+
+Q_SIGNALS:
+    void measureRequested(const turboscope::Plan& plan);
+
+protected:
+    bool event(QEvent* event) override;
+
+private:
+    QWidget* makeCoresColumn();
+    void presentKindButtons();
+    void presentPointer();
+    void presentSpan();
+
+    const Feed& feed_;
+    ViewState& view_;
+    LiveMachine* live_;
+    ClockFigure figure_ = ClockFigure::Busy;
+    SteadyExplanation explanation_;
+    QSplitter* splitter_;
+    CoreTiles* tiles_;
+    StepBars* steps_;
+    ChartStack* charts_;
+    ExplainBar* explainBar_;
+    QLabel* spanLine_;
+    WhatIfPanel* whatIf_ = nullptr;
+    std::vector<QPushButton*> kindButtons_;
+    StepTally stepTally_;
+    bool exposedOnce_ = false;
+    QTimer* spanTimer_;
+};
+
+} // namespace turboscope

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "experiment/comparison.h"
+
+#include <QWidget>
+
+class QLabel;
+
+namespace turboscope {
+
+class ResultChart;
+class SectionView;
+
+/// A comparison's chart, table and verdicts, and the ways to take them elsewhere.
+class ResultView : public QWidget {
+    Q_OBJECT
+public:
+    ResultView();
+    void present(Comparison comparison);
+    /// In place of a result.
+    void showText(const QString& text);
+    [[nodiscard]] const std::optional<Comparison>& comparison() const { return comparison_; }
+
+Q_SIGNALS:
+    void message(const QString& text);
+
+protected:
+    bool event(QEvent* event) override;
+
+private:
+    void render();
+    void exportAs(ComparisonFormat format, const QString& ending);
+
+    std::optional<Comparison> comparison_;
+    QLabel* placeholder_;
+    QLabel* title_;
+    QWidget* content_;
+    ResultChart* chart_;
+    SectionView* details_;
+};
+
+} // namespace turboscope
