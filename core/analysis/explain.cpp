@@ -9,6 +9,7 @@ namespace turboscope {
 namespace {
 
 constexpr double recentS = 3;
+constexpr const char* noCoreIsBusy = "No core is busy.";
 
 struct Rule {
     Verdict (*judge)(const Situation&);
@@ -56,8 +57,15 @@ constexpr std::array<Rule, 15> rules{{
 }};
 
 std::string standingOf(const Situation& now) {
+    if (now.recent == nullptr) {
+        return "Judged from the settings alone.";
+    }
     if (!now.loaded()) {
-        return now.recent == nullptr ? "Judged from the settings alone." : "No core is busy.";
+        const bool unmeasured =
+            std::any_of(now.recent->cpus.begin(), now.recent->cpus.end(), [&](const CpuSample& cpu) {
+                return cpu.busyPct >= busyFromPct || now.machine.find(cpu.cpu) == nullptr;
+            });
+        return unmeasured ? "The clocks of single cores are not known, so only the settings are judged." : noCoreIsBusy;
     }
     const std::string runs = fmt::format(
         "{} at {}", now.activeCores == 1 ? "The busy core runs" : fmt::format("{} busy cores run", now.activeCores),
@@ -78,14 +86,30 @@ std::string headroomOf(const Situation& now) {
         nextMhz = now.reaches(step.mhz) ? nextMhz : std::min(nextMhz, step.mhz);
     }
     const auto gainPct = [&](double mhz) { return 100 * (mhz / now.clockMhz - 1); };
-    const std::string top = fmt::format("{} (from {}) could give at most {:.1f}%.", formatClock(now.topMhz),
-                                        kind.maxOrigin, gainPct(now.topMhz));
+    const std::string top =
+        fmt::format("{}{} could give at most {:.1f}%.", formatClock(now.topMhz),
+                    kind.maxOrigin.empty() ? "" : " (from " + kind.maxOrigin + ')', gainPct(now.topMhz));
     return nextMhz == now.topMhz ? "The top of " + top
                                  : fmt::format("The next step, {}, could give at most {:.1f}%; the top of {}",
                                                formatClock(nextMhz), gainPct(nextMhz), top);
 }
 
-Finding nothingFound(const Situation& now) {
+Finding atTheTop(const Machine& machine) {
+    if (machine.kinds.front().ladderMeasured) {
+        return {"at-top",
+                "That is as fast as the measured ladder goes.",
+                "If other work ran while the ladder was measured, measure it again.",
+                missing,
+                "",
+                "",
+                "turbo-ladder"};
+    }
+    return {"at-top",
+            machine.turbo == TurboSupport::Absent ? "That is the top: this CPU has no turbo." : "That is the top.",
+            "There is no more clock to be had."};
+}
+
+Finding nothingFound(const Situation& now, bool alone) {
     if (!now.loaded()) {
         return {"unknown", "No setting that can be seen holds the clock back.", "Load a core to see how fast it gets."};
     }
@@ -99,12 +123,30 @@ Finding nothingFound(const Situation& now) {
                 "turbo-ladder"};
     }
     return {"unknown",
-            "Cause unknown: nothing that can be seen accounts for it.",
+            alone ? "Cause unknown: nothing that can be seen accounts for it."
+                  : "Nothing that can be seen accounts for the rest of the gap.",
             "Rank the cores, since often only the best reaches the rated clock; then look at the firmware's settings.",
-            now.ceilingMhz - now.clockMhz,
+            now.allowedMhz - now.clockMhz,
             "",
             "",
             "best-core"};
+}
+
+/// A cause whose price is fixed leaves the rest of a larger gap unexplained.
+bool accountsForGap(const Situation& now, const Finding& finding) {
+    if (finding.cause == "smt-sibling") {
+        return false;
+    }
+    if (!now.fallsShort()) {
+        return true;
+    }
+    if (finding.cause == "idle-limit" || finding.cause == "wake-ups") {
+        return !known(finding.costMhz) || now.reaches(now.ceilingMhz - finding.costMhz);
+    }
+    if (finding.cause == "turbo-off") {
+        return !known(now.machine.kinds[now.kind].baseMhz);
+    }
+    return !holds(std::array{"active-cores", "e-core", "frequency-cap"}, finding.cause);
 }
 
 Strings causesOf(const Explanation& explanation) {
@@ -116,16 +158,17 @@ Strings causesOf(const Explanation& explanation) {
     return causes;
 }
 
+/// Always holds `last` itself, however long its interval.
 Sample meanUpTo(const History& history, const Sample& last, double earliestS) {
-    return mergeSamples(
-        history.within({std::max(last.timeS - std::max(recentS, last.durationS), earliestS), last.timeS}));
+    const double fromS = std::min(std::max(last.timeS - recentS, earliestS), last.timeS - last.durationS);
+    return mergeSamples(history.within({fromS, last.timeS}));
 }
 
 } // namespace
 
 std::string Explanation::headline() const {
     const Finding& first = findings.front();
-    const bool idle = first.cause == "unknown" && !hasText(standing, " at ");
+    const bool idle = first.cause == "unknown" && standing == noCoreIsBusy;
     return fmt::format("{} {}", standing, idle ? first.remedy : first.evidence);
 }
 
@@ -156,19 +199,13 @@ Explanation explain(const Machine& machine, const Settings& settings, const Samp
     }
     std::stable_sort(findings.begin(), findings.end(),
                      [](const auto& a, const auto& b) { return knownOr(a.costMhz, 0) > knownOr(b.costMhz, 0); });
-    // Findings that cost no clock, or only the ladder's share of it, leave the rest of a gap unexplained.
-    const bool explained = std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
-        return finding.cause != "smt-sibling" &&
-               (!now.fallsShort() || (finding.cause != "active-cores" && finding.cause != "e-core"));
-    });
+    const bool explained = std::any_of(findings.begin(), findings.end(),
+                                       [&](const Finding& finding) { return accountsForGap(now, finding); });
     if (now.kind == 0 && now.reaches(now.topMhz)) {
-        findings.insert(
-            findings.begin(),
-            {"at-top",
-             machine.turbo == TurboSupport::Absent ? "That is the top: this CPU has no turbo." : "That is the top.",
-             "There is no more clock to be had."});
+        findings.insert(findings.begin(), atTheTop(machine));
     } else if (!explained) {
-        findings.push_back(nothingFound(now));
+        findings.push_back(nothingFound(now, std::none_of(findings.begin(), findings.end(),
+                                                          [](const Finding& finding) { return finding.costMhz > 0; })));
     }
     if (machine.origin == Origin::Native && !machine.virtualMachine && !machine.sourceUsable("perf") &&
         !machine.sourceUsable("msr")) {
@@ -204,17 +241,27 @@ const Explanation& SteadyExplanation::update(const Timeline& timeline) {
     constexpr double holdS = 1.5;
     const SamplePtr last = timeline.history.latest();
     // Samples from before the last change of load or setting would blur the two states.
-    const double changedS = timeline.events.empty() || !last
-                                ? TimeSpan().fromS
-                                : std::min(timeline.events.back().timeS, last->timeS - last->durationS);
-    const Sample recent = last ? meanUpTo(timeline.history, *last, changedS) : Sample();
-    Explanation fresh = explain(*timeline.machine, *timeline.settings, &recent);
-    if (shown_.findings.empty() || settings_ != timeline.settings || causesOf(fresh) == causesOf(shown_) ||
-        recent.timeS - agreedAtS_ > holdS) {
-        shown_ = std::move(fresh);
-        settings_ = timeline.settings;
-        agreedAtS_ = recent.timeS;
+    const double changedS = timeline.events.empty() ? TimeSpan().fromS : timeline.events.back().timeS;
+    const double nowS = last ? last->timeS : 0;
+    const auto judgeSince = [&](double fromS) {
+        const Sample recent = last ? meanUpTo(timeline.history, *last, std::max(fromS, changedS)) : Sample();
+        return explain(*timeline.machine, *timeline.settings, &recent);
+    };
+    const auto agrees = [&](const Explanation& other) { return causesOf(other) == causesOf(shown_); };
+    Explanation fresh = judgeSince(changedS);
+    if (!shown_.findings.empty() && settings_ == timeline.settings && !agrees(fresh) && nowS >= agreedAtS_) {
+        // A blip lingers in the mean, so the newest sample has a say of its own.
+        fresh = judgeSince(nowS);
+        if (!agrees(fresh)) {
+            if (nowS - agreedAtS_ <= holdS) {
+                return shown_;
+            }
+            fresh = judgeSince(agreedAtS_);
+        }
     }
+    shown_ = std::move(fresh);
+    settings_ = timeline.settings;
+    agreedAtS_ = nowS;
     return shown_;
 }
 

@@ -39,20 +39,19 @@ bool hasRatedLadder(const Situation& now) {
 
 /// Prices a finding about CPUs that are kept awake, and drops it if they cost nothing.
 Verdict ifItCosts(const Situation& now, const CpuSet& awake, Finding finding) {
-    const TurboState turbo = now.settings.turbo;
-    if (now.machine.turbo == TurboSupport::Absent || now.machine.coreCount() == 1 ||
-        (now.loaded() && !now.fallsShort())) {
+    if (now.machine.turbo == TurboSupport::Absent || now.machine.coreCount() == 1 || now.reaches(now.ceilingMhz)) {
         return std::nullopt;
     }
     if (hasRatedLadder(now)) {
         const CoreKind& kind = now.machine.kinds[now.kind];
-        const double withThemMhz = kind.ceilingMhz(std::max(now.activeCores + now.coresOf(awake), 2));
-        finding.costMhz = kind.ceilingMhz(std::max(now.activeCores, 1)) - withThemMhz;
+        const int working = now.activeCores + now.partlyBusyCores;
+        finding.costMhz =
+            kind.ceilingMhz(std::max(working, 1)) - kind.ceilingMhz(std::max(working + now.coresOf(awake), 2));
         if (finding.costMhz <= 0) {
             return std::nullopt;
         }
     }
-    if (turbo == TurboState::Off || turbo == TurboState::FirmwareOff) {
+    if (now.turboIsOff()) {
         finding.costMhz = missing; // Not until turbo is on.
     }
     return finding;
@@ -93,7 +92,7 @@ Verdict idleLimit(const Situation& now) {
     const std::string& deepest = deepestState(first)->name;
     return ifItCosts(now, held,
                      {"idle-limit",
-                      fmt::format("{} may sleep no deeper than {}, where an idle core {} as active and can cost a busy "
+                      fmt::format("{} cannot sleep deeper than {}, where an idle core {} as active and can cost a busy "
                                   "one its top turbo step.",
                                   describeCpus(held), limitOf(first),
                                   isShallow(limitOf(first)) ? "still counts" : "may still count"),
@@ -119,8 +118,8 @@ Verdict latencyRequest(const Situation& now) {
     return ifItCosts(
         now, held,
         {"idle-limit",
-         fmt::format("{} asks for a wake-up latency of {:.0f} µs, and {} needs {:.0f}, so idle cores stay active.", who,
-                     limitOf(first), firstDeepState(first)->name, firstDeepState(first)->latencyUs),
+         fmt::format("{} asks for a wake-up latency of {:.0f} µs, and {} needs {:.0f} µs, so idle cores stay active.",
+                     who, limitOf(first), firstDeepState(first)->name, firstDeepState(first)->latencyUs),
          global ? "Stop whatever holds /dev/cpu_dma_latency open, or change its profile."
                 : "Write 0 to power/pm_qos_resume_latency_us of those CPUs."});
 }
@@ -129,21 +128,21 @@ Verdict restlessCores(const Situation& now) {
     if (!now.fallsShort() || idleLimit(now) || latencyRequest(now)) {
         return std::nullopt;
     }
-    double wakeRate = 0;
+    double wakeRate = missing;
     const CpuSet awake = bystandersWhere(now, [&](const Cpu& cpu) {
         const CpuSample* sample = now.recent->find(cpu.id);
-        const bool restless = sample != nullptr && sample->busyPct < 20 && deepSleepPct(now.machine, *sample) < 40;
-        wakeRate = std::fmax(wakeRate, restless ? sample->wakeRatePerS() : 0);
+        const bool restless = sample != nullptr && deepSleepPct(now.machine, *sample) < 40;
+        wakeRate = std::fmax(wakeRate, restless ? sample->wakeRatePerS() : missing);
         return restless;
     });
     if (awake.empty()) {
         return std::nullopt;
     }
-    if (wakeRate < 500) {
+    if (!known(wakeRate) || wakeRate < 500) {
         return ifItCosts(now, awake,
                          {"idle-limit",
-                          fmt::format("Though seldom woken, {} rarely sleep deeply, so idle cores stay active.",
-                                      describeCpus(awake)),
+                          fmt::format("There is little deep sleep on {}{}, so idle cores stay active.",
+                                      describeCpus(awake), known(wakeRate) ? ", despite few wake-ups" : ""),
                           "Look for a latency request or a firmware limit on C-states; with privilege, the request's "
                           "owner is named."});
     }

@@ -13,16 +13,16 @@ bool hardwareSays(const Situation& now, Limit limit) {
 } // namespace
 
 Verdict tooManyActiveCores(const Situation& now) {
-    const bool turboOn = now.settings.turbo != TurboState::Off && now.settings.turbo != TurboState::FirmwareOff;
-    if (!now.loaded() || !turboOn || !(now.ceilingMhz < now.topMhz) || now.reaches(now.topMhz)) {
+    if (!now.loaded() || now.turboIsOff() || !(now.ceilingMhz < now.topMhz) || now.reaches(now.topMhz)) {
         return std::nullopt;
     }
     return Finding{"active-cores",
-                   fmt::format("With {} busy, the {} ladder allows {}.", countOf(now.activeCores, "core"),
-                               now.machine.kinds[now.kind].ladderMeasured ? "measured" : "CPU's",
+                   fmt::format("With {} busy{}, the {} ladder allows {}.", countOf(now.activeCores, "core"),
+                               now.partlyBusyCores > 0 ? fmt::format(" and {} partly busy", now.partlyBusyCores) : "",
+                               now.machine.kinds[now.kind].ladderMeasured ? "measured" : "turbo",
                                formatClock(now.ceilingMhz)),
-                   "That is by design: only fewer busy cores run faster.",
-                   now.topMhz - now.ceilingMhz,
+                   "That is by design: the higher steps need fewer busy cores.",
+                   now.topMhz - std::max(now.ceilingMhz, now.clockMhz),
                    "",
                    "",
                    "turbo-ladder"};
@@ -39,7 +39,7 @@ Verdict powerLimit(const Situation& now) {
         atLimit ? fmt::format("The package draws {:.0f} W, and its limit is {:.0f} W.", watts, now.settings.powerLimitW)
                 : fmt::format("The CPU reports that its {} limit holds the clock down.",
                               hardwareSays(now, Limit::Power) ? "power" : "current"),
-        "Load fewer cores, or raise the limit in the firmware if the cooling allows.", now.ceilingMhz - now.clockMhz};
+        "Load fewer cores, or raise the limit in the firmware if the cooling allows.", now.allowedMhz - now.clockMhz};
 }
 
 Verdict heat(const Situation& now) {
@@ -50,27 +50,26 @@ Verdict heat(const Situation& now) {
     return Finding{"thermal",
                    fmt::format("The CPU reports thermal throttling{}.",
                                known(celsius) ? fmt::format(", at {:.0f} °C", celsius) : ""),
-                   "Check the fan, the heat sink and its paste.", now.ceilingMhz - now.clockMhz};
+                   "Check the fan, the heat sink and its paste.", now.allowedMhz - now.clockMhz};
 }
 
 Verdict platformClamp(const Situation& now) {
-    if (!now.loaded() || heat(now) || powerLimit(now) || frequencyCap(now) || slowGovernor(now) ||
-        now.recent->temperatureC() > 85) {
+    if (!now.fallsShort() || heat(now) || powerLimit(now) || slowGovernor(now) || now.recent->temperatureC() > 85) {
         return std::nullopt;
     }
     const Cpu& cpu = *now.machine.find(*now.busy.begin());
     const bool atFloor =
         now.clockMhz < 1.1 * cpu.minMhz && now.clockMhz < 0.8 * cpu.baseMhz && !now.machine.virtualMachine;
-    if (!atFloor && !(now.fallsShort() && hardwareSays(now, Limit::Prochot))) {
+    if (!atFloor && !hardwareSays(now, Limit::Prochot)) {
         return std::nullopt;
     }
     return Finding{"platform",
-                   fmt::format("The OS sets no limit and nothing shows heat, yet the busy cores run at {}{}: the "
-                               "firmware or the board holds them there.",
+                   fmt::format("The OS allows more and nothing shows heat, yet the clock stays at {}{}: the "
+                               "firmware or the board holds it there.",
                                formatClock(now.clockMhz),
                                hardwareSays(now, Limit::Prochot) ? " with PROCHOT asserted" : ""),
                    "Check the power supply or charger, the battery and the firmware's power profile.",
-                   now.ceilingMhz - now.clockMhz};
+                   now.allowedMhz - now.clockMhz};
 }
 
 Verdict slowerKind(const Situation& now) {
@@ -81,7 +80,7 @@ Verdict slowerKind(const Situation& now) {
     return Finding{"e-core",
                    fmt::format("The work runs on {} cores ({}), while the faster {} cores idle.",
                                now.machine.kinds[now.kind].name, describeCpus(now.busy), fastest.name),
-                   fmt::format("Pin it to a {} core.", fastest.name),
+                   fmt::format("Pin it to the {} cores.", fastest.name),
                    fastest.turboMhz - now.topMhz,
                    "",
                    "",
@@ -93,15 +92,15 @@ Verdict unfavouredCore(const Situation& now) {
     for (const int cpu : now.busy) {
         ownTopMhz = std::fmax(ownTopMhz, now.machine.find(cpu)->maxMhz);
     }
-    if (!now.fallsShort() || !(ownTopMhz < now.ceilingMhz - 1) || ownTopMhz < now.machine.kinds[now.kind].baseMhz + 2 ||
+    if (!now.fallsShort() || !(ownTopMhz < now.allowedMhz - 1) || ownTopMhz < now.machine.kinds[now.kind].baseMhz + 2 ||
         !now.reaches(ownTopMhz)) {
         return std::nullopt;
     }
     return Finding{"slower-core",
-                   fmt::format("Only favoured cores reach the top; the top of {} is {}.", describeCpus(now.busy),
+                   fmt::format("Only the favoured cores reach the top; {} can reach {}.", describeCpus(now.busy),
                                formatClock(ownTopMhz)),
                    "Rank the cores, and pin the work to the best.",
-                   now.ceilingMhz - ownTopMhz,
+                   now.allowedMhz - ownTopMhz,
                    "",
                    "",
                    "best-core"};

@@ -5,6 +5,8 @@
 // Each rule is a pure function that names one cause, or nothing.
 namespace turboscope {
 
+inline constexpr double busyFromPct = 60;
+
 /// What the rules look at, worked out once.
 struct Situation {
     Situation(const Machine& of, const Settings& with, const Sample* during);
@@ -19,16 +21,22 @@ struct Situation {
     CpuSet bystanders;
     std::size_t kind = 0;
     int activeCores = 0;
+    int partlyBusyCores = 0; ///< Too idle to be judged, yet awake often enough to cost a step.
     double clockMhz = missing;
     double topMhz = missing;     ///< Of that kind.
     double ceilingMhz = missing; ///< For so many active cores.
+    double allowedMhz = missing; ///< The ceiling, or less where turbo is off or the busy CPUs are capped.
     const PackageSample* package = nullptr;
 
     [[nodiscard]] bool loaded() const { return !busy.empty(); }
     /// Within measuring error of `mhz`, or above it.
     [[nodiscard]] bool reaches(double mhz) const;
-    /// Whether a gap is left that the count of active cores does not account for. True where that is unknown.
-    [[nodiscard]] bool fallsShort() const { return loaded() && !reaches(ceilingMhz); }
+    /// Whether a gap is left that neither the active cores nor a setting accounts for. True where that is unknown.
+    [[nodiscard]] bool fallsShort() const { return loaded() && !reaches(allowedMhz); }
+    [[nodiscard]] bool turboIsOff() const {
+        return settings.turbo == TurboState::Off || settings.turbo == TurboState::FirmwareOff;
+    }
+    [[nodiscard]] bool isCapped(const PolicySettings& policy) const;
     [[nodiscard]] int coresOf(const CpuSet& cpus) const;
 };
 

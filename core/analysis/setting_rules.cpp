@@ -14,7 +14,7 @@ template <typename Matches>
 std::pair<CpuSet, const PolicySettings*> policiesWhere(const Settings& settings, Matches matches) {
     std::pair<CpuSet, const PolicySettings*> found{{}, nullptr};
     for (const PolicySettings& policy : settings.policies) {
-        if (matches(policy)) {
+        if (!policy.cpus.empty() && matches(policy)) {
             found.first.insert(policy.cpus.begin(), policy.cpus.end());
             found.second = found.second != nullptr ? found.second : &policy;
         }
@@ -31,8 +31,10 @@ bool touchesBusy(const Situation& now, const CpuSet& cpus) {
 Verdict turboOff(const Situation& now) {
     const double costMhz = now.topMhz - now.machine.kinds[now.kind].baseMhz;
     if (now.settings.turbo == TurboState::FirmwareOff) {
-        return Finding{"turbo-off", "The firmware has turned turbo off.", "Enable turbo in the firmware set-up.",
-                       costMhz};
+        return Finding{"turbo-off",
+                       fmt::format("Turbo is off, most likely in the firmware{}{}.",
+                                   now.settings.turboEvidence.empty() ? "" : ": ", now.settings.turboEvidence),
+                       "Turn it on in the firmware's set-up (BIOS or UEFI).", costMhz};
     }
     if (now.settings.turbo == TurboState::Off) {
         return Finding{"turbo-off",
@@ -46,47 +48,50 @@ Verdict turboOff(const Situation& now) {
 }
 
 Verdict frequencyCap(const Situation& now) {
-    const auto capped = [&](const PolicySettings& policy) {
-        // On FreeBSD one level is both the switch and the cap.
-        const bool justTurboOff = now.settings.turbo == TurboState::Off && policy.uncappedMhz - policy.maxMhz < 1.5;
-        return policy.maxMhz < policy.uncappedMhz - 0.5 && !justTurboOff;
-    };
-    double lowestMhz = missing;
-    double liftedMhz = missing;
-    for (const PolicySettings& policy : now.settings.policies) {
-        lowestMhz = std::fmin(lowestMhz, capped(policy) ? policy.maxMhz : missing);
-        liftedMhz = std::fmax(liftedMhz, policy.uncappedMhz);
-    }
-    const auto [cpus, first] =
-        policiesWhere(now.settings, [&](const auto& policy) { return capped(policy) && policy.maxMhz == lowestMhz; });
-    if (now.settings.maxPerfPct < 100 && now.settings.turbo != TurboState::Off) {
+    if (now.settings.maxPerfPct < 100 && !now.turboIsOff()) {
         return Finding{"frequency-cap",
                        fmt::format("intel_pstate/max_perf_pct caps every CPU at {:.0f}%.{}", now.settings.maxPerfPct,
                                    suspects(now.settings)),
                        "Write 100 to /sys/devices/system/cpu/intel_pstate/max_perf_pct.",
-                       now.ceilingMhz - now.clockMhz};
+                       now.topMhz * (1 - now.settings.maxPerfPct / 100)};
     }
+    const CpuSet capped = policiesWhere(now.settings, [&](const auto& policy) { return now.isCapped(policy); }).first;
+    // The lowest cap is named; one on the busy CPUs comes before any other.
+    const bool onBusy = touchesBusy(now, capped);
+    const auto matters = [&](const PolicySettings& policy) {
+        return now.isCapped(policy) && (!onBusy || touchesBusy(now, policy.cpus));
+    };
+    double lowestMhz = missing;
+    double liftedMhz = missing;
+    for (const PolicySettings& policy : now.settings.policies) {
+        lowestMhz = std::fmin(lowestMhz, matters(policy) ? policy.maxMhz : missing);
+        liftedMhz = std::fmax(liftedMhz, policy.uncappedMhz);
+    }
+    const auto [cpus, first] =
+        policiesWhere(now.settings, [&](const auto& policy) { return matters(policy) && policy.maxMhz == lowestMhz; });
     if (first == nullptr) {
         return std::nullopt;
     }
-    const CpuSet others = without(policiesWhere(now.settings, capped).first, cpus);
-    const double fromMhz =
-        std::fmin(now.topMhz, now.settings.turbo == TurboState::Off ? now.machine.kinds[now.kind].baseMhz : now.topMhz);
-    return Finding{"frequency-cap",
-                   fmt::format("{} ({}{}) {} capped at {:.0f} MHz{}.{}", describeCpus(cpus), first->name,
-                               cpus == first->cpus ? "" : " and more", cpus.size() == 1 ? "is" : "are", lowestMhz,
-                               others.empty() ? "" : ", and " + describeCpus(others) + " higher",
-                               suspects(now.settings)),
-                   "Lift the cap.",
-                   !now.loaded() || touchesBusy(now, cpus) ? fromMhz - lowestMhz : missing,
-                   "max-mhz",
-                   formatFixed(liftedMhz, 0)};
+    const auto verbFor = [](const CpuSet& subject) { return subject.size() == 1 ? "is" : "are"; };
+    const CpuSet others = without(capped, cpus);
+    const CoreKind& kind = now.machine.kindOf(*cpus.begin());
+    const double fromMhz = now.turboIsOff() ? kind.baseMhz : knownOr(kind.turboMhz, first->uncappedMhz);
+    return Finding{
+        "frequency-cap",
+        fmt::format("{} ({}{}) {} capped at {:.0f} MHz{}.{}", describeCpus(cpus), first->name,
+                    cpus == first->cpus ? "" : " and others", verbFor(cpus), lowestMhz,
+                    others.empty() ? "" : fmt::format("; {} {} capped too", describeCpus(others), verbFor(others)),
+                    suspects(now.settings)),
+        "Lift the cap.",
+        !now.loaded() || onBusy ? fromMhz - lowestMhz : missing,
+        "max-mhz",
+        formatFixed(liftedMhz, 0)};
 }
 
 Verdict slowGovernor(const Situation& now) {
-    // Under these two drivers "powersave" follows the load; under the others it pins the lowest clock.
+    // Under these drivers "powersave" follows the load; under the others it pins the lowest clock.
     const bool dynamic =
-        now.machine.frequencyDriver == "intel_pstate" || now.machine.frequencyDriver == "amd-pstate-epp";
+        holds(std::array{"intel_pstate", "amd-pstate-epp", "amd_pstate_epp"}, now.machine.frequencyDriver);
     const auto [cpus, first] = policiesWhere(now.settings, [&](const auto& policy) {
         return !dynamic && (policy.governor == "powersave" || (policy.governor == "userspace" && now.fallsShort()));
     });
@@ -97,7 +102,7 @@ Verdict slowGovernor(const Situation& now) {
                    fmt::format("The {} governor holds {} at one clock, whatever the load.{}", first->governor,
                                describeCpus(cpus), suspects(now.settings)),
                    "Choose the performance or schedutil governor.",
-                   now.ceilingMhz - now.clockMhz,
+                   now.allowedMhz - now.clockMhz,
                    "governor",
                    "performance"};
 }
