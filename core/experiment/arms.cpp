@@ -44,6 +44,9 @@ std::string fillIn(std::string_view text, const NamedValues& values, bool forShe
     while (!text.empty()) {
         const auto value = std::find_if(values.begin(), values.end(),
                                         [&](const auto& each) { return text.starts_with('{' + each.first + '}'); });
+        if (value != values.end() && filled.ends_with('$')) {
+            filled.pop_back(); // Else make -j${threads} would become make -j$4, which sets no limit at all.
+        }
         filled += value == values.end() ? std::string(1, text[0])
                   : forShell            ? shellQuote(value->second)
                                         : value->second;

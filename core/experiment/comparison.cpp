@@ -1,6 +1,7 @@
 #include "experiment/comparison.h"
 
 #include "experiment/cpu_choices.h"
+#include "experiment/plan_warnings.h"
 
 #include <filesystem>
 
@@ -30,15 +31,43 @@ std::vector<ComparedSet> setsOf(const Result& result) {
     return sets;
 }
 
+std::vector<double> clocksOf(const ComparedSet& set) {
+    std::vector<double> clocksMhz;
+    for (const Run& run : set.runs) {
+        if (known(run.busyMhz)) {
+            clocksMhz.push_back(run.busyMhz);
+        }
+    }
+    return clocksMhz;
+}
+
 std::string clockRemark(const ComparedSet& baseline, const ComparedSet& set) {
     const double mhz = set.meanOf(&Run::busyMhz);
     const double baselineMhz = baseline.meanOf(&Run::busyMhz);
-    if (!(std::abs(mhz - baselineMhz) >= 15) || set.numbers.unit == "MHz") {
+    // A clock that differs only by chance explains nothing.
+    if (!(std::abs(mhz - baselineMhz) >= 15) || set.numbers.unit == "MHz" ||
+        !welchDifference(clocksOf(baseline), clocksOf(set)).significant) {
         return "";
     }
     const bool one = set.runs.front().ranOn.size() == 1 && baseline.runs.front().ranOn.size() == 1;
     return fmt::format("; the busy core{} ran {:.2f} against {:.2f} GHz", one ? "" : "s", mhz / 1000,
                        baselineMhz / 1000);
+}
+
+std::string verdictOn(const ComparedSet& baseline, const ComparedSet& set) {
+    const auto labelled = [](const ComparedSet& each) {
+        return NumberSet{each.label, each.numbers.values, each.numbers.unit, each.numbers.better};
+    };
+    std::string text = verdict(labelled(baseline), labelled(set), set.difference);
+    if (!set.difference.significant) {
+        return fmt::format("{} against {}: {}", set.label, baseline.label, text);
+    }
+    const bool plural =
+        set.label.starts_with("CPUs ") || set.label.ends_with(" threads") || set.label.ends_with(" cores");
+    if (plural && text.starts_with(set.label + " is ")) {
+        text.replace(set.label.size(), 4, " are ");
+    }
+    return text + clockRemark(baseline, set);
 }
 
 /// `family` is how many comparisons the confidence must hold for; 0 counts them.
@@ -61,26 +90,15 @@ void judge(Comparison& comparison, std::size_t family = 0) {
         }
         set.baseline = first;
         set.difference = welchDifference(baseline.numbers.values, set.numbers.values, comparison.confidencePct, family);
-        const auto labelled = [](const ComparedSet& each) {
-            return NumberSet{each.label, each.numbers.values, each.numbers.unit, each.numbers.better};
-        };
-        set.verdict = verdict(labelled(baseline), labelled(set), set.difference);
-        if (!set.verdict.starts_with(set.label)) {
-            set.verdict = fmt::format("{} against {}: {}", set.label, baseline.label, set.verdict);
-        }
-        set.verdict += set.difference.significant ? clockRemark(baseline, set) : "";
+        set.verdict = verdictOn(baseline, set);
     }
 }
 
 Strings notesOf(const Result& result) {
-    constexpr int advisedRuns = 8;
-    Strings notes;
+    Strings notes = warningsOf(result.plan);
     if (!result.complete()) {
-        notes.push_back(fmt::format("Provisional: the experiment is incomplete, at {} of {} runs.", result.runsDone(),
-                                    result.runsPlanned()));
-    }
-    if (result.plan.runs < advisedRuns && result.plan.view != View::Ladder) {
-        notes.push_back(fmt::format("With fewer than {} runs an arm, only a large difference can show.", advisedRuns));
+        notes.insert(notes.begin(), fmt::format("Provisional: the experiment is incomplete, at {} of {} runs.",
+                                                result.runsDone(), result.runsPlanned()));
     }
     std::map<std::string, std::size_t> taints;
     std::vector<double> laterS;

@@ -12,7 +12,9 @@ std::string formatChange(const ComparedSet& set) {
         return "";
     }
     const int decimals = change.percentMargin < 0.1 ? 2 : 1;
-    return fmt::format("{:+.{}f}% ± {:.{}f}%{}", change.percent, decimals, change.percentMargin, decimals,
+    const double scale = std::pow(10, decimals);
+    const double percent = std::round(change.percent * scale) / scale + 0.0; // Never "-0.0".
+    return fmt::format("{:+.{}f}% ± {:.{}f}%{}", percent, decimals, change.percentMargin, decimals,
                        change.significant ? " *" : "");
 }
 
@@ -140,8 +142,8 @@ std::string formatFigure(double value, const std::string& unit) {
 }
 
 Table comparisonTable(const Comparison& comparison) {
-    Table table{{"Arm", "Class", "Ran on", "Runs", "Mean", "Interval", "Each worker", "Against first", "Clock", "Step",
-                 "Watts", "Wake-ups/s", "Tainted"},
+    Table table{{comparison.machine ? "Arm" : "Set", "Class", "Ran on", "Runs", "Mean", "Interval", "Each worker",
+                 "Against first", "Clock", "Step", "Watts", "Wake-ups/s", "Tainted"},
                 {},
                 3};
     for (const ComparedSet& set : comparison.sets) {
@@ -177,11 +179,13 @@ Strings verdictsOf(const Comparison& comparison) {
 std::string methodOf(const Comparison& comparison) {
     const auto count = std::count_if(comparison.sets.begin(), comparison.sets.end(),
                                      [](const ComparedSet& set) { return set.baseline; });
-    std::string text = fmt::format("{:g}% intervals{}{}.", comparison.confidencePct,
-                                   count > 0 ? "; * marks a difference by Welch's test" : "",
-                                   count > 1 ? fmt::format(", corrected for {} comparisons", count) : "");
+    std::string text = fmt::format(
+        "{:g}% intervals{}{}.", comparison.confidencePct, count > 0 ? "; * marks a difference by Welch's test" : "",
+        count < 2                          ? ""
+        : comparison.view == View::Ranking ? ", corrected for all pairs"
+                                           : fmt::format(", corrected for {} comparisons", count));
     if (!comparison.sets.empty() && !comparison.sets.front().runs.empty()) {
-        text += fmt::format(" Clock: {}. Wake-ups are for each CPU.",
+        text += fmt::format(" Clocks are from {}. Wake-ups are the mean for one CPU.",
                             describeSource(comparison.sets.front().runs.front().source));
     }
     return text;

@@ -18,6 +18,17 @@ std::string ladderKey(const Machine& machine) {
     return fmt::format("{}, {} CPUs", machineTitle(machine), machine.cpus.size());
 }
 
+/// Foreign load keeps more cores active than the arm says, so clean runs count alone where there are any.
+double typicalMhz(const ComparedSet& set) {
+    std::vector<double> clean;
+    for (const Run& run : set.runs) {
+        if (run.taints.empty()) {
+            clean.push_back(run.value);
+        }
+    }
+    return clean.empty() ? set.summary.median : summarize(clean).median;
+}
+
 } // namespace
 
 std::vector<TurboStep> measuredLadderOf(const Result& result) {
@@ -31,11 +42,11 @@ std::vector<TurboStep> measuredLadderOf(const Result& result) {
     for (const ComparedSet& set : compareArms(result).sets) {
         if (set.row == "integer" && set.position > (ladder.empty() ? 0 : ladder.back().activeCores)) {
             // Fewer cores are never allowed less, so a rise is noise. To 25 MHz, the finest step that any CPU takes.
-            const double mhz = 25 * std::round(set.summary.median / 25);
+            const double mhz = 25 * std::round(typicalMhz(set) / 25);
             ladder.push_back({static_cast<int>(set.position), ladder.empty() ? mhz : std::min(mhz, ladder.back().mhz)});
         }
     }
-    return ladder;
+    return ladder.empty() || ladder.front().activeCores == 1 ? ladder : std::vector<TurboStep>(); // It lacks its top.
 }
 
 void rememberLadder(const Result& result) {

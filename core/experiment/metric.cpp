@@ -10,31 +10,33 @@ namespace turboscope {
 namespace {
 
 /// "1,234,567.8" and "1234,5" are plain enough; "1,234" is not.
-double numberInOutput(std::string_view matched) {
-    constexpr std::string_view digits = "0123456789";
-    const auto first = matched.find_first_of(digits);
-    if (first == std::string_view::npos) {
-        return missing;
-    }
-    matched.remove_prefix(first > 0 && hasText("-.", matched.substr(first - 1, 1)) ? first - 1 : first);
-    matched = matched.substr(0, matched.find_first_not_of("0123456789.,eE+-"));
-    const std::string text(matched.substr(0, matched.find_last_of(digits) + 1));
-    const auto comma = text.rfind(',');
-    if (comma == std::string::npos) {
-        return parseNumber(text);
-    }
-    const auto point = text.rfind('.');
-    if (point != std::string::npos && point < comma) {
-        return parseNumber(replaceAll(replaceAll(text, ".", ""), ",", "."));
-    }
-    if (point != std::string::npos || text.find(',') != comma) {
-        return parseNumber(replaceAll(text, ",", ""));
-    }
-    if (text.size() - comma == 4 && comma <= 3 && text[0] != '0') {
+double parseSpelledNumber(const std::string& text) {
+    const auto spelled = [&](const char* pattern) { return std::regex_match(text, std::regex(pattern)); };
+    if (spelled(R"(-?[1-9]\d{0,2},\d{3})")) {
         throw Error("the command printed {}, where the comma may mark thousands or decimals; run it with LC_ALL=C",
                     quote(text));
     }
+    if (spelled(R"(-?\d{1,3}(,\d{3})+(\.\d+)?)") && !spelled(R"(-?0,\d+)")) {
+        return parseNumber(replaceAll(text, ",", ""));
+    }
+    if (spelled(R"(-?\d{1,3}(\.\d{3})+(,\d+|\.\d{3}))")) {
+        return parseNumber(replaceAll(replaceAll(text, ".", ""), ",", "."));
+    }
     return parseNumber(replaceAll(text, ",", "."));
+}
+
+/// The first number in the text. "1:02.5", as time(1) prints it, is 62.5.
+double numberInOutput(const std::string& matched) {
+    static const std::regex number(R"(((?:\d+:){0,2})(-?\.?\d+(?:[.,]\d+)*(?:[eE][+-]?\d+)?))");
+    std::smatch parts;
+    if (!std::regex_search(matched, parts, number)) {
+        return missing;
+    }
+    double wholeMinutesS = 0;
+    for (const std::string& field : wordList(replaceAll(parts[1], ":", " "))) {
+        wholeMinutesS = 60 * (wholeMinutesS + parseNumber(field));
+    }
+    return wholeMinutesS + parseSpelledNumber(parts[2]);
 }
 
 } // namespace
@@ -48,7 +50,9 @@ double pickMetric(const std::string& pattern, std::string_view output) {
         for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
             const std::string text(line->substr(0, longestLine));
             if (std::smatch match; std::regex_search(text, match, expression)) {
-                return numberInOutput(match[match.size() > 1 ? 1 : 0].str());
+                const auto group =
+                    std::find_if(match.begin() + 1, match.end(), [](const auto& each) { return each.matched; });
+                return numberInOutput(group == match.end() ? match.str() : group->str());
             }
         }
     } catch (const std::regex_error& failure) {

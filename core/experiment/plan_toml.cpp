@@ -26,10 +26,12 @@ private:
     }
 
     [[nodiscard]] double number(const toml::node& node) const {
-        if (!node.is_number()) {
+        const double value =
+            node.is_string() ? parseNumber(node.value_or(std::string())) : node.value_or(double{missing});
+        if (std::isnan(value) || node.is_boolean()) {
             throw wrong(node, "must be a number");
         }
-        return node.value_or(0.0);
+        return value;
     }
 
     [[nodiscard]] int count(const toml::node& node) const {
@@ -44,6 +46,9 @@ private:
     [[nodiscard]] std::string text(const toml::node& node) const {
         if (!node.is_string() && !node.is_number()) {
             throw wrong(node, "must be text in quotes");
+        }
+        if (node.is_integer()) {
+            return std::to_string(node.value_or(std::int64_t{0}));
         }
         return node.is_number() ? fmt::format("{}", number(node)) : node.value_or(std::string());
     }
@@ -61,7 +66,7 @@ private:
 
     template <typename Enum, std::size_t Count>
     [[nodiscard]] Enum choice(const toml::node& node, const EnumNames<Enum, Count>& names) const {
-        const auto found = names.find(text(node));
+        const auto found = names.find(lowerCase(trim(text(node))));
         if (!found) {
             Strings valid(names.names.begin(), names.names.end());
             std::erase(valid, "");
@@ -76,7 +81,8 @@ private:
         }
         for (const toml::node& item : *node.as_array()) {
             const toml::table& table = *item.as_table();
-            if (!table.contains("name") || !table.contains("values") || table.size() != 2) {
+            if (!table.contains("name") || !table.contains("values") ||
+                (table.size() != 2 && unknownKeys_ == UnknownKeys::Refuse)) {
                 throw wrong(item, "takes a name and values, and other keys belong above the first [[factor]]");
             }
             plan_.factors.push_back({text(table.at("name")), texts(table.at("values"))});
@@ -125,6 +131,29 @@ private:
     Plan plan_;
 };
 
+/// The parser says what it saw; this says what to type instead.
+std::string_view hintFor(std::string_view text, std::size_t lineNumber) {
+    std::string_view line;
+    for (std::size_t i = 0; i < lineNumber; ++i) {
+        line = takeUntil(text, '\n');
+    }
+    if (hasText(line, "“") || hasText(line, "”") || hasText(line, "‘") || hasText(line, "’")) {
+        return "; use straight quotes";
+    }
+    if (hasText(line, "\u00A0")) {
+        return "; that is a no-break space, as web pages have them: type a plain one";
+    }
+    if (line.starts_with("```")) {
+        return "; leave out the lines of backticks";
+    }
+    if (hasText(line, "\\")) {
+        return "; text with a backslash goes in 'single quotes'";
+    }
+    return line.find_first_of("\"'") == std::string_view::npos && hasText(line, "=")
+               ? "; text goes in quotes, and a number has a decimal point and no unit"
+               : "";
+}
+
 std::string tomlText(const std::string& text) {
     std::ostringstream out;
     out << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
@@ -155,7 +184,8 @@ Plan readPlan(LineReader& lines, UnknownKeys unknownKeys) {
         }
         return PlanParser(lines.name(), unknownKeys).parse(table);
     } catch (const toml::parse_error& failure) {
-        throw Error("{}:{}: {}", lines.name(), failure.source().begin.line, printable(failure.description()));
+        throw Error("{}:{}: {}{}", lines.name(), failure.source().begin.line, printable(failure.description()),
+                    hintFor(text, failure.source().begin.line));
     }
 }
 

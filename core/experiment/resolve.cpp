@@ -30,8 +30,13 @@ Strings expandCpus(const std::string& value, const Machine& machine) {
         }
     } else if (value == "one-core" || value == "two-cores") {
         sets = {firstCores(value == "one-core" ? 1 : 2)};
+    } else if (value.starts_with('@')) {
+        throw UsageError("{} is not a sweep of CPUs: choose @classes, @each-core or @core-counts", quote(value));
     } else {
         sets = {value == "all" ? machine.usable() : parseCpuList(value)};
+    }
+    if (sets.empty() || sets.front().empty()) {
+        throw Error("every usable CPU is isolated, so {} finds none: name the CPUs", quote(value));
     }
     for (const CpuSet& cpus : sets) {
         requireUsable(machine, cpus);
@@ -43,7 +48,8 @@ Strings expandThreads(const std::string& value, int cpus) {
     if (value != "@up-to-double") {
         const auto count = parseUnsigned(value);
         if (!count || *count < 1 || *count > 2 * std::uint64_t{maxCpus}) {
-            throw UsageError("{} is not a number of threads", quote(value));
+            throw UsageError("{} is not a number of threads: give 1 to {}, or @up-to-double", quote(value),
+                             2 * maxCpus);
         }
         return {value};
     }
@@ -100,6 +106,9 @@ Plan resolvePlan(Plan plan, const Machine& machine, const std::vector<Knob>& kno
     checkPlan(plan);
     if (plan.hasCommand() && machine.simulated()) {
         throw UsageError("a command cannot run on a simulated machine: use a built-in workload");
+    }
+    if (plan.cpus.starts_with('@')) {
+        throw UsageError("{} stands for several sets of CPUs, so it belongs in a factor named cpus", quote(plan.cpus));
     }
     if (plan.cpus != "all") { // "all" stays, so that it can follow an smt factor.
         plan.cpus = expandCpus(plan.cpus, machine).at(0);

@@ -113,8 +113,15 @@ void ResultReader::read(const Json& record) {
 
 Result readResult(LineReader& lines) {
     ResultReader reader;
+    const auto readRecord = [&](const Json& record) {
+        try {
+            reader.read(record);
+        } catch (const Error& failure) {
+            throw lines.error("{}", failure.what());
+        }
+    };
     readLog(
-        lines, [&](const Update& update) { reader.read(update); }, [&](const Json& record) { reader.read(record); });
+        lines, [&](const Update& update) { reader.read(update); }, readRecord);
     auto result = reader.result();
     if (!result) {
         throw Error("{} is a recording, and holds no experiment", lines.name());

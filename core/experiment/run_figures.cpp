@@ -59,7 +59,8 @@ void describeRun(const Machine& machine, const RunObservation& seen, Run& run) {
     run.ranOn = workingCpus(seen);
     const CpuSample working = meanOver(seen.sample, run.ranOn);
     const bool byWorkers = !coversInterval(working.source) && known(seen.workerProbeMhz);
-    run.busyMhz = byWorkers ? seen.workerProbeMhz : working.busyMhz;
+    // Rounded as the file has it, so that a result reads the same when it is reopened.
+    run.busyMhz = std::round(10 * (byWorkers ? seen.workerProbeMhz : working.busyMhz)) / 10;
     run.source = byWorkers ? ClockSource::Probe : working.source;
     run.turboSteps = machine.turboSteps(*run.ranOn.begin(), run.busyMhz);
     const CpuSample all = meanOver(seen.sample, {});

@@ -230,6 +230,9 @@ void putKnobsBack(Control& control, const Plan& plan, const std::vector<ChangeIn
 void runExperiment(const Bench& bench, Result& result) {
     const AffinityGuard affinity;
     const bool tunes = changesKnobs(result.plan);
+    if (tunes && bench.control == nullptr) {
+        throw Error("{} changes settings, and they have not been unlocked", result.plan.name);
+    }
     const std::vector<ChangeInForce> earlier = tunes ? bench.control->changes() : std::vector<ChangeInForce>();
     std::exception_ptr failure;
     try {

@@ -42,7 +42,8 @@ public:
 
 private:
     [[nodiscard]] double cost(int cpu) const {
-        const double latencyUs = simulator_.wakeLatencyUs(cpu);
+        const double scatter = 1 + 0.02 * std::sin(1000 * startS_); // No two real runs are alike.
+        const double latencyUs = scatter * simulator_.wakeLatencyUs(cpu);
         return workload_.name == "refill" ? 1 + latencyUs / 100 : 1e-6 * (2 + latencyUs);
     }
 

@@ -85,8 +85,14 @@ std::unique_ptr<Load> startLoad(Os& os, const Machine& machine, const LoadSpec& 
     if (spec.command.empty()) {
         findWorkload(spec.workload);
     }
-    if (spec.cpus.empty() || !(spec.duty > 0 && spec.duty <= 1) || spec.threads < 0 || spec.threads > mostThreads) {
-        throw UsageError("a load needs a CPU, a duty from 1 to 100% and at most {} threads", mostThreads);
+    if (spec.cpus.empty()) {
+        throw UsageError("a load needs at least one CPU");
+    }
+    if (!(spec.duty > 0 && spec.duty <= 1)) {
+        throw UsageError("the duty must be above 0 and at most 100%, not {:g}", 100 * spec.duty);
+    }
+    if (spec.threads < 0 || spec.threads > mostThreads) {
+        throw UsageError("a load can have at most {} threads", mostThreads);
     }
     requireUsable(machine, spec.cpus);
     auto* simulator = dynamic_cast<Simulator*>(&os);
