@@ -20,12 +20,18 @@ public:
         declareTuningCommands();
         declareExperiment();
         declareCompare();
-        app.require_subcommand(1);
+        app.require_subcommand(0, 1);
+        app.allow_extras(); // So that run() can name a mistyped subcommand.
     }
 
     [[nodiscard]] int run() const {
+        if (const Strings extras = app_.remaining(); chosen_ == nullptr || !extras.empty()) {
+            throw UsageError("{}: {} (see --help)",
+                             extras.empty() ? "name a subcommand"
+                                            : quote(extras.front()) + " is not one of the subcommands",
+                             join(names_, ", "));
+        }
         if (!given_.command.empty() && !holds(Strings{"watch", "record", "load", "with", "experiment"}, name_)) {
-
             throw UsageError("{} takes no command after --", name_);
         }
         // These only read files, so a signal may simply end them.
@@ -45,6 +51,7 @@ private:
     CLI::App& add(const std::string& name, const std::string& purpose, int (*command)(const Arguments&),
                   const Strings& formats = {"text", "json", "csv"}) {
         CLI::App& sub = *app_.add_subcommand(name, purpose);
+        names_.push_back(name);
         sub.callback([this, name, command] { std::tie(name_, chosen_) = std::pair(name, command); });
         addDemoOption(sub, given_.machine);
         if (!formats.empty()) {
@@ -154,6 +161,7 @@ private:
 
     CLI::App& app_;
     Arguments& given_;
+    Strings names_;
     std::string name_;
     int (*chosen_)(const Arguments&) = nullptr;
 };

@@ -3,6 +3,20 @@
 #include <CLI/CLI.hpp>
 
 namespace turboscope {
+namespace {
+
+/// CLI11's message, in the voice of our own.
+std::string describeParseError(const CLI::ParseError& failure) {
+    const std::string text = printable(failure.what());
+    const std::string_view conversion = "Could not convert: ";
+    if (const auto equals = text.find(" = "); text.starts_with(conversion) && equals != std::string::npos) {
+        return fmt::format("{} is not a number that {} takes (see --help)", quote(text.substr(equals + 3)),
+                           text.substr(conversion.size(), equals - conversion.size()));
+    }
+    return fmt::format("{}{} (see --help)", text.starts_with("The ") ? "t" : text.substr(0, 1), text.substr(1));
+}
+
+} // namespace
 
 void addDemoOption(CLI::App& app, MachineChoice& choice) {
     app.add_option("--demo", choice.demo, "Use a simulated machine: i5-650, hybrid or server:N")->type_name("MODEL");
@@ -49,7 +63,7 @@ int runProgram(CLI::App& app, Strings arguments, const std::function<int()>& run
     } catch (const CLI::Success& request) {
         return app.exit(request);
     } catch (const CLI::ParseError& failure) {
-        return complain(fmt::format("{} (see --help)", printable(failure.what())), 2);
+        return complain(describeParseError(failure), 2);
     } catch (const UsageError& failure) {
         return complain(failure.what(), 2);
     } catch (const std::exception& failure) {

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "experiment/measured_ladder.h"
+#include "experiment/plan_warnings.h"
 #include "experiment/runner.h"
 #include "os/signals.h"
 
@@ -8,17 +9,30 @@
 namespace turboscope {
 namespace {
 
+/// False too for text that no file could be named, such as a long command line.
+bool isPath(const std::string& text) {
+    std::error_code ignored;
+    return std::filesystem::exists(text, ignored);
+}
+
+bool varies(const Plan& plan, std::string_view factor) {
+    return std::any_of(plan.factors.begin(), plan.factors.end(),
+                       [&](const Factor& each) { return each.name == factor; });
+}
+
 void applyOptions(const Arguments& arguments, Plan& plan) {
     if (const Strings& words = arguments.command; !words.empty()) {
-        const bool shellLine = words.size() == 1 && hasText(words[0], " ") && !std::filesystem::exists(words[0]);
+        const bool shellLine = words.size() == 1 && hasText(words[0], " ") && !isPath(words[0]);
         plan.useCommand(shellLine ? Strings() : words, shellLine ? words[0] : "");
     }
-    const bool sweepsCpus =
-        std::any_of(plan.factors.begin(), plan.factors.end(), [](const Factor& each) { return each.name == "cpus"; });
-    if (arguments.cpuLists.size() > 1 || (sweepsCpus && !arguments.cpuLists.empty())) {
+    if (const Strings& lists = arguments.cpuLists;
+        lists.size() > 1 || (!lists.empty() && (varies(plan, "cpus") || lists[0].starts_with('@')))) {
         plan.vary({"cpus", arguments.cpuLists});
     } else if (!arguments.cpuLists.empty()) {
         plan.cpus = arguments.cpuLists.front();
+    }
+    if (arguments.workload && (varies(plan, "workload") || plan.hasCommand())) {
+        plan.vary({"workload", {*arguments.workload}}); // Beside a command, checkPlan() refuses it.
     }
     for (const std::string& factor : arguments.factors) {
         plan.vary(parseFactor(factor));
@@ -49,7 +63,7 @@ std::variant<Plan, Result> findStart(const Arguments& arguments) {
     if (auto preset = findPreset(name)) {
         return *preset;
     }
-    if (!std::filesystem::exists(name) && name.find_first_of("./") == std::string::npos) {
+    if (!isPath(name) && name.find_first_of("./") == std::string::npos) {
         throw UsageError("{} is neither a file nor a preset: choose {}", quote(name), join(presetNames(), ", "));
     }
     LineReader lines = LineReader::open(name);
@@ -59,32 +73,68 @@ std::variant<Plan, Result> findStart(const Arguments& arguments) {
     return readPlan(lines);
 }
 
-void checkFormat(const Arguments& arguments) {
+void checkConfidence(const Arguments& arguments) {
     if (!(arguments.confidencePct >= 50 && arguments.confidencePct < 100)) {
         throw UsageError("the confidence must be from 50 to below 100 percent");
     }
 }
 
-void printComparison(const Comparison& comparison, const std::string& format) {
+/// Formats that have no room for the notes leave them to standard error, but for those that were `told` already.
+void printComparison(const Comparison& comparison, const std::string& format, const Strings& told = {}) {
     print(formatComparison(comparison, comparisonFormatNames.find(format).value_or(ComparisonFormat::Text)));
     if (format != "text" && format != "markdown") {
-        tell(comparison.notes);
+        Strings notes = comparison.notes;
+        std::erase_if(notes, [&](const std::string& note) { return holds(told, note); });
+        tell(notes);
     }
 }
+
+std::string progressLine(const Result& result, const Arm& arm, double leftS) {
+    const Run& run = result.runs.back();
+    return fmt::format(
+        "{} {}: {}{}{}", run.round < 0 ? "warm-up" : fmt::format("{}/{}", result.runsDone(), result.runsPlanned()),
+        arm.name(), formatFigure(run.value, arm.unit),
+        run.taints.empty() ? "" : fmt::format(" (tainted by {})", join(run.taints, "; ")),
+        result.complete() || result.machine->simulated() ? ""
+                                                         : fmt::format(", {} left", formatDuration(std::ceil(leftS))));
+}
+
+/// An account without a home folder, such as nobody, can still run an experiment.
+std::string defaultResultPath(const Plan& plan) {
+    try {
+        std::string path = newResultPath(plan);
+        checkWritable(path);
+        return path;
+    } catch (const Error&) {
+        tell({fmt::format("{} cannot be written, so the result goes to a temporary file", dataFolder())});
+        return (std::filesystem::temp_directory_path() /
+                fmt::format("turboscope-{}-{}.tscope", std::time(nullptr), getpid()))
+            .string();
+    }
+}
+
+/// A mistyped command must not leave a file without a run in the way of the next try.
+struct RemoveIfEmpty {
+    const Result& result;
+    std::string path;
+
+    ~RemoveIfEmpty() {
+        if (std::error_code ignored; result.runs.empty() && stopSignal() == 0 &&
+                                     std::filesystem::is_regular_file(std::filesystem::symlink_status(path, ignored))) {
+            std::filesystem::remove(path, ignored);
+        }
+    }
+};
 
 void runAndSave(Session& session, Result& result, const std::string& path, IfExists ifExists) {
     const auto arms = armsOf(result.plan);
     const auto run = [&](Control* control) {
         ResultWriter writer(path, ifExists, result);
+        const RemoveIfEmpty tidy{result, ifExists == IfExists::Append ? "" : path};
         tell({fmt::format("saving each run to {}", path)});
         const auto onRun = [&](const Run& done, double leftS) {
             writer.add(done);
-            const Arm& arm = arms[done.arm];
-            tell(
-                {fmt::format("{} {}: {}{}{}, {} left",
-                             done.round < 0 ? "warm-up" : fmt::format("{}/{}", result.runsDone(), result.runsPlanned()),
-                             arm.name(), formatFigure(done.value, arm.unit), done.taints.empty() ? "" : ", tainted by ",
-                             join(done.taints, " and "), formatDuration(std::ceil(leftS)))});
+            tell({progressLine(result, arms[done.arm], leftS)});
         };
         runExperiment({session.os(), session.samplerOptions(), control, [] { return stopSignal() != 0; }, onRun},
                       result);
@@ -95,12 +145,20 @@ void runAndSave(Session& session, Result& result, const std::string& path, IfExi
         run(nullptr);
     }
     rememberLadder(result);
+    if (result.plan.view == View::Ladder && result.complete() && !result.machine->simulated()) {
+        const auto ladder = measuredLadderOf(result);
+        tell({ladder.empty()
+                  ? "this ladder is not remembered: it lacks the one-core step, or a setting held it down (see explain)"
+              : rememberedLadder(*result.machine).empty()
+                  ? "this ladder cannot be remembered in " + dataFolder()
+                  : "this ladder is remembered, and stands in where the CPU's own cannot be read"});
+    }
 }
 
 } // namespace
 
 int experimentCommand(const Arguments& arguments) {
-    checkFormat(arguments);
+    checkConfidence(arguments);
     if (arguments.output == "-") {
         throw UsageError("the result needs a file, since standard output takes the comparison");
     }
@@ -122,14 +180,16 @@ int experimentCommand(const Arguments& arguments) {
     const double estimateS = estimateSeconds(result.plan);
     tell({fmt::format("{}: {} of {}, seed {}; {}", result.plan.name, countOf(armsOf(result.plan).size(), "arm"),
                       countOf(plan.runs, "run"), result.plan.seed.value_or(0),
-                      known(estimateS) ? "about " + formatDuration(estimateS)
-                                       : "the time is estimated after the first run")});
+                      result.machine->simulated() ? "simulated, so nothing is waited for"
+                      : known(estimateS)          ? "about " + formatDuration(estimateS)
+                                                  : "the time is estimated after the first run")});
+    tell(warningsOf(result.plan));
     if (arguments.dryRun) {
         print(toToml(result.plan));
         return 0;
     }
     const std::string path = stored != nullptr          ? arguments.operands.front()
-                             : arguments.output.empty() ? newResultPath(plan)
+                             : arguments.output.empty() ? defaultResultPath(plan)
                                                         : arguments.output;
     if (!result.complete()) {
         if (stored != nullptr) {
@@ -138,17 +198,18 @@ int experimentCommand(const Arguments& arguments) {
         runAndSave(session, result, path, stored != nullptr ? IfExists::Append : arguments.ifExists());
     }
     if (!result.complete()) {
-        tell({fmt::format("stopped at {} of {} runs; to go on: turboscope-cli experiment {}", result.runsDone(),
-                          result.runsPlanned(), shellQuote(path))});
+        tell({fmt::format("stopped at {} of {} runs; to go on: turboscope-cli experiment {}{}", result.runsDone(),
+                          result.runsPlanned(), shellQuote(path),
+                          choice.demo.empty() ? "" : " --demo " + shellQuote(choice.demo))});
     }
     if (result.complete() || arguments.format != "ministat") {
-        printComparison(compareArms(result, arguments.confidencePct), arguments.format);
+        printComparison(compareArms(result, arguments.confidencePct), arguments.format, warningsOf(result.plan));
     }
     return result.complete() ? 0 : 1;
 }
 
 int compareCommand(const Arguments& arguments) {
-    checkFormat(arguments);
+    checkConfidence(arguments);
     const DecimalMark mark = arguments.decimal.empty()      ? DecimalMark::Detect
                              : arguments.decimal == "comma" ? DecimalMark::Comma
                                                             : DecimalMark::Point;

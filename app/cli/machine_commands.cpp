@@ -67,15 +67,17 @@ void printExplanation(const Machine& machine, const Explanation& explanation, co
         print(toCsv(table));
         return;
     }
-    std::string text = machineTitle(machine) + '\n';
+    std::string text = printable(machineTitle(machine)) + '\n';
     for (const std::string& paragraph : explanation.paragraphs()) {
         text += '\n' + wrapText(paragraph, 80);
     }
+    std::set<std::string> presets{""};
     for (const Finding& finding : explanation.findings) {
         text += finding.knob.empty() ? ""
-                                     : fmt::format("\nTry it:     turboscope-cli with {} -- COMMAND",
-                                                   printable(shellQuote(finding.knob + '=' + finding.value)));
-        text += finding.preset.empty() ? "" : "\nMeasure it: turboscope-cli experiment " + finding.preset;
+                                     : fmt::format("\nTry it:     turboscope-cli with {}={} -- COMMAND", finding.knob,
+                                                   printable(shellQuote(finding.value)));
+        text +=
+            presets.insert(finding.preset).second ? "\nMeasure it: turboscope-cli experiment " + finding.preset : "";
     }
     print(text + (text.ends_with('\n') ? "" : "\n"));
 }
@@ -121,10 +123,10 @@ int knobsCommand(const Arguments& arguments) {
                          {"unit", jsonText(knob.unit)},
                          {"scope", knob.scope}});
     }
-    print(arguments.format == "json" ? toLine({{"knobs", knobs}, {"simulated", machine->simulated()}}) + '\n'
-          : arguments.format == "csv"
-              ? toCsv(table)
-              : fmt::format("{}\n\n{}\n{}\n", machineTitle(*machine), toText(table), tickRateAdvice(*machine)));
+    print(arguments.format == "json"  ? toLine({{"knobs", knobs}, {"simulated", machine->simulated()}}) + '\n'
+          : arguments.format == "csv" ? toCsv(table)
+                                      : fmt::format("{}\n\n{}\n{}\n", printable(machineTitle(*machine)), toText(table),
+                                                    tickRateAdvice(*machine)));
     return 0;
 }
 
