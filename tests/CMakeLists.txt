@@ -21,7 +21,19 @@ endfunction()
 add_test_folder(machine unit/machine sampling capture simulator GTest::gtest_main)
 add_test_folder(statistics unit/statistics statistics GTest::gtest_main)
 add_test_folder(recording unit/recording recording capture simulator GTest::gtest_main)
-add_test_folder(control unit/control session GTest::gtest_main)
+add_test_folder(tuning unit/tuning session GTest::gtest_main)
+add_test_folder(experiment unit/experiment session GTest::gtest_main)
+
+add_custom_target(core_tests DEPENDS machine_tests statistics_tests recording_tests tuning_tests experiment_tests)
+
+if(TURBOSCOPE_WINDOW)
+    find_package(Qt6 REQUIRED COMPONENTS Test)
+    add_test_folder(gui gui ui Qt6::Test)
+endif()
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME cli COMMAND Python3::Interpreter -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+set_tests_properties(cli PROPERTIES ENVIRONMENT "TURBOSCOPE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" TIMEOUT 600)
 
 if(TURBOSCOPE_FUZZERS)
     add_subdirectory(fuzz)

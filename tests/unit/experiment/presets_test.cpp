@@ -1,0 +1,139 @@
+#include "experiment/cpu_choices.h"
+#include "experiment/measured_ladder.h"
+#include "rig.h"
+
+namespace turboscope {
+namespace {
+
+TEST(Presets, EachRunsOnEachDemoAndLeavesTheSettingsAsTheyWere) {
+    ASSERT_THAT(presetNames(), ElementsAre("affinity", "best-core", "clocksource", "idle-depth", "scaling",
+                                           "turbo-ladder", "turbo-or-latency", "wake-cost"));
+    for (const char* model : {"i5-650", "hybrid", "server:6"}) {
+        for (const std::string& name : presetNames()) {
+            SCOPED_TRACE(name + " on " + model);
+            Rig rig(model);
+            const NamedValues before = rig.settings();
+            const Result result = rig.run(presetWith(name, 2));
+            EXPECT_TRUE(result.complete());
+            EXPECT_EQ(rig.settings(), before);
+            for (const turboscope::Run& run : result.runs) {
+                EXPECT_GT(run.value, 0);
+                EXPECT_THAT(run.taints, IsEmpty());
+            }
+            for (const auto format : {ComparisonFormat::Text, ComparisonFormat::Csv, ComparisonFormat::Markdown}) {
+                EXPECT_THAT(formatComparison(compareArms(result), format),
+                            AllOf(HasSubstr("simulated"), Not(HasSubstr("nan"))));
+            }
+        }
+    }
+}
+
+TEST(Presets, IdleDepthShowsTheSecondStepArriving) {
+    const Comparison comparison = compareArms(Rig("i5-650").run(presetWith("idle-depth", 10)));
+    EXPECT_EQ(setNamed(comparison, "C1").meanOf(&turboscope::Run::turboSteps), 1);
+    EXPECT_EQ(setNamed(comparison, "C2").meanOf(&turboscope::Run::turboSteps), 2);
+    EXPECT_THAT(setNamed(comparison, "C2").verdict,
+                HasSubstr("faster than C1; the busy core ran 3.47 against 3.33 GHz"));
+}
+
+TEST(Presets, TheSecondStepComesOnlyFromTheOtherCoresSleep) {
+    Plan plan = presetWith("idle-depth", 4);
+    plan.cpus = "two-cores";
+    for (const ComparedSet& set : compareArms(Rig("i5-650").run(plan)).sets) {
+        EXPECT_EQ(set.meanOf(&turboscope::Run::turboSteps), 1) << set.label;
+    }
+}
+
+TEST(Presets, DeeperSleepHurtsOnceTurboIsOutOfReach) {
+    const Comparison comparison = compareArms(Rig("i5-650").run(presetWith("turbo-or-latency", 10)));
+    EXPECT_THAT(setNamed(comparison, "3201 MHz, C3").verdict, HasSubstr("faster than C1"));
+    EXPECT_THAT(setNamed(comparison, "3067 MHz, C3").verdict, HasSubstr("slower than C1"));
+}
+
+TEST(Presets, AMissingKnobIsNamedBeforeTheStart) {
+    const Knob lacking{.name = "idle-limit", .reason = "there is no idle driver"};
+    EXPECT_THAT(errorOf([&] { resolvePlan(presetWith("idle-depth", 2), *Rig("hybrid").machine(), {lacking}); }),
+                AllOf(HasSubstr("idle-limit"), HasSubstr("there is no idle driver")));
+}
+
+TEST(Presets, AffinitySweepsAllSubsetsOfFourCpusAndClassesOfMore) {
+    EXPECT_EQ(affinityClasses(*Rig("i5-650").machine()).size(), 15);
+    const MachinePtr server = Rig("server:256").machine();
+    Strings classes;
+    for (const CpuSet& cpus : affinityClasses(*server)) {
+        classes.push_back(describeClass(*server, cpus));
+    }
+    EXPECT_THAT(classes, testing::IsSupersetOf({"one thread", "2 siblings", "2 cores", "2 cores, 2 packages"}));
+    EXPECT_EQ(std::set(classes.begin(), classes.end()).size(), classes.size());
+}
+
+TEST(Presets, ScalingGoesUpToTwiceTheCpus) {
+    EXPECT_THAT(Rig("server:8").begin(presetWith("scaling", 2)).plan.factors[0].values,
+                ElementsAre("1", "2", "4", "6", "8", "12", "16"));
+}
+
+TEST(MeasuredLadder, ALargeMachineTakesAboutAMinute) {
+    const Plan plan = Rig("server:128").begin(findPreset("turbo-ladder").value_or(Plan())).plan;
+    EXPECT_LT(estimateSeconds(plan), 70);
+    EXPECT_EQ(plan.factors[1].values.front(), "0");
+    EXPECT_EQ(parseCpuList(plan.factors[1].values.back()).size(), 64);
+}
+
+std::map<int, double> measuredSteps(const Result& result) {
+    std::map<int, double> steps;
+    for (const TurboStep& step : measuredLadderOf(result)) {
+        steps[step.activeCores] = step.mhz;
+    }
+    return steps;
+}
+
+TEST(MeasuredLadder, FollowsTheRatedOneUntilThePowerLimit) {
+    const auto steps = measuredSteps(Rig("hybrid").run(presetWith("turbo-ladder", 3)));
+    EXPECT_THAT(steps, ElementsAre(testing::Pair(1, 4800), testing::Pair(2, 4700), testing::Pair(3, 4500),
+                                   testing::Pair(4, testing::Lt(4400))));
+}
+
+TEST(MeasuredLadder, PrefersCleanRuns) {
+    Result result = Rig("hybrid").run(presetWith("turbo-ladder", 3));
+    for (turboscope::Run& run : result.runs) {
+        if (run.round > 0) {
+            run.value = 3000;
+            run.taints = {"foreign load: 300% of a CPU"};
+        }
+    }
+    EXPECT_EQ(measuredSteps(result).at(1), 4800);
+}
+
+TEST(MeasuredLadder, IsNotTakenFromAHeldDownPartialOrOtherExperiment) {
+    Rig rig("hybrid");
+    Plan plan = presetWith("turbo-ladder", 2);
+    Result incomplete = rig.run(plan);
+    incomplete.runs.pop_back();
+    EXPECT_THAT(measuredSteps(incomplete), IsEmpty());
+    EXPECT_THAT(measuredSteps(rig.run(presetWith("clocksource", 2))), IsEmpty());
+    Plan withoutTop = plan;
+    withoutTop.vary({"cpus", {"0,2"}});
+    EXPECT_THAT(measuredSteps(rig.run(withoutTop)), IsEmpty());
+    rig.tuner.set(parseChange("turbo=off"));
+    EXPECT_THAT(measuredSteps(rig.run(plan)), IsEmpty());
+}
+
+TEST(MeasuredLadder, IsRememberedForThatRealMachineAlone) {
+    const ScratchFolder folder;
+    setenv("XDG_DATA_HOME", folder.path().c_str(), 1);
+    Result result = Rig("hybrid").run(presetWith("turbo-ladder", 2));
+    rememberLadder(result);
+    EXPECT_THAT(rememberedLadder(*result.machine), IsEmpty());
+    Machine real = *result.machine;
+    real.origin = Origin::Native;
+    result.machine = std::make_shared<const Machine>(real);
+    rememberLadder(result);
+    EXPECT_EQ(rememberedLadder(real).size(), 4);
+    real.identity.brand = "Another CPU";
+    EXPECT_THAT(rememberedLadder(real), IsEmpty());
+    folder.write("turboscope/measured-ladder.json", "{damaged");
+    EXPECT_THAT(rememberedLadder(*result.machine), IsEmpty());
+}
+
+} // namespace
+} // namespace turboscope

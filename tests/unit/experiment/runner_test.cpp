@@ -1,0 +1,242 @@
+#include "experiment/run_figures.h"
+#include "os/native.h"
+#include "rig.h"
+
+#include <random>
+
+namespace turboscope {
+namespace {
+
+Result readResultAt(const std::string& path) {
+    LineReader lines = LineReader::open(path);
+    return readResult(lines);
+}
+
+/// The taints of three runs on CPU 0, where `disturb` is called again and again during the second.
+std::vector<Strings> taintsWhen(
+    Rig& rig, Plan plan, const std::function<void()>& disturb, const std::function<void()>& calm = [] {}) {
+    plan.cpus = "0";
+    plan.runs = 3;
+    plan.warmUpRuns = 0;
+    std::vector<Strings> taints;
+    rig.cancelled = [&] {
+        if (taints.size() == 1) {
+            disturb();
+        }
+        return false;
+    };
+    rig.onRun = [&](const Run& run) {
+        taints.push_back(run.taints);
+        calm();
+    };
+    rig.run(plan);
+    return taints;
+}
+
+auto onlySecondTaintedBy(const std::string& cause) {
+    return ElementsAre(IsEmpty(), ElementsAre(HasSubstr(cause)), IsEmpty());
+}
+
+TEST(Taint, ForeignLoad) {
+    Rig rig("hybrid");
+    EXPECT_THAT(taintsWhen(
+                    rig, {}, [&] { rig.load({9}, 0.5); }, [&] { rig.load({9}, 0); }),
+                onlySecondTaintedBy("foreign load"));
+}
+
+TEST(Taint, Throttling) {
+    Rig rig("hybrid");
+    EXPECT_THAT(taintsWhen(
+                    rig, {}, [&] { rig.os.setFaults({.overheated = true}); }, [&] { rig.os.setFaults({}); }),
+                onlySecondTaintedBy("throttling"));
+}
+
+TEST(Taint, Suspend) {
+    Rig rig("hybrid");
+    EXPECT_THAT(taintsWhen(rig, {}, [&] { rig.os.resetCounters(600); }), onlySecondTaintedBy("suspend"));
+}
+
+TEST(Taint, ASettingThatChangesUnderTheRun) {
+    Rig rig("hybrid");
+    EXPECT_THAT(taintsWhen(rig, {}, [&] { rig.os.write(cpuFolder + "/intel_pstate/no_turbo", "1"); }),
+                onlySecondTaintedBy("turbo: on -> off"));
+}
+
+TEST(Taint, OurOwnValueOverwrittenByADaemon) {
+    Rig rig("hybrid");
+    const auto overwrite = [&] { rig.os.write(cpuFolder + "/cpufreq/policy0/scaling_max_freq", "2000000"); };
+    EXPECT_THAT(taintsWhen(rig, {.factors = {{"max-mhz", {"3000"}}}}, overwrite),
+                onlySecondTaintedBy("overwritten setting"));
+}
+
+TEST(Taint, StealTimeAndEscapedAffinity) {
+    const MachinePtr machine = Rig("server:1").machine();
+    const auto taintsOf = [&](float stolenPct, bool left) {
+        turboscope::Run run;
+        const Sample sample{.durationS = 2, .cpus = {{.busyPct = 100 - stolenPct, .stolenPct = stolenPct}}};
+        describeRun(*machine, {.sample = sample, .cpus = {0}, .ownCpuS = 2, .leftItsCpus = left}, run);
+        return run.taints;
+    };
+    EXPECT_THAT(taintsOf(1, false), IsEmpty());
+    EXPECT_THAT(taintsOf(10, false), ElementsAre("steal time: 10%"));
+    EXPECT_THAT(taintsOf(0, true), ElementsAre("escaped affinity"));
+}
+
+TEST(Taint, TaintedRunsStayInTheResultAndAreOwnedUpTo) {
+    Rig rig("hybrid");
+    rig.load({9});
+    const Comparison comparison = compareArms(rig.run({.cpus = "0"}));
+    EXPECT_EQ(comparison.sets[0].summary.count, 10);
+    EXPECT_THAT(comparison.notes, ElementsAre("10 of 10 runs are tainted, and still counted: foreign load."));
+}
+
+TEST(Runner, ALongRunKeepsItsEnergyAcrossWrapsOfTheCounter) {
+    const Result result = Rig("hybrid").run({.runs = 2, .warmUpRuns = 0, .seconds = 7000});
+    EXPECT_NEAR(result.runs[0].joules, 45 * 7000, 100);
+}
+
+TEST(Runner, ACancelledExperimentReopensAsProvisionalAndResumesInOrder) {
+    const ScratchFolder folder;
+    const std::string path = folder.path("result.tscope");
+    Rig rig("i5-650");
+    const NamedValues before = rig.settings();
+    Result result = rig.begin(presetWith("idle-depth", 4));
+    std::optional<ResultWriter> writer(std::in_place, path, IfExists::Refuse, result);
+    rig.onRun = [&](const turboscope::Run& run) { writer->add(run); };
+    rig.cancelled = [&] { return result.runsDone() == 5; };
+    rig.resume(result);
+    EXPECT_EQ(rig.settings(), before);
+
+    std::ofstream(path, std::ios::app) << R"({"type":"run","arm":1,"rou)"; // As kill -9 may leave it.
+    Result reopened = readResultAt(path);
+    EXPECT_EQ(reopened.plan, result.plan);
+    EXPECT_TRUE(compareArms(reopened).provisional);
+    EXPECT_THAT(compareArms(reopened).notes[0], HasSubstr("at 5 of 12 runs"));
+
+    writer.emplace(path, IfExists::Append, reopened);
+    rig.cancelled = [] { return false; };
+    rig.resume(reopened);
+    Result whole = readResultAt(path);
+    EXPECT_FALSE(compareArms(whole).provisional);
+    std::erase_if(whole.runs, [](const turboscope::Run& run) { return run.round < 0; });
+    const auto turns = scheduleOf(3, 4, 1);
+    EXPECT_TRUE(std::equal(
+        turns.begin(), turns.end(), whole.runs.begin(), whole.runs.end(),
+        [](const Turn& turn, const turboscope::Run& run) { return turn.arm == run.arm && turn.round == run.round; }));
+}
+
+TEST(Runner, KnobsGoBackToTheUsersWhatIfWhereverItIsCancelledOrFails) {
+    for (const bool fails : {false, true}) {
+        for (int stopAt = 0; stopAt < 24; stopAt += 3) {
+            Rig rig("hybrid");
+            rig.tuner.set(parseChange("idle-limit=C6"));
+            const NamedValues before = rig.settings();
+            int looks = 0;
+            rig.cancelled = [&] { return looks++ == stopAt && (fails ? throw Error("the disk is full") : true); };
+            EXPECT_EQ(errorOf([&] { rig.run(presetWith("turbo-or-latency", 2)); }),
+                      fails ? "the disk is full" : "(no error)");
+            EXPECT_EQ(rig.settings(), before);
+            EXPECT_EQ(rig.tuner.changes().size(), 1);
+        }
+    }
+}
+
+TEST(Schedule, EachRoundHasEveryArmOnceInAnOrderThatTheSeedFixes) {
+    const auto orderOf = [](std::int64_t seed) {
+        std::string order;
+        for (const Turn& turn : scheduleOf(4, 6, seed)) {
+            order += static_cast<char>('a' + turn.arm);
+        }
+        return order;
+    };
+    const std::string order = orderOf(7);
+    EXPECT_EQ(order, orderOf(7));
+    EXPECT_NE(order, orderOf(8));
+    for (std::size_t start = 0; start < order.size(); start += 4) {
+        EXPECT_THAT(order.substr(start, 4), testing::UnorderedElementsAre('a', 'b', 'c', 'd'));
+    }
+}
+
+/// How often identical arms are told apart, on a machine that warms up, wanders and jitters.
+double falseAlarmPct(const Strings& arms, double drift, bool interleaved) {
+    constexpr int trials = 600;
+    std::mt19937_64 random(2009);
+    std::normal_distribution<double> noise;
+    Result result{{.factors = {{"copy", arms}}}, std::make_shared<Machine>(), std::make_shared<Settings>(), {}};
+    int alarms = 0;
+    for (int trial = 0; trial < trials; ++trial) {
+        auto turns = scheduleOf(arms.size(), result.plan.runs, trial);
+        if (!interleaved) {
+            std::stable_sort(turns.begin(), turns.end(), [](Turn a, Turn b) { return a.arm < b.arm; });
+        }
+        result.runs.clear();
+        double level = 100;
+        for (const Turn& turn : turns) {
+            level += drift * (0.2 + noise(random));
+            result.runs.push_back({turn.arm, turn.round, level + noise(random)});
+        }
+        const auto sets = compareArms(result).sets;
+        alarms +=
+            std::any_of(sets.begin(), sets.end(), [](const auto& set) { return set.difference.significant; }) ? 1 : 0;
+    }
+    return 100.0 * alarms / trials;
+}
+
+TEST(Schedule, IdenticalArmsUnderDriftRaiseFewFalseAlarms) {
+    for (const double drift : {0.1, 0.5}) {
+        EXPECT_LE(falseAlarmPct({"A", "B"}, drift, true), 7) << drift;
+    }
+    EXPECT_LE(falseAlarmPct({"A", "B", "C", "D"}, 0.1, true), 7);
+    EXPECT_GT(falseAlarmPct({"A", "B"}, 0.5, false), 30) << "the drift is too weak to test anything";
+}
+
+/// Two runs of a shell line on this machine.
+Result runShell(const std::string& line, Plan plan = {}) {
+    const auto os = nativeOs();
+    plan.shellCommand = line;
+    plan.runs = 2;
+    plan.settleS = 0;
+    Result result{{}, Sampler(*os, {}).machine(), std::make_shared<Settings>(), {}};
+    result.plan = resolvePlan(plan, *result.machine, {});
+    runExperiment({*os, {}, nullptr, [] { return false; }, [](const Run& /*run*/, double /*secondsLeft*/) {}}, result);
+    return result;
+}
+
+TEST(Command, APrintedRateIsTheMetric) {
+    const Comparison comparison = compareArms(
+        runShell("echo {threads}00 queries/s",
+                 {.metric = R"((\d+) queries)", .unit = "queries/s", .factors = {{"threads", {"1", "2"}}}}));
+    EXPECT_THAT(comparison.sets[1].numbers.values, ElementsAre(200, 200));
+    EXPECT_THAT(comparison.sets[1].verdict, AllOf(StartsWith("2 threads are 100%"), HasSubstr("faster")));
+}
+
+TEST(Command, PrepareRunsBeforeEveryRunWithTheArmsValues) {
+    const ScratchFolder folder;
+    const std::string log = shellQuote(folder.path("log"));
+    runShell("echo run >>" + log, {.prepare = "echo {word} >>" + log, .factors = {{"word", {"a; b"}}}});
+    EXPECT_EQ(fileText(folder.path("log")), "a; b\nrun\na; b\nrun\na; b\nrun\n");
+}
+
+TEST(Command, AFailureStopsTheExperimentAndShowsItsOutput) {
+    EXPECT_THAT(errorOf([] { runShell("echo no$((1 + 1))rule >&2; exit 3"); }),
+                AllOf(HasSubstr("status 3"), HasSubstr("no2rule")));
+    EXPECT_THAT(errorOf([] { runShell("true", {.prepare = "exit 4"}); }), HasSubstr("status 4"));
+    EXPECT_THAT(errorOf([] { runShell("sleep 600", {.timeoutS = 0.05}); }), HasSubstr("timeout"));
+    EXPECT_THAT(errorOf([] { runShell("echo done", {.metric = R"(\d+)"}); }), HasSubstr("no number"));
+}
+
+TEST(Command, LaterRunsThatDoNothingGetAWarningThatSuggestsPrepare) {
+    Result result{{.shellCommand = "make", .runs = 8},
+                  std::make_shared<Machine>(),
+                  std::make_shared<Settings>(),
+                  {{0, -1, 40, 40}}};
+    for (int round = 0; round < 8; ++round) {
+        result.runs.push_back({0, round, 0.1, 0.1});
+    }
+    EXPECT_THAT(compareArms(result).notes, ElementsAre(HasSubstr("--prepare")));
+    result.runs[0].wallS = 0.15;
+    EXPECT_THAT(compareArms(result).notes, IsEmpty());
+}
+
+} // namespace
+} // namespace turboscope
