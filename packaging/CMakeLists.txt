@@ -1,0 +1,18 @@
+set(share ${CMAKE_INSTALL_DATADIR})
+set(app_id org.turboscope.Turboscope)
+
+configure_file(desktop/org.turboscope.helper.policy.in org.turboscope.helper.policy @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/org.turboscope.helper.policy DESTINATION ${share}/polkit-1/actions COMPONENT cli)
+install(FILES man/turboscope-cli.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT cli)
+install(FILES man/turboscope-helper.8 DESTINATION ${CMAKE_INSTALL_MANDIR}/man8 COMPONENT cli)
+install(FILES completions/turboscope.bash DESTINATION ${share}/bash-completion/completions RENAME turboscope-cli COMPONENT cli)
+install(FILES completions/_turboscope DESTINATION ${share}/zsh/site-functions COMPONENT cli)
+
+if(TURBOSCOPE_WINDOW)
+    install(FILES desktop/${app_id}.desktop DESTINATION ${share}/applications COMPONENT window)
+    install(FILES desktop/${app_id}.metainfo.xml DESTINATION ${share}/metainfo COMPONENT window)
+    install(FILES desktop/${app_id}.xml DESTINATION ${share}/mime/packages COMPONENT window)
+    install(FILES ../resources/icons/turboscope.svg DESTINATION ${share}/icons/hicolor/scalable/apps RENAME ${app_id}.svg COMPONENT window)
+    install(FILES man/turboscope.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT window)
+    install(FILES completions/turboscope.bash DESTINATION ${share}/bash-completion/completions RENAME turboscope COMPONENT window)
+endif()

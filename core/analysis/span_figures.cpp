@@ -22,7 +22,7 @@ std::string leadingSteps(std::vector<StepShare> shares) {
     std::stable_sort(shares.begin(), shares.end(), [](const auto& a, const auto& b) { return a.pct > b.pct; });
     Strings parts;
     for (std::size_t i = 0; i < std::min<std::size_t>(shares.size(), 3) && shares[i].pct >= 0.5; ++i) {
-        parts.push_back(fmt::format("{} {:.0f}%", shares[i].name, shares[i].pct));
+        parts.push_back(fmt::format("{} ({:.0f}%)", shares[i].name, shares[i].pct));
     }
     return parts.empty() ? "-" : join(parts, ", ");
 }

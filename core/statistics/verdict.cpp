@@ -49,7 +49,9 @@ std::string verdict(const NumberSet& baseline, const NumberSet& other, const Dif
                            : fmt::format("no difference proven; one under {} would not have shown",
                                          figure(margin, decimalsToShow(margin, 2)));
     }
-    const int decimals = std::max(decimalsToShow(margin, 1), decimalsToShow(size, 2));
+    // A margin that is only rounding error must not draw the figure out to nine digits.
+    const int decimals =
+        std::max(std::min(decimalsToShow(margin, 1), decimalsToShow(size, 5)), decimalsToShow(size, 2));
     return fmt::format("{} is {} ± {} {} than {}", printable(other.name), figure(size, decimals),
                        figure(margin, decimals), directionWord(other, difference.difference > 0),
                        printable(baseline.name));

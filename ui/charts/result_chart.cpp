@@ -110,10 +110,14 @@ void ResultChart::fillDots(Panel& panel, const Sets& sets, View view) {
     for (std::size_t i = 0; i < sets.size(); ++i) {
         const ComparedSet& set = *sets[i];
         const std::string& group = view == View::Classes || view == View::Ranking ? set.kindOfCpus : set.label;
-        const std::string label = view == View::Classes ? fmt::format("{} ({})", set.kindOfCpus, set.label) : set.label;
+        const bool alone = std::count_if(sets.begin(), sets.end(),
+                                         [&](const auto* other) { return other->kindOfCpus == set.kindOfCpus; }) == 1;
+        const std::string label = view != View::Classes || set.kindOfCpus.empty() ? set.label
+                                  : alone                                         ? set.kindOfCpus
+                                          : fmt::format("{} ({})", set.kindOfCpus, set.label);
         if (i % ((sets.size() + mostLabels - 1) / mostLabels) == 0) {
             names->addTick(static_cast<double>(i),
-                           metrics.elidedText(qs(printable(label)), Qt::ElideMiddle, 34 * metrics.averageCharWidth()));
+                           metrics.elidedText(qs(printable(label)), Qt::ElideMiddle, 38 * metrics.averageCharWidth()));
         }
         addRuns(places, values, set, static_cast<double>(i), 0.4,
                 theme().series(colours.try_emplace(group, colours.size()).first->second));
@@ -188,6 +192,7 @@ void ResultChart::present(const Comparison& comparison) {
     plot().clearPlottables();
     plot().clearItems();
     plot().plotLayout()->clear();
+    plot().plotLayout()->simplify();
     panels_.clear();
     const auto& sets = comparison.sets;
     const bool curves = (comparison.view == View::Curve || comparison.view == View::Ladder) && !sets.empty() &&
@@ -201,16 +206,21 @@ void ResultChart::present(const Comparison& comparison) {
         auto rows = groupSets(comparison, [](const ComparedSet& set) { return set.row; });
         const std::size_t all = rows.size();
         rows.resize(std::min(all, mostPanels));
-        const std::size_t across = comparison.view == View::Classes || rows.size() == 1 ? 1
-                                   : rows.size() == 2 || rows.size() == 4               ? 2
-                                                                                        : 3;
+        const std::size_t across = rows.size() == 1                                                           ? 1
+                                   : rows.size() == 2 || rows.size() == 4 || comparison.view == View::Classes ? 2
+                                                                                                              : 3;
         for (std::size_t i = 0; i < rows.size(); ++i) {
             const QString title = qs(printable(rows[i].front()->row.empty() ? comparison.title : rows[i].front()->row));
             const QString more =
                 i + 1 == rows.size() && all > rows.size() ? tr(" (%1 more in the table)").arg(all - rows.size()) : "";
             fillDots(addPanel(static_cast<int>(i / across), static_cast<int>(i % across), title + more), rows[i],
                      comparison.view);
+            // Each row has the same classes, whose names are long.
+            panels_.back()
+                .area->axis(QCPAxis::atLeft)
+                ->setTickLabels(comparison.view != View::Classes || i % across == 0);
         }
+        plot().plotLayout()->setColumnStretchFactor(0, comparison.view == View::Classes ? 1.7 : 1);
         const int lines = static_cast<int>(std::min<std::size_t>(rows.front().size(), 32));
         wantedHeight_ = static_cast<int>((rows.size() + across - 1) / across) * (85 + lines * (lines > 5 ? 19 : 42));
     }

@@ -82,13 +82,11 @@ Section packageSection(const Sample& mean) {
 
 } // namespace
 
-Section resultSection(const Comparison& comparison) {
-    Section section{
-        .table = comparisonTable(comparison), .paragraphs = verdictsOf(comparison), .smallPrint = methodOf(comparison)};
-    constexpr std::size_t mostVerdicts = 12; // Past that, the table says it better.
-    section.paragraphs.resize(section.paragraphs.size() > mostVerdicts ? 0 : section.paragraphs.size());
-    section.paragraphs.insert(section.paragraphs.end(), comparison.notes.begin(), comparison.notes.end());
-    return section;
+Sections resultSections(const Comparison& comparison) {
+    constexpr std::size_t mostVerdicts = 6; // Past that, the table says it better.
+    const Strings verdicts = verdictsOf(comparison);
+    return {{.paragraphs = verdicts.size() > mostVerdicts ? Strings() : verdicts},
+            {.table = comparisonTable(comparison), .paragraphs = comparison.notes, .smallPrint = methodOf(comparison)}};
 }
 
 Report::~Report() = default;
@@ -165,7 +163,9 @@ Report::Report(const Comparison& comparison, const ReportText& text) {
         std::all_of(sets.begin(), sets.end(), [](const ComparedSet& set) { return set.summary.count >= 3; }) &&
         sets.size() <= 9;
     blocks_.push_back({{}, std::move(chart), height, plottable ? ministatOf(comparison, 70) : ""});
-    add(resultSection(comparison));
+    for (const Section& section : resultSections(comparison)) {
+        add(section);
+    }
     if (comparison.machine && comparison.settings) {
         addMachine(*comparison.machine, *comparison.settings);
     }

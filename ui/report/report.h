@@ -59,7 +59,7 @@ private:
     std::vector<Block> blocks_;
 };
 
-/// The table of a comparison with its verdicts, notes and method.
-Section resultSection(const Comparison& comparison);
+/// A comparison's verdicts, then its table with the notes and the method.
+Sections resultSections(const Comparison& comparison);
 
 } // namespace turboscope

@@ -23,7 +23,8 @@ QString tableHtml(const Table& table) {
         }
         return html + "</tr>\n";
     };
-    QString html = R"(<table width="100%" cellspacing="0">)" + row(table.header, "th");
+    QString html = QString(R"(<table %1 cellspacing="0">)").arg(table.header.size() > 5 ? R"(width="99%")" : "") +
+                   row(table.header, "th");
     for (const Strings& cells : table.rows) {
         html += row(cells, "td");
     }
@@ -75,8 +76,8 @@ QString sectionStyleSheet() {
                    "h2 { font-size: large; font-weight: 600; margin: 14px 0 5px 0; }\n"
                    "p { margin: 6px 0 0 0; }\n"
                    ".small, .name, th { color: %2; font-weight: normal; }\n"
-                   "table { border-collapse: collapse; }\n"
-                   ".cell { padding: 3px 6px 3px 6px;  }\n"
+                   "table { border-collapse: collapse; margin-top: 4px; }\n"
+                   ".cell { padding: 3px 8px 3px 8px;  }\n"
                    ".name { padding: 2px 14px 2px 0; white-space: nowrap; }\n"
                    ".value { padding: 2px 40px 2px 0; }\n")
         .arg(theme().text.name(), theme().muted.name());

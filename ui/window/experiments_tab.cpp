@@ -1,5 +1,6 @@
 #include "window/experiments_tab.h"
 
+#include "experiment/plan_warnings.h"
 #include "model/qt_text.h"
 #include "window/file_dialogs.h"
 #include "window/plan_form.h"
@@ -26,7 +27,7 @@ std::string pathOf(const QListWidgetItem& item) {
 ExperimentsTab::ExperimentsTab(LiveMachine* live, bool readOnly)
     : live_(live), readOnly_(readOnly), result_(new ResultView), results_(new QListWidget),
       description_(makeLabel({}, "", true)), estimate_(makeLabel({}, "muted", true)),
-      failure_(makeLabel({}, "warning", true)), progress_(new QProgressBar),
+      failure_(makeLabel({}, "warning", true)), progressRow_(new QWidget), progress_(new QProgressBar),
       run_(makeButton(tr("Run"), "runExperiment",
                       tr("Start the experiment. Loads stop and the monitor rests while it runs."))),
       cancel_(makeButton(tr("Cancel"), "cancelExperiment",
@@ -35,10 +36,12 @@ ExperimentsTab::ExperimentsTab(LiveMachine* live, bool readOnly)
     failure_->setObjectName("experimentFailure");
     failure_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     auto* right = new QVBoxLayout;
-    auto* running = new QHBoxLayout;
+    auto* running = new QHBoxLayout(progressRow_);
+    running->setContentsMargins(0, 0, 0, 0);
     running->addWidget(progress_, 1);
     running->addWidget(cancel_);
-    right->addLayout(running);
+    right->addWidget(progressRow_);
+    result_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     right->addWidget(failure_);
     right->addWidget(result_, 1);
     auto* layout = new QHBoxLayout(this);
@@ -92,6 +95,9 @@ QWidget* ExperimentsTab::makeLibrary() {
     results_->setSelectionMode(QAbstractItemView::ExtendedSelection);
     connect(results_, &QListWidget::itemSelectionChanged, this, &ExperimentsTab::showChosenResults);
     connect(resume_, &QPushButton::clicked, this, &ExperimentsTab::resume);
+    if (live_ == nullptr && keptResultPaths().empty()) {
+        column->hide();
+    }
     idleOnly_.push_back(column);
     return column;
 }
@@ -177,8 +183,7 @@ void ExperimentsTab::follow(ExperimentRun& run) {
 }
 
 void ExperimentsTab::setRunning(bool running) {
-    progress_->setVisible(running);
-    cancel_->setVisible(running);
+    progressRow_->setVisible(running);
     for (QWidget* widget : idleOnly_) {
         widget->setEnabled(!running);
     }
@@ -221,12 +226,11 @@ void ExperimentsTab::estimate() {
     try {
         const Plan plan = resolvePlan(checkedPlan(), *live_->feed.timeline().machine, live_->whatIf.knobs());
         const double seconds = estimateSeconds(plan);
-        estimate_->setText(
-            tr("%1 of %2: ").arg(qs(countOf(armsOf(plan).size(), "arm")), qs(countOf(plan.runs, "run"))) +
-            (known(seconds) ? tr("about %1.").arg(qs(formatDuration(seconds)))
-                            : tr("the time is estimated after the first run.")) +
-            (plan.runs < 8 && plan.view != View::Ladder ? ' ' + tr("Under 8 runs, only a large difference can show.")
-                                                        : ""));
+        const QString time = known(seconds) ? tr("about %1").arg(qs(formatDuration(seconds)))
+                                            : tr("the time is estimated after the first run");
+        estimate_->setText(tr("%1 of %2: %3. %4")
+                               .arg(qs(countOf(armsOf(plan).size(), "arm")), qs(countOf(plan.runs, "run")), time,
+                                    qs(join(warningsOf(plan), " "))));
         run_->setEnabled(true);
     } catch (const Error& obstacle) {
         estimate_->setText(qs(obstacle.what()) + '.');

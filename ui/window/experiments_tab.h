@@ -49,6 +49,7 @@ private:
     QLabel* description_;
     QLabel* estimate_;
     QLabel* failure_;
+    QWidget* progressRow_;
     QProgressBar* progress_;
     QPushButton* run_;
     QPushButton* cancel_;

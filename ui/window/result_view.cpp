@@ -77,7 +77,7 @@ void ResultView::render() {
     auto* column = static_cast<QVBoxLayout*>(content_->layout());
     column->setStretchFactor(chart_, std::min(chart_->wantedHeight(), 520));
     column->setStretchFactor(details_, 260);
-    details_->present({resultSection(*comparison_)});
+    details_->present(resultSections(*comparison_));
 }
 
 void ResultView::exportAs(ComparisonFormat format, const QString& ending) {

@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# Completes turboscope and turboscope-cli from their own --help, so that it cannot fall behind them.
+
+_turboscope() {
+    local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} choices='' subcommand=()
+    [[ $1 != *-cli ]] || ((COMP_CWORD == 1)) || subcommand=("${COMP_WORDS[1]}")
+    local help
+    help=$("$1" "${subcommand[@]}" --help 2>/dev/null)
+    case $previous in
+        --demo) choices='i5-650 hybrid server:64' ;;
+        --source) choices='auto perf msr cppc kernel probe' ;;
+        load | --load | --workload) choices='integer vector aes aes-soft memory bursty clock wake shootdown refill' ;;
+        experiment) choices='affinity best-core clocksource idle-depth scaling turbo-ladder turbo-or-latency wake-cost' ;;
+        with) choices='turbo= idle-limit= max-mhz= min-mhz= governor= epp= smt= clocksource= power-limit=' ;;
+        --*) choices=$(sed -n "s/.*$previous .*{\(.*\)}.*/\1/p" <<<"$help" | tr , ' ') ;;
+    esac
+    if [[ $current == -* ]]; then
+        choices=$(grep -oE -- '--[a-z][a-z-]+' <<<"$help")
+    elif [[ $1 == *-cli ]] && ((COMP_CWORD == 1)); then
+        choices=$(sed -n '/^Subcommands:/I,$s/^  \([a-z]\+\) .*/\1/p' <<<"$help")
+    fi
+    mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$current")
+    [[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace
+}
+
+complete -o default -F _turboscope turboscope turboscope-cli

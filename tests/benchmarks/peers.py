@@ -1,0 +1,176 @@
+"""Runs Turboscope and its peers side by side, and prints a Markdown table. Arguments: the build folder, then the
+names of the parts to run, or none for all."""
+
+import contextlib
+import fcntl
+import json
+import mmap
+import os
+import statistics
+import struct
+import subprocess
+import sys
+import tempfile
+import termios
+import threading
+import time
+from pathlib import Path
+
+BUILD = Path(sys.argv[1])
+CLI, WINDOW = BUILD / "bin/turboscope-cli", BUILD / "bin/turboscope"
+TOOLS = BUILD / "tests/benchmarks"
+SCRATCH = tempfile.TemporaryDirectory()
+GIVEN_ENVIRONMENT = dict(os.environ)
+os.environ.update(HOME=SCRATCH.name, XDG_RUNTIME_DIR=SCRATCH.name, TERM="xterm", LANG="C.UTF-8")
+
+
+def row(measure, ours, peer, ratio, limit):
+    verdict = "met" if ratio <= limit else "**missed**"
+    print(f"| {measure} | {ours} | {peer} | {ratio:.2f} | {limit:g} | {verdict} |", flush=True)
+
+
+def output_of(*command):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True).stdout
+
+
+@contextlib.contextmanager
+def running(*command, **options):
+    process = subprocess.Popen(command, **{"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **options})
+    try:
+        yield process
+    finally:
+        process.terminate()
+        process.wait()
+
+
+@contextlib.contextmanager
+def in_terminal(*command):
+    ours, theirs = os.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 40, 140, 0, 0))
+
+    def drain():
+        with contextlib.suppress(OSError):
+            while os.read(ours, 65536):
+                pass
+
+    threading.Thread(target=drain, daemon=True).start()
+    with running(*command, stdin=theirs, stdout=theirs, stderr=theirs) as process:
+        yield process
+
+
+@contextlib.contextmanager
+def display():
+    """Yields the screen's pixels."""
+    server = ["Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24", "-fbdir", SCRATCH.name, "-noreset"]
+    with running(*server, stdout=subprocess.PIPE) as xvfb:
+        os.environ["DISPLAY"] = ":" + xvfb.stdout.readline().decode().strip()
+        with open(Path(SCRATCH.name) / "Xvfb_screen0", "rb") as file:
+            yield mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)
+
+
+def status_figure(folder, name):
+    return int((folder / "status").read_text().split("\n" + name + ":")[1].split()[0])
+
+
+def costs(processes, seconds=30):
+    """For each process: its share of a CPU in percent, and its wake-ups a second."""
+
+    def totals(process):
+        threads = list(Path(f"/proc/{process.pid}/task").iterdir())
+        return (
+            sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e7,
+            sum(status_figure(thread, "voluntary_ctxt_switches") for thread in threads),
+        )
+
+    before = [totals(process) for process in processes]
+    time.sleep(seconds)
+    return [[(new - old) / seconds for old, new in zip(first, totals(process))] for first, process in zip(before, processes)]
+
+
+def steady_costs():
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(display())
+        stack.enter_context(running("openbox"))
+        watch = stack.enter_context(in_terminal(CLI, "watch"))
+        htop = stack.enter_context(in_terminal("htop", "--delay=10"))
+        s_tui = stack.enter_context(in_terminal("s-tui", "--refresh-rate", "1"))
+        window = stack.enter_context(running(WINDOW, "--size", "1280x720"))
+        time.sleep(60)  # Until the charts are full.
+        (watch_pct, watch_wakes), (htop_pct, _), (s_tui_pct, _), (window_pct, _) = costs([watch, htop, s_tui, window])
+        row("`watch`: CPU time", f"{watch_pct:.3f}%", f"htop {htop_pct:.3f}%", watch_pct / htop_pct, 0.25)
+        allowed = 2 + len(os.sched_getaffinity(0))
+        row("`watch`: wake-ups a second", f"{watch_wakes:.1f}", f"{allowed} allowed", watch_wakes / allowed, 1)
+        row("Window visible: CPU time", f"{window_pct:.2f}%", f"s-tui {s_tui_pct:.2f}%", window_pct / s_tui_pct, 0.75)
+        output_of("xdotool", "search", "--onlyvisible", "--pid", str(window.pid), "windowminimize", "--sync")
+        time.sleep(2)
+        (htop_pct, _), (window_pct, _) = costs([htop, window])
+        row("Window minimised: CPU time", f"{window_pct:.3f}%", f"htop {htop_pct:.3f}%", window_pct / htop_pct, 0.5)
+
+
+def start_up():
+    def once(screen, *command):
+        spot = len(screen) - 4 * 1400 * 600 + 4 * 600  # In the middle of where the window comes.
+        time.sleep(0.3)
+        blank = screen[spot : spot + 400]
+        start = time.monotonic()
+        with running(*command, env={**os.environ, "QT_XCB_GL_INTEGRATION": "none"}) as process:
+            while screen[spot : spot + 400] == blank and process.poll() is None:
+                time.sleep(0.001)
+            first_frame_ms = 1000 * (time.monotonic() - start)
+            time.sleep(2.2)
+            return first_frame_ms, status_figure(Path(f"/proc/{process.pid}"), "VmRSS") / 1024
+
+    with display() as screen:
+        runs = [once(screen, WINDOW, "--size", "1280x720") + once(screen, TOOLS / "bare_window") for _ in range(5)]
+    our_ms, our_mib, bare_ms, bare_mib = map(statistics.median, zip(*runs))
+    row("Time to first frame", f"{our_ms:.0f} ms", f"bare window {bare_ms:.0f} ms", our_ms / bare_ms, 4)
+    row("Memory", f"{our_mib:.0f} MiB", f"bare window {bare_mib:.0f} MiB", our_mib / bare_mib, 2)
+
+
+def system_calls():
+    script = """calls() { strace -f -o /run/calls "$@" >/dev/null 2>&1; wc -l </run/calls; }
+        for n in 2 12; do calls "$0" watch --count $n; calls turbostat --quiet --interval 1 --num_iterations $n; done"""
+    guest = Path(__file__).parent.parent / "guest/run-in-guest"
+    counts = subprocess.run([guest, "--", "sh", "-c", script, CLI], env=GIVEN_ENVIRONMENT, check=True, stdout=subprocess.PIPE)
+    our_few, their_few, our_many, their_many = map(int, counts.stdout.split())
+    ours, theirs = (our_many - our_few) / 10, (their_many - their_few) / 10
+    row("`watch`: system calls an interval, 4-CPU guest", f"{ours:.0f}", f"turbostat {theirs:.0f}", ours / theirs, 0.5)
+
+
+def timing_overhead():
+    ours, theirs = [], []
+    report = Path(SCRATCH.name) / "hyperfine.json"
+    for _ in range(10):
+        result = output_of(CLI, "experiment", "--runs", "100", "--settle", "0", "--format", "json", "--", "/bin/true")
+        ours += json.loads(result)["sets"][0]["values"]
+        output_of("hyperfine", "--shell=none", "--runs", "100", "--export-json", report, "/bin/true")
+        theirs += json.loads(report.read_text())["results"][0]["times"]
+    our_us, their_us = 1e6 * statistics.median(ours), 1e6 * statistics.median(theirs)
+    row("The time reported for `true`", f"{our_us:.0f} µs", f"hyperfine {their_us:.0f} µs", our_us / their_us, 1)
+
+
+def growth():
+    results = json.loads(output_of(TOOLS / "inner_benchmarks", "--benchmark_format=json"))["benchmarks"]
+    for name, measure, field, unit, limit in [
+        ("frame", "A frame with 512 simulated CPUs against 8", "cpu_time", "ms", 2),
+        ("sample", "A sample of 4096 simulated CPUs against 512", "cpu_time", "ms", 9),
+        ("historyMemory", "History after 24 simulated hours against 1, 64 CPUs", "peak_mib", "MiB", 1.2),
+        ("openRecording", "Opening 10 hours against 1, 64 CPUs", "cpu_time", "ms", 12),
+    ]:
+        small, large = [result[field] for result in results if result["name"].startswith(name + "/")]
+        row(measure, f"{large:.1f} {unit}", f"{small:.1f} {unit}", large / small, limit)
+
+
+def probe():
+    results = json.loads(output_of(TOOLS / "probe_accuracy"))
+    slowest_us = max(result["median_us"] for result in results)
+    row("Probe: time for each CPU", f"{slowest_us:.0f} µs", "50 µs allowed", slowest_us / 50, 1)
+    for result in results:
+        error = result["median_error_pct"]
+        row(f"Probe: median error, {result['load']}", f"{error:.2f}%", "0.5% aimed at", error / 0.5, 1)
+
+
+print("| Measure | Turboscope | Against | Ratio | At most | |\n|---|--:|--:|--:|--:|---|")
+for part in [steady_costs, start_up, system_calls, timing_overhead, growth, probe]:
+    if part.__name__ in sys.argv[2:] or len(sys.argv) == 2:
+        part()

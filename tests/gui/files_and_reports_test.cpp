@@ -1,0 +1,164 @@
+#include "gui/window_fixture.h"
+#include "os/identity.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QDir>
+#include <QDropEvent>
+#include <QLineEdit>
+#include <QMimeData>
+#include <QSignalSpy>
+#include <QXmlStreamReader>
+
+namespace turboscope {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+class FilesWindow : public WindowTest {
+protected:
+    /// Returns why reading failed, or nothing.
+    std::string openFile(const std::string& path) {
+        window = std::make_unique<MainWindow>(path, WindowOptions{.remembers = false});
+        QSignalSpy read(window.get(), &MainWindow::fileRead);
+        show();
+        EXPECT_TRUE(eventually([&] { return !read.empty(); }));
+        return read.empty() ? "" : read[0][0].toString().toStdString();
+    }
+    [[nodiscard]] std::string saved(const std::string& name, const ReportText& text = {}) const {
+        window->reportMaker()(text)->save(scratch.path(name));
+        return fileText(scratch.path(name));
+    }
+    static std::size_t entriesIn(const char* folder) {
+        return QDir(folder).entryList(QDir::AllEntries | QDir::System).size();
+    }
+};
+
+TEST_F(FilesWindow, ARecordingHoldsTheHistoryThatWasOnScreen) {
+    openDemo("hybrid");
+    const SamplePtr first = timeline().history.all().front();
+    window->live()->feed.startRecording(scratch.path("kept.tscope"));
+    ASSERT_TRUE(eventually([&] { return find<QAbstractButton>("record").isChecked(); }));
+    ASSERT_TRUE(samplesArrive(3));
+    const std::size_t seen = timeline().history.all().size();
+    ASSERT_TRUE(samplesArrive(1));
+    click("record");
+
+    EXPECT_EQ(openFile(scratch.path("kept.tscope")), "");
+    EXPECT_GE(timeline().history.all().size(), seen);
+    EXPECT_NEAR(timeline().history.all().front()->cpus[3].busyMhz, first->cpus[3].busyMhz, 0.5);
+    EXPECT_THAT(label("title"), HasSubstr("simulated"));
+}
+
+TEST_F(FilesWindow, AFullDiskIsReportedAndMonitoringGoesOn) {
+    openDemo("i5-650");
+    window->live()->feed.startRecording("/dev/full");
+    EXPECT_TRUE(labelComesToHold("message", "No space left"));
+    EXPECT_TRUE(samplesArrive(2));
+    EXPECT_FALSE(find<QAbstractButton>("record").isChecked());
+}
+
+TEST_F(FilesWindow, ADroppedFileOpensAndABadOneSaysWhy) {
+    openDemo("i5-650");
+    QMimeData data;
+    data.setUrls({QUrl::fromLocalFile(TURBOSCOPE_SOURCE_DIR "/tests/data/version-1.tscope")});
+    QDragEnterEvent enter({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QDropEvent drop({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QApplication::sendEvent(window.get(), &enter);
+    QApplication::sendEvent(window.get(), &drop);
+    for (QWidget* widget : QApplication::topLevelWidgets()) {
+        if (auto* other = qobject_cast<MainWindow*>(widget); other != nullptr && other->live() == nullptr) {
+            window.reset(other);
+            break;
+        }
+    }
+    ASSERT_EQ(window->live(), nullptr);
+    EXPECT_TRUE(eventually([&] { return !timeline().history.all().empty(); }));
+
+    EXPECT_THAT(openFile(scratch.write("noise", std::string("a\0b\n", 4))), HasSubstr("noise:1"));
+    EXPECT_THAT(label("message"), HasSubstr("binary"));
+}
+
+TEST_F(FilesWindow, EveryTurbostatLogOpensAndMakesAReport) {
+    SKIP_WITHOUT_MACHINES();
+    for (const QString& name : QDir((machinesFolder + "turbostat").c_str()).entryList({"*.txt"})) {
+        SCOPED_TRACE(name.toStdString());
+        EXPECT_EQ(openFile(machinesFolder + "turbostat/" + name.toStdString()), "");
+        EXPECT_THAT(saved("log.txt"), HasSubstr("Hz while busy"));
+        EXPECT_FALSE(window->grab().isNull());
+    }
+}
+
+TEST_F(FilesWindow, AUsersTextStaysTextInEveryFormat) {
+    openDemo("i5-650");
+    window->live()->feed.mark(EventKind::Load, "<script>alert(2)</script>");
+    ASSERT_TRUE(samplesArrive(3));
+    const ReportText text{"<script>alert(1)</script> & \x1b[31m", "a note " + std::string(200, 'x')};
+
+    const std::string html = saved("report.html", text);
+    EXPECT_THAT(html, Not(HasSubstr("<script")));
+    EXPECT_THAT(html, HasSubstr("&lt;script&gt;alert(1)"));
+    EXPECT_THAT(html, Not(HasSubstr("http")));
+
+    QXmlStreamReader svg(QByteArray::fromStdString(saved("report.svg", text)));
+    QString svgText;
+    while (!svg.atEnd()) {
+        svgText += svg.readNext() == QXmlStreamReader::Characters ? svg.text().toString() : "";
+        ASSERT_NE(svg.name(), u"script");
+    }
+    EXPECT_FALSE(svg.hasError()) << svg.errorString().toStdString();
+    EXPECT_THAT(svgText.toStdString(), HasSubstr("<script>alert(1)"));
+
+    const QString plain = QString::fromStdString(saved("report.txt", text));
+    EXPECT_FALSE(plain.contains('\x1b'));
+    EXPECT_TRUE(plain.contains("simulated"));
+    for (const QString& line : plain.split('\n')) {
+        EXPECT_LE(line.size(), 72) << line.toStdString();
+    }
+    EXPECT_TRUE(saved("report.pdf", text).starts_with("%PDF"));
+    EXPECT_EQ(QImage::fromData(QByteArray::fromStdString(saved("report.png", text))).width(), 2000);
+    EXPECT_THAT(errorOf([&] { (void)saved("report.doc"); }), HasSubstr(".html"));
+}
+
+TEST_F(FilesWindow, AReportNamesTheHostOnlyWhenAsked) {
+    open({});
+    ASSERT_TRUE(samplesArrive(1));
+    EXPECT_THAT(saved("private.html"), Not(HasSubstr(userAtHost())));
+    EXPECT_THAT(saved("named.html", {.nameHost = true}), HasSubstr(userAtHost()));
+}
+
+TEST_F(FilesWindow, OneKeyMakesAReportThatCanBeCopied) {
+    openDemo("server:512");
+    QTest::keyClick(window.get(), Qt::Key_F9);
+    QTest::keyClicks(&find<QLineEdit>("reportTitle"), "My server");
+    click("copyReportText");
+    const QString text = QApplication::clipboard()->text();
+    EXPECT_TRUE(text.startsWith("My server\n"));
+    EXPECT_LT(text.count('\n'), 200);
+    click("copyReportImage");
+    EXPECT_EQ(QApplication::clipboard()->image().width(), 2000);
+}
+
+TEST_F(FilesWindow, CyclingLoadsCommandsAndReportsLeaksNoDescriptorThreadOrProcess) {
+    open({});
+    ASSERT_TRUE(samplesArrive(2));
+    const auto cycle = [&] {
+        click("aes");
+        window->live()->loads.start({.command = {"sleep", "1000"}, .cpus = {*timeline().machine->usable().begin()}});
+        window->live()->loads.stop({});
+        (void)saved("cycle.pdf");
+    };
+    cycle();
+    const auto held = [] { return std::pair(entriesIn("/proc/self/fd"), fileText("/proc/thread-self/children")); };
+    const auto before = held();
+    const std::size_t threads = entriesIn("/proc/self/task");
+    for (int round = 0; round < 5; ++round) {
+        cycle();
+    }
+    EXPECT_EQ(held(), before);
+    EXPECT_TRUE(eventually([&] { return entriesIn("/proc/self/task") <= threads; }));
+}
+
+} // namespace
+} // namespace turboscope

@@ -1,0 +1,20 @@
+#include "model/theme.h"
+#include "support/files.h"
+
+#include <QApplication>
+#include <QSettings>
+
+#include <csignal>
+
+int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): it would end the tests, as it should.
+    const turboscope::ScratchFolder settings;
+    std::signal(SIGPIPE, SIG_IGN);
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    qputenv("XDG_RUNTIME_DIR", settings.path().c_str());
+    testing::InitGoogleTest(&argc, argv);
+    const QApplication application(argc, argv);
+    QApplication::setOrganizationName("turboscope");
+    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings.path().c_str());
+    turboscope::applyTheme(turboscope::ThemeChoice::Light);
+    return RUN_ALL_TESTS();
+}

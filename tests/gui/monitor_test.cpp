@@ -1,0 +1,171 @@
+#include "charts/clock_chart.h"
+#include "gui/window_fixture.h"
+#include "os/native.h"
+
+#include <QAccessible>
+#include <QComboBox>
+#include <QDir>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QSpinBox>
+
+#include <csignal>
+
+namespace turboscope {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class MonitorWindow : public WindowTest {};
+
+TEST_F(MonitorWindow, AButtonLoadsTheSelectedCoreOfThisMachine) {
+    open({}, {.intervalS = 0.5, .remembers = false});
+    ASSERT_TRUE(samplesArrive(1));
+    const int cpu = *timeline().machine->usable().rbegin();
+    clickCore(cpu);
+    click("integer");
+    EXPECT_TRUE(eventually(
+        [&] { return latest(cpu).busyPct + knownOr(latest(cpu).stolenPct, 0) > 90 && known(latest(cpu).busyMhz); }));
+    EXPECT_TRUE(labelComesToHold("loadStatus", "ops/s"));
+    EXPECT_THAT(timeline().events.front().text, HasSubstr("integer on CPU"));
+    click("stopLoad");
+    EXPECT_TRUE(window->live()->loads.empty());
+}
+
+TEST_F(MonitorWindow, ShowsACommandsOutputAndLeavesNoProcessWhenItCloses) {
+    open({});
+    click("showCommand");
+    QTest::keyClicks(&find<QLineEdit>("command"), "sleep 1000 & echo '<b>'$!; wait");
+    QTest::keyClick(&find<QLineEdit>("command"), Qt::Key_Return);
+    auto& output = find<QPlainTextEdit>("commandOutput");
+    ASSERT_TRUE(eventually([&] { return output.toPlainText().endsWith('\n'); }));
+    ASSERT_TRUE(output.toPlainText().startsWith("<b>"));
+    const pid_t grandchild = output.toPlainText().mid(3).trimmed().toInt();
+    ASSERT_GT(grandchild, 1);
+    EXPECT_EQ(kill(grandchild, 0), 0);
+    window.reset();
+    EXPECT_NE(kill(grandchild, 0), 0);
+}
+
+TEST_F(MonitorWindow, DifferentLoadsRunOnDifferentCores) {
+    openDemo("i5-650");
+    click("integer");
+    clickCore(2);
+    click("vector");
+    EXPECT_EQ(window->live()->loads.names(),
+              (std::map<int, std::string>{{0, "integer"}, {1, "integer"}, {2, "vector"}, {3, "vector"}}));
+    click("stopLoad");
+    EXPECT_EQ(window->live()->loads.names().size(), 2);
+}
+
+TEST_F(MonitorWindow, SelectsCoresByClickKeyAndKind) {
+    openDemo("hybrid");
+    clickCore(2);
+    EXPECT_THAT(window->view().cpus(), ElementsAre(2, 3));
+    clickCore(6, Qt::ShiftModifier);
+    clickCore(9, Qt::ControlModifier);
+    EXPECT_THAT(window->view().cpus(), ElementsAre(2, 3, 4, 5, 6, 7, 9));
+    click("selectOnePerCore");
+    EXPECT_THAT(window->view().cpus(), ElementsAre(2, 4, 6, 9));
+    click("selectSlowKind");
+    EXPECT_EQ(formatCpuList(window->view().cpus()), "8-15");
+    QTest::keyClick(&find<CoreTiles>(), Qt::Key_Right);
+    QTest::keyClick(&find<CoreTiles>(), Qt::Key_Return);
+    EXPECT_THAT(window->view().cpus(), ElementsAre(10));
+    click("selectAll");
+    EXPECT_TRUE(window->view().cpus().empty());
+}
+
+TEST_F(MonitorWindow, LabelsEachStepWithItsActiveCoresAndSaysSimulated) {
+    openDemo("i5-650");
+    Strings labels;
+    for (const auto& level : find<ClockChart>().levels()) {
+        labels.push_back(level.label.simplified().toStdString());
+    }
+    EXPECT_THAT(labels, ElementsAre("base", "+2 1 core", "+1 2 cores"));
+    EXPECT_THAT(label("title"), HasSubstr("simulated"));
+    EXPECT_THAT(window->windowTitle().toStdString(), HasSubstr("simulated"));
+}
+
+TEST_F(MonitorWindow, PausesZoomsMarksAndReturnsToLive) {
+    openDemo("i5-650");
+    ASSERT_TRUE(samplesArrive(12));
+    click("pause");
+    const TimeSpan held = window->view().visible();
+    ASSERT_TRUE(samplesArrive(3));
+    EXPECT_EQ(window->view().visible().toS, held.toS);
+    QTest::keyClick(window.get(), Qt::Key_Plus);
+    EXPECT_LT(window->view().visible().lengthS(), held.lengthS());
+
+    auto& chart = find<ClockChart>();
+    QTest::mousePress(&chart, Qt::RightButton, {}, {100, 100});
+    QTest::mouseMove(&chart, {chart.width() - 130, 100});
+    QTest::mouseRelease(&chart, Qt::RightButton, {}, {chart.width() - 130, 100});
+    EXPECT_TRUE(window->view().visible().holds(window->view().cursorS()));
+    EXPECT_TRUE(labelComesToHold("spanSummary", "3.33 GHz while busy"));
+
+    QTest::keyClick(window.get(), Qt::Key_L);
+    EXPECT_EQ(window->view().visible().toS, timeline().history.latest()->timeS);
+    EXPECT_FALSE(find<QAbstractButton>("pause").isChecked());
+}
+
+TEST_F(MonitorWindow, RepaintsNoChartWhileMinimisedOrUnderThePointer) {
+    openDemo("hybrid");
+    auto& chart = find<ClockChart>();
+    const int before = chart.replots();
+    window->view().setCursor(window->view().visible().toS);
+    window->showMinimized();
+    ASSERT_TRUE(samplesArrive(4));
+    EXPECT_EQ(chart.replots(), before);
+    window->showNormal();
+    EXPECT_TRUE(eventually([&] { return chart.replots() > before; }));
+}
+
+TEST_F(MonitorWindow, EveryCoreOfALargeMachineHasATileInView) {
+    openDemo("server:512");
+    const auto& tiles = find<CoreTiles>();
+    for (int cpu = 0; cpu < 512; ++cpu) {
+        ASSERT_TRUE(tiles.rect().contains(tiles.tileOf(cpu))) << cpu;
+    }
+    EXPECT_LE(window->minimumSizeHint().width(), 1280);
+    EXPECT_LE(window->minimumSizeHint().height(), 720);
+}
+
+TEST_F(MonitorWindow, OneKeySavesAScreenshot) {
+    openDemo("i5-650");
+    QTest::keyClick(window.get(), Qt::Key_F12);
+    const QStringList saved = QDir(scratch.path().c_str()).entryList({"*.png"});
+    ASSERT_EQ(saved.size(), 1);
+    EXPECT_EQ(QImage(scratch.path(saved[0].toStdString()).c_str()).size(), window->size());
+}
+
+TEST_F(MonitorWindow, RemembersTheIntervalAndTheSize) {
+    open({.demo = "i5-650"}, {});
+    find<QComboBox>("interval").setCurrentText("0.25 s");
+    window->resize(window->width(), 555);
+    window->close();
+    open({.demo = "i5-650"}, {});
+    EXPECT_EQ(find<QComboBox>("interval").currentText().toStdString(), "0.25 s");
+    EXPECT_EQ(window->height(), 555);
+}
+
+TEST_F(MonitorWindow, EveryControlHasANameForScreenReaders) {
+    openDemo("hybrid");
+    ASSERT_TRUE(eventually([&] { return window->findChild<QComboBox*>("knob-turbo") != nullptr; }));
+    int checked = 0;
+    for (QWidget* widget : window->findChildren<QWidget*>()) {
+        const bool isControl = widget->inherits("QAbstractButton") || widget->inherits("QComboBox") ||
+                               widget->inherits("QAbstractSpinBox") || widget->inherits("turboscope::TimeChart");
+        if (isControl && widget->isVisible()) {
+            EXPECT_FALSE(QAccessible::queryAccessibleInterface(widget)->text(QAccessible::Name).isEmpty())
+                << widget->objectName().toStdString();
+            EXPECT_TRUE(widget->focusPolicy() & Qt::TabFocus) << widget->objectName().toStdString();
+            ++checked;
+        }
+    }
+    EXPECT_GT(checked, 20);
+}
+
+} // namespace
+} // namespace turboscope

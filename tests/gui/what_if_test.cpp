@@ -1,0 +1,133 @@
+#include "charts/clock_chart.h"
+#include "gui/window_fixture.h"
+#include "os/native.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QComboBox>
+#include <QDoubleSpinBox>
+#include <QListWidget>
+#include <QTextBrowser>
+
+namespace turboscope {
+namespace {
+
+using testing::HasSubstr;
+
+class WhatIfWindow : public WindowTest {
+protected:
+    void choose(const char* knob, const QString& value) {
+        ASSERT_TRUE(eventually(
+            [&] { return window->findChild<QComboBox*>(knob) != nullptr && !window->live()->whatIf.working(); }));
+        auto& choice = find<QComboBox>(knob);
+        choice.setCurrentIndex(choice.findData(value));
+        Q_EMIT choice.activated(choice.currentIndex());
+    }
+    [[nodiscard]] std::string node(const std::string& name) const { return window->live()->session.os().text(name); }
+    void openShortExperiment(const char* preset, int runs) {
+        window->showTab(MainWindow::Tab::Experiments);
+        click(preset);
+        find<QDoubleSpinBox>("planSeconds").setValue(0.1);
+        find<QDoubleSpinBox>("planSettle").setValue(0);
+        find<QSpinBox>("planRuns").setValue(runs);
+    }
+    [[nodiscard]] std::string resultText() const {
+        return find<QTextBrowser>("resultDetails").toPlainText().toStdString();
+    }
+    [[nodiscard]] const ExperimentRun& experiment() const { return window->live()->experiment; }
+};
+
+TEST_F(WhatIfWindow, TurboOffShowsBeforeAndAfterAndRevertsExactly) {
+    openDemo("hybrid");
+    clickCore(0);
+    click("integer");
+    ASSERT_TRUE(samplesArrive(12));
+    choose("knob-turbo", "off");
+    EXPECT_TRUE(labelComesToHold("effect", "GHz → 2.50 GHz"));
+    EXPECT_TRUE(labelComesToHold("explanation", "Turbo is off"));
+    EXPECT_EQ(timeline().events.back().text, "turbo=off");
+    click("copyCommands");
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(),
+                HasSubstr("echo 1 | sudo tee /sys/devices/system/cpu/intel_pstate/no_turbo"));
+    click("revert-turbo");
+    EXPECT_TRUE(eventually([&] { return latest(0).busyMhz > 4700; }));
+    EXPECT_EQ(node(cpuFolder + "/intel_pstate/no_turbo"), "0");
+}
+
+TEST_F(WhatIfWindow, TryItWinsTheSecondStep) {
+    openDemo("i5-650");
+    clickCore(0);
+    click("selectOnePerCore");
+    click("integer");
+    ASSERT_TRUE(labelComesToHold("explanation", "below the top"));
+    click("tryIt");
+    EXPECT_TRUE(labelComesToHold("explanation", "That is the top"));
+    EXPECT_EQ(timeline().machine->turboSteps(0, latest(0).busyMhz), 2);
+    click("revertAll");
+    EXPECT_TRUE(eventually([&] { return node("dev.cpu.2.cx_lowest") == "C1"; }));
+}
+
+TEST_F(WhatIfWindow, ReadOnlyHasNoWayToChangeASetting) {
+    open({.demo = "i5-650"}, {.intervalS = 0.1, .readOnly = true, .remembers = false});
+    ASSERT_TRUE(labelComesToHold("explanation", "C1"));
+    EXPECT_EQ(window->findChild<QWidget*>("whatIf"), nullptr);
+    EXPECT_FALSE(find<QAbstractButton>("tryIt").isVisible());
+    window->showTab(MainWindow::Tab::Experiments);
+    click("run-idle-depth");
+    EXPECT_THAT(label("experimentFailure"), HasSubstr("read-only"));
+    EXPECT_FALSE(experiment().running());
+}
+
+TEST_F(WhatIfWindow, AnExperimentRunsWithTheMonitorQuietAndIsKept) {
+    openDemo("i5-650");
+    openShortExperiment("preset-idle-depth", 4);
+    EXPECT_THAT(label("estimate"), HasSubstr("3 arms of 4 runs"));
+    click("runExperiment");
+    ASSERT_TRUE(eventually([&] { return experiment().result().runsDone() >= 1; }));
+    window->showTab(MainWindow::Tab::Monitor);
+    ASSERT_TRUE(eventually([&] { return experiment().result().runsDone() >= 3; }));
+    const auto quiet = std::pair(timeline().history.all().size(), find<ClockChart>().replots());
+    ASSERT_TRUE(eventually([&] { return experiment().result().runsDone() >= 8; }));
+    EXPECT_EQ(std::pair(timeline().history.all().size(), find<ClockChart>().replots()), quiet);
+
+    ASSERT_TRUE(eventually([&] { return !experiment().running(); }));
+    window->showTab(MainWindow::Tab::Experiments);
+    EXPECT_TRUE(eventually([&] { return hasText(resultText(), "faster than C1"); })) << resultText();
+    EXPECT_EQ(find<QListWidget>("results").count(), 1);
+    EXPECT_EQ(node("dev.cpu.0.cx_lowest"), "C1");
+    EXPECT_TRUE(samplesArrive(2));
+}
+
+TEST_F(WhatIfWindow, ACancelledExperimentIsProvisionalAndResumes) {
+    openDemo("i5-650");
+    openShortExperiment("preset-idle-depth", 5);
+    click("runExperiment");
+    ASSERT_TRUE(eventually([&] { return experiment().result().runsDone() >= 2; }));
+    click("cancelExperiment");
+    ASSERT_TRUE(eventually([&] { return !experiment().running(); }));
+    EXPECT_THAT(resultText(), HasSubstr("Provisional"));
+    auto& results = find<QListWidget>("results");
+    QTest::mouseClick(results.viewport(), Qt::LeftButton, {}, results.visualItemRect(results.item(0)).center());
+    click("resumeExperiment");
+    ASSERT_TRUE(eventually([&] { return !experiment().running(); }));
+    EXPECT_EQ(experiment().result().runsDone(), 15);
+    EXPECT_THAT(resultText(), testing::Not(HasSubstr("Provisional")));
+}
+
+TEST_F(WhatIfWindow, KeepsItsHistoryWhileSmtIsSwitchedAgainAndAgain) {
+    open({.demo = "server:64"}, {.intervalS = 0.05, .remembers = false});
+    click("integer");
+    for (int round = 0; round < 3; ++round) {
+        for (const auto& [value, cpus] : {std::pair("off", 32U), {"on", 64U}}) {
+            choose("knob-smt", value);
+            const std::size_t wanted = cpus;
+            ASSERT_TRUE(
+                eventually([&] { return timeline().machine->online().size() == wanted && known(latest(0).busyMhz); }));
+        }
+    }
+    EXPECT_TRUE(eventually([&] { return known(latest(63).busyMhz); }));
+    EXPECT_NE(timeline().history.all().front()->find(63), nullptr);
+}
+
+} // namespace
+} // namespace turboscope

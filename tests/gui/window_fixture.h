@@ -1,0 +1,73 @@
+#pragma once
+
+#include "support/files.h"
+#include "window/core_tiles.h"
+#include "window/main_window.h"
+
+#include <QAbstractButton>
+#include <QLabel>
+#include <QTest>
+
+namespace turboscope {
+
+/// Opens real windows, and works them as a user would.
+class WindowTest : public testing::Test {
+protected:
+    WindowTest() {
+        qputenv("XDG_DATA_HOME", scratch.path("data").c_str());
+        qputenv("HOME", scratch.path().c_str());
+    }
+
+    void open(const MachineChoice& choice, WindowOptions options = {.intervalS = 0.1, .remembers = false}) {
+        window = std::make_unique<MainWindow>(std::make_unique<Session>(choice), options);
+        show();
+    }
+    void openDemo(const std::string& model) {
+        open({.demo = model});
+        ASSERT_TRUE(samplesArrive(2));
+    }
+    void show() const {
+        window->show();
+        window->activateWindow();
+        ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
+    }
+
+    template <typename Widget>
+    [[nodiscard]] Widget& find(const char* name = nullptr) const {
+        auto* widget = window->findChild<Widget*>(name);
+        if (widget == nullptr) {
+            throw Error("the window has no widget named {}", name != nullptr ? name : typeid(Widget).name());
+        }
+        return *widget;
+    }
+    void click(const char* name) const {
+        auto& button = find<QAbstractButton>(name);
+        ASSERT_TRUE(eventually([&] { return button.isVisible() && button.isEnabled(); })) << name;
+        QTest::mouseClick(&button, Qt::LeftButton);
+    }
+    void clickCore(int cpu, Qt::KeyboardModifiers modifiers = {}) const {
+        QTest::mouseClick(&find<CoreTiles>(), Qt::LeftButton, modifiers, find<CoreTiles>().tileOf(cpu).center());
+    }
+    [[nodiscard]] std::string label(const char* name) const { return find<QLabel>(name).text().toStdString(); }
+
+    /// Patient enough for a machine that is busy with other work.
+    static bool eventually(const std::function<bool()>& condition) { return QTest::qWaitFor(condition, 60000); }
+    [[nodiscard]] bool labelComesToHold(const char* name, std::string_view part) const {
+        return eventually([&] { return hasText(label(name), part); });
+    }
+    [[nodiscard]] const Timeline& timeline() const { return window->feed().timeline(); }
+    [[nodiscard]] bool samplesArrive(std::size_t count) const {
+        return eventually([&, wanted = timeline().history.all().size() + count] {
+            return timeline().history.all().size() >= wanted;
+        });
+    }
+    [[nodiscard]] CpuSample latest(int cpu) const {
+        const SamplePtr sample = timeline().history.latest();
+        return sample && sample->find(cpu) != nullptr ? *sample->find(cpu) : CpuSample();
+    }
+
+    ScratchFolder scratch;
+    std::unique_ptr<MainWindow> window;
+};
+
+} // namespace turboscope
