@@ -45,7 +45,7 @@ Situation::Situation(const Machine& of, const Settings& with, const Sample* duri
     }
     const CoreKind& coreKind = machine.kinds[kind];
     topMhz = knownOr(coreKind.turboMhz, machine.turbo == TurboSupport::Absent ? coreKind.baseMhz : missing);
-    if (!loaded()) {
+    if (recent == nullptr || !loaded()) {
         bystanders = machine.online();
         return;
     }

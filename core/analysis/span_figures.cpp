@@ -57,7 +57,7 @@ std::vector<StepShare> timeAtSteps(const Machine& machine, std::span<const Sampl
     double allS = 0;
     const auto count = [&](const CpuSample* cpu, double durationS) {
         const double busyS = cpu != nullptr && known(cpu->busyMhz) ? durationS * knownOr(cpu->busyPct, 100) : 0;
-        if (busyS > 0) {
+        if (cpu != nullptr && busyS > 0) {
             busySByStep[std::max(std::round((cpu->busyMhz - originMhz) / stepMhz), -1.0) + 0.0] += busyS;
             allS += busyS;
         }

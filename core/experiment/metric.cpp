@@ -46,9 +46,10 @@ double pickMetric(const std::string& pattern, std::string_view output) {
     constexpr std::size_t longestLine = 2000;
     try {
         const std::regex expression(pattern);
-        const auto lines = words(output, "\r\n");
-        for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
-            const std::string text(line->substr(0, longestLine));
+        auto lines = words(output, "\r\n");
+        std::reverse(lines.begin(), lines.end());
+        for (const std::string_view line : lines) {
+            const std::string text(line.substr(0, longestLine));
             if (std::smatch match; std::regex_search(text, match, expression)) {
                 const auto group =
                     std::find_if(match.begin() + 1, match.end(), [](const auto& each) { return each.matched; });

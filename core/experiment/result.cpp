@@ -138,7 +138,10 @@ std::string newResultPath(const Plan& plan) {
     std::string name = plan.name.substr(0, 40);
     std::replace_if(
         name.begin(), name.end(), [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '-');
-    const std::string stem = fmt::format("{}/{:%Y-%m-%d-%H%M%S}-{}", folder, fmt::localtime(std::time(nullptr)), name);
+    const std::time_t now = std::time(nullptr);
+    std::tm local{};
+    localtime_r(&now, &local);
+    const std::string stem = fmt::format("{}/{:%Y-%m-%d-%H%M%S}-{}", folder, local, name);
     std::string path = stem + ".tscope";
     for (int copy = 2; std::filesystem::exists(path, failure); ++copy) {
         path = fmt::format("{}-{}.tscope", stem, copy);

@@ -54,9 +54,9 @@ private:
     }
 
     void pause(double seconds, bool sampling = false) {
-        for (double leftS = seconds; leftS > 0; leftS -= lookEveryS) {
+        for (int look = 0; look * lookEveryS < seconds; ++look) {
             stopIfCancelled();
-            os_.sleep(std::min(leftS, lookEveryS));
+            os_.sleep(std::min(seconds - look * lookEveryS, lookEveryS));
             if (sampling) {
                 sampleIfDue();
             }

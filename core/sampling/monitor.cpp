@@ -1,6 +1,7 @@
 #include "sampling/monitor.h"
 
 #include "base/error.h"
+#include "os/native.h"
 
 namespace turboscope {
 
@@ -97,7 +98,16 @@ void Monitor::backOff(double costS) {
     stretchedS_ = stretchedS;
 }
 
+void Monitor::moveAside() {
+    const bool needed = !underTest_.empty() || !sampler_.untouched().empty();
+    if (os_.origin() == Origin::Native && (std::exchange(movedAside_, needed) || needed)) {
+        const CpuSet spare = without(without(machine_->usable(), underTest_), sampler_.untouched());
+        pinThread(spare.empty() ? machine_->usable() : spare);
+    }
+}
+
 void Monitor::tick() {
+    moveAside();
     const double startS = os_.now().steadyS;
     const auto sample = std::make_shared<const Sample>(sampler_.take());
     const double endS = os_.now().steadyS;

@@ -23,6 +23,8 @@ public:
 
     void setInterval(double seconds);
     void reconfigure(SamplerOptions options);
+    /// From the next tick, the thread that samples stays off these CPUs and the untouched ones, if any other is left.
+    void keepOff(CpuSet cpus) { underTest_ = std::move(cpus); }
     void mark(EventKind kind, std::string text);
     /// Reads the settings now. What has changed is marked as `cause`'s doing, or as someone else's if that is empty.
     void refreshSettings(const std::string& cause = {});
@@ -31,6 +33,7 @@ public:
 
 private:
     void adoptMachine();
+    void moveAside();
     void backOff(double costS);
 
     Os& os_;
@@ -41,6 +44,8 @@ private:
     double lastCostS_ = 0;
     double dueS_;
     MachinePtr machine_;
+    CpuSet underTest_;
+    bool movedAside_ = false;
     std::optional<SettingsReader> settingsReader_;
     SettingsPtr settings_;
     double settingsDueS_ = 0;

@@ -27,6 +27,7 @@ public:
 
     [[nodiscard]] const MachinePtr& machine() const { return machine_; }
     [[nodiscard]] ClockSource source() const { return sources_.clock; }
+    [[nodiscard]] const CpuSet& untouched() const { return untouched_; }
     [[nodiscard]] const HardwareCounters& hardware() const { return before_.hardware; }
     /// The time of samples, which follows the wall clock from the start but never steps with it.
     [[nodiscard]] double timeOf(const Instant& instant) const { return epochS_ + instant.steadyS + instant.suspendedS; }

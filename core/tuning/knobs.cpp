@@ -64,7 +64,7 @@ Knob clockLimit(const Machine& machine, std::string name, std::string title) {
 }
 
 Knob idleLimit(const Machine& machine) {
-    return perCpu(makeKnob("idle-limit", "Deepest idle state", machine.idleStates,
+    return perCpu(makeKnob("idle-limit", "Deepest idle", machine.idleStates,
                            machine.idleStates.empty() ? "there is no idle driver" : ""),
                   "each CPU");
 }
@@ -75,7 +75,7 @@ Knob choiceOfClock(std::string name, std::string title, Strings choices) {
 }
 
 Knob linuxEpp(Os& os, const std::string& folder, const Settings& settings) {
-    Knob knob = makeKnob("epp", "Energy preference", {}, "the frequency driver has no energy preference");
+    Knob knob = makeKnob("epp", "EPP", {}, "the frequency driver has no energy preference");
     if (!folder.empty() && os.open(folder + "energy_performance_preference")) {
         // Not from the kernel's list, which on AMD shrinks to one entry under the performance governor.
         knob.choices = {"performance", "balance_performance", "balance_power", "power"};
@@ -119,7 +119,7 @@ Strings timerChoices(const std::string& text) {
 }
 
 std::vector<Knob> freeBsdKnobs(Os& os, const Machine& machine, const Settings& settings) {
-    Knob epp = makeKnob("epp", "Energy preference", {}, "only hwpstate_intel has an energy preference");
+    Knob epp = makeKnob("epp", "EPP", {}, "only hwpstate_intel has an energy preference");
     if (const double now = os.number("dev.hwpstate_intel.0.epp"); known(now)) {
         epp = perCpu(ranged(makeKnob(epp.name, epp.title, {}, ""), 0, now > 100 ? 255 : 100, ""),
                      "each CPU, or its package");

@@ -1,5 +1,8 @@
+#include "machine/detect.h"
 #include "model/theme.h"
+#include "os/native.h"
 #include "recording/recording.h"
+#include "window/main_window.h"
 #include "window/monitor_tab.h"
 
 #include <QApplication>
@@ -91,6 +94,55 @@ void openRecording(benchmark::State& state) {
     }
 }
 
+std::unique_ptr<MainWindow> demoWindow(const std::string& model, double intervalS) {
+    auto window = std::make_unique<MainWindow>(std::make_unique<Session>(MachineChoice{.demo = model}),
+                                               WindowOptions{intervalS, false, false});
+    window->show();
+    return window;
+}
+
+/// How long a key could have to wait, with 512 simulated CPUs at 20 samples a second and every real CPU loaded.
+void longestStall(benchmark::State& state) {
+    const Machine real = detectMachine(*nativeOs());
+    const auto load = startLoad(*nativeOs(), real, {.workload = "integer", .cpus = real.usable()});
+    const auto window = demoWindow("server:512", shortestIntervalS);
+    QApplication::processEvents();
+    qint64 longestMs = 0;
+    while (state.KeepRunning()) {
+        QThread::msleep(5);
+        QElapsedTimer stall;
+        stall.start();
+        QApplication::processEvents();
+        longestMs = std::max(longestMs, stall.elapsed());
+    }
+    state.counters["stall_ms"] = static_cast<double>(longestMs);
+}
+
+/// Cycles loads, knobs and reports. The heap after all cycles is set against that after the first fifth.
+void soak(benchmark::State& state) {
+    const auto window = demoWindow("hybrid", 0.1);
+    while (window->feed().timeline().history.all().size() < 10) {
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    }
+    LiveMachine& live = *window->live();
+    live.feed.setInterval(longestIntervalS); // Or the growing history would pass for a leak.
+    for (benchmark::IterationCount cycle = 1; state.KeepRunning(); ++cycle) {
+        live.loads.start({.workload = "vector", .cpus = {0, 8}});
+        live.whatIf.set({"turbo", "off", {}});
+        live.whatIf.revert("");
+        while (live.whatIf.working()) {
+            QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+        }
+        live.loads.stop({});
+        benchmark::DoNotOptimize(window->reportMaker()({})->image());
+        QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+        state.counters[cycle <= state.max_iterations / 5 ? "early_mib" : "late_mib"] =
+            static_cast<double>(mallinfo2().uordblks) / (1U << 20U);
+    }
+}
+
+BENCHMARK(longestStall)->Iterations(1500);
+BENCHMARK(soak)->Iterations(200);
 BENCHMARK(sample)->Arg(512)->Arg(4096)->Unit(benchmark::kMillisecond)->MinTime(2);
 BENCHMARK(frame)->Arg(8)->Arg(512)->Unit(benchmark::kMillisecond)->Iterations(150);
 BENCHMARK(historyMemory)->Arg(1)->Arg(24)->Unit(benchmark::kMillisecond)->Iterations(1);

@@ -149,8 +149,13 @@ def timing_overhead():
     row("The time reported for `true`", f"{our_us:.0f} µs", f"hyperfine {their_us:.0f} µs", our_us / their_us, 1)
 
 
+def inner_benchmarks(names):
+    report = output_of(TOOLS / "inner_benchmarks", "--benchmark_format=json", f"--benchmark_filter={names}")
+    return json.loads(report)["benchmarks"]
+
+
 def growth():
-    results = json.loads(output_of(TOOLS / "inner_benchmarks", "--benchmark_format=json"))["benchmarks"]
+    results = inner_benchmarks("frame|sample|historyMemory|openRecording")
     for name, measure, field, unit, limit in [
         ("frame", "A frame with 512 simulated CPUs against 8", "cpu_time", "ms", 2),
         ("sample", "A sample of 4096 simulated CPUs against 512", "cpu_time", "ms", 9),
@@ -159,6 +164,14 @@ def growth():
     ]:
         small, large = [result[field] for result in results if result["name"].startswith(name + "/")]
         row(measure, f"{large:.1f} {unit}", f"{small:.1f} {unit}", large / small, limit)
+
+
+def endurance():
+    stall, soak = inner_benchmarks("longestStall|soak")
+    measure = "Longest stall: 512 simulated CPUs at 0.05 s, real CPUs loaded"
+    row(measure, f"{stall['stall_ms']:.0f} ms", "100 ms allowed", stall["stall_ms"] / 100, 1)
+    early, late = soak["early_mib"], soak["late_mib"]
+    row("Heap after 200 cycles of loads, knobs and reports against 40", f"{late:.1f} MiB", f"{early:.1f} MiB", late / early, 1.2)
 
 
 def probe():
@@ -171,6 +184,6 @@ def probe():
 
 
 print("| Measure | Turboscope | Against | Ratio | At most | |\n|---|--:|--:|--:|--:|---|")
-for part in [steady_costs, start_up, system_calls, timing_overhead, growth, probe]:
+for part in [steady_costs, start_up, system_calls, timing_overhead, growth, endurance, probe]:
     if part.__name__ in sys.argv[2:] or len(sys.argv) == 2:
         part()

@@ -17,7 +17,16 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-class MonitorWindow : public WindowTest {};
+class MonitorWindow : public WindowTest {
+protected:
+    /// Of our threads, only the sampler has a reason to.
+    [[nodiscard]] bool aThreadKeepsOff(int cpu) const {
+        const Strings threads = nativeOs()->list("/proc/self/task");
+        return std::any_of(threads.begin(), threads.end(), [&](const std::string& thread) {
+            return affinityOf(std::stoi(thread)) == without(timeline().machine->usable(), {cpu});
+        });
+    }
+};
 
 TEST_F(MonitorWindow, AButtonLoadsTheSelectedCoreOfThisMachine) {
     open({}, {.intervalS = 0.5, .remembers = false});
@@ -29,6 +38,7 @@ TEST_F(MonitorWindow, AButtonLoadsTheSelectedCoreOfThisMachine) {
         [&] { return latest(cpu).busyPct + knownOr(latest(cpu).stolenPct, 0) > 90 && known(latest(cpu).busyMhz); }));
     EXPECT_TRUE(labelComesToHold("loadStatus", "ops/s"));
     EXPECT_THAT(timeline().events.front().text, HasSubstr("integer on CPU"));
+    EXPECT_TRUE(eventually([&] { return timeline().machine->usable().size() == 1 || aThreadKeepsOff(cpu); }));
     click("stopLoad");
     EXPECT_TRUE(window->live()->loads.empty());
 }

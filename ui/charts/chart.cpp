@@ -30,8 +30,8 @@ protected:
 
 class LabelledTicker : public QCPAxisTicker {
 public:
-    LabelledTicker(std::function<QString(double, double)> label, bool asTime)
-        : label_(std::move(label)), asTime_(asTime) {}
+    LabelledTicker(const QCPAxis& axis, std::function<QString(double, double)> label, bool asTime)
+        : axis_(axis), label_(std::move(label)), asTime_(asTime) {}
 
 protected:
     double getTickStep(const QCPRange& range) override {
@@ -42,6 +42,13 @@ protected:
             step_ =
                 pickClosest(exact, {10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400});
         }
+        // In a low chart, fewer labels rather than overlapping ones.
+        const QMargins margins = axis_.axisRect()->margins();
+        const int height = axis_.parentPlot()->viewport().height() - margins.top() - margins.bottom();
+        if (axis_.orientation() == Qt::Vertical &&
+            height * step_ / range.size() < QFontMetrics(axis_.tickLabelFont()).height()) {
+            step_ *= 2;
+        }
         return step_;
     }
     int getSubTickCount(double /*step*/) override { return 0; }
@@ -50,6 +57,7 @@ protected:
     }
 
 private:
+    const QCPAxis& axis_;
     std::function<QString(double, double)> label_;
     bool asTime_;
     double step_ = 1;
@@ -110,7 +118,7 @@ void Chart::styleAxis(QCPAxis& axis, bool withGrid) {
 }
 
 void Chart::labelTicks(QCPAxis& axis, std::function<QString(double, double)> label, int count, bool asTime) {
-    const auto ticker = QSharedPointer<LabelledTicker>::create(std::move(label), asTime);
+    const auto ticker = QSharedPointer<LabelledTicker>::create(axis, std::move(label), asTime);
     ticker->setTickCount(count);
     axis.setTicker(ticker);
 }

@@ -71,7 +71,13 @@ Column ChartDataBuilder::makeColumn(std::span<const SamplePtr> samples) const {
                   ceilingOf(sample),
                   sample.watts(),
                   sample.temperatureC(),
+                  {},
                   samples.front()};
+    const Cpu* lead = data_.cpus.empty() ? nullptr : data_.machine->find(*data_.cpus.begin());
+    for (const PackageSample& package : sample.packages) {
+        column.package =
+            package.package == (lead != nullptr ? std::max(lead->package, 0) : 0) ? package : column.package;
+    }
     for (const CpuSet& row : data_.rows) {
         Mean mhz;
         Mean busyPct;

@@ -20,7 +20,8 @@ struct Column {
     double ceilingMhz = missing; ///< For the cores that were active.
     double watts = missing;
     double temperatureC = missing;
-    SamplePtr first; ///< Keeps the cache's key alive.
+    PackageSample package; ///< That of the first chosen CPU.
+    SamplePtr first;       ///< Keeps the cache's key alive.
 };
 
 /// What one frame of the time charts shows.

@@ -71,6 +71,17 @@ std::vector<Reading> LineChart::readingsAt(const Column& column) const {
         readings.push_back(
             {theme().series(series.colour), series.name, qs(formatFixed(value, value < 100 ? 1 : 0)) + series.unit});
     }
+    const bool aboutPower = series_.back().onRight;
+    if (aboutPower) {
+        for (const Limit limit : {Limit::Prochot, Limit::Thermal, Limit::Power, Limit::Current}) {
+            if (column.package.limitedBy(limit)) {
+                readings.push_back({Qt::transparent, tr("limited by"), qs(limitNames.of(limit))});
+            }
+        }
+    }
+    if (!aboutPower && column.package.smisPerS > 0) {
+        readings.push_back({Qt::transparent, tr("SMIs"), qs(formatFixed(column.package.smisPerS, 1)) + "/s"});
+    }
     return readings;
 }
 

@@ -92,6 +92,13 @@ std::vector<Reading> ResidencyChart::readingsAt(const Column& column) const {
                                 qs(formatFixed(shareNamed(shares, layers_[i].name), 1)) + '%'});
         }
     }
+    for (std::size_t i = 0; view_ == ResidencyView::Reached && i < reachedPackageStates.size(); ++i) {
+        if (const double pct = column.package.reachedPct[i]; known(pct)) {
+            readings.push_back({Qt::transparent,
+                                tr("package %1 C%2").arg(column.package.package).arg(reachedPackageStates[i]),
+                                qs(formatFixed(pct, 1)) + '%'});
+        }
+    }
     return readings;
 }
 

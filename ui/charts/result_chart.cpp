@@ -201,7 +201,7 @@ void ResultChart::present(const Comparison& comparison) {
                         });
     wantedHeight_ = 340;
     if (curves) {
-        fillCurves(addPanel(0, 0, qs(printable(comparison.title))), comparison);
+        fillCurves(addPanel(0, 0, {}), comparison);
     } else if (!sets.empty()) {
         auto rows = groupSets(comparison, [](const ComparedSet& set) { return set.row; });
         const std::size_t all = rows.size();
@@ -210,7 +210,7 @@ void ResultChart::present(const Comparison& comparison) {
                                    : rows.size() == 2 || rows.size() == 4 || comparison.view == View::Classes ? 2
                                                                                                               : 3;
         for (std::size_t i = 0; i < rows.size(); ++i) {
-            const QString title = qs(printable(rows[i].front()->row.empty() ? comparison.title : rows[i].front()->row));
+            const QString title = qs(printable(rows[i].front()->row));
             const QString more =
                 i + 1 == rows.size() && all > rows.size() ? tr(" (%1 more in the table)").arg(all - rows.size()) : "";
             fillDots(addPanel(static_cast<int>(i / across), static_cast<int>(i % across), title + more), rows[i],

@@ -73,7 +73,9 @@ void TimeChart::plotColumns(QCPGraph& graph, const std::function<double(const Co
 }
 
 std::vector<Reading> TimeChart::legend() const {
-    return data_->columns.empty() ? std::vector<Reading>() : readingsAt(*data_->columns.back());
+    auto entries = data_->columns.empty() ? std::vector<Reading>() : readingsAt(*data_->columns.back());
+    std::erase_if(entries, [](const Reading& entry) { return entry.colour == Qt::transparent; });
+    return entries;
 }
 
 void TimeChart::drawHeading(QPainter& painter) const {

@@ -8,7 +8,7 @@ namespace turboscope {
 
 /// A series with its value at some time.
 struct Reading {
-    QColor colour;
+    QColor colour; ///< Transparent for a figure that only the crosshair shows.
     QString name;
     QString value;
 };

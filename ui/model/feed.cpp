@@ -73,6 +73,10 @@ void LiveFeed::settingsChanged(const std::string& cause) {
     monitor_->post([cause](Monitor& monitor) { monitor.refreshSettings(cause); });
 }
 
+void LiveFeed::keepOff(const CpuSet& cpus) {
+    monitor_->post([cpus](Monitor& monitor) { monitor.keepOff(cpus); });
+}
+
 void LiveFeed::startRecording(const std::string& path) {
     monitor_->post([this, path](Monitor&) {
         record([&] {

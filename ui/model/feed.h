@@ -49,6 +49,7 @@ public:
     void reconfigure();
     void mark(EventKind kind, const std::string& text);
     void settingsChanged(const std::string& cause);
+    void keepOff(const CpuSet& cpus);
     void setQuiet(bool quiet) { monitor_->setQuiet(quiet); }
     [[nodiscard]] Cost cost() const { return monitor_->cost(); }
 

@@ -56,13 +56,22 @@ void RunningLoads::start(const LoadSpec& spec) {
     release(spec.cpus);
     launch(spec);
     feed_.mark(EventKind::Load, fmt::format("{} on {}", nameOf(spec), describeCpus(spec.cpus)));
+    announce();
+}
+
+void RunningLoads::announce() {
+    CpuSet loaded;
+    for (const Entry& entry : loads_) {
+        loaded.insert(entry.spec.cpus.begin(), entry.spec.cpus.end());
+    }
+    feed_.keepOff(loaded);
     Q_EMIT changed();
 }
 
 void RunningLoads::stop(const CpuSet& cpus) {
     if (const CpuSet freed = release(cpus); !freed.empty()) {
         feed_.mark(EventKind::Load, loads_.empty() ? "stop" : "stop on " + describeCpus(freed));
-        Q_EMIT changed();
+        announce();
     }
 }
 
@@ -115,7 +124,7 @@ void RunningLoads::pollCommands() {
         commandTimer_->stop();
     }
     if (ended > 0) {
-        Q_EMIT changed();
+        announce();
     }
 }
 

@@ -46,6 +46,7 @@ private:
         double figure;
     };
 
+    void announce();
     void measure();
     void pollCommands();
     void launch(const LoadSpec& spec);

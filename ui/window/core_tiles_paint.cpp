@@ -141,7 +141,7 @@ void CoreTiles::paintEvent(QPaintEvent* /*event*/) {
             painter.setPen(QPen(focused ? theme().text : theme().accent, 1, focused ? Qt::DotLine : Qt::SolidLine));
             painter.drawRect(QRectF(tile.area).adjusted(0.5, 0.5, -0.5, -0.5));
         } else if (!view_.cpus().empty()) {
-            painter.fillRect(tile.area, withAlpha(theme().window, 0.4));
+            painter.fillRect(tile.area, withAlpha(theme().window, 0.25));
         }
     }
 }
