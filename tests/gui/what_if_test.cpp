@@ -116,6 +116,7 @@ TEST_F(WhatIfWindow, ACancelledExperimentIsProvisionalAndResumes) {
 
 TEST_F(WhatIfWindow, KeepsItsHistoryWhileSmtIsSwitchedAgainAndAgain) {
     open({.demo = "server:64"}, {.intervalS = 0.05, .remembers = false});
+    ASSERT_TRUE(samplesArrive(1));
     click("integer");
     for (int round = 0; round < 3; ++round) {
         for (const auto& [value, cpus] : {std::pair("off", 32U), {"on", 64U}}) {

@@ -71,6 +71,7 @@ void ClockChart::fill() {
         }
     }
     findLevels(highMhz_);
+    lowMhz_ = magnified_ && !levels_.empty() ? missing : lowMhz_;
     for (const Level& level : levels_) {
         lowMhz_ = std::fmin(lowMhz_, level.mhz);
         highMhz_ = std::fmax(highMhz_, level.mhz);

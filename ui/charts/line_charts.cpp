@@ -35,6 +35,10 @@ QString LineChart::absence(const Machine& machine) const {
     return reasons.empty() ? QString() : QString("%1: %2.").arg(title_, qs(join(reasons, "; ")));
 }
 
+std::pair<QString, QString> LineChart::heading() const {
+    return {title_, shown().cpus.contains(-1) ? tr("of the whole machine") : caption_};
+}
+
 void LineChart::fill() {
     present_.clear();
     std::copy_if(series_.begin(), series_.end(), std::back_inserter(present_),

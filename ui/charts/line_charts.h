@@ -24,7 +24,7 @@ public:
 
 protected:
     void fill() override;
-    [[nodiscard]] std::pair<QString, QString> heading() const override { return {title_, caption_}; }
+    [[nodiscard]] std::pair<QString, QString> heading() const override;
 
 private:
     QString title_;

@@ -27,6 +27,7 @@ std::vector<StepShare> StepTally::over(const MachinePtr& machine, std::span<cons
         }
     }
     std::vector<StepShare> shares;
+    shares.reserve(sums.size());
     for (const auto& [mhz, sum] : sums) {
         shares.push_back({sum.name, mhz, sum.pct / allS});
     }

@@ -16,7 +16,7 @@ QString tableHtml(const Table& table) {
             shaded ? QString("<tr bgcolor=\"%1\">").arg(mix(theme().surface, theme().raised, 0.4).name()) : "<tr>";
         for (std::size_t i = 0; i < cells.size(); ++i) {
             const bool figure = i >= table.textColumns;
-            html += QString("<%1 class=\"cell\" align=\"%2\"%3>")
+            html += QString(R"(<%1 class="cell" align="%2"%3>)")
                         .arg(tag, figure ? "right" : "left",
                              figure || cells[i].size() < 24 ? " style=\"white-space:nowrap\"" : "") +
                     escapedHtml(cells[i]) + QString("</%1>").arg(tag);

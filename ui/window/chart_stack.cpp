@@ -1,5 +1,6 @@
 #include "window/chart_stack.h"
 
+#include "charts/clock_chart.h"
 #include "charts/line_charts.h"
 #include "charts/residency_chart.h"
 #include "model/qt_text.h"
@@ -37,6 +38,10 @@ ChartStack::ChartStack(ViewState& view)
     connect(scrollBar_, &QScrollBar::valueChanged, this, [this](int value) {
         view_.pan(extent_.fromS + extent_.lengthS() * value / scrollSteps - view_.visible().fromS);
     });
+}
+
+void ChartStack::magnifyTurbo(bool on) {
+    findChild<ClockChart*>()->magnifyTurbo(on);
 }
 
 void ChartStack::presentScrollBar(TimeSpan extent) {

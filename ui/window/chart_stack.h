@@ -17,6 +17,8 @@ public:
     /// Whether to show the hardware's or FreeBSD's own view of sleep beside the residency.
     void showSecondResidency(bool show) { secondResidency_ = show; }
 
+    void magnifyTurbo(bool on);
+
 private:
     void presentScrollBar(TimeSpan extent);
 

@@ -65,6 +65,12 @@ void choosePlatform(const Launch& launch) {
             throw Error("there is no display: use turboscope-cli watch, or --screenshot or --report");
         }
         qputenv("QT_QPA_PLATFORM", "offscreen");
+        // Without a desktop, Qt remarks on things that only a desktop needs.
+        qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString& text) {
+            if (!text.startsWith("This plugin does not support") && !text.startsWith("QStandardPaths")) {
+                writeAll(STDERR_FILENO, text.toStdString() + '\n');
+            }
+        });
     }
     // Nothing here uses OpenGL, and loading its driver costs more than all the rest of the start.
     qputenv("QT_XCB_GL_INTEGRATION", "none");

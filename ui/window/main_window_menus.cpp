@@ -113,6 +113,9 @@ void MainWindow::addViewMenu() {
     addChoices(menu, {tr("Clock while &busy"), tr("A&verage clock"), tr("Re&quested clock")}, 0,
                [this](int i) { monitor_->setFigure(static_cast<ClockFigure>(i)); });
     menu.addSeparator();
+    addSwitch(menu, tr("Ma&gnify the turbo range"), "magnifyTurbo", false, [this](bool on) {
+        monitor_->magnifyTurbo(on);
+    })->setShortcut(Qt::Key_T);
     addSwitch(menu, tr("&Reached states and idle entries"), "secondResidency", true,
               [this](bool on) { monitor_->showSecondResidency(on); });
     addSwitch(menu, tr("&What-if panel"), "whatIf", true, [this](bool on) {

@@ -159,6 +159,11 @@ void MonitorTab::showSecondResidency(bool show) {
     present();
 }
 
+void MonitorTab::magnifyTurbo(bool on) {
+    charts_->magnifyTurbo(on);
+    present();
+}
+
 void MonitorTab::showWhatIf(bool show) {
     if (whatIf_ != nullptr) {
         whatIf_->setVisible(show);

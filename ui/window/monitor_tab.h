@@ -31,6 +31,7 @@ public:
     void present();
     void setFigure(ClockFigure figure);
     void showSecondResidency(bool show);
+    void magnifyTurbo(bool on);
     void showWhatIf(bool show);
     void selectOnePerCore();
     [[nodiscard]] QSplitter& splitter() const { return *splitter_; }

@@ -34,7 +34,7 @@ TEST(PerCpuTable, HasTheMeanThePeakAndTheSteps) {
     const Table table = perCpuTable(*Rig("i5-650").machine(), samples, {}, 16);
     ASSERT_EQ(table.rows.size(), 1);
     EXPECT_THAT(Strings(table.rows[0].begin(), table.rows[0].begin() + 4),
-                ElementsAre("0", "+2 50%, base 50%", "3333", "3466"));
+                ElementsAre("0", "+2 (50%), base (50%)", "3333", "3466"));
     EXPECT_EQ(table.rows[0].size(), table.header.size());
 }
 

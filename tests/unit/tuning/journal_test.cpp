@@ -88,7 +88,7 @@ TEST_F(FileJournalTest, AFolderThatOthersCouldFillIsRefused) {
 TEST_F(FileJournalTest, ADamagedOrNewerJournalIsNamedAndKept) {
     FileJournal journal(folder);
     ASSERT_TRUE(journal.lock());
-    for (const char* text : {"", "{\"version\":1,\"chan", R"({"version":2,"changes":[]})"}) {
+    for (const char* text : {"", R"({"version":1,"chan)", R"({"version":2,"changes":[]})"}) {
         const std::string path = scratch.write("run/journal", text);
         EXPECT_THAT(errorOf([&] { Tuner(os, journal).recover(); }), HasSubstr(path));
         EXPECT_EQ(fileText(path), text);
