@@ -22,7 +22,7 @@ if(NOT DEFINED CMAKE_UNITY_BUILD_BATCH_SIZE)
 endif()
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -ffunction-sections)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-    add_link_options(LINKER:--as-needed LINKER:--gc-sections)
+    add_link_options(LINKER:--as-needed LINKER:--gc-sections LINKER:-z,now)
 endif()
 
 include(GNUInstallDirs)

@@ -96,6 +96,11 @@ bool awaitCommand(pid_t command) {
     CommandExit exit;
     pid_t command = -1;
     const bool pinned = cpus.empty() || pinThread(cpus);
+    // A spawn that must fail pages in the code, which a fresh fork would otherwise do on the command's time.
+    if (posix_spawnp(&command, "/", nullptr, attributes.get(), argv, environ) == 0) {
+        waitpid(command, nullptr, 0);
+    }
+    (void)std::chrono::steady_clock::now();
     const auto start = std::chrono::steady_clock::now();
     exit.startError = pinned ? posix_spawnp(&command, argv[0], nullptr, attributes.get(), argv, environ) : errno;
     if (exit.startError != 0) {

@@ -5,10 +5,12 @@
 namespace turboscope {
 namespace {
 
+constexpr std::size_t mostPastSettings = 200; // Each holds every policy's and every CPU's.
+
 template <typename Item>
-void appendBounded(std::vector<Item>& items, Item item) {
-    if (items.size() >= Timeline::maxEvents) {
-        items.erase(items.begin(), items.begin() + Timeline::maxEvents / 10);
+void appendBounded(std::vector<Item>& items, Item item, std::size_t most) {
+    if (items.size() >= most) {
+        items.erase(items.begin(), items.begin() + static_cast<std::ptrdiff_t>(most / 10));
     }
     items.push_back(std::move(item));
 }
@@ -20,7 +22,9 @@ void History::add(SamplePtr sample) {
     if (!samples_.empty() && sample->timeS <= samples_.back()->timeS) {
         return;
     }
-    const std::size_t room = std::max(capacity_ * 64 / std::max<std::size_t>(sample->cpus.size(), 64), fewestKept);
+    constexpr std::size_t mostCpuSamples = 640000; // About 75 MB.
+    const std::size_t cpus = std::max<std::size_t>(sample->cpus.size(), 1);
+    const std::size_t room = std::max(std::min({capacity_, capacity_ * 64 / cpus, mostCpuSamples / cpus}), fewestKept);
     samples_.push_back(std::move(sample));
     while (samples_.size() > room) {
         thin();
@@ -78,11 +82,11 @@ void Timeline::apply(const Update& update) {
         machine = *newMachine;
     } else if (const auto* newSettings = std::get_if<SettingsPtr>(&update)) {
         settings = *newSettings;
-        appendBounded(pastSettings, {history.extent().toS, settings});
+        appendBounded(pastSettings, {history.extent().toS, settings}, mostPastSettings);
     } else if (const auto* sample = std::get_if<SamplePtr>(&update)) {
         history.add(*sample);
     } else {
-        appendBounded(events, std::get<Event>(update));
+        appendBounded(events, std::get<Event>(update), maxEvents);
     }
 }
 

@@ -26,7 +26,7 @@ public:
     static constexpr std::size_t liveCapacity = 2400;
     static constexpr std::size_t fileCapacity = 40000;
 
-    /// Holds `capacity` samples of up to 64 CPUs, and fewer of more.
+    /// Holds `capacity` samples, and fewer where there are many CPUs.
     explicit History(std::size_t capacity = liveCapacity) : capacity_(capacity) {}
 
     /// One that is not later than the last is left out.

@@ -118,7 +118,8 @@ void longestStall(benchmark::State& state) {
     state.counters["stall_ms"] = static_cast<double>(longestMs);
 }
 
-/// Cycles loads, knobs and reports. The heap after all cycles is set against that after the first fifth.
+/// Cycles loads, knobs and reports. The heap after all cycles is set against that after half, when the history
+/// of settings is full.
 void soak(benchmark::State& state) {
     const auto window = demoWindow("hybrid", 0.1);
     while (window->feed().timeline().history.all().size() < 10) {
@@ -136,17 +137,18 @@ void soak(benchmark::State& state) {
         live.loads.stop({});
         benchmark::DoNotOptimize(window->reportMaker()({})->image());
         QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
-        state.counters[cycle <= state.max_iterations / 5 ? "early_mib" : "late_mib"] =
+        state.counters[cycle <= state.max_iterations / 2 ? "early_mib" : "late_mib"] =
             static_cast<double>(mallinfo2().uordblks) / (1U << 20U);
     }
 }
 
 BENCHMARK(longestStall)->Iterations(1500);
-BENCHMARK(soak)->Iterations(200);
+BENCHMARK(soak)->Iterations(220);
 BENCHMARK(sample)->Arg(512)->Arg(4096)->Unit(benchmark::kMillisecond)->MinTime(2);
 BENCHMARK(frame)->Arg(8)->Arg(512)->Unit(benchmark::kMillisecond)->Iterations(150);
 BENCHMARK(historyMemory)->Arg(1)->Arg(24)->Unit(benchmark::kMillisecond)->Iterations(1);
-BENCHMARK(openRecording)->Arg(1)->Arg(10)->Unit(benchmark::kMillisecond)->Iterations(1);
+BENCHMARK(openRecording)->Arg(1)->Unit(benchmark::kMillisecond)->Iterations(10);
+BENCHMARK(openRecording)->Arg(10)->Unit(benchmark::kMillisecond)->Iterations(1);
 
 } // namespace
 } // namespace turboscope

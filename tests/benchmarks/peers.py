@@ -101,7 +101,7 @@ def steady_costs():
         allowed = 2 + len(os.sched_getaffinity(0))
         row("`watch`: wake-ups a second", f"{watch_wakes:.1f}", f"{allowed} allowed", watch_wakes / allowed, 1)
         row("Window visible: CPU time", f"{window_pct:.2f}%", f"s-tui {s_tui_pct:.2f}%", window_pct / s_tui_pct, 0.75)
-        output_of("xdotool", "search", "--onlyvisible", "--pid", str(window.pid), "windowminimize", "--sync")
+        output_of("xdotool", "search", "--onlyvisible", "--pid", str(window.pid), "windowminimize")
         time.sleep(2)
         (htop_pct, _), (window_pct, _) = costs([htop, window])
         row("Window minimised: CPU time", f"{window_pct:.3f}%", f"htop {htop_pct:.3f}%", window_pct / htop_pct, 0.5)
@@ -171,7 +171,7 @@ def endurance():
     measure = "Longest stall: 512 simulated CPUs at 0.05 s, real CPUs loaded"
     row(measure, f"{stall['stall_ms']:.0f} ms", "100 ms allowed", stall["stall_ms"] / 100, 1)
     early, late = soak["early_mib"], soak["late_mib"]
-    row("Heap after 200 cycles of loads, knobs and reports against 40", f"{late:.1f} MiB", f"{early:.1f} MiB", late / early, 1.2)
+    row("Heap after 220 cycles of loads, knobs and reports against 110", f"{late:.1f} MiB", f"{early:.1f} MiB", late / early, 1.05)
 
 
 def probe():
@@ -180,7 +180,8 @@ def probe():
     row("Probe: time for each CPU", f"{slowest_us:.0f} µs", "50 µs allowed", slowest_us / 50, 1)
     for result in results:
         error = result["median_error_pct"]
-        row(f"Probe: median error, {result['load']}", f"{error:.2f}%", "0.5% aimed at", error / 0.5, 1)
+        against = f"0.5% aimed at; the reference repeats within {result['reference_spread_pct']:.2f}%"
+        row(f"Probe: median error, {result['load']}", f"{error:.2f}%", against, error / 0.5, 1)
 
 
 print("| Measure | Turboscope | Against | Ratio | At most | |\n|---|--:|--:|--:|--:|---|")

@@ -31,6 +31,7 @@ double referenceMhz() {
 Json measure(const std::string& name, Os& os, int cpu) {
     constexpr int trials = 200;
     std::vector<double> errorsPct;
+    std::vector<double> spreadsPct;
     std::vector<double> costsUs;
     pinThread(cpu);
     for (int trial = 0; trial < trials; ++trial) {
@@ -38,12 +39,16 @@ Json measure(const std::string& name, Os& os, int cpu) {
         const double startS = os.now().steadyS;
         const double probedMhz = probeThisCpuMhz();
         costsUs.push_back(1e6 * (os.now().steadyS - startS));
-        if (const double errorPct = 100 * std::abs(probedMhz / referenceMhz() - 1); known(errorPct)) {
-            errorsPct.push_back(errorPct);
+        const double firstMhz = referenceMhz();
+        const double secondMhz = referenceMhz(); // How far the clock itself moves meanwhile.
+        if (known(probedMhz + firstMhz + secondMhz)) {
+            errorsPct.push_back(100 * std::abs(probedMhz / firstMhz - 1));
+            spreadsPct.push_back(100 * std::abs(secondMhz / firstMhz - 1));
         }
     }
     return {{"load", name},
             {"median_error_pct", summarize(errorsPct).median},
+            {"reference_spread_pct", summarize(spreadsPct).median},
             {"readings", errorsPct.size()},
             {"median_us", summarize(costsUs).median}};
 }
