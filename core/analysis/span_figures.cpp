@@ -73,7 +73,7 @@ std::vector<StepShare> timeAtSteps(const Machine& machine, std::span<const Sampl
     std::vector<StepShare> shares;
     for (const auto& [step, busyS] : busySByStep) {
         const double mhz = originMhz + step * stepMhz;
-        shares.push_back({!stepped ? formatClock(mhz) : step < 0 ? "below" : stepName(step), mhz, 100 * busyS / allS});
+        shares.push_back({!stepped ? formatClock(mhz) : step < 0 ? "< base" : stepName(step), mhz, 100 * busyS / allS});
     }
     return shares;
 }

@@ -99,7 +99,9 @@ void TimeChart::drawHeading(QPainter& painter) const {
         painter.drawText(right + 12, baseline, entry->name);
     }
     painter.setPen(theme().muted);
-    painter.drawText(left, baseline, small.elidedText(caption, Qt::ElideRight, right - left - 12));
+    if (const int room = right - left - 12; 2 * room > small.horizontalAdvance(caption) + 60) {
+        painter.drawText(left, baseline, small.elidedText(caption, Qt::ElideRight, room));
+    }
     if (bottom_) {
         painter.drawText(area().right() + 30, area().bottom() + small.ascent() + 9,
                          data_->span.toS - data_->originS < 3600 ? tr("min:s") : tr("h:min:s"));

@@ -60,6 +60,18 @@ std::string stepBars(const std::vector<StepShare>& shares) {
     return text.empty() ? text : translated(QT_TRANSLATE_NOOP("Report", "Busy time at each step")) + '\n' + text;
 }
 
+/// ministat's plots without its table, which is wider than 72 columns and says what ours does.
+std::string dotPlots(const Comparison& comparison) {
+    const std::string whole = ministatOf(comparison, 70);
+    std::string plots;
+    bool inTable = false;
+    for (const std::string_view line : words(whole, "\n")) {
+        inTable = line.starts_with("    N ") || (inTable && !line.starts_with("# "));
+        plots += inTable ? "" : std::string(line) + '\n';
+    }
+    return plots;
+}
+
 /// The hardware's own counts, where there are any.
 Section packageSection(const Sample& mean) {
     Section section{translated(QT_TRANSLATE_NOOP("Report", "Packages"))};
@@ -162,7 +174,7 @@ Report::Report(const Comparison& comparison, const ReportText& text) {
     const bool plottable =
         std::all_of(sets.begin(), sets.end(), [](const ComparedSet& set) { return set.summary.count >= 3; }) &&
         sets.size() <= 9;
-    blocks_.push_back({{}, std::move(chart), height, plottable ? ministatOf(comparison, 70) : ""});
+    blocks_.push_back({{}, std::move(chart), height, plottable ? dotPlots(comparison) : ""});
     for (const Section& section : resultSections(comparison)) {
         add(section);
     }

@@ -13,7 +13,7 @@ CoreTiles::CoreTiles(ViewState& view) : view_(view) {
     setAccessibleName(tr("Cores"));
     setFocusPolicy(Qt::TabFocus);
     setMinimumSize(190, 120);
-    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Preferred);
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
 }
 
 void CoreTiles::present(MachinePtr machine, SamplePtr sample, std::map<int, std::string> loads) {
