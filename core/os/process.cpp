@@ -12,6 +12,7 @@
 
 #include <chrono>
 #include <csignal>
+#include <cstdio>
 
 extern "C" char** environ; // NOLINT(readability-redundant-declaration): FreeBSD's headers do not declare it.
 
@@ -161,6 +162,7 @@ GuardedCommand::GuardedCommand(const Strings& command, CpuSet cpus, CommandOutpu
     Pipe lifeline = makePipe();
     Pipe report = makePipe();
     Pipe captured = output == CommandOutput::Capture ? makePipe() : Pipe();
+    std::fflush(nullptr); // Or the guard would hold a copy of what we have yet to print.
     guard_ = fork();
     if (guard_ < 0) {
         throw Error("cannot start {}: {}", quote(command[0]), errnoText(errno));

@@ -176,7 +176,7 @@ QByteArray Report::html() const {
     }
     const QString style = sectionStyleSheet() + QString("body { background: %1; font: 14px system-ui, sans-serif; "
                                                         "max-width: %2px; margin: 32px auto; padding: 0 16px; }\n"
-                                                        "img { display: block; width: 100%; }\n")
+                                                        "img { display: block; width: 100%; margin-top: 8px; }\n")
                                                     .arg(theme().surface.name())
                                                     .arg(bodyWidth);
     return ("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" "
