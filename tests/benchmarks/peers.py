@@ -101,7 +101,8 @@ def steady_costs():
         allowed = 2 + len(os.sched_getaffinity(0))
         row("`watch`: wake-ups a second", f"{watch_wakes:.1f}", f"{allowed} allowed", watch_wakes / allowed, 1)
         row("Window visible: CPU time", f"{window_pct:.2f}%", f"s-tui {s_tui_pct:.2f}%", window_pct / s_tui_pct, 0.75)
-        output_of("xdotool", "search", "--onlyvisible", "--pid", str(window.pid), "windowminimize")
+        window_id = output_of("xdotool", "search", "--onlyvisible", "--pid", str(window.pid)).split()[-1]
+        output_of("xdotool", "windowminimize", "--sync", window_id)
         time.sleep(2)
         (htop_pct, _), (window_pct, _) = costs([htop, window])
         row("Window minimised: CPU time", f"{window_pct:.3f}%", f"htop {htop_pct:.3f}%", window_pct / htop_pct, 0.5)
@@ -149,13 +150,18 @@ def timing_overhead():
     row("The time reported for `true`", f"{our_us:.0f} µs", f"hyperfine {their_us:.0f} µs", our_us / their_us, 1)
 
 
-def inner_benchmarks(names):
-    report = output_of(TOOLS / "inner_benchmarks", "--benchmark_format=json", f"--benchmark_filter={names}")
-    return json.loads(report)["benchmarks"]
+def inner_benchmarks(names, repetitions=1):
+    """In the order of their arguments; with repetitions, which are interleaved, the median of each."""
+    options = [f"--benchmark_filter={names}", f"--benchmark_repetitions={repetitions}", "--benchmark_format=json"]
+    if repetitions > 1:
+        options.append("--benchmark_enable_random_interleaving")
+    results = json.loads(output_of(TOOLS / "inner_benchmarks", *options))["benchmarks"]
+    results = [result for result in results if repetitions == 1 or result.get("aggregate_name") == "median"]
+    return sorted(results, key=lambda result: (result["family_index"], result["per_family_instance_index"]))
 
 
 def growth():
-    results = inner_benchmarks("frame|sample|historyMemory|openRecording")
+    results = inner_benchmarks("frame|sample", 5) + inner_benchmarks("historyMemory|openRecording")
     for name, measure, field, unit, limit in [
         ("frame", "A frame with 512 simulated CPUs against 8", "cpu_time", "ms", 2),
         ("sample", "A sample of 4096 simulated CPUs against 512", "cpu_time", "ms", 9),

@@ -1,31 +1,34 @@
 // The probe against a long loop of other instructions on the same CPU, idle and under each workload. Prints JSON.
 #include "machine/detect.h"
 #include "os/native.h"
-#include "os/own_cost.h"
 #include "os/probe.h"
 #include "session/session.h"
-
-#include <bit>
 
 namespace turboscope {
 namespace {
 
-/// A million dependent rotations of one cycle each. `missing` if the thread lost its CPU meanwhile.
+/// A million cycles of dependent multiplications, timed in slices. The median slice counts, since interrupts,
+/// and in a virtual machine the host's too, take time from some. A multiplication takes 3 cycles on all but Atoms.
 double referenceMhz() {
-    constexpr int laps = 8000;
+    constexpr int slices = 21;
+    constexpr int laps = 128;
     constexpr int perLap = 128;
-    std::uint64_t value = 1;
-    const double startCpuS = threadCost().cpuS;
-    const auto start = std::chrono::steady_clock::now();
-    for (int lap = 0; lap < laps; ++lap) {
+    std::vector<double> mhz;
+    mhz.reserve(slices);
+    std::uint64_t value = 3;
+    for (int slice = 0; slice < slices; ++slice) {
+        const auto start = std::chrono::steady_clock::now();
+        for (int lap = 0; lap < laps; ++lap) {
 #pragma GCC unroll 128
-        for (int i = 0; i < perLap; ++i) {
-            value = std::rotl(value, 1);
-            asm volatile("" : "+r"(value));
+            for (int i = 0; i < perLap; ++i) {
+                value *= value;
+                asm volatile("" : "+r"(value));
+            }
         }
+        mhz.push_back(3 * laps * perLap /
+                      std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count());
     }
-    const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    return threadCost().cpuS - startCpuS < seconds ? missing : laps * perLap / seconds / 1e6;
+    return summarize(mhz).median;
 }
 
 Json measure(const std::string& name, Os& os, int cpu) {
