@@ -127,6 +127,10 @@ Comparison headedBy(const Result& result, double confidencePct) {
                                      [](const Factor& each) { return each.name == "threads"; });
     Comparison comparison{result.plan.name, result.plan.description, result.plan.view,
                           threads ? "threads" : "active cores", confidencePct};
+    if (const Plan& plan = result.plan; plan.hasCommand()) {
+        comparison.description += fmt::format("{}Command: {}{}", plan.description.empty() ? "" : " ", plan.shellCommand,
+                                              join(plan.command, " "));
+    }
     comparison.machine = result.machine;
     comparison.settings = result.settings;
     return comparison;
