@@ -4,18 +4,68 @@
 #include "format/summary.h"
 #include "text/json_text.h"
 
+#include <cctype>
 #include <filesystem>
+#include <map>
 
 namespace turboscope {
 namespace {
 
-std::string ladderPath() {
-    return dataFolder() + "/measured-ladder.json";
-}
-
-/// A home folder may be shared between machines.
 std::string ladderKey(const Machine& machine) {
     return fmt::format("{}, {} CPUs", machineTitle(machine), machine.cpus.size());
+}
+
+/// Percent-encoded, so that different texts give different names.
+std::string asFileName(std::string_view text) {
+    std::string name;
+    for (const unsigned char c : text) {
+        const bool plain = c < 128 && (std::isalnum(c) != 0 || holds(std::string_view(" ,-"), c));
+        name += plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+    }
+    return name;
+}
+
+/// Each machine writes a file of its own, so that none can undo another's write.
+std::filesystem::path ladderFolder(const Machine& machine) {
+    return dataFolder() + "/measured-ladders/" + asFileName(ladderKey(machine));
+}
+
+std::string ladderFileName(const std::string& host) {
+    return asFileName(host) + ".json";
+}
+
+/// The files that may hold the machine's ladder, the best first. Those of other hosts count, since a host's name can
+/// change.
+std::vector<std::filesystem::path> ladderFiles(const Machine& machine, const std::string& host) {
+    std::multimap<std::filesystem::file_time_type, std::filesystem::path, std::greater<>> byTime;
+    std::error_code none;
+    for (const auto& entry : std::filesystem::directory_iterator(ladderFolder(machine), none)) {
+        if (entry.path().extension() == ".json") {
+            byTime.emplace(entry.last_write_time(none), entry.path());
+        }
+    }
+    std::vector<std::filesystem::path> files{ladderFolder(machine) / ladderFileName(host)};
+    for (const auto& [time, path] : byTime) {
+        files.push_back(path);
+    }
+    files.emplace_back(dataFolder() + "/measured-ladder.json"); // Version 1 of the data folder has this one alone.
+    return files;
+}
+
+std::vector<TurboStep> readLadder(const std::string& path, const Machine& machine) {
+    std::vector<TurboStep> ladder;
+    try {
+        const Json json = parseJson(LineReader::open(path).rest(maxLineBytes));
+        for (const Json& step : arrayAt(json, "steps")) {
+            if (textAt(json, "machine") == ladderKey(machine) && numberAt(step, "mhz") > 0 &&
+                integerAt(step, "active_cores") > 0) {
+                ladder.push_back({integerAt(step, "active_cores"), numberAt(step, "mhz")});
+            }
+        }
+    } catch (const Error&) {
+        return {}; // None has been measured, and measuring again replaces a damaged one.
+    }
+    return ladder;
 }
 
 /// Foreign load keeps more cores active than the arm says, so clean runs count alone where there are any.
@@ -55,33 +105,27 @@ std::vector<TurboStep> measuredLadderOf(const Result& result) {
     return ladder.empty() || ladder.front().activeCores == 1 ? ladder : std::vector<TurboStep>();
 }
 
-void rememberLadder(const Result& result) {
+void rememberLadder(const Result& result, const std::string& host) {
     Json steps = Json::array();
     for (const TurboStep& step : measuredLadderOf(result)) {
         steps.push_back({{"active_cores", step.activeCores}, {"mhz", step.mhz}});
     }
+    const std::filesystem::path folder = ladderFolder(*result.machine);
     std::error_code failure;
     if (!steps.empty() && result.machine->origin == Origin::Native &&
-        (std::filesystem::create_directories(dataFolder(), failure), !failure)) {
-        replaceFile(ladderPath(),
+        (std::filesystem::create_directories(folder, failure), !failure)) {
+        replaceFile(folder / ladderFileName(host),
                     toLine({{"version", 1}, {"machine", ladderKey(*result.machine)}, {"steps", steps}}) + '\n');
     }
 }
 
-std::vector<TurboStep> rememberedLadder(const Machine& machine) {
-    std::vector<TurboStep> ladder;
-    try {
-        const Json json = parseJson(LineReader::open(ladderPath()).rest(maxLineBytes));
-        for (const Json& step : arrayAt(json, "steps")) {
-            if (textAt(json, "machine") == ladderKey(machine) && numberAt(step, "mhz") > 0 &&
-                integerAt(step, "active_cores") > 0) {
-                ladder.push_back({integerAt(step, "active_cores"), numberAt(step, "mhz")});
-            }
+std::vector<TurboStep> rememberedLadder(const Machine& machine, const std::string& host) {
+    for (const std::filesystem::path& path : ladderFiles(machine, host)) {
+        if (auto ladder = readLadder(path, machine); !ladder.empty()) {
+            return ladder;
         }
-    } catch (const Error&) {
-        return {}; // None has been measured, and measuring again replaces a damaged one.
     }
-    return ladder;
+    return {};
 }
 
 } // namespace turboscope

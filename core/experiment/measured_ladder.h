@@ -1,6 +1,7 @@
 #pragma once
 
 #include "experiment/result.h"
+#include "process/identity.h"
 
 namespace turboscope {
 
@@ -8,8 +9,9 @@ namespace turboscope {
 /// for one that a cap or turbo being off held down.
 std::vector<TurboStep> measuredLadderOf(const Result& result);
 
-/// Keeps a real machine's measured ladder in the user's data folder, for that CPU alone.
-void rememberLadder(const Result& result);
-std::vector<TurboStep> rememberedLadder(const Machine& machine);
+/// Keeps a real machine's measured ladder in the user's data folder, which several machines may share.
+void rememberLadder(const Result& result, const std::string& host = hostName());
+/// This host's own, else the newest that was measured on the same CPU. Empty if there is none.
+std::vector<TurboStep> rememberedLadder(const Machine& machine, const std::string& host = hostName());
 
 } // namespace turboscope

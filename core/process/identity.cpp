@@ -49,11 +49,15 @@ void returnToUser() {
     }
 }
 
-std::string userAtHost() {
+std::string hostName() {
     std::array<char, 256> host{};
     gethostname(host.data(), host.size() - 1);
+    return host.data();
+}
+
+std::string userAtHost() {
     const passwd* entry = getpwuid(getuid());
-    return fmt::format("{}@{}", entry != nullptr ? entry->pw_name : "?", host.data());
+    return fmt::format("{}@{}", entry != nullptr ? entry->pw_name : "?", hostName());
 }
 
 } // namespace turboscope

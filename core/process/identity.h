@@ -9,6 +9,7 @@ bool elevatedFromUser();
 /// Becomes that user permanently, with their groups and home. Does nothing unless elevatedFromUser().
 void returnToUser();
 
+std::string hostName();
 /// "user@host", for a report that is asked to name them.
 std::string userAtHost();
 

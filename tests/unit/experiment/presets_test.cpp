@@ -2,6 +2,9 @@
 #include "experiment/measured_ladder.h"
 #include "support/rig.h"
 
+#include <filesystem>
+#include <fstream>
+
 namespace turboscope {
 namespace {
 
@@ -132,8 +135,46 @@ TEST(MeasuredLadder, IsRememberedForThatRealMachineAlone) {
     EXPECT_EQ(rememberedLadder(real).size(), 4);
     real.identity.brand = "Another CPU";
     EXPECT_THAT(rememberedLadder(real), IsEmpty());
-    folder.write("turboscope/measured-ladder.json", "{damaged");
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder.path())) {
+        if (entry.is_regular_file()) {
+            std::ofstream(entry.path()) << "{damaged";
+        }
+    }
     EXPECT_THAT(rememberedLadder(*result.machine), IsEmpty());
+}
+
+TEST(MeasuredLadder, IsKeptForEachMachineThatSharesTheFolder) {
+    const ScratchFolder folder;
+    setenv("XDG_DATA_HOME", folder.path().c_str(), 1);
+    std::filesystem::create_directory(dataFolder());
+    std::filesystem::copy(TURBOSCOPE_SOURCE_DIR "/tests/data/measured-ladder-v1.json",
+                          dataFolder() + "/measured-ladder.json");
+    Result result = Rig("hybrid").run(presetWith("turbo-ladder", 2));
+    const auto measure = [&](const std::string& brand, const std::string& host, double mhz) {
+        Machine machine = *result.machine;
+        machine.origin = Origin::Native;
+        machine.identity.brand = brand;
+        result.machine = std::make_shared<const Machine>(machine);
+        for (turboscope::Run& run : result.runs) {
+            run.value = mhz;
+        }
+        rememberLadder(result, host);
+        return machine;
+    };
+    const Machine twin = measure("One/Model", "a", 3000);
+    measure("One/Model", "b", 3100);
+    const Machine other = measure("Other", "b", 3200);
+    EXPECT_EQ(rememberedLadder(twin, "a").at(0).mhz, 3000);
+    EXPECT_EQ(rememberedLadder(twin, "b").at(0).mhz, 3100);
+    EXPECT_EQ(rememberedLadder(other, "b").at(0).mhz, 3200);
+    EXPECT_EQ(rememberedLadder(other, "renamed").at(0).mhz, 3200);
+
+    Machine ofVersion1 = other;
+    ofVersion1.identity.brand = "AMD Ryzen 7 5800X 8-Core Processor";
+    ofVersion1.cpus.resize(16);
+    const std::vector<TurboStep> ladder = rememberedLadder(ofVersion1);
+    ASSERT_EQ(ladder.size(), 2);
+    EXPECT_EQ(std::pair(ladder[1].activeCores, ladder[1].mhz), std::pair(8, 4550.0));
 }
 
 } // namespace
