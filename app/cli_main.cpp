@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "command_line.h"
 
+#include "files/input_files.h"
 #include "process/signals.h"
 #include "tuning/keep.h"
 
@@ -46,6 +47,7 @@ public:
         } else {
             catchStopSignals();
         }
+        protectInputs();
         try {
             return chosen_(given_);
         } catch (const OutputClosed&) {
@@ -54,6 +56,18 @@ public:
     }
 
 private:
+    void protectInputs() const {
+        // The words of a command may name its program or its data. A preset's name is no file.
+        Strings inputs = given_.command;
+        inputs.insert(inputs.end(), given_.machine.captures.begin(), given_.machine.captures.end());
+        for (const std::string& operand : given_.operands) {
+            if (name_ != "experiment" || !holds(presetNames(), operand)) {
+                inputs.push_back(operand);
+            }
+        }
+        std::for_each(inputs.begin(), inputs.end(), protectInput);
+    }
+
     CLI::App& add(const std::string& name, const std::string& purpose, int (*command)(const Arguments&),
                   const Strings& formats = {"text", "json", "csv"}) {
         CLI::App& sub = *app_.add_subcommand(name, purpose);
@@ -130,6 +144,7 @@ private:
         sub.add_option("-o,--output", given_.output, "The file, or - for standard output")
             ->type_name("FILE.prom")
             ->required();
+        sub.add_flag("--force", given_.force, "Replace the file even if it holds more than Turboscope's metrics");
         addSamplingOptions(sub, given_.machine, given_.intervalS);
         sub.add_option("-n,--count", given_.count, "Stop after so many samples")->type_name("N");
         addRatedClockOption(sub, given_.ratedMhz);

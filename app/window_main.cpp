@@ -29,6 +29,7 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): only a m
     app.add_option("--duration", launch.durationS, "Sample this long, then exit")->type_name("S");
     app.add_option("--screenshot", launch.screenshot, "Write a picture of the window, then exit")->type_name("OUT.png");
     app.add_option("--report", launch.report, "Write a report, then exit")->type_name("OUT.png|pdf|svg|html|txt");
+    app.add_flag("--force", launch.force, "Replace the screenshot or the report if it exists");
     app.add_option("--title", launch.title, "Of the report");
     app.add_option("--note", launch.note, "A note in the report");
     app.add_flag("--hide-tasks", launch.hideTasks, "Leave the names of tasks out of the report");

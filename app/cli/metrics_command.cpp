@@ -13,7 +13,7 @@ int metricsCommand(const Arguments& arguments) {
     tell(session.startNotes());
     std::optional<MetricsFile> file;
     if (arguments.output != "-") {
-        file.emplace(arguments.output);
+        file.emplace(arguments.output, arguments.ifExists());
     }
     const MachinePtr machine = session.describe();
     if (arguments.ratedMhz) {

@@ -66,9 +66,7 @@ void runAndSave(Session& session, Result& result, const std::string& path, IfExi
     const auto run = [&](Control* control) {
         // An older file is replaced only once there is a run to put in its place.
         std::optional<ResultWriter> writer;
-        if (ifExists == IfExists::Replace && isPath(path)) {
-            checkWritable(path);
-        } else {
+        if (ifExists != IfExists::Replace || !isPath(path)) {
             writer.emplace(path, ifExists, result);
         }
         const RemoveIfEmpty tidy{result, writer && ifExists != IfExists::Append ? path : ""};
@@ -164,7 +162,11 @@ void finishResult(const Arguments& arguments, Session& session, Result& result, 
         }
         session.checkResumable(result);
     }
-    runAndSave(session, result, path, resumed ? IfExists::Append : arguments.ifExists());
+    // --force is for the file that the user named, and not for one that another machine has just begun.
+    const IfExists ifNew = arguments.output.empty() ? IfExists::Refuse : arguments.ifExists();
+    const IfExists ifExists = resumed ? IfExists::Append : ifNew;
+    checkOutput(path, ifExists);
+    runAndSave(session, result, path, ifExists);
     if (!result.complete()) {
         const std::string& demo = arguments.machine.demo;
         tell({fmt::format("stopped at {}{} runs; to go on: turboscope-cli {} {}{}", result.runsDone(),

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "files/decoding.h"
+#include "files/input_files.h"
 #include "files/line_reader.h"
 
 #include <fcntl.h>
@@ -16,6 +17,12 @@ namespace {
 
 Error cannotWrite(std::string_view path, int code) {
     return Error("cannot write {}: {}", printable(path), errnoText(code));
+}
+
+void refuseExisting(const std::string& path) {
+    if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) {
+        throw Error("{} exists already: choose another name, or pass --force to replace it", printable(path));
+    }
 }
 
 bool isRegular(int fd) {
@@ -68,6 +75,9 @@ void prepareToAppend(int fd, const std::string& path) {
 } // namespace
 
 OutputFile::OutputFile(const std::string& path, IfExists ifExists) : name_(path == "-" ? "standard output" : path) {
+    if (ifExists != IfExists::Append) {
+        checkNotInput(path);
+    }
     // Not O_TRUNC: the file is emptied only once it is known that nobody else writes it.
     const int flags = ifExists == IfExists::Append   ? O_RDWR | O_APPEND
                       : ifExists == IfExists::Refuse ? O_WRONLY | O_CREAT | O_EXCL
@@ -75,10 +85,7 @@ OutputFile::OutputFile(const std::string& path, IfExists ifExists) : name_(path 
     file_ = Descriptor(path == "-" ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
                                    : open(path.c_str(), flags | O_CLOEXEC, 0666));
     if (!file_ && errno == EEXIST) {
-        std::error_code ignored;
-        if (std::filesystem::is_regular_file(path, ignored)) {
-            throw Error("{} exists already: choose another name, or pass --force to replace it", printable(path));
-        }
+        refuseExisting(path);
         file_ = Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC)); // A device or a pipe holds nothing to lose.
     }
     if (!file_) {
@@ -119,8 +126,18 @@ void checkWritable(const std::string& path) {
     }
 }
 
-void replaceFile(const std::string& path, std::string_view bytes) {
+void checkOutput(const std::string& path, IfExists ifExists) {
+    if (ifExists != IfExists::Append) {
+        checkNotInput(path);
+    }
+    if (ifExists == IfExists::Refuse) {
+        refuseExisting(path);
+    }
     checkWritable(path);
+}
+
+void replaceFile(const std::string& path, std::string_view bytes) {
+    checkOutput(path, IfExists::Replace);
     std::error_code failure;
     if (path == "-" || (std::filesystem::exists(path, failure) && !std::filesystem::is_regular_file(path, failure))) {
         OutputFile(path, IfExists::Replace).write(bytes);
@@ -129,7 +146,10 @@ void replaceFile(const std::string& path, std::string_view bytes) {
     const std::string target = std::filesystem::weakly_canonical(path, failure).string();
     const std::string draft = fmt::format("{}.{}.part", target, getpid());
     const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-    int code = file ? writeAll(file.get(), bytes) : errno;
+    if (!file) {
+        throw cannotWrite(path, errno);
+    }
+    int code = writeAll(file.get(), bytes);
     if (code == 0 && rename(draft.c_str(), target.c_str()) != 0) {
         code = errno;
     }

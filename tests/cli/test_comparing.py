@@ -118,5 +118,5 @@ class Comparing(CliTest):
         recordings = [str(SOURCE / f"tests/data/guests/intel-root-{each}.tscope") for each in ("idle", "loaded")]
         for files, wanted in ((["a.txt"], "on average"), (["a.txt", "b.txt", "--label", "<b>x"], "higher than <b>x"),
                               (recordings, "Busy clock")):
-            self.execute(["turboscope", *files, "--report", "out.txt"])
+            self.execute(["turboscope", *files, "--report", "out.txt", "--force"])
             self.assertIn(wanted, self.read("out.txt"))

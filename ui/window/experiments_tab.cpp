@@ -1,6 +1,7 @@
 #include "window/experiments_tab.h"
 
 #include "experiment/kept_results.h"
+#include "files/input_files.h"
 #include "format/summary.h"
 #include "model/qt_text.h"
 #include "style/widgets.h"
@@ -167,6 +168,7 @@ void ExperimentsTab::loadPlan() {
             !path.empty()) {
             LineReader lines = LineReader::open(path);
             open(readPlan(lines));
+            protectInput(path);
         }
     });
 }

@@ -1,6 +1,7 @@
 #include "window/launch.h"
 
 #include "describe/machine_queries.h"
+#include "files/input_files.h"
 #include "model/qt_text.h"
 #include "process/identity.h"
 #include "process/signals.h"
@@ -14,6 +15,8 @@
 #include <QSocketNotifier>
 #include <QTimer>
 #include <QTranslator>
+
+#include <filesystem>
 
 namespace turboscope {
 namespace {
@@ -49,6 +52,19 @@ void checkRemote(const Launch& launch) {
     }
 }
 
+void checkOutputs(const Launch& launch) {
+    std::set<std::filesystem::path> targets;
+    for (const std::string& path : {launch.screenshot, launch.report}) {
+        if (path.empty()) {
+            continue;
+        }
+        checkOutput(path, launch.force ? IfExists::Replace : IfExists::Refuse);
+        if (!targets.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path))).second) {
+            throw UsageError("--screenshot and --report name the same file: give each its own");
+        }
+    }
+}
+
 void checkLaunch(const Launch& launch) {
     if (launch.host) {
         checkRemote(launch);
@@ -73,15 +89,15 @@ void checkLaunch(const Launch& launch) {
     if (!launch.report.empty()) {
         Report::checkPath(launch.report);
     }
-    if (!launch.screenshot.empty()) {
-        if (!lowerCase(launch.screenshot).ends_with(".png")) {
-            throw UsageError("a screenshot's name must end in .png, and {} does not", quote(launch.screenshot));
-        }
-        checkWritable(launch.screenshot);
+    if (!launch.screenshot.empty() && !lowerCase(launch.screenshot).ends_with(".png")) {
+        throw UsageError("a screenshot's name must end in .png, and {} does not", quote(launch.screenshot));
     }
     for (const std::string& file : launch.files) {
         checkReadable(file);
+        protectInput(file);
     }
+    std::for_each(launch.machine.captures.begin(), launch.machine.captures.end(), protectInput);
+    checkOutputs(launch);
 }
 
 void choosePlatform(const Launch& launch) {
@@ -174,6 +190,7 @@ void writeFiles(const Launch& launch, MainWindow& window) {
     if (launch.ratedMhz) {
         checkRatedClock(*window.feed().timeline().machine, *launch.ratedMhz);
     }
+    checkOutputs(launch); // A file may have appeared during the measurement.
     window.view().showAll();
     for (int pass = 0; pass < 4; ++pass) { // Charts that one pass adds or resizes are laid out by the next.
         QApplication::processEvents();

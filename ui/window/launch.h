@@ -26,6 +26,7 @@ struct Launch {
     std::optional<double> durationS;
     std::string screenshot;
     std::string report;
+    bool force = false;
     std::string title;
     std::string note;
     bool nameHost = false;

@@ -1,5 +1,6 @@
 #include "window/main_window.h"
 
+#include "files/input_files.h"
 #include "format/summary.h"
 #include "model/qt_text.h"
 #include "model/remote_feed.h"
@@ -68,6 +69,9 @@ MainWindow::MainWindow(std::unique_ptr<Session> session, const WindowOptions& op
 MainWindow::MainWindow(const std::string& path, const WindowOptions& options, std::optional<std::string> text)
     : options_(options),
       fileName_(path == "-" ? tr("standard input") : qs(printable(QFileInfo(qs(path)).fileName().toStdString()))) {
+    if (!text) {
+        protectInput(path);
+    }
     auto file = std::make_unique<FileFeed>(path, std::move(text));
     FileFeed& reading = *file;
     stored_ = std::move(file);

@@ -3,6 +3,7 @@
 #include "charts/overlay_chart.h"
 #include "charts/result_chart.h"
 #include "charts/trade_off_chart.h"
+#include "files/input_files.h"
 #include "model/qt_text.h"
 #include "report/report.h"
 #include "style/widgets.h"
@@ -98,6 +99,9 @@ void ResultView::present(ComparedFiles files, const CompareOptions& options) {
     layoutBar_->setVisible(tuning() == nullptr);
     for (QPushButton* button : {try_, keep_}) {
         button->setVisible(offersWinner_ && tuning() != nullptr && !tuning()->winningChanges().empty());
+    }
+    for (const ComparedFile& file : files) {
+        protectInput(file.path);
     }
     files_ = std::move(files);
     placeholder_->hide();
