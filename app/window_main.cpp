@@ -32,7 +32,8 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): only a m
     app.add_flag("--force", launch.force, "Replace the screenshot or the report if it exists");
     app.add_option("--title", launch.title, "Of the report");
     app.add_option("--note", launch.note, "A note in the report");
-    app.add_flag("--hide-tasks", launch.hideTasks, "Leave the names of tasks out of the report");
+    app.add_flag("--hide-tasks", launch.hideTasks,
+                 "Leave commands and the names of tasks out of the report and the screenshot");
     app.add_flag("--name-host", launch.nameHost, "Name this user and host in the report");
     addCompareOptions(app, launch.comparing);
     return runProgram(app, {argv + 1, argv + argc}, [&] {

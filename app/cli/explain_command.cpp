@@ -10,6 +10,7 @@
 #include "session/waker_trace.h"
 #include "text/json_text.h"
 #include "text/quantities.h"
+#include "text/redaction.h"
 
 namespace turboscope {
 namespace {
@@ -45,6 +46,13 @@ Strings whatWasJudged(TimeSpan all, const Sample& judged) {
         formatDuration(all.lengthS()), formatDuration(judged.durationS), formatDuration(judged.timeS - all.fromS))};
 }
 
+Strings redactedNotes(Strings notes) {
+    for (std::string& note : notes) {
+        note = redacted(note, TextKind::Prose);
+    }
+    return notes;
+}
+
 Json explanationJson(const Machine& machine, const Explanation& explanation, const EvidenceNotes& reading) {
     Json findings = Json::array();
     for (const Finding& finding : explanation.findings) {
@@ -71,8 +79,8 @@ Json explanationJson(const Machine& machine, const Explanation& explanation, con
             {"unseen", jsonText(explanation.unseen)},
             {"simulated", machine.simulated()},
             {"checks", checks},
-            {"read", reading.read},
-            {"warnings", reading.warnings},
+            {"read", redactedNotes(reading.read)},
+            {"warnings", redactedNotes(reading.warnings)},
             {"top", {{"mhz", jsonNumber(top.mhz, 0)}, {"source", jsonText(top.origin)}, {"estimate", top.estimate}}}};
 }
 
@@ -169,7 +177,7 @@ std::string explanationMarkdown(const Machine& machine, const Explanation& expla
         }
     }
     for (const std::string& note : reading.notes()) {
-        text += fmt::format("\nNote: {}\n", escapeMarkdown(withoutFileName(note, files)));
+        text += fmt::format("\nNote: {}\n", escapeMarkdown(redacted(withoutFileName(note, files), TextKind::Prose)));
     }
     return text;
 }

@@ -2,6 +2,8 @@
 
 #include "experiment/kept_results.h"
 #include "experiment/measured_ladder.h"
+#include "experiment/redactor.h"
+#include "experiment/shown_lines.h"
 #include "process/signals.h"
 #include "text/quantities.h"
 #include "tuning/tuning_text.h"
@@ -27,7 +29,7 @@ std::string progressLine(const Result& result, const Arm& arm, double leftS) {
         "{} {}: {}{}{}", count, shownArmName(result, arm),
         formatFigure(run.value, arm.unit) +
             (result.tuning && known(run.joules) ? fmt::format(", {:.1f} J", run.joules) : ""),
-        run.taints.empty() ? "" : fmt::format(" (tainted by {})", join(run.taints.texts(), "; ")),
+        run.taints.empty() ? "" : fmt::format(" (tainted by {})", join(withoutCommands(run.taints).texts(), "; ")),
         result.complete() || result.machine->simulated()
             ? ""
             : fmt::format(", {}{} left", result.tuning ? "at most " : "", formatDuration(std::ceil(leftS))));
@@ -60,8 +62,17 @@ struct RemoveIfEmpty {
     }
 };
 
+void tellWhatRuns(const Arguments& arguments, const Result& result) {
+    if (!arguments.machine.demo.empty()) {
+        tell(result.plan.prepare.empty() ? Strings()
+                                         : Strings{"a demo runs no shell line, so the prepare step is left out"});
+    } else if (!arguments.operands.empty()) {
+        tell(linesToShow(result.plan));
+    }
+}
+
 void runAndSave(Session& session, Result& result, const std::string& path, IfExists ifExists) {
-    const auto arms = armsOf(result.plan);
+    const auto arms = armsOf(Redactor().result(result).plan);
     const std::size_t runsBefore = result.runs.size();
     const auto run = [&](Control* control) {
         // An older file is replaced only once there is a run to put in its place.
@@ -166,6 +177,7 @@ void finishResult(const Arguments& arguments, Session& session, Result& result, 
     const IfExists ifNew = arguments.output.empty() ? IfExists::Refuse : arguments.ifExists();
     const IfExists ifExists = resumed ? IfExists::Append : ifNew;
     checkOutput(path, ifExists);
+    tellWhatRuns(arguments, result);
     runAndSave(session, result, path, ifExists);
     if (!result.complete()) {
         const std::string& demo = arguments.machine.demo;

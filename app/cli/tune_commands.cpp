@@ -1,4 +1,5 @@
 #include "cli/running.h"
+#include "experiment/redactor.h"
 #include "text/json_text.h"
 #include "text/quantities.h"
 #include "tuning/keep.h"
@@ -38,7 +39,7 @@ Result newSearch(const Arguments& arguments, const Session& session) {
 } // namespace
 
 int printTuning(const Result& result, const std::string& format) {
-    const TuningOutcome outcome = outcomeOf(result);
+    const TuningOutcome outcome = outcomeOf(Redactor().result(result));
     print(formatComparison(outcome, comparisonFormatNames.find(format).value_or(ComparisonFormat::Text)));
     Strings changes;
     for (const Change& change : outcome.winningChanges()) {

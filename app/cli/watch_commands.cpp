@@ -8,6 +8,7 @@
 #include "session/recorded_clocks.h"
 #include "session/waker_trace.h"
 #include "text/quantities.h"
+#include "text/redaction.h"
 
 namespace turboscope {
 namespace {
@@ -126,7 +127,7 @@ int recordCommand(const Arguments& arguments) {
         monitor.followWakers(bestWakers(session), arguments.intervalS);
     }
     if (!arguments.command.empty()) {
-        monitor.mark(EventKind::Load, shellJoin(arguments.command));
+        monitor.mark(EventKind::Load, redacted(shellJoin(arguments.command), TextKind::Command));
     }
     const int status = sampleUntilDone(
         monitor, arguments, arguments.output == "-" ? CommandOutput::ToStandardError : CommandOutput::Inherit);

@@ -1,5 +1,6 @@
 #include "comparison/comparison.h"
 
+#include "comparison/redacted_files.h"
 #include "comparison/steps.h"
 #include "experiment/cpu_choices.h"
 #include "text/quantities.h"
@@ -135,14 +136,15 @@ NumberSet Comparison::contender(const ComparedSet& set) const {
 
 Comparison compare(const ComparedFiles& files, const CompareOptions& options) {
     Comparison comparison{.options = options};
-    describe(files, comparison);
-    gatherSets(files, comparison);
-    gatherNotes(files, comparison);
+    const ComparedFiles shown = redactedFiles(files, comparison.options);
+    describe(shown, comparison);
+    gatherSets(shown, comparison);
+    gatherNotes(shown, comparison);
     unifyUnits(comparison);
     arrange(comparison);
     judge(comparison);
     judgeAgainstFirst(comparison);
-    comparison.method = methodOf(files, comparison);
+    comparison.method = methodOf(shown, comparison);
     return comparison;
 }
 

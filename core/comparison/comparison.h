@@ -74,6 +74,7 @@ struct CompareOptions {
     Strings rows;
     std::string columns;
     bool eachArm = false; ///< Lists every arm, in place of a grid or of classes of CPU sets.
+    bool hideCommands = false;
 
     [[nodiscard]] bool choosesLayout() const { return !baseline.empty() || !rows.empty() || !columns.empty(); }
 };
@@ -130,7 +131,8 @@ struct Comparison {
     [[nodiscard]] NumberSet contender(const ComparedSet& set) const;
 };
 
-/// Takes results and numbers, not recordings. Throws a UsageError for a baseline, row or column that they lack.
+/// Takes results and numbers, not recordings, and redacts them for posting. Throws a UsageError for a baseline, row or
+/// column that they lack.
 Comparison compare(const ComparedFiles& files, const CompareOptions& options = {});
 Comparison compareArms(const Result& result, const CompareOptions& options = {});
 

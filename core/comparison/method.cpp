@@ -49,7 +49,7 @@ std::string workOf(const Result& result) {
     text += varies(plan, "cpus") ? ", pinned to each set of CPUs"
             : cpus == "all"      ? ", on all CPUs"
                                  : ", pinned to " + describeCpus(tryParseCpuList(cpus).value_or(CpuSet()));
-    text += plan.prepare.empty() ? "" : fmt::format(", after `{}`", plan.prepare);
+    text += plan.prepare.empty() || result.machine->simulated() ? "" : fmt::format(", after `{}`", plan.prepare);
     text += plan.metric.empty() ? "" : fmt::format(", with the figure picked by `{}`", plan.metric);
     return fmt::format("{}; {} of each arm{}, with {} and {} s of rest before each.", text, countOf(plan.runs, "run"),
                        plan.factors.empty() ? "" : ", shuffled in each round",

@@ -2,6 +2,7 @@
 
 #include "analysis/explain.h"
 #include "analysis/span_figures.h"
+#include "comparison/redacted_files.h"
 #include "samples/sample_mean.h"
 
 namespace turboscope {
@@ -113,9 +114,11 @@ std::vector<MachinePtr> RecordingComparison::machines() const {
 }
 
 RecordingComparison compareRecordings(const ComparedFiles& files, const CompareOptions& options) {
-    RecordingComparison comparison{.setUps = setUpDifferencesOf(files)};
-    const Strings names = shownNamesOf(files, comparison.setUps);
-    comparison.baseline = baselineAmong(files, names, options);
+    CompareOptions renamed = options;
+    const ComparedFiles shown = redactedFiles(files, renamed);
+    RecordingComparison comparison{.setUps = setUpDifferencesOf(shown)};
+    const Strings names = shownNamesOf(shown, comparison.setUps);
+    comparison.baseline = baselineAmong(shown, names, renamed);
     std::set<ClockSource> sources;
     for (std::size_t i = 0; i < files.size(); ++i) {
         const Timeline& timeline = *files[i].recording();
@@ -123,7 +126,7 @@ RecordingComparison compareRecordings(const ComparedFiles& files, const CompareO
         const ComparedRecording& recording = comparison.recordings.emplace_back(ComparedRecording{
             names[i], timeline, mergeSamples(timeline.history.all()), std::string(causeNames.of(first.cause))});
         sources.insert(meanOver(recording.mean, {}).source);
-        comparison.notes.insert(comparison.notes.end(), files[i].warnings.begin(), files[i].warnings.end());
+        comparison.notes.insert(comparison.notes.end(), shown[i].warnings.begin(), shown[i].warnings.end());
         if (std::any_of(timeline.events.begin(), timeline.events.end(),
                         [](const Event& event) { return event.kind == EventKind::Setting; })) {
             comparison.notes.push_back(fmt::format(

@@ -157,7 +157,7 @@ LoadSpec loadOf(const Plan& plan, const Arm& arm, const Machine& machine) {
 }
 
 Strings prepareCommandOf(const Plan& plan, const Arm& arm, const Machine& machine) {
-    return plan.prepare.empty()
+    return plan.prepare.empty() || machine.simulated()
                ? Strings()
                : Strings{"/bin/sh", "-c", fillInShellLine(plan.prepare, placeholdersOf(plan, arm, machine))};
 }

@@ -35,7 +35,7 @@ void checkArm(const Plan& plan, const Arm& arm, const Machine& machine, const st
 std::vector<Arm> armsOf(const Plan& plan);
 std::vector<Change> changesOf(const Arm& arm);
 LoadSpec loadOf(const Plan& plan, const Arm& arm, const Machine& machine);
-/// With its placeholders filled in; empty if there is no such step.
+/// With its placeholders filled in; empty if there is no such step, and on a simulated machine.
 Strings prepareCommandOf(const Plan& plan, const Arm& arm, const Machine& machine);
 bool changesKnobs(const Plan& plan);
 

@@ -1,5 +1,6 @@
 #include "experiment/kept_results.h"
 
+#include "experiment/redactor.h"
 #include "files/output_file.h"
 #include "format/summary.h"
 
@@ -98,6 +99,7 @@ std::vector<KeptResult> keptResults() {
     std::multimap<double, KeptResult, std::greater<>> byTime;
     std::vector<std::pair<KeptResult*, Result>> readable;
     std::vector<SetUp> setUps;
+    Redactor redactor;
     for (const auto& [path, writtenS] : keptFiles()) {
         try {
             LineReader lines = LineReader::open(path);
@@ -109,7 +111,7 @@ std::vector<KeptResult> keptResults() {
                                   "",
                                   result.label,
                                   result.note};
-            setUps.push_back(setUpOf(result));
+            setUps.push_back(setUpOf(redactor.result(result)));
             readable.emplace_back(&byTime.emplace(startedS, kept)->second, std::move(result));
         } catch (const Error& failure) {
             byTime.emplace(writtenS, KeptResult{path, keptResultLabel(path), localTimeText(writtenS), failure.what()});

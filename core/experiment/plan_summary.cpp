@@ -63,6 +63,9 @@ PlanSummary summarizePlan(const Plan& plan, const Machine& machine, const std::v
         summary.arms = armsOf(resolved).size();
         summary.seconds = estimateSeconds(resolved);
         summary.warnings = warningsOf(resolved);
+        if (machine.simulated() && !plan.prepare.empty()) {
+            summary.warnings.emplace_back("A demo runs no shell line, so the prepare step is left out.");
+        }
     } catch (const Error& obstacle) {
         summary.obstacle = obstacle.what();
     }

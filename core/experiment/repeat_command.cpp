@@ -1,6 +1,7 @@
 #include "experiment/repeat_command.h"
 
 #include "knobs/registry.h"
+#include "text/shell_tokens.h"
 
 namespace turboscope {
 namespace {
@@ -81,15 +82,15 @@ std::optional<Strings> asFlags(const Result& result, const Plan& plan, const Str
     }
     // After "--", one word with a space in it is a line for sh, and any other is a program.
     const bool commandSurvives = plan.shellCommand.empty() ? plan.command.size() != 1 || !hasText(plan.command[0], " ")
-                                                           : hasText(plan.shellCommand, " ");
+                                                           : plan.lineWasWords || hasText(plan.shellCommand, " ");
     if (base.view != plan.view || !commandSurvives || !addFactorFlags(base, result, words)) {
         return std::nullopt;
     }
     addValueFlags(base, plan, words);
     if (plan.hasCommand()) {
         words.emplace_back("--");
-        const Strings command = plan.command.empty() ? Strings{plan.shellCommand} : plan.command;
-        std::transform(command.begin(), command.end(), std::back_inserter(words), argumentWord);
+        const Strings command = commandWords(plan);
+        words.insert(words.end(), command.begin(), command.end());
     }
     const std::string line = join(words, " ");
     return printable(line) == line ? std::optional(words) : std::nullopt;
@@ -103,7 +104,30 @@ std::string argumentWord(const std::string& text) {
 }
 
 std::string flagWord(const std::string& flag, const std::string& value) {
-    return flag + (value.starts_with('-') ? '=' : ' ') + argumentWord(value);
+    std::string word = argumentWord(value);
+    if (flag == "--vary") {
+        // A value reaches the command as plain text, so the shell that takes this word has to expand a home folder.
+        word = replaceAll(replaceAll(word, "=~/", R"(='"$HOME"'/)"), ",~/", R"(,'"$HOME"'/)");
+    }
+    return flag + (value.starts_with('-') ? '=' : ' ') + word;
+}
+
+Strings commandWords(const Plan& plan) {
+    Strings words = plan.command.empty() ? Strings{plan.shellCommand} : plan.command;
+    if (!plan.lineWasWords) {
+        std::transform(words.begin(), words.end(), words.begin(), argumentWord);
+        return words;
+    }
+    words.clear();
+    for (const ShellToken& token : shellTokens(plan.shellCommand)) {
+        if (token.source == "#") {
+            break;
+        }
+        if (token.kind == ShellToken::Kind::Word) {
+            words.push_back(token.source);
+        }
+    }
+    return words;
 }
 
 Strings repeatCommandOf(const Result& result, bool withSeed) {

@@ -24,7 +24,7 @@ std::optional<BlockStart> dividerIn(const PastedLine& line) {
         return BlockStart{&line, std::string(heading), countsRuns(heading) ? Divider::Text : Divider::Heading,
                           saysBeforeOrAfter(heading)};
     }
-    const std::string text = line.command ? join(line.command->words, " ") : line.text;
+    const std::string text = line.command ? line.command->name : line.text;
     // Counters start with a figure or a remark on it, and rules have no letters.
     if (text.empty() || holds(std::string_view("0123456789<-="), text.front())) {
         return std::nullopt;

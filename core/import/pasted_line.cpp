@@ -110,9 +110,11 @@ std::optional<PastedCommand> commandIn(std::string_view text) {
          ++word) {
         command.asRoot = command.asRoot || !hasText(*word, "=");
     }
+    const std::string typed = join(Strings(word, parts.end()), " ");
     for (; word != parts.end(); ++word) {
         std::erase_if(command.words.emplace_back(*word), [](char c) { return c == '"' || c == '\''; });
     }
+    command.name = hasText(typed, "=") ? typed : join(command.words, " ");
     return command;
 }
 

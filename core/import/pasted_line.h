@@ -11,6 +11,7 @@ namespace turboscope {
 struct PastedCommand {
     std::string folder; ///< As far as the prompt shows it.
     Strings words;      ///< Without sudo and quotes. Empty for a prompt alone.
+    std::string name;   ///< The words, with their quotes if it has an assignment, to show where a value ends.
     bool asRoot = false;
 
     /// The first word without its folder.

@@ -116,7 +116,7 @@ void readTimeOutput(BenchmarkOutput& output) {
             }
             if (line.command && std::any_of(line.command->words.begin(), line.command->words.end(),
                                             [](const std::string& word) { return word.ends_with("time"); })) {
-                command = join(line.command->words, " ");
+                command = line.command->name;
             } else if (!line.command && mentionsTime(parts)) {
                 damaged.push_back(&line);
             }

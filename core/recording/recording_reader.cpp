@@ -6,6 +6,7 @@
 #include "recording/recording.h"
 #include "recording/sample_lookahead.h"
 #include "text/json_text.h"
+#include "text/redaction.h"
 
 namespace turboscope {
 namespace {
@@ -155,7 +156,9 @@ private:
             return;
         }
         const EventKind kind = eventKindNames.find(textAt(record, "kind")).value_or(EventKind::Note);
-        updates.emplace_back(Event{timeS, kind, sentenceAt(record, "text")});
+        // A file may hold a command as it was typed.
+        const TextKind textKind = kind == EventKind::Load ? TextKind::Command : TextKind::Prose;
+        updates.emplace_back(Event{timeS, kind, redacted(sentenceAt(record, "text"), textKind)});
     }
 
     LineReader& lines_;

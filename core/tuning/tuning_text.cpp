@@ -179,8 +179,8 @@ Strings repeatWordsOf(const Result& result) {
     add("--seed", plan.seed.value_or(-1), -1);
     if (plan.hasCommand()) {
         words.emplace_back("--");
-        const Strings command = plan.command.empty() ? Strings{plan.shellCommand} : plan.command;
-        std::transform(command.begin(), command.end(), std::back_inserter(words), argumentWord);
+        const Strings command = commandWords(plan);
+        words.insert(words.end(), command.begin(), command.end());
     }
     return words;
 }
@@ -203,7 +203,9 @@ Method tuningMethodOf(const TuningOutcome& outcome) {
                         " Only the confirming runs give the gain, by Welch's test.{}{}",
                         join(place, ", "), work,
                         plan.cpus == "all" ? "all CPUs" : describeCpus(tryParseCpuList(plan.cpus).value_or(CpuSet())),
-                        plan.prepare.empty() ? "" : fmt::format("; each run after `{}`", plan.prepare),
+                        plan.prepare.empty() || result.machine->simulated()
+                            ? ""
+                            : fmt::format("; each run after `{}`", plan.prepare),
                         countOf(result.runsDone(), "run"), formatDuration(std::round(outcome.spentS)),
                         outcome.ranking.size(), outcome.possibleArms,
                         result.needsEnergy() ? " Energy is that of all packages, other work included." : "",

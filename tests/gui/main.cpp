@@ -1,7 +1,7 @@
 #include "style/theme.h"
 #include "support/files.h"
+#include "window/application.h"
 
-#include <QApplication>
 #include <QSettings>
 
 #include <csignal>
@@ -12,7 +12,7 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): it would
     qputenv("QT_QPA_PLATFORM", "offscreen");
     qputenv("XDG_RUNTIME_DIR", settings.path().c_str());
     testing::InitGoogleTest(&argc, argv);
-    const QApplication application(argc, argv);
+    const turboscope::Application application(argc, argv);
     QApplication::setOrganizationName("turboscope");
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings.path().c_str());
     turboscope::applyTheme(turboscope::ThemeChoice::Light);

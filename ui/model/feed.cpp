@@ -1,9 +1,12 @@
 #include "model/feed.h"
 
+#include "experiment/redactor.h"
+#include "model/last_resort.h"
 #include "model/qt_text.h"
 #include "paste/evidence.h"
 #include "session/recorded_clocks.h"
 #include "session/waker_trace.h"
+#include "text/redaction.h"
 
 #include <QTimer>
 
@@ -30,13 +33,18 @@ void Feed::push(const Update& update) {
 void Feed::publish() {
     {
         const std::lock_guard guard(mutex_);
-        shown_ = gathered_;
+        shown_ = hidesTasks_ ? withoutTasks(gathered_) : gathered_;
         posted_ = false;
     }
     sincePublished_.start();
     Q_EMIT changed();
     // However fast samples come, most of the thread's time stays free for the user.
     spacingMs_ = std::max<qint64>(90, 5 * sincePublished_.elapsed());
+}
+
+void Feed::hideTasks() {
+    hidesTasks_ = true;
+    publish();
 }
 
 LiveFeed::LiveFeed(Session& session, double intervalS) : session_(session), intervalS_(intervalS) {
@@ -80,7 +88,7 @@ void LiveFeed::reconfigure() {
 }
 
 void LiveFeed::mark(EventKind kind, const std::string& text) {
-    monitor_->post([kind, text](Monitor& monitor) { monitor.mark(kind, text); });
+    monitor_->post([kind, shown = redacted(text, TextKind::Prose)](Monitor& monitor) { monitor.mark(kind, shown); });
 }
 
 void LiveFeed::settingsChanged(const std::string& cause) {
@@ -129,7 +137,7 @@ void LiveFeed::stopRecording() {
 
 FileFeed::FileFeed(std::string path, std::optional<std::string> text)
     : Feed(path == "-" ? History::liveCapacity : History::fileCapacity), path_(std::move(path)), text_(std::move(text)),
-      thread_([this] { read(); }) {}
+      thread_([this] { LastResort::guard([this] { read(); }); }) {}
 
 FileFeed::~FileFeed() {
     cancel();

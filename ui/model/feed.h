@@ -21,6 +21,8 @@ public:
     void push(const Update& update);
     /// Shows at once what has been pushed.
     void publish();
+    /// From now on, the timeline has no names of tasks and no commands.
+    void hideTasks();
     /// Whether the newest sample is the present.
     [[nodiscard]] virtual bool isLive() const { return false; }
 
@@ -35,6 +37,7 @@ protected:
 
 private:
     Timeline shown_;
+    bool hidesTasks_ = false;
     bool posted_ = false;
     QElapsedTimer sincePublished_;
     qint64 spacingMs_ = 0;

@@ -1,5 +1,6 @@
 #include "model/remote_feed.h"
 
+#include "model/last_resort.h"
 #include "model/qt_text.h"
 
 namespace turboscope {
@@ -35,7 +36,7 @@ void RemoteFeed::stop() {
 void RemoteFeed::connectToHost() {
     stop();
     progress_.cancelled = false;
-    thread_ = std::thread([this] { link_.follow(progress_); });
+    thread_ = std::thread([this] { LastResort::guard([this] { link_.follow(progress_); }); });
 }
 
 void RemoteFeed::showPhase(LinkPhase phase, const QString& text) {

@@ -3,6 +3,7 @@
 #include "describe/machine_queries.h"
 #include "model/qt_text.h"
 #include "text/quantities.h"
+#include "text/redaction.h"
 
 #include <QTimer>
 
@@ -10,7 +11,7 @@ namespace turboscope {
 namespace {
 
 std::string nameOf(const LoadSpec& spec) {
-    return spec.command.empty() ? spec.workload : spec.command.back();
+    return spec.command.empty() ? spec.workload : redacted(spec.command.back(), TextKind::Command);
 }
 
 } // namespace

@@ -26,8 +26,8 @@ Sections figureSections(const Writeup& writeup) {
             {.paragraphs = writeup.notes}};
 }
 
-Section methodSection(const Writeup& writeup) {
-    const Method& method = writeup.method;
+Section methodSection(const Writeup& writeup, bool hideCommands) {
+    const Method method = hideCommands ? Method{writeup.method.text, {}} : writeup.method;
     return {.heading = Report::tr("Method").toStdString(),
             .paragraphs = {method.text},
             .smallPrint = method.repeatCommands.empty() ? "" : Report::tr("To repeat it:").toStdString(),
@@ -50,7 +50,7 @@ Report::Report(const Comparison& comparison, const ReportText& text) {
     if (comparison.sets.size() <= mostSetsForMinistat) {
         blocks_.push_back({.textOnly = ministatOfGrid(comparison, 70)});
     }
-    add(methodSection(writeup));
+    add(methodSection(writeup, text.hideTasks));
     if (const Section details = detailSection(comparison); !details.empty()) {
         blocks_.push_back({.section = details, .notInText = true});
     }
@@ -68,14 +68,14 @@ Report::Report(const RecordingComparison& comparison, const ReportText& text) {
     const Writeup writeup = writeupOf(comparison);
     setHeading(text, writeup.heading, nullptr, {text.title.empty() ? "" : writeup.heading});
     addWriteup(writeup, chartOf<OverlayChart>(comparison));
-    add(methodSection(writeup));
+    add(methodSection(writeup, text.hideTasks));
 }
 
 Report::Report(const TuningOutcome& outcome, const ReportText& text) {
     const Writeup writeup = writeupOf(outcome);
     setHeading(text, writeup.heading, nullptr, {text.title.empty() ? "" : writeup.heading});
     addWriteup(writeup, chartOf<TradeOffChart>(outcome));
-    add(methodSection(writeup));
+    add(methodSection(writeup, text.hideTasks));
     add({tr("Machine").toStdString(), machineFacts(*outcome.result.machine)});
 }
 

@@ -5,12 +5,13 @@
 #include "charts/clock_chart.h"
 #include "charts/lane_chart.h"
 #include "charts/line_charts.h"
+#include "experiment/redactor.h"
 #include "format/figure_text.h"
 #include "format/summary.h"
 #include "process/identity.h"
 #include "report/waker_sections.h"
 #include "samples/sample_mean.h"
-#include "samples/task_names.h"
+#include "text/redaction.h"
 
 #include <QDateTime>
 
@@ -100,7 +101,7 @@ void Report::add(Section section) {
 
 void Report::setHeading(const ReportText& text, const std::string& fallbackTitle, const Machine* machine,
                         Strings facts) {
-    title_ = text.title.empty() ? fallbackTitle : text.title;
+    title_ = text.title.empty() ? fallbackTitle : redacted(text.title, TextKind::Prose);
     if (machine != nullptr) {
         facts.insert(facts.begin(), {machineTitle(*machine), topologySummary(*machine), clockSummary(*machine)});
     }
@@ -108,7 +109,8 @@ void Report::setHeading(const ReportText& text, const std::string& fallbackTitle
     facts.emplace_back("Turboscope " TURBOSCOPE_VERSION);
     std::erase(facts, "");
     subtitle_ = join(facts, machine != nullptr ? "; " : " · ");
-    const auto lines = words(text.note, "\n");
+    const std::string note = redacted(text.note, TextKind::Prose);
+    const auto lines = words(note, "\n");
     add({.paragraphs = {lines.begin(), lines.end()}});
 }
 
@@ -118,6 +120,7 @@ void Report::addMachine(const Machine& machine, const Settings& settings) {
 }
 
 Report::Report(const Timeline& timeline, TimeSpan span, const CpuSet& cpus, const ReportText& text, double ratedMhz) {
+    const Timeline shared = text.hideTasks ? withoutTasks(timeline) : timeline;
     const Machine& machine = *timeline.machine;
     const auto samples = timeline.history.within(span);
     const Sample mean = mergeSamples(samples);
@@ -131,7 +134,7 @@ Report::Report(const Timeline& timeline, TimeSpan span, const CpuSet& cpus, cons
     if (!samples.empty()) {
         add({.paragraphs = {(cpus.empty() ? "" : describeCpus(cpus) + ", ") + spanSummary(samples, cpus) + '.'}});
         chartData_.wantLanes(true);
-        const ChartData& data = chartData_.build(timeline, span, cpus, ClockFigure::Busy);
+        const ChartData& data = chartData_.build(shared, span, cpus, ClockFigure::Busy);
         auto charts = makeTimeCharts();
         std::erase_if(charts, [&](const auto& chart) { return !chart->hasData(data); });
         for (std::size_t i = 0; i < charts.size(); ++i) {
@@ -154,7 +157,6 @@ Report::Report(const Timeline& timeline, TimeSpan span, const CpuSet& cpus, cons
         }
         add(packageSection(mean));
     }
-    const Timeline shared = text.hideTasks ? withoutTaskNames(timeline) : timeline;
     for (const Section& section : wakerSections(shared, span, cpus)) {
         add(section);
     }

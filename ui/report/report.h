@@ -80,7 +80,8 @@ inline constexpr std::size_t mostResultRows = 48;
 Section answerSection(const Writeup& writeup);
 /// Its table, what differs between the set-ups, and the notes.
 Sections figureSections(const Writeup& writeup);
-Section methodSection(const Writeup& writeup);
+/// With `hideCommands`, it does not say how to repeat the runs.
+Section methodSection(const Writeup& writeup, bool hideCommands);
 /// Every arm with all its figures. Empty where the main table lists the arms itself.
 Section detailSection(const Comparison& comparison);
 

@@ -1,12 +1,14 @@
 #include "window/experiments_tab.h"
 
 #include "experiment/kept_results.h"
+#include "experiment/shown_lines.h"
 #include "files/input_files.h"
 #include "format/summary.h"
 #include "model/qt_text.h"
 #include "style/widgets.h"
 #include "window/file_dialogs.h"
 #include "window/keep_dialog.h"
+#include "window/lines_dialog.h"
 #include "window/plan_panel.h"
 #include "window/preset_cards.h"
 #include "window/result_list.h"
@@ -168,6 +170,7 @@ void ExperimentsTab::loadPlan() {
             !path.empty()) {
             LineReader lines = LineReader::open(path);
             open(readPlan(lines));
+            planIsFromFile_ = true;
             protectInput(path);
         }
     });
@@ -211,7 +214,11 @@ void ExperimentsTab::follow(ExperimentRun& run) {
 void ExperimentsTab::showRunSoFar() {
     QElapsedTimer drawing;
     drawing.start();
-    result_->present({comparedFileOf(live_->experiment.result())});
+    try {
+        result_->present({comparedFileOf(live_->experiment.result())});
+    } catch (const std::exception& failure) {
+        result_->showText(sentence(failure.what()) + '.');
+    }
     // The next run waits for the drawing, which must not take over an experiment of thousands of short runs.
     constexpr qint64 negligibleMs = 100;
     nextDrawing_.setRemainingTime(drawing.elapsed() > negligibleMs ? 4 * drawing.elapsed() : 0);
@@ -240,6 +247,7 @@ void ExperimentsTab::attempt(const std::function<void()>& action) {
 
 void ExperimentsTab::open(const Plan& plan) {
     fillSetUpPage();
+    planIsFromFile_ = false;
     failure_->hide();
     pageBar_->setCurrentIndex(SetUpPage);
     cards_->markOpen(plan.name);
@@ -266,7 +274,9 @@ void ExperimentsTab::refresh() {
 void ExperimentsTab::start(bool noiseCheck) {
     attempt([&] {
         const Result result = live_->session.begin(panel_->planToRun(), noiseCheck);
-        live_->experiment.start(result, newResultPath(result.plan), IfExists::Refuse);
+        if (!planIsFromFile_ || mayRunLinesOf(result.plan)) {
+            live_->experiment.start(result, newResultPath(result.plan), IfExists::Refuse);
+        }
     });
 }
 
@@ -279,8 +289,20 @@ void ExperimentsTab::resume() {
             throw Error("{}", tr("this experiment changes settings, and the window is read-only").toStdString());
         }
         live_->session.checkResumable(result);
-        live_->experiment.start(result, path, IfExists::Append);
+        allowedLines_.clear(); // The page does not show them, as the form does.
+        if (mayRunLinesOf(result.plan)) {
+            live_->experiment.start(result, path, IfExists::Append);
+        }
     });
+}
+
+bool ExperimentsTab::mayRunLinesOf(const Plan& plan) {
+    const Strings lines = live_->feed.timeline().machine->simulated() ? Strings() : linesToShow(plan);
+    if (!lines.empty() && lines != allowedLines_ && !askToRunLines(this, lines)) {
+        return false;
+    }
+    allowedLines_ = lines;
+    return true;
 }
 
 void ExperimentsTab::showChosenResults() {

@@ -49,6 +49,8 @@ private:
     void savePlan();
     void start(bool noiseCheck);
     void resume();
+    /// Whether the user has seen the lines that a file's experiment would run, and lets them run.
+    bool mayRunLinesOf(const Plan& plan);
     void showRunSoFar();
     void showFailure(const QString& text);
     void showChosenResults();
@@ -71,6 +73,8 @@ private:
     QProgressBar* progress_;
     QLabel* progressText_;
     QPushButton* cancel_;
+    bool planIsFromFile_ = false;
+    Strings allowedLines_;
     QDeadlineTimer nextDrawing_;
     std::vector<QWidget*> idleOnly_; ///< Disabled while an experiment runs.
 };

@@ -2,11 +2,13 @@
 
 #include "describe/machine_queries.h"
 #include "files/input_files.h"
+#include "model/last_resort.h"
 #include "model/qt_text.h"
 #include "process/identity.h"
 #include "process/signals.h"
 #include "session/rated_clock.h"
 #include "style/theme.h"
+#include "window/application.h"
 #include "window/main_window.h"
 
 #include <QApplication>
@@ -191,6 +193,9 @@ void writeFiles(const Launch& launch, MainWindow& window) {
         checkRatedClock(*window.feed().timeline().machine, *launch.ratedMhz);
     }
     checkOutputs(launch); // A file may have appeared during the measurement.
+    if (launch.hideTasks && !launch.screenshot.empty()) {
+        window.hideTasks();
+    }
     window.view().showAll();
     for (int pass = 0; pass < 4; ++pass) { // Charts that one pass adds or resizes are laid out by the next.
         QApplication::processEvents();
@@ -220,7 +225,7 @@ int runWindow(const Launch& launch) {
     std::string name = "turboscope";
     std::array<char*, 2> argv{name.data(), nullptr};
     int argc = 1;
-    const QApplication application(argc, argv.data());
+    const Application application(argc, argv.data());
     QApplication::setOrganizationName("turboscope");
     QApplication::setDesktopFileName("org.turboscope.Turboscope");
     applyLooks(launch);
@@ -273,9 +278,20 @@ int runWindow(const Launch& launch) {
         stop.setEnabled(false);
         QApplication::exit();
     });
+    // Nobody reads the window of a script, which must end with the failure and not with a file that lacks something.
+    QString failure;
+    QObject::connect(&LastResort::instance(), &LastResort::caught, &stop, [&](const QString& caught) {
+        if (writesFiles(launch)) {
+            failure = caught;
+            QApplication::exit();
+        }
+    });
     runUntilDone(launch, *window);
-    if (writesFiles(launch)) {
+    if (writesFiles(launch) && failure.isEmpty()) {
         writeFiles(launch, *window);
+    }
+    if (!failure.isEmpty()) {
+        throw Error("{}", failure.toStdString());
     }
     return 0;
 }

@@ -2,12 +2,14 @@
 
 #include "files/input_files.h"
 #include "format/summary.h"
+#include "model/last_resort.h"
 #include "model/qt_text.h"
 #include "model/remote_feed.h"
 #include "samples/sample_mean.h"
 #include "style/fitting_label.h"
 #include "style/keyboard_focus.h"
 #include "style/widgets.h"
+#include "text/redaction.h"
 #include "window/compact_strip.h"
 #include "window/experiments_tab.h"
 #include "window/explain_bar.h"
@@ -146,6 +148,10 @@ void MainWindow::build() {
     connect(compactPage_, &CompactStrip::fullWindowRequested, this, [this] { setCompact(false); });
     connect(&feed(), &Feed::changed, this, &MainWindow::present);
     connect(&feed(), &Feed::message, this, &MainWindow::tell);
+    // Queued, since the failure may come from the middle of a layout or a paint.
+    connect(
+        &LastResort::instance(), &LastResort::caught, this,
+        [this](const QString& failure) { tell(sentence(failure.toStdString())); }, Qt::QueuedConnection);
     connect(&experiments_->resultView(), &ResultView::message, this, &MainWindow::tell);
     connect(experiments_, &ExperimentsTab::winnerTried, this, [this] {
         showTab(Tab::Monitor);
@@ -211,15 +217,21 @@ void MainWindow::followFile(FileFeed& file) {
                 progress->hide();
                 cancel->hide();
                 const bool numbers = !failure.isEmpty() && showIfNumbers(file);
-                tell(failure.isEmpty() || numbers ? warnings : failure);
+                QString trouble = numbers ? "" : failure;
                 if (const auto result = file.result()) {
-                    experiments_->resultView().present({comparedFileOf(*result)});
+                    try {
+                        experiments_->resultView().present({comparedFileOf(*result)});
+                    } catch (const std::exception& error) {
+                        trouble = qs(error.what());
+                        experiments_->resultView().showText(sentence(error.what()) + '.');
+                    }
                     showTab(Tab::Experiments);
                 }
+                tell(trouble.isEmpty() ? warnings : trouble);
                 if (failure.isEmpty() && !file.result() && feed().timeline().history.all().empty()) {
                     findChild<ExplainBar*>()->toggleDetails(); // Settings alone leave the charts empty.
                 }
-                Q_EMIT fileRead(numbers ? "" : failure, warnings);
+                Q_EMIT fileRead(trouble, warnings);
             });
 }
 
@@ -337,7 +349,7 @@ void MainWindow::presentCost() {
 
 void MainWindow::tell(const QString& text) {
     showAlert_->hide();
-    message_->setTexts({qs(printable(text.toStdString()))});
+    message_->setTexts({qs(printable(redacted(text.toStdString(), TextKind::Prose)))});
     message_->setToolTip(plainTip(text));
 }
 
@@ -366,6 +378,11 @@ ReportMaker MainWindow::reportMaker() const {
         text.otherHost = host;
         return std::make_unique<Report>(timeline, span, cpus, text, ratedMhz);
     };
+}
+
+void MainWindow::hideTasks() {
+    feed().hideTasks();
+    experiments_->resultView().hideCommands();
 }
 
 void MainWindow::saveScreenshot(const std::string& path) {

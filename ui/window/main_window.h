@@ -60,6 +60,8 @@ public:
     void setRatedClock(double mhz);
     /// Of the result in the Experiments tab if that is in front; else of the marked span, or of what the charts show.
     [[nodiscard]] ReportMaker reportMaker() const;
+    /// From now on it shows no names of tasks and no commands, for a screenshot.
+    void hideTasks();
     void saveScreenshot(const std::string& path);
 
 Q_SIGNALS:

@@ -134,9 +134,10 @@ void PlanForm::refresh() {
 
 void PlanForm::showFieldsInUse() {
     const bool own = workload_->currentData().toString().isEmpty();
+    const bool prepares = own || !base_.prepare.empty() || !prepare_->text().isEmpty();
     const bool picked = own && !metric_->text().isEmpty();
     for (const auto& [field, shown] : std::initializer_list<std::pair<QWidget*, bool>>{{command_, own},
-                                                                                       {prepare_, own},
+                                                                                       {prepare_, prepares},
                                                                                        {metric_, own},
                                                                                        {timeout_, own},
                                                                                        {unit_, picked},
@@ -208,6 +209,7 @@ Plan PlanForm::plan() const {
     plan.warmUpRuns = warmUp_->value();
     plan.seconds = seconds_->value();
     plan.settleS = settle_->value();
+    plan.prepare = textOf(prepare_);
     plan.factors.clear();
     for (const FactorEditor* editor : factors_) {
         if (Factor factor = editor->factor(); !factor.name.empty()) {
@@ -228,7 +230,6 @@ Plan PlanForm::plan() const {
     }
     const bool untouched = command_->text() == commandLineOf(base_);
     plan.useCommand(untouched ? base_.command : Strings(), untouched ? base_.shellCommand : textOf(command_));
-    plan.prepare = textOf(prepare_);
     plan.metric = textOf(metric_);
     plan.unit = textOf(unit_);
     plan.better = static_cast<Better>(better_->currentIndex());

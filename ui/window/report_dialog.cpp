@@ -25,7 +25,7 @@ constexpr int previewWidth = 760;
 ReportDialog::ReportDialog(ReportMaker make, QWidget* parent)
     : QDialog(parent), make_(std::move(make)), title_(new QLineEdit), note_(new QPlainTextEdit),
       nameHost_(new QCheckBox(tr("Name this user and host"))),
-      hideTasks_(new QCheckBox(tr("Leave out the names of tasks"))), preview_(new QLabel),
+      hideTasks_(new QCheckBox(tr("Leave out tasks and commands"))), preview_(new QLabel),
       status_(makeLabel({}, "muted", true)) {
     setWindowTitle(tr("Report"));
     setAttribute(Qt::WA_DeleteOnClose);

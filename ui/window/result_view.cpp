@@ -3,6 +3,7 @@
 #include "charts/overlay_chart.h"
 #include "charts/result_chart.h"
 #include "charts/trade_off_chart.h"
+#include "experiment/redactor.h"
 #include "files/input_files.h"
 #include "model/qt_text.h"
 #include "report/report.h"
@@ -88,13 +89,23 @@ void ResultView::showText(const QString& text) {
     placeholder_->show();
 }
 
-void ResultView::present(ComparedFiles files, const CompareOptions& options) {
+ResultView::Content ResultView::contentOf(const ComparedFiles& files, const CompareOptions& options) {
     if (files.front().isSearch()) {
-        shown_ = outcomeOf(*files.front().result());
-    } else if (files.front().recording() != nullptr) {
-        layoutBar_->offer(std::get<RecordingComparison>(*(shown_ = compareRecordings(files, options))));
-    } else {
-        layoutBar_->offer(std::get<Comparison>(*(shown_ = compare(files, options))));
+        return outcomeOf(Redactor(options.hideCommands).result(*files.front().result()));
+    }
+    if (files.front().recording() != nullptr) {
+        return compareRecordings(files, options);
+    }
+    return compare(files, options);
+}
+
+void ResultView::present(ComparedFiles files, const CompareOptions& options) {
+    shown_ = contentOf(files, options);
+    options_ = options;
+    if (const auto* recordings = std::get_if<RecordingComparison>(&*shown_)) {
+        layoutBar_->offer(*recordings);
+    } else if (comparison() != nullptr) {
+        layoutBar_->offer(*comparison());
     }
     layoutBar_->setVisible(tuning() == nullptr);
     for (QPushButton* button : {try_, keep_}) {
@@ -129,10 +140,23 @@ bool ResultView::showsIncomplete() const {
 }
 
 ReportMaker ResultView::reportMaker() const {
-    const auto makerOf = [](const auto& shown) -> ReportMaker {
-        return [shown](const ReportText& text) { return std::make_unique<Report>(shown, text); };
+    if (!shown_) {
+        return {};
+    }
+    return [files = files_, options = options_](const ReportText& text) {
+        CompareOptions chosen = options;
+        chosen.hideCommands = text.hideTasks;
+        return std::visit([&](const auto& content) { return std::make_unique<Report>(content, text); },
+                          contentOf(files, chosen));
     };
-    return shown_ ? std::visit(makerOf, *shown_) : ReportMaker();
+}
+
+void ResultView::hideCommands() {
+    if (shown_) {
+        CompareOptions hiding = options_;
+        hiding.hideCommands = true;
+        present(files_, hiding);
+    }
 }
 
 template <typename Kind, typename Shown>
@@ -174,7 +198,7 @@ void ResultView::render() {
     Sections sections = figureSections(writeup);
     sections.insert(sections.begin() + (tuning() != nullptr ? 0 : 1),
                     {.paragraphs = answerSection(writeup).paragraphs});
-    sections.push_back(methodSection(writeup));
+    sections.push_back(methodSection(writeup, options_.hideCommands));
     sections.push_back(comparison() != nullptr ? detailSection(*comparison()) : Section());
     details_->present(sections);
 }

@@ -34,6 +34,8 @@ public:
     [[nodiscard]] bool showsIncomplete() const;
     /// Shows the buttons that use a search's winner.
     void offerWinner(bool toTry);
+    /// Shows the same again, with a numbered word for each command.
+    void hideCommands();
     /// Empty while nothing is shown.
     [[nodiscard]] ReportMaker reportMaker() const;
 
@@ -47,6 +49,9 @@ protected:
     bool event(QEvent* event) override;
 
 private:
+    using Content = std::variant<Comparison, RecordingComparison, TuningOutcome>;
+
+    static Content contentOf(const ComparedFiles& files, const CompareOptions& options);
     void rearrange(const CompareOptions& options);
     void render();
     template <typename Kind, typename Shown>
@@ -54,7 +59,8 @@ private:
     void exportAs(ComparisonFormat format, const QString& ending);
 
     ComparedFiles files_;
-    std::optional<std::variant<Comparison, RecordingComparison, TuningOutcome>> shown_;
+    CompareOptions options_;
+    std::optional<Content> shown_;
     bool offersWinner_ = false;
     QLabel* placeholder_;
     QLabel* title_;

@@ -1,0 +1,13 @@
+#include "window/application.h"
+
+#include "model/last_resort.h"
+
+namespace turboscope {
+
+bool Application::notify(QObject* receiver, QEvent* event) {
+    bool handled = true;
+    LastResort::guard([&] { handled = QApplication::notify(receiver, event); });
+    return handled;
+}
+
+} // namespace turboscope
