@@ -9,7 +9,7 @@ debian_packages() {
         libssl-dev libarchive-dev libutf8proc-dev libpcre2-dev qt6-base-dev qt6-svg-dev qt6-qpa-plugins qt6-wayland \
         libsimdjson-dev libgl-dev libqcustomplot-dev fonts-dejavu-core
     [ "$1" = OFF ] || echo libgtest-dev libgmock-dev librapidcheck-dev python3 ministat make gzip pbzip2 openssl procps \
-        locales
+        locales systemd
 }
 
 name_packages() {

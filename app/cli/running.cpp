@@ -94,7 +94,7 @@ void runAndSave(Session& session, Result& result, const std::string& path, IfExi
         };
         runToEnd({session.os(), session.samplerOptions(), control, [] { return stopSignal() != 0; }, onRun}, result);
         if (result.tuningDone && writer) {
-            writer->markTuningDone();
+            writer->markTuningDone(*result.tuningDone);
         }
     };
     if (session.needsUnlocking(result)) {

@@ -81,9 +81,10 @@ std::string evidenceOf(const Comparison& comparison) {
     for (const ComparedSet& set : comparison.sets) {
         runs += set.runs.size();
         tainted += set.taintedRuns();
-        if (!set.runs.empty() && set.runs.front().source != ClockSource::None &&
-            !holds(sources, describeSource(set.runs.front().source))) {
-            sources.emplace_back(describeSource(set.runs.front().source));
+        for (const Run& run : set.runs) {
+            if (run.source != ClockSource::None && !holds(sources, describeSource(run.source))) {
+                sources.emplace_back(describeSource(run.source));
+            }
         }
     }
     return runs == 0 ? ""

@@ -94,6 +94,20 @@ void warnIfUnrelated(Comparison& comparison) {
     }
 }
 
+void warnOfUnlikeClocks(Comparison& comparison) {
+    std::set<ClockSource> sources;
+    for (const ComparedSet& set : comparison.sets) {
+        for (const Run& run : set.runs) {
+            sources.insert(run.source);
+        }
+    }
+    sources.erase(ClockSource::None);
+    if (sources.size() > 1 && !std::all_of(sources.begin(), sources.end(), coversInterval)) {
+        comparison.notes.emplace_back(
+            "Warning: the clocks come from different sources, and not all are means over time.");
+    }
+}
+
 } // namespace
 
 Strings disturbanceNotesOf(const Result& result) {
@@ -124,6 +138,7 @@ void gatherNotes(const ComparedFiles& files, Comparison& comparison) {
         warnIfUnrelated(comparison);
     }
     addNotesOfResults(files, comparison);
+    warnOfUnlikeClocks(comparison);
     for (std::size_t i = 1; i < files.size(); ++i) {
         const Strings differences = setUpDifferences(*files.front().result(), *files[i].result());
         comparison.setUpNotes.push_back(

@@ -12,7 +12,8 @@ Json tuningToJson(const std::optional<TuningSpec>& tuning) {
     return tuning ? Json{{"goal", goalNames.of(tuning->goal)},
                          {"within_pct", tuning->withinPct},
                          {"budget_s", tuning->budgetS},
-                         {"excluded_arms", tuning->excludedArms}}
+                         {"excluded_arms", tuning->excludedArms},
+                         {"algorithm", tuning->algorithm}}
                   : Json();
 }
 
@@ -30,7 +31,25 @@ std::optional<TuningSpec> tuningFromJson(const Json& json) {
             tuning.excludedArms.insert(arm.get<std::size_t>());
         }
     }
+    tuning.algorithm = integerAt(json, "algorithm", 1); // The first one wrote no number.
     return tuning;
+}
+
+/// A record without a candidate leaves it to the confirming runs to name one.
+SearchChoice searchChoiceFromJson(const Json& record, const Result& result) {
+    SearchChoice choice{result.armInConfirmingRuns(), {}};
+    if (const Json& candidate = member(record, "candidate"); !candidate.is_null()) {
+        if (!candidate.is_number_unsigned() || (candidate != 0 && candidate != choice.candidate)) {
+            throw Error("the search's candidate is not the one of its confirming runs");
+        }
+        choice.candidate = candidate.get<std::size_t>();
+    }
+    for (const Json& arm : arrayAt(record, "ranking")) {
+        if (arm.is_number_unsigned()) {
+            choice.ranking.push_back(arm.get<std::size_t>());
+        }
+    }
+    return choice;
 }
 
 } // namespace
@@ -51,6 +70,12 @@ std::optional<std::string> Result::firstPrintedUnit() const {
     const auto first =
         std::find_if(runs.begin(), runs.end(), [](const Run& run) { return run.printedUnit.has_value(); });
     return first == runs.end() ? std::nullopt : first->printedUnit;
+}
+
+std::size_t Result::armInConfirmingRuns() const {
+    const auto last = std::find_if(runs.rbegin(), runs.rend(),
+                                   [](const Run& run) { return run.round >= firstConfirmingRound && run.arm != 0; });
+    return last == runs.rend() ? 0 : last->arm;
 }
 
 ResultWriter::ResultWriter(const std::string& path, IfExists ifExists, const Result& result) : writer_(path, ifExists) {
@@ -94,8 +119,9 @@ void ResultWriter::add(const Run& run) {
     writer_.writeRecord(runToJson(run));
 }
 
-void ResultWriter::markTuningDone() {
-    writer_.writeRecord({{"type", "tuned"}});
+void ResultWriter::markTuningDone(const SearchChoice& choice) {
+    writer_.writeRecord(
+        {{"type", "tuned"}, {"stage", "done"}, {"candidate", choice.candidate}, {"ranking", choice.ranking}});
 }
 
 void ResultReader::read(const Update& update) {
@@ -130,7 +156,9 @@ void ResultReader::read(const Json& record) {
         }
         planned_ = true;
     }
-    result_.tuningDone = result_.tuningDone || type == "tuned";
+    if (type == "tuned" && result_.tuning && holds(Strings{"", "done"}, textAt(record, "stage"))) {
+        result_.tuningDone = searchChoiceFromJson(record, result_);
+    }
     if (type != "run") {
         return;
     }

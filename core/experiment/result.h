@@ -43,15 +43,17 @@ struct Result {
     std::string label;         ///< The user's name for it.
     std::string note;
     std::optional<TuningSpec> tuning;
-    bool tuningDone = false;
+    std::optional<SearchChoice> tuningDone;
 
     [[nodiscard]] std::size_t runsDone() const;
     [[nodiscard]] std::size_t runsPlanned() const;
-    [[nodiscard]] bool complete() const { return tuning ? tuningDone : runsDone() >= runsPlanned(); }
+    [[nodiscard]] bool complete() const { return tuning ? tuningDone.has_value() : runsDone() >= runsPlanned(); }
     [[nodiscard]] bool needsEnergy() const {
         return plan.measure == Measure::Energy || (tuning && tuning->goal != Goal::Time);
     }
     [[nodiscard]] std::optional<std::string> firstPrintedUnit() const;
+    /// The arm that a search has run against the present settings to confirm it, or 0.
+    [[nodiscard]] std::size_t armInConfirmingRuns() const;
 };
 
 /// A result is a recording with an "experiment" record and a "run" record for each run, written as it ends.
@@ -60,7 +62,7 @@ public:
     /// With IfExists::Append, the file holds `result` already.
     ResultWriter(const std::string& path, IfExists ifExists, const Result& result);
     void add(const Run& run);
-    void markTuningDone();
+    void markTuningDone(const SearchChoice& choice);
 
 private:
     RecordingWriter writer_;

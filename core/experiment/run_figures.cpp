@@ -6,20 +6,6 @@
 namespace turboscope {
 namespace {
 
-/// Those that were at least a quarter as busy as the busiest; all, for a run too short to tell.
-CpuSet workingCpus(const RunObservation& seen) {
-    const auto busyOf = [&](int id) {
-        return seen.sample.find(id) != nullptr ? knownOr(seen.sample.find(id)->busyPct, 0) : 0;
-    };
-    double most = 0;
-    for (const int id : seen.cpus) {
-        most = std::max(most, busyOf(id));
-    }
-    CpuSet working = seen.cpus;
-    std::erase_if(working, [&](int id) { return busyOf(id) < most / 4; });
-    return working;
-}
-
 Taints taintsOf(const RunObservation& seen, const CpuSample& working) {
     const Sample& sample = seen.sample;
     Taints taints;
@@ -58,13 +44,26 @@ Taints taintsOf(const RunObservation& seen, const CpuSample& working) {
 
 } // namespace
 
+CpuSet workingCpus(const RunObservation& seen) {
+    const auto busyOf = [&](int id) {
+        return seen.sample.find(id) != nullptr ? knownOr(seen.sample.find(id)->busyPct, 0) : 0;
+    };
+    double most = 0;
+    for (const int id : seen.cpus) {
+        most = std::max(most, busyOf(id));
+    }
+    CpuSet working = seen.cpus;
+    std::erase_if(working, [&](int id) { return busyOf(id) < most / 4; });
+    return working;
+}
+
 void describeRun(const Machine& machine, const RunObservation& seen, Run& run) {
     run.ranOn = workingCpus(seen);
     const CpuSample working = meanOver(seen.sample, run.ranOn);
-    const bool byWorkers = !coversInterval(working.source) && known(seen.workerProbeMhz);
+    const SampledClock clock = seen.sampledClock.value_or(SampledClock{working.source, working.busyMhz});
     // Rounded as the file has it, so that a result reads the same when it is reopened.
-    run.busyMhz = std::round(10 * (byWorkers ? seen.workerProbeMhz : working.busyMhz)) / 10;
-    run.source = byWorkers ? ClockSource::Probe : working.source;
+    run.busyMhz = std::round(10 * clock.mhz) / 10;
+    run.source = known(clock.mhz) ? clock.source : ClockSource::None;
     // The kinds of a hybrid have different base clocks, so their mean has no step.
     const bool oneKind = std::all_of(run.ranOn.begin(), run.ranOn.end(), [&](int cpu) {
         return &machine.kindOf(cpu) == &machine.kindOf(*run.ranOn.begin());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "experiment/command_clock.h"
 #include "experiment/result.h"
 
 namespace turboscope {
@@ -10,12 +11,16 @@ struct RunObservation {
     bool hadGap = false;
     CpuSet cpus;
     double ownCpuS = 0; ///< The work's and ours.
-    double workerProbeMhz = missing;
+    /// Stands in for the sample's clock, where no counter covers the run.
+    std::optional<SampledClock> sampledClock;
     bool leftItsCpus = false;
     bool wasStopped = false;
     bool pollsWhenIdle = false;
     Strings settingChanges;
 };
+
+/// Those that were at least a quarter as busy as the busiest; all, for a run too short to tell.
+CpuSet workingCpus(const RunObservation& seen);
 
 /// Fills in a run's clock, residency, energy and taints. Pure.
 void describeRun(const Machine& machine, const RunObservation& seen, Run& run);

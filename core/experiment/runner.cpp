@@ -7,6 +7,7 @@
 #include "experiment/settings_guard.h"
 #include "os/native.h"
 #include "os/posix_os.h"
+#include "probe/probe.h"
 #include "process/signals.h"
 #include "samples/sample_mean.h"
 #include "text/quantities.h"
@@ -16,7 +17,7 @@ namespace {
 
 /// Thrown inside the runner, to leave a run half done.
 struct Cancelled {};
-/// Thrown where a run was stopped by a signal, so that its time means nothing.
+/// Thrown where a run is to be done again, such as one that a signal stopped, so that its time means nothing.
 struct Interrupted {};
 /// A command ended with an error, or took too long.
 struct CommandFailed : Error {
@@ -39,6 +40,24 @@ std::string lastLines(std::string_view output) {
 bool inForce(Control& control, const Change& change) {
     const std::vector<ChangeInForce> changes = control.changes();
     return std::any_of(changes.begin(), changes.end(), [&](const ChangeInForce& is) { return is.change == change; });
+}
+
+/// perf and the MSR device are two ways to the same counters.
+bool sameClockSource(ClockSource first, ClockSource second) {
+    const auto readsAperf = [](ClockSource source) {
+        return source == ClockSource::Perf || source == ClockSource::Msr;
+    };
+    return first == second || (readsAperf(first) && readsAperf(second));
+}
+
+std::string whyNoClock(ClockSource source, bool ofCommand) {
+    if (coversInterval(source)) {
+        return "its counters gave none, or are not the source of the arm's earlier runs";
+    }
+    return ofCommand && source != ClockSource::None
+               ? "without privilege it is sampled while the command runs, so that must keep a CPU busy for at least a "
+                 "quarter of a second; give it more work, or use sudo"
+               : "no source could measure it";
 }
 
 class Runner {
@@ -112,7 +131,14 @@ private:
     }
 
     void takeSample() {
-        samples_.push_back(std::make_shared<const Sample>(sampler_.take()));
+        Sample sample = sampler_.take();
+        for (CpuSample& cpu : sample.cpus) {
+            if (!coversInterval(cpu.source)) { // The clock of this one instant says nothing of the run.
+                cpu.busyMhz = missing;
+                cpu.source = ClockSource::None;
+            }
+        }
+        samples_.push_back(std::make_shared<const Sample>(std::move(sample)));
         sampledAtS_ = os_.now().steadyS;
     }
 
@@ -130,6 +156,38 @@ private:
         return settingsReader_->read(*settingsMachine_, sampler_.untouched());
     }
 
+    /// Where the clocks of the arm's runs have come from so far.
+    [[nodiscard]] ClockSource earlierSourceOf(std::size_t arm) const {
+        const auto first = std::find_if(result_.runs.begin(), result_.runs.end(), [&](const Run& run) {
+            return run.arm == arm && run.source != ClockSource::None;
+        });
+        return first == result_.runs.end() ? ClockSource::None : first->source;
+    }
+
+    /// An arm keeps to the source that it began with, also where it is resumed with more privilege.
+    [[nodiscard]] ClockSource sourceFor(std::size_t arm, const CpuSet& cpus, const Settings& settings) const {
+        if (const ClockSource earlier = earlierSourceOf(arm);
+            earlier == ClockSource::Kernel || earlier == ClockSource::Probe) {
+            return earlier;
+        }
+        // Under this driver, each look of powerd's at the clock zeroes the counters of CPU 0.
+        const bool zeroed = machine().frequencyDriver.starts_with("hwpstate_intel") && cpus.contains(0) &&
+                            settings.powerd != Powerd::Absent;
+        return zeroed || kernelMissedWork_ ? ClockSource::Probe : sampler_.source();
+    }
+
+    /// Only before any run has a clock, so that the probe's small cost falls on all arms alike.
+    void turnToProbe() {
+        const auto hasClock = [](const Run& run) { return run.source != ClockSource::None; };
+        if (bench_.sampling.source || std::any_of(result_.runs.begin(), result_.runs.end(), hasClock)) {
+            return;
+        }
+        kernelMissedWork_ = true;
+        if (plan_.measure == Measure::Clock) {
+            throw Interrupted();
+        }
+    }
+
     void startObserving() {
         takeSample();
         samples_.clear();
@@ -137,11 +195,16 @@ private:
         continuedAtStart_ = timesContinued();
     }
 
-    CommandExit await(GuardedCommand& command, const Strings& words, bool timed) {
+    CommandExit await(GuardedCommand& command, const Strings& words, bool timed, CommandClock* clock = nullptr) {
         const double startS = os_.now().steadyS;
         const double timeoutS = timed && plan_.timeoutS > 0 ? plan_.timeoutS : 1e18;
         const std::string line = words.size() == 3 && words[0] == "/bin/sh" ? words[2] : shellJoin(words);
-        while (!command.wait(std::min(lookEveryS, startS + timeoutS - os_.now().steadyS))) {
+        double lookS = startS + lookEveryS;
+        const auto secondsToWait = [&] {
+            const double seconds = std::min(lookS, startS + timeoutS) - os_.now().steadyS;
+            return clock != nullptr ? std::min(seconds, clock->secondsUntilDue()) : seconds;
+        };
+        while (!command.wait(secondsToWait())) {
             stopIfCancelled();
             const bool late = os_.now().steadyS - startS >= timeoutS;
             const bool stopped = timed && checkStopped();
@@ -150,9 +213,15 @@ private:
                                     stopped ? "was stopped, and did not end" : "did not end", formatDuration(timeoutS),
                                     lastLines(command.takeOutput()));
             }
-            if (timed) {
-                command.leftItsCpus();
-                sampleIfDue();
+            if (clock != nullptr) {
+                clock->readIfDue([&] { return !command.wait(0); });
+            }
+            if (const double nowS = os_.now().steadyS; nowS >= lookS) {
+                lookS = nowS + lookEveryS;
+                if (timed) {
+                    command.leftItsCpus();
+                    sampleIfDue();
+                }
             }
         }
         stopIfCancelled(); // Ctrl-C reaches the command too.
@@ -167,11 +236,26 @@ private:
         return exit;
     }
 
-    void timeCommand(const LoadSpec& spec, Run& run, RunObservation& seen) {
+    void timeCommand(const LoadSpec& spec, ClockSource source, Run& run, RunObservation& seen) {
+        const MachinePtr machine = sampler_.machine();
+        std::optional<CommandClock> clock;
+        if (!coversInterval(source)) {
+            clock.emplace(os_, *machine, spec.cpus, source, sampler_.untouched());
+        }
         startObserving();
+        if (clock) {
+            clock->start();
+        }
         const auto load = startLoad(os_, *sampler_.machine(), spec);
-        const CommandExit exit = await(*load->command(), spec.command, true);
+        const CommandExit exit = await(*load->command(), spec.command, true, clock ? &*clock : nullptr);
         takeSample();
+        seen.sample = mergeSamples(samples_);
+        if (clock) {
+            seen.sampledClock = clock->meanOn(workingCpus(seen));
+            if (seen.sampledClock->needsProbe) {
+                turnToProbe();
+            }
+        }
         seen.ownCpuS = exit.cpuS + processCost().cpuS - costAtStart_.cpuS;
         seen.leftItsCpus = exit.leftItsCpus;
         seen.wasStopped = checkStopped(exit.wasStopped);
@@ -185,9 +269,20 @@ private:
         }
     }
 
-    void timeWorkload(LoadSpec spec, Run& run, RunObservation& seen) {
+    [[nodiscard]] double probeMeanOf(const CpuSet& cpus) const {
+        const std::vector<int> probed(cpus.begin(), cpus.end());
+        std::vector<double> readings(probed.size(), missing);
+        os_.probe(probed, readings, probeThisCpuMhz);
+        Mean mhz;
+        for (const double reading : readings) {
+            mhz.add(reading);
+        }
+        return mhz.value();
+    }
+
+    void timeWorkload(LoadSpec spec, ClockSource source, Run& run, RunObservation& seen) {
         constexpr double rampS = 0.05;
-        spec.probeClock = !coversInterval(sampler_.source());
+        spec.probeClock = !coversInterval(source);
         const auto load = startLoad(os_, *sampler_.machine(), spec);
         pause(rampS);
         startObserving();
@@ -203,7 +298,12 @@ private:
         takeSample();
         run.value = figureOf(findWorkload(spec.workload), done);
         seen.ownCpuS = os_.origin() == Origin::Native ? processCost().cpuS - costAtStart_.cpuS : total(done).cpuS;
-        seen.workerProbeMhz = total(done).probedMhzSum / total(done).probes;
+        seen.sample = mergeSamples(samples_);
+        if (spec.probeClock) {
+            // A run may end before a worker's next probe. The work is steady and still goes on, so one now will do.
+            const double mhz = total(done).probedMhzSum / total(done).probes;
+            seen.sampledClock = SampledClock{ClockSource::Probe, known(mhz) ? mhz : probeMeanOf(workingCpus(seen))};
+        }
         seen.leftItsCpus = load->leftItsCpus();
         seen.wasStopped = checkStopped();
     }
@@ -262,12 +362,12 @@ private:
 
         Run run{.arm = turn.arm, .round = turn.round};
         RunObservation seen{.cpus = spec.cpus};
+        const ClockSource source = sourceFor(turn.arm, spec.cpus, before);
         if (spec.command.empty()) {
-            timeWorkload(spec, run, seen);
+            timeWorkload(spec, source, run, seen);
         } else {
-            timeCommand(spec, run, seen);
+            timeCommand(spec, source, run, seen);
         }
-        seen.sample = mergeSamples(samples_);
         seen.hadGap =
             std::any_of(samples_.begin(), samples_.end(), [](const SamplePtr& sample) { return sample->gap; });
         seen.pollsWhenIdle = std::any_of(before.idleLimit.begin(), before.idleLimit.end(),
@@ -283,6 +383,11 @@ private:
             }
         }
         describeRun(*machine, seen, run);
+        if (const ClockSource earlier = earlierSourceOf(turn.arm);
+            earlier != ClockSource::None && !sameClockSource(earlier, run.source)) {
+            run.busyMhz = run.turboSteps = missing;
+            run.source = ClockSource::None;
+        }
         if (plan_.measure == Measure::Clock) {
             run.value = run.busyMhz;
         } else if (plan_.measure == Measure::Energy) {
@@ -293,7 +398,8 @@ private:
         }
         if (!known(run.value)) {
             throw Error("a run of {} gave no {}", arm.name,
-                        plan_.measure == Measure::Clock ? "clock: no source could measure it" : "figure");
+                        plan_.measure == Measure::Clock ? "clock: " + whyNoClock(source, plan_.hasCommand())
+                                                        : "figure");
         }
         return run;
     }
@@ -309,6 +415,7 @@ private:
     MachinePtr settingsMachine_; ///< The one whose nodes the reader has opened.
     SettingsGuard guard_;
     bool mayRepeat_ = true;
+    bool kernelMissedWork_ = false;
     int continuedAtStart_ = 0;
     std::vector<SamplePtr> samples_;
     double sampledAtS_ = 0;

@@ -4,11 +4,20 @@
 #include "base/missing.h"
 
 #include <set>
+#include <vector>
 
 namespace turboscope {
 
 enum class Goal { Time, Energy, EnergyDelay };
 inline constexpr EnumNames<Goal, 3> goalNames{{"time", "energy", "edp"}};
+
+/// Raise this with any change to the runs that a search asks for, since only the same algorithm can resume one.
+inline constexpr int searchAlgorithm = 1;
+
+/// Rounds from this one on confirm the candidate, and have no part in choosing it. Stored searches depend on both
+/// numbers.
+inline constexpr int firstConfirmingRound = 90;
+inline constexpr int confirmingRounds = 10;
 
 /// What makes a result a search for the best arm, in place of a full grid. The first arm is the present settings.
 struct TuningSpec {
@@ -16,6 +25,13 @@ struct TuningSpec {
     double withinPct = missing; ///< How much more time the least energy may take.
     double budgetS = 300;
     std::set<std::size_t> excludedArms; ///< Those whose settings cannot hold together.
+    int algorithm = searchAlgorithm;
+};
+
+/// What a finished search chose.
+struct SearchChoice {
+    std::size_t candidate = 0;        ///< 0 where nothing looked better than the present settings.
+    std::vector<std::size_t> ranking; ///< The arms that were run, the best first. Empty where the file lacks it.
 };
 
 } // namespace turboscope

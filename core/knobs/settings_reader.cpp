@@ -66,7 +66,7 @@ Strings runningDaemons(Os& os) {
     const Strings processes = os.processNames("");
     Strings daemons;
     for (const std::string name :
-         {"powerd", "powerd++", "tuned", "power-profiles-daemon", "thermald", "auto-cpufreq"}) {
+         {"powerd", "powerd++", "tuned", "tuned-ppd", "power-profiles-daemon", "thermald", "auto-cpufreq"}) {
         constexpr std::size_t keptByLinux = 15;
         if (holds(processes, name.substr(0, keptByLinux))) {
             daemons.push_back(name);

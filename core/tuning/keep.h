@@ -20,15 +20,4 @@ std::vector<KeepFormat> keepFormatsOf(Platform platform);
 KeptSettings keepSettings(Os& os, const Machine& machine, const Settings& settings, const std::vector<Change>& changes,
                           KeepFormat format);
 
-/// One value, written to one node or to all that match a pattern.
-struct LastingWrite {
-    std::string knob;
-    std::string node;
-    std::string value;
-};
-
-/// The writes that make checked changes from any state of the machine, in an order that works.
-std::vector<LastingWrite> lastingWritesOf(Os& os, const Machine& machine, const Settings& settings,
-                                          const std::vector<Knob>& knobs, const std::vector<Change>& changes);
-
 } // namespace turboscope

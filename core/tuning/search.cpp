@@ -10,28 +10,21 @@ namespace {
 
 using Arms = std::vector<std::size_t>;
 
-/// Thrown inside the search, where there is no answer for a run.
-struct NoMoreRuns {};
-
 class Search {
 public:
     Search(const ArmGrid& grid, const TuningSpec& spec, std::uint64_t seed, const CostOfTurn& costOf)
         : grid_(grid), spec_(spec), costOf_(costOf), random_(seed), evidence_(grid, spec, state_) {}
 
     SearchState run() {
-        try {
-            warmUp();
-            Arms arms = explore();
-            state_.stage = SearchStage::Narrowing;
-            narrow(arms);
-            state_.stage = SearchStage::Pruning;
-            prune();
-            state_.stage = SearchStage::Confirming;
-            confirm();
-            state_.stage = SearchStage::Done;
-        } catch (const NoMoreRuns&) {
-            // The state says how far it came.
-        }
+        warmUp();
+        Arms arms = explore();
+        state_.stage = SearchStage::Narrowing;
+        narrow(arms);
+        state_.stage = SearchStage::Pruning;
+        prune();
+        state_.stage = SearchStage::Confirming;
+        confirm();
+        state_.stage = SearchStage::Done;
         rank();
         return state_;
     }
@@ -41,20 +34,17 @@ private:
         if (state_.failed.contains(arm)) {
             return;
         }
-        const auto cost = costOf_({arm, round}, state_);
-        if (!cost) {
-            throw NoMoreRuns();
-        }
-        state_.spentS += cost->elapsedS;
-        if (cost->failed) {
+        const RunCost cost = costOf_({arm, round}, state_);
+        state_.spentS += cost.elapsedS;
+        if (cost.failed) {
             state_.failed.insert(arm);
             state_.costs.erase(arm);
             return;
         }
-        elapsedS_[arm].add(cost->elapsedS);
-        anyElapsedS_.add(cost->elapsedS);
+        elapsedS_[arm].add(cost.elapsedS);
+        anyElapsedS_.add(cost.elapsedS);
         if (round >= 0) {
-            state_.costs[arm][round] = *cost;
+            state_.costs[arm][round] = cost;
         }
     }
 

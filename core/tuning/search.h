@@ -6,7 +6,7 @@
 #include <functional>
 
 // The search for the best arm of a grid. It knows no machine: it asks for runs, and the same answers always lead to
-// the same questions, so a stored search is resumed or read by playing it again.
+// the same questions, so a stored search is resumed by playing it again. See `searchAlgorithm` before changing it.
 namespace turboscope {
 
 /// What one run cost. Time and energy are for the same amount of work in every run.
@@ -43,10 +43,6 @@ private:
 
 enum class SearchStage { Exploring, Narrowing, Pruning, Confirming, Done };
 
-/// Rounds from this one on confirm the candidate, and have no part in choosing it.
-inline constexpr int firstConfirmingRound = 90;
-inline constexpr int confirmingRounds = 10;
-
 struct SearchState {
     SearchStage stage = SearchStage::Exploring;
     double spentS = 0;
@@ -56,8 +52,7 @@ struct SearchState {
     std::size_t candidate = 0;                           ///< 0 where nothing looks better than the present settings.
 };
 
-/// Gives a run's cost, or nothing to end the search where it stands.
-using CostOfTurn = std::function<std::optional<RunCost>(Turn turn, const SearchState& state)>;
+using CostOfTurn = std::function<RunCost(Turn turn, const SearchState& state)>;
 
 /// Throws an Error if the warm-up run shows that the budget has no room for a search.
 SearchState search(const ArmGrid& grid, const TuningSpec& spec, std::uint64_t seed, const CostOfTurn& costOf);

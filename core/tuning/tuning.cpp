@@ -1,6 +1,8 @@
 #include "tuning/tuning.h"
 
 #include "knobs/registry.h"
+#include "text/quantities.h"
+#include "tuning/stored_search.h"
 
 namespace turboscope {
 namespace {
@@ -12,13 +14,6 @@ ArmGrid armGridOf(const Plan& plan) {
         counts.push_back(factor.values.size());
     }
     return ArmGrid(counts);
-}
-
-/// A built-in workload runs for a fixed time, so its costs are those of one unit of its work.
-RunCost costOfRun(const Plan& plan, const Run& run) {
-    const double work = plan.hasCommand() ? 1 : run.value * run.wallS;
-    return {run.wallS / work, run.joules / work, knownOr(run.elapsedS, run.wallS),
-            !run.taints.empty() && run.taints.front().kind == TaintKind::Failed};
 }
 
 /// Answers from the result's runs, and with `missingRun` where it has none.
@@ -113,14 +108,27 @@ void runToEnd(const Bench& bench, Result& result) {
         runExperiment(bench, result);
         return;
     }
+    if (result.tuningDone) {
+        return;
+    }
+    if (result.tuning->algorithm != searchAlgorithm) {
+        throw Error("this search was begun by a release that searches in another way, so it cannot be resumed: start a "
+                    "new one");
+    }
+    const std::size_t confirming = result.armInConfirmingRuns();
     runChosenTurns(bench, result, [&](const RunTurn& runTurn) {
-        playSearch(Result(result), [&](Turn turn, const SearchState& state) {
+        const SearchState end = playSearch(Result(result), [&](Turn turn, const SearchState& state) {
+            // Runs that were to confirm one candidate must have no part in confirming another.
+            if (confirming != 0 && (state.stage != SearchStage::Confirming || state.candidate != confirming)) {
+                throw Error(
+                    "the stored runs do not follow from this search's plan, so it cannot be resumed: start a new one");
+            }
             const auto secondsLeft = [&] {
                 return std::max(result.tuning->budgetS - state.spentS - result.runs.back().elapsedS, 0.0);
             };
             return costOfRun(result.plan, runTurn(turn, secondsLeft));
         });
-        result.tuningDone = true;
+        result.tuningDone = SearchChoice{end.candidate, end.ranking};
     });
 }
 
@@ -129,7 +137,7 @@ std::vector<Change> TuningOutcome::winningChanges() const {
 }
 
 TuningOutcome outcomeOf(const Result& result) {
-    const SearchState state = playSearch(result, [](Turn, const SearchState&) { return std::nullopt; });
+    const SearchState state = storedStateOf(result);
     TuningOutcome outcome{result, state.stage, state.spentS,
                           armGridOf(result.plan).arms() - result.tuning->excludedArms.size()};
     for (const std::size_t arm : state.ranking) {
@@ -138,7 +146,13 @@ TuningOutcome outcomeOf(const Result& result) {
     outcome.untriedArms =
         outcome.possibleArms - std::min(outcome.possibleArms, state.ranking.size() + state.failed.size());
     markBestTradeOffs(outcome.ranking);
-    if (state.candidate == 0 || state.stage < SearchStage::Confirming || state.failed.contains(state.candidate)) {
+    if (const double neededS = fewestSearchRuns * state.spentS;
+        result.runsDone() == 0 && neededS > result.tuning->budgetS) {
+        outcome.result.warnings.push_back(
+            fmt::format("A run takes {}, so a search needs a budget of at least {:.0f} seconds.",
+                        formatDuration(state.spentS), std::ceil(neededS)));
+    }
+    if (state.candidate == 0 || state.failed.contains(state.candidate)) {
         return outcome;
     }
     const auto confirmed = [&](Goal goal) {

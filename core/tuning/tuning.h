@@ -24,7 +24,7 @@ std::vector<Factor> usualTuningFactors(const TuningSpec& spec, const Machine& ma
 void planSearch(Result& result, const std::vector<Knob>& knobs, bool usualFactors = false);
 
 /// Does the runs that an experiment or a search still lacks, as runExperiment() does. A search that ends has
-/// `tuningDone` set.
+/// `tuningDone` set. Throws an Error for a search that another algorithm began.
 void runToEnd(const Bench& bench, Result& result);
 
 /// One arm, against the present settings. Changes are in percent, and negative where the cost is lower.
@@ -69,6 +69,7 @@ struct TuningOutcome {
     [[nodiscard]] std::vector<Change> winningChanges() const;
 };
 
+/// From the stored runs and choice alone, so it holds whatever the algorithm is now.
 TuningOutcome outcomeOf(const Result& result);
 
 } // namespace turboscope

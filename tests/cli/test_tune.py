@@ -1,6 +1,8 @@
 """tune and keep, as a script sees them."""
 
-from support import CliTest
+import re
+
+from support import SOURCE, CliTest, parse_json
 
 
 class Tune(CliTest):
@@ -12,6 +14,18 @@ class Tune(CliTest):
         self.assertEqual(self.json_of("tune", "t.tscope", "--demo", "i5-650"), found)
         self.execute(["turboscope", "t.tscope", "--report", "t.txt"])
         self.assertIn("idle-limit=C2 takes", self.read("t.txt"))
+
+    def test_searches_without_a_stored_choice_keep_their_answers_whatever_their_budget(self):
+        """Beside each search is the answer that was printed when it was stored."""
+        searches = sorted((SOURCE / "tests/data/searches").glob("*.tscope"))
+        self.assertEqual(len(searches), 6)
+        for search in searches:
+            answer = parse_json(search.with_suffix(".json").read_text(encoding="utf-8"))
+            for factor in (1, 1.05, 0.01, 10):
+                with self.subTest(search=search.name, factor=factor):
+                    budget = factor * answer["budget_s"]
+                    text = re.sub(r'"budget_s":[\d.]+', f'"budget_s":{budget}', search.read_text(encoding="utf-8"))
+                    self.assertEqual(self.json_of("tune", self.write("t.tscope", text)), {**answer, "budget_s": budget})
 
     def test_a_combination_under_which_the_command_fails_is_dropped(self):
         found = self.json_of("tune", "--vary", "status=0,1", "--settle", 0, "--", "sh", "-c", "exit {status}")

@@ -53,7 +53,22 @@ class Keep(GuestTest):
         path, wanted = self.install(["smt=off", "epp=power", "idle-limit=C3"], "systemd")
         for line in path.read_text().splitlines():
             if line.startswith("ExecStart="):
-                self.succeed("sh", "-c", line.removeprefix("ExecStart="))
+                self.succeed("sh", "-c", line.removeprefix("ExecStart=-").replace("$$", "$"))
+        self.assertEqual(settings(), wanted)
+
+    def test_a_cpu_that_is_offline_now_is_covered_once_it_is_back(self):
+        held = self.hold("max-mhz=2200")
+        wanted = settings()
+        self.release(held)
+        online = Path("/sys/devices/system/cpu/cpu1/online")
+        path = Path("/run/offline.conf")
+        online.write_text("0")
+        try:
+            path.write_text(self.cli_json("keep", "max-mhz=2200", "--as", "tmpfiles")["text"])
+            self.succeed("systemd-tmpfiles", "--create", str(path))
+        finally:
+            online.write_text("1")
+        self.succeed("systemd-tmpfiles", "--create", str(path))
         self.assertEqual(settings(), wanted)
 
     def test_tuned(self):

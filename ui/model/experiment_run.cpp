@@ -107,7 +107,7 @@ void ExperimentRun::work(Result result) {
                   onTurn},
                  result);
         if (result.tuningDone) {
-            writer.markTuningDone();
+            writer.markTuningDone(*result.tuningDone);
         }
         rememberLadder(result);
     } catch (const std::exception& error) {

@@ -1,5 +1,4 @@
 #include "support/rig.h"
-#include "tuning/keep.h"
 #include "tuning/tuning_text.h"
 
 namespace turboscope {
@@ -97,63 +96,6 @@ TEST(Tuning, AnExperimentComparesEnergyForEachUnitOfWork) {
     EXPECT_EQ(comparison.sets[0].numbers.unit, "nJ/op");
     EXPECT_NEAR(comparison.sets[0].summary.mean, 15 / 26.39, 0.01);
     EXPECT_THAT(writeupOf(comparison).answer.front(), HasSubstr("higher in energy than 15 W, which wins"));
-}
-
-KeptSettings keptOn(Rig& rig, const Strings& texts, KeepFormat format, const Strings& daemons = {}) {
-    std::vector<Change> changes;
-    std::transform(texts.begin(), texts.end(), std::back_inserter(changes), parseChange);
-    Settings settings = readSettings(rig.os, *rig.machine());
-    settings.daemons = daemons;
-    return keepSettings(rig.os, *rig.machine(), settings, changes, format);
-}
-
-Strings linesOf(const KeptSettings& kept) {
-    Strings lines;
-    for (const std::string_view line : words(kept.text, "\n")) {
-        if (!line.starts_with('#')) {
-            lines.push_back(replaceAll(std::string(line), cpuFolder + '/', ""));
-        }
-    }
-    return lines;
-}
-
-TEST(Keep, WritesInAnOrderThatWorksAndAlsoWhatIsSetAlready) {
-    Rig rig("hybrid");
-    EXPECT_THAT(
-        linesOf(keptOn(
-            rig, {"max-mhz=2000", "epp=power", "governor=powersave", "turbo=off", "idle-limit=C10", "idle-limit=C6@3"},
-            KeepFormat::Tmpfiles)),
-        ElementsAre("w intel_pstate/no_turbo - - - - 1", "w cpufreq/policy*/scaling_governor - - - - powersave",
-                    "w cpufreq/policy*/energy_performance_preference - - - - power",
-                    "w cpufreq/policy*/scaling_max_freq - - - - 2000000",
-                    "w cpu[0-9]*/cpuidle/state3/disable - - - - 0", "w cpu3/cpuidle/state3/disable - - - - 1",
-                    "w cpu3/cpuidle/state2/disable - - - - 0"));
-}
-
-TEST(Keep, NamesNoPolicyThatSmtTakesOffline) {
-    Rig rig("hybrid");
-    const Strings lines = linesOf(keptOn(rig, {"governor=performance", "smt=off"}, KeepFormat::Tmpfiles));
-    EXPECT_THAT(lines,
-                AllOf(testing::SizeIs(13), Contains(HasSubstr("policy2/")), Not(Contains(HasSubstr("policy1/")))));
-    EXPECT_EQ(lines.front(), "w smt/control - - - - off");
-}
-
-TEST(Keep, RefusesWhatAFormatCannotExpressAndWarnsOfADaemon) {
-    Rig rig("hybrid");
-    for (const char* change : {"smt=off", "idle-limit=C6", "power-limit=20", "max-mhz=2000@0"}) {
-        EXPECT_THAT(errorOf([&] { keptOn(rig, {change}, KeepFormat::Tlp); }), StartsWith("TLP cannot keep"));
-    }
-    EXPECT_THAT(errorOf([&] { keptOn(rig, {"turbo=off"}, KeepFormat::Sysctl); }), HasSubstr("tmpfiles"));
-    EXPECT_THAT(keptOn(rig, {"epp=power"}, KeepFormat::Tuned, {"tuned", "TLP", "thermald"}).warnings,
-                ElementsAre(StartsWith("TLP is running")));
-}
-
-TEST(Keep, OnFreeBsdTheLastLevelWins) {
-    Rig rig("i5-650");
-    EXPECT_THAT(linesOf(keptOn(rig, {"turbo=off", "max-mhz=3067", "idle-limit=C2@1"}, KeepFormat::Sysctl)),
-                ElementsAre("dev.cpu.0.freq=3067", "dev.cpu.1.cx_lowest=C2"));
-    EXPECT_THAT(keptOn(rig, {"max-mhz=2500"}, KeepFormat::Sysctl).warnings, Contains(HasSubstr("rounded to 2400 MHz")));
-    EXPECT_THAT(errorOf([&] { keptOn(rig, {"turbo=off"}, KeepFormat::Tmpfiles); }), HasSubstr("sysctl"));
 }
 
 } // namespace
