@@ -178,6 +178,9 @@ private:
         sub.add_option("--vary", given_.factors, "A factor: a knob, threads, workload, or a {name} in the command")
             ->type_name("NAME=A,B")
             ->allow_extra_args(false);
+        sub.add_option("--with", given_.held, "A change that holds for all runs, as for the subcommand with")
+            ->type_name("KNOB=VALUE")
+            ->allow_extra_args(false);
         sub.add_option("--cpus", given_.cpuLists, "Where to run; repeat it to compare sets")
             ->type_name("LIST")
             ->allow_extra_args(false);

@@ -23,7 +23,7 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): only a m
         ->check(CLI::IsMember({"lanes", "lines", "table", "wakers"}));
     app.add_flag("--compact", launch.compact, "Start as a small window that stays on top");
     app.add_flag("--tray", launch.trayOnly, "Start with only the icon in the tray");
-    app.add_flag("--read-only", launch.readOnly, "Hide all that could change a setting");
+    app.add_flag("--read-only", launch.machine.readOnly, "Refuse every change of a setting");
     app.add_option("--load", launch.load, "Start this workload")->type_name("WORKLOAD");
     app.add_option("--cpus", launch.cpus, "The CPUs to load, or without --load, to select")->type_name("LIST");
     app.add_option("--duration", launch.durationS, "Sample this long, then exit")->type_name("S");

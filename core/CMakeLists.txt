@@ -29,7 +29,8 @@ function(add_layer name)
         list(FILTER sources EXCLUDE REGEX "/native_freebsd")
     endif()
     # These are compiled alone, because the order of system headers matters in them.
-    set_source_files_properties(${name}/native_freebsd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    file(GLOB alone ${name}/native_freebsd*.cpp)
+    set_source_files_properties(${alone} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
     add_library(${name} STATIC ${sources})
     export_folder(${name} ${name})
     if(NOT name STREQUAL "workloads") # It has options of its own.
@@ -38,16 +39,13 @@ function(add_layer name)
     target_link_libraries(${name} PUBLIC ${layer_USES} PRIVATE ${layer_LIBRARIES})
 endfunction()
 
-# The helper, which runs as root, links these and, on Linux, no others.
 add_layer(base USES fmt::fmt nlohmann_json::nlohmann_json LIBRARIES Boost::headers)
 add_layer(model USES base)
 add_layer(os USES model Threads::Threads)
-add_layer(hardware USES os)
+# The programs that run as root list their own files, in app/. The front ends use the same code on a simulated machine.
+add_layer(helper USES os)
+add_layer(hardware USES helper)
 add_layer(knobs USES hardware)
-add_layer(helper USES knobs)
-# Without this, GCC inlines none of the small functions that the tracer calls for each record.
-target_compile_options(helper PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
-
 add_layer(systems USES knobs)
 # The layers below call into this one, so the linker must see it before them.
 target_link_libraries(systems INTERFACE $<TARGET_OBJECTS:systems>)
@@ -70,7 +68,7 @@ add_layer(paste USES import capture sampling)
 add_layer(remote USES recording LIBRARIES process sampling)
 add_layer(analysis USES format)
 add_layer(exports USES analysis recording)
-add_layer(experiment USES helper sampling workloads analysis import LIBRARIES tomlplusplus::tomlplusplus PkgConfig::pcre2)
+add_layer(experiment USES sampling workloads analysis import LIBRARIES tomlplusplus::tomlplusplus PkgConfig::pcre2)
 add_layer(comparison USES experiment)
 add_layer(tuning USES comparison)
 add_layer(session USES tuning paste remote exports)

@@ -55,6 +55,10 @@ if(TURBOSCOPE_WINDOW)
     precompile_headers(gui_tests gui_tests <gmock/gmock.h> <QTest> <QWidget>)
 endif()
 
+add_executable(knob-driver guest/knob_driver.cpp)
+set_target_properties(knob-driver PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(knob-driver PRIVATE session)
+
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 file(GLOB cli_modules CONFIGURE_DEPENDS cli/test_*.py)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${cli_modules})

@@ -27,6 +27,7 @@ struct Arguments {
     double dutyPct = 50;
 
     Strings factors;
+    Strings held;
     std::optional<int> runs;
     std::optional<int> warmUpRuns;
     std::optional<double> settleS;

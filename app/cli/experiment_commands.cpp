@@ -28,11 +28,21 @@ std::variant<Plan, Result> findStart(const Arguments& arguments) {
     return readPlan(lines);
 }
 
+Result beginExperiment(const Arguments& arguments, const Session& session, Plan plan) {
+    if (!arguments.dryRun) {
+        return session.begin(plan, arguments.noise);
+    }
+    // A dry run changes nothing, so the held changes are not in force.
+    const Strings held = std::exchange(plan.held, {});
+    Result result = session.describeExperiment(plan, arguments.noise);
+    result.plan.held = held;
+    return result;
+}
+
 } // namespace
 
 int experimentCommand(const Arguments& arguments) {
     Session session(benchChoice(arguments));
-    tell(session.startNotes());
     auto start = findStart(arguments);
     const Result* stored = std::get_if<Result>(&start);
     Plan plan = stored != nullptr ? stored->plan : std::get<Plan>(start);
@@ -41,7 +51,12 @@ int experimentCommand(const Arguments& arguments) {
         (plan != stored->plan || !arguments.output.empty() || arguments.noise || arguments.label || arguments.note)) {
         throw UsageError("a result resumes as it was planned, in its own file: leave out the other options");
     }
-    Result result = stored != nullptr ? *stored : session.begin(plan, arguments.noise);
+    const bool runs = !arguments.dryRun && (stored == nullptr || !stored->complete());
+    if (runs && (changesKnobs(plan) || !plan.held.empty() || plan.measure == Measure::Energy)) {
+        prepareMachine(session, plan);
+    }
+    tell(session.startNotes());
+    Result result = stored != nullptr ? *stored : beginExperiment(arguments, session, plan);
     if (result.tuning) {
         throw UsageError("{} is a search: go on with it by turboscope-cli tune", quote(arguments.operands.front()));
     }

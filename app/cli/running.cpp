@@ -97,8 +97,11 @@ void runAndSave(Session& session, Result& result, const std::string& path, IfExi
             writer->markTuningDone(*result.tuningDone);
         }
     };
-    if (session.needsUnlocking(result)) {
-        withControl(session, [&](Control& control) { run(&control); });
+    if (session.needsUnlocking(result) || !result.plan.held.empty()) {
+        withControl(session, [&](Control& control) {
+            run(&control);
+            control.revert("");
+        });
     } else {
         run(nullptr);
     }
@@ -137,6 +140,7 @@ void applyOptions(const Arguments& arguments, Plan& plan) {
     for (const std::string& factor : arguments.factors) {
         plan.vary(parseFactor(factor));
     }
+    plan.held = arguments.held.empty() ? plan.held : arguments.held;
     plan.workload = arguments.workload.value_or(plan.workload);
     plan.runs = arguments.runs.value_or(plan.runs);
     plan.warmUpRuns = arguments.warmUpRuns.value_or(plan.warmUpRuns);
@@ -158,6 +162,23 @@ MachineChoice benchChoice(const Arguments& arguments) {
     MachineChoice choice = arguments.machine;
     choice.demoClock = Simulator::Clock::Fake;
     return choice;
+}
+
+void prepareMachine(Session& session, Plan& plan) {
+    tell(session.putBackLeftChanges(Prompt::Terminal));
+    if (plan.held.empty()) {
+        return;
+    }
+    std::vector<Change> changes;
+    std::transform(plan.held.begin(), plan.held.end(), std::back_inserter(changes), parseChange);
+    const MachinePtr machine = session.describe();
+    changes = checkChanges(listKnobs(session.os(), *machine, readSettings(session.os(), *machine)), *machine, changes);
+    withControl(session, [&](Control& control) {
+        for (const Change& change : changes) {
+            control.set(change); // If anything fails from here on, the helper puts them back as it ends.
+        }
+    });
+    std::transform(changes.begin(), changes.end(), plan.held.begin(), spellChange);
 }
 
 void finishResult(const Arguments& arguments, Session& session, Result& result, bool resumed) {

@@ -12,6 +12,10 @@ void applyOptions(const Arguments& arguments, Plan& plan);
 /// A demo runs on simulated time.
 MachineChoice benchChoice(const Arguments& arguments);
 
+/// Comes before the settings are read for a result: puts back what a killed helper left, and makes the plan's held
+/// changes.
+void prepareMachine(Session& session, Plan& plan);
+
 /// Does the runs that the result lacks, and saves each. `resumed` is for one that was read from the file named first.
 void finishResult(const Arguments& arguments, Session& session, Result& result, bool resumed);
 /// Prints a search's outcome and how to use it, and returns the exit status.

@@ -33,11 +33,8 @@ int withCommand(const Arguments& arguments) {
         throw UsageError("with needs a command after --");
     }
     Session session(arguments.machine);
-    if (session.control()) {
-        tell(session.startNotes());
-    } else if (changesWereLeft()) {
-        tell(session.unlock(Prompt::Terminal)); // First, or the changes would be checked against what was left.
-    }
+    tell(session.putBackLeftChanges(Prompt::Terminal));
+    tell(session.startNotes());
     const MachinePtr machine = session.describe();
     const std::vector<Knob> knobs = listKnobs(session.os(), *machine, readSettings(session.os(), *machine));
     changes = checkChanges(knobs, *machine, changes);
@@ -62,7 +59,7 @@ int withCommand(const Arguments& arguments) {
             return;
         }
         std::set<std::string> told;
-        for (GuardedCommand command(arguments.command, {}, CommandOutput::Inherit); !status;) {
+        for (GuardedCommand command(arguments.command, CpuScope::all(), CommandOutput::Inherit); !status;) {
             status = awaitStatus(command, arguments.command, 1);
             // Such a check would disturb the command, so it waits for the end, unless the helper has gone.
             if (!status && checkingWakesCpus && changesInForce()) {

@@ -8,7 +8,7 @@
 namespace turboscope {
 namespace {
 
-Result storedSearch(const Arguments& arguments) {
+Result storedSearch(const Arguments& arguments, Session& session) {
     LineReader lines = LineReader::open(arguments.operands.front());
     Result result = readResult(lines);
     if (!result.tuning) {
@@ -20,16 +20,20 @@ Result storedSearch(const Arguments& arguments) {
         arguments.withinPct || arguments.label || arguments.note) {
         throw UsageError("a search resumes as it was planned, in its own file: leave out the other options");
     }
+    if (!result.complete()) {
+        prepareMachine(session, plan);
+    }
     return result;
 }
 
-Result newSearch(const Arguments& arguments, const Session& session) {
+Result newSearch(const Arguments& arguments, Session& session) {
     if (arguments.withinPct && !known(*arguments.withinPct)) {
         throw UsageError("--within takes a number of percent");
     }
     TuneRequest request{.goal = goalNames.find(arguments.goal), .withinPct = arguments.withinPct.value_or(missing)};
     request.budgetS = arguments.budgetS.value_or(request.budgetS);
     applyOptions(arguments, request.plan);
+    prepareMachine(session, request.plan);
     Result result = session.begin(request);
     result.label = arguments.label.value_or("");
     result.note = arguments.note.value_or("");
@@ -56,9 +60,9 @@ int printTuning(const Result& result, const std::string& format) {
 
 int tuneCommand(const Arguments& arguments) {
     Session session(benchChoice(arguments));
-    tell(session.startNotes());
     const bool resumed = !arguments.operands.empty();
-    Result result = resumed ? storedSearch(arguments) : newSearch(arguments, session);
+    Result result = resumed ? storedSearch(arguments, session) : newSearch(arguments, session);
+    tell(session.startNotes());
     Strings names;
     for (const Factor& factor : result.plan.factors) {
         names.push_back(factor.name);

@@ -24,8 +24,8 @@ struct Gathered {
     }
 };
 
-void requireOnline(const Machine& machine, const CpuSet& cpus) {
-    if (const CpuSet absent = without(cpus, machine.online()); !absent.empty()) {
+void requireOnline(const Machine& machine, const CpuScope& cpus) {
+    if (const CpuSet absent = cpus.isAll() ? CpuSet() : without(cpus.listed(), machine.online()); !absent.empty()) {
         throw UsageError("this machine has no {} online", describeCpus(absent));
     }
 }
@@ -48,7 +48,7 @@ std::unique_ptr<WakerSource> openChosenWakers(Session& session, const MachinePtr
     return openWakerTrace(session.os(), machine, helper);
 }
 
-Gathered watchWakers(const Arguments& arguments, const CpuSet& cpus) {
+Gathered watchWakers(const Arguments& arguments, const CpuScope& cpus) {
     const double durationS = arguments.durationS.value_or(5);
     checkDuration(durationS);
     Session session(arguments.machine);
@@ -80,7 +80,7 @@ Gathered watchWakers(const Arguments& arguments, const CpuSet& cpus) {
     return gathered;
 }
 
-Gathered readWakers(const Arguments& arguments, const CpuSet& cpus) {
+Gathered readWakers(const Arguments& arguments, const CpuScope& cpus) {
     if (!arguments.machine.demo.empty() || arguments.durationS || !arguments.method.empty()) {
         throw UsageError("a recording is read as it is: leave out --demo, --duration and --method");
     }
@@ -103,11 +103,11 @@ Gathered readWakers(const Arguments& arguments, const CpuSet& cpus) {
 } // namespace
 
 int wakersCommand(const Arguments& arguments) {
-    const CpuSet cpus = arguments.cpuLists.empty() ? CpuSet() : parseCpuList(join(arguments.cpuLists, ","));
+    const CpuScope cpus = arguments.cpuLists.empty() ? CpuScope::all() : parseCpuList(join(arguments.cpuLists, ","));
     const Gathered gathered = arguments.operands.empty() ? watchWakers(arguments, cpus) : readWakers(arguments, cpus);
     const Machine& machine = *gathered.machine;
     Wakers wakers = *gathered.wakers;
-    std::erase_if(wakers.cpus, [&](const CpuWakers& cpu) { return !cpus.empty() && !cpus.contains(cpu.cpu); });
+    std::erase_if(wakers.cpus, [&](const CpuWakers& cpu) { return !cpus.contains(cpu.cpu); });
     if (arguments.format == "json") {
         Json json = wakersToJson(wakers);
         json["simulated"] = machine.simulated();

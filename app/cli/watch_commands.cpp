@@ -14,7 +14,8 @@ namespace turboscope {
 namespace {
 
 CpuSelection selectionOf(const Arguments& arguments) {
-    return {arguments.cpuLists.empty() ? CpuSet() : parseCpuList(join(arguments.cpuLists, ",")), arguments.summary};
+    return {arguments.cpuLists.empty() ? CpuScope::all() : parseCpuList(join(arguments.cpuLists, ",")),
+            arguments.summary};
 }
 
 /// Passes updates on, once the chosen CPUs are known to exist. A log may list its CPUs only just before its samples.
@@ -56,7 +57,7 @@ int sampleUntilDone(Monitor& monitor, const Arguments& arguments, CommandOutput 
         }
         return 0;
     }
-    GuardedCommand command(arguments.command, {}, output);
+    GuardedCommand command(arguments.command, CpuScope::all(), output);
     for (;;) {
         // Past the count, the command is still left to finish.
         const auto status =

@@ -14,7 +14,7 @@ std::string throttledBy(const Sample& sample) {
     const auto anyPackage = [&](const auto& test) {
         return std::any_of(sample.packages.begin(), sample.packages.end(), test);
     };
-    if (meanOver(sample, {}).throttled ||
+    if (meanOverAll(sample).throttled ||
         anyPackage([](const PackageSample& each) { return each.limitedBy(Limit::Thermal); })) {
         return "heat";
     }

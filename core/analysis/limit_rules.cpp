@@ -182,7 +182,11 @@ Verdict powerLimit(const Situation& now) {
                                       "an AMD CPU does not report it.",
                                       watts));
     }
-    return needsRegisters(now, "Compare the package's watts with the limits in the firmware's set-up.");
+    // The reader gives the registers, but no energy.
+    const bool wattsAreLocked = now.machine.origin == Origin::Native && !now.machine.privileged && !known(watts);
+    return needsRegisters(now, wattsAreLocked
+                                   ? "Unlock, or use sudo, to read the package's watts."
+                                   : "Compare the package's watts with the limits in the firmware's set-up.");
 }
 
 Verdict heat(const Situation& now) {

@@ -9,10 +9,10 @@ namespace turboscope {
 namespace {
 
 /// The base that all of these CPUs share, or `missing`.
-double commonBaseMhz(const Machine& machine, const CpuSet& cpus) {
+double commonBaseMhz(const Machine& machine, const CpuScope& cpus) {
     std::set<std::size_t> kinds;
     for (const Cpu& cpu : machine.cpus) {
-        if (cpu.online && (cpus.empty() || cpus.contains(cpu.id))) {
+        if (cpu.online && cpus.contains(cpu.id)) {
             kinds.insert(cpu.kind);
         }
     }
@@ -45,12 +45,12 @@ std::vector<CpuSet> neighbourRuns(const Machine& machine, const CpuSet& cpus, st
 
 enum class ReportPart { ClocksAndStates, Further };
 
-Table reportTable(const Machine& machine, std::span<const SamplePtr> samples, const CpuSet& cpus, std::size_t mostRows,
-                  ReportPart part) {
+Table reportTable(const Machine& machine, std::span<const SamplePtr> samples, const CpuScope& cpus,
+                  std::size_t mostRows, ReportPart part) {
     const Sample mean = mergeSamples(samples);
     CpuSet shown;
     for (const CpuSample& cpu : mean.cpus) {
-        if (cpus.empty() || cpus.contains(cpu.cpu)) {
+        if (cpus.contains(cpu.cpu)) {
             shown.insert(cpu.cpu);
         }
     }
@@ -125,7 +125,7 @@ std::string stepName(double steps) {
     return !known(steps) ? "" : steps == 0 ? "base" : fmt::format("{:+.0f}", steps);
 }
 
-std::vector<StepShare> timeAtSteps(const Machine& machine, std::span<const SamplePtr> samples, const CpuSet& cpus) {
+std::vector<StepShare> timeAtSteps(const Machine& machine, std::span<const SamplePtr> samples, const CpuScope& cpus) {
     const double baseMhz = commonBaseMhz(machine, cpus);
     const bool stepped = known(baseMhz + machine.busMhz);
     const double originMhz = stepped ? baseMhz : 0;
@@ -140,11 +140,14 @@ std::vector<StepShare> timeAtSteps(const Machine& machine, std::span<const Sampl
         }
     };
     for (const SamplePtr& sample : samples) {
-        for (const int id : cpus) {
-            count(sample->find(id), sample->durationS);
-        }
-        for (std::size_t i = 0; cpus.empty() && i < sample->cpus.size(); ++i) {
-            count(&sample->cpus[i], sample->durationS);
+        if (cpus.isAll()) {
+            for (const CpuSample& cpu : sample->cpus) {
+                count(&cpu, sample->durationS);
+            }
+        } else {
+            for (const int id : cpus.listed()) {
+                count(sample->find(id), sample->durationS);
+            }
         }
     }
     std::vector<StepShare> shares;
@@ -188,20 +191,20 @@ std::string residencyCaption(const Machine& machine, ResidencyView view) {
                                                      : "share of time; no C-states are counted here";
 }
 
-Table perCpuTable(const Machine& machine, std::span<const SamplePtr> samples, const CpuSet& cpus,
+Table perCpuTable(const Machine& machine, std::span<const SamplePtr> samples, const CpuScope& cpus,
                   std::size_t mostRows) {
     return reportTable(machine, samples, cpus, mostRows, ReportPart::ClocksAndStates);
 }
 
-Table furtherCpuTable(const Machine& machine, std::span<const SamplePtr> samples, const CpuSet& cpus,
+Table furtherCpuTable(const Machine& machine, std::span<const SamplePtr> samples, const CpuScope& cpus,
                       std::size_t mostRows) {
     const Table table = reportTable(machine, samples, cpus, mostRows, ReportPart::Further);
     return table.header.size() > table.textColumns ? table : Table();
 }
 
-std::string spanSummary(std::span<const SamplePtr> samples, const CpuSet& cpus) {
+std::string spanSummary(std::span<const SamplePtr> samples, const CpuScope& cpus) {
     const Sample mean = mergeSamples(samples);
-    const CpuSample cpu = meanOver(mean, cpus);
+    const CpuSample cpu = cpus.isAll() ? meanOverAll(mean) : meanOver(mean, cpus.listed());
     std::string text = fmt::format("{}: {} while busy, peak {}, {}% busy", formatDuration(mean.durationS),
                                    formatClock(cpu.busyMhz), formatClock(cpu.peakMhz), formatFixed(cpu.busyPct, 1));
     return known(mean.watts()) ? fmt::format("{}, {:.1f} W", text, mean.watts()) : text;

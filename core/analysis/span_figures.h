@@ -3,7 +3,7 @@
 #include "format/table.h"
 #include "samples/timeline.h"
 
-// Figures for a stretch of time and a set of CPUs. An empty set means all.
+// Figures for a stretch of time and a set of CPUs.
 namespace turboscope {
 
 /// "+2", "base" or "-3".
@@ -17,7 +17,7 @@ struct StepShare {
 
 /// How busy time divides among the turbo steps, fastest first; all below base is one entry. Each interval counts at its
 /// mean clock. Where the steps are unknown, or cores differ in base, clocks are grouped by 100 MHz.
-std::vector<StepShare> timeAtSteps(const Machine& machine, std::span<const SamplePtr> samples, const CpuSet& cpus);
+std::vector<StepShare> timeAtSteps(const Machine& machine, std::span<const SamplePtr> samples, const CpuScope& cpus);
 
 struct ResidencyShare {
     std::string name;
@@ -38,13 +38,14 @@ std::size_t residencyPcts(const Machine& machine, const CpuSample& cpu, Residenc
 std::string residencyCaption(const Machine& machine, ResidencyView view);
 
 /// The clocks and the idle states, with a row for each CPU; past `mostRows`, for each run of neighbours.
-Table perCpuTable(const Machine& machine, std::span<const SamplePtr> samples, const CpuSet& cpus, std::size_t mostRows);
+Table perCpuTable(const Machine& machine, std::span<const SamplePtr> samples, const CpuScope& cpus,
+                  std::size_t mostRows);
 /// The same rows with the figures that come after the idle states, for which a page has no room beside them. It has no
 /// rows where none of those is known.
-Table furtherCpuTable(const Machine& machine, std::span<const SamplePtr> samples, const CpuSet& cpus,
+Table furtherCpuTable(const Machine& machine, std::span<const SamplePtr> samples, const CpuScope& cpus,
                       std::size_t mostRows);
 
 /// The span in one line: clock, load, watts.
-std::string spanSummary(std::span<const SamplePtr> samples, const CpuSet& cpus);
+std::string spanSummary(std::span<const SamplePtr> samples, const CpuScope& cpus);
 
 } // namespace turboscope

@@ -7,22 +7,6 @@
 
 namespace turboscope {
 
-std::optional<CpuSet> tryParseCpuList(std::string_view text) {
-    CpuSet cpus;
-    for (const std::string_view part : words(text, ", \t\n")) {
-        const auto dash = part.find('-');
-        const auto first = parseUnsigned(part.substr(0, dash));
-        const auto last = dash == std::string_view::npos ? first : parseUnsigned(part.substr(dash + 1));
-        if (!first || !last || *first > *last || *last >= maxCpus) {
-            return std::nullopt;
-        }
-        for (auto cpu = *first; cpu <= *last; ++cpu) {
-            cpus.insert(cpus.end(), static_cast<int>(cpu));
-        }
-    }
-    return cpus;
-}
-
 CpuSet parseCpuList(std::string_view text) {
     const auto cpus = tryParseCpuList(text);
     if (!cpus || cpus->empty()) {
@@ -60,6 +44,29 @@ CpuSet intersection(const CpuSet& first, const CpuSet& second) {
     CpuSet both;
     std::set_intersection(first.begin(), first.end(), second.begin(), second.end(), std::inserter(both, both.end()));
     return both;
+}
+
+bool CpuScope::overlaps(const CpuScope& other) const {
+    return other.isAll() ? !isNone() : !among(other.listed()).empty();
+}
+
+void CpuScope::add(const CpuScope& other) {
+    if (listed_ && other.listed_) {
+        listed_->insert(other.listed_->begin(), other.listed_->end());
+    } else {
+        listed_.reset();
+    }
+}
+
+bool CpuScope::includes(const CpuScope& other) const {
+    return isAll() || (!other.isAll() && without(other.listed(), listed()).empty());
+}
+
+std::string describeScope(const CpuScope& cpus) {
+    if (cpus.isAll()) {
+        return "all CPUs";
+    }
+    return cpus.isNone() ? "no CPU" : describeCpus(cpus.listed());
 }
 
 } // namespace turboscope

@@ -1,19 +1,8 @@
 #pragma once
 
-#include <optional>
-#include <set>
-#include <string>
-#include <string_view>
+#include "base/parsing.h"
 
 namespace turboscope {
-
-/// CPU numbers are below this, the largest count that Linux can be built for.
-inline constexpr int maxCpus = 8192;
-
-using CpuSet = std::set<int>;
-
-/// Reads "0-3,8" or "0 1 2". Empty text is the empty set.
-std::optional<CpuSet> tryParseCpuList(std::string_view text);
 
 /// Reads a list that a user typed, or throws a UsageError that says what is wrong with it.
 CpuSet parseCpuList(std::string_view text);
@@ -25,5 +14,32 @@ std::string describeCpus(const CpuSet& cpus);
 
 CpuSet without(const CpuSet& cpus, const CpuSet& removed);
 CpuSet intersection(const CpuSet& first, const CpuSet& second);
+
+/// All CPUs, whichever they are at the time, or exactly the listed ones. An empty list means no CPU.
+class CpuScope {
+public:
+    CpuScope(CpuSet cpus) : listed_(std::move(cpus)) {}
+    static CpuScope all() { return CpuScope(std::nullopt); }
+
+    [[nodiscard]] bool isAll() const { return !listed_; }
+    [[nodiscard]] bool isNone() const { return listed_ && listed_->empty(); }
+    /// Throws for all CPUs, which have no list.
+    [[nodiscard]] const CpuSet& listed() const { return listed_.value(); }
+    [[nodiscard]] bool contains(int cpu) const { return !listed_ || listed_->contains(cpu); }
+    /// Those of `cpus` that are in the scope.
+    [[nodiscard]] CpuSet among(const CpuSet& cpus) const { return listed_ ? intersection(*listed_, cpus) : cpus; }
+    [[nodiscard]] bool overlaps(const CpuScope& other) const;
+    [[nodiscard]] bool includes(const CpuScope& other) const;
+    void add(const CpuScope& other);
+    bool operator==(const CpuScope&) const = default;
+
+private:
+    explicit CpuScope(std::nullopt_t all) : listed_(all) {}
+
+    std::optional<CpuSet> listed_;
+};
+
+/// "all CPUs", "no CPU", or as describeCpus().
+std::string describeScope(const CpuScope& cpus);
 
 } // namespace turboscope

@@ -14,14 +14,14 @@ RecordedFigure ofCpus(const char* key, const char* title, const char* unit, int 
             title,
             unit,
             decimals,
-            [figure](const Machine&, const Sample& sample) { return meanOver(sample, {}).*figure; },
+            [figure](const Machine&, const Sample& sample) { return meanOverAll(sample).*figure; },
             charted};
 }
 
 double shareOf(const Machine& machine, const Sample& sample, ResidencyView view,
                const std::function<bool(const std::string&)>& wanted) {
     Mean sum;
-    for (const ResidencyShare& share : residencyOf(machine, meanOver(sample, {}), view)) {
+    for (const ResidencyShare& share : residencyOf(machine, meanOverAll(sample), view)) {
         sum.add(wanted(share.name) ? share.pct : missing);
     }
     return sum.sum();
@@ -125,7 +125,7 @@ RecordingComparison compareRecordings(const ComparedFiles& files, const CompareO
         const Finding first = explainSpan(timeline, {}).findings.front();
         const ComparedRecording& recording = comparison.recordings.emplace_back(ComparedRecording{
             names[i], timeline, mergeSamples(timeline.history.all()), std::string(causeNames.of(first.cause))});
-        sources.insert(meanOver(recording.mean, {}).source);
+        sources.insert(meanOverAll(recording.mean).source);
         comparison.notes.insert(comparison.notes.end(), shown[i].warnings.begin(), shown[i].warnings.end());
         if (std::any_of(timeline.events.begin(), timeline.events.end(),
                         [](const Event& event) { return event.kind == EventKind::Setting; })) {

@@ -71,7 +71,7 @@ std::string methodOf(const RecordingComparison& comparison) {
     for (const ComparedRecording& recording : comparison.recordings) {
         const Machine& machine = *recording.timeline.machine;
         const double startS = recording.timeline.history.extent().fromS;
-        const ClockSource source = meanOver(recording.mean, {}).source;
+        const ClockSource source = meanOverAll(recording.mean).source;
         Strings parts{machineTitle(machine), machine.kernel, localTimeText(startS > 1e8 ? startS : missing),
                       source == ClockSource::None ? "" : fmt::format("clocks from {}", describeSource(source))};
         std::erase(parts, "");

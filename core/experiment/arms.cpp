@@ -129,7 +129,7 @@ std::vector<Change> changesOf(const Arm& arm) {
     std::vector<Change> changes;
     for (const auto& [name, value] : arm.levels) {
         if (isKnobName(name) && value != presentValue) {
-            changes.push_back({name, value, {}});
+            changes.push_back({name, value});
         }
     }
     sortChanges(changes);

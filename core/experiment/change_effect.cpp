@@ -106,7 +106,9 @@ effectBetween(const Timeline& timeline, const std::pair<TimeSpan, TimeSpan>& spa
         atWorkByKind[cpu != nullptr ? cpu->kind : 0].insert(id);
     }
     if (atWorkByKind.empty()) {
-        atWorkByKind[0] = {};
+        for (const CpuSample& cpu : after.cpus) {
+            atWorkByKind[0].insert(cpu.cpu);
+        }
     }
     for (const auto& [kind, cpus] : atWorkByKind) {
         add(atWorkByKind.size() == 1 ? "Clock, GHz" : timeline.machine->kinds[kind].name + " cores, GHz",

@@ -92,6 +92,7 @@ void checkPlan(const Plan& plan) {
         throw UsageError("an experiment compares either a metric or energy, not both");
     }
     checkPlanLimits(plan);
+    std::for_each(plan.held.begin(), plan.held.end(), parseChange);
     for (const Factor& factor : plan.factors) {
         checkFactor(plan, factor);
     }

@@ -49,6 +49,7 @@ struct Plan {
     double timeoutS = 0; ///< 0 for none.
     std::optional<std::int64_t> seed;
     std::vector<Factor> factors; ///< Arms are compared along the last.
+    Strings held;                ///< KNOB=VALUE[@CPUS] for each change that is in force before the first run.
     bool lineWasWords = false;   ///< A Redactor has made `shellCommand` from `command`. No file has this.
 
     [[nodiscard]] bool hasCommand() const { return !command.empty() || !shellCommand.empty(); }

@@ -107,6 +107,8 @@ private:
             plan_.command = texts(node);
         } else if (key_ == "command") {
             plan_.shellCommand = text(node);
+        } else if (key_ == "with") {
+            plan_.held = texts(node);
         } else if (key_ == "seed") {
             plan_.seed = node.is_integer() ? node.value_or(std::int64_t{0}) : count(node);
         } else if (key_ == "better") {
@@ -121,7 +123,7 @@ private:
             throw wrong(
                 node,
                 "is not a key of an experiment: use name, description, workload, command, prepare, cpus, metric, unit, "
-                "better, measure, view, runs, warmup, seconds, settle, timeout, seed or [[factor]]");
+                "better, measure, view, runs, warmup, seconds, settle, timeout, seed, with or [[factor]]");
         }
     }
 
@@ -209,6 +211,7 @@ std::string toToml(const Plan& plan) {
     text += fmt::format("runs = {}\nwarmup = {}\nseconds = {}\nsettle = {}\ntimeout = {}\n", plan.runs, plan.warmUpRuns,
                         plan.seconds, plan.settleS, plan.timeoutS);
     text += plan.seed ? fmt::format("seed = {}\n", *plan.seed) : "";
+    text += plan.held.empty() ? "" : fmt::format("with = {}\n", tomlList(plan.held));
     for (const Factor& factor : plan.factors) {
         text += fmt::format("\n[[factor]]\nname = {}\nvalues = {}\n", tomlText(factor.name), tomlList(factor.values));
     }

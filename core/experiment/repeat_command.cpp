@@ -54,6 +54,9 @@ void addValueFlags(const Plan& base, const Plan& plan, Strings& words) {
         add("--workload", plan.workload, plan.factors.empty() ? "" : base.workload);
         add("--duration", plan.seconds, base.seconds);
     }
+    for (const std::string& change : plan.held) {
+        add("--with", change, "");
+    }
     add("--runs", plan.runs, base.runs);
     add("--warmup", plan.warmUpRuns, base.warmUpRuns);
     add("--settle", plan.settleS, base.settleS);

@@ -69,7 +69,7 @@ void describeRun(const Machine& machine, const RunObservation& seen, Run& run) {
         return &machine.kindOf(cpu) == &machine.kindOf(*run.ranOn.begin());
     });
     run.turboSteps = oneKind ? machine.turboSteps(*run.ranOn.begin(), run.busyMhz) : missing;
-    const CpuSample all = meanOver(seen.sample, {});
+    const CpuSample all = meanOverAll(seen.sample);
     for (const ResidencyShare& share : residencyOf(machine, all, ResidencyView::Time)) {
         run.residencyPct.emplace_back(share.name, share.pct);
     }

@@ -317,12 +317,13 @@ private:
                 continue;
             }
             Change change = was.change;
-            change.cpus = intersection(change.cpus, machine.online());
-            if (change.cpus.empty() != was.change.cpus.empty()) {
-                continue;
+            if (!change.cpus.isAll()) {
+                change.cpus = change.cpus.among(machine.online());
             }
             try {
-                checkChanges(listKnobs(os_, machine, currentSettings(), change.knob), machine, {change});
+                std::vector<Knob> knobs = listKnobs(os_, machine, currentSettings(), change.knob);
+                allowRangesFound(knobs, usersChanges_);
+                checkChanges(knobs, machine, {change});
             } catch (const Error&) {
                 continue;
             }
@@ -343,7 +344,7 @@ private:
         const Machine& machine = *sampler_.machine();
         bringBackUsersChanges(arm, machine);
         if (const Strings prepare = prepareCommandOf(plan_, arm, machine); !prepare.empty()) {
-            GuardedCommand command(prepare, os_.origin() == Origin::Native ? machine.usable() : CpuSet(),
+            GuardedCommand command(prepare, os_.origin() == Origin::Native ? machine.usable() : CpuScope::all(),
                                    CommandOutput::Capture);
             await(command, prepare, false);
         }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "experiment/result.h"
-#include "helper/control.h"
+#include "knobs/control.h"
 #include "sampling/sampler.h"
 
 namespace turboscope {

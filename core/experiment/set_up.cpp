@@ -90,6 +90,19 @@ Strings describeChanges(const SetUp& first, const SetUp& second) {
     return texts;
 }
 
+/// As they were asked for, since turbo being off may have hidden them when the settings were read.
+std::map<std::string, std::string> heldClockLimits(const Plan& plan) {
+    std::map<std::string, std::string> limits;
+    for (const std::string& text : plan.held) {
+        if (const Change change = parseChange(text); change.knob.ends_with("-mhz")) {
+            std::string& value = limits[change.knob];
+            value += fmt::format("{}{}{}", value.empty() ? "" : "; ", printable(change.value),
+                                 change.cpus.isAll() ? "" : " on " + describeCpus(change.cpus.listed()));
+        }
+    }
+    return limits;
+}
+
 } // namespace
 
 SetUp setUpOf(const Machine& machine, const Settings& settings) {
@@ -98,8 +111,28 @@ SetUp setUpOf(const Machine& machine, const Settings& settings) {
 
 NamedValues settingsDuring(const Result& result) {
     NamedValues settings = listSettings(*result.settings);
+    const auto drop = [&](std::string_view name) {
+        std::erase_if(settings, [&](const auto& each) { return each.first == name; });
+    };
+    const auto takes = [&](std::string_view knob, std::string_view value) {
+        return std::any_of(result.plan.factors.begin(), result.plan.factors.end(),
+                           [&](const Factor& factor) { return factor.name == knob && holds(factor.values, value); });
+    };
+    // With turbo off, the cap reads as the base clock unless it is lower, which says nothing of runs with turbo.
+    const std::vector<PolicySettings>& policies = result.settings->policies;
+    if (takes("turbo", "on") && result.settings->turbo == TurboState::Off &&
+        std::none_of(policies.begin(), policies.end(), [](auto& each) { return each.maxMhz < each.uncappedMhz; })) {
+        drop("max-mhz");
+    }
+    if (takes("governor", "performance") && result.machine->frequencyDriver != "intel_cpufreq") {
+        drop("epp"); // That governor fixes it.
+    }
+    for (const auto& [knob, value] : heldClockLimits(result.plan)) {
+        drop(knob);
+        settings.emplace_back(knob, value);
+    }
     for (const Factor& factor : result.plan.factors) {
-        std::erase_if(settings, [&](const auto& each) { return each.first == factor.name; });
+        drop(factor.name);
         if (factor.values.size() == 1 && isKnobName(factor.name)) {
             settings.emplace_back(factor.name, factor.values.front());
         }

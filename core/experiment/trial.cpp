@@ -7,7 +7,7 @@ namespace {
 Strings valuesReplaced(const ChangeInForce& each) {
     Strings values;
     for (const auto& [value, cpus] : each.found) {
-        if (value != each.change.value && (cpus.empty() || each.change.covers(cpus))) {
+        if (value != each.change.value && each.change.cpus.overlaps(cpus)) {
             values.push_back(value);
         }
     }
@@ -20,7 +20,7 @@ Knob knobOf(const std::vector<Knob>& knobs, const std::string& name) {
 }
 
 std::string onItsCpus(const Change& change) {
-    return change.cpus.empty() ? "" : " on " + describeCpus(change.cpus);
+    return change.cpus.isAll() ? "" : " on " + describeCpus(change.cpus.listed());
 }
 
 } // namespace
@@ -44,7 +44,7 @@ std::string describeUndo(const std::vector<Knob>& knobs, const std::string& knob
 
 std::vector<ChangeInForce> changesThatDiffer(std::vector<ChangeInForce> changes) {
     std::erase_if(changes, [](const ChangeInForce& each) {
-        return each.commands.empty() && each.overwritten.empty() && !each.found.empty() && valuesReplaced(each).empty();
+        return !each.wrote && each.overwritten.empty() && !each.found.empty() && valuesReplaced(each).empty();
     });
     return changes;
 }
@@ -53,7 +53,7 @@ std::string describeChangeInForce(const std::vector<Knob>& knobs, const ChangeIn
     const Knob knob = knobOf(knobs, change.change.knob);
     Strings old;
     for (const auto& [value, cpus] : change.found) {
-        if (cpus.empty() || change.change.covers(cpus)) {
+        if (change.change.cpus.overlaps(cpus)) {
             // The unit is said once, after the new value, unless that is no number.
             const bool bare = value != knob.valueForNoLimit && change.change.value != knob.valueForNoLimit;
             old.push_back(bare ? value : describeValue(knob, value));
@@ -92,6 +92,24 @@ const ChangeInForce* lastMade(const std::vector<ChangeInForce>& changes, const S
         }
     }
     return changes.empty() ? nullptr : &changes.back();
+}
+
+void holdChangesInForce(Plan& plan, const std::vector<ChangeInForce>& changes, bool triesPresentValues) {
+    for (const std::string& held : plan.held) {
+        const Change wanted = parseChange(held);
+        if (std::none_of(changes.begin(), changes.end(), [&](const auto& each) { return each.change == wanted; })) {
+            throw Error("{} is to run with {}: make that change first", plan.name, printable(describeChange(wanted)));
+        }
+    }
+    plan.held.clear();
+    for (const ChangeInForce& each : changesThatDiffer(changes)) {
+        const bool setByEveryArm = std::any_of(plan.factors.begin(), plan.factors.end(), [&](const Factor& factor) {
+            return factor.name == each.change.knob && !holds(factor.values, presentValue);
+        });
+        if (!setByEveryArm || triesPresentValues) {
+            plan.held.push_back(spellChange(each.change));
+        }
+    }
 }
 
 Plan planForChange(const ChangeInForce& change, const Machine& machine, const CpuSet& selected,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "experiment/plan.h"
-#include "helper/control.h"
+#include "knobs/control.h"
 #include "workloads/workloads.h"
 
 // Trying a change by hand: how to word it, and the experiment that would test it properly.
@@ -23,6 +23,10 @@ Strings describeDroppedChanges(const std::vector<Knob>& knobs, const std::vector
                                const std::vector<ChangeInForce>& after, const std::string& knobActedOn);
 /// Null if none is in force. The list is in the order of application, so the order of making is given apart.
 const ChangeInForce* lastMade(const std::vector<ChangeInForce>& changes, const Strings& knobsAsMade);
+
+/// Notes in the plan the changes that its runs will be made under, so that it can be repeated. Throws an Error if it
+/// names one that is not in force. A search `triesPresentValues` even of the knobs that it varies.
+void holdChangesInForce(Plan& plan, const std::vector<ChangeInForce>& changes, bool triesPresentValues);
 
 /// An experiment that tests a change against what it replaced, with the load that runs on the selected CPUs, or else
 /// with any running load.

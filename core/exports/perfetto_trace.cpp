@@ -94,7 +94,7 @@ void PerfettoTrace::addSample(const Sample& sample) {
     }
     // Perfetto sorts tracks by name.
     const std::size_t digits = std::to_string(machine_->cpus.empty() ? 0 : machine_->cpus.back().id).size();
-    const std::string summaryName = selection_.cpus.empty() ? "All CPUs" : describeCpus(selection_.cpus);
+    const std::string summaryName = selection_.cpus.isAll() ? "All CPUs" : describeScope(selection_.cpus);
     for (const CpuSample& cpu : sample.cpus) {
         addCounters(cpu.cpu < 0 ? summaryName : fmt::format("CPU {:0{}}", cpu.cpu, digits), fromS,
                     cpuCounters(*machine_, cpu));

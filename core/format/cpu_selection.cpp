@@ -11,7 +11,7 @@ void CpuSelection::check(const Machine& machine) const {
     for (const Cpu& cpu : machine.cpus) {
         present.insert(cpu.id);
     }
-    if (const CpuSet absent = without(cpus, present); !absent.empty()) {
+    if (const CpuSet absent = cpus.isAll() ? CpuSet() : without(cpus.listed(), present); !absent.empty()) {
         throw UsageError("CPU {} does not exist; {}", *absent.begin(),
                          present.empty() ? "the file has only the whole machine's figures"
                                          : "the machine has " + describeCpus(present));
@@ -20,7 +20,7 @@ void CpuSelection::check(const Machine& machine) const {
 
 Sample CpuSelection::applyTo(const Machine& machine, Sample sample) const {
     if (!summary) {
-        std::erase_if(sample.cpus, [&](const CpuSample& cpu) { return !cpus.empty() && !cpus.contains(cpu.cpu); });
+        std::erase_if(sample.cpus, [&](const CpuSample& cpu) { return !cpus.contains(cpu.cpu); });
         return sample;
     }
     if (sample.packages.size() > 1) {

@@ -6,7 +6,7 @@ namespace turboscope {
 
 /// Which rows of a sample are printed.
 struct CpuSelection {
-    CpuSet cpus;          ///< All, if it is empty.
+    CpuScope cpus = CpuScope::all();
     bool summary = false; ///< One row, with the CPU number -1, stands for them.
 
     /// Throws a UsageError that names a CPU which the machine lacks. An offline one may yet come back.

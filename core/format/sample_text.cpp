@@ -126,7 +126,7 @@ std::pair<std::string, std::string> summaryLines(const Machine& machine, const S
         header += fmt::format("  {:>{}}", printable(title), width);
         row += fmt::format("  {:>{}}", cell, width);
     };
-    const std::string cpus = selection.cpus.empty() ? "all" : formatCpuList(selection.cpus);
+    const std::string cpus = selection.cpus.isAll() ? "all" : formatCpuList(selection.cpus.listed());
     addColumn("CPU", cpus, cpus.size());
     for (const CpuColumn& column : columns) {
         if (column.place != turboStepsPlace) {

@@ -63,9 +63,9 @@ std::vector<Waker> inReadingOrder(std::vector<Waker> causes) {
     return causes;
 }
 
-Table causesTable(const CpuWakers& sum, const Wakers& wakers, const CpuSet& cpus) {
+Table causesTable(const CpuWakers& sum, const Wakers& wakers, const CpuScope& cpus) {
     Table table = causesTable(sum, wakers.method);
-    if (cpus.size() != 1) {
+    if (cpus.isAll() || cpus.listed().size() != 1) {
         const std::vector<Waker> causes = inReadingOrder(sum.causes);
         table.header.insert(table.header.begin() + 2, "On");
         table.textColumns = 3;
@@ -117,8 +117,8 @@ Table sleepsTable(const CpuWakers& cpu) {
 std::string wakersText(const Machine& machine, const Wakers& wakers) {
     constexpr std::size_t mostRows = 8;
     constexpr std::size_t width = 80;
-    std::string text =
-        printable(machineTitle(machine)) + '\n' + wrapText(describeWakerMethod(machine, wakers, {}), width);
+    std::string text = printable(machineTitle(machine)) + '\n' +
+                       wrapText(describeWakerMethod(machine, wakers, CpuScope::all()), width);
     for (CpuWakers cpu : wakers.cpus) {
         rankCauses(cpu.causes, mostRows);
         text += fmt::format("\nCPU {}: {}{}\n", cpu.cpu, describeWakeRate(cpu, wakers.method),

@@ -29,14 +29,14 @@ WakerLabel labelWithoutSender(const WakeCause& cause, WakerMethod method) {
     return {"not attributed", traced ? "no cause was seen" : "the counts do not say"};
 }
 
-std::string wakerCaveat(const Wakers& wakers, const CpuSet& cpus) {
+std::string wakerCaveat(const Wakers& wakers, const CpuScope& cpus) {
     if (wakers.method == WakerMethod::Counts) {
         return " A thread counts on the CPU where it last ran.";
     }
     CpuSet lossy;
     double lost = 0;
     for (const CpuWakers& cpu : wakers.cpus) {
-        if (cpu.lostEvents > 0 && (cpus.empty() || cpus.contains(cpu.cpu))) {
+        if (cpu.lostEvents > 0 && cpus.contains(cpu.cpu)) {
             lossy.insert(cpu.cpu);
             lost += cpu.lostEvents;
         }
@@ -64,12 +64,12 @@ WakerLabel labelOf(const WakeCause& cause, WakerMethod method) {
     return label;
 }
 
-std::string describeWhere(const Wakers& wakers, const CpuSet& among, const WakeCause& cause) {
+std::string describeWhere(const Wakers& wakers, const CpuScope& among, const WakeCause& cause) {
     constexpr std::size_t longestList = 11;
     const auto same = [&](const Waker& waker) { return waker.cause.key() == cause.key(); };
     CpuSet cpus;
     for (const CpuWakers& cpu : wakers.cpus) {
-        if ((among.empty() || among.contains(cpu.cpu)) && std::any_of(cpu.causes.begin(), cpu.causes.end(), same)) {
+        if (among.contains(cpu.cpu) && std::any_of(cpu.causes.begin(), cpu.causes.end(), same)) {
             cpus.insert(cpu.cpu);
         }
     }
@@ -91,7 +91,7 @@ std::string describeWakeRate(const CpuWakers& cpu, WakerMethod method) {
                        formatWakeRate(cpu.wakeUpsPerS));
 }
 
-std::string describeWakerMethod(const Machine& machine, const Wakers& wakers, const CpuSet& cpus) {
+std::string describeWakerMethod(const Machine& machine, const Wakers& wakers, const CpuScope& cpus) {
     const std::string span =
         wakers.durationS < 10 ? formatFixed(wakers.durationS, 1) + " s" : formatDuration(wakers.durationS);
     return fmt::format("{} {}{}.{}", wakers.method == WakerMethod::Trace ? "Traced for" : "Estimated from counts over",

@@ -1,38 +1,34 @@
 #pragma once
 
-#include "os/os.h"
+#include "hardware/counter_batch.h"
 
 namespace turboscope {
 
-/// One counter, by its name in a perf PMU and by its MSR address.
-struct CounterName {
-    std::string event;
-    std::uint32_t address = 0; ///< 0 where this model has no such register.
-};
-
-/// Some counters of one CPU: those that the PMU has in one group read, else each from the MSR device.
+/// Some counters of one CPU: from their perf events if those open, else each from the MSR device.
 class CounterGroup {
 public:
     enum class Access { None, Perf, Msr };
 
-    CounterGroup(Os& os, int cpu, const std::string& pmu, const std::vector<CounterName>& counters,
-                 bool tryPerf = true);
+    /// Proposes both ways. `addresses` are in the order of the set's events, with 0 where this model has no register.
+    CounterGroup(CounterBatch& batch, CounterSet set, int cpu, const std::vector<std::uint32_t>& addresses,
+                 bool tryPerf);
 
-    [[nodiscard]] Access access() const { return access_; }
-    /// Fills `values` in the order of the counters, with `missing` for what cannot be read.
-    void read(std::span<double> values);
-    /// Unplugging a CPU kills its perf events for good.
-    void reopen();
+    /// After the survey. It keeps the better way that worked.
+    Access choose(CounterBatch& batch);
+    /// `missing` for what cannot be read. Until choose(), it is that of the perf event.
+    [[nodiscard]] double count(const CounterBatch& batch, std::size_t place = 0) const;
+    [[nodiscard]] double timeS(const CounterBatch& batch) const;
+
+    template <std::size_t Count>
+    void fill(const CounterBatch& batch, std::array<double, Count>& counts) const {
+        for (std::size_t place = 0; place < Count; ++place) {
+            counts[place] = count(batch, place);
+        }
+    }
 
 private:
-    Os* os_;
-    int cpu_;
-    Access access_ = Access::None;
-    std::vector<std::size_t> slots_;
-    std::vector<PerfEvent> events_;
-    std::vector<std::uint32_t> addresses_;
-    std::unique_ptr<PerfGroup> group_;
-    std::vector<std::uint64_t> raw_;
+    std::optional<CounterBatch::Slot> events_;
+    std::vector<std::optional<CounterBatch::Slot>> registers_;
 };
 
 } // namespace turboscope

@@ -23,8 +23,9 @@ void settleTurboSupport(Machine& machine, const ModelRegisters& registers, const
     const bool flagIsClear = !offered && evidence.turboFlagRead && machine.bareMetal;
     const bool barred = turboDisableBitIsSet(identity, registers);
     const bool topIsAboveBase = known(machine.kinds.front().turboMhz);
+    const bool beforeZen = identity.family >= 0 && identity.family < 0x17;
     const bool firmwareIsInnocent =
-        identity.vendor == Vendor::Amd ? identity.family < 0x17 : sharedRegister(registers, msr::miscEnable) != 0;
+        identity.vendor == Vendor::Amd ? beforeZen : sharedRegister(registers, msr::miscEnable) != 0;
     const bool knownToLackIt =
         !offered && ((model != nullptr && model->ladder == LadderLayout::NoTurbo) || evidence.turboTableIsFlat);
     const bool seemsToLackIt = flagIsClear && firmwareIsInnocent && !barred && !topIsAboveBase;
@@ -128,6 +129,17 @@ Machine detectMachine(Os& os, const std::optional<ModelRegisters>& registers) {
     }
     fillCpusFromKinds(machine);
     listIdleStates(machine);
+    return machine;
+}
+
+Machine withPresentTops(Os& os, Machine machine) {
+    for (const FrequencyPolicy& policy :
+         machine.platform == Platform::Linux ? machine.policies : std::vector<FrequencyPolicy>()) {
+        const double topMhz = os.number(policy.folder + "cpuinfo_max_freq") / 1000;
+        for (const int id : policy.cpus) {
+            machine.find(id)->maxMhz = std::fmax(machine.find(id)->maxMhz, topMhz);
+        }
+    }
     return machine;
 }
 

@@ -24,8 +24,7 @@ inline constexpr int performanceClass = 3;
 inline constexpr int efficientClass = 2;
 inline constexpr int lowPowerClass = 1;
 
-/// What the operating system says. The program supplies it: core/systems reads either system, and the helper on Linux
-/// has a version for Linux alone.
+/// What the operating system says. core/systems supplies it.
 void readSystemMachine(Os& os, Machine& machine, Evidence& evidence);
 void readLinuxMachine(Os& os, Machine& machine, Evidence& evidence);
 void markAllowedCpus(Os& os, Machine& machine);

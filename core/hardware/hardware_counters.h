@@ -50,51 +50,18 @@ struct HardwareCounters {
     double tscMhz = missing;     ///< As CPUID states it, on the same models.
 };
 
-/// A number in the helper's reply.
-template <typename Owner>
-struct CounterField {
-    std::string_view key;
-    double Owner::*value;
-    std::optional<int> decimals; ///< Exact, unless given.
-};
-
-/// Only root may read RAPL, because fine readings leak what other users compute. 10 mJ is too coarse for that.
-inline constexpr int jouleDecimals = 2;
-
-/// A CPU's counters travel as an array in this order, so new ones go last. `reachedTicks` follow the first five.
-inline constexpr auto cpuCounterFields = std::to_array<CounterField<HardwareCpuCounters>>({
-    {"time", &HardwareCpuCounters::timeS},
-    {"tsc", &HardwareCpuCounters::tsc},
-    {"aperf", &HardwareCpuCounters::aperf},
-    {"mperf", &HardwareCpuCounters::mperf},
-    {"smis", &HardwareCpuCounters::smis},
-    {"core_joules", &HardwareCpuCounters::coreJoules, jouleDecimals},
-    {"core_time", &HardwareCpuCounters::coreTimeS},
-});
-inline constexpr std::size_t cpuFieldsBeforeReached = 5;
-
-inline constexpr auto packageCounterFields = std::to_array<CounterField<HardwarePackageCounters>>({
-    {"time", &HardwarePackageCounters::timeS},
-    {"joules", &HardwarePackageCounters::joules, jouleDecimals},
-    {"celsius", &HardwarePackageCounters::temperatureC},
-    {"power_limited_s", &HardwarePackageCounters::powerLimitedS},
-    {"uncore_mhz", &HardwarePackageCounters::uncoreMhz},
-});
-
-inline constexpr auto machineCounterFields = std::to_array<CounterField<HardwareCounters>>({
-    {"latency_us", &HardwareCounters::latencyLimitUs},
-    {"mperf_mhz", &HardwareCounters::mperfMhz},
-    {"tsc_mhz", &HardwareCounters::tscMhz},
-});
-
-/// The privileged counters, read here or by the helper.
+/// The privileged counters, read here, by the helper or by the reader.
 class HardwareSource {
 public:
     virtual ~HardwareSource() = default;
     /// Leaves the CPUs in `untouched` unread, since a read wakes them.
     virtual void read(const CpuSet& untouched, HardwareCounters& counters) = 0;
-    /// The model registers as they read now, from a source that has privilege which this process lacks.
+    /// For finding out what can be read. An earlier reading will do.
+    virtual void survey(const CpuSet& untouched, HardwareCounters& counters) { read(untouched, counters); }
+    /// The model registers as they read now, of the CPUs that were last read.
     virtual ModelRegisters modelRegisters() { return {}; }
+    /// Readings that are asked for sooner have to wait.
+    [[nodiscard]] virtual double shortestIntervalS() const { return 0; }
 };
 
 } // namespace turboscope

@@ -1,90 +1,91 @@
 #include "hardware/hardware_reader.h"
 
-#include "hardware/counter_group.h"
 #include "hardware/detect.h"
 #include "hardware/mperf_rate.h"
 #include "hardware/package_reader.h"
-#include "hardware/running_total.h"
 
-#include <fmt/format.h>
+#include <mutex>
 
 namespace turboscope {
 namespace {
 
-const std::string latencyDevice = "/dev/cpu_dma_latency";
-
-/// Addresses and event names as in Linux's arch/x86/events/intel/cstate.c.
-std::vector<CounterName> coreResidencyCounters(const CpuModel* model) {
-    constexpr std::array<std::uint32_t, reachedCoreStates.size()> addresses{0x660, 0x3FC, 0x3FD, 0x3FE};
-    std::vector<CounterName> counters;
-    for (std::size_t i = 0; i < addresses.size(); ++i) {
-        const bool counted = model != nullptr && holds(model->coreStates, reachedCoreStates[i]);
-        counters.push_back({fmt::format("c{}-residency", reachedCoreStates[i]), counted ? addresses[i] : 0});
+std::vector<std::uint32_t> coreResidencyRegisters(const CpuModel* model) {
+    std::vector<std::uint32_t> addresses(reachedCoreStates.size());
+    for (std::size_t i = 0; model != nullptr && i < addresses.size(); ++i) {
+        addresses[i] = holds(model->coreStates, reachedCoreStates[i]) ? msr::coreResidencies[i] : 0;
     }
-    return counters;
+    return addresses;
 }
 
 /// A core's own energy, which only AMD counts: MSR_AMD_CORE_ENERGY_STATUS, or from Linux 6.13 perf's power_core.
 class CoreEnergy {
 public:
-    CoreEnergy(Os& os, const Machine& machine, int cpu, bool tryPerf)
-        : counter_(os, cpu, "power_core", {{"energy-core", isZen(machine.identity) ? 0xC001029A : 0}}, tryPerf) {
-        constexpr double mostWatts = 100;
-        if (counter_.access() == CounterGroup::Access::Perf) {
-            joules_ = {0x1p-32, missing, mostWatts};
-        } else if (counter_.access() == CounterGroup::Access::Msr) {
-            const auto exponent = bits(os.readMsr(cpu, msr::amdRaplUnits).value_or(0), 12, 8);
-            joules_ = {exponent == 0 ? missing : std::ldexp(1.0, -static_cast<int>(exponent)), RunningTotal::range32,
-                       mostWatts};
+    CoreEnergy(CounterBatch& batch, const Machine& machine, int cpu, bool tryPerf)
+        : counter_(batch, CounterSet::CoreEnergy, cpu, {isZen(machine.identity) ? msr::amdCoreEnergy : 0}, tryPerf) {
+        if (isZen(machine.identity)) {
+            units_ = batch.proposeRegister(cpu, msr::amdRaplUnits);
         }
     }
 
-    double readJoules(double nowS) {
-        double count = missing;
-        counter_.read({&count, 1});
-        return joules_.counts() ? joules_.add(count, nowS) : missing;
+    void choose(CounterBatch& batch) {
+        constexpr double mostWatts = 100;
+        const CounterGroup::Access access = counter_.choose(batch);
+        const auto exponent = units_ ? bits(batch.value(*units_).value_or(0), 12, 8) : 0;
+        if (access == CounterGroup::Access::Perf) {
+            joules_ = {0x1p-32, missing, mostWatts};
+        } else if (access == CounterGroup::Access::Msr && exponent != 0) {
+            joules_ = {std::ldexp(1.0, -static_cast<int>(exponent)), RunningTotal::range32, mostWatts};
+        }
     }
-    void reopen() { counter_.reopen(); }
+
+    void take(const CounterBatch& batch, HardwareCpuCounters& counters) {
+        if (joules_.counts()) {
+            counters.coreJoules = joules_.add(counter_.count(batch), counter_.timeS(batch));
+            counters.coreTimeS = known(counters.coreJoules) ? counter_.timeS(batch) : missing;
+        }
+    }
 
 private:
     CounterGroup counter_;
+    std::optional<CounterBatch::Slot> units_;
     RunningTotal joules_;
 };
 
 class HardwareReader : public HardwareSource {
 public:
-    HardwareReader(Os& os, bool tryPerf) : os_(os), tryPerf_(tryPerf), onlineNode_(os.open(cpuFolder + "/online")) {}
+    HardwareReader(Os& os, std::shared_ptr<CounterAccess> access, bool tryPerf, bool privileged)
+        : os_(os), access_(std::move(access)), tryPerf_(tryPerf), privileged_(privileged),
+          onlineNode_(os.open(cpuFolder + "/online")) {}
 
     void read(const CpuSet& untouched, HardwareCounters& counters) override {
-        const std::string_view online = onlineNode_ ? onlineNode_->read().value_or("") : "";
-        if (!untouched_ || online != online_ || untouched != *untouched_ || moduleWasLoaded()) {
-            online_ = online;
-            untouched_ = untouched;
-            openAll(untouched);
+        const std::lock_guard guard(mutex_);
+        if (!reopenIfStale(untouched)) {
+            for (Package& package : packages_) {
+                package.reader.readInstantsOn(package.busiestCpu, batch_);
+            }
+            batch_.read(*access_);
+            takeAll();
         }
-        counters.source = source_;
-        counters.deviceReadable = deviceReadable_;
-        counters.mperfMhz = rates_.mperfMhz;
-        counters.tscMhz = rates_.tscMhz;
-        counters.cpus.assign(cpuSlots_, {});
-        // The packages come first, while the cores that the other reads will wake are still asleep.
-        counters.packages.resize(packages_.size());
-        for (std::size_t i = 0; i < packages_.size(); ++i) {
-            packages_[i].reader->read(packages_[i].busiestCpu, counters.packages[i]);
-            packages_[i].mostBusyTicks = 0;
-        }
-        for (Core& core : cores_) {
-            readCore(core, counters);
-        }
-        readLatencyLimit(counters);
+        counters = latest_;
     }
+
+    void survey(const CpuSet& untouched, HardwareCounters& counters) override {
+        const std::lock_guard guard(mutex_);
+        reopenIfStale(untouched);
+        counters = latest_;
+    }
+
+    ModelRegisters modelRegisters() override {
+        const std::lock_guard guard(mutex_);
+        return latest_.deviceReadable ? readModelRegisters(*access_, cpus_) : ModelRegisters();
+    }
+
+    [[nodiscard]] double shortestIntervalS() const override { return access_->shortestIntervalS(); }
 
 private:
     struct Thread {
         int cpu;
-        CounterGroup clock;
-        double lastTsc = missing;
-        double lastTimeS = missing;
+        CounterBatch::Slot clocks;
         double lastMperf = missing;
     };
     struct Core {
@@ -94,124 +95,152 @@ private:
         CoreEnergy energy;
     };
     struct Package {
-        std::unique_ptr<PackageReader> reader;
+        PackageReader reader;
         int busiestCpu; ///< In the last interval, and so the most likely to be awake.
         double mostBusyTicks = 0;
     };
 
-    [[nodiscard]] CounterGroup clockCounters(int cpu, bool tryPerf) const {
-        return {os_,
-                cpu,
-                "msr",
-                {{"tsc", msr::tsc}, {"aperf", msr::aperf}, {"mperf", msr::mperf}, {"smi", msr::smiCount}},
-                tryPerf};
-    }
-
-    /// A way counts only if the counters advance, since a hypervisor may offer them and give zeros.
-    ClockSource chooseSource(int cpu) {
-        for (const bool tryPerf : {tryPerf_, false}) {
-            CounterGroup group = clockCounters(cpu, tryPerf);
-            std::array<double, 4> first{};
-            std::array<double, 4> second{};
-            group.read(first);
-            if (!known(first[1])) {
-                continue;
-            }
-            os_.sleep(0.002);
-            os_.now();
-            group.read(second);
-            if (second[0] > first[0] && second[1] > 0 && second[2] > 0) {
-                return group.access() == CounterGroup::Access::Perf ? ClockSource::Perf : ClockSource::Msr;
-            }
+    /// Reopening also takes a reading.
+    bool reopenIfStale(const CpuSet& untouched) {
+        const std::string_view online = onlineNode_ ? onlineNode_->read().value_or("") : "";
+        if (untouched_ == untouched && online == online_ && !moduleWasLoaded()) {
+            return false;
         }
-        return ClockSource::None;
+        online_ = online;
+        untouched_ = untouched;
+        openAll(untouched);
+        takeAll();
+        return true;
     }
 
     /// Nothing loads the msr or cpuctl module by itself, so the user may do it while we run.
     bool moduleWasLoaded() {
         constexpr double retryS = 2;
-        if (deviceReadable_ || firstCpu_ < 0 || !os_.privileged() || os_.now().steadyS < deviceTriedS_ + retryS) {
+        if (latest_.deviceReadable || cpus_.empty() || !privileged_ || os_.steadyS() < deviceTriedS_ + retryS) {
             return false;
         }
-        deviceTriedS_ = os_.now().steadyS;
-        return os_.readMsr(firstCpu_, msr::tsc).has_value();
+        deviceTriedS_ = os_.steadyS();
+        const CounterQuery query{CounterSet::ClockRegisters, *cpus_.begin()};
+        CounterReading reading;
+        access_->read({&query, 1}, {&reading, 1});
+        return reading.values.front().has_value();
+    }
+
+    /// A way counts only if the counters advance, since a hypervisor may offer them and give zeros.
+    void chooseSource(const Machine& machine, int cpu) {
+        CounterBatch first;
+        const CounterBatch::Slot registers = first.propose({CounterSet::ClockRegisters, cpu});
+        const CounterBatch::Slot events = tryPerf_ ? first.propose({CounterSet::Clocks, cpu}) : registers;
+        const CounterBatch::Slot platformInfo = first.proposeRegister(cpu, msr::platformInfo);
+        first.survey(*access_);
+        latest_.deviceReadable = first.value(registers).has_value();
+        if (!known(first.number(events, 1)) && !known(first.number(registers, 1))) {
+            return;
+        }
+        os_.sleep(0.002);
+        CounterBatch second = first;
+        second.survey(*access_);
+        const auto advances = [&](CounterBatch::Slot slot) {
+            return second.number(slot) > first.number(slot) && second.number(slot, 1) > 0 && second.number(slot, 2) > 0;
+        };
+        if (tryPerf_ && advances(events)) {
+            latest_.source = ClockSource::Perf;
+        } else if (advances(registers)) {
+            latest_.source = ClockSource::Msr;
+        } else {
+            return;
+        }
+        const CounterRates rates = readCounterRates(os_, machine.identity, cpu, first.value(platformInfo));
+        latest_.mperfMhz = rates.mperfMhz;
+        latest_.tscMhz = rates.tscMhz;
+    }
+
+    void proposeCore(const Machine& machine, const CpuSet& threads) {
+        const int first = *threads.begin();
+        const auto registers = coreResidencyRegisters(findModel(machine.identity));
+        Core& core = cores_.emplace_back(Core{{},
+                                              CounterGroup(batch_, CounterSet::CoreSleep, first, registers, tryPerf_),
+                                              packages_.size() - 1,
+                                              CoreEnergy(batch_, machine, first, tryPerf_)});
+        const CounterSet clocks = latest_.source == ClockSource::Perf ? CounterSet::Clocks : CounterSet::ClockRegisters;
+        for (const int cpu : threads) {
+            core.threads.push_back({cpu, batch_.propose({clocks, cpu})});
+        }
     }
 
     void openAll(const CpuSet& untouched) {
         const Machine machine = detectMachine(os_, ModelRegisters());
-        const CpuSet cpus = without(machine.online(), untouched);
+        cpus_ = without(machine.online(), untouched);
         cores_.clear();
         packages_.clear();
-        cpuSlots_ = machine.cpus.empty() ? 0 : machine.cpus.back().id + 1;
-        firstCpu_ = cpus.empty() ? -1 : *cpus.begin();
-        deviceReadable_ = !cpus.empty() && os_.readMsr(firstCpu_, msr::tsc);
-        deviceTriedS_ = os_.now().steadyS;
-        source_ = cpus.empty() ? ClockSource::None : chooseSource(firstCpu_);
-        rates_ = source_ == ClockSource::None ? CounterRates() : readCounterRates(os_, machine.identity, firstCpu_);
-        const auto residency = coreResidencyCounters(findModel(machine.identity));
+        batch_ = {};
+        latest_ = {};
+        latest_.cpus.resize(machine.cpus.empty() ? 0 : machine.cpus.back().id + 1);
+        lastLatencyUs_ = missing;
+        access_->prepare(cpus_);
+        deviceTriedS_ = os_.steadyS();
+        if (!cpus_.empty()) {
+            chooseSource(machine, *cpus_.begin());
+        }
+        const bool countersWork = latest_.source != ClockSource::None;
         std::set<int> packagesSeen;
         for (const CpuSet& siblings : machine.cores()) {
             const CpuSet threads = without(siblings, untouched);
             if (threads.empty()) {
                 continue;
             }
-            const int first = *threads.begin();
-            if (packagesSeen.insert(machine.find(first)->package).second) {
-                packages_.push_back({openPackage(os_, machine, first, source_ != ClockSource::None), first});
+            if (const int first = *threads.begin(); packagesSeen.insert(machine.find(first)->package).second) {
+                packages_.push_back({PackageReader(os_, machine, batch_, first, countersWork), first});
             }
-            if (source_ != ClockSource::None) {
-                Core& core = cores_.emplace_back(Core{{},
-                                                      CounterGroup(os_, first, "cstate_core", residency, tryPerf_),
-                                                      packages_.size() - 1,
-                                                      CoreEnergy(os_, machine, first, tryPerf_)});
-                for (const int cpu : threads) {
-                    core.threads.push_back({cpu, clockCounters(cpu, source_ == ClockSource::Perf)});
-                }
+            if (countersWork) {
+                proposeCore(machine, threads);
             }
         }
-        // Opening the device files a request for the default, which limits nothing.
-        latencyNode_ = latencyNode_ ? std::move(latencyNode_) : os_.open(latencyDevice);
-    }
+        latency_ = batch_.propose({CounterSet::LatencyLimit});
+        batch_.survey(*access_);
 
-    /// Returns the time of the read. If one is held up, its time is uncertain and its counters are of different
-    /// instants, so it is repeated and the quickest is kept.
-    double readTimed(CounterGroup& group, std::array<double, 4>& values) {
-        constexpr double promptS = 0.005;
-        constexpr int mostTries = 8;
-        double quickestS = missing;
-        double timeS = missing;
-        for (int i = 0; i < mostTries && !(quickestS < promptS); ++i) {
-            std::array<double, 4> attempt{};
-            const double startS = os_.now().steadyS;
-            group.read(attempt);
-            if (const double tookS = os_.now().steadyS - startS; !(tookS >= quickestS)) {
-                quickestS = tookS;
-                timeS = startS + tookS / 2;
-                values = attempt;
+        // The packages come first, while the cores that the other reads will wake are still asleep.
+        for (Package& package : packages_) {
+            package.reader.choose(os_, machine, batch_);
+        }
+        for (Core& core : cores_) {
+            core.residency.choose(batch_);
+            core.energy.choose(batch_);
+            for (const Thread& thread : core.threads) {
+                batch_.keepIfRead(thread.clocks);
             }
         }
-        return timeS;
+        batch_.keepIfRead(latency_);
+        latest_.packages.resize(packages_.size());
     }
 
-    void readCore(Core& core, HardwareCounters& counters) {
-        std::array<double, reachedCoreStates.size()> reached{};
-        core.residency.read(reached);
-        const double coreTimeS = os_.now().steadyS;
-        const double joules = core.energy.readJoules(coreTimeS);
+    void takeAll() {
+        for (std::size_t i = 0; i < packages_.size(); ++i) {
+            latest_.packages[i] = packages_[i].reader.take(batch_);
+            packages_[i].mostBusyTicks = 0;
+        }
+        for (Core& core : cores_) {
+            takeCore(core);
+        }
+        takeLatencyLimit();
+        latest_.helperCost = access_->cost();
+    }
+
+    void takeCore(Core& core) {
+        HardwareCpuCounters ofCore;
+        core.residency.fill(batch_, ofCore.reachedTicks);
+        core.energy.take(batch_, ofCore);
         for (Thread& thread : core.threads) {
-            std::array<double, 4> values{};
-            const double timeS = readTimed(thread.clock, values);
-            const bool timePassed = timeS > std::exchange(thread.lastTimeS, timeS);
-            if (std::exchange(thread.lastTsc, values[0]) == values[0] && timePassed) {
-                thread.clock.reopen(); // A dead event gives no error, only a TSC that stands still.
-                core.residency.reopen();
-                core.energy.reopen();
-                continue;
-            }
-            counters.cpus[thread.cpu] = {timeS,     values[0], values[1], values[2],
-                                         values[3], reached,   joules,    known(joules) ? coreTimeS : missing};
+            HardwareCpuCounters& counters = latest_.cpus[thread.cpu];
+            // If the clocks' events have died, so have the others, which then only repeat their last counts.
+            counters = batch_.value(thread.clocks) ? ofCore : HardwareCpuCounters();
+            counters.timeS = batch_[thread.clocks].timeS;
+            counters.tsc = batch_.number(thread.clocks, 0);
+            counters.aperf = batch_.number(thread.clocks, 1);
+            counters.mperf = batch_.number(thread.clocks, 2);
+            counters.smis = batch_.number(thread.clocks, 3);
             Package& package = packages_[core.packageIndex];
-            if (const double busyTicks = values[2] - std::exchange(thread.lastMperf, values[2]);
+            if (const double busyTicks = counters.mperf - std::exchange(thread.lastMperf, counters.mperf);
                 busyTicks > package.mostBusyTicks) {
                 package.mostBusyTicks = busyTicks;
                 package.busiestCpu = thread.cpu;
@@ -219,41 +248,50 @@ private:
         }
     }
 
-    void readLatencyLimit(HardwareCounters& counters) {
+    void takeLatencyLimit() {
         constexpr double noLimitUs = 2e9;
-        const double limitUs = knownOr(readNumber(latencyNode_.get()), noLimitUs);
-        if (limitUs != lastLatencyUs_) {
-            lastLatencyUs_ = limitUs;
-            Strings holders = limitUs < noLimitUs ? os_.processNames(latencyDevice) : Strings();
-            std::erase_if(holders, [](const std::string& name) { return name.starts_with("turboscope"); });
-            latencyHolder_ = join(holders, ", ");
+        const double limitUs = knownOr(batch_.number(latency_), noLimitUs);
+        if (limitUs == lastLatencyUs_) {
+            return;
         }
-        counters.latencyLimitUs = limitUs < noLimitUs ? limitUs : missing;
-        counters.latencyHolder = latencyHolder_;
+        lastLatencyUs_ = limitUs;
+        Strings holders;
+        if (limitUs < noLimitUs) {
+            const auto seenByRoot = access_->latencyHolders();
+            holders = seenByRoot ? *seenByRoot : os_.processNames(latencyDevice);
+        }
+        std::erase_if(holders, [](const std::string& name) { return name.starts_with("turboscope"); });
+        latest_.latencyLimitUs = limitUs < noLimitUs ? limitUs : missing;
+        latest_.latencyHolder = join(holders, ", ");
     }
 
     Os& os_;
+    std::shared_ptr<CounterAccess> access_;
     bool tryPerf_;
+    bool privileged_;
+    std::mutex mutex_;
     std::unique_ptr<Node> onlineNode_;
     std::string online_;
     std::optional<CpuSet> untouched_;
-    ClockSource source_ = ClockSource::None;
-    CounterRates rates_;
-    int firstCpu_ = -1;
-    bool deviceReadable_ = false;
+    CpuSet cpus_; ///< Those that are read.
     double deviceTriedS_ = 0;
-    std::size_t cpuSlots_ = 0;
+    CounterBatch batch_;
     std::vector<Core> cores_;
     std::vector<Package> packages_;
-    std::unique_ptr<Node> latencyNode_;
+    CounterBatch::Slot latency_ = 0;
     double lastLatencyUs_ = missing;
-    std::string latencyHolder_;
+    HardwareCounters latest_;
 };
 
 } // namespace
 
 std::shared_ptr<HardwareSource> openHardware(Os& os, bool tryPerf) {
-    return std::make_shared<HardwareReader>(os, tryPerf);
+    return openHardware(os, std::make_shared<RawCounters>(os, EnergyDetail::Exact), tryPerf, os.privileged());
+}
+
+std::shared_ptr<HardwareSource> openHardware(Os& os, std::shared_ptr<CounterAccess> access, bool tryPerf,
+                                             bool privileged) {
+    return std::make_shared<HardwareReader>(os, std::move(access), tryPerf, privileged);
 }
 
 unsigned decodeLimitReasons(ReasonLayout layout, std::uint64_t value) {

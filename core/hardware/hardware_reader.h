@@ -6,9 +6,12 @@
 
 namespace turboscope {
 
-/// Reads the privileged counters in this process. It follows hotplug by itself, since in the helper nothing tells it.
+/// Reads the privileged counters in this process. It follows hotplug by itself, and threads may share it.
 /// With `tryPerf` false it keeps to the MSR device.
 std::shared_ptr<HardwareSource> openHardware(Os& os, bool tryPerf = true);
+/// The same through another program. One that is still `privileged` can open a device that appears later.
+std::shared_ptr<HardwareSource> openHardware(Os& os, std::shared_ptr<CounterAccess> access, bool tryPerf,
+                                             bool privileged);
 
 /// The live bits of a limit-reason register, as limitBit()s.
 unsigned decodeLimitReasons(ReasonLayout layout, std::uint64_t value);

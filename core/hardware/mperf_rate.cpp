@@ -5,7 +5,7 @@
 
 namespace turboscope {
 
-CounterRates readCounterRates(Os& os, const CpuIdentity& identity, int cpu) {
+CounterRates readCounterRates(Os& os, const CpuIdentity& identity, int cpu, std::optional<std::uint64_t> platformInfo) {
     const CpuModel* model = findModel(identity);
     if (model == nullptr ||
         (model->reasons != ReasonLayout::Skylake && !holds(std::array{0x96, 0x9C}, identity.model))) {
@@ -18,7 +18,7 @@ CounterRates readCounterRates(Os& os, const CpuIdentity& identity, int cpu) {
     const double tscMhz =
         knownOr(knownOr(ifSet(tsc.ecx), skylakeCrystalHz) * ifSet(tsc.ebx) / ifSet(tsc.eax) / 1e6, identity.tscMhz);
     // The TSC is the multiple of the crystal that is nearest to the base, which is a multiple of the 100 MHz bus clock.
-    const double ratio = ifSet(bits(os.readMsr(cpu, msr::platformInfo).value_or(0), 15, 8));
+    const double ratio = ifSet(bits(platformInfo.value_or(0), 15, 8));
     const double mperfMhz = 100 * knownOr(ratio, std::round(tscMhz / 100));
     // A hypervisor may scale the TSC or make up the register.
     return std::abs(mperfMhz / tscMhz - 1) > 0.05 ? CounterRates() : CounterRates{mperfMhz, tscMhz};

@@ -3,11 +3,6 @@
 namespace turboscope {
 
 ModelRegisters readModelRegisters(Os& os, const CpuSet& cpus) {
-    constexpr std::array shared{msr::busFrequency,     msr::platformInfo,         msr::perfStatus,
-                                msr::miscEnable,       msr::turboRatios,          msr::turboRatios1,
-                                msr::turboRatios2,     msr::nominalTdpRatio,      msr::efficientTurboRatios,
-                                msr::atomRatios,       msr::efficientTurboCounts, msr::atomTurboRatios,
-                                msr::amdConfiguration, msr::amdPState0,           msr::packagePowerLimit};
     ModelRegisters registers;
     const auto keep = [&](int cpu, std::uint32_t address) {
         if (const auto value = os.readMsr(cpu, address)) {
@@ -16,12 +11,35 @@ ModelRegisters readModelRegisters(Os& os, const CpuSet& cpus) {
     };
     for (const int cpu : cpus) {
         if (registers.empty()) {
-            for (const std::uint32_t address : shared) {
+            for (const std::uint32_t address : msr::ofModel) {
                 keep(cpu, address);
             }
         }
         if (!registers.empty()) {
             keep(cpu, msr::hwpCapabilities);
+        }
+    }
+    return registers;
+}
+
+ModelRegisters readModelRegisters(CounterAccess& access, const CpuSet& cpus) {
+    if (cpus.empty()) {
+        return {};
+    }
+    std::vector<CounterQuery> queries;
+    queries.reserve(msr::ofModel.size() + cpus.size());
+    for (const std::uint32_t address : msr::ofModel) {
+        queries.push_back({CounterSet::Register, *cpus.begin(), address});
+    }
+    for (const int cpu : cpus) {
+        queries.push_back({CounterSet::Register, cpu, msr::hwpCapabilities});
+    }
+    std::vector<CounterReading> readings(queries.size());
+    access.read(queries, readings);
+    ModelRegisters registers;
+    for (std::size_t i = 0; i < queries.size(); ++i) {
+        if (const auto value = readings[i].values.front()) {
+            registers[{queries[i].cpu, queries[i].index}] = *value;
         }
     }
     return registers;

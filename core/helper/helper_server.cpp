@@ -1,147 +1,163 @@
 #include "helper/helper_server.h"
 
 #include "base/error.h"
-#include "hardware/detect.h"
-#include "hardware/hardware_reader.h"
-#include "helper/protocol.h"
-#include "helper/tuner.h"
-#include "helper/wake_tracer.h"
-
-#include <poll.h>
-
-#include <climits>
+#include "helper/counter_service.h"
+#include "helper/settings_writer.h"
+#include "helper/tracer_process.h"
 
 namespace turboscope {
 namespace {
 
+/// Each report is an "undone" record, followed by a "stuck" record for each such node.
+Message reportRecords(const std::vector<UndoReport>& reports) {
+    Message records;
+    for (const UndoReport& report : reports) {
+        records.push_back(recordOf("undone", report.knob, report.wasStuck, report.otherValueStays));
+        for (const auto& [node, value] : report.stuck) {
+            records.push_back({"stuck", node, value});
+        }
+    }
+    return records;
+}
+
+/// After "write ID KNOB", each record is NODE VALUE MAY-BE-CAPPED.
+std::vector<NodeRequest> parseNodeRequests(const Message& request) {
+    std::vector<NodeRequest> nodes;
+    for (const Record& record : std::span(request).subspan(1)) {
+        expectWords(record, 3);
+        nodes.push_back({record[0], optionalText(record[1]), record[2] == "true"});
+    }
+    return nodes;
+}
+
 class HelperServer {
 public:
-    HelperServer(Os& os, Journal& journal, HelperChannel channel) : os_(os), tuner_(os, journal), channel_(channel) {}
+    HelperServer(Kernel& kernel, Journal* journal, HelperChannel ends)
+        : kernel_(kernel), ends_(ends), counters_(kernel, EnergyDetail::Coarse, helperSpacingS) {
+        if (journal != nullptr) {
+            writer_.emplace(kernel, *journal);
+        }
+    }
 
     void run() {
-        Json greeting{{"protocol", protocolVersion}};
+        Channel channel(ends_.input, ends_.output, [this](pollfd wanted) {
+            return waitFor(wanted, {{ends_.stop, POLLIN, 0}});
+        });
         try {
-            greeting["restored"] = tuner_.recover();
-        } catch (const std::exception& failure) {
-            greeting["trouble"] = failure.what();
-        }
-        try {
-            for (bool open = send(greeting); open;) {
-                const auto line = nextLine();
-                open = line && send(answer(*line));
+            if (channel.send(std::string(greeting))) {
+                answerRequests(channel, [this](const Message& request) { return answer(request); });
             }
         } catch (const std::exception&) {
-            tuner_.revert("");
+            putEverythingBack();
             throw;
         }
-        tuner_.revert("");
+        putEverythingBack();
     }
 
 private:
-    /// False once a stop signal has come. All waiting is done here, so a stalled front end cannot delay a restore.
-    [[nodiscard]] bool ready(int fd, short event) {
-        constexpr int longestUnreadS = 150; // Tracing ends by itself if a stopped front end no longer asks.
-        for (;;) {
-            std::vector<pollfd> waits{{fd, event, 0}, {channel_.stop, POLLIN, 0}};
-            for (const int ring : tracer_ ? tracer_->descriptors() : std::vector<int>()) {
-                waits.push_back({ring, POLLIN, 0});
+    std::string answer(const Message& request) {
+        const Record& head = request.front();
+        if (head == Record{"counters"}) {
+            return okReply(counters_.answer(request));
+        }
+        if (head == Record{"reopen"}) {
+            counters_.counters().prepare({});
+            return okReply();
+        }
+        if (head == Record{"latency-holders"}) {
+            Record names = kernel_.processNames(latencyDevice);
+            names.insert(names.begin(), "holders");
+            return okReply({names});
+        }
+        if (head == Record{"wakers"}) {
+            return totalsOfTracer();
+        }
+        if (head == Record{"wakers-off"}) {
+            tracer_.reset();
+            return okReply();
+        }
+        if (!writer_) {
+            throw UsageError("this helper was started read-only");
+        }
+        return okReply(changeSettings(request));
+    }
+
+    Message changeSettings(const Message& request) {
+        const Record& head = request.front();
+        if (head == Record{"acquire"}) {
+            journalWasSeen_ = true;
+            const auto reports = writer_->acquire();
+            return reports ? reportRecords(*reports) : Message{recordOf("busy")};
+        }
+        if (head == Record{"release"}) {
+            return reportRecords(writer_->release());
+        }
+        if (head == Record{"journalled"}) {
+            Message ids;
+            for (const std::uint32_t id : writer_->journalled()) {
+                ids.push_back(recordOf(id));
             }
-            if (poll(waits.data(), waits.size(), tracer_ ? 1000 * longestUnreadS : -1) < 0 && errno != EINTR) {
-                return true;
-            }
-            if (tracer_ && tracer_->secondsUnread() >= longestUnreadS) {
-                tracer_.reset();
-            } else if (std::any_of(waits.begin() + 2, waits.end(), [](pollfd ring) { return ring.revents != 0; })) {
-                tracer_->drain();
-            }
-            if (waits[0].revents != 0 || waits[1].revents != 0) {
-                return waits[1].revents == 0;
-            }
+            return ids;
+        }
+        if (head.size() == 3 && head[0] == "write") {
+            const auto refused = writer_->write(numberBelow(UINT32_MAX, head[1]), head[2], parseNodeRequests(request));
+            return refused ? Message{recordOf(refused->node, refused->code)} : Message();
+        }
+        if (head.size() == 2 && head[0] == "settle") {
+            writer_->settle(numberBelow(UINT32_MAX, head[1]));
+            return {};
+        }
+        if (head.size() == 2 && head[0] == "undo") {
+            return reportRecords({writer_->undo(numberBelow(UINT32_MAX, head[1]))});
+        }
+        throw UsageError("unknown request");
+    }
+
+    std::string totalsOfTracer() {
+        auto reply = tracer_ ? tracer_->askForTotals() : std::nullopt;
+        if (!reply) {
+            // With no event asked for, the input still tells when the front end has gone.
+            tracer_.emplace(kernel_, std::vector<pollfd>{{ends_.stop, POLLIN, 0}, {ends_.input, 0, 0}});
+            reply = tracer_->askForTotals();
+        }
+        if (!reply || !reply->starts_with("ok")) {
+            tracer_.reset();
+        }
+        if (!reply) {
+            throw Error("the tracer has ended unexpectedly");
+        }
+        return *reply;
+    }
+
+    void putEverythingBack() {
+        if (!writer_) {
+            return;
+        }
+        // A helper that was restarted by a fault gets no request, and finds its changes in the journal.
+        std::vector<UndoReport> reports;
+        if (!journalWasSeen_) {
+            reports = writer_->acquire().value_or(reports);
+        }
+        const std::vector<UndoReport> last = writer_->release();
+        reports.insert(reports.end(), last.begin(), last.end());
+        if (std::any_of(reports.begin(), reports.end(),
+                        [](const UndoReport& report) { return !report.wasStuck && !report.stuck.empty(); })) {
+            throw Error("some settings could not be put back: run turboscope-cli restore");
         }
     }
 
-    [[nodiscard]] bool send(const Json& reply) {
-        const std::string line = toLine(reply) + '\n';
-        for (std::size_t at = 0; at < line.size(); at += PIPE_BUF) {
-            if (!ready(channel_.output, POLLOUT) ||
-                writeAll(channel_.output, std::string_view(line).substr(at, PIPE_BUF)) != 0) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    /// Of an overlong line, only enough is kept to have it refused.
-    std::optional<std::string> nextLine() {
-        while (!hasText(pending_, "\n")) {
-            pending_.resize(std::min(pending_.size(), maxRequestBytes + 1));
-            std::array<char, 4096> buffer{};
-            const ssize_t count =
-                ready(channel_.input, POLLIN) ? read(channel_.input, buffer.data(), buffer.size()) : 0;
-            if (count <= 0) {
-                return std::nullopt;
-            }
-            pending_.append(buffer.data(), static_cast<std::size_t>(count));
-        }
-        std::string line = pending_.substr(0, pending_.find('\n'));
-        pending_.erase(0, line.size() + 1);
-        return line;
-    }
-
-    /// At most 50 requests a second, after a burst of as many.
-    void keepToRate() {
-        constexpr double spacingS = 0.02;
-        const double nowS = os_.now().steadyS;
-        nextTurnS_ = std::max(nextTurnS_ + spacingS, nowS - 1);
-        if (nextTurnS_ > nowS) {
-            os_.sleep(nextTurnS_ - nowS);
-        }
-    }
-
-    Json answer(const std::string& line) {
-        keepToRate();
-        try {
-            return carryOut(parseRequest(line));
-        } catch (const UsageError& failure) {
-            return {{"error", failure.what()}, {"usage", true}};
-        } catch (const std::exception& failure) {
-            return {{"error", failure.what()}};
-        }
-    }
-
-    Json carryOut(const Request& request) {
-        switch (request.verb) {
-        case Verb::Set: tuner_.set(request.change); break;
-        case Verb::Revert: tuner_.revert(request.change.knob); break;
-        case Verb::Changes: return changesToJson(tuner_.changes());
-        case Verb::Registers:
-            return registersToJson(readModelRegisters(os_, detectMachine(os_, ModelRegisters()).online()));
-        case Verb::Wakers: return (tracer_ ? *tracer_ : tracer_.emplace(os_)).take();
-        case Verb::WakersOff: tracer_.reset(); break;
-        case Verb::Counters: {
-            hardware_ = hardware_ ? hardware_ : openHardware(os_);
-            hardware_->read(request.change.cpus, counters_);
-            counters_.helperCost = processCost();
-            return countersToJson(counters_);
-        }
-        }
-        return {{"ok", true}};
-    }
-
-    Os& os_;
-    Tuner tuner_;
-    HelperChannel channel_;
-    std::shared_ptr<HardwareSource> hardware_;
-    HardwareCounters counters_;
-    std::optional<WakeTracer> tracer_;
-    std::string pending_;
-    double nextTurnS_ = -1e9;
+    Kernel& kernel_;
+    HelperChannel ends_;
+    CounterService counters_;
+    std::optional<JournallingWriter> writer_;
+    std::optional<TracerProcess> tracer_;
+    bool journalWasSeen_ = false;
 };
 
 } // namespace
 
-void serveHelper(Os& os, Journal& journal, HelperChannel channel) {
-    HelperServer(os, journal, channel).run();
+void serveHelper(Kernel& kernel, Journal* journal, HelperChannel channel) {
+    HelperServer(kernel, journal, channel).run();
 }
 
 } // namespace turboscope

@@ -10,8 +10,8 @@ struct HelperChannel {
     int stop = -1; ///< Becomes readable when a signal asks us to end.
 };
 
-/// The helper's whole job: undo what a killed helper left, answer requests until the input ends, and put everything
-/// back. Throws an Error with the mending commands if that fails.
-void serveHelper(Os& os, Journal& journal, HelperChannel channel);
+/// The helper's whole job: answer requests until the input ends, and put everything back. Throws an Error if that
+/// fails. Without a journal it only reads and traces.
+void serveHelper(Kernel& kernel, Journal* journal, HelperChannel channel);
 
 } // namespace turboscope

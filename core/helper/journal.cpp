@@ -1,26 +1,20 @@
 #include "helper/journal.h"
 
 #include "base/error.h"
-#include "base/json.h"
-#include "os/native.h"
+#include "helper/message.h"
+#include "os/native_reader.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
 #include <fstream>
-#include <sstream>
 
 namespace turboscope {
 namespace {
 
-constexpr int journalVersion = 1;
-
-std::string wholeFile(const std::string& path) {
-    std::ostringstream text;
-    text << std::ifstream(path).rdbuf();
-    return text.str();
-}
+const Record journalStart{"turboscope-journal", "2"};
+const Record journalEnd{"end"};
 
 void storeFile(const std::string& path, std::string_view text, mode_t mode) {
     const std::string draft = path + ".new";
@@ -31,18 +25,41 @@ void storeFile(const std::string& path, std::string_view text, mode_t mode) {
     }
 }
 
-Json optionalText(const std::optional<std::string>& text) {
-    return text ? Json(*text) : Json();
+Message recordsOf(const std::vector<JournalEntry>& entries) {
+    Message records{journalStart};
+    for (const JournalEntry& entry : entries) {
+        records.push_back(recordOf("change", entry.id, entry.knob, entry.stuck));
+        for (const auto& [node, value, found, restore, restoreIfImposed, seen] : entry.nodes) {
+            records.push_back({"node", node, optionalWord(value), found, restore, optionalWord(restoreIfImposed),
+                               optionalWord(seen)});
+        }
+    }
+    records.push_back(journalEnd);
+    return records;
 }
 
-std::optional<std::string> optionalTextAt(const Json& json, std::string_view key) {
-    return member(json, key).is_string() ? std::optional(textAt(json, key)) : std::nullopt;
+std::vector<JournalEntry> entriesOf(const Message& records) {
+    if (records.front() != journalStart || records.back() != journalEnd) {
+        throw UsageError("it does not start and end as this release's do");
+    }
+    std::vector<JournalEntry> entries;
+    for (const Record& record : std::span(records).subspan(1, records.size() - 2)) {
+        if (record[0] == "node" && !entries.empty()) {
+            expectWords(record, 7);
+            entries.back().nodes.push_back({record[1], optionalText(record[2]), record[3], record[4],
+                                            optionalText(record[5]), optionalText(record[6])});
+        } else {
+            expectWords(record, 4);
+            entries.push_back({numberBelow(UINT32_MAX, record[1]), record[2], record[3] == "true", {}});
+        }
+    }
+    return entries;
 }
 
 } // namespace
 
 std::string systemJournalFolder() {
-    return nativeOs()->platform() == Platform::Linux ? "/run/turboscope" : "/var/run/turboscope";
+    return native::platform() == Platform::Linux ? "/run/turboscope" : "/var/run/turboscope";
 }
 
 bool FileJournal::lock() {
@@ -60,7 +77,7 @@ bool FileJournal::lock() {
         throw Error("cannot lock the journal in {}: {}", folder_, errnoText(errno));
     }
     // A helper whose front end has just died may still be putting things back.
-    for (int tries = 0; tries < 20; ++tries, nativeOs()->sleep(0.05)) {
+    for (int tries = 0; tries < 20; ++tries, usleep(50000)) {
         if (flock(file.get(), LOCK_EX | LOCK_NB) == 0) {
             lock_ = std::move(file);
             return true;
@@ -69,29 +86,25 @@ bool FileJournal::lock() {
     return false;
 }
 
+void FileJournal::unlock() {
+    inForceMarker_.reset();
+    lock_.reset();
+}
+
 std::vector<JournalEntry> FileJournal::load() {
-    std::vector<JournalEntry> entries;
     const std::string path = folder_ + "/journal";
-    if (access(path.c_str(), F_OK) != 0) {
-        return entries;
+    if (struct stat status{}; lstat(path.c_str(), &status) != 0 && errno == ENOENT) {
+        return {};
     }
-    const Json json = Json::parse(wholeFile(path), nullptr, false);
-    if (integerAt(json, "version") != journalVersion) {
-        throw Error("the journal {} is damaged, or another release's; a reboot clears it and the settings", path);
+    std::string line;
+    std::getline(std::ifstream(path), line);
+    try {
+        return entriesOf(decodeMessage(line));
+    } catch (const UsageError& failure) {
+        throw Error("settings may still be changed, but the journal {} is damaged or another release's ({}): run "
+                    "turboscope-cli restore of that release, or reboot, which clears the journal and the settings",
+                    path, failure.what());
     }
-    for (const Json& stored : arrayAt(json, "changes")) {
-        JournalEntry& entry = entries.emplace_back();
-        entry.change = {textAt(stored, "knob"), textAt(stored, "value"),
-                        tryParseCpuList(textAt(stored, "cpus")).value_or(CpuSet())};
-        entry.before = textAt(stored, "before");
-        for (const Json& write : arrayAt(stored, "writes")) {
-            entry.writes.push_back({textAt(write, "node"), optionalTextAt(write, "value"), textAt(write, "expected"),
-                                    numberAt(write, "tolerance"), textAt(write, "found"), textAt(write, "restore"),
-                                    textAt(write, "withdrawal"), optionalTextAt(write, "restore_if_imposed"),
-                                    optionalTextAt(write, "seen")});
-        }
-    }
-    return entries;
 }
 
 void FileJournal::save(const std::vector<JournalEntry>& entries) {
@@ -101,33 +114,13 @@ void FileJournal::save(const std::vector<JournalEntry>& entries) {
         inForceMarker_.reset();
         return;
     }
-    Json changes = Json::array();
-    for (const JournalEntry& entry : entries) {
-        Json writes = Json::array();
-        for (const Write& write : entry.writes) {
-            writes.push_back({{"node", write.node},
-                              {"value", optionalText(write.value)},
-                              {"expected", write.expected},
-                              {"tolerance", write.tolerance},
-                              {"found", write.found},
-                              {"restore", write.restore},
-                              {"withdrawal", write.withdrawal},
-                              {"restore_if_imposed", optionalText(write.restoreIfImposed)},
-                              {"seen", optionalText(write.seen)}});
-        }
-        changes.push_back({{"knob", entry.change.knob},
-                           {"value", entry.change.value},
-                           {"cpus", formatCpuList(entry.change.cpus)},
-                           {"before", entry.before},
-                           {"writes", writes}});
-    }
     if (!inForceMarker_) { // A new file, on which nobody else can hold a lock yet.
         const std::string path = folder_ + "/in-force";
         unlink(path.c_str());
         inForceMarker_ = Descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
         flock(inForceMarker_.get(), LOCK_EX | LOCK_NB);
     }
-    storeFile(folder_ + "/journal", toLine({{"version", journalVersion}, {"changes", changes}}), 0600);
+    storeFile(folder_ + "/journal", encodeMessage(recordsOf(entries)) + '\n', 0600);
 }
 
 } // namespace turboscope

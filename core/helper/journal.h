@@ -1,19 +1,17 @@
 #pragma once
 
 #include "base/descriptor.h"
-#include "knobs/write_plan.h"
+#include "helper/saved_nodes.h"
 
 namespace turboscope {
 
 struct JournalEntry {
-    Change change;
-    std::string before; ///< The knob's value as it was found.
-    std::vector<Write> writes;
+    std::uint32_t id = 0;
+    std::string knob;   ///< Only for telling the user.
+    bool stuck = false; ///< An undo has failed, so that it is left over although no helper was killed.
+    std::vector<SavedNode> nodes;
 
-    // A recovery needs none of the following, so they are not stored.
-    std::vector<NodeAlreadySet> alreadySet;
-    std::vector<ValueOnCpus> found;
-    double highestFound = missing;
+    bool operator==(const JournalEntry&) const = default;
 };
 
 /// Stores the settings as they were found, so that they can be restored even if the helper is killed. This base class
@@ -24,6 +22,7 @@ public:
     /// False while another program has changes in force.
     virtual bool lock() { return true; }
     virtual void unlock() {}
+    /// Throws an Error for a journal that is there, but cannot be read whole.
     virtual std::vector<JournalEntry> load() { return entries_; }
     virtual void save(const std::vector<JournalEntry>& entries) { entries_ = entries; }
 
@@ -38,7 +37,7 @@ class FileJournal : public Journal {
 public:
     explicit FileJournal(std::string folder) : folder_(std::move(folder)) {}
     bool lock() override;
-    void unlock() override { lock_.reset(); }
+    void unlock() override;
     std::vector<JournalEntry> load() override;
     void save(const std::vector<JournalEntry>& entries) override;
 

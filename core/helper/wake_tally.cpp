@@ -1,6 +1,6 @@
 #include "helper/wake_tally.h"
 
-#include "base/text.h"
+#include "base/parsing.h"
 
 namespace turboscope {
 namespace {

@@ -1,7 +1,6 @@
 #include "helper/wake_tracer.h"
 
 #include "base/error.h"
-#include "model/machine.h"
 
 #include <bit>
 #include <queue>
@@ -43,16 +42,17 @@ std::uint64_t numberAfter(std::string_view text, std::string_view label) {
     return parseUnsigned(takeWord(text, " ;\n")).value_or(0);
 }
 
-std::map<int, CpuWakeTally> blankTallies(Os& os) {
+std::map<int, CpuWakeTally> blankTallies(KernelReader& kernel) {
     std::map<int, CpuWakeTally> tallies;
-    for (const int cpu : os.cpuList(cpuFolder + "/online")) {
+    for (const int cpu : kernel.cpuList(cpuFolder + "/online")) {
         const std::string stem = fmt::format("{}/cpu{}/cpuidle/state", cpuFolder, cpu);
         CpuWakeTally& tally = tallies[cpu];
-        while (const auto targetUs = parseUnsigned(os.text(fmt::format("{}{}/residency", stem, tally.states.size())))) {
+        while (const auto targetUs =
+                   parseUnsigned(kernel.text(fmt::format("{}{}/residency", stem, tally.states.size())))) {
             tally.states.push_back({1000 * *targetUs});
         }
         // Without a cpuidle driver, the trace calls polling state 0 and halting state 1.
-        tally.pollsInFirstState = tally.states.empty() || os.text(stem + "0/name") == "POLL";
+        tally.pollsInFirstState = tally.states.empty() || kernel.text(stem + "0/name") == "POLL";
         tally.states.resize(std::max<std::size_t>(tally.states.size(), 1));
     }
     return tallies;
@@ -91,13 +91,32 @@ std::string_view WakeTracer::Field::textIn(std::string_view record) const {
     return {text.begin(), std::find(text.begin(), text.end(), '\0')};
 }
 
-WakeTracer::WakeTracer(Os& os) : os_(os), tracepoints_(os.openTracepoints()), tally_(blankTallies(os)) {
-    if (!tracepoints_) {
+OpenTrace::OpenTrace(Kernel& kernel) : tracepoints(kernel.openTracepoints()) {
+    if (!tracepoints) {
         throw Error("this system has no tracepoints");
     }
     std::vector<std::uint64_t> ids;
     for (const TracedEvent& event : tracedEvents) {
-        const std::string format = tracepoints_->format(event.path);
+        if (const auto id = parseUnsigned(tracepoints->eventFile(event.path, "id"))) {
+            ids.push_back(*id);
+            formats[event.path] = tracepoints->eventFile(event.path, "format");
+        } else if (event.required) {
+            throw Error("this kernel does not offer the tracepoint {}", event.path);
+        }
+    }
+    const CpuSet cpus = kernel.cpuList(cpuFolder + "/online");
+    constexpr std::size_t kib = 1024;
+    const std::size_t ringBytes = std::bit_floor(std::clamp(32 * kib * kib / (cpus.size() + 1), 64 * kib, 2048 * kib));
+    for (const int cpu : cpus) {
+        rings.emplace_back(cpu, tracepoints->openRing(cpu, ids, ringBytes));
+    }
+}
+
+WakeTracer::WakeTracer(KernelReader& kernel, OpenTrace trace)
+    : kernel_(kernel), tracepoints_(std::move(trace.tracepoints)), rings_(std::move(trace.rings)),
+      tally_(blankTallies(kernel)) {
+    for (const TracedEvent& event : tracedEvents) {
+        const std::string& format = trace.formats[event.path];
         const Layout layout{event.type,
                             event.fixedName,
                             {format, "common_flags"},
@@ -105,21 +124,21 @@ WakeTracer::WakeTracer(Os& os) : os_(os), tracepoints_(os.openTracepoints()), ta
                             {format, event.numberField},
                             {format, event.nameField}};
         if (layout.runningPid.size > 0 && (event.numberField.empty() || layout.number.size > 0)) {
-            layouts_.emplace(ids.emplace_back(numberAfter(format, "\nID:")), layout);
+            layouts_.emplace(numberAfter(format, "\nID:"), layout);
         } else if (event.required) {
-            throw Error("this kernel does not offer the tracepoint {}", event.path);
+            throw Error("this kernel's tracepoint {} has a format that Turboscope does not know", event.path);
+        } else if (!format.empty()) {
+            ignoredIds_.insert(numberAfter(format, "\nID:"));
         }
     }
-    const auto cpus = tally_.take();
-    constexpr std::size_t kib = 1024;
-    const std::size_t ringBytes = std::bit_floor(std::clamp(32 * kib * kib / (cpus.size() + 1), 64 * kib, 2048 * kib));
-    for (const auto& entry : cpus) {
-        rings_.emplace_back(entry.first, tracepoints_->openRing(entry.first, ids, ringBytes));
+    tracepoints_->readSymbols();
+    for (const auto& [cpu, ring] : rings_) {
+        ring->start();
     }
     drain(); // What came while only some CPUs were traced is not counted.
     tally_.take();
     overflowed_.clear();
-    takenAtS_ = os_.now().steadyS;
+    takenAtS_ = kernel_.steadyS();
 }
 
 std::vector<int> WakeTracer::descriptors() const {
@@ -167,6 +186,9 @@ void WakeTracer::deliver(int cpu, const TraceRecord& record) {
     // Every record starts with its event's id.
     const std::uint64_t id = record.bytes.size() >= 2 ? rawValueAt<std::uint16_t>(record.bytes, 0) : 0;
     const auto found = layouts_.find(id);
+    if (found == layouts_.end() && ignoredIds_.contains(id)) {
+        return;
+    }
     if (record.lost > 0 || found == layouts_.end()) {
         tally_.add({.type = WakeEventType::Lost, .cpu = cpu, .number = std::max<std::uint64_t>(record.lost, 1)});
         return;
@@ -183,29 +205,26 @@ void WakeTracer::deliver(int cpu, const TraceRecord& record) {
                 (layout.flags.numberIn(record.bytes) & hardOrSoftIrq) != 0});
 }
 
-Json WakeTracer::take() {
+Message WakeTracer::take() {
     const double durationS = secondsUnread();
-    Json cpus = Json::array();
     if (durationS < shortestSpanS) {
-        return {{"duration", 0}, {"cpus", cpus}};
+        return {recordOf("span", 0)};
     }
     takenAtS_ += durationS;
     drain();
+    Message totals{recordOf("span", durationS)};
     for (const auto& [cpu, tally] : tally_.take()) {
-        Json states = Json::array();
-        for (const SleepTally& state : tally.states) {
-            states.push_back({state.targetNs, state.sleeps, state.asleepNs, state.longEnough});
-        }
-        Json causes = Json::array();
-        for (const auto& [cause, count] : tally.causes) {
-            causes.push_back(
-                {wakeKindNames.of(cause.kind), cause.name, cause.pid, cause.sender, cause.senderPid, cause.irq, count});
-        }
         // The kernel gives the number of lost records only with the next one that fits.
-        const std::uint64_t lost = std::max<std::uint64_t>(tally.lostEvents, overflowed_.erase(cpu));
-        cpus.push_back({{"cpu", cpu}, {"lost", lost}, {"states", states}, {"causes", causes}});
+        totals.push_back(recordOf("cpu", cpu, std::max<std::uint64_t>(tally.lostEvents, overflowed_.erase(cpu))));
+        for (const SleepTally& state : tally.states) {
+            totals.push_back(recordOf("state", state.targetNs, state.sleeps, state.asleepNs, state.longEnough));
+        }
+        for (const auto& [cause, count] : tally.causes) {
+            totals.push_back(recordOf("cause", wakeKindNames.of(cause.kind), cause.name, cause.pid, cause.sender,
+                                      cause.senderPid, cause.irq, count));
+        }
     }
-    return {{"duration", durationS}, {"cpus", cpus}};
+    return totals;
 }
 
 } // namespace turboscope

@@ -1,10 +1,21 @@
 #pragma once
 
-#include "base/json.h"
+#include "helper/message.h"
 #include "helper/wake_tally.h"
-#include "os/os.h"
+#include "os/kernel.h"
+#include "os/tracepoints.h"
 
 namespace turboscope {
+
+/// All that takes root: the rings of a fixed list of events, and the kernel's descriptions of them, still unparsed.
+struct OpenTrace {
+    /// Throws an Error that says why if this machine cannot be traced.
+    explicit OpenTrace(Kernel& kernel);
+
+    std::unique_ptr<Tracepoints> tracepoints;
+    std::map<std::string_view, std::string> formats; ///< By the event's path.
+    std::vector<std::pair<int, std::unique_ptr<TraceRing>>> rings;
+};
 
 /// Traces a fixed list of events on every online CPU for as long as it lives. Only totals leave it.
 class WakeTracer {
@@ -12,15 +23,15 @@ public:
     /// Over shorter spans, totals would give away the timing of single events.
     static constexpr double shortestSpanS = 0.1;
 
-    /// Throws an Error that says why if this machine cannot be traced.
-    explicit WakeTracer(Os& os);
+    WakeTracer(KernelReader& kernel, OpenTrace trace);
 
     /// When one of these becomes readable, drain() is due.
     [[nodiscard]] std::vector<int> descriptors() const;
     void drain();
-    /// The totals since the last call, as docs/privilege.md describes them; none if that was a moment ago.
-    Json take();
-    [[nodiscard]] double secondsUnread() const { return os_.now().steadyS - takenAtS_; }
+    /// The totals since the last call; none if that was a moment ago. A "span" record comes first, and each "cpu"
+    /// record is followed by that CPU's "state" and "cause" records.
+    Message take();
+    [[nodiscard]] double secondsUnread() const { return kernel_.steadyS() - takenAtS_; }
 
 private:
     struct Field {
@@ -43,9 +54,10 @@ private:
 
     void deliver(int cpu, const TraceRecord& record);
 
-    Os& os_;
+    KernelReader& kernel_;
     std::unique_ptr<Tracepoints> tracepoints_;
     std::map<std::uint64_t, Layout> layouts_; ///< By the event's id.
+    std::set<std::uint64_t> ignoredIds_;      ///< Of optional events that lack a field.
     std::vector<std::pair<int, std::unique_ptr<TraceRing>>> rings_;
     CpuSet overflowed_;
     WakeTally tally_;

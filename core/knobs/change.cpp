@@ -27,10 +27,13 @@ Change checkedChange(const Knob& knob, Change change, const std::vector<Change>&
     if (!knob.available() && knob.blockedChoices.empty()) {
         throw Error("{} cannot be changed: {}", knob.name, knob.reason);
     }
-    if (!change.cpus.empty() && !knob.perCpu) {
+    if (change.cpus.isNone()) {
+        throw UsageError("{} cannot be set, since no CPU is chosen", knob.name);
+    }
+    if (!change.cpus.isAll() && !knob.perCpu) {
         throw UsageError("{} takes no CPU list: it holds for {}", knob.name, knob.scope);
     }
-    if (const CpuSet absent = without(change.cpus, online); !absent.empty()) {
+    if (const CpuSet absent = change.cpus.isAll() ? CpuSet() : without(change.cpus.listed(), online); !absent.empty()) {
         throw UsageError("{} cannot be set on {}: the online CPUs are {}", knob.name, describeCpus(absent),
                          formatCpuList(online));
     }
@@ -52,10 +55,10 @@ std::string Knob::validValues() const {
     return join(choices, ", ") + (narrowedBy.empty() ? "" : " (" + narrowedBy + ')');
 }
 
-void Knob::addValue(const std::string& text, const CpuSet& cpus) {
+void Knob::addValue(const std::string& text, const CpuScope& cpus) {
     const auto same = std::find_if(values.begin(), values.end(), [&](const auto& each) { return each.value == text; });
     if (same != values.end()) {
-        same->cpus.insert(cpus.begin(), cpus.end());
+        same->cpus.add(cpus);
     } else if (!text.empty()) {
         values.push_back({text, cpus});
     }
@@ -74,13 +77,18 @@ Change parseChange(std::string_view text) {
     change.knob = takeUntil(text, '=');
     const bool scoped = hasText(text, "@");
     change.value = takeUntil(text, '@');
-    change.cpus = scoped ? parseCpuList(text) : CpuSet();
+    change.cpus = scoped ? parseCpuList(text) : CpuScope::all();
     return change;
+}
+
+std::string spellChange(const Change& change) {
+    return fmt::format("{}={}{}", change.knob, change.value,
+                       change.cpus.isAll() ? "" : '@' + formatCpuList(change.cpus.listed()));
 }
 
 std::string describeChange(const Change& change) {
     return fmt::format("{}={}{}", change.knob, change.value,
-                       change.cpus.empty() ? "" : " on " + describeCpus(change.cpus));
+                       change.cpus.isAll() ? "" : " on " + describeCpus(change.cpus.listed()));
 }
 
 std::vector<Change> checkChanges(const std::vector<Knob>& knobs, const Machine& machine, std::vector<Change> changes) {
@@ -102,7 +110,7 @@ std::vector<Change> checkChanges(const std::vector<Knob>& knobs, const Machine& 
 CpuSet onlineAfter(const std::vector<Knob>& knobs, const Machine& machine, const std::vector<Change>& changes) {
     CpuSet online = machine.online();
     for (const Knob& knob : knobs) {
-        const auto lost = knob.takesOffline.find(valueAfter(changes, knob.name, {}).value_or(""));
+        const auto lost = knob.takesOffline.find(valueAfter(changes, knob.name).value_or(""));
         if (lost != knob.takesOffline.end()) {
             online = without(online, lost->second);
         }
@@ -110,9 +118,9 @@ CpuSet onlineAfter(const std::vector<Knob>& knobs, const Machine& machine, const
     return online;
 }
 
-std::optional<std::string> valueAfter(const std::vector<Change>& changes, std::string_view knob, const CpuSet& cpus) {
+std::optional<std::string> valueAfter(const std::vector<Change>& changes, std::string_view knob, const CpuScope& cpus) {
     const auto last = std::find_if(changes.rbegin(), changes.rend(),
-                                   [&](const Change& each) { return each.knob == knob && each.covers(cpus); });
+                                   [&](const Change& each) { return each.knob == knob && each.cpus.overlaps(cpus); });
     return last == changes.rend() ? std::nullopt : std::optional(last->value);
 }
 

@@ -13,16 +13,8 @@ void describeClocksource(const KnobContext& context, Knob& knob) {
 }
 
 void planClocksource(WritePlan& plan) {
-    if (plan.onFreeBsd()) {
-        plan.set("kern.timecounter.hardware", plan.change.value);
-        return;
-    }
-    // A write overrides the kernel's own choice, which is the first listed, until an empty write ends the override
-    // (current_clocksource_store in kernel/time/clocksource.c).
-    Write* write = plan.set(clocksourceFolder + "current_clocksource", plan.change.value);
-    if (write != nullptr && plan.os.text(clocksourceFolder + "available_clocksource").starts_with(write->found + ' ')) {
-        write->restore = "";
-    }
+    plan.set(plan.onFreeBsd() ? "kern.timecounter.hardware" : clocksourceFolder + "current_clocksource",
+             plan.change.value);
 }
 
 } // namespace

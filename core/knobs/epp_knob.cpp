@@ -57,7 +57,7 @@ void describeEpp(const KnobContext& context, Knob& knob) {
     }
     knob.conflict = [policies](const Change& change, const std::vector<Change>& earlier) {
         const bool fixed = std::any_of(policies.begin(), policies.end(), [&](const Policy& policy) {
-            return change.covers(policy.cpus) &&
+            return change.cpus.overlaps(policy.cpus) &&
                    valueAfter(earlier, "governor", policy.cpus).value_or(policy.now.governor) == "performance";
         });
         return fixed && change.value != "performance" ? fixedByGovernor : "";
@@ -66,7 +66,7 @@ void describeEpp(const KnobContext& context, Knob& knob) {
 
 void planEpp(WritePlan& plan) {
     if (plan.onFreeBsd()) {
-        for (const int cpu : plan.change.cpus.empty() ? plan.machine.online() : plan.change.cpus) {
+        for (const int cpu : plan.change.cpus.among(plan.machine.online())) {
             plan.set(freeBsdEppNode(plan.os, cpu), plan.change.value, 1); // A percentage is rounded.
         }
         return;

@@ -25,7 +25,7 @@ void barStatesByEventTimer(const KnobContext& context, Knob& knob, bool barredNo
     }
     knob.conflict = [&os = context.os, shallow, barredNow](const Change& change, const std::vector<Change>& earlier) {
         constexpr std::uint64_t stopsInC3 = 8; // ET_FLAGS_C3STOP in sys/sys/timeet.h.
-        const auto timer = valueAfter(earlier, "event-timer", {});
+        const auto timer = valueAfter(earlier, "event-timer");
         const auto flags = timer ? parseUnsigned(os.text("kern.eventtimer.et." + *timer + ".flags")) : std::nullopt;
         const bool barred = timer ? (flags.value_or(0) & stopsInC3) != 0 : barredNow;
         return barred && !shallow.empty() && !holds(shallow, change.value) ? why : "";
@@ -37,7 +37,7 @@ void describeIdleLimit(const KnobContext& context, Knob& knob) {
     knob.scope = "each CPU";
     knob.choices = context.machine.idleStates;
     for (const auto& [cpu, state] : context.settings.idleLimit) {
-        knob.addValue(state, {cpu});
+        knob.addValue(state, CpuSet{cpu});
     }
     const IdleBarrier barrier = context.settings.idleBarrier.value_or(IdleBarrier());
     if (barrier.kind == IdleBarrierKind::IdleMethod) {
@@ -66,7 +66,7 @@ std::size_t idleDepthOn(const Machine& machine, const Cpu& cpu, const std::strin
 }
 
 void planIdleLimit(WritePlan& plan) {
-    for (const int id : plan.change.cpus.empty() ? plan.machine.online() : plan.change.cpus) {
+    for (const int id : plan.change.cpus.among(plan.machine.online())) {
         if (plan.onFreeBsd()) {
             // CPU by CPU, since the global cx_lowest would overwrite limits that it cannot give back.
             plan.set(fmt::format("dev.cpu.{}.cx_lowest", id), plan.change.value);

@@ -10,15 +10,14 @@ namespace turboscope {
 struct Change {
     std::string knob;
     std::string value;
-    CpuSet cpus; ///< Empty for all.
+    CpuScope cpus = CpuScope::all();
 
-    [[nodiscard]] bool covers(const CpuSet& some) const { return cpus.empty() || without(some, cpus) != some; }
     bool operator==(const Change&) const = default;
 };
 
 struct ValueOnCpus {
     std::string value;
-    CpuSet cpus; ///< Empty where the value holds for the whole machine.
+    CpuScope cpus = CpuScope::all();
 
     bool operator==(const ValueOnCpus&) const = default;
 };
@@ -52,7 +51,7 @@ struct Knob {
     /// "on, off" or "a number from 400 to 4800".
     [[nodiscard]] std::string validValues() const;
     /// Notes a value of some CPUs, which must come in rising order. An empty value is unknown, and is left out.
-    void addValue(const std::string& text, const CpuSet& cpus);
+    void addValue(const std::string& text, const CpuScope& cpus);
 };
 
 /// Changes that are each valid, but cannot hold together or with the other settings.
@@ -62,7 +61,10 @@ public:
 };
 
 /// Every knob of the platform in the order in which changes must be applied, or `only` the one of that name.
+/// One whose change could not be put back, as things are now, is unavailable.
 std::vector<Knob> listKnobs(Os& os, const Machine& machine, const Settings& settings, std::string_view only = {});
+/// The same without that last check, for changes that are meant to last.
+std::vector<Knob> describeKnobs(Os& os, const Machine& machine, const Settings& settings, std::string_view only = {});
 const Knob* findKnob(const std::vector<Knob>& knobs, std::string_view name);
 
 /// The names of a platform's knobs, or of all platforms', in their order of application.
@@ -73,6 +75,8 @@ void sortChanges(std::vector<Change>& changes);
 
 /// Reads "KNOB=VALUE" or "KNOB=VALUE@CPUS".
 Change parseChange(std::string_view text);
+/// What parseChange() reads.
+std::string spellChange(const Change& change);
 /// "idle-limit=C1 on CPUs 0-1".
 std::string describeChange(const Change& change);
 /// For a button: "Turn turbo on now", "Allow C3 now".
@@ -84,6 +88,7 @@ std::vector<Change> checkChanges(const std::vector<Knob>& knobs, const Machine& 
 /// The CPUs that are online now and that these checked changes leave online.
 CpuSet onlineAfter(const std::vector<Knob>& knobs, const Machine& machine, const std::vector<Change>& changes);
 /// The value that the last of these changes to a knob gives to any of the CPUs.
-std::optional<std::string> valueAfter(const std::vector<Change>& changes, std::string_view knob, const CpuSet& cpus);
+std::optional<std::string> valueAfter(const std::vector<Change>& changes, std::string_view knob,
+                                      const CpuScope& cpus = CpuScope::all());
 
 } // namespace turboscope

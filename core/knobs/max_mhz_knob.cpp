@@ -1,4 +1,4 @@
-#include "knobs/policies.h"
+#include "knobs/hidden_limits.h"
 
 namespace turboscope {
 namespace {
@@ -20,7 +20,7 @@ void refuseCapsAbovePerfPct(const KnobContext& context, Knob& knob) {
     knob.conflict = [capsMhz](const Change& change, const std::vector<Change>&) {
         std::string reason;
         for (const auto& [policy, capMhz] : capsMhz) {
-            if (!change.covers(policy.cpus)) {
+            if (!change.cpus.overlaps(policy.cpus)) {
                 continue;
             }
             if (levelMhz(policy, change.value) <= capMhz || policy.now.maxMhz < capMhz) {
@@ -63,7 +63,7 @@ void planMaxMhz(WritePlan& plan) {
     }
     for (const Policy& policy : policiesOf(plan, plan.change)) {
         plan.save(policy.folder + "scaling_min_freq"); // A cap hides a higher floor from a later min-mhz.
-        restoreAsCap(setClockLimit(plan, policy, "scaling_max_freq"), policy.now);
+        markAsCap(setClockLimit(plan, policy, "scaling_max_freq"), policy.now);
     }
 }
 
@@ -74,6 +74,7 @@ void addMaxMhzKnob(std::vector<KnobDefinition>& knobs) {
                      .title = "Highest clock",
                      .describe = describeMaxMhz,
                      .planWrites = planMaxMhz,
+                     .obstacle = hiddenCapObstacle,
                      .shares = {SharedState::FrequencyPolicies},
                      .unit = "MHz",
                      .armLabel = "{} MHz",

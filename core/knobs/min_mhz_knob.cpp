@@ -1,4 +1,4 @@
-#include "knobs/policies.h"
+#include "knobs/hidden_limits.h"
 
 namespace turboscope {
 namespace {
@@ -15,7 +15,7 @@ void describeMinMhz(const KnobContext& context, Knob& knob) {
         for (const Policy& policy : policies) {
             const auto newCap = valueAfter(earlier, "max-mhz", policy.cpus);
             const double capMhz = newCap ? levelMhz(policy, *newCap) : policy.now.maxMhz;
-            if (change.covers(policy.cpus) && (newCap || capMhz < policy.now.uncappedMhz) &&
+            if (change.cpus.overlaps(policy.cpus) && (newCap || capMhz < policy.now.uncappedMhz) &&
                 levelMhz(policy, change.value) > capMhz) {
                 return fmt::format("it is above the cap of {:.0f} MHz on {}", capMhz, policy.name);
             }
@@ -26,7 +26,11 @@ void describeMinMhz(const KnobContext& context, Knob& knob) {
 
 void planMinMhz(WritePlan& plan) {
     for (const Policy& policy : policiesOf(plan, plan.change)) {
-        setClockLimit(plan, policy, "scaling_min_freq");
+        const bool written = setClockLimit(plan, policy, "scaling_min_freq") != nullptr;
+        // A floor never reads above the cap. The helper sees the true one while it finds out who set the cap.
+        if (written && policy.now.minMhz >= policy.now.maxMhz) {
+            markAsCap(plan.save(policy.folder + "scaling_max_freq"), policy.now);
+        }
     }
 }
 
@@ -37,6 +41,7 @@ void addMinMhzKnob(std::vector<KnobDefinition>& knobs) {
                      .title = "Lowest clock",
                      .describe = describeMinMhz,
                      .planWrites = planMinMhz,
+                     .obstacle = hiddenFloorObstacle,
                      .shares = {SharedState::FrequencyPolicies},
                      .unit = "MHz"});
 }

@@ -1,11 +1,13 @@
 #include "knobs/policies.h"
 
+#include "knobs/hidden_limits.h"
+
 namespace turboscope {
 
 std::vector<Policy> policiesOf(const KnobContext& context, const Change& change) {
     std::vector<Policy> policies;
     for (std::size_t i = 0; i < std::min(context.machine.policies.size(), context.settings.policies.size()); ++i) {
-        if (change.covers(context.machine.policies[i].cpus)) {
+        if (change.cpus.overlaps(context.machine.policies[i].cpus)) {
             policies.push_back({context.machine.policies[i], context.settings.policies[i]});
         }
     }
@@ -65,27 +67,33 @@ Write* setClockLimit(WritePlan& plan, const Policy& policy, const char* file) {
     return write;
 }
 
-void restoreAsCap(Write* write, const PolicySettings& now) {
-    if (write == nullptr) {
-        return;
-    }
-    write->withdrawal = "2147483647"; // FREQ_QOS_MAX_DEFAULT_VALUE in include/linux/pm_qos.h.
-    if (now.maxMhz < now.uncappedMhz) {
-        write->restoreIfImposed = write->withdrawal;
-    } else {
-        write->restore = write->withdrawal;
+void markAsCap(Write* write, const PolicySettings& now) {
+    if (write != nullptr) {
+        write->mayBeCapped = now.maxMhz < now.uncappedMhz;
     }
 }
 
 void saveClockLimits(WritePlan& plan, const Policy& policy) {
+    // What an outside limit hides cannot be saved. Where the kernel would lose it, the change has been refused.
+    const bool hidden = !outsideLimitOn(plan, policy).empty();
     plan.save(policy.folder + "scaling_min_freq");
-    restoreAsCap(plan.save(policy.folder + "scaling_max_freq"), policy.now);
+    if (!hidden) {
+        markAsCap(plan.save(policy.folder + "scaling_max_freq"), policy.now);
+    }
 }
 
 void saveGovernorsSettings(WritePlan& plan, const Policy& policy) {
     plan.save(policy.folder + "energy_performance_preference");
     if (policy.now.governor == "userspace") {
         plan.save(policy.folder + "scaling_setspeed");
+    }
+    // The kernel frees a governor's tunables with the last policy that uses them (gov_attr_set_put in
+    // drivers/cpufreq/cpufreq_governor_attr_set.c). By driver, all policies share them or each has its own.
+    for (const std::string& parent : {cpuFolder + "/cpufreq/", policy.folder}) {
+        const std::string folder = parent + policy.now.governor;
+        for (const std::string& name : policy.now.governor.empty() ? Strings() : plan.os.list(folder)) {
+            plan.save(fmt::format("{}/{}", folder, name));
+        }
     }
 }
 

@@ -26,9 +26,8 @@ void warnOfPowerd(const Settings& settings, Knob& knob);
 double levelMhz(const FrequencyPolicy& policy, const std::string& value);
 /// Sets `scaling_max_freq` or `scaling_min_freq` to the change's value. Null where it holds that already.
 Write* setClockLimit(WritePlan& plan, const Policy& policy, const char* file);
-/// Has a `scaling_max_freq` restored by clearing the user's limit, unless a user had set one. Writing back a value that
-/// only reflected turbo or heat would leave a lasting cap.
-void restoreAsCap(Write* write, const PolicySettings& now);
+/// Has the helper find out whether a user had set a `scaling_max_freq`. If not, it is restored by clearing the limit.
+void markAsCap(Write* write, const PolicySettings& now);
 void saveClockLimits(WritePlan& plan, const Policy& policy);
 /// Saves what a change of governor resets.
 void saveGovernorsSettings(WritePlan& plan, const Policy& policy);

@@ -68,7 +68,7 @@ void sortChanges(std::vector<Change>& changes) {
     });
 }
 
-std::vector<Knob> listKnobs(Os& os, const Machine& machine, const Settings& settings, std::string_view only) {
+std::vector<Knob> describeKnobs(Os& os, const Machine& machine, const Settings& settings, std::string_view only) {
     const NamedValues listed = listSettings(settings);
     std::map<std::string, std::string> values(listed.begin(), listed.end());
     std::vector<Knob> knobs;
@@ -79,9 +79,20 @@ std::vector<Knob> listKnobs(Os& os, const Machine& machine, const Settings& sett
             Knob knob{.name = name, .title = definition.title, .value = values[name], .unit = definition.unit};
             definition.describe({os, machine, settings}, knob);
             if (knob.values.empty()) {
-                knob.addValue(knob.value, {});
+                knob.addValue(knob.value, CpuScope::all());
             }
             knobs.push_back(std::move(knob));
+        }
+    }
+    return knobs;
+}
+
+std::vector<Knob> listKnobs(Os& os, const Machine& machine, const Settings& settings, std::string_view only) {
+    std::vector<Knob> knobs = describeKnobs(os, machine, settings, only);
+    for (Knob& knob : knobs) {
+        const auto obstacle = findDefinition(knob.name)->obstacle;
+        if (obstacle != nullptr && knob.available() && machine.platform == Platform::Linux) {
+            knob.reason = obstacle({os, machine, settings});
         }
     }
     return knobs;

@@ -26,6 +26,8 @@ struct KnobDefinition {
     void (&describe)(const KnobContext& context, Knob& knob);
     /// Lists the writes of a change that has been checked against that description.
     void (&planWrites)(WritePlan& plan);
+    /// On Linux: what is in the way of putting a change back, with the step to take; empty if nothing is.
+    std::string (*obstacle)(const KnobContext& context) = nullptr;
     std::vector<SharedState> shares;
     std::optional<Tunable> tunable;
     std::string unit;

@@ -23,7 +23,7 @@ private:
     /// `woken` is the CPU that the kernel interrupts to answer.
     std::string text(const std::string& name, int woken = -1);
     void readTunables(Platform platform, Settings& settings);
-    /// The program supplies it, as it does readSystemMachine().
+    /// core/systems supplies it, as it does readSystemMachine().
     void readSystem(const Machine& machine, Settings& settings);
     void readLinux(const Machine& machine, Settings& settings);
     void readLinuxPolicy(const FrequencyPolicy& policy, Settings& settings);

@@ -1,7 +1,19 @@
+#include "knobs/placements.h"
 #include "knobs/policies.h"
 
 namespace turboscope {
 namespace {
+
+/// Those that are online. Empty while SMT is off.
+CpuSet secondThreads(const Machine& machine) {
+    CpuSet cpus;
+    for (const Cpu& cpu : machine.cpus) {
+        if (cpu.firstSibling >= 0 && cpu.firstSibling != cpu.id) {
+            cpus.insert(cpu.id);
+        }
+    }
+    return cpus;
+}
 
 void describeSmt(const KnobContext& context, Knob& knob) {
     if (context.onFreeBsd()) {
@@ -12,16 +24,21 @@ void describeSmt(const KnobContext& context, Knob& knob) {
     knob.reason = context.settings.smt.empty()         ? "this machine has no SMT that the kernel can switch"
                   : context.settings.smt == "forceoff" ? "SMT was forced off until the next boot"
                                                        : "";
-    for (const Cpu& cpu : context.machine.cpus) {
-        if (cpu.firstSibling >= 0 && cpu.firstSibling != cpu.id) {
-            knob.takesOffline["off"].insert(cpu.id);
-        }
+    knob.takesOffline["off"] = secondThreads(context.machine);
+}
+
+std::string smtObstacle(const KnobContext& context) {
+    const Strings names = placementsInTheWay(context, secondThreads(context.machine));
+    if (names.empty()) {
+        return "";
     }
+    return fmt::format("switching it would undo for good {}; unpin or end them first", join(names, ", and "));
 }
 
 /// Taking a CPU offline and back can reset any of its settings, and which ones differs by driver and kernel
 /// (cpufreq_online in drivers/cpufreq/cpufreq.c). So all are saved, to be checked once the CPUs are back.
 void planSmt(WritePlan& plan) {
+    savePlacements(plan);
     for (const Cpu& cpu : plan.machine.cpus) {
         const std::string folder = fmt::format("{}/cpu{}/", cpuFolder, cpu.id);
         if (cpu.online) {
@@ -55,6 +72,7 @@ void addSmtKnob(std::vector<KnobDefinition>& knobs) {
                      .title = "SMT",
                      .describe = describeSmt,
                      .planWrites = planSmt,
+                     .obstacle = smtObstacle,
                      .shares = {SharedState::FrequencyPolicies, SharedState::IdleStates},
                      .action = "Turn SMT {} now"});
 }

@@ -1,4 +1,4 @@
-#include "knobs/policies.h"
+#include "knobs/hidden_limits.h"
 
 namespace turboscope {
 namespace {
@@ -28,6 +28,12 @@ void describeTurbo(const KnobContext& context, Knob& knob) {
                       : marker ? "the frequency driver has no turbo switch; a max-mhz at the base clock ends turbo"
                                : "the frequency driver has no turbo switch";
     }
+}
+
+/// The other drivers may overwrite the user's cap as they switch (cpufreq_boost_set_sw in drivers/cpufreq/cpufreq.c).
+std::string turboObstacle(const KnobContext& context) {
+    const std::string& driver = context.machine.frequencyDriver;
+    return driver.starts_with("intel") || driver == "acpi-cpufreq" ? "" : hiddenCapObstacle(context);
 }
 
 /// Turbo is the first level, and any other level has it off.
@@ -71,6 +77,7 @@ void addTurboKnob(std::vector<KnobDefinition>& knobs) {
                      .title = "Turbo",
                      .describe = describeTurbo,
                      .planWrites = planTurbo,
+                     .obstacle = turboObstacle,
                      .shares = {SharedState::FrequencyPolicies},
                      .action = "Turn turbo {} now"});
 }

@@ -8,7 +8,7 @@ bool Write::readsAs(const std::string& text, const std::string& wanted) const {
 
 Write* WritePlan::save(const std::string& node) {
     const auto found = os.read(node);
-    return found ? &writes.emplace_back(Write{.node = node, .found = *found, .restore = *found}) : nullptr;
+    return found ? &writes.emplace_back(Write{.node = node, .found = *found}) : nullptr;
 }
 
 Write* WritePlan::set(const std::string& node, const std::string& value, double tolerance) {
@@ -24,28 +24,6 @@ Write* WritePlan::set(const std::string& node, const std::string& value, double 
     write->value = write->expected = value;
     write->tolerance = tolerance;
     return write;
-}
-
-Strings asCommands(Platform platform, const std::vector<Write>& writes) {
-    Strings lines;
-    std::map<std::string, Strings> nodesByValue;
-    for (const Write& write : writes) {
-        if (write.value && platform == Platform::FreeBsd) {
-            lines.push_back(fmt::format("{}={}", write.node, shellQuote(*write.value)));
-        } else if (write.value) {
-            nodesByValue[*write.value].push_back(write.node);
-        }
-    }
-    for (const auto& [value, nodes] : nodesByValue) {
-        lines.push_back(fmt::format("echo {} | sudo tee {}", shellQuote(value), shellJoin(nodes)));
-    }
-    return lines;
-}
-
-std::string restoreCommandFor(Platform platform, const Write& write) {
-    return platform == Platform::FreeBsd
-               ? fmt::format("sysctl {}={}", write.node, shellQuote(write.restore))
-               : fmt::format("echo {} | sudo tee {}", shellQuote(write.restore), shellQuote(write.node));
 }
 
 } // namespace turboscope

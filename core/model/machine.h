@@ -11,7 +11,6 @@
 
 namespace turboscope {
 
-inline const std::string cpuFolder = "/sys/devices/system/cpu";
 /// Where a capture keeps what no kernel node holds.
 inline const std::string captureNotes = "/turboscope";
 

@@ -18,8 +18,4 @@ CpuSet affinityOf(pid_t process);
 /// Whether a process may run outside `cpus`. Allocates nothing.
 bool mayRunOutside(pid_t process, const CpuSet& cpus);
 
-/// Closes every descriptor from `first` up.
-void closeDescriptorsFrom(int first);
-std::string executablePath();
-
 } // namespace turboscope

@@ -1,7 +1,5 @@
-#include "base/descriptor.h"
 #include "base/error.h"
-#include "base/text.h"
-#include "os/tracepoints.h"
+#include "os/native_kernel.h"
 
 #include <fcntl.h>
 #include <linux/mount.h>
@@ -27,6 +25,7 @@ public:
             attributes.size = sizeof attributes;
             attributes.type = PERF_TYPE_TRACEPOINT;
             attributes.config = id;
+            attributes.disabled = 1;
             attributes.sample_period = 1;
             attributes.sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_RAW;
             attributes.use_clockid = 1; // So that the times of different CPUs can be compared.
@@ -53,6 +52,14 @@ public:
     }
 
     [[nodiscard]] int descriptor() const override { return events_.front().get(); }
+
+    void start() override {
+        for (const Descriptor& event : events_) {
+            if (ioctl(event.get(), PERF_EVENT_IOC_ENABLE, 0) != 0) {
+                throw Error("cannot start the trace: {}", errnoText(errno));
+            }
+        }
+    }
 
     bool refresh() override {
         constexpr std::size_t longestRecordBytes = 256;
@@ -110,9 +117,8 @@ Descriptor openTracefs() {
 
 class LinuxTracepoints : public Tracepoints {
 public:
-    LinuxTracepoints() {
-        std::ifstream symbols("/proc/kallsyms");
-        for (std::string line; std::getline(symbols, line);) {
+    void readSymbols() override {
+        for (std::string line; std::getline(symbols_, line);) {
             std::uint64_t address = 0;
             const char* end = std::from_chars(line.data(), line.data() + line.size(), address, 16).ptr;
             const std::string_view rest(end); // " t name", and for a module "\t[module]".
@@ -124,11 +130,11 @@ public:
         std::stable_sort(functions_.begin(), functions_.end());
     }
 
-    std::string format(std::string_view event) override {
-        const Descriptor file(
-            openat(tracefs_.get(), fmt::format("events/{}/format", event).c_str(), O_RDONLY | O_CLOEXEC));
+    std::string eventFile(std::string_view event, std::string_view file) override {
+        const Descriptor opened(
+            openat(tracefs_.get(), fmt::format("events/{}/{}", event, file).c_str(), O_RDONLY | O_CLOEXEC));
         std::string text(4096, '\0'); // The fields come first, and take less.
-        text.resize(static_cast<std::size_t>(std::max<ssize_t>(read(file.get(), text.data(), text.size()), 0)));
+        text.resize(static_cast<std::size_t>(std::max<ssize_t>(read(opened.get(), text.data(), text.size()), 0)));
         return text;
     }
 
@@ -143,13 +149,15 @@ public:
 
 private:
     Descriptor tracefs_ = openTracefs();
+    std::ifstream symbols_{"/proc/kallsyms"}; ///< It shows addresses if whoever opened it was root.
     std::vector<std::pair<std::uint64_t, std::size_t>> functions_; ///< Each address, and where its name starts.
     std::string names_;
 };
 
 } // namespace
 
-std::unique_ptr<Tracepoints> openLinuxTracepoints() {
+/// Throws an Error if tracefs cannot be reached.
+std::unique_ptr<Tracepoints> native::openTracepoints() {
     return std::make_unique<LinuxTracepoints>();
 }
 

@@ -3,15 +3,10 @@
 #include "base/missing.h"
 #include "os/native.h"
 
-#include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/resource.h>
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
-
-#include <chrono>
-#include <thread>
 
 namespace turboscope {
 namespace {
@@ -64,27 +59,14 @@ bool PosixOs::privileged() const {
 }
 
 Instant PosixOs::now() {
-    const double steadyS = secondsOf(CLOCK_MONOTONIC);
+    const double startS = steadyS();
     if (platform() == Platform::FreeBsd) {
         const std::lock_guard guard(mutex_);
         const double unixS = secondsOf(CLOCK_REALTIME);
-        const double afterS = secondsOf(CLOCK_MONOTONIC);
-        return {afterS, jumps_.add(steadyS, unixS, afterS), unixS};
+        const double afterS = steadyS();
+        return {afterS, jumps_.add(startS, unixS, afterS), unixS};
     }
-    return {steadyS, secondsOf(CLOCK_BOOTTIME) - steadyS, secondsOf(CLOCK_REALTIME)};
-}
-
-void PosixOs::sleep(double seconds) {
-    std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
-}
-
-int PosixOs::msrDevice(int cpu, std::string_view prefix, std::string_view suffix) {
-    const std::lock_guard guard(mutex_);
-    Descriptor& device = msrDevices_[cpu];
-    if (!device) {
-        device = Descriptor(::open(fmt::format("{}{}{}", prefix, cpu, suffix).c_str(), O_RDONLY | O_CLOEXEC));
-    }
-    return device.get();
+    return {startS, secondsOf(CLOCK_BOOTTIME) - startS, secondsOf(CLOCK_REALTIME)};
 }
 
 } // namespace turboscope

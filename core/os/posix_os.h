@@ -1,16 +1,15 @@
 #pragma once
 
-#include "base/descriptor.h"
+#include "os/native_kernel.h"
 #include "os/os.h"
 #include "os/wall_clock_jumps.h"
 
-#include <map>
 #include <mutex>
 
 namespace turboscope {
 
 /// What the native Linux and FreeBSD layers share.
-class PosixOs : public Os {
+class PosixOs : public NativeKernel<Os> {
 public:
     PosixOs();
 
@@ -20,17 +19,13 @@ public:
     void probe(std::span<const int> cpus, std::span<double> mhz, double (&measure)()) override;
     [[nodiscard]] bool privileged() const override;
     Instant now() override;
-    void sleep(double seconds) override;
 
 protected:
     void allowAlso(const CpuSet& cpus) { allowed_.insert(cpus.begin(), cpus.end()); }
-    /// The CPU's register device, opened read-only at first use; -1 if it cannot be.
-    int msrDevice(int cpu, std::string_view prefix, std::string_view suffix);
 
 private:
     CpuSet allowed_;
     std::mutex mutex_;
-    std::map<int, Descriptor> msrDevices_;
     WallClockJumps jumps_;
 };
 

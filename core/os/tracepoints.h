@@ -30,6 +30,8 @@ public:
     virtual ~TraceRing() = default;
     /// Becomes readable each time that half of the ring has been filled.
     [[nodiscard]] virtual int descriptor() const = 0;
+    /// It records nothing until then. This takes no privilege.
+    virtual void start() = 0;
     /// Lets next() give what has been written up to now. False if the ring is full, and so is dropping records.
     virtual bool refresh() = 0;
     /// Valid until the next call.
@@ -40,15 +42,14 @@ public:
 class Tracepoints {
 public:
     virtual ~Tracepoints() = default;
-    /// The format file of an event such as "power/cpu_idle"; empty if this kernel lacks the event.
-    virtual std::string format(std::string_view event) = 0;
+    /// The `id` or `format` file of an event such as "power/cpu_idle"; empty if this kernel lacks the event.
+    virtual std::string eventFile(std::string_view event, std::string_view file) = 0;
     /// `bytes` is a power of two. Throws an Error if the kernel refuses.
     virtual std::unique_ptr<TraceRing> openRing(int cpu, std::span<const std::uint64_t> ids, std::size_t bytes) = 0;
+    /// Makes functionAt() work. This takes no privilege, since the list is open already.
+    virtual void readSymbols() = 0;
     /// Empty where the kernel hides its symbols.
     [[nodiscard]] virtual std::string_view functionAt(std::uint64_t address) const = 0;
 };
-
-/// Defined on Linux only. Throws an Error if tracefs cannot be reached.
-std::unique_ptr<Tracepoints> openLinuxTracepoints();
 
 } // namespace turboscope

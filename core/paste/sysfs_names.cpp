@@ -116,6 +116,7 @@ bool fitsShape(ValueShape shape, std::string_view word) {
         return isAmong(word, "performance powersave schedutil ondemand conservative userspace interactive walt");
     case ValueShape::Preference:
         return isAmong(word, "default performance balance_performance balance_power power custom") ||
+               word == "dynamic" || (word.starts_with("dynamic(") && word.ends_with(')')) ||
                parseUnsigned(word).value_or(256) < 256;
     case ValueShape::Driver:
         return !isCutDriverName(word) &&

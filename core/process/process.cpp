@@ -60,8 +60,9 @@ private:
 };
 
 /// Waits for the command without collecting it, and passes signals on. False if the lifeline closed first.
-/// Meanwhile it checks the command's affinity against `earlyCpus`, if any, after waits of 1, 2, 4 ... 256 ms.
-bool awaitCommand(pid_t command, const CpuSet& earlyCpus, CommandExit& exit) {
+/// Meanwhile it checks the command's affinity against `earlyCpus`, unless that is all, after waits of 1, 2, 4 ... 256
+/// ms.
+bool awaitCommand(pid_t command, const CpuScope& earlyCpus, CommandExit& exit) {
     constexpr long lastCheckNs = 256'000'000;
     timespec untilCheck{0, 1'000'000};
     sigset_t waitMask;
@@ -81,10 +82,10 @@ bool awaitCommand(pid_t command, const CpuSet& earlyCpus, CommandExit& exit) {
             continue;
         }
         pollfd lifeline{lifelineFd, POLLIN, 0};
-        const bool checking = !earlyCpus.empty() && !exit.leftItsCpus && untilCheck.tv_nsec <= lastCheckNs;
+        const bool checking = !earlyCpus.isAll() && !exit.leftItsCpus && untilCheck.tv_nsec <= lastCheckNs;
         const int ready = ppoll(&lifeline, 1, checking ? &untilCheck : nullptr, &waitMask);
         if (ready == 0) {
-            exit.leftItsCpus = mayRunOutside(command, earlyCpus);
+            exit.leftItsCpus = mayRunOutside(command, earlyCpus.listed());
             untilCheck.tv_nsec *= 2;
         } else if (unsigned char number = 0; ready > 0) {
             if (read(lifelineFd, &number, 1) != 1) {
@@ -96,7 +97,7 @@ bool awaitCommand(pid_t command, const CpuSet& earlyCpus, CommandExit& exit) {
 }
 
 /// The guard process. It is a fork of a threaded program, so it must not allocate.
-[[noreturn]] void runGuard(char* const* argv, const CpuSet& cpus, const CpuSet& earlyCpus,
+[[noreturn]] void runGuard(char* const* argv, const CpuScope& cpus, const CpuScope& earlyCpus,
                            const SpawnAttributes& attributes) {
     sigset_t all;
     sigfillset(&all);
@@ -112,7 +113,7 @@ bool awaitCommand(pid_t command, const CpuSet& earlyCpus, CommandExit& exit) {
 
     CommandExit exit;
     pid_t command = -1;
-    const bool pinned = cpus.empty() || pinThread(cpus);
+    const bool pinned = cpus.isAll() || pinThread(cpus.listed());
     // This spawn always fails. It pages in the spawning code, so that the page faults are not timed as the command's.
     if (posix_spawnp(&command, "/", nullptr, attributes.get(), argv, environ) == 0) {
         waitpid(command, nullptr, 0);
@@ -124,7 +125,7 @@ bool awaitCommand(pid_t command, const CpuSet& earlyCpus, CommandExit& exit) {
         exit.status = exit.startError == ENOENT ? 127 : 126;
     } else if (awaitCommand(command, earlyCpus, exit)) {
         exit.wallS = secondsSince(start);
-        exit.leftItsCpus = exit.leftItsCpus || (!cpus.empty() && mayRunOutside(command, cpus));
+        exit.leftItsCpus = exit.leftItsCpus || (!cpus.isAll() && mayRunOutside(command, cpus.listed()));
         int status = 0;
         rusage usage{};
         wait4(command, &status, 0, &usage);
@@ -149,7 +150,7 @@ void arrangeDescriptors(int lifeline, int report, int outputPipe, int streamPipe
     const int spareReport = fcntl(report, F_DUPFD, reportFd + 1);
     dup3(spareLifeline, lifelineFd, O_CLOEXEC);
     dup3(spareReport, reportFd, O_CLOEXEC);
-    closeDescriptorsFrom(reportFd + 1);
+    closefrom(reportFd + 1);
 }
 
 } // namespace
@@ -182,14 +183,14 @@ std::vector<char*> argumentVector(const Strings& command) {
     return argv;
 }
 
-GuardedCommand::GuardedCommand(const Strings& command, CpuSet cpus, CommandOutput output, bool checkEarly)
+GuardedCommand::GuardedCommand(const Strings& command, CpuScope cpus, CommandOutput output, bool checkEarly)
     : cpus_(std::move(cpus)) {
     if (command.empty()) {
         throw UsageError("no command was given");
     }
     const auto argv = argumentVector(command);
     const SpawnAttributes attributes;
-    const CpuSet earlyCpus = checkEarly ? cpus_ : CpuSet();
+    const CpuScope earlyCpus = checkEarly ? cpus_ : CpuScope::all();
     Pipe lifeline = makePipe();
     Pipe report = makePipe();
     Pipe stream = output == CommandOutput::Stream ? makePipe() : Pipe();
@@ -261,10 +262,10 @@ const std::optional<CommandExit>& GuardedCommand::wait(double timeoutS) {
 }
 
 bool GuardedCommand::leftItsCpus() {
-    if (!leftItsCpus_ && !exit_ && !cpus_.empty()) {
+    if (!leftItsCpus_ && !exit_ && !cpus_.isAll()) {
         const auto processes = descendantsOf(guard_);
         leftItsCpus_ = std::any_of(processes.begin(), processes.end(),
-                                   [&](pid_t process) { return mayRunOutside(process, cpus_); });
+                                   [&](pid_t process) { return mayRunOutside(process, cpus_.listed()); });
     }
     return leftItsCpus_;
 }

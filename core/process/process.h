@@ -30,9 +30,10 @@ struct CommandExit {
 /// are killed, the guard kills all of the command's descendants.
 class GuardedCommand {
 public:
-    /// An empty `cpus` leaves it unpinned. With `checkEarly`, the guard also reads the command's affinity several times
+    /// All CPUs leaves it unpinned. With `checkEarly`, the guard also reads the command's affinity several times
     /// in its first half second, which is the only way to catch a short command where a zombie cannot be asked.
-    GuardedCommand(const Strings& command, CpuSet cpus, CommandOutput output, bool checkEarly = !zombiesKeepAffinity());
+    GuardedCommand(const Strings& command, CpuScope cpus, CommandOutput output,
+                   bool checkEarly = !zombiesKeepAffinity());
     GuardedCommand(const GuardedCommand&) = delete;
     GuardedCommand& operator=(const GuardedCommand&) = delete;
     ~GuardedCommand();
@@ -50,7 +51,7 @@ public:
 private:
     bool readOutput();
 
-    CpuSet cpus_;
+    CpuScope cpus_;
     pid_t guard_ = -1;
     Descriptor lifeline_; ///< The guard kills the command when this pipe closes. A byte on it is a signal to pass on.
     Descriptor report_;

@@ -66,7 +66,7 @@ LinkEnd RemoteLink::connectOnce(ReadProgress& progress) {
         return {fmt::format("ssh cannot be run on this machine ({}). Install OpenSSH's client.", errnoText(code))};
     }
     try {
-        GuardedCommand ssh(command_, {}, CommandOutput::Stream);
+        GuardedCommand ssh(command_, CpuScope::all(), CommandOutput::Stream);
         LineReader lines = LineReader::fromPipe(host_, ssh.takeStream(), progress);
         SshOutcome outcome;
         outcome.recorded = findRecording(lines, outcome.otherOutput);

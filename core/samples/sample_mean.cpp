@@ -148,9 +148,17 @@ CpuSample meanOver(const Sample& sample, const CpuSet& cpus) {
         while (wanted != cpus.end() && *wanted < cpu.cpu) {
             ++wanted;
         }
-        if (cpus.empty() || (wanted != cpus.end() && *wanted == cpu.cpu)) {
+        if (wanted != cpus.end() && *wanted == cpu.cpu) {
             mean.add(cpu);
         }
+    }
+    return mean.result();
+}
+
+CpuSample meanOverAll(const Sample& sample) {
+    CpuMean mean;
+    for (const CpuSample& cpu : sample.cpus) {
+        mean.add(cpu);
     }
     return mean.result();
 }
@@ -176,7 +184,7 @@ std::optional<CpuSample> coreSample(const Machine& machine, const Sample& sample
 }
 
 CpuSample totalOfCpus(const Machine& machine, const Sample& sample) {
-    CpuSample total = meanOver(sample, {});
+    CpuSample total = meanOverAll(sample);
     for (const CpuFigure& figure : cpuFigures) {
         if (figure.total == Total::Merged || !known(total.*figure.value)) {
             continue;

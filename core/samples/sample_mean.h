@@ -33,8 +33,9 @@ private:
     std::array<Mean, reachedCoreStates.size()> reached_;
 };
 
-/// The mean of some CPUs in one sample; of all, if `cpus` is empty.
+/// The mean of some CPUs in one sample. That of no CPU has only missing figures.
 CpuSample meanOver(const Sample& sample, const CpuSet& cpus);
+CpuSample meanOverAll(const Sample& sample);
 
 /// A core as one CPU. A core is only as idle as its most wakeful thread, so it has that thread's figures, and the mean
 /// clock of all its threads. Nothing if none of them was sampled.

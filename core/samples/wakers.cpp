@@ -113,10 +113,10 @@ WakersPtr mergeWakers(std::span<const WakersPtr> parts, std::size_t mostCauses) 
     return std::make_shared<const Wakers>(std::move(merged));
 }
 
-CpuWakers sumOfWakers(const Wakers& wakers, const CpuSet& cpus, std::size_t mostCauses) {
+CpuWakers sumOfWakers(const Wakers& wakers, const CpuScope& cpus, std::size_t mostCauses) {
     WakerSum sum;
     for (const CpuWakers& cpu : wakers.cpus) {
-        if (cpus.empty() || cpus.contains(cpu.cpu)) {
+        if (cpus.contains(cpu.cpu)) {
             sum.add(cpu, 1);
         }
     }

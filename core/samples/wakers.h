@@ -55,7 +55,7 @@ std::size_t causesKeptInSamples(std::size_t cpuCount);
 /// The mean over time of those parts that have the last one's method, as estimates must not blend with a trace. Null
 /// if there are no parts.
 WakersPtr mergeWakers(std::span<const WakersPtr> parts, std::size_t mostCauses);
-/// Several CPUs as one; all if `cpus` is empty.
-CpuWakers sumOfWakers(const Wakers& wakers, const CpuSet& cpus, std::size_t mostCauses);
+/// Several CPUs as one.
+CpuWakers sumOfWakers(const Wakers& wakers, const CpuScope& cpus, std::size_t mostCauses);
 
 } // namespace turboscope

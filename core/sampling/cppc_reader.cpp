@@ -18,7 +18,9 @@ public:
                 const double declaredMhz = os.number(folder + "reference_perf") * os.number(folder + "nominal_freq") /
                                            os.number(folder + "nominal_perf");
                 // On x86 the reference counter is MPERF.
-                mperfMhz = cpus_.empty() ? readCounterRates(os, machine.identity, id).mperfMhz : mperfMhz;
+                if (cpus_.empty()) {
+                    mperfMhz = readCounterRates(os, machine.identity, id, os.readMsr(id, msr::platformInfo)).mperfMhz;
+                }
                 cpus_.push_back(
                     {id, std::move(node), knownOr(mperfMhz, knownOr(machine.identity.tscMhz, declaredMhz))});
             }

@@ -56,6 +56,14 @@ bool contradicts(const Machine& machine, const Settings& settings, const Sample&
     });
 }
 
+/// The reader answers only so often. Faster sampling does without its counters, and keeps the registers.
+SamplerOptions optionsForInterval(SamplerOptions options, double intervalS) {
+    if (options.hardware && intervalS < options.hardware->shortestIntervalS()) {
+        options.hardware.reset();
+    }
+    return options;
+}
+
 } // namespace
 
 void checkInterval(double seconds) {
@@ -66,8 +74,8 @@ void checkInterval(double seconds) {
 }
 
 Monitor::Monitor(Os& os, SamplerOptions options, double intervalS, bool followSettings, UpdateSink sink)
-    : os_(os), sampler_(os, std::move(options)), sink_(std::move(sink)), intervalS_(intervalS),
-      dueS_(os.now().steadyS + intervalS) {
+    : os_(os), options_(std::move(options)), sampler_(os, optionsForInterval(options_, intervalS)),
+      sink_(std::move(sink)), intervalS_(intervalS), dueS_(os.now().steadyS + intervalS) {
     if (followSettings) {
         settingsReader_.emplace(os);
     }
@@ -81,11 +89,17 @@ double Monitor::secondsUntilDue() {
 
 void Monitor::setInterval(double seconds) {
     dueS_ += seconds - intervalS_;
+    const bool otherCounters =
+        optionsForInterval(options_, seconds).hardware != optionsForInterval(options_, intervalS_).hardware;
     intervalS_ = seconds;
+    if (otherCounters) {
+        reconfigure(options_);
+    }
 }
 
 void Monitor::reconfigure(SamplerOptions options) {
-    sampler_.reconfigure(std::move(options));
+    options_ = std::move(options);
+    sampler_.reconfigure(optionsForInterval(options_, intervalS_));
     dueS_ = os_.now().steadyS + intervalS_;
     adoptMachine();
 }

@@ -41,6 +41,7 @@ private:
     void backOff(double costS);
 
     Os& os_;
+    SamplerOptions options_;
     Sampler sampler_;
     UpdateSink sink_;
     double intervalS_;

@@ -90,7 +90,7 @@ void Sampler::open() {
         hardware_ = options_.hardware ? options_.hardware : openHardware(os_, options_.source != ClockSource::Msr);
     }
     sources_ = {}; // Closes the old nodes first, as there may be tens of thousands.
-    sources_ = openSources(os_, machine, *hardware_, {options_.source, untouched_, options_.hardware != nullptr});
+    sources_ = openSources(os_, machine, *hardware_, {options_.source, untouched_, options_.throughHelper});
     hardwareUntouched_ =
         options_.source == ClockSource::Kernel ? allButOneInEachPackage(machine, untouched_) : untouched_;
     machine_ = std::make_shared<const Machine>(std::move(machine));

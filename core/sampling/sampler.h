@@ -9,9 +9,10 @@ struct SamplerOptions {
     std::optional<ClockSource> source; ///< The best that works, unless given.
     bool passive = false;              ///< Use only sources that wake no other CPU.
     std::optional<CpuSet> untouched;   ///< CPUs never to wake; the isolated ones unless given.
-    /// Where this process lacks privilege, the helper's counters and model registers.
+    /// Where this process lacks privilege, the counters and model registers of the helper or the reader.
     std::shared_ptr<HardwareSource> hardware;
     std::optional<ModelRegisters> registers;
+    bool throughHelper = false; ///< Nothing more is to be had by unlocking.
     /// Stands in where no ladder can be read.
     std::vector<TurboStep> measuredLadder;
 };

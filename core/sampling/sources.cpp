@@ -24,7 +24,7 @@ public:
     SourceSurvey(Os& os, Machine& machine, HardwareSource& hardware, const SourceRequest& request)
         : os_(os), machine_(machine), request_(request), touchable_(without(machine.online(), request.untouched)),
           probeable_(without(machine.usable(), request.untouched)) {
-        hardware.read(request.untouched, hardware_);
+        hardware.survey(request.untouched, hardware_);
     }
 
     Sources run() {
@@ -107,7 +107,7 @@ private:
         if (perf && !os_.open("/sys/bus/event_source/devices/msr/events/aperf")) {
             return "the kernel offers no APERF event on this CPU";
         }
-        if (perf && request_.clock == ClockSource::Msr && !request_.throughHelper) {
+        if (perf && request_.clock == ClockSource::Msr) {
             return "the MSR device was asked for instead";
         }
         if (hardware_.source == ClockSource::None && !machine_.identity.has("aperfmperf") &&

@@ -1,12 +1,14 @@
 #include "session/helper_launch.h"
 
 #include "base/error.h"
-#include "os/native.h"
+#include "os/native_kernel.h"
+#include "process/process.h"
 
 #include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 
 namespace turboscope {
 namespace {
@@ -21,9 +23,38 @@ std::string findProgramIn(const Strings& folders, const std::string& name) {
     return "";
 }
 
+/// Not $PATH: these programs are given the user's password.
+const Strings systemFolders{"/usr/bin", "/usr/local/bin", "/bin", "/run/wrappers/bin"};
+
+std::filesystem::path ownFolder() {
+    return std::filesystem::path(executablePath()).parent_path();
+}
+
+std::filesystem::path libexecFolder() {
+    return (ownFolder() / TURBOSCOPE_HELPER_FROM_BIN).lexically_normal();
+}
+
+/// Never the one beside this program: that is a build tree's, which its user can rewrite.
+std::string readerProgram() {
+    return (libexecFolder() / "turboscope-reader").string();
+}
+
+/// For any other path, pkexec would use its general action, and ask for a password.
+bool isInReadersPolicy(const std::string& reader) {
+    for (const char* share : {"/usr/share", "/usr/local/share"}) {
+        std::ifstream policy(fmt::format("{}/polkit-1/actions/org.turboscope.reader.policy", share));
+        for (std::string line; std::getline(policy, line);) {
+            if (hasText(line, fmt::format("exec.path\">{}<", reader))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 std::string findHelperProgram() {
-    const auto folder = std::filesystem::path(executablePath()).parent_path();
-    const auto installed = (folder / TURBOSCOPE_HELPER_FROM_BIN).lexically_normal();
+    const std::filesystem::path folder = ownFolder();
+    const std::filesystem::path installed = libexecFolder();
     std::string helper = findProgramIn({folder.string(), installed.string()}, "turboscope-helper");
     if (helper.empty()) {
         throw Error("turboscope-helper is neither beside this program nor in {}", installed.string());
@@ -71,9 +102,34 @@ HelperLaunch helperCommand(Prompt prompt) {
         return {.commands = {{helper}}};
     }
     const char* chosen = std::getenv("TURBOSCOPE_ELEVATE");
-    // Not $PATH: the program is given the user's password.
-    return elevatedLaunch(helper, prompt, chosen != nullptr ? chosen : "",
-                          {"/usr/bin", "/usr/local/bin", "/bin", "/run/wrappers/bin"});
+    return elevatedLaunch(helper, prompt, chosen != nullptr ? chosen : "", systemFolders);
+}
+
+HelperLaunch readOnlyHelperCommand() {
+    return {.commands = {{findHelperProgram(), "--read-only"}}};
+}
+
+bool readerIsInstalled() {
+    const char* wish = std::getenv("TURBOSCOPE_READER");
+    return (wish == nullptr || wish != std::string_view("off")) && access(readerProgram().c_str(), X_OK) == 0 &&
+           isInReadersPolicy(readerProgram());
+}
+
+std::optional<Strings> readerCommand() {
+    const std::string pkexec = findProgramIn(systemFolders, "pkexec");
+    const std::string pkcheck = findProgramIn(systemFolders, "pkcheck");
+    if (!readerIsInstalled() || pkexec.empty() || pkcheck.empty()) {
+        return std::nullopt;
+    }
+    // Unlike pkexec, this never prompts, and a refusal is not logged as an incident.
+    GuardedCommand check({pkcheck, "--action-id", "org.turboscope.reader", "--process", std::to_string(getpid())},
+                         CpuScope::all(), CommandOutput::Capture);
+    constexpr double patienceS = 5;
+    const std::optional<CommandExit>& exit = check.wait(patienceS);
+    if (!exit || exit->status != 0) {
+        return std::nullopt;
+    }
+    return Strings{pkexec, "--disable-internal-agent", readerProgram()};
 }
 
 } // namespace turboscope

@@ -2,7 +2,9 @@
 
 #include "experiment/measured_ladder.h"
 #include "experiment/set_up.h"
+#include "experiment/trial.h"
 #include "hardware/detect.h"
+#include "hardware/hardware_reader.h"
 #include "os/native.h"
 #include "paste/evidence.h"
 #include "process/identity.h"
@@ -12,8 +14,14 @@
 #include <filesystem>
 
 namespace turboscope {
+namespace {
 
-Session::Session(const MachineChoice& choice, bool stayRoot) : demo_(choice.demo) {
+constexpr const char* leftChangesNote =
+    "an earlier Turboscope left settings changed; turboscope-cli restore puts them back";
+
+} // namespace
+
+Session::Session(const MachineChoice& choice, bool stayRoot) : demo_(choice.demo), readOnly_(choice.readOnly) {
     options_.source = parseClockSource(choice.source);
     options_.passive = choice.passive;
     if (choice.untouched) {
@@ -26,7 +34,12 @@ Session::Session(const MachineChoice& choice, bool stayRoot) : demo_(choice.demo
         if (choice.demo.empty() && choice.captures.empty()) {
             os_ = nativeOs();
             try {
-                startNotes_ = unlock(Prompt::Terminal);
+                if (readOnly_) {
+                    const auto helper = std::make_shared<HelperClient>(readOnlyHelperCommand(), cancelled_);
+                    adoptHelper(helper, registersFrom(*helper));
+                } else {
+                    startNotes_ = unlock(Prompt::Terminal);
+                }
             } catch (const Error& failure) {
                 startNotes_ = {fmt::format("going on without privilege: {}", failure.what())};
             }
@@ -35,12 +48,49 @@ Session::Session(const MachineChoice& choice, bool stayRoot) : demo_(choice.demo
     }
     if (!choice.demo.empty()) {
         os_ = std::make_shared<Simulator>(choice.demo, choice.demoClock);
-        control_ = std::make_shared<Tuner>(*os_, simulatedJournal_);
+        control_ = readOnly_ ? nullptr : std::make_shared<Tuner>(*os_, simulatedJournal_);
     } else if (choice.captures.empty()) {
         os_ = nativeOs();
+        if (!helper_ && !os_->privileged()) {
+            startReader();
+        }
     } else {
         readStored(choice.captures);
     }
+}
+
+CpuSet Session::touchableCpus() const {
+    CpuSet cpus;
+    for (const Cpu& cpu : options_.passive ? std::vector<Cpu>() : detectMachine(*os_, ModelRegisters()).cpus) {
+        if (cpu.online && !(options_.untouched ? options_.untouched->contains(cpu.id) : cpu.isolated)) {
+            cpus.insert(cpu.id);
+        }
+    }
+    return cpus;
+}
+
+void Session::startReader() {
+    if (!readerIsInstalled()) {
+        return;
+    }
+    const CpuSet cpus = touchableCpus();
+    reader_ = ReaderClient::start(*os_, cpus);
+    if (reader_) {
+        options_.hardware = openHardware(*os_, reader_, options_.source != ClockSource::Msr, false);
+        options_.registers = readModelRegisters(*reader_, cpus);
+    }
+}
+
+ModelRegisters Session::registersFrom(CounterAccess& access) const {
+    return readModelRegisters(access, detectMachine(*os_, ModelRegisters()).online());
+}
+
+void Session::adoptHelper(const std::shared_ptr<HelperClient>& helper, ModelRegisters registers) {
+    helper_ = helper;
+    reader_.reset();
+    options_.hardware = openHardware(*os_, helper, options_.source != ClockSource::Msr, true);
+    options_.registers = std::move(registers);
+    options_.throughHelper = true;
 }
 
 void Session::readStored(const Strings& paths) {
@@ -69,6 +119,11 @@ SamplerOptions Session::samplerOptions() const {
 void Session::setPassive(bool passive) {
     const std::lock_guard guard(mutex_);
     options_.passive = passive;
+    if (reader_ && !passive && options_.registers->empty()) { // Reading them would have woken a CPU.
+        const CpuSet cpus = touchableCpus();
+        reader_->prepare(cpus);
+        options_.registers = readModelRegisters(*reader_, cpus);
+    }
 }
 
 MachinePtr Session::describe() const {
@@ -103,16 +158,22 @@ std::vector<Knob> Session::describeBench(Result& result) const {
         checkEnergyCounter(result, *result.machine); // Unlocking would not bring one.
     }
     auto knobs = listKnobs(*os_, *result.machine, *result.settings);
-    if (control() && !helperLost()) {
-        allowRangesFound(knobs, control()->changes());
-    }
+    const auto changes = control() && !helperLost() ? control()->changes() : std::vector<ChangeInForce>();
+    allowRangesFound(knobs, changes);
+    holdChangesInForce(result.plan, changes, result.tuning.has_value());
     return knobs;
 }
 
 Result Session::begin(const Plan& plan, bool noiseCheck) const {
+    Result result = describeExperiment(plan, noiseCheck);
+    checkNothingWasLeft(result);
+    return result;
+}
+
+Result Session::describeExperiment(const Plan& plan, bool noiseCheck) const {
     Result result{.plan = plan};
     const std::vector<Knob> knobs = describeBench(result);
-    result.plan = resolvePlan(plan, *result.machine, knobs);
+    result.plan = resolvePlan(result.plan, *result.machine, knobs);
     if (noiseCheck) {
         result.plan.makeNoiseCheck();
     }
@@ -122,6 +183,7 @@ Result Session::begin(const Plan& plan, bool noiseCheck) const {
 Result Session::begin(const TuneRequest& request) const {
     Result result{.plan = request.plan, .tuning = specOf(request)};
     planSearch(result, describeBench(result), request.usualFactors);
+    checkNothingWasLeft(result);
     return result;
 }
 
@@ -129,7 +191,15 @@ bool Session::needsUnlocking(const Result& result) const {
     return changesKnobs(result.plan) || (result.needsEnergy() && !describe()->sourceUsable("energy"));
 }
 
+/// Unlocking puts them back, after which the result's settings would not be those of its runs.
+void Session::checkNothingWasLeft(const Result& result) const {
+    if (os_->origin() == Origin::Native && changesWereLeft() && needsUnlocking(result)) {
+        throw Error("{}", leftChangesNote);
+    }
+}
+
 void Session::checkResumable(const Result& result) const {
+    checkNothingWasLeft(result);
     const MachinePtr machine = describe();
     checkSameSetUp(result, machine, std::make_shared<const Settings>(readSettings(*os_, *machine)));
 }
@@ -138,27 +208,37 @@ Strings Session::unlock(Prompt prompt) {
     if (!live()) {
         throw UsageError("a capture's settings cannot be changed");
     }
-    if (control() && !helperLost()) {
-        return {};
+    if (readOnly_) {
+        throw UsageError("no setting can be changed, since Turboscope was started with --read-only");
     }
-    const auto helper = std::make_shared<HelperClient>(helperCommand(prompt), cancelled_);
-    if (!helper->trouble().empty()) {
-        throw Error("{}", helper->trouble());
+    std::shared_ptr<Tuner> tuner;
+    std::string recovery;
+    if (const std::lock_guard guard(mutex_); !helper_ || !helper_->lost()) {
+        tuner = control_;
     }
-    const ModelRegisters registers = helper->registers();
-    const std::lock_guard guard(mutex_);
-    control_ = helper_ = helper;
-    options_.hardware = helper;
-    options_.registers = registers;
-    const Strings restored = helper->restored();
-    return restored.empty() ? Strings() : Strings{"put back what a killed helper had left: " + join(restored, ", ")};
+    if (!tuner) {
+        const auto helper = std::make_shared<HelperClient>(helperCommand(prompt), cancelled_);
+        ModelRegisters registers = registersFrom(*helper);
+        tuner = std::make_shared<Tuner>(*os_, helper, registers);
+        recovery = tuner->recover();
+        const std::lock_guard guard(mutex_);
+        adoptHelper(helper, std::move(registers));
+        control_ = tuner;
+    } else if (os_->origin() == Origin::Native && changesWereLeft()) {
+        recovery = tuner->recover();
+    }
+    return recovery.empty() ? Strings() : Strings{recovery};
+}
+
+Strings Session::putBackLeftChanges(Prompt prompt) {
+    return os_->origin() == Origin::Native && changesWereLeft() ? unlock(prompt) : Strings();
 }
 
 Strings Session::startNotes() const {
     const bool left = os_->origin() == Origin::Native && changesWereLeft();
     Strings notes = startNotes_;
     if (left) {
-        notes.emplace_back("a killed Turboscope left settings changed; turboscope-cli restore puts them back");
+        notes.emplace_back(leftChangesNote);
     }
     return notes;
 }

@@ -1,35 +1,42 @@
 #include "session/waker_trace.h"
 
-#include "helper/journal.h"
-#include "session/left_changes.h"
-
 namespace turboscope {
 namespace {
 
-CpuWakers ratesOfCpu(const Machine& machine, const Json& totals, double seconds) {
-    CpuWakers cpu{.cpu = integerAt(totals, "cpu"), .lostEvents = numberAt(totals, "lost")};
+/// From the records that follow a CPU's own, up to the next CPU's.
+CpuWakers ratesOfCpu(const Machine& machine, std::span<const Record> records, double seconds) {
+    const auto wholeAt = [](const Record& row, std::size_t place) {
+        return static_cast<int>(knownOr(parseNumber(row.at(place)), 0));
+    };
+    CpuWakers cpu{.cpu = wholeAt(records.front(), 1), .lostEvents = parseNumber(records.front().at(2))};
     double wakeUps = 0;
-    for (const Json& row : arrayAt(totals, "causes")) {
-        const WakeCause cause{wakeKindNames.find(row.at(0).get<std::string>()).value_or(WakeKind::Unknown),
-                              row.at(1).get<std::string>(),
-                              row.at(2).get<int>(),
-                              row.at(3).get<std::string>(),
-                              row.at(4).get<int>(),
-                              row.at(5).get<int>()};
-        wakeUps += numberOf(row.at(6));
-        cpu.causes.push_back({cause, numberOf(row.at(6)) / seconds});
+    for (const Record& row : records) {
+        if (row[0] == "cause") {
+            const WakeCause cause{wakeKindNames.find(row.at(1)).value_or(WakeKind::Unknown),
+                                  row.at(2),
+                                  wholeAt(row, 3),
+                                  row.at(4),
+                                  wholeAt(row, 5),
+                                  wholeAt(row, 6)};
+            wakeUps += parseNumber(row.at(7));
+            cpu.causes.push_back({cause, parseNumber(row.at(7)) / seconds});
+        }
     }
     cpu.wakeUpsPerS = wakeUps / seconds;
     const Cpu* described = machine.find(cpu.cpu);
-    for (const Json& row : arrayAt(totals, "states")) {
+    for (const Record& row : records) {
+        if (row[0] != "state") {
+            continue;
+        }
         const std::size_t depth = cpu.sleeps.size();
         const bool named = described != nullptr && depth < described->idleStates.size();
-        const double sleeps = numberOf(row.at(1));
-        cpu.sleeps.push_back({.state = named ? described->idleStates[depth].name : "idle",
-                              .targetUs = named ? numberOf(row.at(0)) / 1000 : missing,
-                              .perS = sleeps / seconds,
-                              .meanUs = sleeps > 0 ? numberOf(row.at(2)) / 1000 / sleeps : missing,
-                              .longEnoughPct = named && wakeUps > 0 ? 100 * numberOf(row.at(3)) / wakeUps : missing});
+        const double sleeps = parseNumber(row.at(2));
+        cpu.sleeps.push_back(
+            {.state = named ? described->idleStates[depth].name : "idle",
+             .targetUs = named ? parseNumber(row.at(1)) / 1000 : missing,
+             .perS = sleeps / seconds,
+             .meanUs = sleeps > 0 ? parseNumber(row.at(3)) / 1000 / sleeps : missing,
+             .longEnoughPct = named && wakeUps > 0 ? 100 * parseNumber(row.at(4)) / wakeUps : missing});
     }
     return cpu;
 }
@@ -62,30 +69,29 @@ private:
     std::shared_ptr<HelperClient> helper_;
 };
 
-/// Root needs no password. But a new helper puts back what a killed one left, and watching must change nothing.
+/// Root needs no password. Watching must change nothing, so its helper is read-only.
 std::shared_ptr<HelperClient> helperWithoutAsking(const Session& session) {
     static const std::atomic<bool> neverCancelled = false;
     auto helper = session.helper();
     if (helper || !session.os().privileged()) {
         return helper;
     }
-    if (changesWereLeft()) {
-        throw Error("run turboscope-cli restore first");
-    }
-    return std::make_shared<HelperClient>(helperCommand(Prompt::Terminal), neverCancelled);
+    return std::make_shared<HelperClient>(readOnlyHelperCommand(), neverCancelled);
 }
 
 } // namespace
 
-WakersPtr wakersFromTotals(Os& os, const Machine& machine, const Json& totals, std::size_t mostCauses) {
-    Wakers wakers{.method = WakerMethod::Trace, .durationS = numberAt(totals, "duration")};
+WakersPtr wakersFromTotals(Os& os, const Machine& machine, const Message& totals, std::size_t mostCauses) {
+    Wakers wakers{.method = WakerMethod::Trace, .durationS = parseNumber(totals.at(0).at(1))};
     if (!(wakers.durationS > 0)) {
         return nullptr;
     }
     // In a container, the same number names another task than it does in the trace.
     const bool seesAllTasks = os.text("/proc/2/comm") == "kthreadd";
-    for (const Json& entry : arrayAt(totals, "cpus")) {
-        CpuWakers& cpu = wakers.cpus.emplace_back(ratesOfCpu(machine, entry, wakers.durationS));
+    for (auto first = totals.begin() + 1; first != totals.end();) {
+        const auto next = std::find_if(first + 1, totals.end(), [](const Record& row) { return row[0] == "cpu"; });
+        CpuWakers& cpu = wakers.cpus.emplace_back(ratesOfCpu(machine, {first, next}, wakers.durationS));
+        first = next;
         for (Waker& waker : cpu.causes) {
             // The trace learns a name when the task is switched to, which a busy one may never be.
             if (WakeCause& cause = waker.cause; cause.senderPid != 0 && cause.sender.empty() && seesAllTasks) {

@@ -2,7 +2,7 @@
 
 #include "hardware/detect_steps.h"
 
-// The steps of detection that the helper on Linux has no use for.
+// The steps of detection that depend on the operating system.
 namespace turboscope {
 
 void readFreeBsdMachine(Os& os, Machine& machine, Evidence& evidence);

@@ -27,7 +27,7 @@ std::vector<KeepFormat> keepFormatsOf(Platform platform) {
 }
 
 KeptSettings keepSettings(Os& os, const Machine& machine, const Settings& settings, const std::vector<Change>& changes,
-                          KeepFormat format) {
+                          KeepFormat format, const std::vector<ChangeInForce>& inForce) {
     if (!holds(keepFormatsOf(machine.platform), format)) {
         throw UsageError(
             "{}",
@@ -35,7 +35,8 @@ KeptSettings keepSettings(Os& os, const Machine& machine, const Settings& settin
                 ? "that format is Linux's, and this machine runs FreeBSD: use sysctl"
                 : "on Linux these settings are files in sysfs and no sysctls: use tmpfiles, tuned, tlp or systemd");
     }
-    const std::vector<Knob> knobs = listKnobs(os, machine, settings);
+    std::vector<Knob> knobs = describeKnobs(os, machine, settings);
+    allowRangesFound(knobs, inForce);
     const std::vector<Change> checked = checkChanges(knobs, machine, changes);
     const KnobContext context{os, machine, settings};
     const Keeping keeping{context, checked, lastingOf(context, knobs, checked, format != KeepFormat::Shell)};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "knobs/knobs.h"
+#include "knobs/control.h"
 
 // Settings as a file for the system's own tools. Nothing here installs or changes anything.
 namespace turboscope {
@@ -16,8 +16,9 @@ struct KeptSettings {
 
 std::vector<KeepFormat> keepFormatsOf(Platform platform);
 
-/// Checks the changes as `with` does. Throws a UsageError for one that the format cannot express.
+/// Checks the changes as `with` would without those `inForce`. Throws a UsageError for one that the format cannot
+/// express.
 KeptSettings keepSettings(Os& os, const Machine& machine, const Settings& settings, const std::vector<Change>& changes,
-                          KeepFormat format);
+                          KeepFormat format, const std::vector<ChangeInForce>& inForce = {});
 
 } // namespace turboscope

@@ -14,8 +14,9 @@ struct KeptCommand {
 /// Allows the state of this name and bars the deeper ones, whatever their numbers. Fails where a CPU lacks the state.
 std::string idleLimitScript(const LastingIdleLimit& limit) {
     Strings folders;
-    folders.reserve(limit.cpus.size());
-    for (const int cpu : limit.cpus) {
+    const CpuSet cpus = limit.cpus.isAll() ? CpuSet() : limit.cpus.listed();
+    folders.reserve(cpus.size());
+    for (const int cpu : cpus) {
         folders.push_back(fmt::format("{}/cpu{}/cpuidle", cpuFolder, cpu));
     }
     return fmt::format(R"(ok=true; for idle in {0}; do found=false; for state in $idle/state*; do )"
@@ -50,7 +51,7 @@ void adviseOfIdleNames(const Lasting& lasting, Strings& advice) {
     for (const LastingIdleLimit& limit : lasting.idleLimits) {
         const std::string deeper = printable(join(Strings(limit.states.begin() + 1, limit.states.end()), ", "));
         advice.push_back(fmt::format("On {}, it finds the idle state {} by its name, and bars any deeper ones{}.",
-                                     limit.cpus.empty() ? "all CPUs" : describeCpus(limit.cpus), limit.states.front(),
+                                     describeScope(limit.cpus), limit.states.front(),
                                      deeper.empty() ? "" : ": now " + deeper));
     }
 }

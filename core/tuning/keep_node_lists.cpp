@@ -24,8 +24,7 @@ void adviseOfNodes(const Keeping& keeping, Strings& advice) {
         for (const std::string& name : limit.states) {
             states.push_back(fmt::format("state{} is {}", limit.number + states.size(), printable(name)));
         }
-        advice.push_back(
-            fmt::format("On {}, {}.", limit.cpus.empty() ? "all CPUs" : describeCpus(limit.cpus), join(states, ", ")));
+        advice.push_back(fmt::format("On {}, {}.", describeScope(limit.cpus), join(states, ", ")));
     }
     if (const std::string& driver = keeping.machine.idleDriver; !keeping.lasting.idleLimits.empty()) {
         advice.push_back(

@@ -31,7 +31,7 @@ std::string_view tlpObstacleTo(const Keeping& keeping, const Change& change) {
     if (!tlpKeys.contains(change.knob)) {
         return "it has no key for it";
     }
-    if (!change.cpus.empty()) {
+    if (!change.cpus.isAll()) {
         return "it sets all CPUs alike";
     }
     if (change.knob == "epp" && amd && tlpIgnoresAmdEpp(keeping.os)) {

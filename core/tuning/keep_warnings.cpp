@@ -63,7 +63,7 @@ void warnOfClockLevels(const Keeping& keeping, Strings& warnings) {
     for (const Change& change : keeping.changes) {
         const LastingWrite* write = keeping.firstWriteOf(change.knob);
         const double mhz = write == nullptr ? missing : parseNumber(write->value) / unitsPerMhz;
-        if (change.knob.ends_with("-mhz") && change.cpus.empty() && std::abs(mhz - parseNumber(change.value)) >= 1) {
+        if (change.knob.ends_with("-mhz") && change.cpus.isAll() && std::abs(mhz - parseNumber(change.value)) >= 1) {
             warnings.push_back(
                 fmt::format("{} is rounded to {:.0f} MHz, a level that this CPU has", describeChange(change), mhz));
         }

@@ -111,7 +111,8 @@ std::vector<LastingIdleLimit> idleLimitsIn(const Machine& machine, const std::ve
     std::vector<LastingIdleLimit> limits;
     limits.reserve(cpusByStates.size());
     for (const auto& [states, cpus] : cpusByStates) {
-        limits.push_back({patternsWork && cpus == onlineAfterwards ? CpuSet() : cpus, states.first, states.second});
+        limits.push_back(
+            {patternsWork && cpus == onlineAfterwards ? CpuScope::all() : cpus, states.first, states.second});
     }
     return limits;
 }
@@ -128,7 +129,7 @@ Lasting lastingOf(const KnobContext& context, const std::vector<Knob>& knobs, co
         }
     }
     const CpuSet online = onlineAfter(knobs, machine, changes);
-    const bool allOnline = online.size() == machine.cpus.size() || valueAfter(changes, "smt", {}) == "on";
+    const bool allOnline = online.size() == machine.cpus.size() || valueAfter(changes, "smt") == "on";
     // A pattern that matches an offline CPU's policy earns an error. That is worth it for a CPU that a boot brings
     // back.
     const bool patternsWork = allOnline || (forNextBoot && !lasting.offline.empty());
@@ -138,13 +139,13 @@ Lasting lastingOf(const KnobContext& context, const std::vector<Knob>& knobs, co
         std::vector<LastingWrite> writes = plannedWrites(context, change);
         if (change.knob == "idle-limit") {
             const std::vector<LastingIdleLimit> limits =
-                idleLimitsIn(machine, writes, online, patternsWork && change.cpus.empty());
+                idleLimitsIn(machine, writes, online, patternsWork && change.cpus.isAll());
             lasting.idleLimits.insert(lasting.idleLimits.end(), limits.begin(), limits.end());
         }
         for (const Family& family : families) {
-            shorten(writes, family, patternsWork && change.cpus.empty(), allOnline);
+            shorten(writes, family, patternsWork && change.cpus.isAll(), allOnline);
             const auto namesOne = [&](const LastingWrite& write) { return splitNode(family, write.node).has_value(); };
-            if (!lasting.offline.empty() && change.cpus.empty() &&
+            if (!lasting.offline.empty() && change.cpus.isAll() &&
                 std::any_of(writes.begin(), writes.end(), namesOne)) {
                 lasting.knobsWithoutOffline.push_back(change.knob);
             }

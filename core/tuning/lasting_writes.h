@@ -14,7 +14,7 @@ struct LastingWrite {
 
 /// An idle limit on CPUs of Linux that list their states alike.
 struct LastingIdleLimit {
-    CpuSet cpus;            ///< Empty for all.
+    CpuScope cpus;
     std::size_t number = 0; ///< Of the deepest state that is allowed.
     Strings states;         ///< The names of that state and of the deeper ones.
 };

@@ -12,12 +12,17 @@ struct TuneRequest {
     double withinPct = missing;
     double budgetS = TuningSpec().budgetS;
     bool usualFactors =
-        false; ///< The factors are some of usualTuningFactors(), so a value that cannot run is no mistake.
+        false; ///< The factors are some of offeredTuningFactors(), so a value that cannot run is no mistake.
 };
 
 /// Throws a UsageError for what is out of range or at odds.
 TuningSpec specOf(const TuneRequest& request);
-/// The knobs that are searched unless the user names others, with values to try.
+/// The knobs that are worth a search, with values to try.
+std::vector<Factor> offeredTuningFactors(const TuningSpec& spec, const Machine& machine,
+                                         const std::vector<Knob>& knobs);
+/// Whether all that the knob's changes do can be put back.
+bool isUsuallyTuned(const Factor& factor);
+/// Those that are searched unless the user names others.
 std::vector<Factor> usualTuningFactors(const TuningSpec& spec, const Machine& machine, const std::vector<Knob>& knobs);
 /// Resolves the plan of a result that has its spec: each knob gets its present value first, and arms that cannot run
 /// are left out. Throws if there is nothing to search.

@@ -124,9 +124,10 @@ TuningSpec specOf(const TuneRequest& request) {
     return spec;
 }
 
-std::vector<Factor> usualTuningFactors(const TuningSpec& spec, const Machine& machine, const std::vector<Knob>& knobs) {
+std::vector<Factor> offeredTuningFactors(const TuningSpec& spec, const Machine& machine,
+                                         const std::vector<Knob>& knobs) {
     std::vector<Factor> factors;
-    for (const char* name : {"turbo", "governor", "epp", "max-mhz", "idle-limit", "smt", "platform-profile"}) {
+    for (const char* name : {"turbo", "governor", "epp", "max-mhz", "idle-limit", "platform-profile", "smt"}) {
         const Knob* knob = findKnob(knobs, name);
         if (knob != nullptr && (knob->available() || !knob->blockedChoices.empty())) {
             if (Strings values = valuesToTry(spec, machine, *knob); !values.empty()) {
@@ -134,6 +135,17 @@ std::vector<Factor> usualTuningFactors(const TuningSpec& spec, const Machine& ma
             }
         }
     }
+    return factors;
+}
+
+bool isUsuallyTuned(const Factor& factor) {
+    // A program may pin itself at any time of a search, and an unplugged CPU ends other programs' perf events.
+    return factor.name != "smt";
+}
+
+std::vector<Factor> usualTuningFactors(const TuningSpec& spec, const Machine& machine, const std::vector<Knob>& knobs) {
+    std::vector<Factor> factors = offeredTuningFactors(spec, machine, knobs);
+    std::erase_if(factors, std::not_fn(isUsuallyTuned));
     return factors;
 }
 

@@ -170,6 +170,9 @@ Strings repeatWordsOf(const Result& result) {
             add(factor.name == "cpus" ? "--cpus" : "--vary", value, "");
         }
     }
+    for (const std::string& change : plan.held) {
+        add("--with", change, "");
+    }
     add("--cpus", plan.cpus, usual.cpus);
     add("--workload", plan.hasCommand() ? usual.workload : plan.workload, usual.workload);
     add("--duration", plan.seconds, usual.seconds);

@@ -58,13 +58,17 @@ This package needs no Qt.
 %doc README.md docs
 %{_bindir}/turboscope-cli
 %{_libexecdir}/turboscope-helper
+%{_libexecdir}/turboscope-reader
+%{_prefix}/lib/modules-load.d/turboscope-msr.conf
 %{_unitdir}/turboscope-metrics.service
 %{_datadir}/bash-completion/completions/turboscope-cli
 %{_datadir}/polkit-1/actions/org.turboscope.helper.policy
+%{_datadir}/polkit-1/actions/org.turboscope.reader.policy
 %{_datadir}/turboscope/
 %{_datadir}/zsh/site-functions/_turboscope
 %{_mandir}/man1/turboscope-cli.1*
 %{_mandir}/man8/turboscope-helper.8*
+%{_mandir}/man8/turboscope-reader.8*
 
 %changelog
 * Tue Dec 29 2026 Turboscope maintainers <maintainers@turboscope.example> - 0.1.0-1

@@ -80,7 +80,7 @@ void historyMemory(benchmark::State& state) {
 
 std::unique_ptr<MainWindow> demoWindow(const std::string& model, double intervalS) {
     auto window = std::make_unique<MainWindow>(std::make_unique<Session>(MachineChoice{.demo = model}),
-                                               WindowOptions{intervalS, false, false});
+                                               WindowOptions{intervalS, false});
     window->show();
     return window;
 }
@@ -113,12 +113,12 @@ void soak(benchmark::State& state) {
     live.feed.setInterval(longestIntervalS); // Or the growing history would pass for a leak.
     for (benchmark::IterationCount cycle = 1; state.KeepRunning(); ++cycle) {
         live.loads.start({.workload = "vector", .cpus = {0, 8}});
-        live.whatIf.set({"turbo", "off", {}});
+        live.whatIf.set({"turbo", "off"});
         live.whatIf.revert("");
         while (live.whatIf.working()) {
             QApplication::processEvents(QEventLoop::WaitForMoreEvents);
         }
-        live.loads.stop({});
+        live.loads.stop(CpuScope::all());
         benchmark::DoNotOptimize(window->reportMaker()({})->image());
         QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
         state.counters[cycle <= state.max_iterations / 2 ? "early_mib" : "late_mib"] =

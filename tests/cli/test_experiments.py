@@ -68,3 +68,15 @@ class Experiments(CliTest):
         self.env["XDG_DATA_HOME"] = str(self.folder / self.write("not-a-folder", ""))
         self.assertIn("temporary file", self.cli("experiment", "idle-depth", "--demo", "i5-650").stderr)
         self.assertEqual(len(list(self.folder.glob("turboscope-*.tscope"))), 1)
+
+    def test_a_held_change_is_in_the_runs_the_method_and_the_repeat_command(self):
+        told = self.cli("experiment", "--demo", "hybrid", "--with", "max-mhz=3000", "--with", "idle-limit=c6@4-5",
+                        "--vary", "turbo=on,off", "--cpus", "0", "--runs", "3", "-o", "held.tscope").stdout
+        text = " ".join(told.replace("\\\n", "").split())
+        self.assertRegex(text, r"turbo=on [^a-z]* baseline [^a-z]* 3\.00 ")
+        self.assertIn("max-mhz 3000", text)
+        self.assertIn("--with max-mhz=3000 --with idle-limit=C6@4-5", text)
+        planned = self.cli("experiment", "--demo", "hybrid", "--with", "max-mhz=3000", "--vary", "turbo=on,off",
+                           "--dry-run").stdout
+        self.assertRegex(planned, "with = .*max-mhz=3000")
+        self.cli("experiment", "--demo", "hybrid", "--with", "max-mhz=9", "--vary", "turbo=on,off", status=2)

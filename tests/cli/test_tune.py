@@ -21,6 +21,8 @@ class Tune(CliTest):
         self.assertEqual(len(searches), 6)
         for search in searches:
             answer = parse_json(search.with_suffix(".json").read_text(encoding="utf-8"))
+            # A note does not quote a command, which may hold a secret.
+            answer["notes"] = [re.sub("'.*' failed", "a command failed", note) for note in answer["notes"]]
             for factor in (1, 1.05, 0.01, 10):
                 with self.subTest(search=search.name, factor=factor):
                     budget = factor * answer["budget_s"]

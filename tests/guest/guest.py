@@ -30,8 +30,9 @@ IDLE_STATES = [path.read_text().strip() for path in sorted(CPU.glob("cpu0/cpuidl
 # Copies, which an ordinary user can reach wherever the build lies.
 PROGRAMS = Path("/run/programs")
 PROGRAMS.mkdir()
-CLI, HELPER = (shutil.copy(Path(os.environ["TURBOSCOPE_PROGRAMS"], name), PROGRAMS)
-               for name in ("turboscope-cli", "turboscope-helper"))
+CLI, HELPER, READER, KNOB_DRIVER = (
+    shutil.copy(Path(os.environ["TURBOSCOPE_PROGRAMS"], name), PROGRAMS)
+    for name in ("turboscope-cli", "turboscope-helper", "turboscope-reader", "../tests/knob-driver"))
 
 
 def read(path):
@@ -118,10 +119,15 @@ def unpack(package):
     subprocess.run(["sh", "-c", script, archive], check=True)
 
 
-def living_helpers():
+def living(name):
     """A zombie has let go of everything, and does not count."""
     stats = (read_if_there(path) or "" for path in Path("/proc").glob("[0-9]*/stat"))
-    return [int(stat.split()[0]) for stat in stats if "(turboscope-help)" in stat and ") Z " not in stat]
+    return [int(stat.split()[0]) for stat in stats if f"({name})" in stat and ") Z " not in stat]
+
+
+def living_helpers():
+    """A helper that traces has a child of the same name, which comes after it."""
+    return sorted(living("turboscope-help"))
 
 
 class GuestTest(unittest.TestCase):

@@ -1,14 +1,13 @@
 """Each knob under the real drivers: it changes the files and the CPU's registers, and both go back."""
 
 import itertools
-import json
 import os
 import re
 import signal
 import time
 
-from guest import (BOOT, CLOCKSOURCE, CPU, CPUS, HELPER, IDLE_STATES, POWERCAP, GuestTest, idle_counters, idle_node,
-                   living_helpers, policy, read, read_if_there, read_msr, run, settings, wait_until, write)
+from guest import (BOOT, CLOCKSOURCE, CPU, CPUS, IDLE_STATES, KNOB_DRIVER, POWERCAP, GuestTest, idle_counters,
+                   idle_node, living_helpers, policy, read, read_if_there, read_msr, run, settings, wait_until, write)
 
 AMD = BOOT == "amd"
 EPP = "energy_performance_preference"
@@ -65,17 +64,16 @@ def read_back(knob):
 
 class DriverTest(GuestTest):
     def start_helper(self):
-        """Returns a function that makes one request and gives the reply. This spares a program start for each."""
-        helper = self.start(HELPER)
-        self.line_from(helper)
+        """Returns a function that gives knob_driver.cpp one line, and returns its answer."""
+        driver = self.start(KNOB_DRIVER)
 
         def ask(line):
-            print(line, file=helper.stdin, flush=True)
-            return json.loads(self.line_from(helper))
+            print(line, file=driver.stdin, flush=True)
+            return self.line_from(driver).strip()
         return ask
 
     def done(self, reply):
-        self.assertEqual(reply, {"ok": True})
+        self.assertEqual(reply, "ok")
 
 
 class OneKnob(DriverTest):
@@ -150,7 +148,7 @@ class SeveralKnobs(DriverTest):
                 replies = [ask(f"set {knob}={CHANGES[knob]}") for knob in (later, earlier)]
                 holding = read_back(later), read_back(earlier)
                 self.done(ask("revert"))
-                self.assertEqual(replies, [{"ok": True}] * 2)
+                self.assertEqual(replies, ["ok"] * 2)
                 self.assertEqual(holding, ((later, earlier) != ("epp", "governor"), True))
                 self.assert_put_back()
                 self.assertEqual(registers(), before)

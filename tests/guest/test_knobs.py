@@ -1,6 +1,5 @@
 """Each knob takes effect in the kernel's own files, and goes back."""
 
-import json
 import time
 
 from guest import (CLOCKSOURCE, CPU, CPUS, HELPER, GuestTest, idle_counters, idle_node, policy, read, run, settings,
@@ -60,10 +59,12 @@ class Knobs(GuestTest):
         self.assert_put_back()
 
     def test_the_helper_refuses_bad_requests(self):
-        bad = ["", "write /sys/devices/system/cpu/smt/control off", "set smt=forceoff", "set governor=../x",
-               "set max-mhz=100", "set max-mhz=nan", f"set idle-limit=C1@{len(CPUS)}", "set turbo=" + "f" * 40000]
-        result = run(HELPER, input="".join(f"{line}\n" for line in [*bad, "changes"]))
-        _greeting, *refusals, changes = map(json.loads, result.stdout.splitlines())
-        self.assertEqual([reply.get("usage") for reply in refusals], [True] * len(bad))
-        self.assertEqual((changes, result.returncode), ({"changes": []}, 0))
+        writes = [f"{CPU}/smt/control =forceoff", f"{policy(0, 'scaling_governor')} =../x", f"{CPU}/cpu1/online =0",
+                  f"{policy(0, 'scaling_max_freq')} =nan", "/proc/sys/kernel/hostname =x",
+                  f"{CPU}/cpufreq/ondemand/../../../../../../proc/sys/kernel/hostname "]
+        bad = ["", "set turbo=off", *(f"write 1 knob\t{each} false" for each in writes)]
+        result = run(HELPER, input="".join(f"{line}\n" for line in ["acquire", *bad, "journalled"]))
+        _greeting, acquired, *refusals, journalled = result.stdout.splitlines()
+        self.assertEqual([reply.split()[0] for reply in refusals], ["usage"] * len(bad))
+        self.assertEqual((acquired, journalled, result.returncode), ("ok", "ok", 0))
         self.assert_put_back()

@@ -1,37 +1,20 @@
 """Ordinary users, through the real pkexec and sudo."""
 
 import os
-import subprocess
 import time
 from pathlib import Path
 
-from guest import CLI, CPU, HELPER, PATIENCE_S, GuestTest, as_user, living_helpers, read, run, wait_until
+from guest import CLI, CPU, HELPER, GuestTest, as_user, living_helpers, read, run, wait_until
+from polkit import PolkitTest
 
 GRANTED, REFUSED = "nobody", "daemon"
 
 
-class Pkexec(GuestTest):
-    @classmethod
-    def start_service(cls, *command):
-        service = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        cls.addClassCleanup(service.wait, PATIENCE_S)
-        cls.addClassCleanup(service.terminate)
-
+class Pkexec(PolkitTest):
     @classmethod
     def setUpClass(cls):
-        # The rule stands in for the password dialog.
-        Path("/etc/polkit-1/rules.d/00-turboscope-test.rules").write_text(f"""
-            polkit.addRule(function(action, subject) {{
-                if (action.lookup("program") == "{HELPER}")
-                    return subject.user == "{GRANTED}" ? polkit.Result.YES : polkit.Result.NO;
-            }});""")
-        Path("/run/dbus").mkdir(exist_ok=True)
-        cls.start_service("dbus-daemon", "--system", "--nofork", "--nopidfile")
-        wait_until(Path("/run/dbus/system_bus_socket").exists, "the bus is up")
-        cls.start_service("/usr/lib/polkit-1/polkitd", "--no-debug")
-        has_owner = ("dbus-send", "--system", "--print-reply", "--dest=org.freedesktop.DBus", "/",
-                     "org.freedesktop.DBus.NameHasOwner", "string:org.freedesktop.PolicyKit1")
-        wait_until(lambda: "boolean true" in run(*has_owner).stdout, "polkitd answers")
+        cls.start_polkit(f"""if (action.lookup("program") == "{HELPER}")
+                                 return subject.user == "{GRANTED}" ? polkit.Result.YES : polkit.Result.NO;""")
 
     def test_a_grant_gives_root_to_the_helper_alone(self):
         user = as_user(GRANTED)
@@ -57,7 +40,7 @@ class Pkexec(GuestTest):
         wait_until(lambda: next_sample()["time"] > refused_s, "another sample comes")
 
     def test_the_helper_does_nothing_without_root(self):
-        result = run(HELPER, input="set turbo=off\n", **as_user(GRANTED))
+        result = run(HELPER, input="acquire\n", **as_user(GRANTED))
         self.assertEqual((result.returncode, result.stdout), (1, ""))
         self.assert_put_back()
 

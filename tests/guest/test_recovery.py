@@ -1,9 +1,10 @@
 """However the programs end, the machine comes back."""
 
+import json
 import os
 import signal
 
-from guest import CPU, JOURNAL, PATIENCE_S, GuestTest, living_helpers, read, settings, wait_until, write
+from guest import CPU, CPUS, JOURNAL, PATIENCE_S, GuestTest, living_helpers, policy, read, settings, wait_until, write
 
 
 class Recovery(GuestTest):
@@ -82,8 +83,32 @@ class Recovery(GuestTest):
         write(CPU / "cpu3/online", 0)
         told = held.communicate("\n", PATIENCE_S)[1]
         self.assertEqual(held.returncode, 1)
-        self.assertIn(f"sudo tee {CPU}/cpufreq/policy3/scaling_governor", told)
+        step = ("turboscope-cli: governor cannot be put back on CPU 3, which is offline: "
+                "bring it online, then run turboscope-cli restore\n")
+        self.assertEqual(told, step)
+        self.assertEqual(self.cli("restore", status=1).stderr, step)
         write(CPU / "cpu3/online", 1)
         self.assertEqual(read(CPU / "cpufreq/policy3/scaling_governor"), "powersave")
-        self.cli("restore")
+        self.assertNotIn("killed", self.cli("restore").stderr)
         self.assert_put_back()
+
+    def test_a_search_after_a_kill_records_the_settings_that_it_runs_under(self):
+        self.kill_both()
+        self.cli("tune", "--vary", "turbo=on,off", "--cpus", "0", "--duration", "0.05", "--settle", "0", "--budget", "15",
+                 "-o", "/run/after-kill.tscope")
+        self.assertRegex(" ".join(self.cli("compare", "/run/after-kill.tscope").stdout.split()), "Present settings: turbo on")
+        self.assert_put_back()
+
+    def test_restore_does_not_claim_a_value_that_it_leaves(self):
+        self.kill_both()
+        for cpu in CPUS:
+            write(policy(cpu, "scaling_max_freq"), 2400000)
+        self.assertIn("max-mhz is 2400, since a value that was set later stays", self.cli("restore").stderr)
+
+    def test_a_journal_that_cannot_be_read_is_never_ignored(self):
+        JOURNAL.parent.mkdir(exist_ok=True)
+        JOURNAL.write_text(json.dumps({"version": 1, "changes": []}))
+        for command in (["restore"], ["with", "turbo=off", "--", "true"]):
+            self.assertIn(f"the journal {JOURNAL} is damaged or another release's", self.cli(*command, status=1).stderr)
+        self.assertTrue(JOURNAL.exists())
+        self.assertEqual(settings(), self.at_start)

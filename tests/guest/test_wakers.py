@@ -84,28 +84,33 @@ class Wakers(GuestTest):
         self.assertEqual(read(Path("/proc/self/mounts")), mounts)
         self.assert_put_back()
 
-    def test_the_helper_reports_lost_events_takes_no_argument_and_stops_when_asked(self):
+    def test_the_tracer_is_not_root_reports_lost_events_gives_no_address_and_stops_when_asked(self):
         helper = self.start(HELPER)
         self.addCleanup(helper.stdin.close)
         self.line_from(helper)
 
         def ask(request):
             print(request, file=helper.stdin, flush=True)
-            return json.loads(self.line_from(helper))
+            return self.line_from(helper).strip()
 
-        self.assertTrue(ask("wakers syscalls/sys_enter_read")["usage"])
-        self.assertEqual(perf_events_of(helper.pid), 0)
+        self.assertRegex(ask("wakers syscalls/sys_enter_read"), "^usage ")
+        self.assertEqual(living_helpers(), [helper.pid])
+        ask("acquire")
         ask("wakers")
+        _, tracer = living_helpers()
+        self.assertIn("Uid:\t65534\t65534\t65534\t65534", read(Path(f"/proc/{tracer}/status")))
+        self.assertEqual([fd for fd in Path(f"/proc/{tracer}/fd").iterdir() if "/run/turboscope" in os.readlink(fd)], [])
+        self.assertEqual(perf_events_of(helper.pid), 0)
         planter = Planter(self, "timer", "flood", 2, 100)
-        helper.send_signal(signal.SIGSTOP)
+        os.kill(tracer, signal.SIGSTOP)
         start = planter.reading()[1]
         wait_until(lambda: planter.reading()[1] > start + 10000, "the ring is full")
-        helper.send_signal(signal.SIGCONT)
-        totals = ask("wakers")
-        self.assertGreater(totals["cpus"][2]["lost"], 0)
-        self.assertNotRegex(json.dumps(totals["cpus"]), r"\d{16}|ffff")  # No kernel address.
-        self.assertEqual(ask("wakers-off"), {"ok": True})
-        self.assertEqual(perf_events_of(helper.pid), 0)
+        os.kill(tracer, signal.SIGCONT)
+        totals = ask("wakers").split("\t")
+        self.assertRegex(next(record for record in totals if record.startswith("cpu 2 ")), "cpu 2 [1-9]")
+        self.assertNotRegex(" ".join(record for record in totals if record.startswith("cause")), r"\d{16}|ffff")
+        self.assertEqual(ask("wakers-off"), "ok")
+        self.assertEqual(living_helpers(), [helper.pid])
 
     def test_polling_is_not_counted_as_waking(self):
         for state in IDLE_STATES[1:]:

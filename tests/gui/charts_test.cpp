@@ -24,7 +24,7 @@ TEST(Charts, TheCeilingIsThatOfTheExplainersActiveCores) {
         }
         const Timeline timeline = rig.watch();
         ChartDataBuilder builder;
-        const ChartData& data = builder.build(timeline, timeline.history.extent(), {0}, ClockFigure::Busy);
+        const ChartData& data = builder.build(timeline, timeline.history.extent(), CpuSet{0}, ClockFigure::Busy);
         EXPECT_EQ(explainSpan(timeline, {}).activeCores, activeCores);
         EXPECT_EQ(data.columns.back()->ceilingMhz, timeline.machine->kinds.front().ceilingMhz(activeCores));
     }
@@ -36,7 +36,7 @@ TEST(Charts, TheCeilingIsTheBaseClockWhileTurboIsOff) {
     Timeline timeline;
     Monitor monitor(rig.os, {}, 1, true, [&](const Update& update) { timeline.apply(update); });
     for (const char* turbo : {"on", "off"}) {
-        rig.tuner.set({"turbo", turbo, {}});
+        rig.tuner.set({"turbo", turbo});
         monitor.refreshSettings(turbo);
         rig.os.sleep(monitor.secondsUntilDue());
         monitor.tick();
@@ -44,7 +44,7 @@ TEST(Charts, TheCeilingIsTheBaseClockWhileTurboIsOff) {
     const auto& kinds = timeline.machine->kinds;
     ChartDataBuilder builder;
     builder.wantLanes(true);
-    const ChartData& data = builder.build(timeline, timeline.history.extent(), {0}, ClockFigure::Busy);
+    const ChartData& data = builder.build(timeline, timeline.history.extent(), CpuSet{0}, ClockFigure::Busy);
     EXPECT_EQ(data.columns.front()->ceilingMhz, kinds[0].ceilingMhz(1));
     EXPECT_EQ(data.columns.back()->ceilingMhz, kinds[0].baseMhz);
     EXPECT_THAT(data.groupCeilingsMhz, testing::ElementsAre(kinds[0].baseMhz, kinds[1].baseMhz));
@@ -83,7 +83,7 @@ TEST(Charts, ShowEveryFigureThatNamesOne) {
     timeline.apply(std::make_shared<const Machine>(Machine{.cpus = {{}}}));
     timeline.apply(std::make_shared<const Sample>(sample));
     ChartDataBuilder builder;
-    const ChartData& data = builder.build(timeline, timeline.history.extent(), {}, ClockFigure::Busy);
+    const ChartData& data = builder.build(timeline, timeline.history.extent(), CpuScope::all(), ClockFigure::Busy);
     Strings shown;
     for (const auto& chart : makeTimeCharts()) {
         if (qobject_cast<LineChart*>(chart.get()) != nullptr && chart->hasData(data)) {

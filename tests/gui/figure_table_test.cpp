@@ -105,7 +105,7 @@ TEST_F(FigureTableTest, SortsByClickOrKeyAndKeepsTheSelectedCpu) {
     rig.load({9});
     seconds(1);
     clickRow(3);
-    EXPECT_EQ(view.cpus(), CpuSet{2});
+    EXPECT_EQ(view.picked(), CpuSet{2});
     QHeaderView& header = *cpus.horizontalHeader();
     QTest::mouseClick(header.viewport(), Qt::LeftButton, {}, {header.sectionViewportPosition(column("Busy%")) + 10, 5});
     EXPECT_EQ(rowName(0), "All");
@@ -115,7 +115,7 @@ TEST_F(FigureTableTest, SortsByClickOrKeyAndKeepsTheSelectedCpu) {
     seconds(1);
     EXPECT_EQ(rowName(1), "CPU 2");
     EXPECT_TRUE(cpus.selectionModel()->isRowSelected(1));
-    EXPECT_EQ(view.cpus(), CpuSet{2});
+    EXPECT_EQ(view.picked(), CpuSet{2});
     QTest::keyClick(&cpus, Qt::Key_Return);
     EXPECT_EQ(rowName(16), "CPU 2");
     QTest::keyClick(&cpus, Qt::Key_Return);
@@ -125,12 +125,12 @@ TEST_F(FigureTableTest, SortsByClickOrKeyAndKeepsTheSelectedCpu) {
 TEST_F(FigureTableTest, SharesItsSelectionWithTheOtherViews) {
     clickRow(1);
     clickRow(4, Qt::ControlModifier);
-    EXPECT_EQ(view.cpus(), (CpuSet{0, 3}));
+    EXPECT_EQ(view.picked(), (CpuSet{0, 3}));
     EXPECT_EQ(details.model()->headerData(0, Qt::Horizontal).toString().toStdString(), "CPU 3");
-    view.selectCpus({5});
+    view.selectCpus(CpuSet{5});
     EXPECT_EQ(cpus.selectionModel()->selectedRows(), QModelIndexList{cpus.model()->index(6, 0)});
     clickRow(0);
-    EXPECT_THAT(view.cpus(), IsEmpty());
+    EXPECT_THAT(view.picked(), IsEmpty());
 }
 
 TEST_F(FigureTableTest, IsCopiedAsTextAndAsCsv) {

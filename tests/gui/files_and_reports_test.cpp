@@ -184,7 +184,7 @@ TEST_F(FilesWindow, CyclingLoadsCommandsAndReportsLeaksNoDescriptorThreadOrProce
     const auto cycle = [&] {
         click("aes");
         window->live()->loads.start({.command = {"sleep", "1000"}, .cpus = {*timeline().machine->usable().begin()}});
-        window->live()->loads.stop({});
+        window->live()->loads.stop(CpuScope::all());
         (void)saved("cycle.pdf");
     };
     cycle();

@@ -64,7 +64,7 @@ TEST_P(Fit, NoTextIsCutOrOverlapsInAnyTabOrView) {
     openDemo(GetParam());
     window->live()->loads.start({.workload = "integer", .cpus = {0, 1}});
     ASSERT_TRUE(samplesArrive(4));
-    window->live()->whatIf.set({"turbo", "off", {}});
+    window->live()->whatIf.set({"turbo", "off"});
     ASSERT_TRUE(labelComesToHold("explanation", "Turbo is off"));
     for (const QSize size : {QSize(1024, 600), QSize(1366, 768), QSize(2560, 1440)}) {
         applyTheme(size.width() == 1366 ? ThemeChoice::Dark : ThemeChoice::Light);

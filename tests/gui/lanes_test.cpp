@@ -58,7 +58,7 @@ using LanesWindow = WindowTest;
 TEST_F(LanesWindow, AimingALoadLeavesTheOtherCoresInView) {
     openDemo("i5-650");
     clickCore(0);
-    EXPECT_THAT(window->view().cpus(), ElementsAre(0, 1));
+    EXPECT_THAT(window->view().picked(), ElementsAre(0, 1));
     click("integer");
     EXPECT_TRUE(eventually([&] { return holds(drawnTexts(find<LaneChart>()), "100% busy"); }));
     EXPECT_THAT(drawnTexts(find<LaneChart>()),
@@ -73,7 +73,7 @@ TEST_F(LanesWindow, GroupsFoldAndCoresAreChosenByKeyboard) {
     EXPECT_THAT(drawnTexts(lanes), AllOf(Contains("Mean"), Contains("Core 3"), Not(Contains("Core 4"))));
     QTest::keyClick(&lanes, Qt::Key_Up);
     QTest::keyClick(&lanes, Qt::Key_Return);
-    EXPECT_THAT(window->view().cpus(), ElementsAre(6, 7));
+    EXPECT_THAT(window->view().picked(), ElementsAre(6, 7));
     QTest::keyClick(&lanes, Qt::Key_Down);
     QTest::keyClick(&lanes, Qt::Key_Space);
     EXPECT_NE(lanes.labelOf(8), lanes.labelOf(15));
@@ -130,7 +130,7 @@ TEST_F(LanesWindow, KeysStartALoadAndUndoChanges) {
     openDemo("hybrid");
     QTest::keyClick(window.get(), Qt::Key_1, Qt::ControlModifier | Qt::AltModifier);
     EXPECT_EQ(window->live()->loads.names().at(0), "integer");
-    window->live()->whatIf.set({"turbo", "off", {}});
+    window->live()->whatIf.set({"turbo", "off"});
     ASSERT_TRUE(
         eventually([&] { return timeline().settings->turbo == TurboState::Off && !window->live()->whatIf.working(); }));
     QTest::keyClick(window.get(), Qt::Key_Z, Qt::ControlModifier);
@@ -159,7 +159,7 @@ TEST_F(LanesWindow, OnlyAnotherProgramsChangeIsAnnounced) {
     window->live()->session.os().write(cpuFolder + "/intel_pstate/no_turbo", "1");
     ASSERT_TRUE(labelComesToHold("message", "changed from outside"));
     const std::string announced = label("message");
-    window->live()->whatIf.set({"epp", "power", {}});
+    window->live()->whatIf.set({"epp", "power"});
     ASSERT_TRUE(eventually([&] { return timeline().settings->policies[0].epp == "power"; }));
     QTest::qWait(2000);
     EXPECT_EQ(label("message"), announced);

@@ -74,19 +74,19 @@ TEST_F(MonitorWindow, SelectsCoresByClickKeyAndKind) {
     click("view-lines");
     ASSERT_TRUE(samplesArrive(1));
     clickCore(2);
-    EXPECT_THAT(window->view().cpus(), ElementsAre(2, 3));
+    EXPECT_THAT(window->view().picked(), ElementsAre(2, 3));
     clickCore(6, Qt::ShiftModifier);
     clickCore(9, Qt::ControlModifier);
-    EXPECT_THAT(window->view().cpus(), ElementsAre(2, 3, 4, 5, 6, 7, 9));
+    EXPECT_THAT(window->view().picked(), ElementsAre(2, 3, 4, 5, 6, 7, 9));
     click("selectOnePerCore");
-    EXPECT_THAT(window->view().cpus(), ElementsAre(2, 4, 6, 9));
+    EXPECT_THAT(window->view().picked(), ElementsAre(2, 4, 6, 9));
     click("selectSlowKind");
-    EXPECT_EQ(formatCpuList(window->view().cpus()), "8-15");
+    EXPECT_EQ(formatCpuList(window->view().picked()), "8-15");
     QTest::keyClick(&find<CoreTiles>(), Qt::Key_Right);
     QTest::keyClick(&find<CoreTiles>(), Qt::Key_Return);
-    EXPECT_THAT(window->view().cpus(), ElementsAre(10));
+    EXPECT_THAT(window->view().picked(), ElementsAre(10));
     click("selectAll");
-    EXPECT_TRUE(window->view().cpus().empty());
+    EXPECT_TRUE(window->view().picked().empty());
 }
 
 TEST_F(MonitorWindow, LabelsEachStepWithItsActiveCoresAndSaysSimulated) {

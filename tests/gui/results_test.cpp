@@ -132,7 +132,7 @@ TEST_F(ResultsWindow, AWinnerIsTriedAndKept) {
     find<QDialog>().close();
     click("tryWinner");
     ASSERT_TRUE(eventually([&] { return !window->live()->whatIf.changes().empty(); }));
-    EXPECT_EQ(window->live()->whatIf.changes()[0].change, (Change{"max-mhz", cap, {}}));
+    EXPECT_EQ(window->live()->whatIf.changes()[0].change, (Change{"max-mhz", cap}));
 }
 
 TEST_F(ResultsWindow, ARunningExperimentShowsEachRunAndTheArmThatRuns) {

@@ -1,16 +1,21 @@
 #include "charts/clock_chart.h"
+#include "experiment/repeat_command.h"
 #include "experiment/runner.h"
+#include "experiment/trial.h"
 #include "gui/window_fixture.h"
 #include "os/native.h"
 #include "window/what_if_panel.h"
 
 #include <QAbstractItemView>
 #include <QApplication>
+#include <QCheckBox>
 #include <QClipboard>
 #include <QComboBox>
+#include <QDialog>
 #include <QDoubleSpinBox>
 #include <QGridLayout>
 #include <QListWidget>
+#include <QPlainTextEdit>
 #include <QScrollArea>
 #include <QTextBrowser>
 
@@ -120,7 +125,7 @@ TEST_F(WhatIfWindow, ThePanelSaysWhenAChangeIsDropped) {
 TEST_F(WhatIfWindow, MeasureItRunsThePowerLimitAgainstTheOneFound) {
     openDemo("hybrid");
     WhatIf& whatIf = window->live()->whatIf;
-    whatIf.set({"power-limit", "15", {}});
+    whatIf.set({"power-limit", "15"});
     ASSERT_TRUE(eventually([&] { return !whatIf.working(); }));
     click("measureChange");
     EXPECT_THAT(label("estimate"), HasSubstr("2 configurations"));
@@ -190,7 +195,7 @@ TEST_F(WhatIfWindow, TryItWinsTheSecondStep) {
 }
 
 TEST_F(WhatIfWindow, ReadOnlyHasNoWayToChangeASetting) {
-    open({.demo = "i5-650"}, {.intervalS = 0.1, .readOnly = true, .remembers = false});
+    open({.demo = "i5-650", .readOnly = true}, {.intervalS = 0.1, .remembers = false});
     ASSERT_TRUE(labelComesToHold("explanation", "C1"));
     EXPECT_EQ(window->findChild<QWidget*>("whatIf"), nullptr);
     EXPECT_FALSE(find<QAbstractButton>("tryIt").isVisible());
@@ -198,6 +203,54 @@ TEST_F(WhatIfWindow, ReadOnlyHasNoWayToChangeASetting) {
     click("run-idle-depth");
     EXPECT_THAT(label("experimentFailure"), HasSubstr("read-only"));
     EXPECT_FALSE(experiment().running());
+
+    // Past the widgets, the session itself refuses.
+    WhatIf& whatIf = window->live()->whatIf;
+    whatIf.set({"idle-limit", "C3"});
+    ASSERT_TRUE(eventually([&] { return !whatIf.working(); }));
+    EXPECT_THAT(whatIf.notice().toStdString(), HasSubstr("--read-only"));
+    EXPECT_EQ(node("dev.cpu.0.cx_lowest"), "C1");
+}
+
+TEST_F(WhatIfWindow, ASelectionThatHasGoneOfflineIsNotTheWholeMachine) {
+    openDemo("hybrid");
+    window->view().selectCpus(CpuSet{3});
+    click("selectOnePerCore");
+    EXPECT_EQ(window->view().cpus(), CpuScope(CpuSet{2}));
+
+    window->view().selectCpus(CpuSet{3});
+    find<QCheckBox>("selectedOnly").setChecked(true);
+    choose("knob-smt", "off");
+    ASSERT_TRUE(eventually([&] { return !timeline().machine->online().contains(3); }));
+    choose("knob-governor", "performance");
+    ASSERT_TRUE(labelComesToHold("whatIfNotice", "no CPU is chosen"));
+    EXPECT_EQ(node(cpuFolder + "/cpufreq/policy0/scaling_governor"), "powersave");
+}
+
+TEST_F(WhatIfWindow, ACapUnderTurboOffIsWordedKeptAndBenchmarkedAsItIs) {
+    openDemo("hybrid");
+    WhatIf& whatIf = window->live()->whatIf;
+    whatIf.set({"max-mhz", "3000"});
+    whatIf.set({"turbo", "off"});
+    ASSERT_TRUE(eventually([&] { return !whatIf.working() && whatIf.changes().size() == 2; }));
+    EXPECT_EQ(describeChangeInForce(whatIf.knobs(), whatIf.changes().at(1)), "Highest clock: 4800 and 3600 → 3000 MHz");
+    click("keepChanges");
+    EXPECT_THAT(find<QPlainTextEdit>("keptText").toPlainText().toStdString(), HasSubstr("3000000"));
+    find<QDialog>().close();
+
+    click("measureChange");
+    find<QDoubleSpinBox>("planSeconds").setValue(0.1);
+    find<QDoubleSpinBox>("planSettle").setValue(0);
+    find<QSpinBox>("planRuns").setValue(2);
+    click("runExperiment");
+    ASSERT_TRUE(eventually([&] { return experiment().result().runsDone() == 4 && !experiment().running(); }));
+    EXPECT_THAT(settingsDuring(experiment().result()), testing::Contains(testing::Pair("max-mhz", "3000")));
+    EXPECT_THAT(repeatCommandOf(experiment().result(), false), testing::Contains("--with max-mhz=3000"));
+
+    // The machine was last described with turbo off.
+    whatIf.revert("");
+    ASSERT_TRUE(eventually([&] { return !whatIf.working() && whatIf.changes().empty(); }));
+    EXPECT_EQ(findKnob(whatIf.knobs(), "max-mhz")->highest, 4800);
 }
 
 TEST_F(WhatIfWindow, AnExperimentRunsWithTheMonitorQuietAndIsKept) {

@@ -3,7 +3,7 @@
 #include "analysis/explain.h"
 #include "comparison/comparison_text.h"
 #include "experiment/runner.h"
-#include "helper/tuner.h"
+#include "knobs/tuner.h"
 #include "sampling/monitor.h"
 #include "simulator/simulator.h"
 #include "support/files.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hardware/detect.h"
-#include "helper/tuner.h"
+#include "knobs/tuner.h"
 #include "simulator/simulator.h"
 #include "support/files.h"
 

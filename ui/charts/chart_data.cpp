@@ -26,11 +26,12 @@ const Column* ChartData::at(double timeS) const {
                                                                                                          : nullptr;
 }
 
-void ChartDataBuilder::arrangeRows(const Timeline& timeline, const CpuSet& selection) {
+void ChartDataBuilder::arrangeRows(const Timeline& timeline, const CpuScope& selection) {
     const Machine& machine = *timeline.machine;
     cache_.clear();
-    selection_ = data_.cpus = selection;
-    for (std::size_t i = 0; selection.empty() && i < machine.cpus.size(); ++i) {
+    selection_ = selection;
+    data_.cpus = selection.isAll() ? CpuSet() : selection.listed();
+    for (std::size_t i = 0; selection.isAll() && i < machine.cpus.size(); ++i) {
         // One that has been unplugged keeps its history.
         if (machine.cpus[i].online || machine.cpus[i].firstSibling >= 0) {
             data_.cpus.insert(machine.cpus[i].id);
@@ -110,7 +111,7 @@ Column ChartDataBuilder::makeColumn(std::span<const SamplePtr> samples, const Se
     return column;
 }
 
-const ChartData& ChartDataBuilder::build(const Timeline& timeline, TimeSpan span, const CpuSet& selection,
+const ChartData& ChartDataBuilder::build(const Timeline& timeline, TimeSpan span, const CpuScope& selection,
                                          ClockFigure figure) {
     if (timeline.machine != data_.machine || selection != selection_ || figure != data_.figure ||
         wantsLanes_ == data_.lanes.empty()) {

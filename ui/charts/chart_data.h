@@ -65,11 +65,10 @@ public:
     void wantLanes(bool wanted) { wantsLanes_ = wanted; }
     /// A log without timestamps still counts from its start.
     void wantTimeOfDay(bool wanted) { wantsTimeOfDay_ = wanted; }
-    /// An empty selection is all CPUs.
-    const ChartData& build(const Timeline& timeline, TimeSpan span, const CpuSet& selection, ClockFigure figure);
+    const ChartData& build(const Timeline& timeline, TimeSpan span, const CpuScope& selection, ClockFigure figure);
 
 private:
-    void arrangeRows(const Timeline& timeline, const CpuSet& selection);
+    void arrangeRows(const Timeline& timeline, const CpuScope& selection);
     [[nodiscard]] Column makeColumn(std::span<const SamplePtr> samples, const Settings& settings) const;
     [[nodiscard]] double ceilingOf(const Sample& sample, const Settings& settings) const;
     void findGroupCeilings(const Timeline& timeline);
@@ -77,7 +76,7 @@ private:
     ChartData data_;
     bool wantsLanes_ = false;
     bool wantsTimeOfDay_ = false;
-    CpuSet selection_;
+    CpuScope selection_ = CpuScope::all();
     std::vector<CpuSet> ladderCores_; ///< Those that share a turbo ladder with the first chosen CPU.
     std::map<std::pair<const Sample*, std::size_t>, std::shared_ptr<const Column>> cache_;
 };

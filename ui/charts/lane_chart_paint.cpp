@@ -285,8 +285,7 @@ void LaneChart::drawReadout(QPainter& painter, const Column* pointed) const {
         const Lane& lane = laneOf(row);
         const QRect margin = marginOf(row);
         const LaneCell cell = column != nullptr ? column->lanes[row.lane] : LaneCell();
-        if (!row.heading && view() != nullptr && !view()->cpus().empty() &&
-            view()->cpus().contains(*lane.cpus.begin())) {
+        if (!row.heading && view() != nullptr && view()->isPicked(*lane.cpus.begin())) {
             painter.fillRect(margin, withAlpha(theme().accent, 0.2));
         }
         if (row.heading) {

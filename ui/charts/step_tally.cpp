@@ -3,7 +3,7 @@
 namespace turboscope {
 
 std::vector<StepShare> StepTally::over(const MachinePtr& machine, std::span<const SamplePtr> samples,
-                                       const CpuSet& cpus) {
+                                       const CpuScope& cpus) {
     auto earlier = machine == machine_ && cpus == cpus_ ? std::move(counted_) : decltype(counted_)();
     machine_ = machine;
     cpus_ = cpus;
@@ -16,7 +16,7 @@ std::vector<StepShare> StepTally::over(const MachinePtr& machine, std::span<cons
         if (!seen) {
             counted.shares = timeAtSteps(*machine, {&sample, 1}, cpus);
             for (const CpuSample& cpu : sample->cpus) {
-                const bool counts = known(cpu.busyMhz) && (cpus.empty() || cpus.contains(cpu.cpu));
+                const bool counts = known(cpu.busyMhz) && cpus.contains(cpu.cpu);
                 counted.busyS += counts ? sample->durationS * knownOr(cpu.busyPct, 100) : 0;
             }
         }

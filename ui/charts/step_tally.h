@@ -7,7 +7,7 @@ namespace turboscope {
 /// timeAtSteps() over a span that scrolls: each sample is counted once, however many frames it stays in view.
 class StepTally {
 public:
-    std::vector<StepShare> over(const MachinePtr& machine, std::span<const SamplePtr> samples, const CpuSet& cpus);
+    std::vector<StepShare> over(const MachinePtr& machine, std::span<const SamplePtr> samples, const CpuScope& cpus);
 
 private:
     struct Counted {
@@ -16,7 +16,7 @@ private:
     };
 
     MachinePtr machine_;
-    CpuSet cpus_;
+    CpuScope cpus_ = CpuScope::all();
     std::map<SamplePtr, Counted> counted_;
 };
 

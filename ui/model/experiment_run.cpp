@@ -72,7 +72,7 @@ QString ExperimentRun::progressText() const {
 
 void ExperimentRun::launch() {
     Q_EMIT progressed();
-    loads_.stop({});
+    loads_.stop(CpuScope::all());
     feed_.mark(EventKind::Load, "experiment " + result_.plan.name);
     feed_.setQuiet(true);
     thread_ = std::thread([this, result = result_] { work(result); });

@@ -31,12 +31,12 @@ void RunningLoads::launch(const LoadSpec& spec) {
 }
 
 /// Stops the loads on these CPUs. A built-in load keeps running on its other CPUs. Returns the CPUs that were freed.
-CpuSet RunningLoads::release(const CpuSet& cpus) {
+CpuSet RunningLoads::release(const CpuScope& cpus) {
     CpuSet freed;
     std::vector<LoadSpec> remainders;
     loads_.remove_if([&](const Entry& entry) {
         LoadSpec rest = entry.spec;
-        rest.cpus = cpus.empty() ? CpuSet() : without(rest.cpus, cpus);
+        rest.cpus = without(rest.cpus, cpus.among(rest.cpus));
         if (rest.cpus == entry.spec.cpus) {
             return false;
         }
@@ -72,7 +72,7 @@ void RunningLoads::announce() {
     Q_EMIT changed();
 }
 
-void RunningLoads::stop(const CpuSet& cpus) {
+void RunningLoads::stop(const CpuScope& cpus) {
     if (const CpuSet freed = release(cpus); !freed.empty()) {
         feed_.mark(EventKind::Load, loads_.empty() ? "stop" : "stop on " + describeCpus(freed));
         announce();

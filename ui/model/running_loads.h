@@ -18,8 +18,7 @@ public:
 
     /// Takes the CPUs over from whatever runs there. Throws if it cannot start.
     void start(const LoadSpec& spec);
-    /// On these CPUs, or on all if the set is empty.
-    void stop(const CpuSet& cpus);
+    void stop(const CpuScope& cpus);
 
     [[nodiscard]] bool empty() const { return loads_.empty(); }
     [[nodiscard]] std::vector<LoadSpec> specs() const;
@@ -53,7 +52,7 @@ private:
     void measure();
     void pollCommands();
     void launch(const LoadSpec& spec);
-    CpuSet release(const CpuSet& cpus);
+    CpuSet release(const CpuScope& cpus);
 
     Session& session_;
     LiveFeed& feed_;

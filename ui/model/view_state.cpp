@@ -7,19 +7,19 @@ constexpr double narrowestS = 0.5;
 
 } // namespace
 
-void ViewState::selectCpus(CpuSet cpus) {
+void ViewState::selectCpus(CpuScope cpus) {
     cpus_ = std::move(cpus);
     Q_EMIT changed();
 }
 
 void ViewState::pickCpus(const CpuSet& cpus, bool adding) {
-    CpuSet picked = adding ? cpus_ : CpuSet();
-    if (cpus_ == cpus || (adding && without(cpus, cpus_).empty())) {
-        picked = without(picked, cpus);
+    CpuSet chosen = adding ? picked() : CpuSet();
+    if (picked() == cpus || (adding && without(cpus, picked()).empty())) {
+        chosen = without(chosen, cpus);
     } else {
-        picked.insert(cpus.begin(), cpus.end());
+        chosen.insert(cpus.begin(), cpus.end());
     }
-    selectCpus(std::move(picked));
+    selectCpus(chosen.empty() ? CpuScope::all() : std::move(chosen));
 }
 
 void ViewState::showAll() {

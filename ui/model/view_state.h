@@ -10,10 +10,13 @@ namespace turboscope {
 class ViewState : public QObject {
     Q_OBJECT
 public:
-    /// Empty means all.
-    [[nodiscard]] const CpuSet& cpus() const { return cpus_; }
-    void selectCpus(CpuSet cpus);
-    /// As a click does: selects these alone, or with `adding` as well. Picking what is selected takes it out again.
+    [[nodiscard]] const CpuScope& cpus() const { return cpus_; }
+    /// The CPUs that are highlighted, of which there are none while all are shown.
+    [[nodiscard]] CpuSet picked() const { return cpus_.isAll() ? CpuSet() : cpus_.listed(); }
+    [[nodiscard]] bool isPicked(int cpu) const { return !cpus_.isAll() && cpus_.contains(cpu); }
+    void selectCpus(CpuScope cpus);
+    /// As a click does: selects these alone, or with `adding` as well. Picking what is selected takes it out again, and
+    /// with the last one gone all are shown.
     void pickCpus(const CpuSet& cpus, bool adding);
 
     /// Sets the time span that has data. A file is shown whole, and a live feed by its latest part.
@@ -46,7 +49,7 @@ Q_SIGNALS:
 private:
     void fix(TimeSpan span);
 
-    CpuSet cpus_;
+    CpuScope cpus_ = CpuScope::all();
     TimeSpan extent_{0, 0};
     double widthS_ = 60;
     std::optional<TimeSpan> fixed_;

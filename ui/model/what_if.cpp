@@ -1,6 +1,7 @@
 #include "model/what_if.h"
 
 #include "experiment/trial.h"
+#include "hardware/detect.h"
 #include "model/qt_text.h"
 #include "session/left_changes.h"
 
@@ -82,9 +83,10 @@ QString WhatIf::carryOut(const Action& action, const std::string& mark) {
 
 void WhatIf::act(const Action& action, const std::string& mark) {
     pending_ += action ? 1 : 0;
-    QMetaObject::invokeMethod(&worker_, [this, action, mark, machine = feed_.timeline().machine] {
+    QMetaObject::invokeMethod(&worker_, [this, action, mark, described = feed_.timeline().machine] {
         const QString notice = action ? carryOut(action, mark) : QString();
-        auto knobs = listKnobs(session_.os(), *machine, SettingsReader(session_.os()).read(*machine));
+        const Machine machine = withPresentTops(session_.os(), *described);
+        auto knobs = listKnobs(session_.os(), machine, SettingsReader(session_.os()).read(machine));
         std::vector<ChangeInForce> changes;
         try {
             changes = unlocked() ? session_.control()->changes() : changes;

@@ -119,7 +119,7 @@ void Report::addMachine(const Machine& machine, const Settings& settings) {
     add({translated(QT_TRANSLATE_NOOP("Report", "Settings at the start")), settingFacts(settings)});
 }
 
-Report::Report(const Timeline& timeline, TimeSpan span, const CpuSet& cpus, const ReportText& text, double ratedMhz) {
+Report::Report(const Timeline& timeline, TimeSpan span, const CpuScope& cpus, const ReportText& text, double ratedMhz) {
     const Timeline shared = text.hideTasks ? withoutTasks(timeline) : timeline;
     const Machine& machine = *timeline.machine;
     const auto samples = timeline.history.within(span);
@@ -132,7 +132,7 @@ Report::Report(const Timeline& timeline, TimeSpan span, const CpuSet& cpus, cons
                             .toStdString()
                       : ""});
     if (!samples.empty()) {
-        add({.paragraphs = {(cpus.empty() ? "" : describeCpus(cpus) + ", ") + spanSummary(samples, cpus) + '.'}});
+        add({.paragraphs = {(cpus.isAll() ? "" : describeScope(cpus) + ", ") + spanSummary(samples, cpus) + '.'}});
         chartData_.wantLanes(true);
         const ChartData& data = chartData_.build(shared, span, cpus, ClockFigure::Busy);
         auto charts = makeTimeCharts();

@@ -26,7 +26,7 @@ struct ReportText {
 class Report {
     Q_DECLARE_TR_FUNCTIONS(Report)
 public:
-    Report(const Timeline& timeline, TimeSpan span, const CpuSet& cpus, const ReportText& text,
+    Report(const Timeline& timeline, TimeSpan span, const CpuScope& cpus, const ReportText& text,
            double ratedMhz = missing);
     Report(const Comparison& comparison, const ReportText& text);
     Report(const RecordingComparison& comparison, const ReportText& text);

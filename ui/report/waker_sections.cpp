@@ -8,7 +8,7 @@
 
 namespace turboscope {
 
-Sections wakerSections(const Timeline& timeline, TimeSpan span, const CpuSet& cpus) {
+Sections wakerSections(const Timeline& timeline, TimeSpan span, const CpuScope& cpus) {
     constexpr std::size_t mostCauses = 12;
     const WakersPtr wakers = wakersOver(timeline.history.within(span));
     if (!wakers) {
@@ -23,7 +23,7 @@ Sections wakerSections(const Timeline& timeline, TimeSpan span, const CpuSet& cp
                              : QCoreApplication::translate("Report", "What woke the CPUs, by an estimate"))
                             .toStdString(),
              .table = causesTable(sum, *wakers, cpus),
-             .smallPrint = fmt::format("{}: {}. {}", cpus.empty() ? "All CPUs" : describeCpus(cpus),
+             .smallPrint = fmt::format("{}: {}. {}", cpus.isAll() ? "All CPUs" : describeScope(cpus),
                                        describeWakeRate(sum, wakers->method),
                                        describeWakerMethod(*timeline.machine, *wakers, cpus))},
             {.heading = QCoreApplication::translate("Report", "How long they slept").toStdString(),

@@ -105,7 +105,8 @@ void ChartStack::dropWhatDoesNotFit(const ChartData& frame, std::vector<TimeChar
 
 void ChartStack::present(const Timeline& timeline) {
     builder_.wantLanes(lanes_);
-    const ChartData& frame = builder_.build(timeline, view_.visible(), lanes_ ? CpuSet() : view_.cpus(), figure_);
+    const ChartData& frame =
+        builder_.build(timeline, view_.visible(), lanes_ ? CpuScope::all() : view_.cpus(), figure_);
     addChartsFor(frame);
     std::vector<TimeChart*> shown;
     QStringList absences;

@@ -132,12 +132,12 @@ void CoreTiles::paintEvent(QPaintEvent* /*event*/) {
     for (const Tile& tile : tiles_) {
         detail_ == Detail::Cell ? paintCell(painter, tile) : paintCard(painter, tile);
         const bool selected =
-            std::any_of(tile.cpus.begin(), tile.cpus.end(), [&](int cpu) { return view_.cpus().contains(cpu); });
+            std::any_of(tile.cpus.begin(), tile.cpus.end(), [&](int cpu) { return view_.isPicked(cpu); });
         const bool focused = hasFocus() && &tile == &tiles_[current_];
         if (selected || focused) {
             painter.setPen(QPen(focused ? theme().text : theme().accent, 1, focused ? Qt::DotLine : Qt::SolidLine));
             painter.drawRect(QRectF(tile.area).adjusted(0.5, 0.5, -0.5, -0.5));
-        } else if (!view_.cpus().empty()) {
+        } else if (!view_.cpus().isAll()) {
             painter.fillRect(tile.area, withAlpha(theme().window, 0.25));
         }
     }

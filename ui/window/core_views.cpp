@@ -68,7 +68,7 @@ void CoreViews::addSelectionButtons() {
     buttons_->addWidget(makeLabel(tr("Select"), "muted"));
     add(makeButton(tr("All"), "selectAll",
                    tr("Load every CPU. Click a core's name to choose it; Ctrl and Shift choose more.")),
-        [this] { view_.selectCpus({}); });
+        [this] { view_.selectCpus(CpuScope::all()); });
     add(makeButton(tr("One per core"), "selectOnePerCore", tr("Keep the first thread of each selected core.")),
         &CoreViews::selectOnePerCore);
     for (std::size_t kind = 0; kind < 2; ++kind) {
@@ -90,8 +90,15 @@ void CoreViews::addButton(QPushButton* button) {
 }
 
 void CoreViews::selectOnePerCore() {
-    const CpuSet firsts = onePerCore(*feed_.timeline().machine);
-    view_.selectCpus(view_.cpus().empty() ? firsts : intersection(firsts, view_.cpus()));
+    const Machine& machine = *feed_.timeline().machine;
+    const CpuSet firsts = onePerCore(machine);
+    CpuSet chosen;
+    for (const CpuSet& core : machine.cores()) {
+        if (view_.cpus().overlaps(core)) {
+            chosen.merge(intersection(core, firsts));
+        }
+    }
+    view_.selectCpus(chosen);
 }
 
 void CoreViews::choose(CoreView chosen) {

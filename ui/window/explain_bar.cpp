@@ -32,7 +32,7 @@ ExplainBar::ExplainBar(bool live, bool canTry)
     try_->hide();
     measure_->hide();
     connect(open_, &QPushButton::toggled, this, &ExplainBar::detailsToggled);
-    connect(try_, &QPushButton::clicked, this, [this] { Q_EMIT tryRequested({first_.knob, first_.value, {}}); });
+    connect(try_, &QPushButton::clicked, this, [this] { Q_EMIT tryRequested({first_.knob, first_.value}); });
     connect(measure_, &QPushButton::clicked, this, [this] { Q_EMIT measureRequested(qs(first_.preset)); });
 }
 
@@ -46,7 +46,7 @@ void ExplainBar::present(const Explanation& explanation) {
     const bool nothingToSay = !live_ && explanation.activity == Activity::Idle && first_.cause == Cause::Unknown;
     line_->setText(qs(printable(nothingToSay ? explanation.standing : explanation.headline())));
     if (!first_.knob.empty()) {
-        try_->setText(qs(printable(describeAction({first_.knob, first_.value, {}}))).replace('&', "&&"));
+        try_->setText(qs(printable(describeAction({first_.knob, first_.value}))).replace('&', "&&"));
     }
     try_->setVisible(canTry_ && !first_.knob.empty());
     measure_->setVisible(live_ && !first_.preset.empty());

@@ -186,19 +186,23 @@ Statistic FigureTable::statistic() const {
     return allStatistics.at(statisticBox_->currentIndex());
 }
 
-/// Empty, which means all, if the row for the whole machine is among them.
-CpuSet FigureTable::selectedCpus() const {
+/// All, if the row for the whole machine is among them or no row is selected.
+CpuScope FigureTable::selectedCpus() const {
     CpuSet cpus;
     for (const QItemSelectionRange& range : cpuTable_->selectionModel()->selection()) {
         cpus.insert(cpuModel_->cpus().begin() + range.top(), cpuModel_->cpus().begin() + range.bottom() + 1);
     }
-    return cpus.contains(FigureStatistics::allCpus) ? CpuSet() : cpus;
+    return cpus.empty() || cpus.contains(FigureStatistics::allCpus) ? CpuScope::all() : cpus;
 }
 
 int FigureTable::detailedCpu() const {
     const QModelIndex current = cpuTable_->currentIndex();
     const int cpu = current.isValid() ? cpuModel_->cpus().at(current.row()) : FigureStatistics::allCpus;
-    return view_.cpus().empty() ? FigureStatistics::allCpus : view_.cpus().contains(cpu) ? cpu : *view_.cpus().begin();
+    const CpuSet picked = view_.picked();
+    if (picked.empty()) {
+        return FigureStatistics::allCpus;
+    }
+    return picked.contains(cpu) ? cpu : *picked.begin();
 }
 
 void FigureTable::followMarkedSpan() {
@@ -218,7 +222,7 @@ void FigureTable::showSelection() {
     }
     QItemSelection selection;
     for (int row = 0; row < cpuModel_->rowCount(); ++row) {
-        if (view_.cpus().contains(cpuModel_->cpus()[row])) {
+        if (view_.isPicked(cpuModel_->cpus()[row])) {
             selection.select(cpuModel_->index(row, 0), cpuModel_->index(row, cpuModel_->columnCount() - 1));
         }
     }

@@ -40,7 +40,7 @@ private:
     [[nodiscard]] const FigureStatistics& shownStatistics() const { return markedSpan_ ? marked_ : running_; }
     [[nodiscard]] Statistic statistic() const;
     [[nodiscard]] int detailedCpu() const;
-    [[nodiscard]] CpuSet selectedCpus() const;
+    [[nodiscard]] CpuScope selectedCpus() const;
     void followMarkedSpan();
     void showSelection();
     void fitColumns();

@@ -20,7 +20,7 @@ Tile clockTile(const Explanation& explanation, const Sample& sample) {
     const QString caption = HeadlineFigures::tr("Busy clock");
     if (explanation.activity != Activity::Busy) {
         return {caption,
-                qs(formatClock(meanOver(sample, {}).busyMhz)),
+                qs(formatClock(meanOverAll(sample).busyMhz)),
                 {explanation.activity == Activity::Idle ? HeadlineFigures::tr("idle") : ""},
                 true};
     }

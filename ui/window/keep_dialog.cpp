@@ -64,7 +64,7 @@ void KeepDialog::showFile() {
         Os& os = live_.session.os();
         const MachinePtr machine = live_.session.describe();
         kept = keepSettings(os, *machine, readSettings(os, *machine), changes_,
-                            static_cast<KeepFormat>(format_->currentData().toInt()));
+                            static_cast<KeepFormat>(format_->currentData().toInt()), live_.whatIf.changes());
     } catch (const Error& refusal) {
         kept.warnings = {refusal.what()};
     }

@@ -144,12 +144,12 @@ void startChosenLoad(const Launch& launch, MainWindow& window) {
         if (window.live() != nullptr) {
             requireUsable(*window.feed().timeline().machine, cpus);
         }
-        window.view().selectCpus(cpus);
+        window.view().selectCpus(launch.cpus.empty() ? CpuScope::all() : cpus);
     } else if (window.live() == nullptr) {
         throw UsageError("a capture cannot be loaded");
     } else {
         window.live()->loads.start(
-            {.workload = launch.load, .cpus = cpus.empty() ? window.feed().timeline().machine->usable() : cpus});
+            {.workload = launch.load, .cpus = launch.cpus.empty() ? window.feed().timeline().machine->usable() : cpus});
     }
 }
 
@@ -230,7 +230,7 @@ int runWindow(const Launch& launch) {
     QApplication::setDesktopFileName("org.turboscope.Turboscope");
     applyLooks(launch);
 
-    WindowOptions options{launch.intervalS, launch.readOnly, !writesFiles(launch)};
+    WindowOptions options{launch.intervalS, !writesFiles(launch)};
     if (!launch.intervalS && launch.durationS && *launch.durationS < 1) {
         options.intervalS = std::max(*launch.durationS, shortestIntervalS);
     }

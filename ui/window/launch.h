@@ -20,7 +20,6 @@ struct Launch {
     std::string view;
     bool compact = false;
     bool trayOnly = false;
-    bool readOnly = false;
     std::string load;
     std::string cpus;
     std::optional<double> durationS;

@@ -62,7 +62,7 @@ LoadBar::LoadBar(RunningLoads& loads, const Feed& feed, ViewState& view)
         const auto names = loads_.names();
         const bool here = std::any_of(names.begin(), names.end(),
                                       [&](const auto& entry) { return view_.cpus().contains(entry.first); });
-        loads_.stop(here ? view_.cpus() : CpuSet());
+        loads_.stop(here ? view_.cpus() : CpuScope::all());
     });
     connect(&loads, &RunningLoads::changed, this, &LoadBar::refresh);
     connect(&view, &ViewState::changed, this, &LoadBar::refresh);
@@ -103,8 +103,8 @@ QWidget* LoadBar::makeCommandBox() {
 
 CpuSet LoadBar::targets() const {
     const CpuSet usable = feed_.timeline().machine->usable();
-    const CpuSet both = intersection(usable, view_.cpus());
-    return view_.cpus().empty() ? usable : both.empty() ? view_.cpus() : both;
+    const CpuSet both = view_.cpus().among(usable);
+    return both.empty() ? view_.picked() : both; // Starting a load then says why none of them can be used.
 }
 
 void LoadBar::startWorkload(const std::string& name) {
@@ -142,8 +142,8 @@ void LoadBar::showStatus(const QStringList& texts) {
 }
 
 void LoadBar::refresh() {
-    const QString listed = qs(describeCpus(targets()));
-    const QString cpus = view_.cpus().empty()  ? tr("all CPUs")
+    const QString listed = qs(describeScope(targets()));
+    const QString cpus = view_.cpus().isAll()  ? tr("all CPUs")
                          : listed.size() <= 14 ? listed
                                                : qs(countOf(targets().size(), "CPU"));
     target_->setText(tr("Test load on %1").arg(cpus));

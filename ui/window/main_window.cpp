@@ -97,8 +97,8 @@ MainWindow::~MainWindow() {
 void MainWindow::build() {
     setAcceptDrops(true);
     setWindowIcon(QIcon(":/icons/turboscope.svg"));
-    monitor_ = new MonitorTab(feed(), view_, live(), options_.readOnly);
-    experiments_ = new ExperimentsTab(live(), options_.readOnly);
+    monitor_ = new MonitorTab(feed(), view_, live(), live_ && live_->session.readOnly());
+    experiments_ = new ExperimentsTab(live(), live_ && live_->session.readOnly());
     machine_ = new SectionView(tr("Machine"), 2);
     tabs_ = new QTabWidget;
     tabs_->addTab(monitor_, tr("Monitor"));
@@ -317,7 +317,7 @@ void MainWindow::presentSource() {
     if (latest && latest->gap) {
         return;
     }
-    const ClockSource source = latest ? meanOver(*latest, {}).source : ClockSource::None;
+    const ClockSource source = latest ? meanOverAll(*latest).source : ClockSource::None;
     const bool unlockingHelps = live_ && !machine.privileged && machine.identity.has("aperfmperf");
     const QString spot = tr("Clock: spot readings");
     source_->setTexts(
@@ -373,7 +373,7 @@ ReportMaker MainWindow::reportMaker() const {
     }
     const auto* remote = qobject_cast<const RemoteFeed*>(&feed());
     return [timeline = feed().timeline(), span = view_.marked().value_or(view_.visible()),
-            cpus = monitor_->views().chosen() == CoreView::Lanes && live_ ? CpuSet() : view_.cpus(),
+            cpus = monitor_->views().chosen() == CoreView::Lanes && live_ ? CpuScope::all() : view_.cpus(),
             ratedMhz = monitor_->ratedMhz(), host = remote != nullptr ? remote->host() : ""](ReportText text) {
         text.otherHost = host;
         return std::make_unique<Report>(timeline, span, cpus, text, ratedMhz);

@@ -25,7 +25,6 @@ class TrayIcon;
 
 struct WindowOptions {
     std::optional<double> intervalS;
-    bool readOnly = false;
     bool remembers = true; ///< Reads and keeps the user's layout and choices.
 };
 

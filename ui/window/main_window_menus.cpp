@@ -163,7 +163,7 @@ void MainWindow::addViewMenu() {
               redrawing([&charts](bool on) { charts.showSecondResidency(on); }));
     addSwitch(menu, tr("&What-if panel"), "whatIf", true, [this](bool on) {
         monitor_->showWhatIf(on);
-    })->setVisible(live_ && !options_.readOnly);
+    })->setVisible(live_ && !live_->session.readOnly());
     addChoices(*menu.addMenu(tr("&Theme")), {tr("&System"), tr("&Light"), tr("&Dark")}, remembered("theme").toInt(),
                [this](int i) {
                    applyTheme(static_cast<ThemeChoice>(i));
@@ -173,12 +173,15 @@ void MainWindow::addViewMenu() {
 
 void MainWindow::addToolsMenu() {
     QMenu& menu = *menuBar()->addMenu(tr("&Cores"));
-    addCommand(menu, tr("Select &all"), QKeySequence::SelectAll, [this] { view_.selectCpus({}); });
+    addCommand(menu, tr("Select &all"), QKeySequence::SelectAll, [this] { view_.selectCpus(CpuScope::all()); });
     addCommand(menu, tr("Select &one per core"), {}, [this] { monitor_->views().selectOnePerCore(); });
     addCommand(menu, tr("Select by &list…"), Qt::CTRL | Qt::Key_L, [this] {
         const QString list = QInputDialog::getText(this, tr("Select CPUs"), tr("CPUs, such as 0,2-3:"));
+        if (list.isEmpty()) {
+            return;
+        }
         try {
-            const CpuSet cpus = list.isEmpty() ? view_.cpus() : parseCpuList(list.toStdString());
+            const CpuSet cpus = parseCpuList(list.toStdString());
             const CpuSet absent = without(cpus, feed().timeline().machine->online());
             absent.empty() ? view_.selectCpus(cpus) : tell(tr("Not online: %1.").arg(qs(describeCpus(absent))));
         } catch (const Error& failure) {
@@ -203,7 +206,7 @@ void MainWindow::addToolsMenu() {
                 }
             });
         }
-        addCommand(menu, tr("&Stop all loads"), Qt::Key_Escape, [this] { live_->loads.stop({}); });
+        addCommand(menu, tr("&Stop all loads"), Qt::Key_Escape, [this] { live_->loads.stop(CpuScope::all()); });
         addCommand(menu, tr("Measure the &turbo ladder"), {}, [this] {
             showTab(Tab::Experiments);
             experiments_->runPreset("turbo-ladder");

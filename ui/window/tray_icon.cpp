@@ -54,7 +54,7 @@ void TrayIcon::present(const Timeline& timeline) {
     }
     // The same cores as in the headline.
     const double mhz = Situation(*timeline.machine, *timeline.settings, latest.get()).clockMhz;
-    const QString ghz = qs(formatFixed(knownOr(mhz, meanOver(*latest, {}).busyMhz) / 1000, 1));
+    const QString ghz = qs(formatFixed(knownOr(mhz, meanOverAll(*latest).busyMhz) / 1000, 1));
     if (ghz != std::exchange(shown_, ghz)) {
         sinceDrawn_.start();
         setIcon(iconWithText(ghz));

@@ -102,11 +102,11 @@ TunePage::TunePage(const LiveMachine& live, bool readOnly)
 
 void TunePage::refresh() {
     const std::vector<Knob>& knobs = live_.whatIf.knobs();
-    const auto factors = usualTuningFactors(specOf(request()), *live_.feed.timeline().machine, knobs);
+    const auto factors = offeredTuningFactors(specOf(request()), *live_.feed.timeline().machine, knobs);
     if (factors != factors_) {
-        Strings unticked;
+        std::map<std::string, bool> ticked;
         for (std::size_t i = 0; i < factors_.size(); ++i) {
-            unticked.push_back(knobBoxes_[i]->isChecked() ? "" : factors_[i].name);
+            ticked[factors_[i].name] = knobBoxes_[i]->isChecked();
             delete knobBoxes_[i];
         }
         knobBoxes_.clear();
@@ -117,7 +117,7 @@ void TunePage::refresh() {
                                                  knob.unit.empty() ? "" : " ", knob.unit);
             QCheckBox* box = knobBoxes_.emplace_back(new QCheckBox(qs(printable(text)).replace('&', "&&")));
             box->setObjectName(qs("tune-" + factor.name));
-            box->setChecked(!holds(unticked, factor.name));
+            box->setChecked(ticked.try_emplace(factor.name, isUsuallyTuned(factor)).first->second);
             connect(box, &QCheckBox::toggled, this, &TunePage::followFields);
             knobColumn_->addWidget(box);
         }

@@ -97,8 +97,8 @@ void WakerPanel::present(const Timeline& timeline) {
     constexpr std::size_t mostRows = 40;
     const CpuWakers sum = sumOfWakers(*wakers, view_.cpus(), mostRows);
     const QString rate = qs(describeWakeRate(sum, wakers->method));
-    title_->setTexts({(view_.cpus().empty() ? tr("All CPUs") : qs(describeCpus(view_.cpus()))) + ": " + rate,
-                      qs(countOf(view_.cpus().size(), "CPU")) + ": " + rate});
+    title_->setTexts({(view_.cpus().isAll() ? tr("All CPUs") : qs(describeScope(view_.cpus()))) + ": " + rate,
+                      qs(countOf(view_.cpus().among(machine.online()).size(), "CPU")) + ": " + rate});
     note_->setText(qs(describeWakerMethod(machine, *wakers, view_.cpus())) +
                    (sum.wakeUpsPerS == 0 ? tr(" No sleep ended: a CPU that is always busy has none.") : QString()));
     presentSleeps(machine, sum);

@@ -61,6 +61,7 @@ WhatIfPanel::WhatIfPanel(LiveMachine& live, ViewState& view)
     obstacles_->setMinimumWidth(1); // A long word must not widen the panel.
     notice_->setObjectName("whatIfNotice");
     notice_->setMinimumWidth(1);
+    selectedOnly_->setObjectName("selectedOnly");
     selectedOnly_->setToolTip(plainTip(tr("Applies to the settings that can differ between CPUs.")));
 
     auto* content = new QWidget;
@@ -83,8 +84,9 @@ WhatIfPanel::WhatIfPanel(LiveMachine& live, ViewState& view)
     connect(undoAll_, &QPushButton::clicked, this, &WhatIfPanel::undoAll);
     connect(controls_, &KnobControls::edited, this, [this, &whatIf](const Knob& knob, const std::string& value) {
         const CpuSet online = live_.feed.timeline().machine->online();
-        whatIf.set({knob.name, value,
-                    knob.perCpu && selectedOnly_->isChecked() ? intersection(online, view_.cpus()) : CpuSet()});
+        whatIf.set(
+            {knob.name, value,
+             knob.perCpu && selectedOnly_->isChecked() ? intersection(online, view_.picked()) : CpuScope::all()});
     });
     connect(&whatIf, &WhatIf::changed, this, &WhatIfPanel::present);
     present();
@@ -222,7 +224,7 @@ void WhatIfPanel::measureLastChange() {
     const std::vector<ChangeInForce> changes = changesThatDiffer(live_.whatIf.changes());
     if (const ChangeInForce* last = lastMade(changes, live_.whatIf.knobsAsMade())) {
         Q_EMIT measureRequested(
-            planForChange(*last, *live_.feed.timeline().machine, view_.cpus(), live_.loads.specs()));
+            planForChange(*last, *live_.feed.timeline().machine, view_.picked(), live_.loads.specs()));
     }
 }
 

@@ -31,6 +31,7 @@ CMAKE_OFF=	TURBOSCOPE_TESTS
 PLIST_FILES=	bin/turboscope \
 		bin/turboscope-cli \
 		libexec/turboscope-helper \
+		libexec/turboscope-reader \
 		share/applications/org.turboscope.Turboscope.desktop \
 		share/bash-completion/completions/turboscope \
 		share/bash-completion/completions/turboscope-cli \
@@ -38,9 +39,11 @@ PLIST_FILES=	bin/turboscope \
 		share/man/man1/turboscope-cli.1.gz \
 		share/man/man1/turboscope.1.gz \
 		share/man/man8/turboscope-helper.8.gz \
+		share/man/man8/turboscope-reader.8.gz \
 		share/metainfo/org.turboscope.Turboscope.metainfo.xml \
 		share/mime/packages/org.turboscope.Turboscope.xml \
 		share/polkit-1/actions/org.turboscope.helper.policy \
+		share/polkit-1/actions/org.turboscope.reader.policy \
 		share/turboscope/alerts.yml \
 		share/turboscope/grafana-dashboard.json \
 		share/zsh/site-functions/_turboscope

@@ -101,7 +101,7 @@ TEST(Explainer, TryingItsKnobRemovesTheCause) {
         rig.tuner.set(parseChange(change));
         const Explanation explanation = rig.explainNow();
         ASSERT_THAT(causesIn(explanation), ElementsAre(cause));
-        rig.tuner.set({explanation.findings[0].knob, explanation.findings[0].value, {}});
+        rig.tuner.set({explanation.findings[0].knob, explanation.findings[0].value});
         EXPECT_THAT(causesIn(rig.explainNow()), ElementsAre("at-top"));
     }
 }

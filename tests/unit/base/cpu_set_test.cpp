@@ -25,5 +25,14 @@ TEST(CpuList, IntersectionAndDifferenceDivideASet) {
     EXPECT_EQ(without({0, 1, 4}, {1, 2, 4}), CpuSet{0});
 }
 
+TEST(CpuScope, NoCpuAndAllCpusDiffer) {
+    const CpuScope none{CpuSet()};
+    EXPECT_NE(none, CpuScope::all());
+    EXPECT_EQ(none.among({0, 1}), CpuSet());
+    EXPECT_EQ(CpuScope::all().among({0, 1}), (CpuSet{0, 1}));
+    EXPECT_FALSE(none.overlaps(CpuScope::all()) || CpuScope::all().overlaps(none) || none.includes(CpuSet{0}));
+    EXPECT_TRUE(CpuScope::all().includes(CpuSet{0}) && !CpuScope(CpuSet{0}).includes(CpuScope::all()));
+}
+
 } // namespace
 } // namespace turboscope

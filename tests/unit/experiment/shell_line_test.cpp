@@ -7,7 +7,8 @@ namespace turboscope {
 namespace {
 
 std::string shellOutput(const std::string& line, const std::string& value) {
-    GuardedCommand shell({"/bin/sh", "-c", fillInShellLine(line, {{"v", value}})}, {}, CommandOutput::Capture);
+    GuardedCommand shell({"/bin/sh", "-c", fillInShellLine(line, {{"v", value}})}, CpuScope::all(),
+                         CommandOutput::Capture);
     shell.wait(100);
     return shell.takeOutput();
 }

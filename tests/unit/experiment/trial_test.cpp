@@ -1,19 +1,17 @@
 #include "experiment/trial.h"
 
 #include "experiment/change_effect.h"
-#include "helper/protocol.h"
-#include "session/client_protocol.h"
 #include "support/rig.h"
 
 namespace turboscope {
 namespace {
 
-/// The changes in force after these, as they arrive from the helper.
+/// The changes in force after these.
 std::vector<ChangeInForce> afterSetting(Rig& rig, const Strings& changes) {
     for (const std::string& change : changes) {
         rig.tuner.set(parseChange(change));
     }
-    return changesFromJson(Json::parse(toLine(changesToJson(rig.tuner.changes()))));
+    return rig.tuner.changes();
 }
 
 std::vector<Knob> knobsOn(Rig& rig) {

@@ -1,9 +1,7 @@
 #include "analysis/span_figures.h"
 #include "format/figure_text.h"
-#include "helper/counters_json.h"
 #include "recording/sample_parser.h"
 #include "samples/sample_mean.h"
-#include "session/client_protocol.h"
 #include "support/logs.h"
 #include "text/json_text.h"
 
@@ -110,7 +108,7 @@ TEST(EveryFigure, IsInTheTablesThatItsRowNames) {
         }
         if (!figure.report.title.empty()) {
             const auto tableOf = figure.report.place > idleStatesPlace ? furtherCpuTable : perCpuTable;
-            const Table report = tableOf(oneCoreOfTwoThreads(), std::array{sample}, {}, 8);
+            const Table report = tableOf(oneCoreOfTwoThreads(), std::array{sample}, CpuScope::all(), 8);
             EXPECT_EQ(cellUnder(report.header, report.rows.at(0), figure.report.title),
                       formatFixed(value, figure.report.decimals));
         }
@@ -168,31 +166,6 @@ TEST(EveryFigure, IsInTheDocs) {
     }
 }
 
-TEST(EveryCounter, CrossesTheHelpersProtocol) {
-    HardwareCounters sent{.cpus = {{.reachedTicks = {1, 2, 3, 4}}}, .packages = {{}}, .deviceReadable = true};
-    double next = 10;
-    const auto fill = [&](auto& owner, const auto& fields) {
-        for (const auto& field : fields) {
-            owner.*field.value = ++next;
-        }
-    };
-    fill(sent.cpus[0], cpuCounterFields);
-    fill(sent.packages[0], packageCounterFields);
-    fill(sent, machineCounterFields);
-    const HardwareCounters received = countersFromJson(parseJson(toLine(countersToJson(sent))));
-    const auto expectSame = [](const auto& one, const auto& other, const auto& fields) {
-        for (const auto& field : fields) {
-            EXPECT_EQ(one.*field.value, other.*field.value) << field.key;
-        }
-    };
-    expectSame(received.cpus.at(0), sent.cpus[0], cpuCounterFields);
-    expectSame(received.packages.at(0), sent.packages[0], packageCounterFields);
-    expectSame(received, sent, machineCounterFields);
-    EXPECT_TRUE(received.deviceReadable);
-    EXPECT_THAT(toLine(countersToJson(sent)["cpus"]),
-                testing::StartsWith("[[11.0,12.0,13.0,14.0,15.0,1.0,2.0,3.0,4.0,"));
-}
-
 TEST(Totals, CountACoresWattsOnce) {
     const Sample sample{
         .cpus = {{.cpu = 0, .wakeUpsPerS = 5, .coreWatts = 7}, {.cpu = 1, .wakeUpsPerS = 5, .coreWatts = 7}}};
@@ -203,7 +176,7 @@ TEST(Totals, CountACoresWattsOnce) {
 TEST(Totals, WeighIdleMissesByTheNumberOfEntries) {
     const Sample sample{.cpus = {{.cpu = 0, .wakeUpsPerS = 1, .idleTooDeepPct = 100},
                                  {.cpu = 1, .wakeUpsPerS = 99, .idleTooDeepPct = 0}}};
-    EXPECT_FLOAT_EQ(meanOver(sample, {}).idleTooDeepPct, 1);
+    EXPECT_FLOAT_EQ(meanOverAll(sample).idleTooDeepPct, 1);
 }
 
 TEST(Totals, TheAverageClockCountsIdleTimeThatHasNoClock) {

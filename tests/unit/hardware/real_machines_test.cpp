@@ -259,7 +259,7 @@ TEST(RealMachines, ResidencyBetweenTwoTreesAgreesWithTurbostat) {
         }
         after.time.steadyS = std::max(after.time.steadyS, sleptS);
     }
-    const CpuSample mean = meanOver(computeSample(machine, ClockSource::None, before, after), {});
+    const CpuSample mean = meanOverAll(computeSample(machine, ClockSource::None, before, after));
     const auto log = tabbedRows("turbostat/alderlake-i7-1260p-120s.txt", "Time_Of_Day");
     for (std::size_t state = 0; state < machine.idleStates.size(); ++state) {
         Mean turbostatPct;

@@ -30,23 +30,40 @@ TEST_F(FileJournalTest, TheNextStartPutsBackWhatWasLeft) {
     EXPECT_EQ(std::filesystem::status(folder + "/journal").permissions(), perms::owner_read | perms::owner_write);
 
     FileJournal journal(folder);
-    EXPECT_THAT(Tuner(os, journal).recover(),
-                ElementsAre("turbo back to on", "idle-limit back to C6", "clocksource back to tsc"));
+    EXPECT_EQ(Tuner(os, journal).recover(), "put back what a killed helper had left: turbo back to on, idle-limit back "
+                                            "to C6, clocksource back to tsc");
     EXPECT_EQ(settingsOf(os), found);
     EXPECT_FALSE(changesWereLeft(folder));
     EXPECT_FALSE(changesInForce(folder));
 }
 
 TEST_F(FileJournalTest, KeepsEveryFieldOfAWrite) {
-    const std::vector<Write> writes{{"node", "value", "expected", 2.5, "found", "", "withdrawal", "imposed", "seen"},
-                                    {.node = "only saved"}};
+    const std::vector<JournalEntry> entries{
+        {7, "epp", true, {{"a node\t%", "value", "found\n", "", "imposed", ""}, {.node = "only saved"}}}, {8, "turbo"}};
     FileJournal journal(folder);
     ASSERT_TRUE(journal.lock());
-    journal.save({{parseChange("epp=power@1-2"), "before", writes}});
-    const JournalEntry entry = journal.load().at(0);
-    EXPECT_EQ(entry.change, parseChange("epp=power@1-2"));
-    EXPECT_EQ(entry.before, "before");
-    EXPECT_TRUE(entry.writes == writes);
+    journal.save(entries);
+    EXPECT_TRUE(journal.load() == entries);
+}
+
+TEST_F(FileJournalTest, ARecoveryDoesNotClaimToHaveRestoredAValueThatStays) {
+    for (const char* khz : {"2500000", "1000000"}) {
+        leaveChanges(os, {"turbo=on", "max-mhz=2000"});
+        os.write(policyNode(0, "scaling_max_freq"), khz);
+        os.write(policyNode(1, "scaling_max_freq"), khz);
+        FileJournal journal(folder);
+        EXPECT_THAT(
+            Tuner(os, journal).recover(),
+            testing::EndsWith(fmt::format("turbo back to on, max-mhz is {:.0f}, since a value that was set later stays",
+                                          parseNumber(khz) / 1000)));
+        EXPECT_EQ(os.text(policyNode(0, "scaling_max_freq")), khz);
+    }
+}
+
+TEST_F(FileJournalTest, ARecoveryNamesTheCapThatIsBackAndNotTheOneThatTurboOffShowed) {
+    leaveChanges(os, {"turbo=off", "max-mhz=1500"});
+    FileJournal journal(folder);
+    EXPECT_THAT(Tuner(os, journal).recover(), testing::EndsWith("max-mhz back to 3800"));
 }
 
 TEST_F(FileJournalTest, ASecondInstanceWaitsForItsTurn) {
@@ -63,7 +80,7 @@ TEST_F(FileJournalTest, ASecondInstanceWaitsForItsTurn) {
 
     first.revert("");
     second.set(parseChange("turbo=off"));
-    EXPECT_EQ(second.changes().at(0).before, "on");
+    EXPECT_EQ(second.changes().at(0).found.at(0).value, "on");
 }
 
 TEST_F(FileJournalTest, ASecondInstanceDoesNotTakeAKilledOnesChangesForTheOriginal) {
@@ -86,10 +103,12 @@ TEST_F(FileJournalTest, AFolderThatOthersCouldFillIsRefused) {
     EXPECT_THAT(os.takeWrites(), IsEmpty());
 }
 
-TEST_F(FileJournalTest, ADamagedOrNewerJournalIsNamedAndKept) {
+TEST_F(FileJournalTest, ADamagedOrAnotherReleasesJournalIsNamedAndKept) {
     FileJournal journal(folder);
     ASSERT_TRUE(journal.lock());
-    for (const char* text : {"", R"({"version":1,"chan)", R"({"version":2,"changes":[]})"}) {
+    for (const char* text : {"", R"({"version":1,"changes":[]})", "turboscope-journal 3\tend\n",
+                             "turboscope-journal 2\tchange 1 turbo false", "turboscope-journal 2\tnode x\tend\n",
+                             "turboscope-journal 2"}) {
         const std::string path = scratch.write("run/journal", text);
         EXPECT_THAT(errorOf([&] { Tuner(os, journal).recover(); }), HasSubstr(path));
         EXPECT_EQ(fileText(path), text);

@@ -93,5 +93,22 @@ TEST(KillAtEveryWrite, NeverTurnsHeatIntoALastingCap) {
         [](LinuxBox& os) { EXPECT_THAT(os.requestKhz, testing::Each(testing::Ge(4500000))); });
 }
 
+TEST(KillAtEveryWrite, KeepsLimitsThatTurboOffAndTheCapHide) {
+    killAtEveryWrite<Demo>(
+        "server:2",
+        [](Demo& os) {
+            os.write(policyNode(0, "scaling_max_freq"), "3500000");
+            os.write(policyNode(1, "scaling_min_freq"), "3400000");
+            os.write(noTurboNode, "1");
+        },
+        {"max-mhz=1500", "min-mhz=1000"},
+        [](Demo& os) {
+            os.write(noTurboNode, "0");
+            EXPECT_EQ(os.text(policyNode(0, "scaling_max_freq")), "3500000");
+            EXPECT_EQ(os.text(policyNode(1, "scaling_max_freq")), "3800000");
+            EXPECT_EQ(os.text(policyNode(1, "scaling_min_freq")), "3400000");
+        });
+}
+
 } // namespace
 } // namespace turboscope

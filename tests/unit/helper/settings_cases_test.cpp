@@ -90,7 +90,7 @@ TEST(SettingsCase, ACancelledPasswordDialogLeavesMonitoringRunning) {
     Sampler sampler(os, {});
     const std::atomic<bool> cancelled = false;
     const Strings dismissedPkexec{"/bin/sh", "-c", "exit 126"};
-    EXPECT_EQ(errorOf([&] { const HelperClient helper(dismissedPkexec, cancelled); }),
+    EXPECT_EQ(errorOf([&] { const HelperClient helper({.commands = {dismissedPkexec}}, cancelled); }),
               "not permitted: the password dialog was cancelled");
     os.sleep(1);
     EXPECT_FALSE(sampler.take().gap);

@@ -40,7 +40,8 @@ TEST(Tuner, AFailedRestoreGivesTheMendingCommandAndCanBeTriedAgain) {
     EXPECT_EQ(rig.os.text(clocksourceFolder + "current_clocksource"), "tsc");
 
     rig.os.intercept = {};
-    EXPECT_THAT(Tuner(rig.os, rig.journal).recover(), ElementsAre("smt back to on", "turbo back to on"));
+    EXPECT_EQ(Tuner(rig.os, rig.journal).recover(),
+              "put back what could not be put back earlier: smt back to on, turbo back to on");
     EXPECT_EQ(settingsOf(rig.os), found);
 }
 

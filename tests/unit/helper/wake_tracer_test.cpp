@@ -52,6 +52,7 @@ private:
     public:
         explicit Ring(Records& records) : records_(records) {}
         [[nodiscard]] int descriptor() const override { return -1; }
+        void start() override {}
         bool refresh() override { return true; }
         std::optional<TraceRecord> next() override {
             if (records_.empty()) {
@@ -69,9 +70,11 @@ private:
     class Points : public Tracepoints {
     public:
         explicit Points(ScriptedKernel& kernel) : kernel_(kernel) {}
-        std::string format(std::string_view event) override {
-            return fmt::format("\nID: {}\n{}", kernel_.idOf(event), rawFormat);
+        std::string eventFile(std::string_view event, std::string_view file) override {
+            const std::uint16_t id = kernel_.idOf(event);
+            return file == "id" ? std::to_string(id) : fmt::format("\nID: {}\n{}", id, rawFormat);
         }
+        void readSymbols() override {}
         std::unique_ptr<TraceRing> openRing(int cpu, std::span<const std::uint64_t> /*ids*/,
                                             std::size_t /*bytes*/) override {
             return std::make_unique<Ring>(kernel_.records_[cpu]);
@@ -99,13 +102,22 @@ protected:
         kernel.add(cpu, fromUs, "power/cpu_idle", {.number = 1});
         kernel.add(cpu, fromUs + 50, "power/cpu_idle", {.number = WakeEvent::noNumber});
     }
-    Json totals() {
+    /// The records of each CPU's causes, after its own record if it has lost events.
+    std::map<int, Message> totals() {
         kernel.sleep(1);
-        return tracer.take().at("cpus");
+        std::map<int, Message> byCpu;
+        int cpu = -1;
+        for (const Record& record : tracer.take()) {
+            cpu += record[0] == "cpu" ? 1 : 0;
+            if (record[0] == "cause" || (record[0] == "cpu" && record[2] != "0")) {
+                byCpu[cpu].push_back(record);
+            }
+        }
+        return byCpu;
     }
 
     ScriptedKernel kernel;
-    WakeTracer tracer{kernel};
+    WakeTracer tracer{kernel, OpenTrace(kernel)};
 };
 
 TEST_F(WakeTrace, RingsAreMergedByTimeSoThatEachSideOfAPingPongNamesTheOther) {
@@ -121,9 +133,9 @@ TEST_F(WakeTrace, RingsAreMergedByTimeSoThatEachSideOfAPingPongNamesTheOther) {
         }
         kernel.add(cpu, startUs + 60, "sched/sched_switch", task, names.at(cpu));
     }
-    const Json cpus = totals();
-    EXPECT_EQ(cpus[0]["causes"].dump(), R"([["task","ping",10,"sixteen-letters!",11,-1,10]])");
-    EXPECT_EQ(cpus[1]["causes"].dump(), R"([["task","sixteen-letters!",11,"ping",10,-1,10]])");
+    auto cpus = totals();
+    EXPECT_EQ(cpus[0], (Message{recordOf("cause", "task", "ping", 10, "sixteen-letters!", 11, -1, 10)}));
+    EXPECT_EQ(cpus[1], (Message{recordOf("cause", "task", "sixteen-letters!", 11, "ping", 10, -1, 10)}));
 }
 
 TEST_F(WakeTrace, OfRecordsWithTheSameTimeTheLowerCpusComesFirst) {
@@ -131,16 +143,14 @@ TEST_F(WakeTrace, OfRecordsWithTheSameTimeTheLowerCpusComesFirst) {
     sleeps(1, 100);
     kernel.add(0, 150, "ipi/ipi_send_cpu", {.runningPid = 7, .number = 1});
     sleeps(1, 200);
-    EXPECT_EQ(totals()[1]["causes"].dump(), R"([["ipi","",0,"caller",7,-1,1]])");
+    EXPECT_EQ(totals()[1], (Message{recordOf("cause", "ipi", "", 0, "caller", 7, -1, 1)}));
 }
 
 TEST_F(WakeTrace, ARecordOfNoKnownEventCountsAsLostWithTheSleepThatItInterrupts) {
     sleeps(1, 100);
     kernel.add(1, 160, "never/traced", {});
     sleeps(1, 200);
-    const Json cpu = totals()[1];
-    EXPECT_EQ(cpu["lost"], 1);
-    EXPECT_EQ(cpu["causes"].dump(), "[]");
+    EXPECT_EQ(totals()[1], Message{recordOf("cpu", 1, 1)});
 }
 
 TEST_F(WakeTrace, NothingOfOneWakeUpsCauseIsLeftInTheNext) {
@@ -154,9 +164,10 @@ TEST_F(WakeTrace, NothingOfOneWakeUpsCauseIsLeftInTheNext) {
     kernel.add(1, 360, "timer/hrtimer_expire_entry", {.flags = 8, .function = timerAddress});
     sleeps(1, 400);
     sleeps(1, 500);
-    EXPECT_EQ(totals()[1]["causes"].dump(),
-              R"([["task","called",8,"caller",7,-1,1],["timer","watchdog_timer_fn",0,"",0,-1,1],)"
-              R"(["interrupt","",0,"",0,4,1],["unknown","",0,"",0,-1,1]])");
+    EXPECT_EQ(totals()[1], (Message{recordOf("cause", "task", "called", 8, "caller", 7, -1, 1),
+                                    recordOf("cause", "timer", "watchdog_timer_fn", 0, "", 0, -1, 1),
+                                    recordOf("cause", "interrupt", "", 0, "", 0, 4, 1),
+                                    recordOf("cause", "unknown", "", 0, "", 0, -1, 1)}));
 }
 
 } // namespace

@@ -75,10 +75,11 @@ TEST(KnobRegistry, ATunableIsReadCapturedAndWrittenFromItsDefinitionAlone) {
             EXPECT_TRUE(hasText(capture, node + separator + "captured too\n"));
         }
 
-        const Change change{definition.name, tunable.isSwitch ? "off" : "0", {}};
+        const Change change{definition.name, tunable.isSwitch ? "off" : "0"};
         WritePlan plan{{os, machine, settings}, change, {}, {}};
         definition.planWrites(plan);
-        EXPECT_EQ(plan.writes.at(0).node + '=' + plan.writes[0].value.value_or(""), tunable.nodes.front() + "=0");
+        ASSERT_FALSE(plan.writes.empty());
+        EXPECT_EQ(plan.writes.back().node + '=' + plan.writes.back().value.value_or(""), tunable.nodes.front() + "=0");
     }
 }
 

@@ -135,14 +135,5 @@ TEST(HwpstateIntelWrites, EppAndIdleLimitButNeverTheLevel) {
                 ElementsAre("dev.cpu.0.cx_lowest=C8", "dev.hwpstate_intel.1.epp=50", "dev.hwpstate_intel.0.epp=50"));
 }
 
-TEST(CopyAsCommands, GivesShellLinesOnLinuxAndSysctlLinesOnFreeBsd) {
-    Rig<Demo> onLinux("server:1");
-    onLinux.set("turbo=off");
-    EXPECT_THAT(onLinux.tuner.changes().at(0).commands, ElementsAre("echo 1 | sudo tee " + noTurboNode));
-    Rig<Demo> onFreeBsd("i5-650");
-    onFreeBsd.set("idle-limit=C2@3");
-    EXPECT_THAT(onFreeBsd.tuner.changes().at(0).commands, ElementsAre("dev.cpu.3.cx_lowest=C2"));
-}
-
 } // namespace
 } // namespace turboscope

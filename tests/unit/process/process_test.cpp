@@ -8,7 +8,7 @@ namespace turboscope {
 namespace {
 
 TEST(GuardedCommand, CollectsWhatTheCommandLeftRunning) {
-    GuardedCommand command({"/bin/sh", "-c", "for n in 1 2 3; do sleep 1000 & echo $!; done"}, {},
+    GuardedCommand command({"/bin/sh", "-c", "for n in 1 2 3; do sleep 1000 & echo $!; done"}, CpuScope::all(),
                            CommandOutput::Capture);
     ASSERT_TRUE(command.wait(100));
     const Strings children = wordList(command.takeOutput());
@@ -22,14 +22,14 @@ TEST(GuardedCommand, ItsFailureToStartCanBeForeseen) {
     const ScratchFolder folder;
     for (const std::string& program :
          Strings{"true", "/bin/sh", "no-such-command", folder.path(), folder.write("text", "")}) {
-        GuardedCommand command({program}, {}, CommandOutput::Capture);
+        GuardedCommand command({program}, CpuScope::all(), CommandOutput::Capture);
         EXPECT_EQ(checkRunnable({program}), command.wait(100).value().startError) << program;
     }
 }
 
 TEST(GuardedCommand, AFreshCommandHasNotLeftItsCpus) {
     for (int attempt = 0; attempt < 20; ++attempt) {
-        GuardedCommand command({"sleep", "1000"}, {*affinityOf(0).begin()}, CommandOutput::Capture);
+        GuardedCommand command({"sleep", "1000"}, CpuSet{*affinityOf(0).begin()}, CommandOutput::Capture);
         EXPECT_FALSE(command.leftItsCpus());
     }
 }
@@ -43,7 +43,7 @@ TEST(GuardedCommand, EarlyChecksSeeWhatTheLastCheckCannot) {
     const std::string line =
         fmt::format("taskset -pc {} $$; sleep 0.6; taskset -pc {} $$", *cpus.rbegin(), *cpus.begin());
     for (const bool checkEarly : {false, true}) {
-        GuardedCommand command({"/bin/sh", "-c", line}, {*cpus.begin()}, CommandOutput::Capture, checkEarly);
+        GuardedCommand command({"/bin/sh", "-c", line}, CpuSet{*cpus.begin()}, CommandOutput::Capture, checkEarly);
         EXPECT_EQ(command.wait(100).value().leftItsCpus, checkEarly);
     }
 }

@@ -67,7 +67,7 @@ TEST(GuestData, IdleSharesAddUpAndOnlyRootHasWatts) {
         const Sample user = guestMean(part.name + "-user-idle.tscope");
         EXPECT_GT(root.watts(), 1);
         EXPECT_FALSE(known(user.watts()));
-        EXPECT_TRUE(known(meanOver(user, {}).idleTooDeepPct));
+        EXPECT_TRUE(known(meanOverAll(user).idleTooDeepPct));
         for (const CpuSample& cpu : root.cpus) {
             double totalPct = cpu.busyPct;
             for (const float pct : cpu.reachedPct) {

@@ -1,4 +1,3 @@
-#include "hardware/counter_group.h"
 #include "hardware/detect.h"
 #include "hardware/hardware_reader.h"
 #include "os/native.h"
@@ -158,19 +157,17 @@ TEST(Perf, DeadEventsAreReopened) {
 
 TEST(Perf, CountsTheRealTscOrGivesNothing) {
     Os& os = *nativeOs();
-    CounterGroup group(os, *os.allowedCpus()->begin(), "msr", {{"no-such-event"}, {"tsc"}, {"tsc"}});
-    std::array<double, 3> first{};
-    std::array<double, 3> second{};
-    group.read(first);
+    RawCounters counters(os, EnergyDetail::None);
+    const std::array queries{CounterQuery{CounterSet::Clocks, *os.allowedCpus()->begin()}};
+    std::array<CounterReading, 1> first;
+    std::array<CounterReading, 1> second;
+    counters.read(queries, first);
     os.sleep(0.01);
-    group.read(second);
-    EXPECT_FALSE(known(second[0]));
+    counters.read(queries, second);
     // The event needs privilege, and not every kernel has it. The guest tests always do.
-    const bool opened = group.access() == CounterGroup::Access::Perf;
-    for (const std::size_t i : {1U, 2U}) {
-        EXPECT_EQ(known(second[i]), opened);
-        EXPECT_EQ(second[i] > first[i], opened);
-    }
+    const bool opened = first[0].values[0].has_value();
+    EXPECT_EQ(second[0].values[0].has_value(), opened);
+    EXPECT_EQ(second[0].values[0] > first[0].values[0], opened);
 }
 
 TEST(LiveMonitor, RunsTasksOnItsThreadAndTurnsTheirFailuresIntoNotes) {

@@ -19,14 +19,14 @@ protected:
     [[nodiscard]] std::string unlock(const std::string& chosen = "") const {
         return errorOf([&] {
             HelperClient client(elevatedLaunch("helper", Prompt::Desktop, chosen, {folder.path()}), false);
-            client.revert("");
+            client.release();
         });
     }
 
     [[nodiscard]] std::string tried() const { return fileText(folder.path("log")); }
 
     const ScratchFolder folder;
-    const std::string serve = R"(echo '{"protocol":1}'; read request; echo '{"error":"served"}')";
+    const std::string serve = R"(echo '{"protocol":2}'; read request; echo error served)";
 };
 
 TEST_F(Elevation, TriesTheNextProgramWithoutPromptingOnATerminal) {

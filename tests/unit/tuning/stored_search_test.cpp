@@ -33,7 +33,7 @@ TEST(StoredSearch, TheRecordOfItsEndGivesTheAnswerWhateverTheBudgetAndTheAlgorit
     result.tuning->budgetS = 1;
     result.tuning->algorithm = searchAlgorithm + 1;
     const TuningOutcome outcome = outcomeOf(result);
-    EXPECT_THAT(outcome.winningChanges(), ElementsAre(Change{"max-mhz", "4600", {}}));
+    EXPECT_THAT(outcome.winningChanges(), ElementsAre(Change{"max-mhz", "4600"}));
     EXPECT_EQ(outcome.ranking.at(1).arm, 3);
 }
 

@@ -31,7 +31,7 @@ TEST(Tuning, WithinGivesTheLeastEnergyThatIsFastEnough) {
     for (const auto& [withinPct, cap] : {std::pair(5.0, "4600"), {12.0, "4400"}, {double{missing}, "3000"}}) {
         const TuningOutcome outcome =
             outcomeOf(Rig("hybrid").tune({.plan = plan, .goal = Goal::Energy, .withinPct = withinPct}));
-        EXPECT_THAT(outcome.winningChanges(), ElementsAre(Change{"max-mhz", cap, {}})) << withinPct;
+        EXPECT_THAT(outcome.winningChanges(), ElementsAre(Change{"max-mhz", cap})) << withinPct;
     }
     EXPECT_FALSE(outcomeOf(Rig("hybrid").tune({.plan = plan, .withinPct = 2})).hasWinner());
 }
@@ -56,7 +56,7 @@ TEST(Tuning, ATightBudgetStillTakesOutIdleChanges) {
 
 TEST(Tuning, TheUsualCapsFollowTheLimitOnTime) {
     const TuningOutcome outcome = outcomeOf(Rig("hybrid").tune({.plan = {.cpus = "0"}, .withinPct = 5}));
-    EXPECT_THAT(outcome.winningChanges(), Contains(Change{"max-mhz", "4600", {}}));
+    EXPECT_THAT(outcome.winningChanges(), Contains(Change{"max-mhz", "4600"}));
 }
 
 TEST(Tuning, ACancelledSearchClaimsNothingAndResumesWithoutARepeat) {

@@ -64,12 +64,15 @@ TEST(GuardedCommand, GivesStatusesAsAShellDoes) {
                                                                             {{"sh", "-c", "kill $$"}, 128 + SIGTERM},
                                                                             {{"/nonexistent"}, 127},
                                                                             {{"/"}, 126}}) {
-        EXPECT_EQ(GuardedCommand(words, {}, CommandOutput::Capture).wait(60).value_or(CommandExit()).status, status);
+        EXPECT_EQ(
+            GuardedCommand(words, CpuScope::all(), CommandOutput::Capture).wait(60).value_or(CommandExit()).status,
+            status);
     }
 }
 
 TEST(GuardedCommand, KeepsTheEndOfAFloodOfOutput) {
-    GuardedCommand command({"sh", "-c", "yes | head -c 5000000; echo end >&2"}, {}, CommandOutput::Capture);
+    GuardedCommand command({"sh", "-c", "yes | head -c 5000000; echo end >&2"}, CpuScope::all(),
+                           CommandOutput::Capture);
     ASSERT_TRUE(command.wait(60));
     const std::string output = command.takeOutput();
     EXPECT_TRUE(output.ends_with("y\nend\n"));
@@ -79,7 +82,8 @@ TEST(GuardedCommand, KeepsTheEndOfAFloodOfOutput) {
 TEST(GuardedCommand, TakesItsGrandchildrenWithIt) {
     pid_t grandchild = 0;
     {
-        GuardedCommand command({"sh", "-c", "(sleep 600 & echo $!); sleep 600"}, {}, CommandOutput::Capture);
+        GuardedCommand command({"sh", "-c", "(sleep 600 & echo $!); sleep 600"}, CpuScope::all(),
+                               CommandOutput::Capture);
         for (int waits = 0; waits < 3000 && grandchild == 0; ++waits) {
             command.wait(0.01);
             grandchild = static_cast<pid_t>(parseUnsigned(command.takeOutput()).value_or(0));

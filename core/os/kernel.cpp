@@ -1,10 +1,10 @@
-#include "os/os.h"
+#include "os/kernel.h"
 
 #include "base/missing.h"
 
 namespace turboscope {
 
-std::optional<std::string> Os::read(const std::string& name) {
+std::optional<std::string> KernelReader::read(const std::string& name) {
     const auto node = open(name);
     const auto content = node ? node->read() : std::nullopt;
     return content ? std::optional(std::string(trim(*content))) : std::nullopt;

@@ -6,10 +6,9 @@ namespace turboscope {
 
 struct ChangeInForce {
     Change change;
-    std::string before;             ///< The knob's value as it was found, for display.
-    Strings commands;               ///< What would make it last.
+    bool wrote = false;             ///< False if every node held its value already.
     std::string overwritten;        ///< Says so, and names the likely daemon, if someone has written over it.
-    std::vector<ValueOnCpus> found; ///< The knob's values as they were found.
+    std::vector<ValueOnCpus> found; ///< The knob's values as they were found, where no other change hid them.
     double highestFound = missing;  ///< The top of the knob's range then.
 };
 
@@ -25,14 +24,13 @@ inline void allowRangesFound(std::vector<Knob>& knobs, const std::vector<ChangeI
     }
 }
 
-/// Changes settings and puts them back: in this process for a simulated machine, else through the helper.
+/// Changes settings and puts them back.
 class Control {
 public:
     virtual ~Control() = default;
     /// Makes the change whole, or throws and leaves all as it was.
     virtual void set(const Change& change) = 0;
-    /// Of one knob, or of all if `knob` is empty. Throws an Error with the commands to type if a node cannot be
-    /// restored.
+    /// Of one knob, or of all if `knob` is empty. Throws an Error with the next step if a node cannot be restored.
     virtual void revert(const std::string& knob) = 0;
     virtual std::vector<ChangeInForce> changes() = 0;
 };

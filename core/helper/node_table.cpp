@@ -1,0 +1,135 @@
+#include "helper/node_table.h"
+
+#include <fnmatch.h>
+
+namespace turboscope {
+namespace {
+
+using enum Allowed;
+using enum Restore;
+
+// clang-format off
+constexpr auto linuxRules = std::to_array<NodeRule>({
+    {"/sys/devices/system/cpu/smt/control",                      Words, "on off"},
+    {"/sys/devices/system/cpu/intel_pstate/no_turbo",            Words, "0 1"},
+    {"/sys/devices/system/cpu/cpufreq/boost",                    Words, "0 1"},
+    {"/sys/devices/system/cpu/cpufreq/policy#/boost",            Words, "0 1"},
+    {"/sys/devices/system/cpu/cpufreq/policy#/scaling_governor", SiblingWords, "scaling_available_governors"},
+    {"/sys/devices/system/cpu/cpufreq/policy#/energy_performance_preference",
+        Words, "performance balance_performance balance_power power", WithoutRemark},
+    {"/sys/devices/system/cpu/cpufreq/policy#/scaling_max_freq", Range, "", Cap, 1, 1e8},
+    {"/sys/devices/system/cpu/cpufreq/policy#/scaling_min_freq", Range, "", Floor, 1, 1e8},
+    {"/sys/devices/system/cpu/cpu#/cpuidle/state#/disable",      Words, "0 1"},
+    {"/sys/devices/system/clocksource/clocksource#/current_clocksource",
+        SiblingWords, "available_clocksource", Override},
+    {"/sys/firmware/acpi/platform_profile",                      SiblingWords, "platform_profile_choices"},
+    // A higher limit could overload the cooling or the power supply.
+    {"/sys/class/powercap/intel-rapl:#/constraint_#_power_limit_uw",      NotRaised, "", AsFound, 1e6},
+    {"/sys/class/powercap/intel-rapl-mmio:#/constraint_#_power_limit_uw", NotRaised, "", AsFound, 1e6},
+
+    // What the kernel resets when one of those is written.
+    {"/sys/devices/system/cpu/cpu#/online"},
+    {"/sys/devices/system/cpu/cpu#/power/energy_perf_bias"},
+    {"/sys/devices/system/cpu/cpu#/power/pm_qos_resume_latency_us"},
+    {"/sys/devices/system/cpu/intel_pstate/min_perf_pct"},
+    {"/sys/devices/system/cpu/cpufreq/policy#/scaling_setspeed"},
+    {"/sys/devices/system/cpu/cpufreq/*conservative/*", None, "", IfStillThere},
+    {"/sys/devices/system/cpu/cpufreq/*ondemand/*",     None, "", IfStillThere},
+    {"/sys/devices/system/cpu/cpufreq/*schedutil/*",    None, "", IfStillThere},
+    {"/proc/irq/#/smp_affinity_list",                   None, "", IfStillThere},
+    {"/sys/fs/cgroup/*/cpuset.cpus",                    None, "", IfStillThere},
+});
+
+constexpr auto freeBsdRules = std::to_array<NodeRule>({
+    {"dev.cpu.#.freq",            Range, "", AsFound, 1, 1e5},
+    {"dev.cpu.#.cx_lowest",       Words, "C1 C2 C3 C4 C5 C6 C7 C8"},
+    {"dev.hwpstate_intel.#.epp",  Range, "", AsFound, 0, 255},
+    {"dev.hwpstate_amd.#.epp",    Range, "", AsFound, 0, 255},
+    {"kern.timecounter.hardware", Timers, "kern.timecounter.choice"},
+    {"kern.eventtimer.timer",     Timers, "kern.eventtimer.choice"},
+    {"kern.eventtimer.periodic",  Words, "0 1"},
+    {"kern.eventtimer.idletick",  Words, "0 1"},
+    // The tunables of sys/kern/sched_ule.c, under kern.sched or kern.sched.ule. It divides by those that start at 1.
+    {"kern.sched*.affinity",         Range, "", AsFound, 0, 1e5},
+    {"kern.sched*.balance",          Range, "", AsFound, 0, 1},
+    {"kern.sched*.balance_interval", Range, "", AsFound, 1, 1e5},
+    {"kern.sched*.idlespins",        Range, "", AsFound, 0, 1e5},
+    {"kern.sched*.idlespinthresh",   Range, "", AsFound, 0, 1e5},
+    {"kern.sched*.interact",         Range, "", AsFound, 0, 1e5},
+    {"kern.sched*.preempt_thresh",   Range, "", AsFound, 0, 255},
+    {"kern.sched*.slice",            Range, "", AsFound, 1, 1e5},
+    {"kern.sched*.steal_idle",       Range, "", AsFound, 0, 1},
+    {"kern.sched*.steal_thresh",     Range, "", AsFound, 0, 1e5},
+});
+// clang-format on
+
+/// With # in place of each number.
+std::string shapeOfNode(const std::string& node) {
+    std::string shape;
+    for (const char c : node) {
+        if (c < '0' || c > '9') {
+            shape += c;
+        } else if (!shape.ends_with('#')) {
+            shape += '#';
+        }
+    }
+    return shape;
+}
+
+} // namespace
+
+const NodeRule* findRule(Platform platform, const std::string& node) {
+    // A * matches slashes too, so it must not be able to lead out of its folder.
+    if (hasText(node + '/', "/../") || hasText(node, "#")) {
+        return nullptr;
+    }
+    const std::string shape = shapeOfNode(node);
+    using Rules = std::span<const NodeRule>;
+    for (const NodeRule& rule : platform == Platform::Linux ? Rules(linuxRules) : Rules(freeBsdRules)) {
+        if (fnmatch(std::string(rule.pattern).c_str(), shape.c_str(), 0) == 0) {
+            return &rule;
+        }
+    }
+    return nullptr;
+}
+
+bool allowsValue(KernelReader& kernel, const NodeRule& rule, const std::string& node, const std::string& found,
+                 const std::string& value) {
+    // The kernel would read a leading 0 as octal.
+    const bool plainNumber = value == std::to_string(parseUnsigned(value).value_or(0));
+    const double number = parseNumber(value);
+    switch (rule.allowed) {
+    case Words: return holds(words(rule.words), value);
+    case SiblingWords: return holds(wordList(kernel.text(siblingOf(node, rule.words))), value);
+    case Timers: return holds(freeBsdTimers(kernel.text(std::string(rule.words))), value);
+    case Range: return plainNumber && number >= rule.lowest && number <= rule.highest;
+    case NotRaised: return plainNumber && number >= rule.lowest && number <= parseNumber(found);
+    case None: break;
+    }
+    return false;
+}
+
+std::string restoringValue(KernelReader& kernel, const NodeRule& rule, const std::string& node,
+                           const std::string& found) {
+    if (rule.restore == Override && kernel.text(siblingOf(node, rule.words)).starts_with(found + ' ')) {
+        return ""; // See current_clocksource_store() in kernel/time/clocksource.c.
+    }
+    return rule.restore == WithoutRemark ? found.substr(0, found.find('(')) : found;
+}
+
+std::string siblingOf(const std::string& node, std::string_view file) {
+    return node.substr(0, node.rfind('/') + 1).append(file);
+}
+
+Strings freeBsdTimers(const std::string& text) {
+    Strings names;
+    for (std::string_view entry : words(text, ")")) {
+        const std::string_view name = trim(takeUntil(entry, '('));
+        if (parseNumber(entry) >= 0) {
+            names.emplace_back(name);
+        }
+    }
+    return names;
+}
+
+} // namespace turboscope
