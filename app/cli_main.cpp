@@ -58,8 +58,8 @@ public:
 private:
     void protectInputs() const {
         // The words of a command may name its program or its data. A preset's name is no file.
-        Strings inputs = given_.command;
-        inputs.insert(inputs.end(), given_.machine.captures.begin(), given_.machine.captures.end());
+        std::for_each(given_.command.begin(), given_.command.end(), protectInputsNamedIn);
+        Strings inputs = given_.machine.captures;
         for (const std::string& operand : given_.operands) {
             if (name_ != "experiment" || !holds(presetNames(), operand)) {
                 inputs.push_back(operand);

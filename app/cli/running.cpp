@@ -4,6 +4,7 @@
 #include "experiment/measured_ladder.h"
 #include "experiment/redactor.h"
 #include "experiment/shown_lines.h"
+#include "files/input_files.h"
 #include "process/signals.h"
 #include "text/quantities.h"
 #include "tuning/tuning_text.h"
@@ -71,7 +72,20 @@ void tellWhatRuns(const Arguments& arguments, const Result& result) {
     }
 }
 
+void protectInputsOf(const Plan& plan) {
+    Strings texts = plan.command;
+    texts.insert(texts.end(), {plan.shellCommand, plan.prepare});
+    for (const Factor& factor : plan.factors) {
+        texts.insert(texts.end(), factor.values.begin(), factor.values.end());
+    }
+    std::for_each(texts.begin(), texts.end(), protectInputsNamedIn);
+}
+
 void runAndSave(Session& session, Result& result, const std::string& path, IfExists ifExists) {
+    if (ifExists == IfExists::Replace) {
+        protectInputsOf(result.plan);
+        checkNotInput(path);
+    }
     const auto arms = armsOf(Redactor().result(result).plan);
     const std::size_t runsBefore = result.runs.size();
     const auto run = [&](Control* control) {

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "text/shell_tokens.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include <filesystem>
 #include <mutex>
 #include <set>
+#include <utility>
 
 namespace turboscope {
 namespace {
@@ -47,6 +49,22 @@ void protectInput(const std::string& path) {
         ProtectedPaths& inputs = protectedPaths();
         const std::lock_guard guard(inputs.mutex);
         inputs.paths.insert(std::filesystem::absolute(path, ignored));
+    }
+}
+
+void protectInputsNamedIn(const std::string& text) {
+    constexpr int deepestLine = 4; // As in sh -c 'sh -c "..."'.
+    std::set<std::string> level{text};
+    for (int depth = 0; depth <= deepestLine; ++depth) {
+        for (const std::string& each : std::exchange(level, {})) {
+            protectInput(each);
+            protectInput(each.substr(each.find('=') + 1));
+            for (ShellToken& token : shellTokens(each)) {
+                if (token.kind == ShellToken::Kind::Word && token.text != each) {
+                    level.insert(std::move(token.text));
+                }
+            }
+        }
     }
 }
 

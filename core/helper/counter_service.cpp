@@ -5,7 +5,7 @@
 namespace turboscope {
 namespace {
 
-/// One counter has one spelling, and is read once. Otherwise a single request could sample it as fast as it liked.
+/// A query is answered once. Otherwise a single request could sample a counter as fast as it liked.
 std::vector<CounterQuery> parseQueries(const Message& request) {
     constexpr std::uint64_t mostFiles = 1024;
     std::vector<CounterQuery> queries;

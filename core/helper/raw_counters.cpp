@@ -53,6 +53,7 @@ std::uint64_t energyStep(const CounterQuery& query) {
 void RawCounters::prepare(const CpuSet& /*cpus*/) {
     groups_.clear();
     files_.clear();
+    energyOwners_.clear();
 }
 
 RawCounters::OpenGroup* RawCounters::findGroup(const CounterQuery& query) {
@@ -157,13 +158,34 @@ CounterReading RawCounters::readPromptly(const CounterQuery& query) {
     return quickest;
 }
 
+/// The same query on the first CPU of the core or the package whose energy it counts.
+CounterQuery RawCounters::ownerOfEnergy(CounterQuery query) {
+    const auto [owner, added] = energyOwners_.try_emplace(query, query.cpu);
+    if (added && query.set != CounterSet::ZoneEnergy) {
+        const bool ofCore = query.set == CounterSet::CoreEnergy || query.index == msr::amdCoreEnergy;
+        const std::string list = kernel_.text(
+            fmt::format("{}/cpu{}/topology/{}_siblings_list", cpuFolder, query.cpu, ofCore ? "thread" : "core"));
+        owner->second = static_cast<int>(parseUnsigned(list.substr(0, list.find_first_of(",-"))).value_or(query.cpu));
+    }
+    query.cpu = owner->second;
+    return query;
+}
+
 void RawCounters::read(std::span<const CounterQuery> queries, std::span<CounterReading> readings) {
+    // Through each of its CPUs, one request could sample a package's energy many times.
+    std::map<CounterQuery, std::size_t> energiesRead;
     for (std::size_t i = 0; i < queries.size(); ++i) {
         const CounterQuery& query = queries[i];
         const std::uint64_t step = energyStep(query);
         if (step != 0 && energy_ == EnergyDetail::None) {
             readings[i] = {};
             continue;
+        }
+        if (step != 0 && energy_ == EnergyDetail::Coarse) {
+            if (const auto [first, added] = energiesRead.emplace(ownerOfEnergy(query), i); !added) {
+                readings[i] = readings[first->second];
+                continue;
+            }
         }
         const bool ofClocks = query.set == CounterSet::Clocks || query.set == CounterSet::ClockRegisters;
         readings[i] = ofClocks ? readPromptly(query) : readOnce(query);

@@ -80,6 +80,7 @@ private:
 
     CounterReading readOnce(const CounterQuery& query);
     CounterReading readPromptly(const CounterQuery& query);
+    CounterQuery ownerOfEnergy(CounterQuery query);
     OpenGroup* findGroup(const CounterQuery& query);
     void readGroup(const CounterQuery& query, CounterReading& reading);
     std::optional<std::uint64_t> readFile(const CounterQuery& query);
@@ -88,6 +89,7 @@ private:
     EnergyDetail energy_;
     std::map<CounterQuery, OpenGroup> groups_;
     std::map<CounterQuery, std::unique_ptr<Node>> files_;
+    std::map<CounterQuery, int> energyOwners_;
     bool lostEvents_ = false;
 };
 

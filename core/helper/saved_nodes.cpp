@@ -27,6 +27,18 @@ bool isOverwritten(KernelReader& kernel, const SavedNode& saved) {
     return !hidden && !(distance(*now) <= distance(*saved.seen));
 }
 
+/// Under the performance governor, the driver shows the EPP as "performance" and refuses another, but intel_pstate
+/// keeps ours for the next governor.
+bool isHiddenEpp(KernelReader& kernel, const SavedNode& saved) {
+    return saved.value && saved.node.ends_with("/energy_performance_preference") &&
+           kernel.text(siblingOf(saved.node, "scaling_governor")) == "performance" &&
+           kernel.text(siblingOf(saved.node, "scaling_driver")) != "intel_cpufreq";
+}
+
+SavedNode governorBeside(const SavedNode& saved, const std::string& governor) {
+    return {.node = siblingOf(saved.node, "scaling_governor"), .found = governor, .restore = governor};
+}
+
 bool restoreNode(Kernel& kernel, const SavedNode& saved, SharedTimeout& timeout) {
     const Restore kind = restoreOf(kernel, saved);
     const bool isLimit = kind == Restore::Cap || kind == Restore::Floor;
@@ -94,12 +106,19 @@ void findOutWhoSetCaps(Kernel& kernel, std::vector<SavedNode>& nodes) {
 
 bool dropOverwritten(KernelReader& kernel, std::vector<SavedNode>& nodes) {
     // If someone has replaced our whole change with one of their own, its side effects are theirs too.
-    const bool replaced = std::all_of(nodes.begin(), nodes.end(), [&](const SavedNode& saved) {
-        return !saved.value || (isOverwritten(kernel, saved) && kernel.read(saved.node) != saved.found);
-    });
+    const bool wrote = std::any_of(nodes.begin(), nodes.end(), [](auto& each) { return each.value.has_value(); });
+    const bool replaced =
+        wrote && std::all_of(nodes.begin(), nodes.end(), [&](const SavedNode& saved) {
+            return !saved.value || (isOverwritten(kernel, saved) && kernel.read(saved.node) != saved.found);
+        });
     bool anyStays = false;
     std::vector<SavedNode> ours;
     for (SavedNode saved : nodes) {
+        if (isHiddenEpp(kernel, saved)) {
+            saved.seen.reset();
+            ours.insert(ours.end(), {governorBeside(saved, "performance"), saved, governorBeside(saved, "powersave")});
+            continue;
+        }
         if (isOverwritten(kernel, saved)) {
             const std::string now = kernel.text(saved.node);
             anyStays = anyStays || (saved.value && now != saved.found);

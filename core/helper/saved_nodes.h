@@ -32,7 +32,7 @@ void findOutWhoSetCaps(Kernel& kernel, std::vector<SavedNode>& nodes);
 
 /// Drops the nodes that someone else has written since, whose values are to stay, and says whether we had written any
 /// of those. This is decided and journalled before the first node is restored, because restoring one may change
-/// another.
+/// another. An EPP that someone's performance governor hides gets a switch of the governor around it.
 bool dropOverwritten(KernelReader& kernel, std::vector<SavedNode>& nodes);
 
 /// Restores the nodes, last first. Returns those that could not be restored.

@@ -122,15 +122,41 @@ std::vector<JournalEntry>::iterator JournallingWriter::findEntry(std::uint32_t i
     return std::find_if(entries_.begin(), entries_.end(), [&](const JournalEntry& entry) { return entry.id == id; });
 }
 
+/// A later change that found this one's value in a node would bring it back for good.
+void JournallingWriter::handOverToLaterChanges(std::vector<JournalEntry>::iterator entry) {
+    std::map<std::string_view, const SavedNode*> written;
+    for (const SavedNode& saved : entry->nodes) {
+        if (saved.value) {
+            written.emplace(saved.node, &saved);
+        }
+    }
+    for (JournalEntry& later : std::span(entry + 1, entries_.end())) {
+        for (SavedNode& theirs : later.nodes) {
+            const auto ours = written.find(theirs.node);
+            if (ours != written.end() && theirs.found == ours->second->seen.value_or(theirs.found)) {
+                theirs.found = ours->second->found;
+                theirs.restore = ours->second->restore;
+            }
+        }
+    }
+}
+
 /// Nodes that cannot be restored stay in the journal, for another try.
 UndoReport JournallingWriter::undoEntry(std::vector<JournalEntry>::iterator entry) {
+    handOverToLaterChanges(entry);
+    const std::vector<SavedNode> settled = entry->nodes;
     UndoReport report{entry->knob, entry->stuck, dropOverwritten(kernel_, entry->nodes), {}};
     saveIgnoringErrors();
     findOutWhoSetCaps(kernel_, entry->nodes);
     saveIgnoringErrors();
     entry->nodes = restoreNodes(kernel_, entry->nodes);
     entry->stuck = true;
-    for (const SavedNode& saved : entry->nodes) {
+    for (SavedNode& saved : entry->nodes) {
+        // What someone sets before the next try is to stay. The files of an offline CPU cannot be read.
+        const auto earlier = std::find_if(settled.begin(), settled.end(),
+                                          [&](const SavedNode& each) { return each.node == saved.node; });
+        saved.seen = kernel_.read(saved.node);
+        saved.seen = saved.seen || earlier == settled.end() ? saved.seen : earlier->seen;
         report.stuck.emplace(report.stuck.begin(), saved.node, saved.restore);
     }
     if (entry->nodes.empty()) {

@@ -61,6 +61,7 @@ public:
 private:
     SavedNode checkAndRead(const NodeRequest& request);
     std::vector<JournalEntry>::iterator findEntry(std::uint32_t id);
+    void handOverToLaterChanges(std::vector<JournalEntry>::iterator entry);
     UndoReport undoEntry(std::vector<JournalEntry>::iterator entry);
     std::vector<UndoReport> undoAll();
     void saveIgnoringErrors();

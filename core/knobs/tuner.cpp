@@ -284,9 +284,13 @@ std::vector<ChangeInForce> Tuner::changes() {
         ChangeInForce change = entry->inForce;
         if (const std::string node = overwrittenNode(os_, entry->writes, entry->alreadySet, covered); !node.empty()) {
             const Strings daemons = runningDaemons(os_);
-            change.overwritten = fmt::format(
-                "{} was overwritten with {} by {}", change.change.knob, quote(os_.text(node)),
-                daemons.empty() ? "the kernel or another program" : "a daemon, probably " + join(daemons, " or "));
+            // A clock limit also reads lower while another limit is below it.
+            const std::string how = node.ends_with("_freq")
+                                        ? fmt::format("or held at {:.0f} MHz", os_.number(node) / 1000)
+                                        : "with " + quote(os_.text(node));
+            change.overwritten = fmt::format("{} was overwritten {} by {}", change.change.knob, how,
+                                             daemons.empty() ? "the kernel or another program"
+                                                             : "a daemon, probably " + join(daemons, " or "));
         }
         inForce.insert(inForce.begin(), std::move(change));
     }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "text/home_folders.h"
+#include "text/secrets.h"
 #include "text/shell_tokens.h"
 
 #include <fmt/format.h>
@@ -12,8 +13,6 @@
 
 namespace turboscope {
 namespace {
-
-constexpr std::string_view variableCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
 /// `list` has a space between its words.
 bool isOneOf(std::string_view word, std::string_view list) {
@@ -27,22 +26,6 @@ bool isVariableName(std::string_view name) {
 
 bool isInCapitals(std::string_view name) {
     return std::none_of(name.begin(), name.end(), [](unsigned char c) { return std::islower(c) != 0; });
-}
-
-/// "API_KEY" for "--api-key" or "https://host/?api_key".
-std::string variableNamedBy(std::string_view text) {
-    std::string name = replaceAll(std::string(text), "-", "_");
-    name.erase(0, name.find_last_not_of(variableCharacters) + 1);
-    name.erase(0, name.find_first_not_of("_0123456789"));
-    std::transform(name.begin(), name.end(), name.begin(), [](unsigned char c) { return std::toupper(c); });
-    return name;
-}
-
-bool namesSecret(std::string_view text) {
-    const std::string name = variableNamedBy(text);
-    const auto endings =
-        words("TOKEN SECRET PASSWORD PASSWD PASSPHRASE CREDENTIALS APIKEY API_KEY ACCESS_KEY SECRET_KEY PRIVATE_KEY");
-    return std::any_of(endings.begin(), endings.end(), [&](std::string_view end) { return name.ends_with(end); });
 }
 
 /// A word such as NAME=value, --env=NAME=value or --token=value.
@@ -101,12 +84,23 @@ bool hasQuotedDollar(const ShellToken& word) {
     });
 }
 
-std::string_view homeVariableIn(const ShellPiece& piece) {
+/// A reference to the variable that a shell expands in the middle of this piece.
+std::string referenceIn(const ShellPiece& piece, std::string_view variable) {
     switch (piece.kind) {
-    case ShellPiece::Kind::SingleQuoted: return R"('"$HOME"')";
-    case ShellPiece::Kind::DoubleQuoted: return "${HOME}";
-    default: return R"("$HOME")";
+    case ShellPiece::Kind::SingleQuoted: return fmt::format(R"('"${}"')", variable);
+    case ShellPiece::Kind::DoubleQuoted: return fmt::format("${{{}}}", variable);
+    default: return fmt::format(R"("${}")", variable);
     }
+}
+
+std::string withoutInlineSecrets(const ShellPiece& piece) {
+    if (piece.kind == ShellPiece::Kind::Substitution) {
+        return piece.source;
+    }
+    return replaceInlineSecrets(piece.source, [&](std::string_view secret, const std::string& name) {
+        const bool refers = piece.kind != ShellPiece::Kind::SingleQuoted && holds(secret, '$');
+        return refers ? std::string(secret) : referenceIn(piece, name);
+    });
 }
 
 /// What the words so far say about the next word of a command.
@@ -121,6 +115,7 @@ struct CommandSoFar {
     Place place = Place::Start;
     std::string previous;
     bool hasShell = false;
+    bool hasCurl = false;
     bool takesLines = false;
     bool launches = false; ///< It starts a program elsewhere, with options that we do not know.
 
@@ -129,6 +124,8 @@ struct CommandSoFar {
         return (hasShell && (dashC || previous == "--command")) || (place == Place::Environment && previous == "-S") ||
                (takesLines && holds(text, ' '));
     }
+
+    [[nodiscard]] bool expectsLogin() const { return hasCurl && isOneOf(previous, "-u --user -U --proxy-user"); }
 
     void follow(const std::string& text) {
         const std::string program = text.substr(text.rfind('/') + 1);
@@ -144,6 +141,7 @@ struct CommandSoFar {
             place = Place::Arguments;
         }
         hasShell = hasShell || isOneOf(program, "sh ash bash dash ksh mksh zsh csh tcsh fish su runuser flock script");
+        hasCurl = hasCurl || program == "curl";
         takesLines = takesLines || isOneOf(program, "ssh eval watch hyperfine");
         launches = launches || isOneOf(program, "ssh docker podman kubectl flatpak systemd-run srun mpirun");
         previous = text;
@@ -231,6 +229,9 @@ private:
             !command_.previous.starts_with("--no-") && namesSecret(command_.previous) && !word.text.starts_with('-')) {
             return withoutValue(word, {"", variableNamedBy(command_.previous), word.text});
         }
+        if (const auto colon = word.text.find(':'); colon != std::string::npos && command_.expectsLogin()) {
+            return withoutValue(word, {word.text.substr(0, colon + 1), "PASSWORD", word.text.substr(colon + 1)});
+        }
         return rewriteArgument(word);
     }
 
@@ -303,7 +304,10 @@ private:
             }
         }
         for (const ShellPiece& piece : word.pieces) {
-            source += rules_.isTemplate ? replaceHomeFolders(piece.source, homeVariableIn(piece)) : piece.source;
+            // In an argument with blanks, quotes may be those of JSON. The line around it has the whole argument.
+            const bool inArgument = !rules_.surelyShell && rules_.depth > 0;
+            const std::string shown = inArgument ? piece.source : withoutInlineSecrets(piece);
+            source += rules_.isTemplate ? replaceHomeFolders(shown, referenceIn(piece, "HOME")) : shown;
         }
         return source;
     }

@@ -51,6 +51,16 @@ class Outputs(WindowTest):
             self.cli("record", "--force", "-o", name, "--", "cat", plan, status=1)
         self.assertEqual(self.read(plan), "runs = 2\n")
 
+    def test_no_output_replaces_a_file_that_a_command_names(self):
+        data = self.write("my data.txt", "kept\n")
+        self.write("plan.toml", f"command = \"cat '{data}'\"\n")
+        for line in (("record", "--", "sh", "-c", f"cat <'{data}'"), ("record", "--", "dd", f"if={data}"),
+                     ("experiment", "--", f"cat '{data}'"), ("experiment", "plan.toml"),
+                     ("experiment", "--prepare", f"cat '{data}'", "--", "true"),
+                     ("experiment", "--vary", f"f=plan.toml,{data}", "--", "cat", "{f}")):
+            self.assertIn("is an input", self.cli(line[0], "--force", "-o", data, *line[1:], status=1).stderr)
+        self.assertEqual(self.read(data), "kept\n")
+
     def test_metrics_replace_only_their_own_file(self):
         metrics = ("metrics", *DEMO, *QUICK_SAMPLES, "-o", "a.prom")
         for foreign in ("a.prom", "a.prom.tmp"):

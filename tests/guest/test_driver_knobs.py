@@ -153,6 +153,17 @@ class SeveralKnobs(DriverTest):
                 self.assert_put_back()
                 self.assertEqual(registers(), before)
 
+    def test_an_epp_goes_back_under_someone_elses_performance_governor(self):
+        held = self.hold("epp=power@2")
+        # CPU 0 shows what the driver does by itself: amd-pstate forgets the EPP, and intel_pstate brings it back.
+        for cpu in (0, 2):
+            write(policy(cpu, "scaling_governor"), "performance")
+        self.release(held)
+        self.assertEqual(read(policy(2, "scaling_governor")), "performance")
+        for cpu in (0, 2):
+            write(policy(cpu, "scaling_governor"), "powersave")
+        self.assertEqual(read(policy(2, EPP)), read(policy(0, EPP)))
+
     def set_unusual_values(self):
         """Different ones for each CPU, also on CPU 1, which goes offline without SMT."""
         write(policy(1, EPP), "power")

@@ -92,6 +92,15 @@ class Recovery(GuestTest):
         self.assertNotIn("killed", self.cli("restore").stderr)
         self.assert_put_back()
 
+    def test_a_value_that_is_set_before_the_mending_stays(self):
+        held = self.hold("max-mhz=2000")
+        write(CPU / "cpu3/online", 0)
+        held.communicate("\n", PATIENCE_S)
+        write(CPU / "cpu3/online", 1)
+        write(policy(3, "scaling_max_freq"), 2400000)
+        self.cli("restore")
+        self.assertEqual(read(policy(3, "scaling_max_freq")), "2400000")
+
     def test_a_search_after_a_kill_records_the_settings_that_it_runs_under(self):
         self.kill_both()
         self.cli("tune", "--vary", "turbo=on,off", "--cpus", "0", "--duration", "0.05", "--settle", "0", "--budget", "15",

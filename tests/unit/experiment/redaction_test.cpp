@@ -56,6 +56,20 @@ TEST_F(Redaction, TakesOutTheValuesOfEnvironmentVariables) {
                  {"N={threads} F=-O{level} TOKEN={t} job", R"(N={threads} F="$F"{level} TOKEN="$TOKEN" job)"}});
 }
 
+TEST_F(Redaction, TakesOutPasswordsOfUrlsHeadersAndJson) {
+    expectLines({{"psql postgres://u:p@ss@h:1/db", R"(psql postgres://u:"$PASSWORD"@h:1/db)"},
+                 {R"(git clone "https://bob:abc@$host/x")", R"(git clone "https://bob:${PASSWORD}@$host/x")"},
+                 {"curl -H 'Authorization: Bearer abc' -H X-Api-Key:abc",
+                  R"(curl -H 'Authorization: '"$AUTHORIZATION"'' -H X-Api-Key:"$X_API_KEY")"},
+                 {R"(job '{"user":"a","password":"b c"}')", R"(job '{"user":"a","password":"'"$PASSWORD"'"}')"},
+                 {R"(job "{\"token\":\"abc\"}")", R"(job "{\"token\":\"${TOKEN}\"}")"},
+                 {"curl -u bob:abc --auth=abc", R"(curl -u bob:"$PASSWORD" --auth="$AUTH")"}});
+    for (const char* line : {"docker run -u 1000:1000 -v /etc/secret:/mnt image", "curl http://host:80/a@b",
+                             R"(curl -H "Cookie: $c" -H 'Accept: text/html')"}) {
+        EXPECT_EQ(redacted(line, TextKind::Template), line);
+    }
+}
+
 TEST_F(Redaction, LeavesAllElseAsItWasTyped) {
     for (const char* line :
          {"make -j{threads} CC=clang", "sudo dd if=/dev/zero bs=1M", "i=0; while [ $i -lt 9 ]; do i=$((i+1)); done",
@@ -77,8 +91,8 @@ TEST_F(Redaction, WritesHomeFoldersSoThatAShellExpandsThem) {
 }
 
 TEST_F(Redaction, TakesAnyText) {
-    const Strings parts{"'", "\"", "`", "\\", "$(", "${", "$'", ")", "}",   "{",      " ",      "\n",
-                        ";", ">",  "2", "A=", "=",  "x",  "/",  "$", "env", "sh -c ", "TOKEN=", "/home/bob"};
+    const Strings parts{"'", "\"", "`", "\\", "$(", "${", "$'",  ")",      "}",      "{",         " ", "\n",  ";", ">",
+                        "2", "A=", "=", "x",  "/",  "$",  "env", "sh -c ", "TOKEN=", "/home/bob", ":", "://", "@"};
     std::mt19937 random(1);
     for (int i = 0; i < 3000; ++i) {
         std::string line;

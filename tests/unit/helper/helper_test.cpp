@@ -175,12 +175,12 @@ bool isMeantToBeWritten(const std::string& node, const std::string& value) {
                          {policy + "scaling_(max|min)_freq", number},
                          {"/sys/class/powercap/intel-rapl:\\d+/constraint_\\d+_power_limit_uw", "[1-4]\\d{6}"},
                          {"kern\\.timecounter\\.hardware", "HPET"},
-                         {"dev\\.cpu\\.\\d+\\.cx_lowest", "C[1-8]"},
-                         {"kern\\.sched(\\.ule)?\\.slice", "[1-9]\\d{0,4}"},
+                         {R"(dev\.cpu\.\d+\.cx_lowest)", "C[1-8]"},
+                         {R"(kern\.sched(\.ule)?\.slice)", "[1-9]\\d{0,4}"},
                          // These are only ever put back.
                          {cpu + "cpu\\d+/online|/proc/irq/\\d+/smp_affinity_list", "5000000"},
                          {cpu + "cpufreq/ondemand(/(?!\\.\\.(/|$))[^/]*)+", "5000000|listed other"},
-                         {"/sys/fs/cgroup(/(?!\\.\\./)[^/]*)+/cpuset\\.cpus", "5000000"}}) {
+                         {R"(/sys/fs/cgroup(/(?!\.\./)[^/]*)+/cpuset\.cpus)", "5000000"}}) {
             rows.emplace_back(nodes, values + "|5000000");
         }
         return rows;
@@ -321,6 +321,34 @@ TEST_F(Helper, EnergyIsCoarseForTheHelperAndAbsentForTheReader) {
     EXPECT_TRUE(reader.value({CounterSet::Register, 0, msr::turboRatios}));
     EXPECT_TRUE(os.readMsr(0, msr::aperf));
     EXPECT_FALSE(helper.value({CounterSet::Register, 0, msr::aperf})) << "it is not in the list";
+}
+
+TEST_F(Helper, OneRequestReadsAPackagesEnergyOnceThroughAllItsCpus) {
+    struct Counting : Demo {
+        using Demo::Demo;
+        std::uint64_t reads = 0;
+        std::optional<std::uint64_t> readMsr(int /*cpu*/, std::uint32_t /*address*/) override { return ++reads << 20U; }
+    } counting("server:4");
+    std::vector<CounterQuery> queries;
+    for (const int cpu : {0, 1, 2, 3}) {
+        counting.define(fmt::format("{}/cpu{}/topology/core_siblings_list", cpuFolder, cpu), cpu < 2 ? "0-1" : "2,3");
+        queries.push_back({CounterSet::Register, cpu, msr::packageEnergy});
+    }
+    std::vector<CounterReading> readings(queries.size());
+    RawCounters(counting, EnergyDetail::Coarse).read(queries, readings);
+    EXPECT_EQ(counting.reads, 2);
+    EXPECT_EQ(readings[1].values, readings[0].values);
+    EXPECT_NE(readings[2].values, readings[0].values);
+}
+
+TEST_F(Helper, AnUndoOutOfOrderLeavesNothingChanged) {
+    JournallingWriter writer(os, journal);
+    writer.acquire();
+    writer.write(1, "turbo", {{noTurboNode, "1"}});
+    writer.write(2, "other", {{noTurboNode, std::nullopt}});
+    writer.undo(1);
+    writer.release();
+    EXPECT_EQ(settingsOf(os), found);
 }
 
 /// The machine as an ordinary user finds it, with its time kept in step with the one that root reads.

@@ -77,6 +77,33 @@ TEST(SettingsCase, KilledBetweenAnyTwoWritesEverythingIsPutBack) {
                             "clocksource=hpet", "power-limit=10"});
 }
 
+TEST(KillAtEveryWrite, RestoresAnEppThatSomeonesGovernorHides) {
+    for (int kills = 0, finished = 0; finished == 0; ++kills) {
+        Demo os("server:2");
+        const NamedValues found = settingsOf(os);
+        Fuse fuse{-1};
+        FusedJournal journal(fuse);
+        Tuner tuner(os, journal);
+        tuner.set(parseChange("epp=power"));
+        os.write(policyNode(0, "scaling_governor"), "performance");
+        os.intercept = [&](const auto&, const auto&) {
+            fuse.step();
+            return std::nullopt;
+        };
+        fuse.stepsLeft = kills;
+        try {
+            tuner.revert("");
+            finished = 1;
+        } catch (const Killed&) {
+            Tuner(os, journal).recover();
+        }
+        fuse.stepsLeft = -1;
+        ASSERT_EQ(os.text(policyNode(0, "scaling_governor")), "performance") << kills;
+        os.write(policyNode(0, "scaling_governor"), "powersave");
+        ASSERT_EQ(settingsOf(os), found) << kills;
+    }
+}
+
 TEST(KillAtEveryWrite, OnFreeBsd) {
     killAtEveryWrite<Demo>("i5-650", [](Demo& os) { os.write("dev.cpu.1.cx_lowest", "Cmax"); },
                            {"max-mhz=2400", "turbo=off", "idle-limit=C2", "clocksource=HPET", "sched.balance=0"});
