@@ -1,6 +1,7 @@
 #include "experiment/runner.h"
 
 #include "describe/settings_differences.h"
+#include "experiment/clock_choice.h"
 #include "experiment/metric.h"
 #include "experiment/run_figures.h"
 #include "experiment/schedule.h"
@@ -42,29 +43,12 @@ bool inForce(Control& control, const Change& change) {
     return std::any_of(changes.begin(), changes.end(), [&](const ChangeInForce& is) { return is.change == change; });
 }
 
-/// perf and the MSR device are two ways to the same counters.
-bool sameClockSource(ClockSource first, ClockSource second) {
-    const auto readsAperf = [](ClockSource source) {
-        return source == ClockSource::Perf || source == ClockSource::Msr;
-    };
-    return first == second || (readsAperf(first) && readsAperf(second));
-}
-
-std::string whyNoClock(ClockSource source, bool ofCommand) {
-    if (coversInterval(source)) {
-        return "its counters gave none, or are not the source of the arm's earlier runs";
-    }
-    return ofCommand && source != ClockSource::None
-               ? "without privilege it is sampled while the command runs, so that must keep a CPU busy for at least a "
-                 "quarter of a second; give it more work, or use sudo"
-               : "no source could measure it";
-}
-
 class Runner {
 public:
     Runner(const Bench& bench, Result& result, const std::vector<ChangeInForce>& usersChanges)
         : bench_(bench), os_(bench.os), result_(result), plan_(result.plan), usersChanges_(usersChanges),
-          arms_(armsOf(plan_)), sampler_(os_, bench.sampling), guard_(plan_, currentSettings()) {}
+          arms_(armsOf(plan_)), sampler_(os_, bench.sampling), guard_(plan_, currentSettings()),
+          clockChoice_(result.runs) {}
 
     [[nodiscard]] const Machine& machine() const { return *sampler_.machine(); }
 
@@ -156,43 +140,18 @@ private:
         return settingsReader_->read(*settingsMachine_, sampler_.untouched());
     }
 
-    /// Where the clocks of the arm's runs have come from so far.
-    [[nodiscard]] ClockSource earlierSourceOf(std::size_t arm) const {
-        const auto first = std::find_if(result_.runs.begin(), result_.runs.end(), [&](const Run& run) {
-            return run.arm == arm && run.source != ClockSource::None;
-        });
-        return first == result_.runs.end() ? ClockSource::None : first->source;
-    }
-
-    /// An arm keeps to the source that it began with, also where it is resumed with more privilege.
-    [[nodiscard]] ClockSource sourceFor(std::size_t arm, const CpuSet& cpus, const Settings& settings) const {
-        if (const ClockSource earlier = earlierSourceOf(arm);
-            earlier == ClockSource::Kernel || earlier == ClockSource::Probe) {
-            return earlier;
-        }
-        // Under this driver, each look of powerd's at the clock zeroes the counters of CPU 0.
-        const bool zeroed = machine().frequencyDriver.starts_with("hwpstate_intel") && cpus.contains(0) &&
-                            settings.powerd != Powerd::Absent;
-        return zeroed || kernelMissedWork_ ? ClockSource::Probe : sampler_.source();
-    }
-
-    /// Only before any run has a clock, so that the probe's small cost falls on all arms alike.
-    void turnToProbe() {
-        const auto hasClock = [](const Run& run) { return run.source != ClockSource::None; };
-        if (bench_.sampling.source || std::any_of(result_.runs.begin(), result_.runs.end(), hasClock)) {
-            return;
-        }
-        kernelMissedWork_ = true;
-        if (plan_.measure == Measure::Clock) {
-            throw Interrupted();
-        }
-    }
-
     void startObserving() {
         takeSample();
         samples_.clear();
         costAtStart_ = processCost();
         continuedAtStart_ = timesContinued();
+    }
+
+    void stopObserving(RunObservation& seen) {
+        takeSample();
+        seen.sample = mergeSamples(samples_);
+        seen.hadGap =
+            std::any_of(samples_.begin(), samples_.end(), [](const SamplePtr& sample) { return sample->gap; });
     }
 
     CommandExit await(GuardedCommand& command, const Strings& words, bool timed, CommandClock* clock = nullptr) {
@@ -246,14 +205,14 @@ private:
         if (clock) {
             clock->start();
         }
-        const auto load = startLoad(os_, *sampler_.machine(), spec);
+        const auto load = startLoad(os_, *machine, spec);
         const CommandExit exit = await(*load->command(), spec.command, true, clock ? &*clock : nullptr);
-        takeSample();
-        seen.sample = mergeSamples(samples_);
+        stopObserving(seen);
         if (clock) {
             seen.sampledClock = clock->meanOn(workingCpus(seen));
-            if (seen.sampledClock->needsProbe) {
-                turnToProbe();
+            const bool turned = seen.sampledClock->needsProbe && !bench_.sampling.source && clockChoice_.turnToProbe();
+            if (turned && plan_.measure == Measure::Clock) {
+                throw Interrupted();
             }
         }
         seen.ownCpuS = exit.cpuS + processCost().cpuS - costAtStart_.cpuS;
@@ -295,10 +254,9 @@ private:
         }
         const Tally done = load->tally() - before;
         run.wallS = os_.now().steadyS - startS;
-        takeSample();
+        stopObserving(seen);
         run.value = figureOf(findWorkload(spec.workload), done);
         seen.ownCpuS = os_.origin() == Origin::Native ? processCost().cpuS - costAtStart_.cpuS : total(done).cpuS;
-        seen.sample = mergeSamples(samples_);
         if (spec.probeClock) {
             // A run may end before a worker's next probe. The work is steady and still goes on, so one now will do.
             const double mhz = total(done).probedMhzSum / total(done).probes;
@@ -363,14 +321,12 @@ private:
 
         Run run{.arm = turn.arm, .round = turn.round};
         RunObservation seen{.cpus = spec.cpus};
-        const ClockSource source = sourceFor(turn.arm, spec.cpus, before);
+        const ClockSource source = clockChoice_.sourceFor(turn.arm, spec.cpus, *machine, before, sampler_.source());
         if (spec.command.empty()) {
             timeWorkload(spec, source, run, seen);
         } else {
             timeCommand(spec, source, run, seen);
         }
-        seen.hadGap =
-            std::any_of(samples_.begin(), samples_.end(), [](const SamplePtr& sample) { return sample->gap; });
         seen.pollsWhenIdle = std::any_of(before.idleLimit.begin(), before.idleLimit.end(),
                                          [](const auto& limit) { return limit.second == "POLL"; });
         seen.settingChanges = describeDifferences(listSettings(before), listSettings(currentSettings()));
@@ -384,11 +340,7 @@ private:
             }
         }
         describeRun(*machine, seen, run);
-        if (const ClockSource earlier = earlierSourceOf(turn.arm);
-            earlier != ClockSource::None && !sameClockSource(earlier, run.source)) {
-            run.busyMhz = run.turboSteps = missing;
-            run.source = ClockSource::None;
-        }
+        clockChoice_.dropClockOfOtherSource(run);
         if (plan_.measure == Measure::Clock) {
             run.value = run.busyMhz;
         } else if (plan_.measure == Measure::Energy) {
@@ -415,8 +367,8 @@ private:
     std::optional<SettingsReader> settingsReader_;
     MachinePtr settingsMachine_; ///< The one whose nodes the reader has opened.
     SettingsGuard guard_;
+    ClockChoice clockChoice_;
     bool mayRepeat_ = true;
-    bool kernelMissedWork_ = false;
     int continuedAtStart_ = 0;
     std::vector<SamplePtr> samples_;
     double sampledAtS_ = 0;
