@@ -82,11 +82,7 @@ void protectInputsOf(const Plan& plan) {
 }
 
 void runAndSave(Session& session, Result& result, const std::string& path, IfExists ifExists) {
-    if (ifExists == IfExists::Replace) {
-        protectInputsOf(result.plan);
-        checkNotInput(path);
-    }
-    const auto arms = armsOf(Redactor().result(result).plan);
+    const auto arms = armsOf(Redactor().plan(result.plan));
     const std::size_t runsBefore = result.runs.size();
     const auto run = [&](Control* control) {
         // An older file is replaced only once there is a run to put in its place.
@@ -211,6 +207,7 @@ void finishResult(const Arguments& arguments, Session& session, Result& result, 
     // --force is for the file that the user named, and not for one that another machine has just begun.
     const IfExists ifNew = arguments.output.empty() ? IfExists::Refuse : arguments.ifExists();
     const IfExists ifExists = resumed ? IfExists::Append : ifNew;
+    protectInputsOf(result.plan);
     checkOutput(path, ifExists);
     tellWhatRuns(arguments, result);
     runAndSave(session, result, path, ifExists);

@@ -52,7 +52,7 @@ std::string Redactor::line(const std::string& original) {
            (hideCommands_ && hasText(original, "{threads}") ? " {threads}" : "");
 }
 
-void Redactor::redactPlan(Plan& plan) {
+Plan Redactor::plan(Plan plan) {
     const std::string before = linesOf(plan);
     plan.prepare = line(plan.prepare);
     plan.shellCommand = line(plan.shellCommand);
@@ -77,10 +77,11 @@ void Redactor::redactPlan(Plan& plan) {
     for (std::string* text : {&plan.name, &plan.description, &plan.metric}) {
         *text = redacted(*text, TextKind::Prose);
     }
+    return plan;
 }
 
 Result Redactor::result(Result result) {
-    redactPlan(result.plan);
+    result.plan = plan(std::move(result.plan));
     for (std::string* text : {&result.folder, &result.label, &result.note}) {
         *text = redacted(*text, TextKind::Prose);
     }

@@ -12,8 +12,9 @@ public:
     /// With `hideCommands`, a numbered word stands for each command.
     explicit Redactor(bool hideCommands = false) : hideCommands_(hideCommands) {}
 
-    /// A copy to show. It is not for running or for saving.
+    /// Copies to show. They are not for running or for saving.
     Result result(Result result);
+    Plan plan(Plan plan);
     /// The name of a set of numbers, which other tools take from its command.
     std::string setName(const std::string& name);
     /// What a name that the user gives, such as that of a baseline, has become.
@@ -22,7 +23,6 @@ public:
 private:
     std::string shown(const std::string& original, std::string text, bool hidden);
     std::string line(const std::string& original);
-    void redactPlan(Plan& plan);
 
     bool hideCommands_;
     std::map<std::string, Strings> originals_; ///< By what is left of them.
