@@ -4,14 +4,12 @@
 #include "window/result_view.h"
 #include "window_fixture.h"
 
-#include <QApplication>
 #include <QComboBox>
 #include <QInputDialog>
 #include <QListWidget>
 #include <QMessageBox>
 #include <QPlainTextEdit>
 #include <QTabBar>
-#include <QTimer>
 
 #include <filesystem>
 
@@ -40,18 +38,6 @@ protected:
         window->showTab(MainWindow::Tab::Experiments);
         find<QTabBar>("experimentPages").setCurrentIndex(1);
         return find<QListWidget>("results");
-    }
-
-    template <typename Dialog>
-    void clickAndAnswer(const char* button, const std::function<void(Dialog&)>& answer) {
-        QTimer waiting;
-        QObject::connect(&waiting, &QTimer::timeout, [&] {
-            if (auto* dialog = qobject_cast<Dialog*>(QApplication::activeModalWidget())) {
-                answer(*dialog);
-            }
-        });
-        waiting.start(5);
-        click(button);
     }
 
     void choose(const char* name, const QString& text) const {

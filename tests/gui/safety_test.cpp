@@ -30,19 +30,8 @@ protected:
         ASSERT_TRUE(eventually([&] { return !window->live()->whatIf.knobs().empty(); }));
     }
 
-    void clickIntoDialog(const char* button, const std::function<void(QDialog&)>& answer) {
-        QTimer waiting;
-        QObject::connect(&waiting, &QTimer::timeout, [&] {
-            if (auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget())) {
-                answer(*dialog);
-            }
-        });
-        waiting.start(5);
-        click(button);
-    }
-
     void load(const std::string& toml) {
-        clickIntoDialog("loadPlan", [path = scratch.write("plan.toml", toml)](QDialog& dialog) {
+        clickAndAnswer<QDialog>("loadPlan", [path = scratch.write("plan.toml", toml)](QDialog& dialog) {
             dialog.findChild<QLineEdit*>("fileNameEdit")->setText(QString::fromStdString(path));
             dialog.accept();
         });
@@ -51,7 +40,7 @@ protected:
     /// The text that the dialog showed.
     std::string answerLines(const char* button, QDialog::DialogCode answer) {
         std::string shown;
-        clickIntoDialog(button, [&](QDialog& dialog) {
+        clickAndAnswer<QDialog>(button, [&](QDialog& dialog) {
             shown = dialog.findChild<QPlainTextEdit*>()->toPlainText().toStdString();
             EXPECT_FALSE(window->live()->experiment.running());
             dialog.done(answer);

@@ -6,9 +6,11 @@
 #include "window/main_window.h"
 
 #include <QAbstractButton>
+#include <QApplication>
 #include <QLabel>
 #include <QRegularExpression>
 #include <QTest>
+#include <QTimer>
 
 namespace turboscope {
 
@@ -47,6 +49,18 @@ protected:
         auto& button = find<QAbstractButton>(name);
         ASSERT_TRUE(eventually([&] { return button.isVisible() && button.isEnabled(); })) << name;
         QTest::mouseClick(&button, Qt::LeftButton);
+    }
+    /// For a button that opens a modal dialog.
+    template <typename Dialog>
+    void clickAndAnswer(const char* button, const std::function<void(Dialog&)>& answer) const {
+        QTimer waiting;
+        QObject::connect(&waiting, &QTimer::timeout, [&] {
+            if (auto* dialog = qobject_cast<Dialog*>(QApplication::activeModalWidget())) {
+                answer(*dialog);
+            }
+        });
+        waiting.start(5);
+        click(button);
     }
     void clickCore(int cpu, Qt::KeyboardModifiers modifiers = {}) const {
         if (auto& tiles = find<CoreTiles>(); tiles.isVisible()) {

@@ -46,6 +46,13 @@ TEST(SettingsCase, ADaemonThatOverwritesUsIsNamedAndItsValueStays) {
     EXPECT_THAT(rig.revert(), IsEmpty());
 }
 
+TEST(SettingsCase, ACapThatReadsLowerMayBeHeldDownAndNotOverwritten) {
+    Rig<Demo> rig("server:2");
+    rig.set("max-mhz=2400");
+    rig.os.write(policyNode(0, "scaling_max_freq"), "1600000");
+    EXPECT_THAT(rig.tuner.changes().at(0).overwritten, HasSubstr("max-mhz was overwritten or held at 1600 MHz"));
+}
+
 TEST(SettingsCase, ADaemonThatOverwritesUsTaintsTheRun) {
     const Session session({.demo = "server:2", .demoClock = Simulator::Clock::Fake});
     dynamic_cast<Simulator&>(session.os()).defineProcess("tuned");
