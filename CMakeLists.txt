@@ -25,13 +25,15 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     add_link_options(LINKER:--as-needed LINKER:--gc-sections LINKER:-z,now)
 endif()
 
-# Without batches, most of the time would go to parsing the same few library headers, so those are precompiled. Our own
-# headers never are, so a file that forgets one still fails. `owner` compiles them, and the other targets reuse them.
+# Much of the time would still go to parsing the same few library headers, so those are precompiled. Our own headers
+# never are, so a file that forgets one still fails. `owner` compiles them, and the other targets reuse them.
 function(precompile_headers target owner)
-    if(CMAKE_UNITY_BUILD OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    # In batches, that pays only for the two sets that many targets share.
+    if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR (CMAKE_UNITY_BUILD AND NOT owner MATCHES "^(base|test_support)$"))
         return()
     elseif(target STREQUAL owner)
-        target_precompile_headers(${target} PRIVATE <nlohmann/json.hpp> ${ARGN})
+        target_precompile_headers(${target} PRIVATE <fmt/format.h> <nlohmann/json.hpp> <chrono> <condition_variable>
+                                  <fstream> <mutex> <set> <thread> <variant> ${ARGN})
     else()
         target_precompile_headers(${target} REUSE_FROM ${owner})
     endif()

@@ -10,6 +10,7 @@ target_link_libraries(command_line PUBLIC session CLI11::CLI11)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(turboscope-cli cli_main.cpp ${cli_sources})
 target_link_libraries(turboscope-cli PRIVATE command_line)
+precompile_headers(turboscope-cli turboscope-cli)
 
 include(privileged_sources.cmake)
 foreach(program helper reader)
@@ -19,10 +20,13 @@ foreach(program helper reader)
     add_executable(turboscope-${program} ${${program}_sources})
     target_include_directories(turboscope-${program} PRIVATE ${PROJECT_SOURCE_DIR}/core)
     target_link_libraries(turboscope-${program} PRIVATE fmt::fmt Threads::Threads)
-    if(system STREQUAL "freebsd") # There the order of system headers matters.
-        set_target_properties(turboscope-${program} PROPERTIES UNITY_BUILD OFF)
-    endif()
+    add_dependencies(turboscope-cli turboscope-${program}) # So that it never runs or is packed without them.
+    # Always in batches, since the layers of core/ compile the same files as the rest of the build does.
+    set_target_properties(turboscope-${program} PROPERTIES UNITY_BUILD ON)
 endforeach()
+# These are compiled alone, because the order of system headers matters in them.
+file(GLOB alone ${PROJECT_SOURCE_DIR}/core/os/native_freebsd*.cpp)
+set_source_files_properties(${alone} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 install(TARGETS turboscope-cli COMPONENT cli)
 install(TARGETS turboscope-helper turboscope-reader DESTINATION ${CMAKE_INSTALL_LIBEXECDIR} COMPONENT cli)

@@ -13,7 +13,7 @@ target_compile_options(test_support PUBLIC -O0)
 target_link_libraries(test_support PUBLIC session GTest::gmock rapidcheck)
 # Programs can reuse a library's precompiled headers only if they are compiled as it is.
 target_compile_options(test_support PUBLIC -fPIC)
-precompile_headers(test_support test_support <gmock/gmock.h>)
+precompile_headers(test_support test_support <gmock/gmock.h> <rapidcheck.h>)
 
 # Nothing refers to this file's code, so the linker would leave it out of a static library.
 add_library(skip_policy OBJECT support/skip_policy.cpp)

@@ -16,9 +16,10 @@ add_ui_layer(charts USES ui_style LIBRARIES QCustomPlot::Qt6 Qt6::PrintSupport Q
 add_ui_layer(report USES ui_charts LIBRARIES Qt6::Svg)
 add_ui_layer(window USES ui_report)
 precompile_headers(ui_model base)
-foreach(name style charts report window)
-    precompile_headers(ui_${name} ui_style <QWidget>)
+foreach(name style report window)
+    precompile_headers(ui_${name} ui_style <QApplication> <QBoxLayout> <QLabel> <QPainter> <QPushButton>)
 endforeach()
+precompile_headers(ui_charts ui_charts <qcustomplot.h>)
 
 qt_add_resources(ui_window icons PREFIX / BASE ../resources FILES ../resources/icons/turboscope.svg)
 add_library(ui ALIAS ui_window)
