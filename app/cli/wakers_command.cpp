@@ -25,7 +25,7 @@ struct Gathered {
 };
 
 void requireOnline(const Machine& machine, const CpuScope& cpus) {
-    if (const CpuSet absent = cpus.isAll() ? CpuSet() : without(cpus.listed(), machine.online()); !absent.empty()) {
+    if (const CpuSet absent = cpus.absentFrom(machine.online()); !absent.empty()) {
         throw UsageError("this machine has no {} online", describeCpus(absent));
     }
 }

@@ -28,6 +28,8 @@ public:
     [[nodiscard]] bool contains(int cpu) const { return !listed_ || listed_->contains(cpu); }
     /// Those of `cpus` that are in the scope.
     [[nodiscard]] CpuSet among(const CpuSet& cpus) const { return listed_ ? intersection(*listed_, cpus) : cpus; }
+    /// The listed CPUs that are not in `cpus`. All CPUs are whichever there are, so none of those is ever absent.
+    [[nodiscard]] CpuSet absentFrom(const CpuSet& cpus) const { return listed_ ? without(*listed_, cpus) : CpuSet(); }
     [[nodiscard]] bool overlaps(const CpuScope& other) const;
     [[nodiscard]] bool includes(const CpuScope& other) const;
     void add(const CpuScope& other);

@@ -11,7 +11,7 @@ void CpuSelection::check(const Machine& machine) const {
     for (const Cpu& cpu : machine.cpus) {
         present.insert(cpu.id);
     }
-    if (const CpuSet absent = cpus.isAll() ? CpuSet() : without(cpus.listed(), present); !absent.empty()) {
+    if (const CpuSet absent = cpus.absentFrom(present); !absent.empty()) {
         throw UsageError("CPU {} does not exist; {}", *absent.begin(),
                          present.empty() ? "the file has only the whole machine's figures"
                                          : "the machine has " + describeCpus(present));

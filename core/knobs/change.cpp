@@ -33,7 +33,7 @@ Change checkedChange(const Knob& knob, Change change, const std::vector<Change>&
     if (!change.cpus.isAll() && !knob.perCpu) {
         throw UsageError("{} takes no CPU list: it holds for {}", knob.name, knob.scope);
     }
-    if (const CpuSet absent = change.cpus.isAll() ? CpuSet() : without(change.cpus.listed(), online); !absent.empty()) {
+    if (const CpuSet absent = change.cpus.absentFrom(online); !absent.empty()) {
         throw UsageError("{} cannot be set on {}: the online CPUs are {}", knob.name, describeCpus(absent),
                          formatCpuList(online));
     }
