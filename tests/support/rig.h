@@ -11,6 +11,12 @@
 
 namespace turboscope {
 
+/// From the text of its file.
+inline Result resultIn(const std::string& text) {
+    LineReader lines = LineReader::fromText("result", text);
+    return readResult(lines);
+}
+
 /// A simulated machine on a fake clock, with all that an experiment or the explainer needs around it.
 struct Rig {
     explicit Rig(const std::string& model) : os(model, Simulator::Clock::Fake) {}

@@ -11,11 +11,6 @@ namespace {
 
 const std::string releasedResult = TURBOSCOPE_SOURCE_DIR "/tests/data/result-v1.tscope";
 
-Result resultIn(const std::string& text) {
-    LineReader lines = LineReader::fromText("result", text);
-    return readResult(lines);
-}
-
 /// The lines of the released result, each with its ending. The last is a run.
 Strings releasedLines() {
     const std::string text = fileText(releasedResult);

@@ -6,11 +6,6 @@ namespace {
 
 const std::string searchesFolder = TURBOSCOPE_SOURCE_DIR "/tests/data/searches/";
 
-Result searchIn(const std::string& text) {
-    LineReader lines = LineReader::fromText("search.tscope", text);
-    return readResult(lines);
-}
-
 /// Runs a search to its end, and returns its file.
 std::string fileOfSearch(const TuneRequest& request) {
     const ScratchFolder folder;
@@ -29,7 +24,7 @@ TEST(StoredSearch, TheRecordOfItsEndGivesTheAnswerWhateverTheBudgetAndTheAlgorit
     const std::string file = fileOfSearch(threeCaps);
     EXPECT_THAT(file, testing::EndsWith(R"({"type":"tuned","stage":"done","candidate":1,"ranking":[1,0,2,3]})"
                                         "\n"));
-    Result result = searchIn(replaceAll(file, "[1,0,2,3]", "[1,3,0,2]"));
+    Result result = resultIn(replaceAll(file, "[1,0,2,3]", "[1,3,0,2]"));
     result.tuning->budgetS = 1;
     result.tuning->algorithm = searchAlgorithm + 1;
     const TuningOutcome outcome = outcomeOf(result);
@@ -40,15 +35,15 @@ TEST(StoredSearch, TheRecordOfItsEndGivesTheAnswerWhateverTheBudgetAndTheAlgorit
 TEST(StoredSearch, ADamagedRecordOfItsEndNamesNoOtherWinnerAndLosesNoArm) {
     const std::string file = fileOfSearch(threeCaps);
     for (const std::string candidate : {"2", "99", "-1", "\"x\""}) {
-        EXPECT_THAT(errorOf([&] { searchIn(replaceAll(file, "\"candidate\":1", "\"candidate\":" + candidate)); }),
+        EXPECT_THAT(errorOf([&] { resultIn(replaceAll(file, "\"candidate\":1", "\"candidate\":" + candidate)); }),
                     HasSubstr("confirming runs"));
     }
-    EXPECT_EQ(outcomeOf(searchIn(replaceAll(file, "[1,0,2,3]", "[1,1,99,null]"))).ranking.size(), 4);
+    EXPECT_EQ(outcomeOf(resultIn(replaceAll(file, "[1,0,2,3]", "[1,1,99,null]"))).ranking.size(), 4);
 }
 
 /// The stages that a stored search shows, as it is cut off before each of its runs in turn.
 std::vector<SearchStage> stagesOfSearch(const std::string& name) {
-    const Result whole = searchIn(fileText(searchesFolder + name));
+    const Result whole = resultIn(fileText(searchesFolder + name));
     Result result = whole;
     result.tuningDone.reset();
     result.runs.clear();
@@ -88,16 +83,16 @@ TEST(StoredSearch, OnlyTheSameAlgorithmAndPlanResumeIt) {
     Rig rig("hybrid");
     rig.onRun = [](const turboscope::Run&) { FAIL(); };
     Result other =
-        searchIn(replaceAll(unfinished, fmt::format("\"algorithm\":{}", searchAlgorithm), "\"algorithm\":0"));
+        resultIn(replaceAll(unfinished, fmt::format("\"algorithm\":{}", searchAlgorithm), "\"algorithm\":0"));
     EXPECT_THAT(errorOf([&] { rig.resume(other); }), HasSubstr("searches in another way"));
-    Result edited = searchIn(unfinished);
+    Result edited = resultIn(unfinished);
     edited.tuning->withinPct = 30;
     EXPECT_THAT(errorOf([&] { rig.resume(edited); }), HasSubstr("do not follow"));
 }
 
 TEST(StoredSearch, TheAlgorithmAsksForTheRunsThatItsNumberStandsFor) {
     for (const std::string name : {"winner", "within", "sampled", "no-candidate"}) {
-        Result result = searchIn(fileText(fmt::format("{}{}.tscope", searchesFolder, name)));
+        Result result = resultIn(fileText(fmt::format("{}{}.tscope", searchesFolder, name)));
         const std::size_t candidate = std::exchange(result.tuningDone, std::nullopt).value().candidate;
         Rig rig(result.demo);
         rig.onRun = [](const turboscope::Run&) { throw Error("the search has changed, so raise searchAlgorithm"); };
