@@ -13,17 +13,26 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-# Parsing library headers takes most of the time, so files are compiled in batches.
+# Parsing library headers takes most of the time, so each folder is compiled as one batch.
 if(NOT DEFINED CMAKE_UNITY_BUILD)
     set(CMAKE_UNITY_BUILD ON)
-endif()
-if(NOT DEFINED CMAKE_UNITY_BUILD_BATCH_SIZE)
-    set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 endif()
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -ffunction-sections)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     add_link_options(LINKER:--as-needed LINKER:--gc-sections LINKER:-z,now)
 endif()
+
+function(batch_by_folder target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    # FreeBSD's own files are compiled alone, because the order of system headers matters in them.
+    list(FILTER sources EXCLUDE REGEX "/native_freebsd")
+    foreach(source IN LISTS sources)
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(GET folder FILENAME group)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${group}")
+    endforeach()
+endfunction()
 
 # Much of the time would still go to parsing the same few library headers, so those are precompiled. Our own headers
 # never are, so a file that forgets one still fails. `owner` compiles them, and the other targets reuse them.

@@ -8,7 +8,8 @@ target_include_directories(command_line PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(command_line PUBLIC session CLI11::CLI11)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(turboscope-cli cli_main.cpp ${cli_sources})
+add_executable(turboscope-cli ${cli_sources})
+batch_by_folder(turboscope-cli)
 target_link_libraries(turboscope-cli PRIVATE command_line)
 precompile_headers(turboscope-cli turboscope-cli)
 
@@ -23,10 +24,8 @@ foreach(program helper reader)
     add_dependencies(turboscope-cli turboscope-${program}) # So that it never runs or is packed without them.
     # Always in batches, since the layers of core/ compile the same files as the rest of the build does.
     set_target_properties(turboscope-${program} PROPERTIES UNITY_BUILD ON)
+    batch_by_folder(turboscope-${program})
 endforeach()
-# These are compiled alone, because the order of system headers matters in them.
-file(GLOB alone ${PROJECT_SOURCE_DIR}/core/os/native_freebsd*.cpp)
-set_source_files_properties(${alone} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 install(TARGETS turboscope-cli COMPONENT cli)
 install(TARGETS turboscope-helper turboscope-reader DESTINATION ${CMAKE_INSTALL_LIBEXECDIR} COMPONENT cli)

@@ -62,8 +62,8 @@ void addLayoutOptions(CLI::App& app, CompareOptions& options) {
         ->type_name("FACTOR")
         ->allow_extra_args(false);
     app.add_option("--columns", options.columns, "The factor across the table")->type_name("FACTOR");
-    app.add_flag("--each-arm", options.eachArm,
-                 "List every arm with all its figures, in place of a grid or of classes");
+    app.add_flag("--each-arm", options.eachConfiguration,
+                 "List every configuration with all its figures, in place of a grid or of classes");
 }
 
 void addCompareOptions(CLI::App& app, CompareRequest& request) {

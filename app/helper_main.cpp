@@ -1,7 +1,7 @@
 #include "base/error.h"
 #include "helper/helper_server.h"
 #include "helper/root_process.h"
-#include "os/native_kernel.h"
+#include "os/native/native_kernel.h"
 #include "os/pipe.h"
 
 #include <fcntl.h>
@@ -36,7 +36,7 @@ void restartToRestore(int /*number*/) {
 }
 
 bool isFault(int number) {
-    return holds(std::array{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGSYS, SIGTRAP}, number);
+    return contains(std::array{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGSYS, SIGTRAP}, number);
 }
 
 void handleSignals(bool mayWrite) {
@@ -49,7 +49,7 @@ void handleSignals(bool mayWrite) {
             action.sa_handler = mayWrite ? restartToRestore : SIG_DFL;
         } else {
             sigdelset(&blocked, number);
-            const bool harmless = holds(std::array{SIGPIPE, SIGCONT, SIGWINCH, SIGURG}, number);
+            const bool harmless = contains(std::array{SIGPIPE, SIGCONT, SIGWINCH, SIGURG}, number);
             action.sa_handler = harmless ? SIG_IGN : askToStop;
         }
         sigaction(number, &action, nullptr); // It fails for the few that cannot be caught.

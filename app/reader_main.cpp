@@ -2,7 +2,7 @@
 #include "helper/channel.h"
 #include "helper/counter_service.h"
 #include "helper/root_process.h"
-#include "os/native_reader.h"
+#include "os/native/native_reader.h"
 
 #include <csignal>
 

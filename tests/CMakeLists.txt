@@ -25,8 +25,9 @@ set(starts_threads "std::j?thread|std::async|LiveMonitor|SampleLookahead|startLo
 
 # One program for each folder of tests. Each test is an entry of its own, so that ctest lists a skipped one by name.
 function(add_test_folder name folder)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     add_executable(${name}_tests ${sources})
+    batch_by_folder(${name}_tests)
     set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     target_link_libraries(${name}_tests PRIVATE test_support skip_policy ${ARGN})
     set(label ${name})

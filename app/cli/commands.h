@@ -1,6 +1,6 @@
 #pragma once
 
-#include "comparison/comparison_text.h"
+#include "experiment/compare/output/comparison_text.h"
 #include "session/session.h"
 
 namespace turboscope {
@@ -82,7 +82,7 @@ void printComparison(const Comparison& comparison, const std::string& format, co
 /// Data, to standard output. Ends the program quietly if the reader has gone.
 void print(std::string_view text);
 /// Progress and warnings, to standard error.
-void tell(const Strings& lines);
+void warn(const Strings& lines);
 
 /// Waits up to `seconds` for the command, and passes a stop signal on to it. Gives its status once it has ended.
 std::optional<int> awaitStatus(GuardedCommand& command, const Strings& words, double seconds);

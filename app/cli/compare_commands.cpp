@@ -1,7 +1,7 @@
+#include "base/json_text.h"
 #include "cli/running.h"
-#include "comparison/recordings.h"
-#include "experiment/kept_results.h"
-#include "text/json_text.h"
+#include "experiment/compare/recordings.h"
+#include "experiment/results/saved_results.h"
 
 namespace turboscope {
 namespace {
@@ -14,15 +14,15 @@ bool hasNotes(const std::string& format) {
     return format == "text" || format == "markdown";
 }
 
-void printKeptResults(const std::string& format) {
-    Table table{{"Started", "Name", "Set-up", "Note", "File"}, {}, 5};
+void printSavedResults(const std::string& format) {
+    Table table{{"Started", "Name", "Environment", "Note", "File"}, {}, 5};
     Json list = Json::array();
-    for (const KeptResult& result : keptResults()) {
-        table.rows.push_back({result.date, result.title, result.setUp, result.note, result.path});
+    for (const SavedResult& result : savedResults()) {
+        table.rows.push_back({result.date, result.title, result.environment, result.note, result.path});
         list.push_back({{"started", result.date},
                         {"name", result.title},
                         {"label", jsonText(result.label)},
-                        {"set_up", result.setUp},
+                        {"set_up", result.environment},
                         {"note", jsonText(result.note)},
                         {"file", result.path}});
     }
@@ -35,9 +35,9 @@ void printComparison(const Comparison& comparison, const std::string& format, co
     print(formatComparison(comparison, formatNamed(format)));
     if (!hasNotes(format)) {
         Strings notes = comparison.notes;
-        std::erase_if(notes, [&](const std::string& note) { return holds(told, note); });
-        tell(comparison.setUpNotes);
-        tell(notes);
+        std::erase_if(notes, [&](const std::string& note) { return contains(told, note); });
+        warn(comparison.environmentNotes);
+        warn(notes);
     }
 }
 
@@ -54,7 +54,7 @@ int compareCommand(const Arguments& arguments) {
     }
     const RecordingComparison comparison = compareRecordings(files, arguments.comparing);
     print(formatComparison(comparison, formatNamed(arguments.format)));
-    tell(hasNotes(arguments.format) ? Strings() : comparison.notes);
+    warn(hasNotes(arguments.format) ? Strings() : comparison.notes);
     return 0;
 }
 
@@ -63,14 +63,14 @@ int resultsCommand(const Arguments& arguments) {
         throw UsageError("give a FILE together with --label or --note to change it, or neither to list the results");
     }
     if (arguments.operands.empty()) {
-        printKeptResults(arguments.format);
+        printSavedResults(arguments.format);
         return 0;
     }
     LineReader lines = LineReader::open(arguments.operands.front());
     const Result result = readResult(lines);
     relabelResult(arguments.operands.front(), arguments.label.value_or(result.label),
                   arguments.note.value_or(result.note));
-    listAmongKept(arguments.operands.front(), result.plan);
+    listAmongSaved(arguments.operands.front(), result.plan);
     return 0;
 }
 

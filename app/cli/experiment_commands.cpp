@@ -1,6 +1,6 @@
+#include "base/quantities.h"
 #include "cli/running.h"
-#include "experiment/plan_warnings.h"
-#include "text/quantities.h"
+#include "experiment/plan/plan_warnings.h"
 
 namespace turboscope {
 namespace {
@@ -55,7 +55,7 @@ int experimentCommand(const Arguments& arguments) {
     if (runs && (changesKnobs(plan) || !plan.held.empty() || plan.measure == Measure::Energy)) {
         prepareMachine(session, plan);
     }
-    tell(session.startNotes());
+    warn(session.startNotes());
     Result result = stored != nullptr ? *stored : beginExperiment(arguments, session, plan);
     if (result.tuning) {
         throw UsageError("{} is a search: go on with it by turboscope-cli tune", quote(arguments.operands.front()));
@@ -63,25 +63,26 @@ int experimentCommand(const Arguments& arguments) {
     result.label = arguments.label.value_or(result.label);
     result.note = arguments.note.value_or(result.note);
     if (arguments.comparing.choosesLayout()) {
-        compareArms(result, arguments.comparing); // A mistyped baseline must not show only after the runs.
+        compareConfigurations(result, arguments.comparing); // A mistyped baseline must not show only after the runs.
     }
     if (arguments.format == "ministat" && plan.runs < 3) {
         throw UsageError("ministat's format needs at least 3 runs");
     }
     const double estimateS = estimateSeconds(result.plan);
-    tell({fmt::format("{}: {} of {}, seed {}; {}", result.plan.name, countOf(armsOf(result.plan).size(), "arm"),
-                      countOf(plan.runs, "run"), result.plan.seed.value_or(0),
+    warn({fmt::format("{}: {} of {}, seed {}; {}", result.plan.name,
+                      countOf(configurationsOf(result.plan).size(), "configuration"), countOf(plan.runs, "run"),
+                      result.plan.seed.value_or(0),
                       result.machine->simulated() ? "simulated, so nothing is waited for"
                       : known(estimateS)          ? "about " + formatDuration(estimateS)
                                                   : "the time is estimated after the first run")});
-    tell(warningsOf(result.plan));
+    warn(warningsOf(result.plan));
     if (arguments.dryRun) {
         print(toToml(result.plan));
         return 0;
     }
     finishResult(arguments, session, result, stored != nullptr);
     if (result.complete() || arguments.format != "ministat") {
-        printComparison(compareArms(result, arguments.comparing), arguments.format, warningsOf(result.plan));
+        printComparison(compareConfigurations(result, arguments.comparing), arguments.format, warningsOf(result.plan));
     }
     return result.complete() ? 0 : 1;
 }

@@ -1,16 +1,16 @@
-#include "analysis/explain.h"
-#include "analysis/waker_naming.h"
+#include "base/json_text.h"
+#include "base/quantities.h"
 #include "cli/commands.h"
 #include "command_line.h"
-#include "format/summary.h"
-#include "paste/evidence.h"
-#include "process/signals.h"
+#include "explain/explain.h"
+#include "explain/waker_naming.h"
+#include "files/redaction.h"
+#include "import/machines/machine_files.h"
+#include "machine/summary.h"
+#include "os/process/signals.h"
 #include "sampling/monitor.h"
 #include "session/rated_clock.h"
 #include "session/waker_trace.h"
-#include "text/json_text.h"
-#include "text/quantities.h"
-#include "text/redaction.h"
 
 namespace turboscope {
 namespace {
@@ -53,7 +53,7 @@ Strings redactedNotes(Strings notes) {
     return notes;
 }
 
-Json explanationJson(const Machine& machine, const Explanation& explanation, const EvidenceNotes& reading) {
+Json explanationJson(const Machine& machine, const Explanation& explanation, const MachineFileNotes& reading) {
     Json findings = Json::array();
     for (const Finding& finding : explanation.findings) {
         findings.push_back({{"cause", causeNames.of(finding.cause)},
@@ -73,7 +73,7 @@ Json explanationJson(const Machine& machine, const Explanation& explanation, con
     }
     const Top& top = explanation.top;
     return {{"findings", findings},
-            {"standing", explanation.standing},
+            {"standing", explanation.summary},
             {"headroom", jsonText(explanation.headroom)},
             {"ruled_out", explanation.subjects(CheckState::RuledOut)},
             {"unseen", jsonText(explanation.unseen)},
@@ -129,11 +129,11 @@ std::string explanationText(const Machine& machine, const Explanation& explanati
 /// Escaped, with a command that ends the text, behind a colon, set as code so that it can be copied.
 std::string markdownStep(const std::string& text) {
     for (const char* start : {": sudo ", ": grep ", ": sysctl ", ": lscpu"}) {
-        if (const auto at = text.find(start); at != std::string::npos && !text.ends_with('.') && !hasText(text, "`")) {
+        if (const auto at = text.find(start); at != std::string::npos && !text.ends_with('.') && !contains(text, "`")) {
             return fmt::format("{} `{}`", escapeMarkdown(text.substr(0, at + 1)), printable(text.substr(at + 2)));
         }
     }
-    if (auto at = text.find("turboscope-cli "); at != std::string::npos && !hasText(text, "`")) {
+    if (auto at = text.find("turboscope-cli "); at != std::string::npos && !contains(text, "`")) {
         at -= text.substr(0, at).ends_with("sudo ") ? 5 : 0;
         const auto end = std::min({text.find(" on that ", at), text.find(" writes ", at), text.find(". ", at),
                                    text.size() - (text.ends_with('.') ? 1 : 0)});
@@ -156,7 +156,7 @@ std::string withoutFileName(const std::string& note, const Strings& files) {
 }
 
 /// A reply to post under the evidence.
-std::string explanationMarkdown(const Machine& machine, const Explanation& explanation, const EvidenceNotes& reading,
+std::string explanationMarkdown(const Machine& machine, const Explanation& explanation, const MachineFileNotes& reading,
                                 const Strings& files) {
     std::string text = fmt::format("**{}**\n", escapeMarkdown(machineTitle(machine)));
     for (const std::string& paragraph : explanation.paragraphs()) {
@@ -193,14 +193,14 @@ int explainCommand(const Arguments& arguments) {
     if (!arguments.operands.empty() && (!choice.captures.empty() || !choice.demo.empty())) {
         throw UsageError("a recording names its own machine: leave out --machine and --demo");
     }
-    EvidenceNotes reading;
+    MachineFileNotes reading;
     const Strings& files = arguments.operands.empty() ? choice.captures : arguments.operands;
     if (!files.empty() && choice.demo.empty()) {
-        reading = readEvidence(files, timeline);
-        tell(reading.notes());
+        reading = readMachineFiles(files, timeline);
+        warn(reading.notes());
     } else {
         const Session session(choice);
-        tell(session.startNotes());
+        warn(session.startNotes());
         timeline = observe(session, arguments);
         if (stopSignal() == 0 && wakersWouldTellMore(explainSpan(timeline, {}))) {
             timeline = observe(session, arguments, unobtrusiveWakers(session));
@@ -212,7 +212,7 @@ int explainCommand(const Arguments& arguments) {
     }
     const Explanation explanation =
         explainSpan(timeline, {}, arguments.ratedMhz.value_or(rememberedRatedClock(machine)));
-    tell(whatWasJudged(timeline.history.extent(), explanation.judged));
+    warn(whatWasJudged(timeline.history.extent(), explanation.judged));
     print(arguments.format == "json"       ? toLine(explanationJson(machine, explanation, reading)) + '\n'
           : arguments.format == "markdown" ? explanationMarkdown(machine, explanation, reading, files)
           : arguments.format == "csv"      ? toCsv(findingsTable(machine, explanation))

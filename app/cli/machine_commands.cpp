@@ -1,9 +1,9 @@
-#include "capture/capture.h"
+#include "base/json_text.h"
 #include "cli/commands.h"
-#include "format/summary.h"
-#include "process/identity.h"
-#include "recording/machine_json.h"
-#include "text/json_text.h"
+#include "import/machines/capture.h"
+#include "machine/summary.h"
+#include "os/process/identity.h"
+#include "samples/recording/machine_json.h"
 
 namespace turboscope {
 namespace {
@@ -26,7 +26,7 @@ std::string infoText(const Machine& machine, const Settings& settings) {
 
 int infoCommand(const Arguments& arguments) {
     const Session session(arguments.machine);
-    tell(session.startNotes());
+    warn(session.startNotes());
     const MachinePtr machine = session.describe();
     const Settings settings = session.settings(*machine);
     print(arguments.format == "json"  ? toLine(machineToJson(*machine, settings)) + '\n'
@@ -45,7 +45,7 @@ int captureCommand(const Arguments& arguments) {
 
 int knobsCommand(const Arguments& arguments) {
     const Session session(arguments.machine);
-    tell(session.startNotes());
+    warn(session.startNotes());
     const MachinePtr machine = session.describe();
     Table table{{"Knob", "Value", "Available", "Choices and scope, or the reason"}, {}, 4};
     Json knobs = Json::array();

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
-#include "exports/metrics.h"
-#include "exports/metrics_file.h"
-#include "process/signals.h"
+#include "export/metrics.h"
+#include "export/metrics_file.h"
+#include "os/process/signals.h"
 #include "sampling/monitor.h"
 #include "session/rated_clock.h"
 
@@ -10,7 +10,7 @@ namespace turboscope {
 int metricsCommand(const Arguments& arguments) {
     checkSampling(arguments);
     const Session session(arguments.machine);
-    tell(session.startNotes());
+    warn(session.startNotes());
     std::optional<MetricsFile> file;
     if (arguments.output != "-") {
         file.emplace(arguments.output, arguments.ifExists());
@@ -23,7 +23,7 @@ int metricsCommand(const Arguments& arguments) {
     Monitor monitor(session.os(), session.samplerOptions(), arguments.intervalS, true, [&](const Update& update) {
         metrics.apply(update);
         if (const auto* event = std::get_if<Event>(&update)) {
-            tell({event->text});
+            warn({event->text});
         }
     });
     for (long left = arguments.count.value_or(-1); left != 0 && sleepUnlessStopped(monitor.secondsUntilDue()); --left) {

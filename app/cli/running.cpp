@@ -1,13 +1,13 @@
 #include "cli/running.h"
 
-#include "experiment/kept_results.h"
-#include "experiment/measured_ladder.h"
-#include "experiment/redactor.h"
-#include "experiment/shown_lines.h"
+#include "base/quantities.h"
+#include "experiment/plan/shown_lines.h"
+#include "experiment/results/measured_ladder.h"
+#include "experiment/results/redactor.h"
+#include "experiment/results/saved_results.h"
+#include "experiment/tune/tuning_text.h"
 #include "files/input_files.h"
-#include "process/signals.h"
-#include "text/quantities.h"
-#include "tuning/tuning_text.h"
+#include "os/process/signals.h"
 
 #include <filesystem>
 
@@ -19,7 +19,7 @@ bool varies(const Plan& plan, std::string_view factor) {
                        [&](const Factor& each) { return each.name == factor; });
 }
 
-std::string progressLine(const Result& result, const Arm& arm, double leftS) {
+std::string progressLine(const Result& result, const Configuration& configuration, double leftS) {
     const Run& run = result.runs.back();
     const std::string count =
         run.round < 0 ? "warm-up"
@@ -27,10 +27,12 @@ std::string progressLine(const Result& result, const Arm& arm, double leftS) {
             ? fmt::format("{} {}", run.round < firstConfirmingRound ? "run" : "confirming run", result.runsDone())
             : fmt::format("{}/{}", result.runsDone(), result.runsPlanned());
     return fmt::format(
-        "{} {}: {}{}{}", count, shownArmName(result, arm),
-        formatFigure(run.value, arm.unit) +
+        "{} {}: {}{}{}", count, shownConfigurationName(result, configuration),
+        formatFigure(run.value, configuration.unit) +
             (result.tuning && known(run.joules) ? fmt::format(", {:.1f} J", run.joules) : ""),
-        run.taints.empty() ? "" : fmt::format(" (tainted by {})", join(withoutCommands(run.taints).texts(), "; ")),
+        run.disturbances.empty()
+            ? ""
+            : fmt::format(" (disturbed by {})", join(withoutCommands(run.disturbances).texts(), "; ")),
         result.complete() || result.machine->simulated()
             ? ""
             : fmt::format(", {}{} left", result.tuning ? "at most " : "", formatDuration(std::ceil(leftS))));
@@ -43,7 +45,7 @@ std::string defaultResultPath(const Plan& plan) {
         checkWritable(path);
         return path;
     } catch (const Error&) {
-        tell({fmt::format("{} cannot be written, so the result goes to a temporary file", dataFolder())});
+        warn({fmt::format("{} cannot be written, so the result goes to a temporary file", dataFolder())});
         return (std::filesystem::temp_directory_path() /
                 fmt::format("turboscope-{}-{}.tscope", std::time(nullptr), getpid()))
             .string();
@@ -65,10 +67,10 @@ struct RemoveIfEmpty {
 
 void tellWhatRuns(const Arguments& arguments, const Result& result) {
     if (!arguments.machine.demo.empty()) {
-        tell(result.plan.prepare.empty() ? Strings()
+        warn(result.plan.prepare.empty() ? Strings()
                                          : Strings{"a demo runs no shell line, so the prepare step is left out"});
     } else if (!arguments.operands.empty()) {
-        tell(linesToShow(result.plan));
+        warn(linesToShow(result.plan));
     }
 }
 
@@ -82,7 +84,7 @@ void protectInputsOf(const Plan& plan) {
 }
 
 void runAndSave(Session& session, Result& result, const std::string& path, IfExists ifExists) {
-    const auto arms = armsOf(Redactor().plan(result.plan));
+    const auto configurations = configurationsOf(Redactor().plan(result.plan));
     const std::size_t runsBefore = result.runs.size();
     const auto run = [&](Control* control) {
         // An older file is replaced only once there is a run to put in its place.
@@ -91,23 +93,23 @@ void runAndSave(Session& session, Result& result, const std::string& path, IfExi
             writer.emplace(path, ifExists, result);
         }
         const RemoveIfEmpty tidy{result, writer && ifExists != IfExists::Append ? path : ""};
-        tell({fmt::format("saving each run to {}", path)});
+        warn({fmt::format("saving each run to {}", path)});
         const auto onRun = [&](const Run& done, double leftS) {
             if (!writer) {
                 writer.emplace(path, ifExists, result);
             }
             writer->add(done);
             if (result.runs.size() == runsBefore + 1) {
-                listAmongKept(path, result.plan);
+                listAmongSaved(path, result.plan);
             }
-            tell({progressLine(result, arms[done.arm], leftS)});
+            warn({progressLine(result, configurations[done.configuration], leftS)});
         };
         runToEnd({session.os(), session.samplerOptions(), control, [] { return stopSignal() != 0; }, onRun}, result);
         if (result.tuningDone && writer) {
             writer->markTuningDone(*result.tuningDone);
         }
     };
-    if (session.needsUnlocking(result) || !result.plan.held.empty()) {
+    if (session.needsAuthentication(result) || !result.plan.held.empty()) {
         withControl(session, [&](Control& control) {
             run(&control);
             control.revert("");
@@ -118,7 +120,7 @@ void runAndSave(Session& session, Result& result, const std::string& path, IfExi
     rememberLadder(result);
     if (result.plan.view == View::Ladder && result.complete() && !result.machine->simulated()) {
         const auto ladder = measuredLadderOf(result);
-        tell({ladder.empty()
+        warn({ladder.empty()
                   ? "this ladder is not remembered: it lacks the one-core step, or a setting held it down (see explain)"
               : rememberedLadder(*result.machine).empty()
                   ? "this ladder cannot be remembered in " + dataFolder()
@@ -135,7 +137,7 @@ bool isPath(const std::string& text) {
 
 void applyOptions(const Arguments& arguments, Plan& plan) {
     if (const Strings& words = arguments.command; !words.empty()) {
-        const bool shellLine = words.size() == 1 && hasText(words[0], " ") && !isPath(words[0]);
+        const bool shellLine = words.size() == 1 && contains(words[0], " ") && !isPath(words[0]);
         plan.useCommand(shellLine ? Strings() : words, shellLine ? words[0] : "");
     }
     if (const Strings& lists = arguments.cpuLists;
@@ -175,7 +177,7 @@ MachineChoice benchChoice(const Arguments& arguments) {
 }
 
 void prepareMachine(Session& session, Plan& plan) {
-    tell(session.putBackLeftChanges(Prompt::Terminal));
+    warn(session.putBackLeftChanges(Prompt::Terminal));
     if (plan.held.empty()) {
         return;
     }
@@ -213,7 +215,7 @@ void finishResult(const Arguments& arguments, Session& session, Result& result, 
     runAndSave(session, result, path, ifExists);
     if (!result.complete()) {
         const std::string& demo = arguments.machine.demo;
-        tell({fmt::format("stopped at {}{} runs; to go on: turboscope-cli {} {}{}", result.runsDone(),
+        warn({fmt::format("stopped at {}{} runs; to go on: turboscope-cli {} {}{}", result.runsDone(),
                           result.tuning ? "" : fmt::format(" of {}", result.runsPlanned()),
                           result.tuning ? "tune" : "experiment", shellQuote(path),
                           demo.empty() ? "" : " --demo " + shellQuote(demo))});

@@ -1,12 +1,12 @@
 #include "cli/commands.h"
 #include "knobs/registry.h"
-#include "process/signals.h"
+#include "os/process/signals.h"
 #include "session/left_changes.h"
 
 namespace turboscope {
 
 void withControl(Session& session, const std::function<void(Control&)>& work) {
-    tell(session.unlock(Prompt::Terminal));
+    warn(session.authenticate(Prompt::Terminal));
     try {
         work(*session.control());
     } catch (const HelperLost& loss) {
@@ -16,9 +16,9 @@ void withControl(Session& session, const std::function<void(Control&)>& work) {
             }
             throw Error("{}, and has put the settings back", loss.what());
         }
-        tell({fmt::format("{}; starting another to put the settings back", loss.what())});
+        warn({fmt::format("{}; starting another to put the settings back", loss.what())});
         try {
-            tell(session.unlock(Prompt::Terminal));
+            warn(session.authenticate(Prompt::Terminal));
         } catch (const Error& failure) {
             throw Error("{}; the settings are still changed: run turboscope-cli restore", failure.what());
         }
@@ -33,21 +33,21 @@ int withCommand(const Arguments& arguments) {
         throw UsageError("with needs a command after --");
     }
     Session session(arguments.machine);
-    tell(session.putBackLeftChanges(Prompt::Terminal));
-    tell(session.startNotes());
+    warn(session.putBackLeftChanges(Prompt::Terminal));
+    warn(session.startNotes());
     const MachinePtr machine = session.describe();
     const std::vector<Knob> knobs = listKnobs(session.os(), *machine, readSettings(session.os(), *machine));
     changes = checkChanges(knobs, *machine, changes);
     for (const Change& change : changes) {
         if (const std::string& warning = findKnob(knobs, change.knob)->warning; !warning.empty()) {
-            tell({warning});
+            warn({warning});
         }
     }
     const bool checkingWakesCpus = std::any_of(changes.begin(), changes.end(), [](const Change& change) {
         return findDefinition(change.knob)->readingWakesCpus;
     });
     if (machine->simulated()) {
-        tell({"the settings change on the simulated machine only"});
+        warn({"the settings change on the simulated machine only"});
     }
     std::optional<int> status;
     withControl(session, [&](Control& control) {
@@ -67,7 +67,7 @@ int withCommand(const Arguments& arguments) {
             }
             for (const ChangeInForce& change : control.changes()) {
                 if (!change.overwritten.empty() && told.insert(change.change.knob).second) {
-                    tell({change.overwritten + "; that value stays"});
+                    warn({change.overwritten + "; that value stays"});
                 }
             }
         }
@@ -80,11 +80,11 @@ int restoreCommand(const Arguments& arguments) {
     Session session(arguments.machine);
     // Only the helper's lock tells for certain whether the changes still have an owner.
     const bool journalled = arguments.machine.demo.empty() && (changesWereLeft() || changesInForce());
-    const Strings notes = journalled ? session.unlock(Prompt::Terminal) : session.startNotes();
+    const Strings notes = journalled ? session.authenticate(Prompt::Terminal) : session.startNotes();
     if (arguments.machine.demo.empty() && changesInForce()) {
         throw Error("a running Turboscope has changes in force, and puts them back when it ends");
     }
-    tell(notes.empty() ? Strings{"there is nothing to put back"} : notes);
+    warn(notes.empty() ? Strings{"there is nothing to put back"} : notes);
     return 0;
 }
 

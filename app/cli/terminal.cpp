@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "process/signals.h"
+#include "os/process/signals.h"
 
 #include <csignal>
 
@@ -15,7 +15,7 @@ void print(std::string_view text) {
     }
 }
 
-void tell(const Strings& lines) {
+void warn(const Strings& lines) {
     for (const std::string& line : lines) {
         writeAll(STDERR_FILENO, fmt::format("turboscope-cli: {}\n", printable(line)));
     }
@@ -34,7 +34,7 @@ std::optional<int> awaitStatus(GuardedCommand& command, const Strings& words, do
     }
     const auto& exit = command.wait(0);
     if (exit && exit->startError != 0) {
-        tell({fmt::format("cannot run {}: {}", quote(words[0]), errnoText(exit->startError))});
+        warn({fmt::format("cannot run {}: {}", quote(words[0]), errnoText(exit->startError))});
     }
     return exit ? std::optional(exit->status) : std::nullopt;
 }

@@ -1,9 +1,9 @@
+#include "base/json_text.h"
+#include "base/quantities.h"
 #include "cli/running.h"
-#include "experiment/redactor.h"
-#include "text/json_text.h"
-#include "text/quantities.h"
-#include "tuning/keep.h"
-#include "tuning/tuning_text.h"
+#include "experiment/results/redactor.h"
+#include "experiment/tune/tuning_text.h"
+#include "knobs/persist/persist.h"
 
 namespace turboscope {
 namespace {
@@ -51,7 +51,7 @@ int printTuning(const Result& result, const std::string& format) {
     }
     if (!changes.empty()) {
         const std::string demo = result.demo.empty() ? "" : " --demo " + shellQuote(result.demo);
-        tell({fmt::format("to try it: turboscope-cli with {}{} -- COMMAND", join(changes, " "), demo),
+        warn({fmt::format("to try it: turboscope-cli with {}{} -- COMMAND", join(changes, " "), demo),
               fmt::format("to keep it: turboscope-cli keep {}{} --as {}", join(changes, " "), demo,
                           keepFormatNames.of(keepFormatsOf(result.machine->platform).front()))});
     }
@@ -62,18 +62,19 @@ int tuneCommand(const Arguments& arguments) {
     Session session(benchChoice(arguments));
     const bool resumed = !arguments.operands.empty();
     Result result = resumed ? storedSearch(arguments, session) : newSearch(arguments, session);
-    tell(session.startNotes());
+    warn(session.startNotes());
     Strings names;
     for (const Factor& factor : result.plan.factors) {
         names.push_back(factor.name);
     }
-    tell(result.complete()
+    warn(result.complete()
              ? Strings()
-             : Strings{
-                   fmt::format("searching {} of {} for at most {}{}, seed {}",
-                               countOf(armsOf(result.plan).size() - result.tuning->excludedArms.size(), "combination"),
-                               join(names, ", "), formatDuration(result.tuning->budgetS),
-                               result.machine->simulated() ? " of simulated time" : "", result.plan.seed.value_or(0))});
+             : Strings{fmt::format(
+                   "searching {} of {} for at most {}{}, seed {}",
+                   countOf(configurationsOf(result.plan).size() - result.tuning->excludedConfigurations.size(),
+                           "combination"),
+                   join(names, ", "), formatDuration(result.tuning->budgetS),
+                   result.machine->simulated() ? " of simulated time" : "", result.plan.seed.value_or(0))});
     finishResult(arguments, session, result, resumed);
     return printTuning(result, arguments.format);
 }
@@ -83,9 +84,9 @@ int keepCommand(const Arguments& arguments) {
     std::transform(arguments.operands.begin(), arguments.operands.end(), std::back_inserter(changes), parseChange);
     const Session session(arguments.machine);
     const MachinePtr machine = session.describe();
-    const KeptSettings kept = keepSettings(session.os(), *machine, readSettings(session.os(), *machine), changes,
-                                           keepFormatNames.find(arguments.keepAs).value_or(KeepFormat::Tmpfiles));
-    tell(kept.warnings);
+    const PersistentSettings kept = keepSettings(session.os(), *machine, readSettings(session.os(), *machine), changes,
+                                                 keepFormatNames.find(arguments.keepAs).value_or(KeepFormat::Tmpfiles));
+    warn(kept.warnings);
     print(arguments.format != "json" ? kept.text
                                      : toLine({{"as", arguments.keepAs},
                                                {"path", jsonText(kept.path)},

@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 #include "command_line.h"
-#include "format/waker_formats.h"
 #include "import/read_log.h"
-#include "process/signals.h"
+#include "os/process/signals.h"
+#include "samples/format/waker_formats.h"
 #include "sampling/arithmetic.h"
 #include "session/waker_trace.h"
 
@@ -35,12 +35,12 @@ std::unique_ptr<WakerSource> openChosenWakers(Session& session, const MachinePtr
         return openWakerCounts(session.os(), machine);
     }
     if (method.empty()) {
-        return bestWakers(session)(machine, [](const std::string& note) { tell({note}); });
+        return bestWakers(session)(machine, [](const std::string& note) { warn({note}); });
     }
     if (machine->simulated() || machine->platform != Platform::Linux) {
         throw Error("only a real Linux machine can be traced: leave out --method trace");
     }
-    tell(session.unlock(Prompt::Terminal));
+    warn(session.authenticate(Prompt::Terminal));
     const auto helper = session.helper();
     if (!helper) {
         throw HelperLost();
@@ -52,7 +52,7 @@ Gathered watchWakers(const Arguments& arguments, const CpuScope& cpus) {
     const double durationS = arguments.durationS.value_or(5);
     checkDuration(durationS);
     Session session(arguments.machine);
-    tell(session.startNotes());
+    warn(session.startNotes());
     Gathered gathered{session.describe(), nullptr};
     requireOnline(*gathered.machine, cpus);
     const auto source = openChosenWakers(session, gathered.machine, arguments.method);
@@ -65,7 +65,7 @@ Gathered watchWakers(const Arguments& arguments, const CpuScope& cpus) {
     for (long turn = 0; turn < turns && stopSignal() == 0; ++turn) {
         sleepUnlessStopped(std::max(durationS / static_cast<double>(turns), shortestWaitS));
         if (wasSuspended(start, session.os().now()) || session.os().text(cpuFolder + "/online") != online) {
-            tell({"stopping early, since the machine was suspended or a CPU was plugged or unplugged"});
+            warn({"stopping early, since the machine was suspended or a CPU was plugged or unplugged"});
             break;
         }
         gathered.add(source->take(mostListedCauses));
@@ -75,7 +75,7 @@ Gathered watchWakers(const Arguments& arguments, const CpuScope& cpus) {
     }
     if (gathered.wakers->method == WakerMethod::Counts && arguments.method.empty() && !session.os().privileged() &&
         !session.helper() && gathered.machine->platform == Platform::Linux) {
-        tell({"this is an estimate; --method trace asks for privilege, and sees each wake-up"});
+        warn({"this is an estimate; --method trace asks for privilege, and sees each wake-up"});
     }
     return gathered;
 }
@@ -86,7 +86,7 @@ Gathered readWakers(const Arguments& arguments, const CpuScope& cpus) {
     }
     Gathered gathered;
     LineReader lines = LineReader::open(arguments.operands.front());
-    tell(readLog(lines, [&](const Update& update) {
+    warn(readLog(lines, [&](const Update& update) {
         if (const auto* machine = std::get_if<MachinePtr>(&update)) {
             gathered.machine = *machine;
         } else if (const auto* sample = std::get_if<SamplePtr>(&update)) {

@@ -1,14 +1,14 @@
+#include "base/quantities.h"
 #include "cli/commands.h"
 #include "command_line.h"
-#include "exports/perfetto_trace.h"
-#include "format/sample_printer.h"
-#include "paste/evidence.h"
-#include "process/signals.h"
+#include "export/perfetto_trace.h"
+#include "files/redaction.h"
+#include "import/machines/machine_files.h"
+#include "os/process/signals.h"
+#include "samples/format/sample_printer.h"
 #include "sampling/monitor.h"
 #include "session/recorded_clocks.h"
 #include "session/waker_trace.h"
-#include "text/quantities.h"
-#include "text/redaction.h"
 
 namespace turboscope {
 namespace {
@@ -43,7 +43,7 @@ UpdateSink printingSink(const std::string& format, const CpuSelection& selection
         } else if (const auto* sample = std::get_if<SamplePtr>(&update)) {
             print(printer.print(*machine, **sample));
         } else if (const auto* event = std::get_if<Event>(&update)) {
-            tell({event->text});
+            warn({event->text});
         }
     };
 }
@@ -87,7 +87,7 @@ int watchCommand(const Arguments& arguments) {
     checkSampling(arguments);
     const CpuSelection selection = selectionOf(arguments);
     const Session session(arguments.machine);
-    tell(session.startNotes());
+    warn(session.startNotes());
     Monitor monitor(session.os(), session.samplerOptions(), arguments.intervalS, false,
                     printingSink(arguments.format, selection));
     selection.check(*monitor.sampler().machine());
@@ -98,11 +98,11 @@ int watchCommand(const Arguments& arguments) {
 int recordCommand(const Arguments& arguments) {
     checkSampling(arguments);
     const Session session(arguments.machine);
-    tell(session.startNotes());
+    warn(session.startNotes());
     if (const int code = arguments.command.empty() ? 0 : checkRunnable(arguments.command); code != 0) {
         // Before the file is opened, so that an earlier recording survives a mistyped command. The statuses are a
         // shell's.
-        tell({fmt::format("cannot run {}: {}", quote(arguments.command[0]), errnoText(code))});
+        warn({fmt::format("cannot run {}: {}", quote(arguments.command[0]), errnoText(code))});
         return code == ENOENT ? 127 : 126;
     }
     const SamplerOptions options = session.samplerOptions();
@@ -118,7 +118,7 @@ int recordCommand(const Arguments& arguments) {
                 throw;
             }
             writer.reset(); // A full disk is no reason to kill the user's command.
-            tell({fmt::format("{}; the recording ends here, and the command goes on", failure.what())});
+            warn({fmt::format("{}; the recording ends here, and the command goes on", failure.what())});
         }
     });
     if (writer) {
@@ -128,7 +128,7 @@ int recordCommand(const Arguments& arguments) {
         monitor.followWakers(bestWakers(session), arguments.intervalS);
     }
     if (!arguments.command.empty()) {
-        monitor.mark(EventKind::Load, redacted(shellJoin(arguments.command), TextKind::Command));
+        monitor.addEvent(EventKind::Load, redacted(shellJoin(arguments.command), TextKind::Command));
     }
     const int status = sampleUntilDone(
         monitor, arguments, arguments.output == "-" ? CommandOutput::ToStandardError : CommandOutput::Inherit);
@@ -144,19 +144,19 @@ int exportCommand(const Arguments& arguments) {
     PerfettoTrace trace(systemClockNames.find(arguments.clock), selection);
     const UpdateSink traceSink = [&](const Update& update) { print(trace.print(update)); };
     LineReader lines = LineReader::open(arguments.operands.front());
-    EvidenceReader reader(checkingCpus(selection, perfetto ? traceSink : printingSink(arguments.format, selection)),
-                          [&](const Json& record) { trace.read(record); });
+    MachineFileReader reader(checkingCpus(selection, perfetto ? traceSink : printingSink(arguments.format, selection)),
+                             [&](const Json& record) { trace.read(record); });
     reader.read(lines);
-    const EvidenceNotes reading = reader.finish();
+    const MachineFileNotes reading = reader.finish();
     if (!reader.hasSamples() && !reading.read.empty()) {
         throw Error("{}. That has settings but no samples to print: use explain, or info --machine",
                     reading.read.front());
     }
     if (perfetto) {
         print(trace.finish());
-        tell(trace.notes());
+        warn(trace.notes());
     }
-    tell(reading.notes());
+    warn(reading.notes());
     return 0;
 }
 
@@ -185,12 +185,12 @@ int loadCommand(const Arguments& arguments) {
             load->leftItsCpus();
         } else if (sleepUnlessStopped(std::min(leftS, 1.0)) && leftS > 1 && isatty(STDERR_FILENO) != 0) {
             const Tally before = std::exchange(last, load->tally());
-            tell({formatQuantity(figureOf(findWorkload(spec.workload), last - before),
+            warn({formatQuantity(figureOf(findWorkload(spec.workload), last - before),
                                  findWorkload(spec.workload).unit)});
         }
     }
     if (load->leftItsCpus()) {
-        tell({fmt::format("the load did not stay on {}", describeCpus(spec.cpus))});
+        warn({fmt::format("the load did not stay on {}", describeCpus(spec.cpus))});
     }
     if (load->command() != nullptr) {
         return status.value_or(0);

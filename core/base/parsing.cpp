@@ -25,7 +25,7 @@ std::string_view takeUntil(std::string_view& text, char separator) {
 
 std::string_view takeWord(std::string_view& text, std::string_view separators) {
     // Plain loops: find_first_of calls memchr for each character, and this runs on every figure in /proc.
-    const auto separates = [&](char c) { return holds(separators, c); };
+    const auto separates = [&](char c) { return contains(separators, c); };
     std::size_t first = 0;
     while (first < text.size() && separates(text[first])) {
         ++first;

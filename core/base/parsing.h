@@ -38,12 +38,13 @@ using CpuSet = std::set<int>;
 /// Reads "0-3,8" or "0 1 2". Empty text is the empty set.
 std::optional<CpuSet> tryParseCpuList(std::string_view text);
 
-inline bool hasText(std::string_view text, std::string_view part) {
+inline bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }
 
 template <typename Range, typename Value>
-bool holds(const Range& range, const Value& value) {
+    requires requires(const Range& range, const Value& value) { *range.begin() == value; }
+bool contains(const Range& range, const Value& value) {
     return std::find(range.begin(), range.end(), value) != range.end();
 }
 

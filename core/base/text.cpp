@@ -63,7 +63,7 @@ std::string printable(std::string_view text) {
         const bool reorders = (text.starts_with("\xE2\x80") && last >= 0xAA && last <= 0xAE) ||
                               (text.starts_with("\xE2\x81") && last >= 0xA6 && last <= 0xA9);
         if (length == 0 || control || reorders) {
-            clean += hasText(blanks, text.substr(0, 1)) ? ' ' : '?';
+            clean += contains(blanks, text.substr(0, 1)) ? ' ' : '?';
         } else {
             clean += text.substr(0, length);
         }

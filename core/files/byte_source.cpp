@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "files/line_reader.h"
-#include "process/signals.h"
+#include "os/process/signals.h"
 
 #include <fcntl.h>
 #include <poll.h>

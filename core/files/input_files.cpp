@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "text/shell_tokens.h"
+#include "files/shell_tokens.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

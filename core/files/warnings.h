@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/quantities.h"
 #include "base/text.h"
 #include "files/line_reader.h"
-#include "text/quantities.h"
 
 namespace turboscope {
 
@@ -21,7 +21,7 @@ public:
     }
     /// Said once, however often it is found.
     void aboutFile(std::string_view text) {
-        if (std::string warning = fmt::format("{}: {}", lines_.name(), text); !holds(general_, warning)) {
+        if (std::string warning = fmt::format("{}: {}", lines_.name(), text); !contains(general_, warning)) {
             general_.push_back(std::move(warning));
         }
     }

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "helper/message.h"
-#include "os/native_reader.h"
+#include "os/native/native_reader.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -29,8 +29,8 @@ Message recordsOf(const std::vector<JournalEntry>& entries) {
     Message records{journalStart};
     for (const JournalEntry& entry : entries) {
         records.push_back(recordOf("change", entry.id, entry.knob, entry.stuck));
-        for (const auto& [node, value, found, restore, restoreIfImposed, seen] : entry.nodes) {
-            records.push_back({"node", node, optionalWord(value), found, restore, optionalWord(restoreIfImposed),
+        for (const auto& [node, value, found, restore, restoreIfThermal, seen] : entry.nodes) {
+            records.push_back({"node", node, optionalWord(value), found, restore, optionalWord(restoreIfThermal),
                                optionalWord(seen)});
         }
     }

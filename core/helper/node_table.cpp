@@ -80,7 +80,7 @@ std::string shapeOfNode(const std::string& node) {
 
 const NodeRule* findRule(Platform platform, const std::string& node) {
     // A * matches slashes too, so it must not be able to lead out of its folder.
-    if (hasText(node + '/', "/../") || hasText(node, "#")) {
+    if (contains(node + '/', "/../") || contains(node, "#")) {
         return nullptr;
     }
     const std::string shape = shapeOfNode(node);
@@ -99,9 +99,9 @@ bool allowsValue(KernelReader& kernel, const NodeRule& rule, const std::string& 
     const bool plainNumber = value == std::to_string(parseUnsigned(value).value_or(0));
     const double number = parseNumber(value);
     switch (rule.allowed) {
-    case Words: return holds(words(rule.words), value);
-    case SiblingWords: return holds(wordList(kernel.text(siblingOf(node, rule.words))), value);
-    case Timers: return holds(freeBsdTimers(kernel.text(std::string(rule.words))), value);
+    case Words: return contains(words(rule.words), value);
+    case SiblingWords: return contains(wordList(kernel.text(siblingOf(node, rule.words))), value);
+    case Timers: return contains(freeBsdTimers(kernel.text(std::string(rule.words))), value);
     case Range: return plainNumber && number >= rule.lowest && number <= rule.highest;
     case NotRaised: return plainNumber && number >= rule.lowest && number <= parseNumber(found);
     case None: break;

@@ -29,8 +29,8 @@ bool isListedRegister(std::uint32_t address) {
                                 msr::limitReasons,    msr::haswellLimitReasons, msr::packageThrottledTime,
                                 msr::uncoreRatio,     msr::raplUnits,           msr::amdRaplUnits,
                                 msr::packageEnergy,   msr::amdPackageEnergy,    msr::amdCoreEnergy};
-    return holds(others, address) || holds(msr::ofModel, address) || holds(msr::coreResidencies, address) ||
-           holds(msr::packageResidencies, address);
+    return contains(others, address) || contains(msr::ofModel, address) || contains(msr::coreResidencies, address) ||
+           contains(msr::packageResidencies, address);
 }
 
 /// About how many counts make 10 mJ, which is too coarse to leak anything. 0 for what is no energy.

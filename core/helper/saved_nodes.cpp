@@ -77,16 +77,16 @@ bool isKeptCap(const KernelReader& kernel, const SavedNode& saved) {
     return !saved.value && saved.restore != noCapKhz && restoreOf(kernel, saved) == Restore::Cap;
 }
 
-void findOutWhoSetCaps(Kernel& kernel, std::vector<SavedNode>& nodes) {
+void classifyLimits(Kernel& kernel, std::vector<SavedNode>& nodes) {
     for (SavedNode& saved : nodes) {
-        if (saved.restoreIfImposed && writeListedNode(kernel, saved.node, noCapKhz) != 0) {
-            saved.restoreIfImposed.reset();
+        if (saved.restoreIfThermal && writeListedNode(kernel, saved.node, noCapKhz) != 0) {
+            saved.restoreIfThermal.reset();
         }
     }
     SharedTimeout timeout(kernel);
     std::set<std::string> uncoveredFloors;
     for (SavedNode& saved : nodes) {
-        const auto ifImposed = std::exchange(saved.restoreIfImposed, std::nullopt);
+        const auto ifImposed = std::exchange(saved.restoreIfThermal, std::nullopt);
         if (!ifImposed) {
             continue;
         }
@@ -127,7 +127,7 @@ bool dropOverwritten(KernelReader& kernel, std::vector<SavedNode>& nodes) {
                 continue;
             }
             // Either a daemon has replaced the cap with a lower one, or a thermal limit is hiding it.
-            saved.restoreIfImposed = std::exchange(saved.restore, now);
+            saved.restoreIfThermal = std::exchange(saved.restore, now);
             saved.found = now;
         } else if (replaced && saved.seen) {
             continue;

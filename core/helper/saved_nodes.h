@@ -13,7 +13,7 @@ struct SavedNode {
     std::string found;   ///< What it read before.
     std::string restore; ///< What to write to get that back, which is not always the same text.
     /// For a cap: what to write instead if `found` proves to be a thermal or firmware limit, and not a user's.
-    std::optional<std::string> restoreIfImposed;
+    std::optional<std::string> restoreIfThermal;
     /// What it read once the change was made. Nothing while it is being made or undone, when any value may be ours.
     std::optional<std::string> seen;
 
@@ -28,7 +28,7 @@ bool isKeptCap(const KernelReader& kernel, const SavedNode& saved);
 
 /// Settles each `restoreIfImposed` by clearing the user's cap: if the value rises, a user had set it. That also shows
 /// a floor which the cap was hiding.
-void findOutWhoSetCaps(Kernel& kernel, std::vector<SavedNode>& nodes);
+void classifyLimits(Kernel& kernel, std::vector<SavedNode>& nodes);
 
 /// Drops the nodes that someone else has written since, whose values are to stay, and says whether we had written any
 /// of those. This is decided and journalled before the first node is restored, because restoring one may change

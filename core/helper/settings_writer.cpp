@@ -45,7 +45,7 @@ SavedNode JournallingWriter::checkAndRead(const NodeRequest& request) {
     SavedNode saved{.node = request.node, .found = *found};
     saved.restore = restoringValue(kernel_, *rule, request.node, *found);
     if (rule->restore == Restore::Cap && request.mayBeCapped) {
-        saved.restoreIfImposed = noCapKhz;
+        saved.restoreIfThermal = noCapKhz;
     } else if (rule->restore == Restore::Cap) {
         saved.restore = noCapKhz;
     }
@@ -74,7 +74,7 @@ std::optional<RefusedWrite> JournallingWriter::write(std::uint32_t id, const std
         }
     }
     journal_.save(entries_);
-    findOutWhoSetCaps(kernel_, nodes);
+    classifyLimits(kernel_, nodes);
     for (const NodeRequest& request : requests) {
         if (request.value) {
             nodes[places.at(request.node)].value = request.value;
@@ -147,7 +147,7 @@ UndoReport JournallingWriter::undoEntry(std::vector<JournalEntry>::iterator entr
     const std::vector<SavedNode> settled = entry->nodes;
     UndoReport report{entry->knob, entry->stuck, dropOverwritten(kernel_, entry->nodes), {}};
     saveIgnoringErrors();
-    findOutWhoSetCaps(kernel_, entry->nodes);
+    classifyLimits(kernel_, entry->nodes);
     saveIgnoringErrors();
     entry->nodes = restoreNodes(kernel_, entry->nodes);
     entry->stuck = true;

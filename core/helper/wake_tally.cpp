@@ -113,7 +113,7 @@ void WakeTally::noteInterrupt(OneCpu& cpu, const WakeEvent& event) {
                         : -1;
     if (sleep.interrupts == 1 && irq >= 0 && irq == cause.irq) {
         // Every handler of a shared line is called, and the trace does not say whose device it was.
-        if (!hasText(cause.name, event.name) && cause.name.size() < 64) {
+        if (!contains(cause.name, event.name) && cause.name.size() < 64) {
             cause.name.append(", ").append(event.name);
         }
     } else if (++sleep.interrupts == 1 && isFromAnotherCpu(cause)) {

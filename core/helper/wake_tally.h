@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/wake_cause.h"
+#include "helper/wake_cause.h"
 
 #include <cstdint>
 #include <map>

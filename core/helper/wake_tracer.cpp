@@ -65,10 +65,10 @@ WakeTracer::Field::Field(std::string_view format, std::string_view name) {
     for (const std::string_view line : words(format, "\n")) {
         const std::string_view declaration = line.substr(0, line.find(';'));
         const std::string_view last = declaration.substr(declaration.find_last_of(" *") + 1);
-        if (hasText(declaration, "field:") && last.substr(0, last.find('[')) == name) {
+        if (contains(declaration, "field:") && last.substr(0, last.find('[')) == name) {
             offset = numberAfter(line, "offset:");
             size = numberAfter(line, "size:");
-            indirect = hasText(declaration, "__data_loc");
+            indirect = contains(declaration, "__data_loc");
         }
     }
 }
@@ -156,8 +156,8 @@ std::vector<int> WakeTracer::descriptors() const {
             overflowed_.insert(cpu);
         }
     }
-    using Turn = std::pair<std::uint64_t, std::size_t>;
-    std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
+    using ScheduledRun = std::pair<std::uint64_t, std::size_t>;
+    std::priority_queue<ScheduledRun, std::vector<ScheduledRun>, std::greater<>> turns;
     std::vector<TraceRecord> fronts(rings_.size());
     for (std::size_t index = 0; index < rings_.size(); ++index) {
         if (const auto record = rings_[index].second->next()) {
@@ -169,10 +169,10 @@ std::vector<int> WakeTracer::descriptors() const {
         const std::size_t index = turns.top().second;
         turns.pop();
         // Records come in runs from one CPU, so a ring keeps its turn until another's record is due.
-        const Turn nextTurn = turns.empty() ? Turn{UINT64_MAX, SIZE_MAX} : turns.top();
+        const ScheduledRun nextTurn = turns.empty() ? ScheduledRun{UINT64_MAX, SIZE_MAX} : turns.top();
         const auto& [cpu, ring] = rings_[index];
         std::optional record = fronts[index];
-        for (; record && Turn{record->timeNs, index} < nextTurn; record = ring->next()) {
+        for (; record && ScheduledRun{record->timeNs, index} < nextTurn; record = ring->next()) {
             deliver(cpu, *record);
         }
         if (record) {

@@ -16,10 +16,10 @@ std::string withoutTerminalCodes(std::string_view line) {
         plain += piece.substr(end == std::string_view::npos ? 0 : end + 1);
     }
     for (const std::string_view space : {"\u00A0", "\u202F", "\u2009", "\u2007"}) {
-        plain = hasText(plain, space) ? replaceAll(std::move(plain), space, " ") : std::move(plain);
+        plain = contains(plain, space) ? replaceAll(std::move(plain), space, " ") : std::move(plain);
     }
     std::erase(plain, '\x1A'); // It ends a file from DOS.
-    return hasText(plain, "\u200B") ? replaceAll(std::move(plain), "\u200B", "") : plain;
+    return contains(plain, "\u200B") ? replaceAll(std::move(plain), "\u200B", "") : plain;
 }
 
 /// Returns whether the line had markup for code.
@@ -45,7 +45,7 @@ bool namesKnownProgram(std::string_view word) {
     constexpr std::array<std::string_view, 17> programs{
         "sudo",     "doas",  "cat",      "grep",      "head", "tail", "cd",   "echo",        "sysctl",
         "cpupower", "lscpu", "tlp-stat", "turbostat", "time", "for",  "perf", "cpufreq-info"};
-    return holds(programs, word);
+    return contains(programs, word);
 }
 
 /// How many of the line's first words are a prompt; 0 if it has none.
@@ -55,12 +55,12 @@ std::size_t promptLength(const std::vector<std::string_view>& parts) {
     for (std::size_t i = 0; i < parts.size(); ++i) {
         const std::string_view word = parts[i];
         const bool programFollows = i + 1 < parts.size() && namesKnownProgram(parts[i + 1]);
-        namesPlace = namesPlace || hasText(word, "@") || word.starts_with('~') || hasText(word, ":~");
+        namesPlace = namesPlace || contains(word, "@") || word.starts_with('~') || contains(word, ":~");
         const bool plainMark = word.ends_with('$') || word.ends_with('#');
         const bool rareMark = word.ends_with('%') || word.ends_with('>');
         // A mail address in angle brackets ends as some prompts do.
         if ((plainMark && (i == 0 || namesPlace || programFollows)) ||
-            (rareMark && !hasText(word, "<") && (namesPlace || programFollows || (i == 0 && word == "%"))) ||
+            (rareMark && !contains(word, "<") && (namesPlace || programFollows || (i == 0 && word == "%"))) ||
             word.ends_with("❯") || word.ends_with("»") || (parts[0] == "➜" && programFollows)) {
             return i + 1;
         }
@@ -76,7 +76,7 @@ std::string folderInPrompt(const std::vector<std::string_view>& prompt) {
     for (std::string_view word : prompt) {
         word = word.substr(0, word.find_last_not_of("$#%>])") + 1);
         word.remove_prefix(word.find_last_of(":[") + 1);
-        folder = word.empty() || hasText(word, "@") || static_cast<unsigned char>(word.front()) > 0x7F
+        folder = word.empty() || contains(word, "@") || static_cast<unsigned char>(word.front()) > 0x7F
                      ? folder
                      : std::string(word);
     }
@@ -93,9 +93,9 @@ bool isBareCommand(const std::vector<std::string_view>& parts) {
 
 std::optional<PastedCommand> commandIn(std::string_view text) {
     constexpr std::size_t longestCommand = 4096;
-    const bool isFileLine = text.starts_with('/') && hasText(text.substr(0, text.find(' ')), ":");
+    const bool isFileLine = text.starts_with('/') && contains(text.substr(0, text.find(' ')), ":");
     if (text.empty() || text.size() > longestCommand || isFileLine || text.front() == '-' ||
-        (text.front() >= '0' && text.front() <= '9' && !hasText(text, "$ "))) {
+        (text.front() >= '0' && text.front() <= '9' && !contains(text, "$ "))) {
         return std::nullopt;
     }
     const auto parts = words(text);
@@ -106,15 +106,15 @@ std::optional<PastedCommand> commandIn(std::string_view text) {
     PastedCommand command{.folder = folderInPrompt({parts.begin(), word}),
                           .asRoot = word != parts.begin() && word[-1].ends_with('#')};
     for (; word != parts.end() &&
-           (*word == "sudo" || *word == "doas" || hasText(*word, "LANG=") || word->starts_with("LC_"));
+           (*word == "sudo" || *word == "doas" || contains(*word, "LANG=") || word->starts_with("LC_"));
          ++word) {
-        command.asRoot = command.asRoot || !hasText(*word, "=");
+        command.asRoot = command.asRoot || !contains(*word, "=");
     }
     const std::string typed = join(Strings(word, parts.end()), " ");
     for (; word != parts.end(); ++word) {
         std::erase_if(command.words.emplace_back(*word), [](char c) { return c == '"' || c == '\''; });
     }
-    command.name = hasText(typed, "=") ? typed : join(command.words, " ");
+    command.name = contains(typed, "=") ? typed : join(command.words, " ");
     return command;
 }
 

@@ -1,6 +1,6 @@
 #include "import/read_log.h"
 
-#include "import/turbostat_reader.h"
+#include "import/turbostat/turbostat_reader.h"
 
 namespace turboscope {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "recording/recording.h"
+#include "samples/recording/recording.h"
 
 namespace turboscope {
 

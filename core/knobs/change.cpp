@@ -70,12 +70,12 @@ const Knob* findKnob(const std::vector<Knob>& knobs, std::string_view name) {
 }
 
 Change parseChange(std::string_view text) {
-    if (!hasText(text, "=")) {
+    if (!contains(text, "=")) {
         throw UsageError("{} is not KNOB=VALUE", quote(text));
     }
     Change change;
     change.knob = takeUntil(text, '=');
-    const bool scoped = hasText(text, "@");
+    const bool scoped = contains(text, "@");
     change.value = takeUntil(text, '@');
     change.cpus = scoped ? parseCpuList(text) : CpuScope::all();
     return change;

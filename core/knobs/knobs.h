@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "knobs/settings_reader.h"
+#include "knobs/reading/settings_reader.h"
 
 #include <functional>
 

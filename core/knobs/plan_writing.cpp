@@ -40,7 +40,7 @@ CpuSet cpusNeededBy(const std::string& node, const std::string& value) {
 }
 
 void addOnce(Strings& texts, std::string text) {
-    if (!holds(texts, text)) {
+    if (!contains(texts, text)) {
         texts.push_back(std::move(text));
     }
 }

@@ -31,8 +31,8 @@ struct KnobDefinition {
     std::vector<SharedState> shares;
     std::optional<Tunable> tunable;
     std::string unit;
-    std::string armLabel; ///< An experiment's name for a value, which fills in {}. Empty for KNOB=VALUE.
-    std::string action;   ///< A button's words for a value, which fills in {}. Empty for "Set TITLE to VALUE now".
+    std::string configurationLabel; ///< An experiment's name for a value, which fills in {}. Empty for KNOB=VALUE.
+    std::string action; ///< A button's words for a value, which fills in {}. Empty for "Set TITLE to VALUE now".
     Strings usualValues{"@all"};   ///< What an experiment varies it over, unless the user says otherwise.
     bool readingWakesCpus = false; ///< The kernel reads it from a register, on the CPU itself.
 };

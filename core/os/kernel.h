@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/parsing.h"
-#include "model/platform.h"
+#include "os/platform.h"
 
 #include <memory>
 #include <span>

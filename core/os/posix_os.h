@@ -1,6 +1,6 @@
 #pragma once
 
-#include "os/native_kernel.h"
+#include "os/native/native_kernel.h"
 #include "os/os.h"
 #include "os/wall_clock_jumps.h"
 

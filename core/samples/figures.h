@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/counter_terms.h"
+#include "machine/counter_terms.h"
 #include "samples/figure.h"
 
 // Every measured figure: a member of one of the two structs, and a row in one of the two tables. JSON, CSV,

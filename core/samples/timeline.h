@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/settings.h"
+#include "machine/settings.h"
 #include "samples/sample.h"
 
 #include <functional>
@@ -17,7 +17,7 @@ struct TimeSpan {
     double toS = std::numeric_limits<double>::infinity();
 
     [[nodiscard]] double lengthS() const { return toS - fromS; }
-    [[nodiscard]] bool holds(double timeS) const { return timeS >= fromS && timeS <= toS; }
+    [[nodiscard]] bool contains(double timeS) const { return timeS >= fromS && timeS <= toS; }
 };
 
 /// Samples in bounded memory. When it is full, the older half is thinned by merging neighbours, which keeps peaks.

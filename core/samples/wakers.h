@@ -2,7 +2,7 @@
 
 #include "base/cpu_set.h"
 #include "base/missing.h"
-#include "model/wake_cause.h"
+#include "helper/wake_cause.h"
 
 #include <memory>
 #include <span>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "hardware/hardware_counters.h"
 #include "os/os.h"
 #include "samples/sample.h"
+#include "sampling/hardware/hardware_counters.h"
 
 // Raw readings. Counters are doubles so that an unread one is `missing`; they stay exact for a month of cycles, and
 // are good to a few cycles for years.

@@ -1,6 +1,6 @@
-#include "hardware/mperf_rate.h"
-#include "probe/probe.h"
+#include "machine/mperf_rate.h"
 #include "sampling/arithmetic.h"
+#include "sampling/probe.h"
 #include "sampling/readers.h"
 
 #include <fmt/format.h>

@@ -50,7 +50,7 @@ void LiveMonitor::run() {
         try {
             task(*monitor_);
         } catch (const std::exception& failure) {
-            monitor_->mark(EventKind::Note, failure.what());
+            monitor_->addEvent(EventKind::Note, failure.what());
         }
         const Cost cost = threadCost() + monitor_->sampler().hardware().helperCost;
         lock.lock();

@@ -1,11 +1,11 @@
 #include "sampling/monitor.h"
 
 #include "base/error.h"
-#include "describe/settings_differences.h"
+#include "base/quantities.h"
 #include "knobs/registry.h"
+#include "machine/settings_differences.h"
 #include "os/native.h"
 #include "samples/active_cores.h"
-#include "text/quantities.h"
 
 namespace turboscope {
 namespace {
@@ -107,12 +107,13 @@ void Monitor::reconfigure(SamplerOptions options) {
 void Monitor::followWakers(WakerOpener open, double spacingS) {
     wakers_.reset();
     if (open) {
-        wakers_ = std::make_unique<WakerFollower>(os_, std::move(open), machine_, spacingS,
-                                                  [this](std::string text) { mark(EventKind::Note, std::move(text)); });
+        wakers_ = std::make_unique<WakerFollower>(os_, std::move(open), machine_, spacingS, [this](std::string text) {
+            addEvent(EventKind::Note, std::move(text));
+        });
     }
 }
 
-void Monitor::mark(EventKind kind, std::string text) {
+void Monitor::addEvent(EventKind kind, std::string text) {
     sink_(Event{sampler_.timeOf(os_.now()), kind, std::move(text)});
 }
 
@@ -128,10 +129,10 @@ void Monitor::adoptMachine() {
     }
     const CpuSet before = last ? last->online() : machine_->online();
     if (const CpuSet gone = without(before, machine_->online()); !gone.empty()) {
-        mark(EventKind::Gap, describeCpus(gone) + " offline");
+        addEvent(EventKind::Gap, describeCpus(gone) + " offline");
     }
     if (const CpuSet back = without(machine_->online(), before); !back.empty()) {
-        mark(EventKind::Gap, describeCpus(back) + " online");
+        addEvent(EventKind::Gap, describeCpus(back) + " online");
     }
 }
 
@@ -151,9 +152,9 @@ void Monitor::refreshSettings(const std::string& cause) {
     fresh.latencyHolder = sampler_.hardware().latencyHolder;
     const Strings differences = settings_ ? changesWorthMarking(*settings_, fresh) : Strings();
     if (!cause.empty()) {
-        mark(EventKind::Setting, cause);
+        addEvent(EventKind::Setting, cause);
     } else if (!differences.empty()) {
-        mark(EventKind::Setting, join(differences, "; "));
+        addEvent(EventKind::Setting, join(differences, "; "));
     }
     if (!settings_ || listSettings(fresh) != listSettings(*settings_) || fresh.powerd != settings_->powerd ||
         fresh.resumeLatencyUs != settings_->resumeLatencyUs) {
@@ -168,7 +169,7 @@ void Monitor::backOff(double costS) {
     const double neededS = 2 * std::min(costS, std::exchange(lastCostS_, costS));
     const double stretchedS = neededS > intervalS_ ? neededS : 0;
     if (stretchedS > 0 && stretchedS_ == 0) {
-        mark(EventKind::Note, fmt::format("sampling slows to every {}", formatDuration(stretchedS)));
+        addEvent(EventKind::Note, fmt::format("sampling slows to every {}", formatDuration(stretchedS)));
     }
     stretchedS_ = stretchedS;
 }
@@ -189,7 +190,7 @@ void Monitor::tick() {
     const bool plugged = sample->gap && sampler_.machine()->online() != machine_->online();
     adoptMachine();
     if (sample->gap && !plugged) {
-        mark(EventKind::Gap, "suspend");
+        addEvent(EventKind::Gap, "suspend");
     }
     // Only the first of a run of such samples, or a driver that ignores a limit would have it read every time.
     const bool contradicted = settings_ && contradicts(*machine_, *settings_, *sample);

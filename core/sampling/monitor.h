@@ -1,9 +1,9 @@
 #pragma once
 
-#include "knobs/settings_reader.h"
+#include "knobs/reading/settings_reader.h"
 #include "samples/timeline.h"
 #include "sampling/sampler.h"
-#include "sampling/waker_follower.h"
+#include "sampling/wakers/waker_follower.h"
 
 namespace turboscope {
 
@@ -29,7 +29,7 @@ public:
     void keepOff(CpuSet cpus) { underTest_ = std::move(cpus); }
     /// From now on a sample carries wakers about every `spacingS`. An empty `open` ends that.
     void followWakers(WakerOpener open, double spacingS = 1);
-    void mark(EventKind kind, std::string text);
+    void addEvent(EventKind kind, std::string text);
     /// Reads the settings now. What has changed is marked as `cause`'s doing, or as someone else's if that is empty.
     void refreshSettings(const std::string& cause = {});
 

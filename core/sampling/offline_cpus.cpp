@@ -20,7 +20,7 @@ void keepOfflineCpus(Machine& machine, const Machine& before) {
     }
     Strings states = before.idleStates;
     std::copy_if(machine.idleStates.begin(), machine.idleStates.end(), std::back_inserter(states),
-                 [&](const std::string& name) { return !holds(before.idleStates, name); });
+                 [&](const std::string& name) { return !contains(before.idleStates, name); });
     machine.idleStates = states;
 }
 

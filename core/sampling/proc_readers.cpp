@@ -75,7 +75,7 @@ private:
             }
             total += count = static_cast<double>(*value);
         }
-        const bool timer = label == "LOC" || hasText(line, "arch_timer");
+        const bool timer = label == "LOC" || contains(line, "arch_timer");
         const bool ipi =
             label == "RES" || label == "CAL" || label == "TLB" || label == "DBL" || label.starts_with("IPI");
         for (std::size_t i = 0; i < columns_.size(); ++i) {

@@ -1,12 +1,12 @@
 #include "sampling/sampler.h"
 
 #include "base/error.h"
-#include "hardware/detect.h"
-#include "hardware/hardware_reader.h"
-#include "probe/probe.h"
+#include "machine/detect/detect.h"
 #include "sampling/arithmetic.h"
 #include "sampling/boot_arguments.h"
+#include "sampling/hardware/hardware_reader.h"
 #include "sampling/offline_cpus.h"
+#include "sampling/probe.h"
 
 namespace turboscope {
 namespace {

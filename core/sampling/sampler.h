@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hardware/registers.h"
+#include "machine/registers.h"
 #include "sampling/sources.h"
 
 namespace turboscope {

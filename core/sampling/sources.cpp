@@ -1,9 +1,9 @@
 #include "sampling/sources.h"
 
 #include "base/error.h"
-#include "hardware/cpu_models.h"
-#include "hardware/power_zones.h"
-#include "probe/probe.h"
+#include "machine/cpu_models.h"
+#include "machine/power_zones.h"
+#include "sampling/probe.h"
 
 namespace turboscope {
 namespace {

@@ -32,7 +32,7 @@ public:
         for (std::string_view name : words(names, "\n")) {
             const std::string_view owner = takeUntil(name, ':'); // "cpu0:timer"; a device's count has no CPU.
             slots_.push_back({owner.starts_with("cpu") ? parseUnsigned(owner.substr(3)).value_or(maxCpus) : maxCpus,
-                              trim(name) == "timer" || hasText(name, "hardclock")});
+                              trim(name) == "timer" || contains(name, "hardclock")});
         }
     }
 

@@ -1,8 +1,8 @@
 #include "session/helper_launch.h"
 
 #include "base/error.h"
-#include "os/native_kernel.h"
-#include "process/process.h"
+#include "os/native/native_kernel.h"
+#include "os/process/process.h"
 
 #include <unistd.h>
 
@@ -44,7 +44,7 @@ bool isInReadersPolicy(const std::string& reader) {
     for (const char* share : {"/usr/share", "/usr/local/share"}) {
         std::ifstream policy(fmt::format("{}/polkit-1/actions/org.turboscope.reader.policy", share));
         for (std::string line; std::getline(policy, line);) {
-            if (hasText(line, fmt::format("exec.path\">{}<", reader))) {
+            if (contains(line, fmt::format("exec.path\">{}<", reader))) {
                 return true;
             }
         }

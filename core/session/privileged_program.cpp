@@ -1,9 +1,9 @@
 #include "session/privileged_program.h"
 
+#include "base/json_text.h"
 #include "helper/channel.h"
-#include "process/process.h"
-#include "process/signals.h"
-#include "text/json_text.h"
+#include "os/process/process.h"
+#include "os/process/signals.h"
 
 #include <poll.h>
 #include <spawn.h>

@@ -1,8 +1,8 @@
 #include "session/rated_clock.h"
 
 #include "base/error.h"
-#include "experiment/result.h"
-#include "format/summary.h"
+#include "experiment/results/result.h"
+#include "machine/summary.h"
 
 #include <filesystem>
 

@@ -1,13 +1,13 @@
 #include "session/session.h"
 
-#include "experiment/measured_ladder.h"
-#include "experiment/set_up.h"
-#include "experiment/trial.h"
-#include "hardware/detect.h"
-#include "hardware/hardware_reader.h"
+#include "experiment/results/environment.h"
+#include "experiment/results/measured_ladder.h"
+#include "experiment/run/what_if.h"
+#include "import/machines/machine_files.h"
+#include "machine/detect/detect.h"
 #include "os/native.h"
-#include "paste/evidence.h"
-#include "process/identity.h"
+#include "os/process/identity.h"
+#include "sampling/hardware/hardware_reader.h"
 #include "session/left_changes.h"
 
 #include <ctime>
@@ -38,7 +38,7 @@ Session::Session(const MachineChoice& choice, bool stayRoot) : demo_(choice.demo
                     const auto helper = std::make_shared<HelperClient>(readOnlyHelperCommand(), cancelled_);
                     adoptHelper(helper, registersFrom(*helper));
                 } else {
-                    startNotes_ = unlock(Prompt::Terminal);
+                    startNotes_ = authenticate(Prompt::Terminal);
                 }
             } catch (const Error& failure) {
                 startNotes_ = {fmt::format("going on without privilege: {}", failure.what())};
@@ -48,7 +48,7 @@ Session::Session(const MachineChoice& choice, bool stayRoot) : demo_(choice.demo
     }
     if (!choice.demo.empty()) {
         os_ = std::make_shared<Simulator>(choice.demo, choice.demoClock);
-        control_ = readOnly_ ? nullptr : std::make_shared<Tuner>(*os_, simulatedJournal_);
+        control_ = readOnly_ ? nullptr : std::make_shared<SettingsChanger>(*os_, simulatedJournal_);
     } else if (choice.captures.empty()) {
         os_ = nativeOs();
         if (!helper_ && !os_->privileged()) {
@@ -94,7 +94,7 @@ void Session::adoptHelper(const std::shared_ptr<HelperClient>& helper, ModelRegi
 }
 
 void Session::readStored(const Strings& paths) {
-    EvidenceReader reader([this](const Update& update) {
+    MachineFileReader reader([this](const Update& update) {
         if (!std::holds_alternative<SamplePtr>(update)) {
             stored_.apply(update);
         }
@@ -149,7 +149,7 @@ std::shared_ptr<HelperClient> Session::helper() const {
     return helper_ && !helper_->lost() ? helper_ : nullptr;
 }
 
-std::vector<Knob> Session::describeBench(Result& result) const {
+std::vector<Knob> Session::describeRunContext(Result& result) const {
     result.machine = describe();
     result.settings = std::make_shared<const Settings>(readSettings(*os_, *result.machine));
     result.startedS = static_cast<double>(std::time(nullptr));
@@ -172,7 +172,7 @@ Result Session::begin(const Plan& plan, bool noiseCheck) const {
 
 Result Session::describeExperiment(const Plan& plan, bool noiseCheck) const {
     Result result{.plan = plan};
-    const std::vector<Knob> knobs = describeBench(result);
+    const std::vector<Knob> knobs = describeRunContext(result);
     result.plan = resolvePlan(result.plan, *result.machine, knobs);
     if (noiseCheck) {
         result.plan.makeNoiseCheck();
@@ -182,18 +182,18 @@ Result Session::describeExperiment(const Plan& plan, bool noiseCheck) const {
 
 Result Session::begin(const TuneRequest& request) const {
     Result result{.plan = request.plan, .tuning = specOf(request)};
-    planSearch(result, describeBench(result), request.usualFactors);
+    planSearch(result, describeRunContext(result), request.usualFactors);
     checkNothingWasLeft(result);
     return result;
 }
 
-bool Session::needsUnlocking(const Result& result) const {
+bool Session::needsAuthentication(const Result& result) const {
     return changesKnobs(result.plan) || (result.needsEnergy() && !describe()->sourceUsable("energy"));
 }
 
 /// Unlocking puts them back, after which the result's settings would not be those of its runs.
 void Session::checkNothingWasLeft(const Result& result) const {
-    if (os_->origin() == Origin::Native && changesWereLeft() && needsUnlocking(result)) {
+    if (os_->origin() == Origin::Native && changesWereLeft() && needsAuthentication(result)) {
         throw Error("{}", leftChangesNote);
     }
 }
@@ -201,37 +201,37 @@ void Session::checkNothingWasLeft(const Result& result) const {
 void Session::checkResumable(const Result& result) const {
     checkNothingWasLeft(result);
     const MachinePtr machine = describe();
-    checkSameSetUp(result, machine, std::make_shared<const Settings>(readSettings(*os_, *machine)));
+    checkSameEnvironment(result, machine, std::make_shared<const Settings>(readSettings(*os_, *machine)));
 }
 
-Strings Session::unlock(Prompt prompt) {
+Strings Session::authenticate(Prompt prompt) {
     if (!live()) {
         throw UsageError("a capture's settings cannot be changed");
     }
     if (readOnly_) {
         throw UsageError("no setting can be changed, since Turboscope was started with --read-only");
     }
-    std::shared_ptr<Tuner> tuner;
+    std::shared_ptr<SettingsChanger> changer;
     std::string recovery;
     if (const std::lock_guard guard(mutex_); !helper_ || !helper_->lost()) {
-        tuner = control_;
+        changer = control_;
     }
-    if (!tuner) {
+    if (!changer) {
         const auto helper = std::make_shared<HelperClient>(helperCommand(prompt), cancelled_);
         ModelRegisters registers = registersFrom(*helper);
-        tuner = std::make_shared<Tuner>(*os_, helper, registers);
-        recovery = tuner->recover();
+        changer = std::make_shared<SettingsChanger>(*os_, helper, registers);
+        recovery = changer->recover();
         const std::lock_guard guard(mutex_);
         adoptHelper(helper, std::move(registers));
-        control_ = tuner;
+        control_ = changer;
     } else if (os_->origin() == Origin::Native && changesWereLeft()) {
-        recovery = tuner->recover();
+        recovery = changer->recover();
     }
     return recovery.empty() ? Strings() : Strings{recovery};
 }
 
 Strings Session::putBackLeftChanges(Prompt prompt) {
-    return os_->origin() == Origin::Native && changesWereLeft() ? unlock(prompt) : Strings();
+    return os_->origin() == Origin::Native && changesWereLeft() ? authenticate(prompt) : Strings();
 }
 
 Strings Session::startNotes() const {

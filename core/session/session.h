@@ -1,12 +1,12 @@
 #pragma once
 
-#include "knobs/tuner.h"
+#include "experiment/tune/tuning.h"
+#include "knobs/settings_changer.h"
 #include "samples/timeline.h"
 #include "sampling/sampler.h"
 #include "session/helper_client.h"
 #include "session/reader_client.h"
 #include "simulator/simulator.h"
-#include "tuning/tuning.h"
 
 namespace turboscope {
 
@@ -44,7 +44,7 @@ public:
     /// The same for a search.
     [[nodiscard]] Result begin(const TuneRequest& request) const;
     /// Whether the result's runs change settings, or need an energy counter that only privilege can read.
-    [[nodiscard]] bool needsUnlocking(const Result& result) const;
+    [[nodiscard]] bool needsAuthentication(const Result& result) const;
     /// Throws unless the result's other runs were made on this machine, set up as it is now.
     void checkResumable(const Result& result) const;
 
@@ -52,10 +52,10 @@ public:
     [[nodiscard]] std::shared_ptr<Control> control() const;
     /// Starts the helper if need be, which may ask for a password, and puts back what a killed one left. Call it on a
     /// thread that lasts: pkexec ends its child with the thread that started it. Returns what the user should be told.
-    Strings unlock(Prompt prompt);
+    Strings authenticate(Prompt prompt);
     /// Unlocks now if an earlier helper left settings changed, so that they are not taken for the present ones.
     Strings putBackLeftChanges(Prompt prompt);
-    void cancelUnlock() { cancelled_ = true; }
+    void cancelAuthentication() { cancelled_ = true; }
     [[nodiscard]] bool helperLost() const;
     /// Null unless a helper is running.
     [[nodiscard]] std::shared_ptr<HelperClient> helper() const;
@@ -65,7 +65,7 @@ public:
 
 private:
     /// The result has its plan as it was given. Fills in the rest, and returns the knobs.
-    std::vector<Knob> describeBench(Result& result) const;
+    std::vector<Knob> describeRunContext(Result& result) const;
     void readStored(const Strings& paths);
     void checkNothingWasLeft(const Result& result) const;
     void adoptHelper(const std::shared_ptr<HelperClient>& helper, ModelRegisters registers);
@@ -79,7 +79,7 @@ private:
     mutable std::mutex mutex_;
     SamplerOptions options_;
     Journal simulatedJournal_;
-    std::shared_ptr<Tuner> control_;
+    std::shared_ptr<SettingsChanger> control_;
     std::shared_ptr<ReaderClient> reader_;
     std::shared_ptr<HelperClient> helper_;
     Strings startNotes_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sampling/waker_follower.h"
+#include "sampling/wakers/waker_follower.h"
 #include "session/session.h"
 
 namespace turboscope {

@@ -1,5 +1,5 @@
-#include "hardware/registers.h"
-#include "knobs/settings_reader.h"
+#include "knobs/reading/settings_reader.h"
+#include "machine/registers.h"
 #include "simulator/simulator.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/machine.h"
+#include "machine/machine.h"
 
 namespace turboscope {
 

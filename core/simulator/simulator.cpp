@@ -1,6 +1,6 @@
 #include "simulator/simulator.h"
 
-#include "hardware/registers.h"
+#include "machine/registers.h"
 #include "os/native.h"
 
 namespace turboscope {

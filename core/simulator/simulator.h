@@ -1,7 +1,7 @@
 #pragma once
 
+#include "os/table_os.h"
 #include "simulator/silicon.h"
-#include "table_os/table_os.h"
 
 namespace turboscope {
 

@@ -1,9 +1,9 @@
 #include "statistics/ministat.h"
 
 #include "base/error.h"
+#include "base/quantities.h"
 #include "statistics/dot_plot.h"
 #include "statistics/student.h"
-#include "text/quantities.h"
 
 #include <array>
 
@@ -69,7 +69,7 @@ std::string pooledTest(const Summary& first, const Summary& other, double confid
 
 /// Also checks the options, so that the plot and the table refuse the same input.
 std::vector<Summary> classicSummaries(std::span<const NumberSet> sets, const MinistatOptions& options) {
-    if (!holds(std::array{80.0, 90.0, 95.0, 98.0, 99.0, 99.5}, options.confidencePct)) {
+    if (!contains(std::array{80.0, 90.0, 95.0, 98.0, 99.0, 99.5}, options.confidencePct)) {
         throw UsageError("ministat's format has no confidence of {}%: choose 80, 90, 95, 98, 99 or 99.5",
                          options.confidencePct);
     }

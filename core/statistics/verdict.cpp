@@ -1,5 +1,5 @@
+#include "base/units.h"
 #include "statistics/statistics.h"
-#include "statistics/units.h"
 
 #include <fmt/format.h>
 

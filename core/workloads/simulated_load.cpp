@@ -1,5 +1,5 @@
-#include "describe/machine_queries.h"
-#include "knobs/settings_reader.h"
+#include "knobs/reading/settings_reader.h"
+#include "machine/machine_queries.h"
 #include "workloads/loads.h"
 
 namespace turboscope {

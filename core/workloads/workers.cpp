@@ -1,7 +1,7 @@
 #include "base/error.h"
 #include "os/native.h"
 #include "os/own_cost.h"
-#include "probe/probe.h"
+#include "sampling/probe.h"
 #include "workloads/loads.h"
 
 #include <atomic>

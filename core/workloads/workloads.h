@@ -1,8 +1,8 @@
 #pragma once
 
-#include "model/machine.h"
+#include "machine/machine.h"
 #include "os/os.h"
-#include "process/process.h"
+#include "os/process/process.h"
 
 namespace turboscope {
 

@@ -1,9 +1,9 @@
-#include "hardware/detect.h"
+#include "machine/detect/detect.h"
+#include "monitor/monitor_tab.h"
 #include "os/native.h"
 #include "simulated_server.h"
 #include "style/theme.h"
 #include "window/main_window.h"
-#include "window/monitor_tab.h"
 
 #include <QApplication>
 #include <benchmark/benchmark.h>
@@ -47,7 +47,7 @@ void frame(benchmark::State& state) {
     const auto draw = [&] {
         feed.publish();
         view.setExtent(feed.timeline().history.extent());
-        tab.present();
+        tab.display();
         QApplication::sendPostedEvents(&tab);
         tab.repaint();
     };

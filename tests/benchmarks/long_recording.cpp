@@ -1,5 +1,5 @@
 // Writes a recording of a simulated server with 64 CPUs to standard output. Its argument is the length in hours.
-#include "recording/recording.h"
+#include "samples/recording/recording.h"
 #include "simulated_server.h"
 
 #include <random>

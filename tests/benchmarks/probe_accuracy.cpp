@@ -1,7 +1,7 @@
 // The probe against a long loop of other instructions on the same CPU, idle and under each workload. Prints JSON.
-#include "hardware/detect.h"
+#include "machine/detect/detect.h"
 #include "os/native.h"
-#include "probe/probe.h"
+#include "sampling/probe.h"
 #include "session/session.h"
 
 namespace turboscope {

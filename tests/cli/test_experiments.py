@@ -54,7 +54,7 @@ class Experiments(CliTest):
     def test_a_result_does_not_resume_on_another_machine(self):
         whole = (SOURCE / "tests/data/result-v1.tscope").read_text().splitlines(keepends=True)
         self.write("partial.tscope", "".join(whole[:-2]))
-        self.assertIn("set-up has changed", self.cli("experiment", "partial.tscope", "--demo", "hybrid", status=1).stderr)
+        self.assertIn("environment has changed", self.cli("experiment", "partial.tscope", "--demo", "hybrid", status=1).stderr)
 
     def test_two_machines_compare_point_by_point(self):
         for cpus in (2, 4):
@@ -62,7 +62,7 @@ class Experiments(CliTest):
         comparison = self.json_of("compare", "2.tscope", "4.tscope")
         compared = {each["row"]: each["vs_first"] is not None for each in comparison["sets"]}
         self.assertEqual((compared["4 threads"], compared["8 threads"]), (True, False))
-        self.assertIn("the set-up differs in", " ".join(comparison["notes"]))
+        self.assertIn("the environment differs in", " ".join(comparison["notes"]))
 
     def test_an_account_without_a_home_keeps_its_result_elsewhere(self):
         self.env["XDG_DATA_HOME"] = str(self.folder / self.write("not-a-folder", ""))

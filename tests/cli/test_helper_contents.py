@@ -7,7 +7,7 @@ from support import PROGRAMS, SOURCE, CliTest
 
 MANUAL = " ".join((SOURCE / "docs/privilege.md").read_text(encoding="utf-8").split())
 WRITING = {"JournallingWriter", "FileJournal", "writeListedNode", "writeNode", "NativeKernel"}
-PLANNING = {"Tuner", "detectMachine", "listKnobs", "Sampler", "GuardedCommand"}
+PLANNING = {"SettingsChanger", "detectMachine", "listKnobs", "Sampler", "GuardedCommand"}
 
 
 def sources_of(program):

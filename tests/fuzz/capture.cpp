@@ -1,8 +1,8 @@
-#include "capture/capture.h"
-#include "format/summary.h"
+#include "import/machines/capture.h"
 #include "fuzz_target.h"
-#include "hardware/detect.h"
-#include "knobs/settings_reader.h"
+#include "knobs/reading/settings_reader.h"
+#include "machine/detect/detect.h"
+#include "machine/summary.h"
 
 void turboscope::exercise(const std::string& input) {
     auto lines = LineReader::fromText("input", input);

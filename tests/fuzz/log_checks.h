@@ -1,10 +1,10 @@
 #pragma once
 
-#include "format/sample_printer.h"
-#include "format/summary.h"
 #include "import/read_log.h"
-#include "recording/machine_json.h"
-#include "recording/recording.h"
+#include "machine/summary.h"
+#include "samples/format/sample_printer.h"
+#include "samples/recording/machine_json.h"
+#include "samples/recording/recording.h"
 
 namespace turboscope {
 
@@ -35,8 +35,8 @@ inline void readAndPrint(const std::string& log) {
         const Machine& machine = *timeline.machine;
         if (const auto* sample = std::get_if<SamplePtr>(&update)) {
             checkSample(machine, **sample);
-            require(!hasText(text.print(machine, **sample), "\x1b"), "text cannot steer a terminal");
-            require(!hasText(csv.print(machine, **sample), "\x1b"), "CSV cannot steer a terminal");
+            require(!contains(text.print(machine, **sample), "\x1b"), "text cannot steer a terminal");
+            require(!contains(csv.print(machine, **sample), "\x1b"), "CSV cannot steer a terminal");
             require(Json::accept(json.print(machine, **sample)), "JSON is sound");
         }
     });

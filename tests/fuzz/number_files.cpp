@@ -1,4 +1,4 @@
-#include "import/number_files.h"
+#include "import/benchmarks/number_files.h"
 #include "fuzz_target.h"
 
 void turboscope::exercise(const std::string& input) {

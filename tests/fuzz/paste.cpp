@@ -1,11 +1,11 @@
-#include "analysis/explain.h"
-#include "format/summary.h"
+#include "explain/explain.h"
 #include "fuzz_target.h"
-#include "paste/evidence.h"
+#include "import/machines/machine_files.h"
+#include "machine/summary.h"
 
 void turboscope::exercise(const std::string& input) {
     Timeline timeline;
-    EvidenceReader reader([&](const Update& update) { timeline.apply(update); });
+    MachineFileReader reader([&](const Update& update) { timeline.apply(update); });
     auto lines = LineReader::fromText("input", input);
     reader.read(lines);
     reader.finish();

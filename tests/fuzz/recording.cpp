@@ -1,6 +1,6 @@
 #include "fuzz_target.h"
 #include "log_checks.h"
-#include "recording/sample_record.h"
+#include "samples/recording/sample_record.h"
 
 void turboscope::exercise(const std::string& input) {
     // Also after a valid header, since most changes to a header end the reading.

@@ -11,7 +11,7 @@ int main() { // NOLINT(bugprone-exception-escape): the test then fails, with the
         return 2;
     }
     Session session({});
-    session.unlock(Prompt::Terminal);
+    session.authenticate(Prompt::Terminal);
     for (std::string line; std::getline(std::cin, line);) {
         try {
             if (line == "revert") {

@@ -1,6 +1,6 @@
 #include "charts/chart_data.h"
 #include "charts/line_charts.h"
-#include "format/figure_text.h"
+#include "samples/format/figure_text.h"
 #include "style/theme.h"
 #include "support/rig.h"
 
@@ -20,7 +20,7 @@ TEST(Charts, TheCeilingIsThatOfTheExplainersActiveCores) {
         rig.load({0});
         rig.load({2}, duty);
         if (heldInC1) {
-            rig.tuner.set(parseChange("idle-limit=C1E@2-3"));
+            rig.changer.set(parseChange("idle-limit=C1E@2-3"));
         }
         const Timeline timeline = rig.watch();
         ChartDataBuilder builder;
@@ -36,7 +36,7 @@ TEST(Charts, TheCeilingIsTheBaseClockWhileTurboIsOff) {
     Timeline timeline;
     Monitor monitor(rig.os, {}, 1, true, [&](const Update& update) { timeline.apply(update); });
     for (const char* turbo : {"on", "off"}) {
-        rig.tuner.set({"turbo", turbo});
+        rig.changer.set({"turbo", turbo});
         monitor.refreshSettings(turbo);
         rig.os.sleep(monitor.secondsUntilDue());
         monitor.tick();
@@ -87,7 +87,7 @@ TEST(Charts, ShowEveryFigureThatNamesOne) {
     Strings shown;
     for (const auto& chart : makeTimeCharts()) {
         if (qobject_cast<LineChart*>(chart.get()) != nullptr && chart->hasData(data)) {
-            chart->present(data, false, false);
+            chart->display(data, false, false);
             for (const Reading& reading : chart->readingsAt(*data.columns.at(0))) {
                 shown.push_back((reading.name + ' ' + reading.value).toStdString());
             }

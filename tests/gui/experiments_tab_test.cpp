@@ -1,6 +1,6 @@
-#include "window/experiments_tab.h"
-#include "window/plan_panel.h"
-#include "window/result_view.h"
+#include "experiments/experiments_tab.h"
+#include "experiments/plan_panel.h"
+#include "experiments/result_view.h"
 #include "window_fixture.h"
 
 #include <QApplication>
@@ -90,7 +90,7 @@ TEST_F(ExperimentsWindow, TheTabKeyGoesFromTheCardsThroughTheValuesToRun) {
     QApplication::processEvents();
     find<QTabBar>("experimentPages").setFocus();
     Strings stops;
-    while (stops.size() < 60 && !holds(stops, "runExperiment")) {
+    while (stops.size() < 60 && !contains(stops, "runExperiment")) {
         QTest::keyClick(QApplication::focusWidget(), Qt::Key_Tab);
         stops.push_back(QApplication::focusWidget()->objectName().toStdString());
     }
@@ -102,7 +102,7 @@ TEST_F(ExperimentsWindow, TheTabKeyGoesFromTheCardsThroughTheValuesToRun) {
                          "planRuns",
                          "savePlan",
                          "runExperiment"};
-    std::erase_if(stops, [&](const std::string& stop) { return !holds(wanted, stop); });
+    std::erase_if(stops, [&](const std::string& stop) { return !contains(wanted, stop); });
     EXPECT_EQ(stops, wanted);
 }
 

@@ -1,4 +1,4 @@
-#include "window/section_view.h"
+#include "report/section_view.h"
 #include "window_fixture.h"
 
 #include <QLineEdit>

@@ -1,4 +1,4 @@
-#include "window/figure_table.h"
+#include "monitor/views/figure_table.h"
 
 #include "support/rig.h"
 
@@ -33,7 +33,7 @@ protected:
             monitor.tick();
             feed.publish();
             if (table.isVisible()) {
-                table.present();
+                table.display();
             }
         }
     }

@@ -1,6 +1,6 @@
 #include "gui/window_fixture.h"
-#include "process/identity.h"
-#include "window/headline_figures.h"
+#include "monitor/headline_figures.h"
+#include "os/process/identity.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -130,7 +130,7 @@ TEST_F(FilesWindow, EveryTurbostatLogOpensAndMakesAReport) {
 
 TEST_F(FilesWindow, AUsersTextStaysTextInEveryFormat) {
     openDemo("i5-650");
-    window->live()->feed.mark(EventKind::Load, "<script>alert(2)</script>");
+    window->live()->feed.addEvent(EventKind::Load, "<script>alert(2)</script>");
     ASSERT_TRUE(samplesArrive(3));
     const ReportText text{"<script>alert(1)</script> & \x1b[31m", "a note " + std::string(200, 'x')};
 

@@ -1,7 +1,7 @@
 #include "gui/drawn_text.h"
 #include "gui/window_fixture.h"
+#include "monitor/headline_figures.h"
 #include "support/rig.h"
-#include "window/headline_figures.h"
 
 #include <QAction>
 #include <QApplication>
@@ -29,7 +29,7 @@ TEST(Lanes, TheBusyCoreRisesAStepWhenTheOtherSleepsDeeper) {
     Rig rig("i5-650");
     rig.load({1});
     EXPECT_THAT(lanesNow(rig), ElementsAre(testing::Pair("busy", 3330), testing::Key("C1")));
-    rig.tuner.set(parseChange("idle-limit=C3"));
+    rig.changer.set(parseChange("idle-limit=C3"));
     EXPECT_THAT(lanesNow(rig), ElementsAre(testing::Pair("busy", testing::Ge(3460)), testing::Key("C6")));
     rig.load({1}, 0);
     rig.load({2});
@@ -60,7 +60,7 @@ TEST_F(LanesWindow, AimingALoadLeavesTheOtherCoresInView) {
     clickCore(0);
     EXPECT_THAT(window->view().picked(), ElementsAre(0, 1));
     click("integer");
-    EXPECT_TRUE(eventually([&] { return holds(drawnTexts(find<LaneChart>()), "100% busy"); }));
+    EXPECT_TRUE(eventually([&] { return contains(drawnTexts(find<LaneChart>()), "100% busy"); }));
     EXPECT_THAT(drawnTexts(find<LaneChart>()),
                 AllOf(Contains("Core 1"), Contains(StartsWith("C1 ")), Contains("3.47 GHz, 1 core")));
 }

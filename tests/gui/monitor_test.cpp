@@ -115,7 +115,7 @@ TEST_F(MonitorWindow, PausesZoomsMarksAndReturnsToLive) {
     QTest::mousePress(&chart, Qt::RightButton, {}, {220, 100});
     QTest::mouseMove(&chart, {chart.width() - 180, 100});
     QTest::mouseRelease(&chart, Qt::RightButton, {}, {chart.width() - 180, 100});
-    EXPECT_TRUE(window->view().visible().holds(window->view().cursorS()));
+    EXPECT_TRUE(window->view().visible().contains(window->view().cursorS()));
     EXPECT_TRUE(labelComesToHold("spanSummary", "3.33 GHz while busy"));
 
     QTest::keyClick(window.get(), Qt::Key_L);

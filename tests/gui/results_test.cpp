@@ -1,7 +1,7 @@
 #include "drawn_text.h"
-#include "experiment/kept_results.h"
+#include "experiment/results/saved_results.h"
+#include "experiments/result_view.h"
 #include "support/rig.h"
-#include "window/result_view.h"
 #include "window_fixture.h"
 
 #include <QComboBox>
@@ -108,7 +108,7 @@ TEST_F(ResultsWindow, AWinnerIsTriedAndKept) {
     openDemo("hybrid");
     window->resize(1024, 600);
     window->showTab(MainWindow::Tab::Experiments);
-    find<ResultView>().present({comparedFileOf(result)});
+    find<ResultView>().display({comparedFileOf(result)});
     settleLayout();
     EXPECT_THAT(findTextFaults(*window), IsEmpty());
     const std::string cap = outcomeOf(result).winningChanges().at(0).value;
@@ -121,7 +121,7 @@ TEST_F(ResultsWindow, AWinnerIsTriedAndKept) {
     EXPECT_EQ(window->live()->whatIf.changes()[0].change, (Change{"max-mhz", cap}));
 }
 
-TEST_F(ResultsWindow, ARunningExperimentShowsEachRunAndTheArmThatRuns) {
+TEST_F(ResultsWindow, ARunningExperimentShowsEachRunAndTheConfigurationThatRuns) {
     openResults();
     Plan plan = presetWith("affinity", 10);
     plan.seconds = 0.1;

@@ -1,9 +1,9 @@
-#include "experiment/kept_results.h"
-#include "model/last_resort.h"
+#include "experiment/results/saved_results.h"
+#include "experiments/experiments_tab.h"
+#include "experiments/plan_panel.h"
+#include "experiments/result_view.h"
+#include "state/last_resort.h"
 #include "support/rig.h"
-#include "window/experiments_tab.h"
-#include "window/plan_panel.h"
-#include "window/result_view.h"
 #include "window_fixture.h"
 
 #include <QApplication>
@@ -129,8 +129,8 @@ TEST_F(SafeWindow, AnExceptionFromASlotOrAThreadBecomesAMessage) {
 
 TEST_F(SafeWindow, AScreenshotCanDoWithoutCommands) {
     openDemo("i5-650");
-    window->live()->feed.mark(EventKind::Load, "job data on CPU 0");
-    window->live()->feed.mark(EventKind::Load, "integer on CPU 1");
+    window->live()->feed.addEvent(EventKind::Load, "job data on CPU 0");
+    window->live()->feed.addEvent(EventKind::Load, "integer on CPU 1");
     ASSERT_TRUE(eventually([&] { return lastEvent(EventKind::Load).text == "integer on CPU 1"; }));
     window->hideTasks();
     EXPECT_THAT(timeline().events, Each(testing::Field(&Event::text, Not(HasSubstr("job")))));

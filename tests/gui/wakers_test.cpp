@@ -1,9 +1,9 @@
 #include "gui/drawn_text.h"
 #include "gui/window_fixture.h"
-#include "recording/recording.h"
+#include "monitor/views/bar_table.h"
+#include "monitor/views/waker_panel.h"
+#include "samples/recording/recording.h"
 #include "support/rig.h"
-#include "window/bar_table.h"
-#include "window/waker_panel.h"
 
 namespace turboscope {
 namespace {

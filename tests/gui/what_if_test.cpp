@@ -1,10 +1,10 @@
 #include "charts/clock_chart.h"
-#include "experiment/repeat_command.h"
-#include "experiment/runner.h"
-#include "experiment/trial.h"
+#include "experiment/results/repeat_command.h"
+#include "experiment/run/runner.h"
+#include "experiment/run/what_if.h"
 #include "gui/window_fixture.h"
 #include "os/native.h"
-#include "window/what_if_panel.h"
+#include "what_if/what_if_panel.h"
 
 #include <QAbstractItemView>
 #include <QApplication>
@@ -80,7 +80,7 @@ TEST_F(WhatIfWindow, TurboOffShowsBeforeAndAfterAndRevertsExactly) {
     click("integer");
     ASSERT_TRUE(samplesArrive(12));
     choose("knob-turbo", "off");
-    EXPECT_TRUE(eventually([&] { return hasText(effectRow(0), "|2.50|-"); })) << effectRow(0);
+    EXPECT_TRUE(eventually([&] { return contains(effectRow(0), "|2.50|-"); })) << effectRow(0);
     EXPECT_TRUE(labelComesToHold("explanation", "Turbo is off"));
     EXPECT_EQ(lastEvent(EventKind::Setting).text, "Turbo off");
     click("keepChanges");
@@ -269,7 +269,7 @@ TEST_F(WhatIfWindow, AnExperimentRunsWithTheMonitorQuietAndIsKept) {
 
     ASSERT_TRUE(eventually([&] { return !experiment().running(); }));
     window->showTab(MainWindow::Tab::Experiments);
-    EXPECT_TRUE(eventually([&] { return hasText(label("answer"), "faster than C1"); })) << label("answer");
+    EXPECT_TRUE(eventually([&] { return contains(label("answer"), "faster than C1"); })) << label("answer");
     EXPECT_EQ(find<QListWidget>("results").count(), 1);
     EXPECT_EQ(node("dev.cpu.0.cx_lowest"), "C1");
     EXPECT_TRUE(samplesArrive(2));

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "charts/lane_chart.h"
+#include "monitor/views/core_tiles.h"
 #include "support/files.h"
-#include "window/core_tiles.h"
 #include "window/main_window.h"
 
 #include <QAbstractButton>
@@ -82,7 +82,7 @@ protected:
     /// Patient enough for a machine that is busy with other work.
     static bool eventually(const std::function<bool()>& condition) { return QTest::qWaitFor(condition, 60000); }
     [[nodiscard]] bool labelComesToHold(const char* name, std::string_view part) const {
-        return eventually([&] { return hasText(label(name), part); });
+        return eventually([&] { return contains(label(name), part); });
     }
     /// Lets pending changes take their room, which on a busy host takes longer than any fixed wait.
     static void settleLayout() {

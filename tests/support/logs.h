@@ -1,9 +1,9 @@
 #pragma once
 
-#include "format/sample_printer.h"
 #include "import/read_log.h"
-#include "recording/machine_json.h"
-#include "recording/recording.h"
+#include "samples/format/sample_printer.h"
+#include "samples/recording/machine_json.h"
+#include "samples/recording/recording.h"
 #include "support/files.h"
 
 namespace turboscope {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "capture/capture.h"
+#include "import/machines/capture.h"
 #include "support/watched_os.h"
 
 namespace turboscope {

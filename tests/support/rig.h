@@ -1,13 +1,13 @@
 #pragma once
 
-#include "analysis/explain.h"
-#include "comparison/comparison_text.h"
-#include "experiment/runner.h"
-#include "knobs/tuner.h"
+#include "experiment/compare/output/comparison_text.h"
+#include "experiment/run/runner.h"
+#include "experiment/tune/tuning.h"
+#include "explain/explain.h"
+#include "knobs/settings_changer.h"
 #include "sampling/monitor.h"
 #include "simulator/simulator.h"
 #include "support/files.h"
-#include "tuning/tuning.h"
 
 namespace turboscope {
 
@@ -49,7 +49,7 @@ struct Rig {
         return result;
     }
     void resume(Result& result) {
-        runToEnd({os, {}, &tuner, cancelled, [&](const Run& run, double /*secondsLeft*/) { onRun(run); }}, result);
+        runToEnd({os, {}, &changer, cancelled, [&](const Run& run, double /*secondsLeft*/) { onRun(run); }}, result);
     }
     Result run(const Plan& plan) {
         Result result = begin(plan);
@@ -72,7 +72,7 @@ struct Rig {
 
     Simulator os;
     Journal journal;
-    Tuner tuner{os, journal};
+    SettingsChanger changer{os, journal};
     /// Asked several times during each run, so a test can also use it to disturb one.
     std::function<bool()> cancelled = [] { return false; };
     std::function<void(const Run&)> onRun = [](const Run& /*run*/) {};

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "hardware/detect.h"
-#include "knobs/tuner.h"
+#include "knobs/settings_changer.h"
+#include "machine/detect/detect.h"
 #include "simulator/simulator.h"
 #include "support/files.h"
 
@@ -87,18 +87,18 @@ struct Rig {
     /// Each returns the writes that it took.
     Strings set(std::string_view change) {
         os.takeWrites();
-        tuner.set(parseChange(change));
+        changer.set(parseChange(change));
         return os.takeWrites();
     }
     Strings revert(const std::string& knob = "") {
         os.takeWrites();
-        tuner.revert(knob);
+        changer.revert(knob);
         return os.takeWrites();
     }
 
     Strings inForce() {
         Strings described;
-        for (const ChangeInForce& each : tuner.changes()) {
+        for (const ChangeInForce& each : changer.changes()) {
             described.push_back(describeChange(each.change));
         }
         return described;
@@ -106,7 +106,7 @@ struct Rig {
 
     Box os;
     Journal journal;
-    Tuner tuner{os, journal};
+    SettingsChanger changer{os, journal};
 };
 
 } // namespace turboscope

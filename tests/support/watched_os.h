@@ -70,7 +70,7 @@ private:
             const std::size_t counted = threadAllocations();
             os_.log.nodesRead.insert(name_);
             os_.sleep(os_.secondsPerRead);
-            const bool dead = generation_ != os_.nodeGeneration && hasText(name_, "/cpuidle/state");
+            const bool dead = generation_ != os_.nodeGeneration && contains(name_, "/cpuidle/state");
             const auto text = dead ? std::nullopt : node_->read();
             threadAllocations() = counted;
             return text;

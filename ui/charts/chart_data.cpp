@@ -1,6 +1,6 @@
 #include "charts/chart_data.h"
 
-#include "describe/turbo_limit.h"
+#include "machine/turbo_limit.h"
 #include "samples/active_cores.h"
 #include "samples/sample_mean.h"
 
@@ -128,7 +128,7 @@ const ChartData& ChartDataBuilder::build(const Timeline& timeline, TimeSpan span
     }
     data_.events.clear();
     std::copy_if(timeline.events.begin(), timeline.events.end(), std::back_inserter(data_.events),
-                 [&](const Event& event) { return span.holds(event.timeS); });
+                 [&](const Event& event) { return span.contains(event.timeS); });
 
     // Buckets lie on a fixed grid of time, so that they stay the same as the chart scrolls.
     constexpr double mostColumns = 600;

@@ -1,9 +1,9 @@
 #include "charts/clock_chart.h"
 
-#include "format/summary.h"
-#include "model/qt_text.h"
+#include "base/quantities.h"
+#include "machine/summary.h"
+#include "state/qt_text.h"
 #include "style/theme.h"
-#include "text/quantities.h"
 
 #include <qcustomplot.h>
 

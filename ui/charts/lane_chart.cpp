@@ -1,12 +1,12 @@
 #include "charts/lane_chart.h"
 
+#include "base/quantities.h"
 #include "charts/clock_chart.h"
 #include "charts/residency_chart.h"
-#include "format/summary.h"
-#include "model/qt_text.h"
+#include "machine/summary.h"
 #include "samples/active_cores.h"
+#include "state/qt_text.h"
 #include "style/theme.h"
-#include "text/quantities.h"
 
 #include <qcustomplot.h>
 

@@ -1,7 +1,7 @@
+#include "base/quantities.h"
 #include "charts/lane_chart.h"
-#include "format/figure_text.h"
-#include "model/qt_text.h"
-#include "text/quantities.h"
+#include "samples/format/figure_text.h"
+#include "state/qt_text.h"
 
 #include <QKeyEvent>
 

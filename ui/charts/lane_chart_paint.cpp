@@ -1,8 +1,8 @@
+#include "base/quantities.h"
 #include "charts/lane_chart.h"
-#include "model/qt_text.h"
 #include "samples/active_cores.h"
+#include "state/qt_text.h"
 #include "style/theme.h"
-#include "text/quantities.h"
 
 #include <QPainter>
 

@@ -3,8 +3,8 @@
 #include "charts/clock_chart.h"
 #include "charts/lane_chart.h"
 #include "charts/residency_chart.h"
-#include "format/figure_text.h"
-#include "model/qt_text.h"
+#include "samples/format/figure_text.h"
+#include "state/qt_text.h"
 #include "style/theme.h"
 
 #include <qcustomplot.h>

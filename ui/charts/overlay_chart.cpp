@@ -1,8 +1,8 @@
 #include "charts/overlay_chart.h"
 
 #include "charts/time_chart.h"
-#include "model/qt_text.h"
 #include "samples/sample_mean.h"
+#include "state/qt_text.h"
 #include "style/theme.h"
 
 #include <qcustomplot.h>
@@ -27,7 +27,7 @@ OverlayChart::OverlayChart() {
     setAccessibleName(tr("The recordings on one time axis"));
 }
 
-void OverlayChart::present(const RecordingComparison& comparison) {
+void OverlayChart::display(const RecordingComparison& comparison) {
     clearPanels();
     std::vector<std::vector<Sample>> thinned;
     double lengthS = 0;

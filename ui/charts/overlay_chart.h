@@ -1,7 +1,7 @@
 #pragma once
 
 #include "charts/panel_chart.h"
-#include "comparison/recordings.h"
+#include "experiment/compare/recordings.h"
 
 namespace turboscope {
 
@@ -10,7 +10,7 @@ class OverlayChart : public PanelChart {
     Q_OBJECT
 public:
     OverlayChart();
-    void present(const RecordingComparison& comparison);
+    void display(const RecordingComparison& comparison);
 };
 
 } // namespace turboscope

@@ -1,6 +1,6 @@
 #include "charts/residency_chart.h"
 
-#include "model/qt_text.h"
+#include "state/qt_text.h"
 #include "style/theme.h"
 
 #include <qcustomplot.h>

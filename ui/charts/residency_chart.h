@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/span_figures.h"
 #include "charts/time_chart.h"
+#include "explain/span_figures.h"
 
 namespace turboscope {
 

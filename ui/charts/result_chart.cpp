@@ -1,6 +1,6 @@
 #include "charts/result_chart.h"
 
-#include "model/qt_text.h"
+#include "state/qt_text.h"
 #include "style/theme.h"
 
 #include <qcustomplot.h>
@@ -35,12 +35,12 @@ void ResultChart::fitValues(QCPAxis& axis, const Series& all, const FigureScale&
 }
 
 void ResultChart::addRuns(QCPAxis& places, QCPAxis& values, const Series& series, double spread, const QColor& colour) {
-    for (const bool tainted : {false, true}) {
+    for (const bool disturbed : {false, true}) {
         QVector<double> where;
         QVector<double> figures;
         for (const auto& [set, place] : series) {
             for (std::size_t i = 0; i < set->numbers.values.size(); ++i) {
-                if (tainted == (i < set->runs.size() && !set->runs[i].taints.empty())) {
+                if (disturbed == (i < set->runs.size() && !set->runs[i].disturbances.empty())) {
                     // Spread by the golden ratio, so that equal runs do not hide each other.
                     where.push_back(place + spread * (std::fmod(static_cast<double>(i) * 0.618, 1) - 0.5));
                     figures.push_back(set->numbers.values[i]);
@@ -49,8 +49,8 @@ void ResultChart::addRuns(QCPAxis& places, QCPAxis& values, const Series& series
         }
         QCPGraph& dots = addLine(Qt::NoPen, &places, &values);
         dots.setScatterStyle(
-            tainted ? QCPScatterStyle(QCPScatterStyle::ssCross, QPen(colour, 1.4), Qt::NoBrush, 7)
-                    : QCPScatterStyle(QCPScatterStyle::ssCircle, QPen(Qt::NoPen), QBrush(withAlpha(colour, 0.6)), 7));
+            disturbed ? QCPScatterStyle(QCPScatterStyle::ssCross, QPen(colour, 1.4), Qt::NoBrush, 7)
+                      : QCPScatterStyle(QCPScatterStyle::ssCircle, QPen(Qt::NoPen), QBrush(withAlpha(colour, 0.6)), 7));
         dots.setData(where, figures);
     }
     QVector<double> where;
@@ -164,10 +164,10 @@ void ResultChart::addDots(const Comparison& shown, const Grid& grid, const std::
     fitValues(values, all, scale);
 }
 
-void ResultChart::present(const Comparison& comparison) {
+void ResultChart::display(const Comparison& comparison) {
     constexpr std::size_t mostPanels = 4;
     clearPanels();
-    const Comparison shown = condensed(comparison);
+    const Comparison shown = pooledByClass(comparison);
     const auto scales = scalesOf(shown);
     const auto along = shown.find("threads")                                     ? shown.find("threads")
                        : shown.view == View::Curve || shown.view == View::Ladder ? shown.find("cpus")
@@ -178,7 +178,7 @@ void ResultChart::present(const Comparison& comparison) {
         const Grid grid = gridOf(shown);
         Strings drawn;
         for (const ComparedSet& set : shown.sets) {
-            if (drawn.size() < mostPanels && !holds(drawn, set.quantity)) {
+            if (drawn.size() < mostPanels && !contains(drawn, set.quantity)) {
                 addDots(shown, grid, drawn.emplace_back(set.quantity), scales.at(set.quantity));
             }
         }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "charts/panel_chart.h"
-#include "comparison/result_table.h"
+#include "experiment/compare/output/result_table.h"
 
 namespace turboscope {
 
@@ -10,7 +10,7 @@ class ResultChart : public PanelChart {
     Q_OBJECT
 public:
     ResultChart();
-    void present(const Comparison& comparison);
+    void display(const Comparison& comparison);
 
 private:
     /// A set, and where it lies along the axis of places.

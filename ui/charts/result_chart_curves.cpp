@@ -1,6 +1,6 @@
 #include "charts/result_chart.h"
-#include "format/summary.h"
-#include "model/qt_text.h"
+#include "machine/summary.h"
+#include "state/qt_text.h"
 #include "style/theme.h"
 
 #include <qcustomplot.h>
@@ -128,8 +128,9 @@ void ResultChart::addCurves(const Comparison& shown, std::size_t along, const Fi
         addRatedLadder(panel, *shown.machines.front());
     }
     if (withChanges) {
-        addChanges(curves, tr("Change against %1, in percent")
-                               .arg(qs(printable(shown.contender(shown.sets[*compared->set->change.baseline]).name))));
+        addChanges(curves,
+                   tr("Change against %1, in percent")
+                       .arg(qs(printable(shown.displayName(shown.sets[*compared->set->change.baseline]).name))));
     }
     plot()
         .axisRects()

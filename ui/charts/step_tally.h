@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/span_figures.h"
+#include "explain/span_figures.h"
 
 namespace turboscope {
 

@@ -1,6 +1,6 @@
 #include "charts/time_chart.h"
 
-#include "model/qt_text.h"
+#include "state/qt_text.h"
 #include "style/theme.h"
 
 #include <qcustomplot.h>
@@ -61,7 +61,7 @@ double TimeChart::timeAt(double x) const {
     return plot().xAxis->pixelToCoord(x) + data_->originS;
 }
 
-void TimeChart::present(const ChartData& frame, bool top, bool bottom) {
+void TimeChart::display(const ChartData& frame, bool top, bool bottom) {
     data_ = &frame;
     top_ = top;
     bottom_ = bottom;

@@ -2,7 +2,7 @@
 
 #include "charts/chart.h"
 #include "charts/chart_data.h"
-#include "model/view_state.h"
+#include "state/view_state.h"
 
 namespace turboscope {
 
@@ -26,7 +26,7 @@ public:
     TimeChart();
 
     /// `frame` must outlive the chart's next present(). The top chart names the events, the bottom one the times.
-    void present(const ChartData& frame, bool top, bool bottom);
+    void display(const ChartData& frame, bool top, bool bottom);
     /// Whether there is anything to draw; if not, absence() says why, and what would bring it.
     [[nodiscard]] virtual bool hasData(const ChartData& frame) const = 0;
     [[nodiscard]] virtual QString absence(const Machine& /*machine*/) const { return {}; }

@@ -1,5 +1,5 @@
 #include "charts/time_chart.h"
-#include "model/qt_text.h"
+#include "state/qt_text.h"
 #include "style/theme.h"
 
 #include <QKeyEvent>
@@ -23,7 +23,7 @@ protected:
         QPainter painter(this);
         chart_.drawSpans(painter);
         const double timeS = chart_.view_->cursorS();
-        const bool pointing = chart_.data_->span.holds(timeS);
+        const bool pointing = chart_.data_->span.contains(timeS);
         if (pointing) {
             const int x = qRound(chart_.xOf(timeS));
             painter.setPen(theme().text);
@@ -108,7 +108,7 @@ bool TimeChart::pressKey(const QKeyEvent& key) {
     if (key.key() == Qt::Key_PageUp || key.key() == Qt::Key_PageDown) {
         view_->pan((key.key() == Qt::Key_PageUp ? -0.5 : 0.5) * span.lengthS());
     } else if (key.key() == Qt::Key_Left || key.key() == Qt::Key_Right) {
-        const double fromS = span.holds(view_->cursorS()) ? view_->cursorS() : span.toS;
+        const double fromS = span.contains(view_->cursorS()) ? view_->cursorS() : span.toS;
         const double toS =
             std::clamp(fromS + (key.key() == Qt::Key_Left ? -1 : 1) * span.lengthS() / 60, span.fromS, span.toS);
         if (key.modifiers().testFlag(Qt::ShiftModifier)) {

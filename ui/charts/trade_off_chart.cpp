@@ -1,8 +1,8 @@
 #include "charts/trade_off_chart.h"
 
-#include "model/qt_text.h"
+#include "experiment/tune/tuning_text.h"
+#include "state/qt_text.h"
 #include "style/theme.h"
-#include "tuning/tuning_text.h"
 
 #include <qcustomplot.h>
 
@@ -35,16 +35,16 @@ void TradeOffChart::addTradeOffs(const TuningOutcome& outcome) {
     front.setPen(QPen(withAlpha(theme().series(0), 0.6), 1.5));
     QCPRange times(0, 0);
     QCPRange energies(0, 0);
-    // Arms far past a limit on time would squeeze those near it into a blob.
+    // Configurations far past a limit on time would squeeze those near it into a blob.
     const double slowestShownPct = std::max(4 * outcome.spec().withinPct, 20.0);
-    for (const TunedArm& arm : outcome.ranking) {
-        if (known(outcome.spec().withinPct) && arm.timePct > slowestShownPct) {
+    for (const TunedConfiguration& configuration : outcome.ranking) {
+        if (known(outcome.spec().withinPct) && configuration.timePct > slowestShownPct) {
             panel.title = tr("Against the present settings, up to %1% more time").arg(slowestShownPct);
             continue;
         }
-        (arm.bestTradeOff ? front : others).addData(arm.timePct, arm.energyPct);
-        times.expand(arm.timePct);
-        energies.expand(arm.energyPct);
+        (configuration.bestTradeOff ? front : others).addData(configuration.timePct, configuration.energyPct);
+        times.expand(configuration.timePct);
+        energies.expand(configuration.energyPct);
     }
     addMarks(panel, theme().text, 15, true).addData(0, 0);
     panel.legend = {{theme().series(0), tr("best trade-offs")}, {theme().text, tr("present")}};
@@ -66,25 +66,28 @@ void TradeOffChart::addTradeOffs(const TuningOutcome& outcome) {
 }
 
 void TradeOffChart::addFastest(const TuningOutcome& outcome) {
-    constexpr std::size_t mostArms = 10;
-    std::vector<TunedArm> arms;
-    std::copy_if(outcome.ranking.begin(), outcome.ranking.end(), std::back_inserter(arms), [&](const TunedArm& arm) {
-        return arms.size() < mostArms || arm.arm == 0 || (outcome.candidate && arm.arm == outcome.candidate->arm);
-    });
+    constexpr std::size_t mostConfigurations = 10;
+    std::vector<TunedConfiguration> configurations;
+    std::copy_if(outcome.ranking.begin(), outcome.ranking.end(), std::back_inserter(configurations),
+                 [&](const TunedConfiguration& configuration) {
+                     return configurations.size() < mostConfigurations || configuration.configuration == 0 ||
+                            (outcome.candidate && configuration.configuration == outcome.candidate->configuration);
+                 });
     const QFontMetrics metrics(scaledFont(0.9));
-    const auto lines = static_cast<int>(arms.size());
+    const auto lines = static_cast<int>(configurations.size());
     Panel& panel = addPanel(tr("Against the present settings"), 90 + 28 * lines, 90 + (metrics.height() + 1) * lines);
     QCPAxis& time = *panel.area->axis(QCPAxis::atBottom);
     QCPAxis& places = *panel.area->axis(QCPAxis::atLeft);
     const auto names = QSharedPointer<QCPAxisTickerText>::create();
     QCPRange times(0, 0);
     for (int place = 0; place < lines; ++place) {
-        const TunedArm& arm = arms[place];
-        const bool chosen = outcome.candidate && arm.arm == outcome.candidate->arm;
-        addMarks(panel, arm.arm == 0 ? theme().text : theme().series(chosen ? 1 : 0), 9).addData(arm.timePct, place);
-        names->addTick(place, metrics.elidedText(qs(describeSettings(arm.settings)), Qt::ElideMiddle,
+        const TunedConfiguration& configuration = configurations[place];
+        const bool chosen = outcome.candidate && configuration.configuration == outcome.candidate->configuration;
+        addMarks(panel, configuration.configuration == 0 ? theme().text : theme().series(chosen ? 1 : 0), 9)
+            .addData(configuration.timePct, place);
+        names->addTick(place, metrics.elidedText(qs(describeSettings(configuration.settings)), Qt::ElideMiddle,
                                                  52 * metrics.averageCharWidth()));
-        times.expand(arm.timePct);
+        times.expand(configuration.timePct);
         if (chosen) {
             panel.legend.emplace_back(theme().series(1), candidateTitle(outcome));
         }
@@ -99,7 +102,7 @@ void TradeOffChart::addFastest(const TuningOutcome& outcome) {
     time.setLabel(tr("change in time, %"));
 }
 
-void TradeOffChart::present(const TuningOutcome& outcome) {
+void TradeOffChart::display(const TuningOutcome& outcome) {
     clearPanels();
     if (!outcome.ranking.empty()) {
         known(outcome.ranking.front().energyPct) ? addTradeOffs(outcome) : addFastest(outcome);

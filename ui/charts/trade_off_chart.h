@@ -1,16 +1,17 @@
 #pragma once
 
 #include "charts/panel_chart.h"
-#include "tuning/tuning.h"
+#include "experiment/tune/tuning.h"
 
 namespace turboscope {
 
-/// A search's arms: time against energy with the best trade-offs joined, or without energy, the fastest arms.
+/// A search's configurations: time against energy with the best trade-offs joined, or without energy, the fastest
+/// configurations.
 class TradeOffChart : public PanelChart {
     Q_OBJECT
 public:
     TradeOffChart();
-    void present(const TuningOutcome& outcome);
+    void display(const TuningOutcome& outcome);
 
 private:
     void addTradeOffs(const TuningOutcome& outcome);

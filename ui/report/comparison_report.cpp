@@ -1,7 +1,7 @@
 #include "charts/overlay_chart.h"
 #include "charts/result_chart.h"
 #include "charts/trade_off_chart.h"
-#include "format/summary.h"
+#include "machine/summary.h"
 #include "report/report.h"
 
 namespace turboscope {
@@ -10,7 +10,7 @@ namespace {
 template <typename Kind, typename Shown>
 std::unique_ptr<PanelChart> chartOf(const Shown& shown) {
     auto chart = std::make_unique<Kind>();
-    chart->present(shown);
+    chart->display(shown);
     return chart;
 }
 
@@ -22,7 +22,7 @@ Section answerSection(const Writeup& writeup) {
 
 Sections figureSections(const Writeup& writeup) {
     return {{.table = writeup.result.table, .smallPrint = writeup.result.legend},
-            {.table = writeup.setUps.table, .smallPrint = writeup.setUps.legend},
+            {.table = writeup.environments.table, .smallPrint = writeup.environments.legend},
             {.paragraphs = writeup.notes}};
 }
 
@@ -35,11 +35,13 @@ Section methodSection(const Writeup& writeup, bool hideCommands) {
 }
 
 Section detailSection(const Comparison& comparison) {
-    if (comparison.options.eachArm || (!comparison.columnDimension && comparison.view != View::Classes)) {
+    if (comparison.options.eachConfiguration || (!comparison.columnDimension && comparison.view != View::Classes)) {
         return {};
     }
     const ResultTable details = detailTable(comparison, mostResultRows);
-    return {.heading = Report::tr("Each arm").toStdString(), .table = details.table, .smallPrint = details.legend};
+    return {.heading = Report::tr("Each configuration").toStdString(),
+            .table = details.table,
+            .smallPrint = details.legend};
 }
 
 Report::Report(const Comparison& comparison, const ReportText& text) {
@@ -57,8 +59,8 @@ Report::Report(const Comparison& comparison, const ReportText& text) {
     if (!comparison.machines.empty()) {
         NamedValues facts = machineFacts(*comparison.machines.front());
         std::erase_if(facts, [&](const auto& fact) {
-            return std::any_of(comparison.setUps.begin(), comparison.setUps.end(),
-                               [&](const SetUpDifference& difference) { return difference.name == fact.first; });
+            return std::any_of(comparison.environments.begin(), comparison.environments.end(),
+                               [&](const EnvironmentDifference& difference) { return difference.name == fact.first; });
         });
         add({tr("Machine").toStdString(), facts});
     }

@@ -1,17 +1,17 @@
 #include "report/report.h"
 
-#include "analysis/explain.h"
-#include "analysis/span_figures.h"
 #include "charts/clock_chart.h"
 #include "charts/lane_chart.h"
 #include "charts/line_charts.h"
-#include "experiment/redactor.h"
-#include "format/figure_text.h"
-#include "format/summary.h"
-#include "process/identity.h"
+#include "experiment/results/redactor.h"
+#include "explain/explain.h"
+#include "explain/span_figures.h"
+#include "files/redaction.h"
+#include "machine/summary.h"
+#include "os/process/identity.h"
 #include "report/waker_sections.h"
+#include "samples/format/figure_text.h"
 #include "samples/sample_mean.h"
-#include "text/redaction.h"
 
 #include <QDateTime>
 
@@ -138,7 +138,7 @@ Report::Report(const Timeline& timeline, TimeSpan span, const CpuScope& cpus, co
         auto charts = makeTimeCharts();
         std::erase_if(charts, [&](const auto& chart) { return !chart->hasData(data); });
         for (std::size_t i = 0; i < charts.size(); ++i) {
-            charts[i]->present(data, i == 0, i + 1 == charts.size());
+            charts[i]->display(data, i == 0, i + 1 == charts.size());
             // The lanes come first, and the clock chart's text stands for both.
             const bool clock = qobject_cast<ClockChart*>(charts[i].get()) != nullptr;
             const int height = i == 0                   ? LaneChart::comfortableHeight(data)

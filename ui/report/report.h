@@ -1,10 +1,10 @@
 #pragma once
 
-#include "analysis/explain.h"
 #include "charts/chart_data.h"
-#include "comparison/recordings.h"
+#include "experiment/compare/recordings.h"
+#include "experiment/tune/tuning_text.h"
+#include "explain/explain.h"
 #include "report/section.h"
-#include "tuning/tuning_text.h"
 
 #include <QCoreApplication>
 #include <QImage>
@@ -78,11 +78,11 @@ inline constexpr std::size_t mostResultRows = 48;
 
 /// A comparison's answer.
 Section answerSection(const Writeup& writeup);
-/// Its table, what differs between the set-ups, and the notes.
+/// Its table, what differs between the environments, and the notes.
 Sections figureSections(const Writeup& writeup);
 /// With `hideCommands`, it does not say how to repeat the runs.
 Section methodSection(const Writeup& writeup, bool hideCommands);
-/// Every arm with all its figures. Empty where the main table lists the arms itself.
+/// Every configuration with all its figures. Empty where the main table lists the configurations itself.
 Section detailSection(const Comparison& comparison);
 
 } // namespace turboscope

@@ -1,6 +1,6 @@
 #include "charts/chart.h"
-#include "model/qt_text.h"
 #include "report/report.h"
+#include "state/qt_text.h"
 #include "style/theme.h"
 
 #include <QAbstractTextDocumentLayout>

@@ -1,8 +1,8 @@
 #include "report/section.h"
 
-#include "comparison/comparison_text.h"
+#include "experiment/compare/output/comparison_text.h"
 #include "knobs/registry.h"
-#include "model/qt_text.h"
+#include "state/qt_text.h"
 #include "style/theme.h"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "format/table.h"
-#include "model/settings.h"
+#include "base/table.h"
+#include "machine/settings.h"
 
 #include <QString>
 

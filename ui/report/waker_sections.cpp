@@ -1,6 +1,6 @@
 #include "report/waker_sections.h"
 
-#include "format/waker_formats.h"
+#include "samples/format/waker_formats.h"
 #include "samples/sample_mean.h"
 
 #include <QCoreApplication>

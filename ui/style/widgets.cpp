@@ -1,6 +1,6 @@
 #include "style/widgets.h"
 
-#include "model/qt_text.h"
+#include "state/qt_text.h"
 
 #include <QLabel>
 #include <QPushButton>

@@ -1,6 +1,6 @@
 #include "window/application.h"
 
-#include "model/last_resort.h"
+#include "state/last_resort.h"
 
 namespace turboscope {
 

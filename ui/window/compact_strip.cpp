@@ -1,8 +1,8 @@
 #include "window/compact_strip.h"
 
-#include "model/qt_text.h"
+#include "monitor/headline_figures.h"
+#include "state/qt_text.h"
 #include "style/widgets.h"
-#include "window/headline_figures.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -26,12 +26,12 @@ CompactStrip::CompactStrip() : headline_(new HeadlineFigures), cause_(makeLabel(
     connect(expand, &QPushButton::clicked, this, &CompactStrip::fullWindowRequested);
 }
 
-void CompactStrip::present(const Timeline& timeline, double ratedMhz, bool live) {
+void CompactStrip::display(const Timeline& timeline, double ratedMhz, bool live) {
     const Explanation explanation =
         live ? explanation_.update(timeline, ratedMhz) : explainSpan(timeline, {}, ratedMhz);
-    headline_->present(timeline.machine, explanation);
+    headline_->display(timeline.machine, explanation);
     const std::string cause =
-        explanation.activity == Activity::Busy ? explanation.findings.front().evidence : explanation.standing;
+        explanation.activity == Activity::Busy ? explanation.findings.front().evidence : explanation.summary;
     cause_->setText((timeline.machine->simulated() ? tr("Demo, not this machine. ") : QString()) +
                     qs(printable(cause)));
 }

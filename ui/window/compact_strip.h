@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/explain.h"
+#include "explain/explain.h"
 
 #include <QWidget>
 
@@ -15,7 +15,7 @@ class CompactStrip : public QWidget {
     Q_OBJECT
 public:
     CompactStrip();
-    void present(const Timeline& timeline, double ratedMhz, bool live);
+    void display(const Timeline& timeline, double ratedMhz, bool live);
 
 Q_SIGNALS:
     void fullWindowRequested();

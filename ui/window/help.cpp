@@ -1,7 +1,7 @@
 #include "window/help.h"
 
+#include "report/section_view.h"
 #include "style/widgets.h"
-#include "window/section_view.h"
 
 #include <QCoreApplication>
 #include <QDialog>
@@ -25,7 +25,7 @@ void showHelp(QWidget* parent) {
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle(Help::tr("Reading the figures"));
     auto* view = new SectionView(dialog->windowTitle());
-    view->present({
+    view->display({
         topic(Help::tr("Clock while busy, and average clock"),
               Help::tr("A sleeping core has no clock. One that is 1% busy at 4 GHz runs at 4000 MHz while busy, and at "
                        "40 MHz on average. "

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "comparison/comparison.h"
+#include "experiment/compare/comparison.h"
 #include "session/session.h"
 
 namespace turboscope {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/remote_feed.h"
+#include "state/remote_feed.h"
 
 #include <QWidget>
 

@@ -1,21 +1,21 @@
 #include "window/main_window.h"
 
+#include "experiments/experiments_tab.h"
+#include "experiments/result_view.h"
 #include "files/input_files.h"
-#include "format/summary.h"
-#include "model/last_resort.h"
-#include "model/qt_text.h"
-#include "model/remote_feed.h"
+#include "files/redaction.h"
+#include "machine/summary.h"
+#include "monitor/explain_bar.h"
+#include "monitor/monitor_tab.h"
+#include "report/section_view.h"
 #include "samples/sample_mean.h"
+#include "state/last_resort.h"
+#include "state/qt_text.h"
+#include "state/remote_feed.h"
 #include "style/fitting_label.h"
 #include "style/keyboard_focus.h"
 #include "style/widgets.h"
-#include "text/redaction.h"
 #include "window/compact_strip.h"
-#include "window/experiments_tab.h"
-#include "window/explain_bar.h"
-#include "window/monitor_tab.h"
-#include "window/result_view.h"
-#include "window/section_view.h"
 #include "window/tray_icon.h"
 
 #include <QBoxLayout>
@@ -146,23 +146,23 @@ void MainWindow::build() {
     const auto lastView = coreViewNames.find(remembered("view").toString().toStdString());
     showView(lastView && lastView != CoreView::Wakers ? *lastView : CoreView::Lanes);
     connect(compactPage_, &CompactStrip::fullWindowRequested, this, [this] { setCompact(false); });
-    connect(&feed(), &Feed::changed, this, &MainWindow::present);
-    connect(&feed(), &Feed::message, this, &MainWindow::tell);
+    connect(&feed(), &Feed::changed, this, &MainWindow::display);
+    connect(&feed(), &Feed::message, this, &MainWindow::showNotice);
     // Queued, since the failure may come from the middle of a layout or a paint.
     connect(
         &LastResort::instance(), &LastResort::caught, this,
-        [this](const QString& failure) { tell(sentence(failure.toStdString())); }, Qt::QueuedConnection);
-    connect(&experiments_->resultView(), &ResultView::message, this, &MainWindow::tell);
+        [this](const QString& failure) { showNotice(sentence(failure.toStdString())); }, Qt::QueuedConnection);
+    connect(&experiments_->resultView(), &ResultView::message, this, &MainWindow::showNotice);
     connect(experiments_, &ExperimentsTab::winnerTried, this, [this] {
         showTab(Tab::Monitor);
         monitor_->showWhatIf(true);
     });
-    connect(monitor_, &MonitorTab::message, this, &MainWindow::tell);
+    connect(monitor_, &MonitorTab::message, this, &MainWindow::showNotice);
     connect(monitor_, &MonitorTab::measureRequested, this, [this](const Plan& plan) {
         showTab(Tab::Experiments);
         experiments_->open(plan);
     });
-    present();
+    display();
 }
 
 QWidget* MainWindow::makeHeader() {
@@ -220,14 +220,14 @@ void MainWindow::followFile(FileFeed& file) {
                 QString trouble = numbers ? "" : failure;
                 if (const auto result = file.result()) {
                     try {
-                        experiments_->resultView().present({comparedFileOf(*result)});
+                        experiments_->resultView().display({comparedFileOf(*result)});
                     } catch (const std::exception& error) {
                         trouble = qs(error.what());
                         experiments_->resultView().showText(sentence(error.what()) + '.');
                     }
                     showTab(Tab::Experiments);
                 }
-                tell(trouble.isEmpty() ? warnings : trouble);
+                showNotice(trouble.isEmpty() ? warnings : trouble);
                 if (failure.isEmpty() && !file.result() && feed().timeline().history.all().empty()) {
                     findChild<ExplainBar*>()->toggleDetails(); // Settings alone leave the charts empty.
                 }
@@ -240,7 +240,7 @@ void MainWindow::showComparison(ComparedFiles files, const CompareOptions& compa
     for (const ComparedFile& file : files) {
         names.push_back(qs(printable(QFileInfo(qs(file.path)).fileName().toStdString())));
     }
-    experiments_->resultView().present(std::move(files), comparing);
+    experiments_->resultView().display(std::move(files), comparing);
     comparisonTitle_ = tr("Comparison");
     title_->setTexts({comparisonTitle_});
     summary_->setTexts({names.join("  ·  "), tr("%1 files").arg(names.size()), ""});
@@ -271,7 +271,7 @@ bool MainWindow::showIfNumbers(const FileFeed& file) {
     return false;
 }
 
-void MainWindow::present() {
+void MainWindow::display() {
     if (!comparisonTitle_.isEmpty()) {
         return;
     }
@@ -282,7 +282,7 @@ void MainWindow::present() {
         watchForAlerts();
     }
     if (tray_ != nullptr) {
-        tray_->present(timeline);
+        tray_->display(timeline);
     }
     if (described_ != std::pair(timeline.machine, timeline.settings)) {
         described_ = {timeline.machine, timeline.settings};
@@ -297,17 +297,17 @@ void MainWindow::present() {
         QStringList names{fileName_, remote && machine.cpus.empty() ? "" : title, "Turboscope"};
         names.removeAll("");
         setWindowTitle(names.join(" - "));
-        machine_->present(machineSections(machine, *timeline.settings));
+        machine_->display(machineSections(machine, *timeline.settings));
     }
     if (isMinimized() || !isVisible()) {
         return;
     }
     if (compactPage_->isVisible()) {
-        compactPage_->present(timeline, monitor_->ratedMhz(), feed().isLive());
+        compactPage_->display(timeline, monitor_->ratedMhz(), feed().isLive());
         return;
     }
     presentSource();
-    monitor_->present();
+    monitor_->display();
     presentCost();
 }
 
@@ -318,7 +318,7 @@ void MainWindow::presentSource() {
         return;
     }
     const ClockSource source = latest ? meanOverAll(*latest).source : ClockSource::None;
-    const bool unlockingHelps = live_ && !machine.privileged && machine.identity.has("aperfmperf");
+    const bool authenticationHelps = live_ && !machine.privileged && machine.identity.has("aperfmperf");
     const QString spot = tr("Clock: spot readings");
     source_->setTexts(
         machine.simulated()                 ? QStringList{tr("Demo, not this machine"), tr("Demo")}
@@ -326,7 +326,7 @@ void MainWindow::presentSource() {
         : source == ClockSource::None       ? QStringList{tr("No clock")}
         : coversInterval(source)
             ? QStringList{tr("Clock: exact means"), tr("Exact")}
-            : QStringList{unlockingHelps ? tr("%1. Unlock for exact means").arg(spot) : spot, spot, tr("Spot")});
+            : QStringList{authenticationHelps ? tr("%1. Unlock for exact means").arg(spot) : spot, spot, tr("Spot")});
     source_->setToolTip(plainTip(tr("Clocks come from %1.").arg(qs(describeSource(source)))));
     source_->setVisible(latest || machine.origin == Origin::Capture || machine.simulated());
 }
@@ -347,7 +347,7 @@ void MainWindow::presentCost() {
     sinceCost_.start();
 }
 
-void MainWindow::tell(const QString& text) {
+void MainWindow::showNotice(const QString& text) {
     showAlert_->hide();
     message_->setTexts({qs(printable(redacted(text.toStdString(), TextKind::Prose)))});
     message_->setToolTip(plainTip(text));
@@ -420,7 +420,7 @@ bool MainWindow::event(QEvent* event) {
             remember("panelWidth", monitor_->splitter().saveState());
         }
     } else if (event->type() == QEvent::WindowStateChange || event->type() == QEvent::Show) {
-        QTimer::singleShot(0, this, &MainWindow::present);
+        QTimer::singleShot(0, this, &MainWindow::display);
     }
     return QMainWindow::event(event);
 }

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "analysis/alerts.h"
-#include "comparison/comparison.h"
-#include "model/live_machine.h"
-#include "model/view_state.h"
-#include "remote/ssh_command.h"
-#include "window/core_views.h"
-#include "window/report_dialog.h"
+#include "experiment/compare/comparison.h"
+#include "explain/alerts.h"
+#include "monitor/views/core_views.h"
+#include "report/report_dialog.h"
+#include "session/ssh_command.h"
+#include "state/live_machine.h"
+#include "state/view_state.h"
 
 #include <QMainWindow>
 
@@ -78,10 +78,10 @@ private:
     void showComparison(ComparedFiles files, const CompareOptions& comparing);
     /// Whether the file is one that `compare` takes, which is then shown.
     bool showIfNumbers(const FileFeed& file);
-    void present();
+    void display();
     void presentSource();
     void presentCost();
-    void tell(const QString& text);
+    void showNotice(const QString& text);
 
     void addFileMenu();
     void addViewMenu();

@@ -1,14 +1,14 @@
-#include "model/qt_text.h"
+#include "experiments/experiments_tab.h"
+#include "monitor/load_bar.h"
+#include "monitor/monitor_tab.h"
+#include "monitor/views/chart_stack.h"
+#include "state/qt_text.h"
+#include "style/file_dialogs.h"
 #include "style/theme.h"
-#include "window/chart_stack.h"
+#include "what_if/what_if_panel.h"
 #include "window/compact_strip.h"
-#include "window/experiments_tab.h"
-#include "window/file_dialogs.h"
 #include "window/help.h"
-#include "window/load_bar.h"
 #include "window/main_window.h"
-#include "window/monitor_tab.h"
-#include "window/what_if_panel.h"
 
 #include <QActionGroup>
 #include <QApplication>
@@ -90,7 +90,7 @@ void MainWindow::addFileMenu() {
     addCommand(menu, tr("Save a &screenshot"), Qt::Key_F12, [this] { quickScreenshot(); });
     addCommand(menu, tr("&Copy a screenshot"), Qt::SHIFT | Qt::Key_F12, [this] {
         QApplication::clipboard()->setPixmap(grab());
-        tell(tr("Copied a screenshot."));
+        showNotice(tr("Copied a screenshot."));
     });
     menu.addSeparator();
     addCommand(menu, tr("Close &window"), QKeySequence::Close, [this] { close(); });
@@ -100,7 +100,7 @@ void MainWindow::addFileMenu() {
 void MainWindow::paste() {
     const QString text = QApplication::clipboard()->text();
     if (text.trimmed().isEmpty()) {
-        tell(tr("The clipboard holds no text."));
+        showNotice(tr("The clipboard holds no text."));
         return;
     }
     auto* window = new MainWindow("clipboard", options_, text.toStdString());
@@ -147,7 +147,7 @@ void MainWindow::addViewMenu() {
     const auto redrawing = [this](auto apply) {
         return [this, apply](auto value) {
             apply(value);
-            monitor_->present();
+            monitor_->display();
         };
     };
     addSwitch(menu, tr("Time of &day on the axis"), "timeOfDay", true,
@@ -183,9 +183,9 @@ void MainWindow::addToolsMenu() {
         try {
             const CpuSet cpus = parseCpuList(list.toStdString());
             const CpuSet absent = without(cpus, feed().timeline().machine->online());
-            absent.empty() ? view_.selectCpus(cpus) : tell(tr("Not online: %1.").arg(qs(describeCpus(absent))));
+            absent.empty() ? view_.selectCpus(cpus) : showNotice(tr("Not online: %1.").arg(qs(describeCpus(absent))));
         } catch (const Error& failure) {
-            tell(qs(failure.what()));
+            showNotice(qs(failure.what()));
         }
     });
     if (live_) {
@@ -242,9 +242,9 @@ void MainWindow::openFile(const std::string& path) {
 void MainWindow::toggleRecording(bool on) {
     if (!on) {
         live_->feed.stopRecording();
-        tell(tr("The recording has ended."));
+        showNotice(tr("The recording has ended."));
     } else if (const std::string path = askWhereToSave(this, tr("Record to"), datedName(), {"tscope"}); !path.empty()) {
-        tell(tr("Recording to %1").arg(qs(path)));
+        showNotice(tr("Recording to %1").arg(qs(path)));
         live_->feed.startRecording(path);
     } else {
         record_->setChecked(false);
@@ -260,9 +260,9 @@ void MainWindow::quickScreenshot() {
     }
     try {
         saveScreenshot(QFile::encodeName(path).toStdString());
-        tell(tr("Saved %1").arg(path));
+        showNotice(tr("Saved %1").arg(path));
     } catch (const Error& failure) {
-        tell(sentence(failure.what()));
+        showNotice(sentence(failure.what()));
     }
 }
 

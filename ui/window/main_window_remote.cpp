@@ -1,4 +1,4 @@
-#include "model/qt_text.h"
+#include "state/qt_text.h"
 #include "window/link_banner.h"
 #include "window/main_window.h"
 

@@ -1,5 +1,5 @@
-#include "describe/settings_differences.h"
-#include "model/qt_text.h"
+#include "machine/settings_differences.h"
+#include "state/qt_text.h"
 #include "window/compact_strip.h"
 #include "window/main_window.h"
 #include "window/tray_icon.h"
@@ -123,7 +123,7 @@ void MainWindow::watchForAlerts() {
 void MainWindow::announce(const Alert& alert) {
     const QString text = qs(printable(alert.text));
     lastAlert_ = alert.span;
-    tell(QTime::currentTime().toString("HH:mm:ss  ") + text);
+    showNotice(QTime::currentTime().toString("HH:mm:ss  ") + text);
     showAlert_->show();
     if (tray_ != nullptr) {
         tray_->showMessage(tr("Turboscope"), QString(text).remove('<'), QSystemTrayIcon::Warning);

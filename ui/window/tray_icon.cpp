@@ -1,9 +1,9 @@
 #include "window/tray_icon.h"
 
-#include "analysis/situation.h"
-#include "format/summary.h"
-#include "model/qt_text.h"
+#include "explain/rules/situation.h"
+#include "machine/summary.h"
 #include "samples/sample_mean.h"
+#include "state/qt_text.h"
 #include "style/theme.h"
 
 #include <QApplication>
@@ -46,7 +46,7 @@ TrayIcon::TrayIcon(QWidget* window) : QSystemTrayIcon(iconWithText("-"), window)
     });
 }
 
-void TrayIcon::present(const Timeline& timeline) {
+void TrayIcon::display(const Timeline& timeline) {
     constexpr qint64 spacingMs = 4500;
     const SamplePtr latest = timeline.history.latest();
     if (!latest || (sinceDrawn_.isValid() && sinceDrawn_.elapsed() < spacingMs)) {

@@ -13,7 +13,7 @@ class TrayIcon : public QSystemTrayIcon {
 public:
     explicit TrayIcon(QWidget* window);
     /// Redraws at most every few seconds, and only if the figure has changed, since each redraw wakes the desktop too.
-    void present(const Timeline& timeline);
+    void display(const Timeline& timeline);
 
 Q_SIGNALS:
     void toggleRequested();

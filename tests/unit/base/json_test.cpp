@@ -1,6 +1,6 @@
 #include "base/json.h"
+#include "base/json_text.h"
 #include "support/files.h"
-#include "text/json_text.h"
 
 namespace turboscope {
 namespace {

@@ -1,7 +1,7 @@
 #include "base/missing.h"
+#include "base/quantities.h"
 #include "base/text.h"
 #include "support/files.h"
-#include "text/quantities.h"
 
 #include <rapidcheck.h>
 

@@ -1,4 +1,4 @@
-#include "experiment/command_clock.h"
+#include "experiment/run/command_clock.h"
 #include "os/native.h"
 #include "support/rig.h"
 #include "support/watched_os.h"
@@ -156,7 +156,7 @@ private:
     Result result_{{}, Sampler(os_, {}).machine(), std::make_shared<Settings>(), {}};
 };
 
-TEST(CommandClock, ARunHasItAndAnArmKeepsToItsFirstSource) {
+TEST(CommandClock, ARunHasItAndAConfigurationKeepsToItsFirstSource) {
     PlayedCommand command;
     for (const std::optional<ClockSource> source : {std::optional(ClockSource::Kernel), {ClockSource::Probe}, {}}) {
         const turboscope::Run run = command.runOnce(source, 18);
@@ -173,7 +173,7 @@ TEST(CommandClock, WorkThatIsTooLightForTheKernelIsProbed) {
     EXPECT_EQ(run.source, ClockSource::Probe);
 }
 
-TEST(CommandClock, AnArmThatBeganWithCountersTakesNoSampledClock) {
+TEST(CommandClock, AConfigurationThatBeganWithCountersTakesNoSampledClock) {
     PlayedCommand command;
     EXPECT_TRUE(coversInterval(command.runOnce({}, 1).source));
     EXPECT_FALSE(known(command.runOnce(ClockSource::Probe, 6).busyMhz));
@@ -186,9 +186,9 @@ TEST(CommandClock, AsTheMeasureItRefusesARunThatIsTooShort) {
 
 TEST(CommandClock, AComparisonWarnsOfClocksFromUnlikeSources) {
     Result result = Rig("hybrid").run({.cpus = "0"});
-    EXPECT_THAT(compareArms(result).notes, IsEmpty());
+    EXPECT_THAT(compareConfigurations(result).notes, IsEmpty());
     result.runs.back().source = ClockSource::Probe;
-    EXPECT_THAT(compareArms(result).notes, ElementsAre(HasSubstr("different sources")));
+    EXPECT_THAT(compareConfigurations(result).notes, ElementsAre(HasSubstr("different sources")));
 }
 
 } // namespace

@@ -1,5 +1,5 @@
-#include "experiment/metric.h"
-#include "experiment/result.h"
+#include "experiment/plan/metric.h"
+#include "experiment/results/result.h"
 #include "support/files.h"
 
 #include <map>

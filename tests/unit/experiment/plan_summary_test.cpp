@@ -1,5 +1,5 @@
-#include "experiment/plan_summary.h"
-#include "hardware/detect.h"
+#include "experiment/plan/plan_summary.h"
+#include "machine/detect/detect.h"
 #include "simulator/simulator.h"
 #include "support/files.h"
 
@@ -20,7 +20,7 @@ TEST(PlanSummary, GivesTheSizeOrTheObstacle) {
     OfferingMachine demo("i5-650");
     const Plan plan = findPreset("idle-depth").value();
     const PlanSummary summary = summarizePlan(plan, demo.machine, demo.knobs);
-    EXPECT_EQ(summary.arms, 3);
+    EXPECT_EQ(summary.configurations, 3);
     EXPECT_EQ(roughDuration(summary.seconds), "40 s");
     EXPECT_EQ(summary.obstacle, "");
     for (Knob& knob : demo.knobs) {

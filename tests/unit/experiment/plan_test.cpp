@@ -1,4 +1,4 @@
-#include "experiment/plan_warnings.h"
+#include "experiment/plan/plan_warnings.h"
 #include "support/rig.h"
 
 namespace turboscope {
@@ -72,7 +72,7 @@ TEST(PlanFile, VersionOneAlwaysOpens) {
     const Plan plan = planFrom(fileText(TURBOSCOPE_SOURCE_DIR "/tests/data/experiment-v1.toml"));
     EXPECT_EQ(plan.shellCommand, "echo {size}{threads} ms");
     EXPECT_EQ(plan.better, Better::Lower);
-    EXPECT_EQ(armsOf(plan).size(), 4);
+    EXPECT_EQ(configurationsOf(plan).size(), 4);
     EXPECT_NO_THROW(checkPlan(plan));
 }
 
@@ -92,7 +92,7 @@ TEST(Plan, WhatCannotRunIsRefusedBeforeTheStart) {
              {{.factors = {{"turbo", {"on"}}, {"turbo", {"off"}}}}, "twice"},
              {{.factors = {{"idle-limit", {"C7"}}}}, "C6, C10"},
              {{.factors = {{"threads", {"0"}}}}, "not a number of threads"},
-             {{.factors = {{"cpus", many}, {"threads", many}, {"copy", many}}}, "2048 arms"}}) {
+             {{.factors = {{"cpus", many}, {"threads", many}, {"copy", many}}}, "2048 configurations"}}) {
         const Plan& refused = plan;
         EXPECT_THAT(errorOf([&] { Rig("hybrid").begin(refused); }), HasSubstr(message));
     }
@@ -110,19 +110,19 @@ TEST(Plan, PlaceholdersAreFilledInOnceAndQuotedForTheShell) {
     Plan plan{.command = {"x", "{threads}", "{cpus}", "{word}", "{other}"},
               .cpus = "0,2-3",
               .factors = {{"word", {"{cpus} $x"}}}};
-    EXPECT_THAT(loadOf(plan, armsOf(plan)[0], *machine).command,
+    EXPECT_THAT(loadOf(plan, configurationsOf(plan)[0], *machine).command,
                 ElementsAre("x", "3", "0,2-3", "{cpus} $x", "{other}"));
     plan.useCommand({}, "make -j${threads} {word} ${HOME}");
-    EXPECT_EQ(loadOf(plan, armsOf(plan)[0], *machine).command.at(2), "make -j3 '{cpus} $x' ${HOME}");
+    EXPECT_EQ(loadOf(plan, configurationsOf(plan)[0], *machine).command.at(2), "make -j3 '{cpus} $x' ${HOME}");
 }
 
-TEST(Plan, ANoiseCheckRunsTheFirstArmAgainstItself) {
+TEST(Plan, ANoiseCheckRunsTheFirstConfigurationAgainstItself) {
     Plan plan{.factors = {{"turbo", {"on", "off"}}}};
     plan.makeNoiseCheck();
-    const auto arms = armsOf(plan);
-    ASSERT_EQ(arms.size(), 2);
-    EXPECT_EQ(changesOf(arms[0]), changesOf(arms[1]));
-    EXPECT_EQ(arms[0].row, arms[1].row);
+    const auto configurations = configurationsOf(plan);
+    ASSERT_EQ(configurations.size(), 2);
+    EXPECT_EQ(changesOf(configurations[0]), changesOf(configurations[1]));
+    EXPECT_EQ(configurations[0].row, configurations[1].row);
 }
 
 } // namespace

@@ -1,5 +1,5 @@
-#include "experiment/cpu_choices.h"
-#include "experiment/measured_ladder.h"
+#include "experiment/plan/cpu_choices.h"
+#include "experiment/results/measured_ladder.h"
 #include "support/rig.h"
 
 #include <filesystem>
@@ -21,10 +21,10 @@ TEST(Presets, EachRunsOnEachDemoAndLeavesTheSettingsAsTheyWere) {
             EXPECT_EQ(rig.settings(), before);
             for (const turboscope::Run& run : result.runs) {
                 EXPECT_GT(run.value, 0);
-                EXPECT_THAT(run.taints, IsEmpty());
+                EXPECT_THAT(run.disturbances, IsEmpty());
             }
             for (const auto format : {ComparisonFormat::Text, ComparisonFormat::Csv, ComparisonFormat::Markdown}) {
-                EXPECT_THAT(formatComparison(compareArms(result), format),
+                EXPECT_THAT(formatComparison(compareConfigurations(result), format),
                             AllOf(HasSubstr("simulated"), Not(HasSubstr("nan"))));
             }
         }
@@ -32,7 +32,7 @@ TEST(Presets, EachRunsOnEachDemoAndLeavesTheSettingsAsTheyWere) {
 }
 
 TEST(Presets, IdleDepthShowsTheSecondStepArriving) {
-    const Comparison comparison = compareArms(Rig("i5-650").run(presetWith("idle-depth", 10)));
+    const Comparison comparison = compareConfigurations(Rig("i5-650").run(presetWith("idle-depth", 10)));
     EXPECT_EQ(setNamed(comparison, "C1").meanOf(&turboscope::Run::turboSteps), 1);
     EXPECT_EQ(setNamed(comparison, "C2").meanOf(&turboscope::Run::turboSteps), 2);
     EXPECT_THAT(setNamed(comparison, "C2").verdict,
@@ -42,13 +42,13 @@ TEST(Presets, IdleDepthShowsTheSecondStepArriving) {
 TEST(Presets, TheSecondStepComesOnlyFromTheOtherCoresSleep) {
     Plan plan = presetWith("idle-depth", 4);
     plan.cpus = "two-cores";
-    for (const ComparedSet& set : compareArms(Rig("i5-650").run(plan)).sets) {
+    for (const ComparedSet& set : compareConfigurations(Rig("i5-650").run(plan)).sets) {
         EXPECT_EQ(set.meanOf(&turboscope::Run::turboSteps), 1) << set.nameInRow;
     }
 }
 
 TEST(Presets, DeeperSleepHurtsOnceTurboIsOutOfReach) {
-    const Comparison comparison = compareArms(Rig("i5-650").run(presetWith("turbo-or-latency", 10)));
+    const Comparison comparison = compareConfigurations(Rig("i5-650").run(presetWith("turbo-or-latency", 10)));
     EXPECT_THAT(setNamed(comparison, "3201 MHz, C3").verdict, HasSubstr("faster than C1"));
     EXPECT_THAT(setNamed(comparison, "3067 MHz, C3").verdict, HasSubstr("slower than C1"));
 }
@@ -102,7 +102,7 @@ TEST(MeasuredLadder, PrefersCleanRuns) {
     for (turboscope::Run& run : result.runs) {
         if (run.round > 0) {
             run.value = 3000;
-            run.taints = {{TaintKind::ForeignLoad, "300% of a CPU"}};
+            run.disturbances = {{DisturbanceKind::ForeignLoad, "300% of a CPU"}};
         }
     }
     EXPECT_EQ(measuredSteps(result).at(1), 4800);
@@ -118,7 +118,7 @@ TEST(MeasuredLadder, IsNotTakenFromAHeldDownPartialOrOtherExperiment) {
     Plan withoutTop = plan;
     withoutTop.vary({"cpus", {"0,2"}});
     EXPECT_THAT(measuredSteps(rig.run(withoutTop)), IsEmpty());
-    rig.tuner.set(parseChange("turbo=off"));
+    rig.changer.set(parseChange("turbo=off"));
     EXPECT_THAT(measuredSteps(rig.run(plan)), IsEmpty());
 }
 

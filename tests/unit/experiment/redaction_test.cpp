@@ -1,9 +1,9 @@
-#include "experiment/redactor.h"
-#include "experiment/shown_lines.h"
+#include "experiment/plan/shown_lines.h"
+#include "experiment/results/redactor.h"
+#include "experiment/tune/tuning_text.h"
+#include "files/redaction.h"
+#include "files/shell_tokens.h"
 #include "support/rig.h"
-#include "text/redaction.h"
-#include "text/shell_tokens.h"
-#include "tuning/tuning_text.h"
 
 #include <random>
 
@@ -138,7 +138,7 @@ TEST_F(Redaction, ABaselineAnswersToTheNameThatWasTyped) {
 TEST_F(Redaction, ASearchNamesNoCommandInItsFailures) {
     Result result = Rig("hybrid").tune({.plan = {.factors = {{"max-mhz", {"1500", "2000"}}}}});
     result.plan.command = {"env", "A=sesame", "/home/bob/job"};
-    result.runs.back().taints = {{TaintKind::Failed, "'env 'A=sesame' /home/bo...' failed with status 3"}};
+    result.runs.back().disturbances = {{DisturbanceKind::Failed, "'env 'A=sesame' /home/bo...' failed with status 3"}};
     const TuningOutcome outcome = outcomeOf(Redactor().result(result));
     EXPECT_THAT(join(writeupOf(outcome).method.repeatCommands.at(0), " "), HasSubstr(R"(-- env A="$A" ~/job)"));
     for (const auto format : {ComparisonFormat::Text, ComparisonFormat::Markdown, ComparisonFormat::JsonObject}) {

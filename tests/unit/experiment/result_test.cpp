@@ -1,10 +1,10 @@
-#include "comparison/comparison.h"
-#include "experiment/kept_results.h"
-#include "experiment/schedule.h"
+#include "base/json_text.h"
+#include "experiment/compare/comparison.h"
+#include "experiment/results/saved_results.h"
+#include "experiment/run/schedule.h"
 #include "sampling/boot_arguments.h"
 #include "support/files.h"
 #include "support/rig.h"
-#include "text/json_text.h"
 
 namespace turboscope {
 namespace {
@@ -25,7 +25,7 @@ TEST(ResultFile, CountsEachRunOnce) {
     const Strings lines = releasedLines();
     const Result twice = resultIn(join(lines, "") + lines.back());
     EXPECT_EQ(twice.runsDone(), twice.runsPlanned());
-    EXPECT_THAT(compareArms(twice).notes, testing::Contains(testing::HasSubstr("some runs twice")));
+    EXPECT_THAT(compareConfigurations(twice).notes, testing::Contains(testing::HasSubstr("some runs twice")));
     EXPECT_THAT(errorOf([&] { resultIn(join(lines, "") + join(lines, "")); }),
                 testing::HasSubstr("a second experiment"));
 }
@@ -36,13 +36,13 @@ TEST(ResultFile, NamesADamagedRunAndSchedulesThatOne) {
     const Json lost = parseJson(damaged);
     damaged = damaged.substr(0, 30) + '\n';
     Result result = resultIn(join(lines, ""));
-    EXPECT_THAT(compareArms(result).notes,
+    EXPECT_THAT(compareConfigurations(result).notes,
                 testing::Contains(testing::StartsWith(fmt::format("result:{}:", lines.size() - 2))));
     result.plan.warmUpRuns = 0;
     Schedule schedule(result);
     ASSERT_EQ(schedule.left(), 1);
-    const Turn turn = schedule.next().value();
-    EXPECT_EQ(turn.arm, integerAt(lost, "arm"));
+    const ScheduledRun turn = schedule.next().value();
+    EXPECT_EQ(turn.configuration, integerAt(lost, "arm"));
     EXPECT_EQ(turn.round, integerAt(lost, "round"));
     EXPECT_FALSE(schedule.next());
 }
@@ -52,68 +52,69 @@ TEST(Schedule, KeepsTheOrderOfAReleasedResult) {
     Schedule schedule({released.plan});
     ASSERT_EQ(schedule.left(), released.runs.size());
     for (const turboscope::Run& run : released.runs) {
-        const Turn turn = schedule.next().value();
-        EXPECT_EQ(std::pair(turn.arm, turn.round), std::pair(run.arm, run.round));
+        const ScheduledRun turn = schedule.next().value();
+        EXPECT_EQ(std::pair(turn.configuration, turn.round), std::pair(run.configuration, run.round));
     }
 }
 
-TEST(Taints, AreReadFromTheTextsOfAResultFile) {
+TEST(Disturbances, AreReadFromTheTextsOfAResultFile) {
     const Strings texts{"steal time: 10%", "throttling", "overwritten setting: turbo: on -> off", "cosmic rays: 2"};
-    const Taints taints = Taints::fromTexts(texts);
-    EXPECT_EQ(taints[0], (Taint{TaintKind::StealTime, "10%"}));
-    EXPECT_EQ(taints[0].cause(), "the hypervisor (steal time)");
-    EXPECT_EQ(taints[2], (Taint{TaintKind::OverwrittenSetting, "turbo: on -> off"}));
-    EXPECT_EQ(taints[3].kind, TaintKind::Other);
-    EXPECT_EQ(taints.texts(), texts);
+    const Disturbances disturbances = Disturbances::fromTexts(texts);
+    EXPECT_EQ(disturbances[0], (Disturbance{DisturbanceKind::StealTime, "10%"}));
+    EXPECT_EQ(disturbances[0].cause(), "the hypervisor (steal time)");
+    EXPECT_EQ(disturbances[2], (Disturbance{DisturbanceKind::OverwrittenSetting, "turbo: on -> off"}));
+    EXPECT_EQ(disturbances[3].kind, DisturbanceKind::Other);
+    EXPECT_EQ(disturbances.texts(), texts);
 }
 
-TEST(SetUp, OnlyTheRatedClocksMayDifferForAResume) {
+TEST(Environment, OnlyTheRatedClocksMayDifferForAResume) {
     const Result first = resultIn(fileText(releasedResult));
     Machine machine = *first.machine;
     machine.busMhz = 123;
     machine.kinds[0].baseMhz = 1234;
     Result second{first.plan, std::make_shared<Machine>(machine), first.settings};
-    EXPECT_THAT(setUpDifferences(first, second), testing::Contains(testing::StartsWith("Base clock:")));
-    EXPECT_NO_THROW(checkSameSetUp(first, second.machine, first.settings));
+    EXPECT_THAT(environmentDifferences(first, second), testing::Contains(testing::StartsWith("Base clock:")));
+    EXPECT_NO_THROW(checkSameEnvironment(first, second.machine, first.settings));
     machine.kernel = "Another";
-    EXPECT_THAT(errorOf([&] { checkSameSetUp(first, std::make_shared<Machine>(machine), first.settings); }),
+    EXPECT_THAT(errorOf([&] { checkSameEnvironment(first, std::make_shared<Machine>(machine), first.settings); }),
                 testing::HasSubstr("has changed: Kernel:"));
     second.plan.metric = "a=(.*)";
     second.plan.prepare = "sync";
-    EXPECT_THAT(setUpDifferences(first, second),
+    EXPECT_THAT(environmentDifferences(first, second),
                 testing::IsSupersetOf({"Metric: none -> a=(.*)", "Prepare: none -> sync"}));
 }
 
-TEST(SetUp, AReleasedResultResumesUnderSettingsThatItCouldNotRecord) {
+TEST(Environment, AReleasedResultResumesUnderSettingsThatItCouldNotRecord) {
     const Result result = resultIn(fileText(releasedResult));
     Machine machine = *result.machine;
     machine.bootArguments = "nohz=off";
     Settings settings = *result.settings;
     settings.tunables["platform-profile"] = "balanced";
-    EXPECT_NO_THROW(checkSameSetUp(result, std::make_shared<Machine>(machine), std::make_shared<Settings>(settings)));
+    EXPECT_NO_THROW(
+        checkSameEnvironment(result, std::make_shared<Machine>(machine), std::make_shared<Settings>(settings)));
 }
 
-TEST(SetUp, BootArgumentsNameNoDiskOrHost) {
+TEST(Environment, BootArgumentsNameNoDiskOrHost) {
     EXPECT_EQ(
         speedBootArguments("BOOT_IMAGE=/vmlinuz root=UUID=12 nohz=off ip=10.0.0.1 intel-pstate=passive -- idle=x"),
         "nohz=off intel-pstate=passive");
 }
 
-TEST(SetUp, ACommandResumesOnlyInItsOwnFolder) {
+TEST(Environment, ACommandResumesOnlyInItsOwnFolder) {
     Result result = resultIn(fileText(releasedResult));
     result.plan.command = {"cat", "value"};
     for (const std::string& folder : {std::string(), commandFolder(result.plan)}) {
         result.folder = folder;
-        EXPECT_NO_THROW(checkSameSetUp(result, result.machine, result.settings));
+        EXPECT_NO_THROW(checkSameEnvironment(result, result.machine, result.settings));
     }
     result.folder = "/elsewhere";
-    EXPECT_THAT(errorOf([&] { checkSameSetUp(result, result.machine, result.settings); }),
+    EXPECT_THAT(errorOf([&] { checkSameEnvironment(result, result.machine, result.settings); }),
                 testing::HasSubstr("Folder: /elsewhere"));
 }
 
-TEST(KeptResults, AreLabelledWithTheirDate) {
-    EXPECT_EQ(keptResultLabel("/data/2026-01-31-120559-idle-depth.tscope"), "01-31 12:05  idle-depth");
-    EXPECT_EQ(keptResultLabel("/data/before-the-update-of-v1.2.tscope"), "before-the-update-of-v1.2");
+TEST(SavedResults, AreLabelledWithTheirDate) {
+    EXPECT_EQ(savedResultLabel("/data/2026-01-31-120559-idle-depth.tscope"), "01-31 12:05  idle-depth");
+    EXPECT_EQ(savedResultLabel("/data/before-the-update-of-v1.2.tscope"), "before-the-update-of-v1.2");
 }
 
 TEST(Comparing, BringsFilesToOneUnitOrSaysThatItCannot) {

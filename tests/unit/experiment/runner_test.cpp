@@ -1,5 +1,5 @@
-#include "comparison/answer.h"
-#include "experiment/run_figures.h"
+#include "experiment/compare/answer.h"
+#include "experiment/run/run_figures.h"
 #include "os/native.h"
 #include "support/all_turns.h"
 #include "support/rig.h"
@@ -14,79 +14,79 @@ Result readResultAt(const std::string& path) {
     return readResult(lines);
 }
 
-/// The taints of three runs on CPU 0, where `disturb` is called again and again during the second.
-std::vector<Strings> taintsWhen(
+/// The disturbances of three runs on CPU 0, where `disturb` is called again and again during the second.
+std::vector<Strings> disturbancesWhen(
     Rig& rig, Plan plan, const std::function<void()>& disturb, const std::function<void()>& calm = [] {}) {
     plan.cpus = "0";
     plan.runs = 3;
     plan.warmUpRuns = 0;
-    std::vector<Strings> taints;
+    std::vector<Strings> disturbances;
     rig.cancelled = [&] {
-        if (taints.size() == 1) {
+        if (disturbances.size() == 1) {
             disturb();
         }
         return false;
     };
     rig.onRun = [&](const Run& run) {
-        taints.push_back(run.taints.texts());
+        disturbances.push_back(run.disturbances.texts());
         calm();
     };
     rig.run(plan);
-    return taints;
+    return disturbances;
 }
 
-auto onlySecondTaintedBy(const std::string& cause) {
+auto onlySecondDisturbedBy(const std::string& cause) {
     return ElementsAre(IsEmpty(), ElementsAre(HasSubstr(cause)), IsEmpty());
 }
 
-TEST(Taint, ForeignLoad) {
+TEST(Disturbance, ForeignLoad) {
     Rig rig("hybrid");
-    EXPECT_THAT(taintsWhen(
+    EXPECT_THAT(disturbancesWhen(
                     rig, {}, [&] { rig.load({9}, 0.5); }, [&] { rig.load({9}, 0); }),
-                onlySecondTaintedBy("foreign load"));
+                onlySecondDisturbedBy("foreign load"));
 }
 
-TEST(Taint, Throttling) {
+TEST(Disturbance, Throttling) {
     Rig rig("hybrid");
-    EXPECT_THAT(taintsWhen(
+    EXPECT_THAT(disturbancesWhen(
                     rig, {}, [&] { rig.os.setFaults({.overheated = true}); }, [&] { rig.os.setFaults({}); }),
-                onlySecondTaintedBy("throttling"));
+                onlySecondDisturbedBy("throttling"));
 }
 
-TEST(Taint, Suspend) {
+TEST(Disturbance, Suspend) {
     Rig rig("hybrid");
-    EXPECT_THAT(taintsWhen(rig, {}, [&] { rig.os.resetCounters(600); }), onlySecondTaintedBy("suspend"));
+    EXPECT_THAT(disturbancesWhen(rig, {}, [&] { rig.os.resetCounters(600); }), onlySecondDisturbedBy("suspend"));
 }
 
-TEST(Taint, ASettingThatChangesUnderTheRun) {
+TEST(Disturbance, ASettingThatChangesUnderTheRun) {
     Rig rig("hybrid");
     EXPECT_THAT(
-        taintsWhen(rig, {}, [&] { rig.os.write(cpuFolder + "/intel_pstate/no_turbo", "1"); }),
+        disturbancesWhen(rig, {}, [&] { rig.os.write(cpuFolder + "/intel_pstate/no_turbo", "1"); }),
         ElementsAre(IsEmpty(), ElementsAre(HasSubstr("turbo: on -> off")), ElementsAre(HasSubstr("turbo: on -> off"))));
 }
 
-TEST(Taint, OurOwnValueOverwrittenByADaemon) {
+TEST(Disturbance, OurOwnValueOverwrittenByADaemon) {
     Rig rig("hybrid");
     const auto overwrite = [&] { rig.os.write(cpuFolder + "/cpufreq/policy0/scaling_max_freq", "2000000"); };
-    EXPECT_THAT(taintsWhen(rig, {.factors = {{"max-mhz", {"3000"}}}}, overwrite),
-                onlySecondTaintedBy("overwritten setting"));
+    EXPECT_THAT(disturbancesWhen(rig, {.factors = {{"max-mhz", {"3000"}}}}, overwrite),
+                onlySecondDisturbedBy("overwritten setting"));
 }
 
-TEST(Taint, EveryRunAfterASettingWasChangedBetweenRuns) {
+TEST(Disturbance, EveryRunAfterASettingWasChangedBetweenRuns) {
     for (const Plan& plan :
          {Plan{.runs = 4, .warmUpRuns = 0}, Plan{.runs = 2, .warmUpRuns = 0, .factors = {{"smt", {"on", "off"}}}}}) {
         Rig rig("hybrid");
         rig.onRun = [&](const turboscope::Run&) { rig.os.write(clocksourceFolder + "current_clocksource", "hpet"); };
         const Result result = rig.run(plan);
-        EXPECT_THAT(result.runs[0].taints, IsEmpty());
+        EXPECT_THAT(result.runs[0].disturbances, IsEmpty());
         for (std::size_t later = 1; later < 4; ++later) {
-            EXPECT_THAT(result.runs[later].taints.texts(),
+            EXPECT_THAT(result.runs[later].disturbances.texts(),
                         ElementsAre("overwritten setting: clocksource: tsc -> hpet"));
         }
     }
 }
 
-TEST(Taint, NoKnobTaintsItsOwnRunsThroughWhatMovesWithIt) {
+TEST(Disturbance, NoKnobDisturbsItsOwnRunsThroughWhatMovesWithIt) {
     for (const char* model : {"i5-650", "hybrid"}) {
         Rig rig(model);
         for (const Knob& knob : listKnobs(rig.os, *rig.machine(), readSettings(rig.os, *rig.machine()))) {
@@ -95,29 +95,29 @@ TEST(Taint, NoKnobTaintsItsOwnRunsThroughWhatMovesWithIt) {
             }
             for (const turboscope::Run& run :
                  rig.run({.runs = 2, .seconds = 0.1, .factors = {{knob.name, {"@all"}}}}).runs) {
-                EXPECT_THAT(run.taints.texts(), IsEmpty()) << model << ' ' << knob.name;
+                EXPECT_THAT(run.disturbances.texts(), IsEmpty()) << model << ' ' << knob.name;
             }
         }
     }
 }
 
-TEST(Taint, StealTimeAndEscapedAffinity) {
+TEST(Disturbance, StealTimeAndEscapedAffinity) {
     const MachinePtr machine = Rig("server:1").machine();
-    const auto taintsOf = [&](float stolenPct, bool left) {
+    const auto disturbancesOf = [&](float stolenPct, bool left) {
         turboscope::Run run;
         const Sample sample{.durationS = 2, .cpus = {{.busyPct = 100 - stolenPct, .stolenPct = stolenPct}}};
         describeRun(*machine, {.sample = sample, .cpus = {0}, .ownCpuS = 2, .leftItsCpus = left}, run);
-        return run.taints.texts();
+        return run.disturbances.texts();
     };
-    EXPECT_THAT(taintsOf(1, false), IsEmpty());
-    EXPECT_THAT(taintsOf(10, false), ElementsAre("steal time: 10%"));
-    EXPECT_THAT(taintsOf(0, true), ElementsAre("escaped affinity"));
+    EXPECT_THAT(disturbancesOf(1, false), IsEmpty());
+    EXPECT_THAT(disturbancesOf(10, false), ElementsAre("steal time: 10%"));
+    EXPECT_THAT(disturbancesOf(0, true), ElementsAre("escaped affinity"));
 }
 
-TEST(Taint, TaintedRunsStayInTheResultAndAreOwnedUpTo) {
+TEST(Disturbance, TaintedRunsStayInTheResultAndAreOwnedUpTo) {
     Rig rig("hybrid");
     rig.load({9});
-    const Comparison comparison = compareArms(rig.run({.cpus = "0"}));
+    const Comparison comparison = compareConfigurations(rig.run({.cpus = "0"}));
     EXPECT_EQ(comparison.sets[0].summary.count, 10);
     EXPECT_THAT(comparison.notes, ElementsAre("10 of 10 runs were disturbed by other programs, and still counted."));
 }
@@ -142,42 +142,43 @@ TEST(Runner, ACancelledExperimentReopensAsProvisionalAndResumesInOrder) {
     std::ofstream(path, std::ios::app) << R"({"type":"run","arm":1,"rou)"; // As kill -9 may leave it.
     Result reopened = readResultAt(path);
     EXPECT_EQ(reopened.plan, result.plan);
-    EXPECT_TRUE(compareArms(reopened).provisional);
-    EXPECT_THAT(compareArms(reopened).notes[0], HasSubstr("5 of 12 runs"));
+    EXPECT_TRUE(compareConfigurations(reopened).provisional);
+    EXPECT_THAT(compareConfigurations(reopened).notes[0], HasSubstr("5 of 12 runs"));
 
     writer.emplace(path, IfExists::Append, reopened);
     rig.cancelled = [] { return false; };
     rig.resume(reopened);
     Result whole = readResultAt(path);
-    EXPECT_FALSE(compareArms(whole).provisional);
+    EXPECT_FALSE(compareConfigurations(whole).provisional);
     std::erase_if(whole.runs, [](const turboscope::Run& run) { return run.round < 0; });
     const auto turns = scheduleOf(3, 4, 1);
-    EXPECT_TRUE(std::equal(
-        turns.begin(), turns.end(), whole.runs.begin(), whole.runs.end(),
-        [](const Turn& turn, const turboscope::Run& run) { return turn.arm == run.arm && turn.round == run.round; }));
+    EXPECT_TRUE(std::equal(turns.begin(), turns.end(), whole.runs.begin(), whole.runs.end(),
+                           [](const ScheduledRun& turn, const turboscope::Run& run) {
+                               return turn.configuration == run.configuration && turn.round == run.round;
+                           }));
 }
 
 TEST(Runner, KnobsGoBackToTheUsersWhatIfWhereverItIsCancelledOrFails) {
     for (const bool fails : {false, true}) {
         for (int stopAt = 0; stopAt < 24; stopAt += 3) {
             Rig rig("hybrid");
-            rig.tuner.set(parseChange("idle-limit=C6"));
+            rig.changer.set(parseChange("idle-limit=C6"));
             const NamedValues before = rig.settings();
             int looks = 0;
             rig.cancelled = [&] { return looks++ == stopAt && (fails ? throw Error("the disk is full") : true); };
             EXPECT_EQ(errorOf([&] { rig.run(presetWith("turbo-or-latency", 2)); }),
                       fails ? "the disk is full" : "(no error)");
             EXPECT_EQ(rig.settings(), before);
-            EXPECT_EQ(rig.tuner.changes().size(), 1);
+            EXPECT_EQ(rig.changer.changes().size(), 1);
         }
     }
 }
 
-TEST(Schedule, EachRoundHasEveryArmOnceInAnOrderThatTheSeedFixes) {
+TEST(Schedule, EachRoundHasEveryConfigurationOnceInAnOrderThatTheSeedFixes) {
     const auto orderOf = [](std::int64_t seed) {
         std::string order;
-        for (const Turn& turn : scheduleOf(4, 6, seed)) {
-            order += static_cast<char>('a' + turn.arm);
+        for (const ScheduledRun& turn : scheduleOf(4, 6, seed)) {
+            order += static_cast<char>('a' + turn.configuration);
         }
         return order;
     };
@@ -189,40 +190,41 @@ TEST(Schedule, EachRoundHasEveryArmOnceInAnOrderThatTheSeedFixes) {
     }
 }
 
-/// How often identical arms are told apart, on a machine that warms up, wanders and jitters.
-double falseAlarmPct(const Strings& arms, double drift, bool interleaved) {
+/// How often identical configurations are told apart, on a machine that warms up, wanders and jitters.
+double falseAlarmPct(const Strings& configurations, double drift, bool interleaved) {
     constexpr int trials = 600;
     std::mt19937_64 random(2009);
     std::normal_distribution<double> noise;
-    Result result{{.shellCommand = "make it", .factors = {{"copy", arms}}},
+    Result result{{.shellCommand = "make it", .factors = {{"copy", configurations}}},
                   std::make_shared<Machine>(),
                   std::make_shared<Settings>(),
                   {}};
     int alarms = 0;
     for (int trial = 0; trial < trials; ++trial) {
-        auto turns = scheduleOf(arms.size(), result.plan.runs, trial);
+        auto turns = scheduleOf(configurations.size(), result.plan.runs, trial);
         if (!interleaved) {
-            std::stable_sort(turns.begin(), turns.end(), [](Turn a, Turn b) { return a.arm < b.arm; });
+            std::stable_sort(turns.begin(), turns.end(),
+                             [](ScheduledRun a, ScheduledRun b) { return a.configuration < b.configuration; });
         }
         result.runs.clear();
         double level = 100;
-        for (const Turn& turn : turns) {
+        for (const ScheduledRun& turn : turns) {
             level += drift * (0.2 + noise(random));
-            result.runs.push_back({turn.arm, turn.round, level + noise(random)});
+            result.runs.push_back({turn.configuration, turn.round, level + noise(random)});
             result.runs.back().joules = level + noise(random);
         }
         // Any claim counts: a star in the table, or a saving of energy.
-        const Comparison comparison = compareArms(result);
+        const Comparison comparison = compareConfigurations(result);
         const auto starred = [](const ComparedSet& set) { return set.change.difference.significant; };
         const bool claimed = std::any_of(comparison.sets.begin(), comparison.sets.end(), starred);
         const std::string answer = join(answerOf(comparison), " ");
-        EXPECT_EQ(hasText(answer, "no difference found"), !claimed) << answer;
-        alarms += claimed || hasText(answer, "On energy") ? 1 : 0;
+        EXPECT_EQ(contains(answer, "no difference found"), !claimed) << answer;
+        alarms += claimed || contains(answer, "On energy") ? 1 : 0;
     }
     return 100.0 * alarms / trials;
 }
 
-TEST(Schedule, IdenticalArmsUnderDriftRaiseFewFalseAlarms) {
+TEST(Schedule, IdenticalConfigurationsUnderDriftRaiseFewFalseAlarms) {
     for (const double drift : {0.1, 0.5}) {
         EXPECT_LE(falseAlarmPct({"A", "B"}, drift, true), 7) << drift;
     }
@@ -243,14 +245,14 @@ Result runShell(const std::string& line, Plan plan = {}) {
 }
 
 TEST(Command, APrintedRateIsTheMetric) {
-    const Comparison comparison = compareArms(
+    const Comparison comparison = compareConfigurations(
         runShell("echo {threads}00 queries/s",
                  {.metric = R"((\d+) queries)", .unit = "queries/s", .factors = {{"threads", {"1", "2"}}}}));
     EXPECT_THAT(comparison.sets[1].numbers.values, ElementsAre(200, 200));
     EXPECT_THAT(comparison.sets[1].verdict, AllOf(StartsWith("2 threads are 100%"), HasSubstr("faster")));
 }
 
-TEST(Command, PrepareRunsBeforeEveryRunWithTheArmsValues) {
+TEST(Command, PrepareRunsBeforeEveryRunWithTheConfigurationsValues) {
     const ScratchFolder folder;
     const std::string log = shellQuote(folder.path("log"));
     runShell("echo run >>" + log, {.prepare = "echo {word} >>" + log, .factors = {{"word", {"a; b"}}}});
@@ -273,9 +275,9 @@ TEST(Command, LaterRunsThatDoNothingGetAWarningThatSuggestsPrepare) {
     for (int round = 0; round < 8; ++round) {
         result.runs.push_back({0, round, 0.1, 0.1});
     }
-    EXPECT_THAT(compareArms(result).notes, ElementsAre(HasSubstr("--prepare")));
+    EXPECT_THAT(compareConfigurations(result).notes, ElementsAre(HasSubstr("--prepare")));
     result.runs[0].wallS = 0.15;
-    EXPECT_THAT(compareArms(result).notes, IsEmpty());
+    EXPECT_THAT(compareConfigurations(result).notes, IsEmpty());
 }
 
 } // namespace

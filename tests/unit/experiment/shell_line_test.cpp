@@ -1,6 +1,6 @@
-#include "experiment/plan_limits.h"
-#include "experiment/shell_line.h"
-#include "process/process.h"
+#include "experiment/plan/plan_limits.h"
+#include "experiment/plan/shell_line.h"
+#include "os/process/process.h"
 #include "support/files.h"
 
 namespace turboscope {
@@ -36,13 +36,13 @@ TEST(ShellLine, APlaceThatCannotBeQuotedIsRefusedBeforeAnyRun) {
     }
 }
 
-TEST(PlanLimits, RefuseALargePlanWithoutMakingItsArms) {
-    const Factor wide{"b", Strings(Plan::maxArms, "1")};
+TEST(PlanLimits, RefuseALargePlanWithoutMakingItsConfigurations) {
+    const Factor wide{"b", Strings(Plan::maxConfigurations, "1")};
     EXPECT_NO_THROW(checkPlanLimits({.factors = {wide}}));
     EXPECT_THAT(errorOf([&] {
                     checkPlanLimits({.factors = {wide, {"c", {"1", "2"}}}});
                 }),
-                testing::HasSubstr("2048 arms"));
+                testing::HasSubstr("2048 configurations"));
     EXPECT_THAT(errorOf([&] {
                     checkPlanLimits({.factors = {{"a", {std::string(100000, '0')}}, wide}});
                 }),

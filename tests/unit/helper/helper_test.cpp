@@ -1,8 +1,8 @@
-#include "hardware/hardware_reader.h"
 #include "helper/channel.h"
 #include "helper/counter_service.h"
 #include "helper/helper_server.h"
 #include "os/pipe.h"
+#include "sampling/hardware/hardware_reader.h"
 #include "sampling/monitor.h"
 #include "session/helper_client.h"
 #include "support/test_machines.h"
@@ -84,7 +84,7 @@ TEST_F(Helper, RestoresOnASignalEvenIfNobodyReadsItsReplies) {
 }
 
 TEST_F(Helper, RestoresWhatWasLeftEvenIfItIsAskedNothing) {
-    Tuner(os, journal).set(parseChange("turbo=off"));
+    SettingsChanger(os, journal).set(parseChange("turbo=off"));
     ServedHelper(os, &journal).endInput();
     EXPECT_EQ(settingsOf(os), found);
 }
@@ -155,7 +155,7 @@ public:
         if (name.ends_with(".choice")) {
             return "HPET(950) dummy(-1000000)";
         }
-        return hasText(name, "available_") || name.ends_with("_choices") ? "listed other" : "5000000";
+        return contains(name, "available_") || name.ends_with("_choices") ? "listed other" : "5000000";
     }
 
     NamedValues written;
@@ -267,7 +267,7 @@ TEST(Messages, AnyWordsComeBackAsTheyWere) {
         const auto word = rc::gen::container<std::string>(rc::gen::nonZero<char>());
         const auto record = rc::gen::nonEmpty(rc::gen::container<Record>(word));
         const Message message = *rc::gen::resize(12, rc::gen::nonEmpty(rc::gen::container<Message>(record)));
-        RC_ASSERT(!hasText(encodeMessage(message), "\n"));
+        RC_ASSERT(!contains(encodeMessage(message), "\n"));
         RC_ASSERT(decodeMessage(encodeMessage(message)) == message);
     }));
 }

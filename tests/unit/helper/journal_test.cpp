@@ -9,9 +9,9 @@ protected:
     /// Leaves changes as a killed helper does: in the journal, and with its locks gone.
     void leaveChanges(Os& machine, const Strings& changes) const {
         FileJournal journal(folder);
-        Tuner tuner(machine, journal);
+        SettingsChanger changer(machine, journal);
         for (const std::string& change : changes) {
-            tuner.set(parseChange(change));
+            changer.set(parseChange(change));
         }
         EXPECT_TRUE(changesInForce(folder));
         EXPECT_FALSE(changesWereLeft(folder));
@@ -30,8 +30,9 @@ TEST_F(FileJournalTest, TheNextStartPutsBackWhatWasLeft) {
     EXPECT_EQ(std::filesystem::status(folder + "/journal").permissions(), perms::owner_read | perms::owner_write);
 
     FileJournal journal(folder);
-    EXPECT_EQ(Tuner(os, journal).recover(), "put back what a killed helper had left: turbo back to on, idle-limit back "
-                                            "to C6, clocksource back to tsc");
+    EXPECT_EQ(SettingsChanger(os, journal).recover(),
+              "put back what a killed helper had left: turbo back to on, idle-limit back "
+              "to C6, clocksource back to tsc");
     EXPECT_EQ(settingsOf(os), found);
     EXPECT_FALSE(changesWereLeft(folder));
     EXPECT_FALSE(changesInForce(folder));
@@ -53,7 +54,7 @@ TEST_F(FileJournalTest, ARecoveryDoesNotClaimToHaveRestoredAValueThatStays) {
         os.write(policyNode(1, "scaling_max_freq"), khz);
         FileJournal journal(folder);
         EXPECT_THAT(
-            Tuner(os, journal).recover(),
+            SettingsChanger(os, journal).recover(),
             testing::EndsWith(fmt::format("turbo back to on, max-mhz is {:.0f}, since a value that was set later stays",
                                           parseNumber(khz) / 1000)));
         EXPECT_EQ(os.text(policyNode(0, "scaling_max_freq")), khz);
@@ -63,14 +64,14 @@ TEST_F(FileJournalTest, ARecoveryDoesNotClaimToHaveRestoredAValueThatStays) {
 TEST_F(FileJournalTest, ARecoveryNamesTheCapThatIsBackAndNotTheOneThatTurboOffShowed) {
     leaveChanges(os, {"turbo=off", "max-mhz=1500"});
     FileJournal journal(folder);
-    EXPECT_THAT(Tuner(os, journal).recover(), testing::EndsWith("max-mhz back to 3800"));
+    EXPECT_THAT(SettingsChanger(os, journal).recover(), testing::EndsWith("max-mhz back to 3800"));
 }
 
 TEST_F(FileJournalTest, ASecondInstanceWaitsForItsTurn) {
     FileJournal firstJournal(folder);
     FileJournal secondJournal(folder);
-    Tuner first(os, firstJournal);
-    Tuner second(os, secondJournal);
+    SettingsChanger first(os, firstJournal);
+    SettingsChanger second(os, secondJournal);
     first.set(parseChange("turbo=off"));
     EXPECT_THAT(second.recover(), IsEmpty());
     EXPECT_THAT(errorOf([&] { second.set(parseChange("turbo=on")); }), HasSubstr("another Turboscope"));
@@ -85,7 +86,7 @@ TEST_F(FileJournalTest, ASecondInstanceWaitsForItsTurn) {
 
 TEST_F(FileJournalTest, ASecondInstanceDoesNotTakeAKilledOnesChangesForTheOriginal) {
     FileJournal journal(folder);
-    Tuner second(os, journal);
+    SettingsChanger second(os, journal);
     second.recover();
     leaveChanges(os, {"max-mhz=1000"});
     second.set(parseChange("max-mhz=1500"));
@@ -99,7 +100,8 @@ TEST_F(FileJournalTest, AFolderThatOthersCouldFillIsRefused) {
     EXPECT_THROW(FileJournal(scratch.path("link")).lock(), Error);
     std::filesystem::permissions(folder, std::filesystem::perms::all);
     FileJournal journal(folder);
-    EXPECT_THAT(errorOf([&] { Tuner(os, journal).set(parseChange("turbo=off")); }), HasSubstr("others can write"));
+    EXPECT_THAT(errorOf([&] { SettingsChanger(os, journal).set(parseChange("turbo=off")); }),
+                HasSubstr("others can write"));
     EXPECT_THAT(os.takeWrites(), IsEmpty());
 }
 
@@ -110,7 +112,7 @@ TEST_F(FileJournalTest, ADamagedOrAnotherReleasesJournalIsNamedAndKept) {
                              "turboscope-journal 2\tchange 1 turbo false", "turboscope-journal 2\tnode x\tend\n",
                              "turboscope-journal 2"}) {
         const std::string path = scratch.write("run/journal", text);
-        EXPECT_THAT(errorOf([&] { Tuner(os, journal).recover(); }), HasSubstr(path));
+        EXPECT_THAT(errorOf([&] { SettingsChanger(os, journal).recover(); }), HasSubstr(path));
         EXPECT_EQ(fileText(path), text);
     }
 }

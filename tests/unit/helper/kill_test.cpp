@@ -45,15 +45,15 @@ void killAtEveryWrite(const std::string& model, const std::function<void(Box&)>&
             return std::nullopt;
         };
         try {
-            Tuner tuner(os, journal);
+            SettingsChanger changer(os, journal);
             for (const std::string& change : changes) {
-                tuner.set(parseChange(change));
+                changer.set(parseChange(change));
             }
-            ASSERT_EQ(tuner.changes().size(), changes.size());
-            tuner.revert("");
+            ASSERT_EQ(changer.changes().size(), changes.size());
+            changer.revert("");
             finished = true;
         } catch (const Killed&) {
-            Tuner(os, journal).recover();
+            SettingsChanger(os, journal).recover();
         }
         fuse.stepsLeft = -1;
         ASSERT_EQ(settingsOf(os), found);
@@ -83,8 +83,8 @@ TEST(KillAtEveryWrite, RestoresAnEppThatSomeonesGovernorHides) {
         const NamedValues found = settingsOf(os);
         Fuse fuse{-1};
         FusedJournal journal(fuse);
-        Tuner tuner(os, journal);
-        tuner.set(parseChange("epp=power"));
+        SettingsChanger changer(os, journal);
+        changer.set(parseChange("epp=power"));
         os.write(policyNode(0, "scaling_governor"), "performance");
         os.intercept = [&](const auto&, const auto&) {
             fuse.step();
@@ -92,10 +92,10 @@ TEST(KillAtEveryWrite, RestoresAnEppThatSomeonesGovernorHides) {
         };
         fuse.stepsLeft = kills;
         try {
-            tuner.revert("");
+            changer.revert("");
             finished = 1;
         } catch (const Killed&) {
-            Tuner(os, journal).recover();
+            SettingsChanger(os, journal).recover();
         }
         fuse.stepsLeft = -1;
         ASSERT_EQ(os.text(policyNode(0, "scaling_governor")), "performance") << kills;

@@ -1,6 +1,6 @@
 // What users report of other tuners.
-#include "describe/settings_differences.h"
-#include "experiment/runner.h"
+#include "experiment/run/runner.h"
+#include "machine/settings_differences.h"
 #include "sampling/monitor.h"
 #include "session/session.h"
 #include "support/test_machines.h"
@@ -29,7 +29,7 @@ Strings settingMarks(Os& os, const std::function<void()>& meanwhile) {
 TEST(SettingsCase, OnlyWatchingWritesToNoSetting) {
     for (const char* model : {"i5-650", "hybrid"}) {
         Rig<Demo> rig(model);
-        EXPECT_THAT(rig.tuner.recover(), IsEmpty());
+        EXPECT_THAT(rig.changer.recover(), IsEmpty());
         EXPECT_THAT(settingMarks(rig.os, [&] { knobsOf(rig.os); }), IsEmpty());
         EXPECT_THAT(rig.inForce(), IsEmpty());
         EXPECT_THAT(rig.os.takeWrites(), IsEmpty());
@@ -40,9 +40,9 @@ TEST(SettingsCase, ADaemonThatOverwritesUsIsNamedAndItsValueStays) {
     Rig<Demo> rig("i5-650");
     rig.os.defineProcess("powerd");
     rig.set("max-mhz=2400");
-    EXPECT_EQ(rig.tuner.changes().at(0).overwritten, "");
+    EXPECT_EQ(rig.changer.changes().at(0).overwritten, "");
     rig.os.write("dev.cpu.0.freq", "1600");
-    EXPECT_THAT(rig.tuner.changes().at(0).overwritten, testing::AllOf(HasSubstr("1600"), HasSubstr("powerd")));
+    EXPECT_THAT(rig.changer.changes().at(0).overwritten, testing::AllOf(HasSubstr("1600"), HasSubstr("powerd")));
     EXPECT_THAT(rig.revert(), IsEmpty());
 }
 
@@ -50,10 +50,10 @@ TEST(SettingsCase, ACapThatReadsLowerMayBeHeldDownAndNotOverwritten) {
     Rig<Demo> rig("server:2");
     rig.set("max-mhz=2400");
     rig.os.write(policyNode(0, "scaling_max_freq"), "1600000");
-    EXPECT_THAT(rig.tuner.changes().at(0).overwritten, HasSubstr("max-mhz was overwritten or held at 1600 MHz"));
+    EXPECT_THAT(rig.changer.changes().at(0).overwritten, HasSubstr("max-mhz was overwritten or held at 1600 MHz"));
 }
 
-TEST(SettingsCase, ADaemonThatOverwritesUsTaintsTheRun) {
+TEST(SettingsCase, ADaemonThatOverwritesUsDisturbsTheRun) {
     const Session session({.demo = "server:2", .demoClock = Simulator::Clock::Fake});
     dynamic_cast<Simulator&>(session.os()).defineProcess("tuned");
     Result result = session.begin({.runs = 2, .warmUpRuns = 0, .factors = {{"turbo", {"on", "off"}}}});
@@ -61,7 +61,8 @@ TEST(SettingsCase, ADaemonThatOverwritesUsTaintsTheRun) {
     runExperiment({session.os(), {}, session.control().get(), switchTurboOn, [](const auto&, double) {}}, result);
     ASSERT_EQ(result.runs.size(), 4);
     for (const auto& run : result.runs) {
-        EXPECT_EQ(hasText(join(run.taints.texts(), "; "), "tuned"), run.arm == 1) << join(run.taints.texts(), "; ");
+        EXPECT_EQ(contains(join(run.disturbances.texts(), "; "), "tuned"), run.configuration == 1)
+            << join(run.disturbances.texts(), "; ");
     }
 }
 

@@ -1,8 +1,8 @@
-#include "import/number_files.h"
+#include "import/benchmarks/number_files.h"
 
 #include "base/json.h"
+#include "base/json_text.h"
 #include "support/files.h"
-#include "text/json_text.h"
 
 namespace turboscope {
 namespace {

@@ -1,5 +1,5 @@
 // A change either takes effect or is refused, and whatever the kernel resets on the way comes back.
-#include "experiment/runner.h"
+#include "experiment/run/runner.h"
 #include "support/test_machines.h"
 
 namespace turboscope {
@@ -166,24 +166,24 @@ TEST(Powerd, AChangeThatNeededNoWriteIsStillWatched) {
         EXPECT_THAT(knobNamed(rig.os, parseChange(change).knob.c_str()).warning, HasSubstr("powerd"));
         EXPECT_THAT(rig.set(change), IsEmpty());
         rig.os.write("dev.cpu.0.freq", harmless);
-        EXPECT_EQ(rig.tuner.changes().at(0).overwritten, "");
+        EXPECT_EQ(rig.changer.changes().at(0).overwritten, "");
         rig.os.write("dev.cpu.0.freq", "3201");
-        EXPECT_THAT(rig.tuner.changes().at(0).overwritten, HasSubstr("'3201' by a daemon, probably powerd"));
+        EXPECT_THAT(rig.changer.changes().at(0).overwritten, HasSubstr("'3201' by a daemon, probably powerd"));
     }
 }
 
 Result runIdleExperiment(Demo& os, const SamplerOptions& sampling, const std::function<bool()>& duringRuns) {
     Journal journal;
-    Tuner tuner(os, journal);
+    SettingsChanger changer(os, journal);
     Result result{{.cpus = "0", .runs = 3, .seed = 1, .factors = {{"idle-limit", {"C1", "C2"}}}},
                   Sampler(os, sampling).machine(),
                   nullptr,
                   {}};
-    runExperiment({os, sampling, &tuner, duringRuns, [](const auto&, double) {}}, result);
+    runExperiment({os, sampling, &changer, duringRuns, [](const auto&, double) {}}, result);
     return result;
 }
 
-TEST(Powerd, ItsOrdinaryWorkTaintsNoRun) {
+TEST(Powerd, ItsOrdinaryWorkDisturbsNoRun) {
     Demo os("i5-650");
     os.defineProcess("powerd");
     int polls = 0;
@@ -192,7 +192,7 @@ TEST(Powerd, ItsOrdinaryWorkTaintsNoRun) {
     });
     ASSERT_EQ(result.runsDone(), 6);
     for (const auto& run : result.runs) {
-        EXPECT_THAT(run.taints.texts(), testing::Each(testing::Not(HasSubstr("setting"))));
+        EXPECT_THAT(run.disturbances.texts(), testing::Each(testing::Not(HasSubstr("setting"))));
     }
 }
 

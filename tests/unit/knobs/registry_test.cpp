@@ -1,6 +1,6 @@
 #include "knobs/registry.h"
 
-#include "capture/capture.h"
+#include "import/machines/capture.h"
 #include "support/test_machines.h"
 
 #include <fstream>
@@ -48,7 +48,7 @@ TEST(KnobRegistry, WordsAChangeForAButton) {
 TEST(KnobRegistry, TheManualListsEveryKnob) {
     const std::string manual = sourceText("docs/privilege.md");
     for (const std::string& name : knobNames()) {
-        EXPECT_TRUE(hasText(manual, name.starts_with("sched.") ? "`sched.*`" : '`' + name + '`')) << name;
+        EXPECT_TRUE(contains(manual, name.starts_with("sched.") ? "`sched.*`" : '`' + name + '`')) << name;
     }
 }
 
@@ -70,9 +70,9 @@ TEST(KnobRegistry, ATunableIsReadCapturedAndWrittenFromItsDefinitionAlone) {
 
         const std::string capture = writeCapture(os, machine);
         const char* separator = tunable.platform == Platform::Linux ? ":" : ": ";
-        EXPECT_TRUE(hasText(capture, tunable.nodes.front() + separator + "1\n"));
+        EXPECT_TRUE(contains(capture, tunable.nodes.front() + separator + "1\n"));
         for (const std::string& node : tunable.alsoCaptured) {
-            EXPECT_TRUE(hasText(capture, node + separator + "captured too\n"));
+            EXPECT_TRUE(contains(capture, node + separator + "captured too\n"));
         }
 
         const Change change{definition.name, tunable.isSwitch ? "off" : "0"};

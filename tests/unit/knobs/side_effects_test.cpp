@@ -1,7 +1,7 @@
 // What a write resets besides its own node comes back, or the change is refused and what is in the way is named.
+#include "experiment/tune/tuning.h"
+#include "knobs/persist/persist.h"
 #include "support/test_machines.h"
-#include "tuning/keep.h"
-#include "tuning/tuning.h"
 
 namespace turboscope {
 namespace {
@@ -143,7 +143,7 @@ TEST(ClockLimits, TurboOffDoesNotTurnOurCapIntoARaise) {
     Rig<Demo> rig("server:1");
     rig.set("max-mhz=3000");
     rig.set("turbo=off");
-    const std::vector<ChangeInForce> inForce = rig.tuner.changes();
+    const std::vector<ChangeInForce> inForce = rig.changer.changes();
     EXPECT_EQ(inForce.at(1).found.at(0).value, "3800");
 
     const Machine machine = detectMachine(rig.os);
@@ -160,7 +160,7 @@ TEST(EppKnob, PutsADynamicPreferenceBack) {
             policyNode(0, "energy_performance_preference"), [&] { return epp; },
             [&](const std::string& value) {
                 epp = value == "dynamic" ? "dynamic(profile:performance)" : value;
-                return hasText(value, "(") ? EINVAL : 0;
+                return contains(value, "(") ? EINVAL : 0;
             });
         rig.os.intercept = [&](const std::string& node, const std::string& value) {
             epp = node.ends_with("governor") && value == "performance" ? value : epp;
@@ -213,7 +213,7 @@ TEST(Tune, VariesByDefaultOnlyWhatItCanPutBack) {
 
 TEST(Changes, NoCpuNeverMeansAll) {
     Rig<Demo> rig("server:4");
-    EXPECT_THAT(errorOf([&] { rig.tuner.set({"max-mhz", "1500", CpuSet()}); }), HasSubstr("no CPU is chosen"));
+    EXPECT_THAT(errorOf([&] { rig.changer.set({"max-mhz", "1500", CpuSet()}); }), HasSubstr("no CPU is chosen"));
     EXPECT_THAT(rig.os.takeWrites(), IsEmpty());
     rig.set("max-mhz=1500@1");
     rig.set("smt=off");
@@ -227,16 +227,16 @@ TEST(Changes, OneOnACpuThatHasGoneOfflineGetsOnePlainNextStep) {
     rig.set("max-mhz=1500");
     rig.os.write(cpuFolder + "/cpu3/online", "0");
     rig.os.intercept = [](const std::string& node, const std::string& /*value*/) {
-        return hasText(node, "policy3") ? std::optional(EBUSY) : std::nullopt;
+        return contains(node, "policy3") ? std::optional(EBUSY) : std::nullopt;
     };
     const std::string step =
         "max-mhz cannot be put back on CPU 3, which is offline: bring it online, then run turboscope-cli restore";
     EXPECT_EQ(errorOf([&] { rig.revert(); }), step);
     EXPECT_EQ(errorOf([&] { rig.revert(); }), "(no error)");
-    EXPECT_EQ(errorOf([&] { rig.tuner.recover(); }), step);
+    EXPECT_EQ(errorOf([&] { rig.changer.recover(); }), step);
     rig.os.intercept = {};
     rig.os.write(cpuFolder + "/cpu3/online", "1");
-    EXPECT_EQ(rig.tuner.recover(), "put back what could not be put back earlier: max-mhz back to 3800");
+    EXPECT_EQ(rig.changer.recover(), "put back what could not be put back earlier: max-mhz back to 3800");
     EXPECT_EQ(settingsOf(rig.os), found);
 }
 

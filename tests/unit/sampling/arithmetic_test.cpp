@@ -1,6 +1,6 @@
 #include "sampling/arithmetic.h"
 
-#include "probe/probe.h"
+#include "sampling/probe.h"
 #include "support/watched_os.h"
 
 #include <gtest/gtest.h>

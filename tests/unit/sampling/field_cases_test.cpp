@@ -1,10 +1,10 @@
 #include "base/json.h"
-#include "describe/machine_queries.h"
-#include "format/summary.h"
+#include "base/quantities.h"
+#include "machine/machine_queries.h"
+#include "machine/summary.h"
 #include "sampling/monitor.h"
 #include "support/files.h"
 #include "support/made_up_machine.h"
-#include "text/quantities.h"
 
 #include <clocale>
 

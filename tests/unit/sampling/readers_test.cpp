@@ -1,6 +1,6 @@
-#include "hardware/hardware_reader.h"
 #include "os/wall_clock_jumps.h"
 #include "sampling/arithmetic.h"
+#include "sampling/hardware/hardware_reader.h"
 #include "support/files.h"
 #include "support/made_up_machine.h"
 

@@ -1,5 +1,5 @@
-#include "hardware/hardware_reader.h"
 #include "sampling/arithmetic.h"
+#include "sampling/hardware/hardware_reader.h"
 #include "support/files.h"
 #include "support/made_up_machine.h"
 
@@ -188,10 +188,10 @@ TEST(Sources, NameTheMissingModule) {
         os.root = root;
         for (const char* name : {"msr", "energy"}) {
             EXPECT_THAT(os.source(name).reason, HasSubstr("modprobe msr"));
-            EXPECT_EQ(hasText(os.source(name).reason, "privilege"), !root);
+            EXPECT_EQ(contains(os.source(name).reason, "privilege"), !root);
         }
         os.define("/sys/class/msr/msr0/dev", "202:0");
-        EXPECT_EQ(hasText(os.source("msr").reason, "modprobe"), root);
+        EXPECT_EQ(contains(os.source("msr").reason, "modprobe"), root);
     }
     WatchedSimulator freeBsd("i5-650");
     freeBsd.hasRegisters = false;

@@ -1,6 +1,6 @@
-#include "hardware/detect.h"
-#include "hardware/hardware_reader.h"
+#include "machine/detect/detect.h"
 #include "os/native.h"
+#include "sampling/hardware/hardware_reader.h"
 #include "sampling/live_monitor.h"
 #include "support/files.h"
 #include "support/watched_os.h"

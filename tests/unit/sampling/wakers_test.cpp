@@ -1,6 +1,6 @@
-#include "format/waker_formats.h"
-#include "recording/wakers_record.h"
-#include "sampling/waker_counts.h"
+#include "samples/format/waker_formats.h"
+#include "samples/recording/wakers_record.h"
+#include "sampling/wakers/waker_counts.h"
 #include "support/made_up_machine.h"
 #include "support/rig.h"
 

@@ -16,7 +16,7 @@ protected:
         std::filesystem::permissions(path, std::filesystem::perms::owner_all);
     }
 
-    [[nodiscard]] std::string unlock(const std::string& chosen = "") const {
+    [[nodiscard]] std::string authenticate(const std::string& chosen = "") const {
         return errorOf([&] {
             HelperClient client(elevatedLaunch("helper", Prompt::Desktop, chosen, {folder.path()}), false);
             client.release();
@@ -33,43 +33,43 @@ TEST_F(Elevation, TriesTheNextProgramWithoutPromptingOnATerminal) {
     install("pkexec", "exit 127");
     install("sudo", "exit 1");
     install("doas", serve);
-    EXPECT_EQ(unlock(), "served");
+    EXPECT_EQ(authenticate(), "served");
     EXPECT_EQ(tried(), "pkexec --disable-internal-agent helper\nsudo -n helper\ndoas -n helper\n");
 }
 
 TEST_F(Elevation, StopsWhenTheUserCancels) {
     install("pkexec", "exit 126");
     install("sudo", serve);
-    EXPECT_EQ(unlock(), "not permitted: the password dialog was cancelled");
+    EXPECT_EQ(authenticate(), "not permitted: the password dialog was cancelled");
     EXPECT_THAT(tried(), testing::Not(HasSubstr("sudo")));
 }
 
 TEST_F(Elevation, SaysWhatToDoWhenAllFail) {
     install("pkexec", "exit 127");
     install("doas", "echo Authentication failed; exit 1");
-    EXPECT_THAT(unlock(), AllOf(HasSubstr("pkexec did not start"), HasSubstr("(it said 'Authentication failed')"),
-                                HasSubstr("password dialog"), HasSubstr("sudo turboscope")));
+    EXPECT_THAT(authenticate(), AllOf(HasSubstr("pkexec did not start"), HasSubstr("(it said 'Authentication failed')"),
+                                      HasSubstr("password dialog"), HasSubstr("sudo turboscope")));
 }
 
 TEST_F(Elevation, UsesOnlyTheProgramThatTheUserNames) {
     install("pkexec", serve);
     install("doas", serve);
-    EXPECT_EQ(unlock("doas"), "served");
-    EXPECT_EQ(unlock(folder.path("doas")), "served");
+    EXPECT_EQ(authenticate("doas"), "served");
+    EXPECT_EQ(authenticate(folder.path("doas")), "served");
     EXPECT_EQ(tried(), "doas helper\ndoas helper\n");
-    EXPECT_THAT(unlock("sudo"), HasSubstr("'sudo', which is not installed"));
+    EXPECT_THAT(authenticate("sudo"), HasSubstr("'sudo', which is not installed"));
 }
 
 TEST_F(Elevation, ShowsAndSkipsMessagesBeforeTheGreeting) {
     install("doas", R"(printf 'Place your finger\n\n{not JSON}\nPassword: '; )" + serve);
     testing::internal::CaptureStderr();
-    EXPECT_EQ(unlock(), "served");
+    EXPECT_EQ(authenticate(), "served");
     EXPECT_EQ(testing::internal::GetCapturedStderr(), "Place your finger\n{not JSON}\nPassword:\n");
 }
 
 TEST_F(Elevation, WorksThroughStandardInputAlone) {
     install("doas", "exec >&0; " + serve);
-    EXPECT_EQ(unlock(), "served");
+    EXPECT_EQ(authenticate(), "served");
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "statistics/ministat.h"
 
-#include "import/number_files.h"
+#include "import/benchmarks/number_files.h"
 #include "support/files.h"
 
 #include <fmt/ranges.h>

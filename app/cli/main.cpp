@@ -1,0 +1,276 @@
+#include "cli/commands.h"
+#include "command_line.h"
+
+#include "files/input_files.h"
+#include "knobs/persist/persist.h"
+#include "os/process/signals.h"
+
+#include <CLI/CLI.hpp>
+
+#include <csignal>
+
+namespace {
+
+using namespace turboscope;
+
+/// Declares the subcommands, and remembers which one was chosen.
+class Grammar {
+public:
+    Grammar(CLI::App& app, Arguments& arguments) : app_(app), given_(arguments) {
+        declareMachineCommands();
+        declareSamplingCommands();
+        declareMetrics();
+        declareWakers();
+        declareSettingCommands();
+        declareExperiment();
+        declareCompare();
+        declareTuneAndKeep();
+        app.require_subcommand(0, 1);
+        app.allow_extras(); // So that run() can name a mistyped subcommand.
+    }
+
+    [[nodiscard]] int run() const {
+        if (const Strings extras = app_.remaining(); chosen_ == nullptr || !extras.empty()) {
+            throw UsageError("{}: {} (see --help)",
+                             extras.empty() ? "name a subcommand"
+                                            : quote(extras.front()) + " is not one of the subcommands",
+                             join(names_, ", "));
+        }
+        if (!given_.command.empty() &&
+            !contains(Strings{"watch", "record", "load", "with", "experiment", "tune"}, name_)) {
+            throw UsageError("{} takes no command after --", name_);
+        }
+        // These only read files, so a signal may simply end them.
+        if (name_ == "export" || name_ == "compare" ||
+            ((name_ == "explain" || name_ == "wakers") && !given_.operands.empty())) {
+            std::signal(SIGPIPE, SIG_IGN);
+        } else {
+            catchStopSignals();
+        }
+        protectInputs();
+        try {
+            return chosen_(given_);
+        } catch (const OutputClosed&) {
+            return 0;
+        }
+    }
+
+private:
+    void protectInputs() const {
+        // The words of a command may name its program or its data. A preset's name is no file.
+        std::for_each(given_.command.begin(), given_.command.end(), protectInputsNamedIn);
+        Strings inputs = given_.machine.captures;
+        for (const std::string& operand : given_.operands) {
+            if (name_ != "experiment" || !contains(presetNames(), operand)) {
+                inputs.push_back(operand);
+            }
+        }
+        std::for_each(inputs.begin(), inputs.end(), protectInput);
+    }
+
+    CLI::App& add(const std::string& name, const std::string& purpose, int (*command)(const Arguments&),
+                  const Strings& formats = {"text", "json", "csv"}) {
+        CLI::App& sub = *app_.add_subcommand(name, purpose);
+        names_.push_back(name);
+        sub.callback([this, name, command] { std::tie(name_, chosen_) = std::pair(name, command); });
+        addDemoOption(sub, given_.machine);
+        if (!formats.empty()) {
+            sub.add_option("--format", given_.format, "How to print the result")->check(CLI::IsMember(formats));
+        }
+        return sub;
+    }
+
+    CLI::Option* addOutput(CLI::App& sub, const std::string& purpose) {
+        sub.add_flag("--force", given_.force, "Replace the output file if it exists");
+        return sub.add_option("-o,--output", given_.output, purpose)->type_name("FILE");
+    }
+
+    void addSampling(CLI::App& sub) {
+        addSamplingOptions(sub, given_.machine, given_.intervalS);
+        sub.add_option("-n,--count", given_.count, "Stop after so many samples")->type_name("N");
+        sub.footer("With -- COMMAND, it samples while the command runs, and exits with the command's status.");
+    }
+
+    void addCpuSelection(CLI::App& sub) {
+        sub.add_flag("--summary", given_.summary, "Print one row for the whole machine, or for those of --cpus");
+        sub.add_option("--cpus", given_.cpuLists, "The CPUs to list, such as 0,2-3; all by default")
+            ->type_name("LIST")
+            ->allow_extra_args(false);
+    }
+
+    void declareMachineCommands() {
+        addCaptureOption(add("info", "What this CPU is, and which sources work", infoCommand), given_.machine);
+        addOutput(add("capture", "Write this machine down, for a bug report", captureCommand, {}), "Where to write it")
+            ->required();
+        CLI::App& explain =
+            add("explain", "Why the busy cores do not run faster", explainCommand, {"text", "json", "csv", "markdown"});
+        explain.add_option("FILE", given_.operands, "A recording, a capture or pasted output; - for standard input");
+        explain.add_option("--duration", given_.durationS, "How long to watch this machine; 2 by default")
+            ->type_name("S");
+        addRatedClockOption(explain, given_.ratedMhz);
+        addCaptureOption(explain, given_.machine);
+    }
+
+    void declareSamplingCommands() {
+        CLI::App& watch = add("watch", "Print each CPU's clock and residency", watchCommand);
+        addSampling(watch);
+        addCpuSelection(watch);
+        CLI::App& record = add("record", "Keep samples in a .tscope file", recordCommand, {});
+        addSampling(record);
+        record.add_flag("--wakers", given_.wakers, "Also keep what wakes each CPU");
+        addOutput(record, "The recording, or - for standard output")->required();
+        CLI::App& exporting = add("export", "Print a recording or another tool's log as watch would, or as a trace",
+                                  exportCommand, {"text", "json", "csv", "perfetto"});
+        exporting.add_option("FILE", given_.operands, "The file, or - for standard input")->expected(1)->required();
+        addCpuSelection(exporting);
+        exporting.add_option("--clock", given_.clock, "Of a trace's times; boottime by default")
+            ->check(CLI::IsMember(Strings(systemClockNames.names.begin(), systemClockNames.names.end())));
+        CLI::App& load = add("load", "Run a workload, or -- COMMAND, pinned to chosen CPUs", loadCommand);
+        load.add_option("WORKLOAD", given_.operands,
+                        "integer, vector, aes, aes-soft, memory, bursty, clock, wake, shootdown or refill")
+            ->expected(0, 1);
+        load.add_option("--cpus", given_.cpuLists, "Such as 0,2-3; all by default")
+            ->type_name("LIST")
+            ->allow_extra_args(false);
+        load.add_option("--duration", given_.durationS, "Seconds; until Ctrl-C by default")->type_name("S");
+        load.add_option("--duty", given_.dutyPct, "The share of time that bursty works; 50 by default")
+            ->type_name("PERCENT");
+    }
+
+    void declareMetrics() {
+        CLI::App& sub =
+            add("metrics", "Keep a file of Prometheus metrics up to date, for node_exporter", metricsCommand, {});
+        sub.preparse_callback([this](std::size_t) { given_.intervalS = 10; });
+        sub.add_option("-o,--output", given_.output, "The file, or - for standard output")
+            ->type_name("FILE.prom")
+            ->required();
+        sub.add_flag("--force", given_.force, "Replace the file even if it holds more than Turboscope's metrics");
+        addSamplingOptions(sub, given_.machine, given_.intervalS);
+        sub.add_option("-n,--count", given_.count, "Stop after so many samples")->type_name("N");
+        addRatedClockOption(sub, given_.ratedMhz);
+        sub.footer("The interval is 10 seconds by default. No port is opened.");
+    }
+
+    void declareWakers() {
+        CLI::App& sub = add("wakers", "What ends each CPU's sleep, and how often", wakersCommand);
+        sub.add_option("FILE", given_.operands, "A recording that holds wakers")->expected(0, 1);
+        sub.add_option("--duration", given_.durationS, "How long to watch; 5 by default")->type_name("S");
+        sub.add_option("--cpus", given_.cpuLists, "The CPUs to list; all by default")
+            ->type_name("LIST")
+            ->allow_extra_args(false);
+        sub.add_option("--method", given_.method, "By default trace where that needs no password, else counts")
+            ->check(CLI::IsMember({"trace", "counts"}));
+    }
+
+    void declareSettingCommands() {
+        addCaptureOption(add("knobs", "List the settings that can be changed", knobsCommand), given_.machine);
+        add("with", "Change settings, run -- COMMAND, and put them back", withCommand, {})
+            .add_option("SETTING", given_.operands, "KNOB=VALUE; add @LIST to keep a change to some CPUs")
+            ->required();
+        add("restore", "Put back what a killed Turboscope left changed", restoreCommand, {});
+    }
+
+    CLI::App& addComparing(const std::string& name, const std::string& purpose, int (*command)(const Arguments&)) {
+        return add(name, purpose, command, {comparisonFormatNames.names.begin(), comparisonFormatNames.names.end()});
+    }
+
+    void addWork(CLI::App& sub) {
+        sub.add_option("--vary", given_.factors, "A factor: a knob, threads, workload, or a {name} in the command")
+            ->type_name("NAME=A,B")
+            ->allow_extra_args(false);
+        sub.add_option("--with", given_.held, "A change that holds for all runs, as for the subcommand with")
+            ->type_name("KNOB=VALUE")
+            ->allow_extra_args(false);
+        sub.add_option("--cpus", given_.cpuLists, "Where to run; repeat it to compare sets")
+            ->type_name("LIST")
+            ->allow_extra_args(false);
+        sub.add_option("--workload", given_.workload, "The built-in workload, where there is no command")
+            ->type_name("NAME");
+        sub.add_option("--duration", given_.durationS, "Of each run of a built-in workload")->type_name("S");
+        sub.add_option("--prepare", given_.prepare, "An untimed shell command before each run")->type_name("COMMAND");
+        sub.add_option("--settle", given_.settleS, "The rest before each run")->type_name("S");
+        sub.add_option("--timeout", given_.timeoutS, "Stop if a run of the command takes longer")->type_name("S");
+        sub.add_option("--seed", given_.seed, "Of the order of runs")->type_name("N");
+    }
+
+    void declareExperiment() {
+        CLI::App& sub =
+            addComparing("experiment", "Change, run pinned, repeat, and test the difference", experimentCommand);
+        sub.add_option("PRESET|FILE", given_.operands,
+                       join(presetNames(), ", ") + "; a TOML file; or a result to resume")
+            ->expected(0, 1);
+        addWork(sub);
+        sub.add_option("--runs", given_.runs, "For each configuration; 10 by default")->type_name("N");
+        sub.add_option("--metric", given_.metric, "Picks the figure from the command's output, in place of wall time")
+            ->type_name("REGEX");
+        sub.add_option("--unit", given_.unit, "Of that figure")->type_name("UNIT");
+        sub.add_option("--better", given_.better, "Which way that figure improves")
+            ->check(CLI::IsMember({"lower", "higher"}));
+        sub.add_option("--warmup", given_.warmUpRuns, "Uncounted runs at the start; 1 by default")->type_name("N");
+        sub.add_option("--measure", given_.measure, "What is compared; the work's own figure by default")
+            ->check(CLI::IsMember({"work", "clock", "energy"}));
+        sub.add_flag("--noise", given_.noise, "Run the first configuration against itself");
+        sub.add_flag("--dry-run", given_.dryRun, "Print the experiment as TOML, and run nothing");
+        addNaming(sub);
+        addLayoutOptions(sub, given_.comparing);
+        addOutput(sub, "The result; in your data folder by default");
+        sub.footer("With -- COMMAND, it times that; {threads} and {cpus} in it are filled in.");
+    }
+
+    void addNaming(CLI::App& sub) {
+        sub.add_option("--label,--name", given_.label, "The result's name in tables and lists")->type_name("NAME");
+        sub.add_option("--note", given_.note, "A remark that is shown with the result")->type_name("TEXT");
+    }
+
+    void declareCompare() {
+        CLI::App& sub = addComparing("compare", "Compare results, benchmark output, columns of numbers or recordings",
+                                     compareCommand);
+        sub.add_option("FILE", given_.operands, "The first is the baseline, unless --baseline names another")
+            ->required();
+        addCompareOptions(sub, given_.comparing);
+        CLI::App& results = add("results", "List the kept results, or give one a label or a note", resultsCommand);
+        results.add_option("FILE", given_.operands, "The result to change")->expected(0, 1);
+        addNaming(results);
+    }
+
+    void declareTuneAndKeep() {
+        CLI::App& tune = add("tune", "Search the settings for the least time or energy, and confirm the best",
+                             tuneCommand, {"text", "json", "csv", "markdown"});
+        tune.add_option("RESULT", given_.operands, "A search to resume")->expected(0, 1);
+        tune.add_option("--goal", given_.goal, "What to make least; edp is energy times time; time by default")
+            ->check(CLI::IsMember({"time", "energy", "edp"}));
+        tune.add_option("--budget", given_.budgetS, "The most that the search may take; 300 by default")
+            ->type_name("SECONDS");
+        tune.add_option("--within", given_.withinPct, "The least energy at no more than this much more time")
+            ->type_name("PERCENT");
+        addWork(tune);
+        addNaming(tune);
+        addOutput(tune, "The result; in your data folder by default");
+        tune.footer("With -- COMMAND, it tunes for that. Without --vary, it searches this machine's usual knobs.");
+        CLI::App& keep = add("keep", "Print settings as a file for the system's own tools; installs nothing",
+                             keepCommand, {"text", "json"});
+        keep.add_option("SETTING", given_.operands, "KNOB=VALUE, as for with")->required();
+        keep.add_option("--as", given_.keepAs, "The kind of file")
+            ->check(CLI::IsMember(Strings(keepFormatNames.names.begin(), keepFormatNames.names.end())))
+            ->required();
+        addCaptureOption(keep, given_.machine);
+    }
+
+    CLI::App& app_;
+    Arguments& given_;
+    Strings names_;
+    std::string name_;
+    int (*chosen_)(const Arguments&) = nullptr;
+};
+
+} // namespace
+
+int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): only a mistake in the grammar could throw.
+    char** const end = argv + argc;
+    char** const dashes = std::find(argv + 1, end, std::string_view("--"));
+    Arguments arguments;
+    arguments.command.assign(dashes == end ? end : dashes + 1, end);
+    CLI::App app("Each core's real clock, why it is not faster, and what a setting changes.", "turboscope-cli");
+    const Grammar grammar(app, arguments);
+    return runProgram(app, {argv + 1, dashes}, [&] { return grammar.run(); });
+}

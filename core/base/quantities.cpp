@@ -1,0 +1,52 @@
+#include "base/quantities.h"
+
+#include "base/missing.h"
+#include "base/text.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace turboscope {
+
+std::string formatClock(double mhz) {
+    if (!known(mhz)) {
+        return "-";
+    }
+    return mhz < 999.5 ? fmt::format("{:.0f} MHz", mhz) : fmt::format("{:.2f} GHz", mhz / 1000);
+}
+
+std::string formatQuantity(double value, std::string_view unit) {
+    if (!known(value)) {
+        return "-";
+    }
+    constexpr std::array<std::string_view, 8> prefixes{"n", "µ", "m", "", "k", "M", "G", "T"};
+    constexpr std::size_t plain = 3;
+    const bool isTime = unit == "s";
+    std::size_t prefix = plain;
+    for (; !isTime && std::abs(value) >= 999.95 && prefix + 1 < prefixes.size(); ++prefix) {
+        value /= 1000;
+    }
+    for (; isTime && value != 0 && std::abs(value) < 1 && prefix > 0; --prefix) {
+        value *= 1000;
+    }
+    const bool attached = isTime || unit == "B/s" || prefix == plain;
+    return std::string(trim(fmt::format("{:.4g} {}{}{}", value, prefixes.at(prefix), attached ? "" : " ", unit)));
+}
+
+std::string formatDuration(double seconds) {
+    if (!known(seconds) || seconds < 59.5) {
+        return known(seconds) ? fmt::format("{:.{}g} s", seconds, seconds < 1 ? 3 : 2) : "-";
+    }
+    const bool hours = seconds >= 3599.5;
+    const double whole = std::round(hours ? seconds / 60 : seconds);
+    const std::string head = fmt::format("{:.0f} {}", std::floor(whole / 60), hours ? "h" : "min");
+    const double rest = std::fmod(whole, 60);
+    return rest == 0 ? head : fmt::format("{} {:.0f} {}", head, rest, hours ? "min" : "s");
+}
+
+std::string countOf(std::size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+} // namespace turboscope

@@ -1,0 +1,259 @@
+#include "experiment/compare/answer.h"
+
+#include "base/quantities.h"
+#include "experiment/compare/output/figure_scale.h"
+#include "experiment/compare/steps.h"
+
+namespace turboscope {
+namespace {
+
+using SetList = std::vector<const ComparedSet*>;
+
+bool beatsBaseline(const ComparedSet& set) {
+    const Difference& change = set.change.difference;
+    return change.significant && (change.difference > 0) == (set.numbers.better != Better::Lower);
+}
+
+double sizeOfChange(const ComparedSet* set) {
+    return std::abs(knownOr(set->change.difference.percent, set->change.difference.difference));
+}
+
+template <typename KeyOf>
+const ComparedSet* highestOf(const SetList& sets, KeyOf keyOf) {
+    const auto found =
+        std::max_element(sets.begin(), sets.end(), [&](auto* a, auto* b) { return keyOf(a) < keyOf(b); });
+    return found == sets.end() ? nullptr : *found;
+}
+
+template <typename Predicate>
+SetList setsWhere(const SetList& sets, Predicate wanted) {
+    SetList some;
+    std::copy_if(sets.begin(), sets.end(), std::back_inserter(some), [&](auto* set) { return wanted(*set); });
+    return some;
+}
+
+std::string inWords(Strings parts) {
+    const std::string last = parts.back();
+    parts.pop_back();
+    return parts.empty() ? last : join(parts, ", ") + " and " + last;
+}
+
+class Answer {
+public:
+    explicit Answer(const Comparison& shown)
+        : shown_(shown), surely_(fmt::format("at {:g}% confidence", shown.options.confidencePct)) {}
+
+    [[nodiscard]] std::string onContest(const BaselineGroup& baselineGroup) const {
+        const SetList differing =
+            setsWhere(baselineGroup.others, [](auto& set) { return set.change.difference.significant; });
+        if (differing.empty()) {
+            const ComparedSet& vaguest = *highestOf(baselineGroup.others, [](auto* set) {
+                return knownOr(set->change.difference.percentMargin, set->change.difference.margin);
+            });
+            const std::string among =
+                baselineGroup.others.size() == 1
+                    ? fmt::format("{} against {}", nameOf(vaguest), nameOf(*baselineGroup.baseline))
+                    : fmt::format("None of the {} wins", baselineGroup.others.size() + 1);
+            return fmt::format("{}: {}, {}.", among, verdictOn(vaguest), surely_);
+        }
+        if (baselineGroup.baseline->numbers.better == Better::Unknown) {
+            return fmt::format(
+                "{}, {}{}.", verdictOn(*highestOf(differing, sizeOfChange)), surely_,
+                differing.size() == 1 ? "" : fmt::format("; that is the largest of {} differences", differing.size()));
+        }
+        if (const ComparedSet* winner = baselineGroup.winner()) {
+            return fmt::format("{}, and {} {}{}.", verdictOn(*winner), winsOf(*winner), surely_,
+                               tiesWith(*winner, rivalsOf(baselineGroup, *winner)));
+        }
+        const ComparedSet& nearest = *highestOf(differing, [](auto* set) { return score(*set); });
+        const SetList level =
+            setsWhere(baselineGroup.others, [](auto& set) { return !set.change.difference.significant; });
+        const ComparedSet& farthest = *highestOf(differing, [](auto* set) { return -score(*set); });
+        if (!level.empty()) {
+            return fmt::format("{}, {}. Nothing beats {}{}.", verdictOn(nearest), surely_,
+                               nameOf(*baselineGroup.baseline), tiesWith(*baselineGroup.baseline, level));
+        }
+        // "25 times as fast" says more than "96% slower".
+        const Difference lead = welchDifference(nearest.numbers.values, baselineGroup.baseline->numbers.values,
+                                                shown_.options.confidencePct, baselineGroup.pairs());
+        if (lead.significant && lead.readsAsMultiple()) {
+            return fmt::format("{}, and {} {}.",
+                               verdict(shown_.displayName(nearest), shown_.displayName(*baselineGroup.baseline), lead),
+                               winsOf(*baselineGroup.baseline), surely_);
+        }
+        return fmt::format("{}, which {} {}{}.", verdictOn(nearest), winsOf(*baselineGroup.baseline), surely_,
+                           differing.size() == 2 && &farthest != &nearest ? "; " + verdictOn(farthest) : "");
+    }
+
+    /// One challenger against its baselines in many rows.
+    [[nodiscard]] std::string acrossRows(const SetList& sets) const {
+        const SetList better = setsWhere(sets, beatsBaseline);
+        const SetList worse =
+            setsWhere(sets, [](auto& set) { return set.change.difference.significant && !beatsBaseline(set); });
+        const NumberSet challenger = shown_.displayName(*sets.front());
+        const std::string baseline = nameOf(shown_.sets[*sets.front()->change.baseline]);
+        if (better.empty() && worse.empty()) {
+            return fmt::format("{} against {}: no difference found in any of the {} rows, {}.", challenger.name,
+                               baseline, sets.size(), surely_);
+        }
+        const bool leads = !better.empty();
+        const bool upIsGood = challenger.better != Better::Lower;
+        const SetList& others = leads ? worse : better;
+        const std::string_view opposite = directionWord(challenger, leads != upIsGood);
+        return fmt::format("{} {} {} than {} {}, and {}, {}.", challenger.name, challenger.pluralName ? "are" : "is",
+                           directionWord(challenger, leads == upIsGood), baseline,
+                           whereOf(leads ? better : worse, sets),
+                           others.empty() ? fmt::format("was nowhere found {}", opposite)
+                                          : fmt::format("{} {}", opposite, whereOf(others, sets)),
+                           surely_);
+    }
+
+    [[nodiscard]] std::string rowOf(const ComparedSet& set) const {
+        return shown_.nameIn(set, shown_.dimensionsWhere(false));
+    }
+
+private:
+    [[nodiscard]] std::string nameOf(const ComparedSet& set) const { return printable(shown_.displayName(set).name); }
+    [[nodiscard]] const char* winsOf(const ComparedSet& set) const {
+        return shown_.displayName(set).pluralName ? "win" : "wins";
+    }
+
+    [[nodiscard]] std::string verdictOn(const ComparedSet& set) const {
+        return verdict(shown_.displayName(shown_.sets[*set.change.baseline]), shown_.displayName(set),
+                       set.change.difference);
+    }
+
+    /// Those that were not shown to be worse than the winner.
+    [[nodiscard]] SetList rivalsOf(const BaselineGroup& baselineGroup, const ComparedSet& winner) const {
+        return setsWhere(baselineGroup.others, [&](const ComparedSet& set) {
+            return &set != &winner &&
+                   (score(set) > score(winner) || !welchDifference(winner.numbers.values, set.numbers.values,
+                                                                   shown_.options.confidencePct, baselineGroup.pairs())
+                                                       .significant);
+        });
+    }
+
+    [[nodiscard]] std::string tiesWith(const ComparedSet& best, const SetList& tied) const {
+        constexpr std::size_t mostNamed = 3;
+        if (tied.empty()) {
+            return "";
+        }
+        Strings names;
+        std::transform(tied.begin(), tied.end(), std::back_inserter(names), [&](auto* set) { return nameOf(*set); });
+        const bool one = tied.size() == 1 && !shown_.displayName(*tied.front()).pluralName;
+        return fmt::format("; {} {} with {}",
+                           names.size() > mostNamed || (names.size() > 1 && contains(join(names, ""), ","))
+                               ? fmt::format("{} others", names.size())
+                               : inWords(names),
+                           one ? "ties" : "tie", shown_.displayName(best).pluralName ? "them" : "it");
+    }
+
+    [[nodiscard]] std::string whereOf(const SetList& some, const SetList& all) const {
+        const ComparedSet& most = *highestOf(some, sizeOfChange);
+        const std::string size = sizeOf(most.change.difference, most.numbers.unit);
+        if (some.size() == 1) {
+            return fmt::format("with {} ({})", rowOf(most), size);
+        }
+        const auto rows = shown_.dimensionsWhere(false);
+        const bool onward = rows.size() == 1 && shown_.dimensions[rows.front()].name == "threads" &&
+                            std::equal(some.rbegin(), some.rend(), all.rbegin());
+        return fmt::format("{}, most with {} ({})",
+                           some.size() == all.size()
+                               ? (all.size() == 2 ? "in both rows" : fmt::format("in all {} rows", all.size()))
+                           : onward ? fmt::format("from {} on", rowOf(*some.front()))
+                                    : fmt::format("in {} of {} rows", some.size(), all.size()),
+                           rowOf(most), size);
+    }
+
+    const Comparison& shown_;
+    std::string surely_;
+};
+
+std::vector<BaselineGroup> baselineGroupsOf(const Comparison& shown) {
+    std::map<std::size_t, BaselineGroup> byBaseline;
+    for (const ComparedSet& set : shown.sets) {
+        if (set.change.baseline && known(set.change.difference.margin)) {
+            BaselineGroup& baselineGroup = byBaseline[*set.change.baseline];
+            baselineGroup.baseline = &shown.sets[*set.change.baseline];
+            baselineGroup.others.push_back(&set);
+        }
+    }
+    std::vector<BaselineGroup> baselineGroups;
+    baselineGroups.reserve(byBaseline.size());
+    for (auto& [baseline, baselineGroup] : byBaseline) {
+        baselineGroups.push_back(std::move(baselineGroup));
+    }
+    return baselineGroups;
+}
+
+/// The challengers that differ from their baselines in most rows.
+std::vector<SetList> leadingChallengers(const Comparison& shown, const std::vector<BaselineGroup>& baselineGroups) {
+    constexpr std::size_t mostSentences = 3;
+    std::map<std::string, std::size_t> places;
+    std::vector<SetList> challengers;
+    for (const BaselineGroup& baselineGroup : baselineGroups) {
+        for (const ComparedSet* set : baselineGroup.others) {
+            const std::size_t place = places.try_emplace(shown.displayName(*set).name, places.size()).first->second;
+            challengers.resize(places.size());
+            challengers[place].push_back(set);
+        }
+    }
+    const auto score = [](const SetList& sets) {
+        return std::pair(setsWhere(sets, beatsBaseline).size(),
+                         setsWhere(sets, [](auto& set) { return set.change.difference.significant; }).size());
+    };
+    std::stable_sort(challengers.begin(), challengers.end(), [&](auto& a, auto& b) { return score(a) > score(b); });
+    challengers.resize(std::min(challengers.size(), mostSentences));
+    return challengers;
+}
+
+std::string withoutContest(const Comparison& shown) {
+    const bool paired =
+        std::any_of(shown.sets.begin(), shown.sets.end(), [](auto& set) { return set.change.baseline; });
+    if (paired || shown.sets.empty() || shown.sets.front().summary.count == 0) {
+        return "There are too few runs to compare.";
+    }
+    const ComparedSet& set = shown.sets.front();
+    return shown.sets.size() > 1
+               ? "No two sets can be compared."
+               : fmt::format("{}: {} on average, over {}.", printable(set.numbers.name),
+                             formatFigure(set.summary.mean, set.numbers.unit), countOf(set.summary.count, "run"));
+}
+
+} // namespace
+
+const ComparedSet* BaselineGroup::winner() const {
+    return baseline->numbers.better == Better::Unknown
+               ? nullptr
+               : highestOf(setsWhere(others, beatsBaseline), [](auto* set) { return score(*set); });
+}
+
+Strings answerOf(const Comparison& shown) {
+    const Answer answer(shown);
+    const std::vector<BaselineGroup> baselineGroups = baselineGroupsOf(shown);
+    const bool alongCurve = shown.find("threads") && !shown.isPinned(*shown.find("threads"));
+    Strings sentences;
+    if (baselineGroups.empty()) {
+        sentences.push_back(withoutContest(shown));
+    } else if (baselineGroups.size() > 3 || (baselineGroups.size() > 1 && (alongCurve || shown.view == View::Ladder))) {
+        for (const SetList& sets : leadingChallengers(shown, baselineGroups)) {
+            sentences.push_back(answer.acrossRows(sets));
+        }
+    } else {
+        for (const BaselineGroup& baselineGroup : baselineGroups) {
+            const std::string row = answer.rowOf(*baselineGroup.baseline);
+            if (sentences.empty() || shown.view != View::Classes) {
+                sentences.push_back((row.empty() ? "" : row + ": ") + answer.onContest(baselineGroup));
+            }
+        }
+    }
+    const Strings findings = findingsOf(shown, baselineGroups);
+    sentences.insert(shown.view == View::Ladder || shown.view == View::Classes ? sentences.begin() : sentences.end(),
+                     findings.begin(), findings.end());
+    if (shown.provisional && !baselineGroups.empty()) {
+        sentences.front().insert(0, "So far: ");
+    }
+    return sentences;
+}
+
+} // namespace turboscope

@@ -1,0 +1,194 @@
+#include "experiment/compare/comparison.h"
+
+#include "base/quantities.h"
+#include "experiment/compare/redacted_files.h"
+#include "experiment/compare/steps.h"
+#include "experiment/plan/cpu_choices.h"
+
+namespace turboscope {
+namespace {
+
+void describe(const ComparedFiles& files, Comparison& comparison) {
+    comparison.environments = environmentDifferencesOf(files);
+    comparison.fileNames = shownNamesOf(files, comparison.environments);
+    for (const ComparedFile& file : files) {
+        if (const Result* result = file.result()) {
+            comparison.machines.push_back(result->machine);
+            comparison.provisional = comparison.provisional || !result->complete();
+        }
+    }
+    if (comparison.machines.size() != files.size()) {
+        comparison.title = "Comparison";
+        return;
+    }
+    const Result& first = *files.front().result();
+    comparison.title = first.plan.name;
+    comparison.label = files.size() == 1 ? files.front().label : "";
+    comparison.description = first.plan.description;
+    comparison.view = first.plan.view == View::Ranking && files.size() > 1 ? View::Dots : first.plan.view;
+    comparison.clocksourceInUse = first.settings->clocksource;
+    comparison.settings = settingsDuring(first);
+    std::erase_if(comparison.settings, [&](const auto& setting) {
+        return std::any_of(files.begin(), files.end(), [&](const ComparedFile& file) {
+            return !contains(settingsDuring(*file.result()), setting);
+        });
+    });
+}
+
+std::size_t coresOf(const ComparedSet& set) {
+    CpuSet cores;
+    for (const int id : set.cpus) {
+        const Cpu* cpu = set.machine->find(id);
+        cores.insert(cpu == nullptr || cpu->firstSibling < 0 ? id : cpu->firstSibling);
+    }
+    return cores.size();
+}
+
+} // namespace
+
+std::string classNameOf(const ComparedSet& set) {
+    if (set.machine->kinds.size() > 1 || set.machine->packageCount() > 1) {
+        return describeClass(*set.machine, set.cpus);
+    }
+    return countOf(set.cpus.size(), "thread") + (set.cpus.size() == 1 ? "" : ", " + countOf(coresOf(set), "core"));
+}
+
+double ComparedSet::meanOf(double Run::*figure) const {
+    Mean mean;
+    for (const Run& run : runs) {
+        mean.add(run.*figure);
+    }
+    return mean.value();
+}
+
+std::vector<double> ComparedSet::valuesOf(double Run::*figure) const {
+    std::vector<double> values;
+    for (const Run& run : runs) {
+        if (known(run.*figure)) {
+            values.push_back(run.*figure);
+        }
+    }
+    return values;
+}
+
+std::vector<double> ComparedSet::workPerJoule() const {
+    std::vector<double> values;
+    for (const Run& run : runs) {
+        if (isWorkRate && run.joules > 0) {
+            values.push_back(run.value * run.wallS / run.joules);
+        }
+    }
+    return values;
+}
+
+std::size_t ComparedSet::disturbedRuns() const {
+    return std::count_if(runs.begin(), runs.end(), [](const Run& run) { return !run.disturbances.empty(); });
+}
+
+bool Comparison::simulated() const {
+    return std::any_of(machines.begin(), machines.end(),
+                       [](const MachinePtr& machine) { return machine->simulated(); });
+}
+
+std::optional<std::size_t> Comparison::find(std::string_view dimension) const {
+    for (std::size_t i = dimensions.size(); i-- > 0;) {
+        if (dimensions[i].name == dimension) {
+            return i;
+        }
+    }
+    return std::nullopt;
+}
+
+bool Comparison::isPinned(std::size_t dimension) const {
+    return std::any_of(pins.begin(), pins.end(), [&](const BaselineKey& pin) { return pin.dimension == dimension; });
+}
+
+std::string Comparison::nameIn(const ComparedSet& set, const std::vector<std::size_t>& some) const {
+    Strings parts;
+    for (const std::size_t dimension : some) {
+        parts.push_back(dimensions[dimension].levels[set.levels[dimension]]);
+    }
+    return join(parts, ", ");
+}
+
+std::vector<std::size_t> Comparison::shownDimensions() const {
+    std::vector<std::size_t> all = rowDimensions;
+    if (columnDimension) {
+        all.push_back(*columnDimension);
+    }
+    return all;
+}
+
+std::vector<std::size_t> Comparison::dimensionsWhere(bool pinned) const {
+    std::vector<std::size_t> some = shownDimensions();
+    std::erase_if(some, [&](std::size_t dimension) { return isPinned(dimension) != pinned; });
+    return some;
+}
+
+NumberSet Comparison::displayName(const ComparedSet& set) const {
+    const std::vector<std::size_t> pinned = dimensionsWhere(true);
+    Strings parts;
+    for (const std::size_t dimension : pinned) {
+        parts.push_back(nameIn(set, {dimension}));
+    }
+    const bool plural = !pinned.empty() && dimensions[pinned.front()].countsWorkers() && set.workers > 1;
+    return {join(parts, " with "), {}, set.numbers.unit, set.numbers.better, plural};
+}
+
+Comparison compare(const ComparedFiles& files, const CompareOptions& options) {
+    Comparison comparison{.options = options};
+    const ComparedFiles shown = redactedFiles(files, comparison.options);
+    describe(shown, comparison);
+    gatherSets(shown, comparison);
+    gatherNotes(shown, comparison);
+    unifyUnits(comparison);
+    arrange(comparison);
+    judge(comparison);
+    judgeAgainstFirst(comparison);
+    comparison.method = methodOf(shown, comparison);
+    return comparison;
+}
+
+Comparison compareConfigurations(const Result& result, const CompareOptions& options) {
+    return compare({comparedFileOf(result)}, options);
+}
+
+Comparison pooledByClass(const Comparison& comparison) {
+    const auto cpus = comparison.find("cpus");
+    if (comparison.view != View::Classes || !cpus || comparison.options.eachConfiguration) {
+        return comparison;
+    }
+    Comparison pooled = comparison;
+    pooled.sets.clear();
+    Strings& classes = pooled.dimensions[*cpus].levels = {};
+    std::map<std::size_t, std::size_t> classOfLevel;
+    std::map<std::vector<std::size_t>, std::size_t> places;
+    std::vector<ComparedSet> sets = comparison.sets;
+    const auto shape = [](const ComparedSet& set) { return std::pair(set.cpus.size(), coresOf(set)); };
+    std::stable_sort(sets.begin(), sets.end(), [&](const auto& a, const auto& b) { return shape(a) < shape(b); });
+    for (ComparedSet& set : sets) {
+        const std::string name = classNameOf(set);
+        if (!contains(classes, name)) {
+            classes.push_back(name);
+        }
+        const std::size_t level = std::find(classes.begin(), classes.end(), name) - classes.begin();
+        classOfLevel.try_emplace(std::exchange(set.levels[*cpus], level), level);
+        if (const auto [place, isNew] = places.try_emplace(set.levels, pooled.sets.size()); isNew) {
+            pooled.sets.push_back(std::move(set));
+        } else {
+            ComparedSet& pool = pooled.sets[place->second];
+            pool.runs.insert(pool.runs.end(), set.runs.begin(), set.runs.end());
+            pool.numbers.values.insert(pool.numbers.values.end(), set.numbers.values.begin(), set.numbers.values.end());
+            pool.summary = summarize(pool.numbers.values, comparison.options.confidencePct);
+            ++pool.pooledSets;
+        }
+    }
+    pooled.dimensions[*cpus].values = classes;
+    for (BaselineKey& pin : pooled.pins) {
+        pin.level = pin.dimension == *cpus && pin.level ? std::optional(classOfLevel[*pin.level]) : pin.level;
+    }
+    judge(pooled);
+    return pooled;
+}
+
+} // namespace turboscope

@@ -1,0 +1,209 @@
+#include "base/json_text.h"
+#include "experiment/compare/answer.h"
+#include "experiment/compare/output/comparison_text.h"
+
+namespace turboscope {
+namespace {
+
+Json contrastToJson(const Comparison& comparison, const Contrast& contrast) {
+    if (!contrast.baseline) {
+        return nullptr;
+    }
+    return {{"difference", contrast.difference.difference},
+            {"margin", contrast.difference.margin},
+            {"percent", contrast.difference.percent},
+            {"significant", contrast.difference.significant},
+            {"percent_margin", contrast.difference.percentMargin},
+            {"first", comparison.sets[*contrast.baseline].numbers.name}};
+}
+
+double eachWorker(const ComparedSet& set) {
+    return set.numbers.unit.ends_with("/s") ? set.summary.mean / set.workers : missing;
+}
+
+Json setToJson(const Comparison& comparison, const ComparedSet& set) {
+    const Summary& summary = set.summary;
+    Json json{{"name", set.numbers.name},
+              {"n", summary.count},
+              {"min", summary.min},
+              {"max", summary.max},
+              {"median", summary.median},
+              {"mean", summary.mean},
+              {"stddev", summary.stddev},
+              {"values", set.numbers.values},
+              {"vs_first", contrastToJson(comparison, set.vsFirst)},
+              {"unit", jsonText(set.numbers.unit)},
+              {"better", jsonText(betterNames.of(set.statedBetter))},
+              {"row", jsonText(set.row)},
+              {"verdict", jsonText(set.verdict)},
+              {"busy_mhz", jsonNumber(set.meanOf(&Run::busyMhz), 1)},
+              {"runs", Json::array()},
+              {"label", jsonText(set.fileLabel)},
+              {"factors", Json::object()},
+              {"vs_baseline", contrastToJson(comparison, set.change)},
+              {"each_worker", eachWorker(set)},
+              {"joules", jsonNumber(set.meanOf(&Run::joules), 3)},
+              {"work_per_joule", summarize(set.workPerJoule()).mean}};
+    std::transform(set.runs.begin(), set.runs.end(), std::back_inserter(json["runs"]), runToJson);
+    for (std::size_t i = 0; i < comparison.dimensions.size(); ++i) {
+        if (comparison.dimensions[i].isFactor) {
+            json["factors"][comparison.dimensions[i].name] = comparison.dimensions[i].values[set.levels[i]];
+        }
+    }
+    return json;
+}
+
+std::string csvFigure(double value) {
+    return known(value) ? fmt::format("{:.10g}", value) : "";
+}
+
+std::string csvSignificance(const Contrast& contrast) {
+    return contrast.baseline ? fmt::format("{}", contrast.difference.significant) : "";
+}
+
+std::string csvRemark(const Comparison& comparison) {
+    return std::string(trim(
+        fmt::format("{} {}", comparison.simulated() ? "simulated" : "", comparison.provisional ? "provisional" : "")));
+}
+
+} // namespace
+
+Json environmentsToJson(const std::vector<EnvironmentDifference>& differences) {
+    Json list = Json::array();
+    for (const EnvironmentDifference& difference : differences) {
+        Json values = Json::array();
+        for (const std::string& value : difference.values) {
+            values.push_back(value == notRecorded ? Json() : Json(value));
+        }
+        list.push_back({{"name", difference.name}, {"values", values}});
+    }
+    return list;
+}
+
+std::string toJsonLine(const Comparison& comparison) {
+    Json sets = Json::array();
+    for (const ComparedSet& set : comparison.sets) {
+        sets.push_back(setToJson(comparison, set));
+    }
+    Strings notes = comparison.notes;
+    notes.insert(notes.end() - (comparison.environmentNotes.empty() ? 0 : 1), comparison.environmentNotes.begin(),
+                 comparison.environmentNotes.end());
+    Strings commands;
+    for (const Strings& command : comparison.method.repeatCommands) {
+        commands.push_back(join(command, " "));
+    }
+    return toLine({{"sets", sets},
+                   {"name", comparison.title},
+                   {"confidence_pct", comparison.options.confidencePct},
+                   {"provisional", comparison.provisional},
+                   {"simulated", comparison.simulated()},
+                   {"notes", notes},
+                   {"answer", answerOf(pooledByClass(comparison))},
+                   {"set_up_differences", environmentsToJson(comparison.environments)},
+                   {"method", comparison.method.text},
+                   {"repeat", commands}}) +
+           '\n';
+}
+
+std::string toCsv(const Comparison& comparison) {
+    Table table{{"name",
+                 "n",
+                 "min",
+                 "max",
+                 "median",
+                 "mean",
+                 "stddev",
+                 "difference",
+                 "margin",
+                 "percent",
+                 "significant",
+                 "unit",
+                 "busy_mhz",
+                 "tainted_runs",
+                 "remark",
+                 "label",
+                 "baseline",
+                 "baseline_percent",
+                 "baseline_percent_margin",
+                 "baseline_significant",
+                 "each_worker",
+                 "watts",
+                 "joules",
+                 "work_per_joule"},
+                {}};
+    for (const Dimension& dimension : comparison.dimensions) {
+        if (dimension.isFactor) {
+            table.header.push_back(contains(table.header, dimension.name) ? "factor_" + dimension.name
+                                                                          : dimension.name);
+        }
+    }
+    for (const ComparedSet& set : comparison.sets) {
+        const Summary& all = set.summary;
+        const Difference& first = set.vsFirst.difference;
+        Strings& row = table.rows.emplace_back(
+            Strings{set.numbers.name,
+                    std::to_string(all.count),
+                    csvFigure(all.min),
+                    csvFigure(all.max),
+                    csvFigure(all.median),
+                    csvFigure(all.mean),
+                    csvFigure(all.stddev),
+                    csvFigure(first.difference),
+                    csvFigure(first.margin),
+                    csvFigure(first.percent),
+                    csvSignificance(set.vsFirst),
+                    set.numbers.unit,
+                    formatFixed(set.meanOf(&Run::busyMhz), 1, ""),
+                    std::to_string(set.disturbedRuns()),
+                    csvRemark(comparison),
+                    set.fileLabel,
+                    set.change.baseline ? comparison.sets[*set.change.baseline].numbers.name : "",
+                    csvFigure(set.change.difference.percent),
+                    csvFigure(set.change.difference.percentMargin),
+                    csvSignificance(set.change),
+                    csvFigure(eachWorker(set)),
+                    formatFixed(set.meanOf(&Run::joules) / set.meanOf(&Run::wallS), 2, ""),
+                    formatFixed(set.meanOf(&Run::joules), 3, ""),
+                    csvFigure(summarize(set.workPerJoule()).mean)});
+        for (std::size_t i = 0; i < comparison.dimensions.size(); ++i) {
+            if (comparison.dimensions[i].isFactor) {
+                row.push_back(comparison.dimensions[i].values[set.levels[i]]);
+            }
+        }
+    }
+    return toCsv(table);
+}
+
+std::string toGridCsv(const Comparison& comparison) {
+    const Comparison shown = pooledByClass(comparison);
+    const Grid grid = gridOf(shown);
+    Table table;
+    for (const std::size_t dimension : shown.rowDimensions) {
+        table.header.push_back(shown.dimensions[dimension].name);
+    }
+    for (const std::string& column : grid.columns) {
+        for (const char* figure : {"mean", "unit", "percent", "percent_margin", "significant"}) {
+            table.header.push_back(column.empty() ? figure : fmt::format("{} {}", column, figure));
+        }
+    }
+    table.header.emplace_back("remark");
+    for (const Grid::Row& row : grid.rows) {
+        const ComparedSet& any =
+            **std::find_if(row.cells.begin(), row.cells.end(), [](auto* set) { return set != nullptr; });
+        Strings& cells = table.rows.emplace_back();
+        for (const std::size_t dimension : shown.rowDimensions) {
+            cells.push_back(shown.dimensions[dimension].values[any.levels[dimension]]);
+        }
+        for (const ComparedSet* cell : row.cells) {
+            const ComparedSet hole;
+            const ComparedSet& set = cell != nullptr ? *cell : hole;
+            cells.insert(cells.end(),
+                         {csvFigure(set.summary.mean), set.numbers.unit, csvFigure(set.change.difference.percent),
+                          csvFigure(set.change.difference.percentMargin), csvSignificance(set.change)});
+        }
+        cells.push_back(csvRemark(comparison));
+    }
+    return toCsv(table);
+}
+
+} // namespace turboscope

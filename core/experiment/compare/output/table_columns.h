@@ -1,0 +1,46 @@
+#pragma once
+
+#include "experiment/compare/output/result_table.h"
+
+#include <functional>
+
+// What the list, the grid and the table of classes are built from.
+namespace turboscope {
+
+struct TableColumn {
+    std::string header;
+    Strings cells;
+    /// Where there is no room, the highest goes first. A column with 0 always stays.
+    int dispensability = 0;
+    bool text = false;
+};
+
+/// Leaves out the empty columns, and then as many as it must to fit `width`.
+Table fitColumns(std::vector<TableColumn> columns, std::size_t width);
+/// Keeps the first rows, and returns a sentence on the others.
+std::string cutRows(Grid& grid, std::size_t mostRows);
+
+/// Right-aligns the figures of a column of changes, whether they have a star or not.
+void alignStars(Strings& changes);
+std::string padLeft(const std::string& text, std::size_t width);
+
+/// A figure of a set besides its mean, for a column beside it.
+struct SideFigure {
+    std::string header;
+    int dispensability;
+    std::function<std::string(const ComparedSet&)> cell;
+};
+/// Those that mean something in this comparison. They refer to it.
+std::vector<SideFigure> sideFiguresOf(const Comparison& comparison);
+
+/// The unit as the heading of a column of means.
+std::string meansHeading(const FigureScale& scale);
+std::string joulesHeading();
+
+ResultTable listTable(const Comparison& comparison, std::size_t width, std::size_t mostRows);
+/// Nothing if no form of it fits the posting width.
+std::optional<ResultTable> gridTable(const Comparison& shown, std::size_t mostRows);
+/// Nothing unless it is a sweep of CPU sets with rates, and fits.
+std::optional<ResultTable> classTable(const Comparison& shown, std::size_t mostRows);
+
+} // namespace turboscope

@@ -1,0 +1,145 @@
+#include "experiment/compare/recordings.h"
+
+#include "experiment/compare/redacted_files.h"
+#include "explain/explain.h"
+#include "explain/span_figures.h"
+#include "samples/sample_mean.h"
+
+namespace turboscope {
+namespace {
+
+RecordedFigure ofCpus(const char* key, const char* title, const char* unit, int decimals, float CpuSample::*figure,
+                      bool charted = false) {
+    return {key,
+            title,
+            unit,
+            decimals,
+            [figure](const Machine&, const Sample& sample) { return meanOverAll(sample).*figure; },
+            charted};
+}
+
+double shareOf(const Machine& machine, const Sample& sample, ResidencyView view,
+               const std::function<bool(const std::string&)>& wanted) {
+    Mean sum;
+    for (const ResidencyShare& share : residencyOf(machine, meanOverAll(sample), view)) {
+        sum.add(wanted(share.name) ? share.pct : missing);
+    }
+    return sum.sum();
+}
+
+void addStateFigures(const std::vector<ComparedRecording>& recordings, std::vector<RecordedFigure>& figures) {
+    Strings keys;
+    for (const ComparedRecording& recording : recordings) {
+        const Machine& recorded = *recording.timeline.machine;
+        // FreeBSD counts entries, which must not stand beside another file's time.
+        const bool entries = recorded.idleBasis == IdleBasis::Entries;
+        const ResidencyView view = entries ? ResidencyView::Entries : ResidencyView::Time;
+        const auto inView = [=](const auto& wanted) {
+            return [=](const Machine& machine, const Sample& sample) {
+                return (machine.idleBasis == IdleBasis::Entries) == entries
+                           ? shareOf(machine, sample, view, [&](auto& state) { return wanted(machine, state); })
+                           : missing;
+            };
+        };
+        const auto add = [&](const std::string& name, const auto& wanted, bool charted) {
+            const std::string key =
+                fmt::format("{}_{}_pct", replaceAll(lowerCase(name), " ", "_"), entries ? "entries" : "time");
+            if (!contains(keys, key)) {
+                keys.push_back(key);
+                figures.push_back({key, fmt::format("{} {}", entries ? "Idle entries to" : "Time in", name), "%", 1,
+                                   inView(wanted), charted});
+            }
+        };
+        add(
+            "deep sleep",
+            [](const Machine& machine, auto& state) {
+                return contains(machine.idleStates, state) && !isShallowState(state);
+            },
+            true);
+        for (const std::string& name : recorded.idleStates) {
+            add(
+                name, [name](const Machine&, auto& state) { return state == name; }, false);
+        }
+    }
+}
+
+std::vector<RecordedFigure> figuresOf(const std::vector<ComparedRecording>& recordings) {
+    std::vector<RecordedFigure> figures{ofCpus("busy_mhz", "Busy clock", "MHz", 0, &CpuSample::busyMhz, true),
+                                        ofCpus("avg_mhz", "Average clock", "MHz", 0, &CpuSample::avgMhz),
+                                        ofCpus("busy_pct", "Busy", "%", 1, &CpuSample::busyPct, true)};
+    addStateFigures(recordings, figures);
+    const auto ofPackages = [](float PackageSample::*figure) {
+        return [figure](const Machine&, const Sample& sample) { return totalOfPackages(sample).*figure; };
+    };
+    figures.insert(figures.end(),
+                   {ofCpus("wake_ups_per_s", "Wake-ups", "1/s", 0, &CpuSample::wakeUpsPerS, true),
+                    ofCpus("interrupts_per_s", "Interrupts", "1/s", 0, &CpuSample::interruptsPerS),
+                    {"watts", "Package power", "W", 2, ofPackages(&PackageSample::watts), true},
+                    {"power_limited_pct", "Power-limited", "%", 1, ofPackages(&PackageSample::powerLimitedPct)},
+                    {"uncore_mhz", "Uncore clock", "MHz", 0, ofPackages(&PackageSample::uncoreMhz)},
+                    {"temperature_c", "Temperature", "°C", 1,
+                     [](const Machine&, const Sample& sample) { return sample.temperatureC(); }, true}});
+    std::erase_if(figures, [&](const RecordedFigure& figure) {
+        return std::none_of(recordings.begin(), recordings.end(), [&](const ComparedRecording& each) {
+            return known(figure.of(*each.timeline.machine, each.mean));
+        });
+    });
+    return figures;
+}
+
+std::size_t baselineAmong(const ComparedFiles& files, const Strings& names, const CompareOptions& options) {
+    if (options.baseline.size() > 1 || !options.rows.empty() || !options.columns.empty() || options.eachConfiguration) {
+        throw UsageError(
+            "recordings have no factors: give at most one --baseline, and no --rows, --columns or --each-arm");
+    }
+    for (std::size_t i = 0; i < files.size(); ++i) {
+        if (options.baseline.empty() || options.baseline.front() == names[i] ||
+            options.baseline.front() == files[i].name) {
+            return i;
+        }
+    }
+    throw UsageError("the baseline {} is none of the recordings: choose {}", quote(options.baseline.front()),
+                     printable(join(names, ", ")));
+}
+
+} // namespace
+
+std::vector<MachinePtr> RecordingComparison::machines() const {
+    std::vector<MachinePtr> all;
+    all.reserve(recordings.size());
+    for (const ComparedRecording& recording : recordings) {
+        all.push_back(recording.timeline.machine);
+    }
+    return all;
+}
+
+RecordingComparison compareRecordings(const ComparedFiles& files, const CompareOptions& options) {
+    CompareOptions renamed = options;
+    const ComparedFiles shown = redactedFiles(files, renamed);
+    RecordingComparison comparison{.environments = environmentDifferencesOf(shown)};
+    const Strings names = shownNamesOf(shown, comparison.environments);
+    comparison.baseline = baselineAmong(shown, names, renamed);
+    std::set<ClockSource> sources;
+    for (std::size_t i = 0; i < files.size(); ++i) {
+        const Timeline& timeline = *files[i].recording();
+        const Finding first = explainSpan(timeline, {}).findings.front();
+        const ComparedRecording& recording = comparison.recordings.emplace_back(ComparedRecording{
+            names[i], timeline, mergeSamples(timeline.history.all()), std::string(causeNames.of(first.cause))});
+        sources.insert(meanOverAll(recording.mean).source);
+        comparison.notes.insert(comparison.notes.end(), shown[i].warnings.begin(), shown[i].warnings.end());
+        if (std::any_of(timeline.events.begin(), timeline.events.end(),
+                        [](const Event& event) { return event.kind == EventKind::Setting; })) {
+            comparison.notes.push_back(fmt::format(
+                "{}: settings changed during the recording; the environment shown is that of its start.", names[i]));
+        }
+    }
+    sources.erase(ClockSource::None);
+    if (sources.size() > 1 && !std::all_of(sources.begin(), sources.end(), coversInterval)) {
+        comparison.notes.emplace_back(
+            "Warning: the clocks come from different sources, and not all are means over time.");
+    }
+    comparison.figures = figuresOf(comparison.recordings);
+    return comparison;
+}
+
+} // namespace turboscope

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "experiment/compare/comparison.h"
+
+// The steps of compare(), in their order.
+namespace turboscope {
+
+/// Fills in the dimensions and the sets.
+void gatherSets(const ComparedFiles& files, Comparison& comparison);
+/// Fills in the notes.
+void gatherNotes(const ComparedFiles& files, Comparison& comparison);
+/// Converts each set to the unit of the first set that measures the same, and summarises it.
+void unifyUnits(Comparison& comparison);
+/// Chooses the rows, the columns and the baseline.
+void arrange(Comparison& comparison);
+/// Tests each set against the baseline that the pins give it.
+void judge(Comparison& comparison);
+/// Tests each set against the first of its row, or against the chosen baseline, and words the verdicts.
+void judgeAgainstFirst(Comparison& comparison);
+Method methodOf(const ComparedFiles& files, const Comparison& comparison);
+
+/// The disturbances of its runs, and a first run that did all the work.
+Strings disturbanceNotesOf(const Result& result);
+/// "; the busy core ran 3.47 against 3.33 GHz", if the clocks really differed.
+std::string clockRemark(const ComparedSet& baseline, const ComparedSet& set);
+/// "2 threads, 1 core" for a set of CPUs.
+std::string classNameOf(const ComparedSet& set);
+/// Higher for a better set, and lowest for one without runs.
+double score(const ComparedSet& set);
+
+} // namespace turboscope

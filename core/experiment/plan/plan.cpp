@@ -1,0 +1,149 @@
+#include "experiment/plan/plan.h"
+
+#include "experiment/plan/metric.h"
+#include "experiment/plan/plan_limits.h"
+#include "knobs/registry.h"
+
+namespace turboscope {
+namespace {
+
+const std::vector<std::pair<std::string, std::string>>& presetTexts() {
+    static const std::vector<std::pair<std::string, std::string>> texts{
+#include "presets.inc"
+    };
+    return texts;
+}
+
+Strings splitValues(std::string_view text, std::string_view separator) {
+    Strings values;
+    for (const std::string_view value : words(text, separator)) {
+        values.emplace_back(trim(value));
+    }
+    return values;
+}
+
+void checkFactor(const Plan& plan, const Factor& factor) {
+    const std::set<std::string> distinct(factor.values.begin(), factor.values.end());
+    if (factor.name.empty() || distinct.empty() || distinct.contains("") || distinct.size() != factor.values.size()) {
+        throw UsageError("the factor {} needs a name, and values that differ and are not empty", quote(factor.name));
+    }
+    if (std::count_if(plan.factors.begin(), plan.factors.end(),
+                      [&](const Factor& other) { return other.name == factor.name; }) > 1) {
+        throw UsageError("the factor {} is given twice", quote(factor.name));
+    }
+    if (factor.name == "workload" && plan.hasCommand()) {
+        throw UsageError("an experiment runs built-in workloads or a command, not both");
+    }
+    const bool used = contains(join(plan.command, " ") + plan.shellCommand + plan.prepare, '{' + factor.name + '}');
+    if (!used && !isKnobName(factor.name) &&
+        !contains(std::array{"cpus", "threads", "workload", "copy"}, factor.name)) {
+        throw UsageError("{} is not a knob ({}), cpus, threads or workload, and the command has no {{{}}} to fill in",
+                         quote(factor.name), join(knobNames(), ", "), printable(factor.name));
+    }
+}
+
+} // namespace
+
+void Plan::vary(Factor factor) {
+    const auto same =
+        std::find_if(factors.begin(), factors.end(), [&](const Factor& other) { return other.name == factor.name; });
+    (same == factors.end() ? factors.emplace_back() : *same) = std::move(factor);
+}
+
+void Plan::useCommand(Strings words, std::string shellLine) {
+    const auto workloads =
+        std::find_if(factors.begin(), factors.end(), [](const Factor& factor) { return factor.name == "workload"; });
+    if (view == View::Ladder || (workloads != factors.end() && contains(workloads->values, "wake"))) {
+        throw UsageError("{} measures with its own workloads, and takes no command", name);
+    }
+    if (workloads != factors.end()) {
+        factors.erase(workloads);
+    }
+    command = std::move(words);
+    shellCommand = std::move(shellLine);
+    measure = measure == Measure::Clock ? Measure::Work : measure;
+}
+
+void Plan::makeNoiseCheck() {
+    for (Factor& factor : factors) {
+        factor.values.resize(std::min<std::size_t>(factor.values.size(), 1));
+    }
+    vary({"copy", {"A", "B"}});
+    view = View::Dots;
+    description = "A noise check: one configuration against itself. Any difference is the machine's noise.";
+}
+
+void checkPlan(const Plan& plan) {
+    if (plan.runs < 2 || plan.runs > Plan::maxRuns || plan.warmUpRuns < 0 || plan.warmUpRuns > 100) {
+        throw UsageError("runs must be from 2 to {}, and warm-up runs from 0 to 100", Plan::maxRuns);
+    }
+    constexpr double dayS = 86400;
+    if (!(plan.seconds >= 0.05 && plan.seconds <= dayS) || !(plan.settleS >= 0 && plan.settleS <= dayS) ||
+        !(plan.timeoutS >= 0)) {
+        throw UsageError(
+            "a run must last from 0.05 s to a day, and the settle time and the timeout cannot be negative");
+    }
+    if (!plan.metric.empty()) {
+        if (!plan.hasCommand()) {
+            throw UsageError("a metric is picked from a command's output, and there is no command");
+        }
+        findMetric(plan.metric, "");
+    }
+    if (!plan.metric.empty() && plan.measure == Measure::Energy) {
+        throw UsageError("an experiment compares either a metric or energy, not both");
+    }
+    checkPlanLimits(plan);
+    std::for_each(plan.held.begin(), plan.held.end(), parseChange);
+    for (const Factor& factor : plan.factors) {
+        checkFactor(plan, factor);
+    }
+}
+
+Factor parseFactor(std::string_view text) {
+    if (!contains(text, "=")) {
+        throw UsageError("{} is not NAME=A,B", quote(text));
+    }
+    const std::string name(trim(takeUntil(text, '=')));
+    return {name, splitValues(text, ",")};
+}
+
+Factor factorFromField(const std::string& name, std::string_view values) {
+    return {name, splitValues(values, name == "cpus" || contains(values, ";") ? ";" : ",")};
+}
+
+std::string fieldOfFactor(const Factor& factor) {
+    const bool commaInValue = contains(join(factor.values, ""), ",");
+    // A lone value with a comma in it needs a semicolon too, or it would be read back as two.
+    return join(factor.values, factor.name == "cpus" || commaInValue ? "; " : ", ") +
+           (commaInValue && factor.values.size() == 1 && factor.name != "cpus" ? ";" : "");
+}
+
+std::vector<Factor> usualFactors(std::optional<Platform> platform) {
+    std::vector<Factor> factors;
+    for (const std::string& name : knobNames(platform)) {
+        factors.push_back({name, findDefinition(name)->usualValues});
+    }
+    factors.insert(factors.end(),
+                   {{"cpus", {"@classes"}}, {"threads", {"@up-to-double"}}, {"workload", {"integer", "vector"}}});
+    return factors;
+}
+
+Strings presetNames() {
+    Strings names;
+    for (const auto& [name, text] : presetTexts()) {
+        names.push_back(name);
+    }
+    return names;
+}
+
+std::optional<Plan> findPreset(std::string_view name) {
+    for (const auto& [presetName, text] : presetTexts()) {
+        if (presetName == name) {
+            LineReader lines = LineReader::fromText(presetName, text);
+            return readPlan(lines);
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace turboscope

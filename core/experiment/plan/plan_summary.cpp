@@ -1,0 +1,125 @@
+#include "experiment/plan/plan_summary.h"
+
+#include "base/quantities.h"
+#include "experiment/plan/cpu_choices.h"
+#include "experiment/plan/plan_warnings.h"
+
+#include <cmath>
+
+namespace turboscope {
+namespace {
+
+/// The plain values that one value of a factor stands for. Empty if this machine cannot take it.
+Strings spellOut(const std::string& factor, const std::string& value, const std::string& cpus, const Machine& machine,
+                 const std::vector<Knob>& knobs) {
+    try {
+        return resolvePlan({.cpus = cpus, .seed = 0, .factors = {{factor, {value}}}}, machine, knobs).factors[0].values;
+    } catch (const Error&) {
+        return {};
+    }
+}
+
+std::string sweepLabel(const std::string& sweep, std::size_t count) {
+    static const std::map<std::string, std::string> labels{{"@all", "each choice"},
+                                                           {"@top", "no cap"},
+                                                           {"@below-base", "just below the base clock"},
+                                                           {"@classes", "each kind of CPU set"},
+                                                           {"@each-core", "each core in turn"},
+                                                           {"@core-counts", "more and more cores"},
+                                                           {"@up-to-double", "up to twice the CPUs"}};
+    const auto found = labels.find(sweep);
+    const std::string label = found == labels.end() ? sweep : found->second;
+    return count == 0 ? label : fmt::format("{} ({})", label, count);
+}
+
+std::string valueLabel(const std::string& factor, const std::string& value, const Machine& machine, const Knob* knob) {
+    for (const Workload& workload : builtInWorkloads()) {
+        if (factor == "workload" && workload.name == value) {
+            return std::string(workload.title);
+        }
+    }
+    if (factor == "cpus") {
+        return describeCpuChoice(value, machine);
+    }
+    return knob != nullptr && !knob->unit.empty() && known(parseNumber(value)) ? value + ' ' + knob->unit : value;
+}
+
+} // namespace
+
+PlanSummary summarizePlan(const Plan& plan, const Machine& machine, const std::vector<Knob>& knobs) {
+    PlanSummary summary;
+    for (const Factor& factor : plan.factors) {
+        const Knob* knob = findKnob(knobs, factor.name);
+        if (knob != nullptr && !knob->available()) {
+            summary.obstacle = fmt::format("{} cannot be changed: {}", knob->title, knob->reason);
+            return summary;
+        }
+        if (knob != nullptr) {
+            summary.changedKnobs.push_back(knob->title);
+        }
+    }
+    try {
+        const Plan resolved = resolvePlan(plan, machine, knobs);
+        summary.configurations = configurationsOf(resolved).size();
+        summary.seconds = estimateSeconds(resolved);
+        summary.warnings = warningsOf(resolved);
+        if (machine.simulated() && !plan.prepare.empty()) {
+            summary.warnings.emplace_back("A demo runs no shell line, so the prepare step is left out.");
+        }
+    } catch (const Error& obstacle) {
+        summary.obstacle = obstacle.what();
+    }
+    return summary;
+}
+
+std::vector<FactorChoice> factorChoices(const Factor& factor, const std::string& cpus, const Machine& machine,
+                                        const std::vector<Knob>& knobs) {
+    constexpr std::size_t mostListed = 32;
+    const Knob* knob = findKnob(knobs, factor.name);
+    std::vector<FactorChoice> choices;
+    const auto add = [&](const std::string& value, bool chosen) {
+        if (std::none_of(choices.begin(), choices.end(), [&](const auto& each) { return each.value == value; })) {
+            choices.push_back({value, valueLabel(factor.name, value, machine, knob), chosen});
+        }
+    };
+    for (const std::string& given : factor.values) {
+        const Strings values =
+            given.starts_with('@') ? spellOut(factor.name, given, cpus, machine, knobs) : Strings{given};
+        if (values.empty() || values.size() > mostListed) {
+            choices.push_back({given, sweepLabel(given, values.size()), true});
+            continue;
+        }
+        for (const std::string& value : values) {
+            add(value, true);
+        }
+    }
+    Strings others = factor.name == "threads" ? spellOut(factor.name, "@up-to-double", cpus, machine, knobs)
+                     : knob != nullptr && knob->available() ? knob->choices
+                                                            : Strings();
+    for (const Workload& workload : factor.name == "workload" ? builtInWorkloads() : std::span<const Workload>()) {
+        others.emplace_back(workload.name);
+    }
+    for (const std::string& value : others.size() > mostListed ? Strings() : others) {
+        add(value, false);
+    }
+    return choices;
+}
+
+std::string describeCpuChoice(const std::string& cpus, const Machine& machine) {
+    const Strings lists = spellOut("cpus", cpus, "all", machine, {});
+    if (lists.size() != 1) {
+        return cpus;
+    }
+    constexpr std::size_t longestLabel = 36;
+    const CpuSet set = parseCpuList(lists[0]);
+    const std::string kind = cpus == "all" ? "all" : describeClass(machine, set);
+    const std::string whole = fmt::format("{} ({})", kind, describeCpus(set));
+    return whole.size() > longestLabel ? kind : whole;
+}
+
+std::string roughDuration(double seconds) {
+    const double stepS = seconds <= 10 ? 1 : seconds < 55 ? 5 : seconds < 150 ? 30 : seconds < 3600 ? 60 : 600;
+    return formatDuration(std::max(1.0, stepS * std::round(seconds / stepS)));
+}
+
+} // namespace turboscope

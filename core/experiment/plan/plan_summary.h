@@ -1,0 +1,38 @@
+#pragma once
+
+#include "experiment/plan/configurations.h"
+
+// What a plan comes to on one machine, in words for a user who has not read its file.
+namespace turboscope {
+
+struct PlanSummary {
+    std::size_t configurations = 0;
+    double seconds = missing; ///< `missing` for a command, whose time is not known yet.
+    Strings changedKnobs;     ///< Their titles.
+    Strings warnings;
+    std::string obstacle; ///< Why it cannot run here. Empty if it can.
+};
+
+PlanSummary summarizePlan(const Plan& plan, const Machine& machine, const std::vector<Knob>& knobs);
+
+/// One value that a factor can take on this machine.
+struct FactorChoice {
+    std::string value;
+    std::string label;
+    bool chosen = false;
+
+    bool operator==(const FactorChoice&) const = default;
+};
+
+/// The factor's own values first, with those like @all spelt out, and then the other usual ones. A sweep with too many
+/// values to list, or that this machine cannot do, stays one choice. `cpus` is the plan's.
+std::vector<FactorChoice> factorChoices(const Factor& factor, const std::string& cpus, const Machine& machine,
+                                        const std::vector<Knob>& knobs);
+
+/// "one thread (CPU 0)" for a list, or for a name such as one-core. Text that is neither stays as it is.
+std::string describeCpuChoice(const std::string& cpus, const Machine& machine);
+
+/// An estimate of time without false precision: "40 s", "4 min", "1 h 20 min".
+std::string roughDuration(double seconds);
+
+} // namespace turboscope

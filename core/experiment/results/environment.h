@@ -1,0 +1,40 @@
+#pragma once
+
+#include "machine/settings.h"
+
+namespace turboscope {
+
+struct Result;
+
+/// All that may decide a figure: the machine, its boot arguments, its settings and the work.
+struct Environment {
+    NamedValues values;
+    Strings unrecorded; ///< What its file cannot say, so that nothing is concluded from the absence.
+};
+
+Environment environmentOf(const Machine& machine, const Settings& settings);
+/// Without the settings that the experiment varied, and with those that it fixed.
+Environment environmentOf(const Result& result);
+/// The settings part of that.
+NamedValues settingsDuring(const Result& result);
+
+/// One thing in which environments differ, with its value in each.
+struct EnvironmentDifference {
+    std::string name;
+    Strings values;
+};
+
+inline const std::string notRecorded = "not recorded";
+inline const std::string noValue = "none";
+inline const std::string bootArgumentsName = "Boot arguments";
+
+/// Of the boot arguments, those that all environments share are left out.
+std::vector<EnvironmentDifference> differencesAmong(const std::vector<Environment>& environments);
+/// Such as "Kernel: Linux 6.1 -> Linux 6.12".
+Strings environmentDifferences(const Result& first, const Result& second);
+
+/// Throws an Error that names the differences, if runs on this machine with these settings, from the present working
+/// directory, would not belong with those that the result has.
+void checkSameEnvironment(const Result& result, const MachinePtr& machine, const SettingsPtr& settings);
+
+} // namespace turboscope

@@ -1,0 +1,237 @@
+#include "experiment/results/result.h"
+
+#include "base/json_text.h"
+#include "import/read_log.h"
+
+#include <filesystem>
+
+namespace turboscope {
+namespace {
+
+Json tuningToJson(const std::optional<TuningSpec>& tuning) {
+    return tuning ? Json{{"goal", goalNames.of(tuning->goal)},
+                         {"within_pct", tuning->withinPct},
+                         {"budget_s", tuning->budgetS},
+                         {"excluded_arms", tuning->excludedConfigurations},
+                         {"algorithm", tuning->algorithm}}
+                  : Json();
+}
+
+std::optional<TuningSpec> tuningFromJson(const Json& json) {
+    if (!json.is_object()) {
+        return std::nullopt;
+    }
+    const auto goal = goalNames.find(textAt(json, "goal"));
+    if (!goal || !(numberAt(json, "budget_s") > 0)) {
+        throw Error("the stored search has no goal or no budget");
+    }
+    TuningSpec tuning{*goal, numberAt(json, "within_pct"), numberAt(json, "budget_s")};
+    for (const Json& configuration : arrayAt(json, "excluded_arms")) {
+        if (configuration.is_number_unsigned() && configuration != 0) {
+            tuning.excludedConfigurations.insert(configuration.get<std::size_t>());
+        }
+    }
+    tuning.algorithm = integerAt(json, "algorithm", 1); // The first one wrote no number.
+    return tuning;
+}
+
+/// A record without a candidate leaves it to the confirming runs to name one.
+SearchChoice searchChoiceFromJson(const Json& record, const Result& result) {
+    SearchChoice choice{result.configurationInConfirmingRuns(), {}};
+    if (const Json& candidate = member(record, "candidate"); !candidate.is_null()) {
+        if (!candidate.is_number_unsigned() || (candidate != 0 && candidate != choice.candidate)) {
+            throw Error("the search's candidate is not the one of its confirming runs");
+        }
+        choice.candidate = candidate.get<std::size_t>();
+    }
+    for (const Json& configuration : arrayAt(record, "ranking")) {
+        if (configuration.is_number_unsigned()) {
+            choice.ranking.push_back(configuration.get<std::size_t>());
+        }
+    }
+    return choice;
+}
+
+} // namespace
+
+std::size_t Result::runsDone() const {
+    return std::count_if(runs.begin(), runs.end(), [](const Run& run) { return run.round >= 0; });
+}
+
+std::size_t Result::runsPlanned() const {
+    std::size_t count = plan.runs;
+    for (const Factor& factor : plan.factors) {
+        count *= factor.values.size();
+    }
+    return count;
+}
+
+std::optional<std::string> Result::firstPrintedUnit() const {
+    const auto first =
+        std::find_if(runs.begin(), runs.end(), [](const Run& run) { return run.printedUnit.has_value(); });
+    return first == runs.end() ? std::nullopt : first->printedUnit;
+}
+
+std::size_t Result::configurationInConfirmingRuns() const {
+    const auto last = std::find_if(runs.rbegin(), runs.rend(), [](const Run& run) {
+        return run.round >= firstConfirmingRound && run.configuration != 0;
+    });
+    return last == runs.rend() ? 0 : last->configuration;
+}
+
+ResultWriter::ResultWriter(const std::string& path, IfExists ifExists, const Result& result) : writer_(path, ifExists) {
+    if (ifExists != IfExists::Append) {
+        writer_.write(result.machine);
+        writer_.write(result.settings);
+        writer_.writeRecord({{"type", "experiment"},
+                             {"plan", toToml(result.plan)},
+                             {"folder", jsonText(commandFolder(result.plan))},
+                             {"started", jsonNumber(result.startedS, 0)},
+                             {"demo", jsonText(result.demo)},
+                             {"label", jsonText(result.label)},
+                             {"note", jsonText(result.note)},
+                             {"tuning", tuningToJson(result.tuning)}});
+    }
+}
+
+Json runToJson(const Run& run) {
+    Json residency = Json::object();
+    for (const auto& [state, pct] : run.residencyPct) {
+        residency[state] = jsonNumber(pct, 2);
+    }
+    return {{"type", "run"},
+            {"arm", run.configuration},
+            {"round", run.round},
+            {"value", run.value},
+            {"wall_s", run.wallS},
+            {"busy_mhz", jsonNumber(run.busyMhz, 1)},
+            {"turbo_steps", jsonNumber(run.turboSteps, 0)},
+            {"frequency_source", jsonText(clockSourceNames.of(run.source))},
+            {"ran_on", formatCpuList(run.ranOn)},
+            {"residency_pct", residency},
+            {"wakeups_per_s", jsonNumber(run.wakeUpsPerS, 1)},
+            {"joules", jsonNumber(run.joules, 3)},
+            {"taints", run.disturbances.texts()},
+            {"printed_unit", run.printedUnit ? Json(*run.printedUnit) : Json()},
+            {"elapsed_s", jsonNumber(run.elapsedS, 3)}};
+}
+
+void ResultWriter::add(const Run& run) {
+    writer_.writeRecord(runToJson(run));
+}
+
+void ResultWriter::markTuningDone(const SearchChoice& choice) {
+    writer_.writeRecord(
+        {{"type", "tuned"}, {"stage", "done"}, {"candidate", choice.candidate}, {"ranking", choice.ranking}});
+}
+
+void ResultReader::read(const Update& update) {
+    if (const auto* machine = std::get_if<MachinePtr>(&update); machine != nullptr && !planned_) {
+        result_.machine = *machine;
+    } else if (const auto* settings = std::get_if<SettingsPtr>(&update); settings != nullptr && !planned_) {
+        result_.settings = *settings;
+    }
+}
+
+void ResultReader::read(const Json& record) {
+    const std::string type = textAt(record, "type");
+    if (type == "experiment" || type == "label") {
+        result_.label = textAt(record, "label");
+        result_.note = textAt(record, "note");
+    }
+    if (type == "experiment") {
+        if (planned_) {
+            throw Error("a second experiment starts here: keep each result in a file of its own");
+        }
+        result_.folder = textAt(record, "folder");
+        result_.startedS = numberAt(record, "started");
+        result_.demo = textAt(record, "demo");
+        result_.tuning = tuningFromJson(member(record, "tuning"));
+        LineReader plan = LineReader::fromText("the stored plan", textAt(record, "plan"));
+        result_.plan = readPlan(plan, UnknownKeys::Skip);
+        try {
+            checkPlan(result_.plan);
+            configurationCount_ = configurationsOf(result_.plan).size();
+        } catch (const UsageError& failure) {
+            throw Error("the stored plan is damaged: {}", failure.what());
+        }
+        planned_ = true;
+    }
+    if (type == "tuned" && result_.tuning && contains(Strings{"", "done"}, textAt(record, "stage"))) {
+        result_.tuningDone = searchChoiceFromJson(record, result_);
+    }
+    if (type != "run") {
+        return;
+    }
+    Run run{static_cast<std::size_t>(integerAt(record, "arm")),
+            integerAt(record, "round"),
+            numberAt(record, "value"),
+            numberAt(record, "wall_s"),
+            numberAt(record, "busy_mhz"),
+            numberAt(record, "turbo_steps"),
+            clockSourceNames.find(textAt(record, "frequency_source")).value_or(ClockSource::None),
+            tryParseCpuList(textAt(record, "ran_on")).value_or(CpuSet()),
+            {},
+            numberAt(record, "wakeups_per_s"),
+            numberAt(record, "joules"),
+            Disturbances::fromTexts(textsAt(record, "taints"))};
+    if (run.configuration >= configurationCount_ || run.round >= result_.plan.runs || !known(run.value)) {
+        throw Error("a run has no value, or belongs to no configuration or round of the experiment");
+    }
+    if (run.round >= 0 && !turnsRead_.emplace(run.configuration, run.round).second) {
+        if (const std::string warning = "The file holds some runs twice; only the first of each is counted.";
+            !contains(result_.warnings, warning)) {
+            result_.warnings.push_back(warning);
+        }
+        return;
+    }
+    run.elapsedS = numberAt(record, "elapsed_s");
+    if (member(record, "printed_unit").is_string()) {
+        run.printedUnit = textAt(record, "printed_unit");
+    }
+    for (const auto& share : member(record, "residency_pct").items()) {
+        run.residencyPct.emplace_back(share.key(), numberOf(share.value()));
+    }
+    result_.runs.push_back(std::move(run));
+}
+
+Result readResult(LineReader& lines) {
+    ResultReader reader;
+    const auto readRecord = [&](const Json& record) {
+        try {
+            reader.read(record);
+        } catch (const Error& failure) {
+            throw lines.error("{}", failure.what());
+        }
+    };
+    const Strings damage = readLog(
+        lines, [&](const Update& update) { reader.read(update); }, readRecord);
+    auto result = reader.result();
+    if (!result) {
+        throw Error("{} is a recording, and holds no experiment", lines.name());
+    }
+    result->warnings.insert(result->warnings.end(), damage.begin(), damage.end());
+    return std::move(*result);
+}
+
+void relabelResult(const std::string& path, const std::string& label, const std::string& note) {
+    LineReader lines = LineReader::open(path);
+    readResult(lines); // Nothing is added to a file of another kind.
+    RecordingWriter(path, IfExists::Append)
+        .writeRecord({{"type", "label"}, {"label", jsonText(label)}, {"note", jsonText(note)}});
+}
+
+std::string commandFolder(const Plan& plan) {
+    std::error_code removed;
+    const auto folder = std::filesystem::current_path(removed);
+    if (removed || (!plan.hasCommand() && plan.prepare.empty())) {
+        return "";
+    }
+    // Results are shared, and the home folder's path usually holds the user's name.
+    const char* home = std::getenv("HOME");
+    const auto fromHome = folder.lexically_relative(home != nullptr ? home : "");
+    return fromHome.empty() || *fromHome.begin() == ".." ? folder.string()
+                                                         : ("~" / fromHome).lexically_normal().string();
+}
+
+} // namespace turboscope

@@ -1,0 +1,159 @@
+#include "experiment/results/saved_results.h"
+
+#include "experiment/results/redactor.h"
+#include "files/output_file.h"
+#include "machine/summary.h"
+
+#include <fmt/chrono.h>
+
+#include <sys/stat.h>
+
+#include <cctype>
+#include <ctime>
+#include <filesystem>
+
+namespace turboscope {
+namespace {
+
+/// Holds a symbolic link to each result that was saved elsewhere.
+std::string linkFolder() {
+    return dataFolder() + "/result-links";
+}
+
+std::tm localTime(std::time_t time) {
+    std::tm local{};
+    localtime_r(&time, &local);
+    return local;
+}
+
+std::string unusedDatedPath(const std::string& folder, const Plan& plan) {
+    std::string name = plan.name.substr(0, 40);
+    std::replace_if(
+        name.begin(), name.end(), [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '-');
+    const std::string stem = fmt::format("{}/{:%Y-%m-%d-%H%M%S}-{}", folder, localTime(std::time(nullptr)), name);
+    std::string path = stem + ".tscope";
+    std::error_code absent;
+    for (int copy = 2; std::filesystem::exists(std::filesystem::symlink_status(path, absent)); ++copy) {
+        path = fmt::format("{}-{}.tscope", stem, copy);
+    }
+    return path;
+}
+
+/// Each file once, with the time at which it was last written.
+std::map<std::string, double> persistentFiles() {
+    std::map<std::string, double> files;
+    for (const std::string& folder : {dataFolder() + "/results", linkFolder()}) {
+        std::error_code none;
+        for (const auto& entry : std::filesystem::directory_iterator(folder, none)) {
+            struct stat status {};
+            if (entry.path().extension() == ".tscope" && stat(entry.path().c_str(), &status) == 0 &&
+                S_ISREG(status.st_mode)) {
+                files[std::filesystem::canonical(entry.path(), none).string()] = static_cast<double>(status.st_mtime);
+            }
+        }
+    }
+    return files;
+}
+
+std::string describeEnvironment(const Result& result, const std::vector<EnvironmentDifference>& differences,
+                                std::size_t index) {
+    Strings parts{result.complete() ? ""
+                  : result.tuning   ? "unfinished"
+                                    : fmt::format("{} of {} runs", result.runsDone(), result.runsPlanned())};
+    for (const EnvironmentDifference& difference : differences) {
+        const std::string& value = difference.values[index];
+        const bool isSetting = std::islower(static_cast<unsigned char>(difference.name[0])) != 0;
+        if (value != notRecorded && value != noValue && value != "unknown" && !contains(value, ';') &&
+            (isSetting || contains(Strings{"Processor", "Tick rate", bootArgumentsName, "Work"}, difference.name))) {
+            parts.push_back(isSetting ? difference.name + ' ' + value : value);
+        }
+    }
+    parts.insert(parts.begin() + 1, result.machine->kernel);
+    std::erase(parts, "");
+    constexpr std::size_t mostParts = 4;
+    parts.resize(std::min(parts.size(), mostParts));
+    return printable(join(parts, ", "));
+}
+
+} // namespace
+
+std::string newResultPath(const Plan& plan) {
+    const std::string folder = dataFolder() + "/results";
+    std::error_code failure;
+    if (std::filesystem::create_directories(folder, failure); failure) {
+        throw Error("cannot make {}: {}; name another file for the result", folder, failure.message());
+    }
+    return unusedDatedPath(folder, plan);
+}
+
+void listAmongSaved(const std::string& path, const Plan& plan) {
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(path, ignored) &&
+        !persistentFiles().contains(std::filesystem::canonical(path, ignored).string())) {
+        std::filesystem::create_directories(linkFolder(), ignored);
+        std::filesystem::create_symlink(std::filesystem::canonical(path, ignored), unusedDatedPath(linkFolder(), plan),
+                                        ignored);
+    }
+}
+
+std::vector<SavedResult> savedResults() {
+    std::multimap<double, SavedResult, std::greater<>> byTime;
+    std::vector<std::pair<SavedResult*, Result>> readable;
+    std::vector<Environment> environments;
+    Redactor redactor;
+    for (const auto& [path, writtenS] : persistentFiles()) {
+        try {
+            LineReader lines = LineReader::open(path);
+            Result result = readResult(lines);
+            const double startedS = knownOr(result.startedS, writtenS);
+            const SavedResult kept{path,
+                                   printable(result.label.empty() ? result.plan.name : result.label),
+                                   localTimeText(startedS),
+                                   "",
+                                   result.label,
+                                   result.note};
+            environments.push_back(environmentOf(redactor.result(result)));
+            readable.emplace_back(&byTime.emplace(startedS, kept)->second, std::move(result));
+        } catch (const Error& failure) {
+            byTime.emplace(writtenS,
+                           SavedResult{path, savedResultLabel(path), localTimeText(writtenS), failure.what()});
+        }
+    }
+    const auto differences = differencesAmong(environments);
+    for (std::size_t i = 0; i < readable.size(); ++i) {
+        readable[i].first->environment = describeEnvironment(readable[i].second, differences, i);
+    }
+    std::vector<SavedResult> results;
+    results.reserve(byTime.size());
+    for (auto& [startedS, kept] : byTime) {
+        results.push_back(std::move(kept));
+    }
+    return results;
+}
+
+void deleteResult(const std::string& path) {
+    checkWritable(path);
+    std::error_code failure;
+    if (std::filesystem::remove(path, failure); failure) {
+        throw Error("cannot delete {}: {}", printable(path), failure.message());
+    }
+    for (const auto& link : std::filesystem::directory_iterator(linkFolder(), failure)) {
+        if (std::filesystem::read_symlink(link, failure) == path) {
+            std::filesystem::remove(link, failure);
+        }
+    }
+}
+
+std::string savedResultLabel(const std::string& path) {
+    const std::string stem = std::filesystem::path(path).stem().string();
+    std::tm time{};
+    const char* name = strptime(stem.c_str(), "%Y-%m-%d-%H%M%S-", &time);
+    return printable(name == nullptr || *name == '\0' ? stem : fmt::format("{:%m-%d %H:%M}  {}", time, name));
+}
+
+std::string localTimeText(double unixS) {
+    return unixS > 0 && unixS < 1e11 ? fmt::format("{:%Y-%m-%d %H:%M}", localTime(static_cast<std::time_t>(unixS)))
+                                     : "";
+}
+
+} // namespace turboscope

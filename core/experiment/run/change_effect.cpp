@@ -1,0 +1,140 @@
+#include "experiment/run/change_effect.h"
+
+#include "base/quantities.h"
+#include "explain/span_figures.h"
+#include "samples/sample_mean.h"
+#include "workloads/workloads.h"
+
+#include <fmt/format.h>
+
+namespace turboscope {
+namespace {
+
+/// The CPUs that are busy enough for their clock to matter.
+CpuSet cpusAtWork(const Sample& sample) {
+    constexpr double leastBusyPct = 20;
+    CpuSet cpus;
+    for (const CpuSample& cpu : sample.cpus) {
+        if (cpu.busyPct >= leastBusyPct) {
+            cpus.insert(cpu.cpu);
+        }
+    }
+    return cpus;
+}
+
+/// The state in which these CPUs spend most of their sleep.
+ResidencyShare mainSleepState(const Machine& machine, const Sample& sample, const CpuSet& cpus, ResidencyView view) {
+    ResidencyShare most{"", 0};
+    for (const ResidencyShare& share : residencyOf(machine, meanOver(sample, cpus), view)) {
+        const bool isState = share.name.starts_with('C') || contains(machine.idleStates, share.name);
+        most = isState && share.pct > most.pct ? share : most;
+    }
+    return most;
+}
+
+std::optional<BeforeAndAfter> sleepOfOtherCores(const Machine& machine, const Sample& before, const Sample& after,
+                                                const CpuSet& atWork) {
+    CpuSet others;
+    for (const CpuSet& core : machine.cores()) {
+        if (intersection(core, atWork).empty()) {
+            others.insert(core.begin(), core.end());
+        }
+    }
+    // What the hardware reached says most, but not every CPU counts its shallow states.
+    for (const ResidencyView view : {ResidencyView::Reached, ResidencyView::Time, ResidencyView::Entries}) {
+        const ResidencyShare was = mainSleepState(machine, before, others, view);
+        const ResidencyShare is = mainSleepState(machine, after, others, view);
+        const bool meaningful = view != ResidencyView::Entries || machine.idleBasis == IdleBasis::Entries;
+        if (!others.empty() && meaningful && std::min(was.pct, is.pct) >= 25) {
+            return BeforeAndAfter{atWork.empty() ? "Cores sleep in" : "Other cores", was.name, is.name, ""};
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+std::optional<std::pair<TimeSpan, TimeSpan>> spansAroundLastChange(const Timeline& timeline) {
+    const auto& events = timeline.events;
+    const auto change = std::find_if(events.rbegin(), events.rend(),
+                                     [](const Event& event) { return event.kind == EventKind::Setting; });
+    const SamplePtr latest = timeline.history.latest();
+    if (change == events.rend() || !latest) {
+        return std::nullopt;
+    }
+    // One change can leave several events, as when SMT takes CPUs offline. Those within an interval count as one.
+    const auto partOfChange = [&](const Event& event) {
+        return std::abs(event.timeS - change->timeS) <= 1.1 * latest->durationS;
+    };
+    const auto first = std::find_if(events.begin(), events.end(), partOfChange);
+    const auto next = std::find_if_not(first, events.end(), partOfChange);
+    if (std::any_of(first, next, [](const Event& event) { return event.kind == EventKind::Load; })) {
+        return std::nullopt; // The load's effect would pass for the setting's.
+    }
+    const double halfS = 0.55 * latest->durationS;
+    const double mostS = std::max(15.0, 4 * latest->durationS);
+    const double previousS = first == events.begin() ? TimeSpan().fromS : (first - 1)->timeS + halfS;
+    // A remark, or a hotplug that is noticed late, does not end what the change brought about.
+    const auto nextLoad =
+        std::find_if(next, events.end(), [](const Event& event) { return event.kind == EventKind::Load; });
+    const double nextS = nextLoad == events.end() ? timeline.history.extent().toS : nextLoad->timeS - halfS;
+    return std::pair(TimeSpan{std::max(previousS, first->timeS - mostS), first->timeS - halfS},
+                     TimeSpan{(next - 1)->timeS + halfS, std::min(nextS, change->timeS + 4 * mostS)});
+}
+
+std::vector<BeforeAndAfter>
+effectBetween(const Timeline& timeline, const std::pair<TimeSpan, TimeSpan>& spans,
+              const std::function<std::map<std::string, double>(TimeSpan)>& workloadFigures) {
+    std::vector<BeforeAndAfter> rows;
+    const auto add = [&](const std::string& name, double was, double is, const auto& format) {
+        const double percent = 100 * (is / was - 1);
+        if (known(was) || known(is)) {
+            rows.push_back({name, known(was) ? format(was) : "-", known(is) ? format(is) : "-",
+                            !known(percent) ? ""
+                            : std::abs(percent) < 0.05
+                                ? "0.0%"
+                                : fmt::format("{:+.{}f}%", percent, std::abs(percent) < 100 ? 1 : 0)});
+        }
+    };
+    const Sample before = mergeSamples(timeline.history.within(spans.first));
+    const Sample after = mergeSamples(timeline.history.within(spans.second));
+    CpuSet atWork = cpusAtWork(before);
+    atWork.merge(cpusAtWork(after));
+    std::map<std::size_t, CpuSet> atWorkByKind;
+    for (const int id : atWork) {
+        const Cpu* cpu = timeline.machine->find(id);
+        atWorkByKind[cpu != nullptr ? cpu->kind : 0].insert(id);
+    }
+    if (atWorkByKind.empty()) {
+        for (const CpuSample& cpu : after.cpus) {
+            atWorkByKind[0].insert(cpu.cpu);
+        }
+    }
+    for (const auto& [kind, cpus] : atWorkByKind) {
+        add(atWorkByKind.size() == 1 ? "Clock, GHz" : timeline.machine->kinds[kind].name + " cores, GHz",
+            meanOver(before, cpus).busyMhz, meanOver(after, cpus).busyMhz,
+            [](double mhz) { return formatFixed(mhz / 1000, 2); });
+    }
+
+    const auto earlier = workloadFigures(spans.first);
+    const auto later = workloadFigures(spans.second);
+    std::pair<double, double> soleRate{missing, missing}; // The power cannot be divided among several workloads.
+    for (const auto& [name, was] : earlier) {
+        const Workload& workload = findWorkload(name);
+        const double is = later.contains(name) ? later.at(name) : missing;
+        const std::string title(earlier.size() == 1 && !workload.isCost ? "Work" : workload.title);
+        add(workload.isCost ? title : fmt::format("{}, {}", title, workload.unit), was, is, [&](double value) {
+            return std::string(trim(formatQuantity(value, workload.isCost ? workload.unit : "")));
+        });
+        soleRate = earlier.size() == 1 && !workload.isCost ? std::pair(was, is) : soleRate;
+    }
+    add("Power, W", before.watts(), after.watts(), [](double watts) { return formatFixed(watts, 1); });
+    add("Work/joule", soleRate.first / before.watts(), soleRate.second / after.watts(),
+        [](double value) { return std::string(trim(formatQuantity(value, ""))); });
+    if (const auto sleep = sleepOfOtherCores(*timeline.machine, before, after, atWork)) {
+        rows.push_back(*sleep);
+    }
+    return rows;
+}
+
+} // namespace turboscope

@@ -1,0 +1,82 @@
+#include "experiment/run/run_figures.h"
+
+#include "explain/span_figures.h"
+#include "samples/sample_mean.h"
+
+namespace turboscope {
+namespace {
+
+Disturbances disturbancesOf(const RunObservation& seen, const CpuSample& working) {
+    const Sample& sample = seen.sample;
+    Disturbances disturbances;
+    double foreignS = -seen.ownCpuS;
+    for (const CpuSample& cpu : sample.cpus) {
+        foreignS += knownOr(cpu.busyPct, 0) / 100 * sample.durationS;
+    }
+    // Every machine has some background load, and the OS counts in ticks of 10 ms.
+    const auto cpus = static_cast<double>(sample.cpus.size());
+    if (foreignS > (0.1 + 0.005 * cpus) * sample.durationS + 0.02 * std::sqrt(cpus) && !seen.pollsWhenIdle) {
+        disturbances.push_back(
+            {DisturbanceKind::ForeignLoad, fmt::format("{:.0f}% of a CPU", 100 * foreignS / sample.durationS)});
+    }
+    if (working.stolenPct > 2 && working.stolenPct / 100 * sample.durationS > 0.015) {
+        disturbances.push_back({DisturbanceKind::StealTime, fmt::format("{:.0f}%", working.stolenPct)});
+    }
+    if (working.throttled ||
+        std::any_of(sample.packages.begin(), sample.packages.end(), [](const PackageSample& package) {
+            return package.limitedBy(Limit::Thermal) || package.limitedBy(Limit::Prochot);
+        })) {
+        disturbances.push_back({DisturbanceKind::Throttling, ""});
+    }
+    if (!seen.settingChanges.empty()) {
+        disturbances.push_back({DisturbanceKind::OverwrittenSetting, join(seen.settingChanges, "; ")});
+    }
+    if (seen.hadGap) {
+        disturbances.push_back({DisturbanceKind::SuspendOrHotplug, ""});
+    }
+    if (seen.leftItsCpus) {
+        disturbances.push_back({DisturbanceKind::EscapedAffinity, ""});
+    }
+    if (seen.wasStopped) {
+        disturbances.push_back({DisturbanceKind::Stopped, ""});
+    }
+    return disturbances;
+}
+
+} // namespace
+
+CpuSet workingCpus(const RunObservation& seen) {
+    const auto busyOf = [&](int id) {
+        return seen.sample.find(id) != nullptr ? knownOr(seen.sample.find(id)->busyPct, 0) : 0;
+    };
+    double most = 0;
+    for (const int id : seen.cpus) {
+        most = std::max(most, busyOf(id));
+    }
+    CpuSet working = seen.cpus;
+    std::erase_if(working, [&](int id) { return busyOf(id) < most / 4; });
+    return working;
+}
+
+void describeRun(const Machine& machine, const RunObservation& seen, Run& run) {
+    run.ranOn = workingCpus(seen);
+    const CpuSample working = meanOver(seen.sample, run.ranOn);
+    const SampledClock clock = seen.sampledClock.value_or(SampledClock{working.source, working.busyMhz});
+    // Rounded as the file has it, so that a result reads the same when it is reopened.
+    run.busyMhz = std::round(10 * clock.mhz) / 10;
+    run.source = known(clock.mhz) ? clock.source : ClockSource::None;
+    // The kinds of a hybrid have different base clocks, so their mean has no step.
+    const bool oneKind = std::all_of(run.ranOn.begin(), run.ranOn.end(), [&](int cpu) {
+        return &machine.kindOf(cpu) == &machine.kindOf(*run.ranOn.begin());
+    });
+    run.turboSteps = oneKind ? machine.turboSteps(*run.ranOn.begin(), run.busyMhz) : missing;
+    const CpuSample all = meanOverAll(seen.sample);
+    for (const ResidencyShare& share : residencyOf(machine, all, ResidencyView::Time)) {
+        run.residencyPct.emplace_back(share.name, share.pct);
+    }
+    run.wakeUpsPerS = all.wakeRatePerS();
+    run.joules = std::round(1000 * seen.sample.watts() * run.wallS) / 1000;
+    run.disturbances = disturbancesOf(seen, working);
+}
+
+} // namespace turboscope

@@ -1,0 +1,140 @@
+#include "experiment/run/what_if.h"
+
+namespace turboscope {
+namespace {
+
+/// What the change's CPUs had before, other than its own value.
+Strings valuesReplaced(const ChangeInForce& each) {
+    Strings values;
+    for (const auto& [value, cpus] : each.found) {
+        if (value != each.change.value && each.change.cpus.overlaps(cpus)) {
+            values.push_back(value);
+        }
+    }
+    return values;
+}
+
+Knob knobOf(const std::vector<Knob>& knobs, const std::string& name) {
+    const Knob* knob = findKnob(knobs, name);
+    return knob != nullptr ? *knob : Knob{.name = name, .title = name};
+}
+
+std::string onItsCpus(const Change& change) {
+    return change.cpus.isAll() ? "" : " on " + describeCpus(change.cpus.listed());
+}
+
+} // namespace
+
+std::string describeValue(const Knob& knob, const std::string& value) {
+    return value.empty()                   ? "unknown"
+           : value == knob.valueForNoLimit ? "none (turbo)"
+           : knob.unit.empty()             ? value
+                                           : value + ' ' + knob.unit;
+}
+
+std::string describeSetting(const std::vector<Knob>& knobs, const Change& change) {
+    const Knob knob = knobOf(knobs, change.knob);
+    const bool isSwitch = change.value == "on" || change.value == "off";
+    return knob.title + (isSwitch ? " " : ": ") + describeValue(knob, change.value) + onItsCpus(change);
+}
+
+std::string describeUndo(const std::vector<Knob>& knobs, const std::string& knob) {
+    return knob.empty() ? "All undone" : knobOf(knobs, knob).title + " undone";
+}
+
+std::vector<ChangeInForce> changesThatDiffer(std::vector<ChangeInForce> changes) {
+    std::erase_if(changes, [](const ChangeInForce& each) {
+        return !each.wrote && each.overwritten.empty() && !each.found.empty() && valuesReplaced(each).empty();
+    });
+    return changes;
+}
+
+std::string describeChangeInForce(const std::vector<Knob>& knobs, const ChangeInForce& change) {
+    const Knob knob = knobOf(knobs, change.change.knob);
+    Strings old;
+    for (const auto& [value, cpus] : change.found) {
+        if (change.change.cpus.overlaps(cpus)) {
+            // The unit is said once, after the new value, unless that is no number.
+            const bool bare = value != knob.valueForNoLimit && change.change.value != knob.valueForNoLimit;
+            old.push_back(bare ? value : describeValue(knob, value));
+        }
+    }
+    constexpr std::size_t mostNamed = 2;
+    return fmt::format("{}: {} → {}{}{}", knob.title,
+                       old.empty()              ? "unknown"
+                       : old.size() > mostNamed ? "various"
+                                                : join(old, " and "),
+                       describeValue(knob, change.change.value), onItsCpus(change.change),
+                       change.overwritten.empty() ? "" : ". " + change.overwritten);
+}
+
+Strings describeDroppedChanges(const std::vector<Knob>& knobs, const std::vector<ChangeInForce>& before,
+                               const std::vector<ChangeInForce>& after, const std::string& knobActedOn) {
+    Strings notes;
+    for (const ChangeInForce& was : changesThatDiffer(before)) {
+        const bool stays = std::any_of(after.begin(), after.end(), [&](const ChangeInForce& is) {
+            return is.change.knob == was.change.knob && is.change.value == was.change.value;
+        });
+        if (!stays && !knobActedOn.empty() && was.change.knob != knobActedOn) {
+            notes.push_back(fmt::format("“{}” was undone, since it cannot hold with this value of {}",
+                                        describeSetting(knobs, was.change), knobOf(knobs, knobActedOn).title));
+        }
+    }
+    return notes;
+}
+
+const ChangeInForce* lastMade(const std::vector<ChangeInForce>& changes, const Strings& knobsAsMade) {
+    for (auto knob = knobsAsMade.rbegin(); knob != knobsAsMade.rend(); ++knob) {
+        const auto last = std::find_if(changes.rbegin(), changes.rend(),
+                                       [&](const ChangeInForce& each) { return each.change.knob == *knob; });
+        if (last != changes.rend()) {
+            return &*last;
+        }
+    }
+    return changes.empty() ? nullptr : &changes.back();
+}
+
+void holdChangesInForce(Plan& plan, const std::vector<ChangeInForce>& changes, bool triesPresentValues) {
+    for (const std::string& held : plan.held) {
+        const Change wanted = parseChange(held);
+        if (std::none_of(changes.begin(), changes.end(), [&](const auto& each) { return each.change == wanted; })) {
+            throw Error("{} is to run with {}: make that change first", plan.name, printable(describeChange(wanted)));
+        }
+    }
+    plan.held.clear();
+    for (const ChangeInForce& each : changesThatDiffer(changes)) {
+        const bool setByEveryConfiguration =
+            std::any_of(plan.factors.begin(), plan.factors.end(), [&](const Factor& factor) {
+                return factor.name == each.change.knob && !contains(factor.values, presentValue);
+            });
+        if (!setByEveryConfiguration || triesPresentValues) {
+            plan.held.push_back(spellChange(each.change));
+        }
+    }
+}
+
+Plan planForChange(const ChangeInForce& change, const Machine& machine, const CpuSet& selected,
+                   const std::vector<LoadSpec>& loads) {
+    Plan plan{.name = change.change.knob};
+    CpuSet cpus = selected;
+    if (!loads.empty()) {
+        const auto onSelected = std::find_if(loads.begin(), loads.end(), [&](const LoadSpec& each) {
+            return !intersection(each.cpus, selected).empty();
+        });
+        const LoadSpec& load = onSelected != loads.end() ? *onSelected : loads.back();
+        cpus = load.cpus;
+        if (load.command.empty()) {
+            plan.workload = load.workload;
+        } else {
+            plan.command = load.command;
+        }
+    }
+    cpus = intersection(cpus, machine.usable());
+    plan.cpus = cpus.empty() ? "one-core" : cpus == machine.usable() ? "all" : formatCpuList(cpus);
+    const Strings replaced = valuesReplaced(change);
+    plan.factors = {
+        {change.change.knob, replaced.empty() ? Strings{"@all"} : Strings{replaced.front(), change.change.value}}};
+    return plan;
+}
+
+} // namespace turboscope

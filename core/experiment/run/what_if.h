@@ -1,0 +1,36 @@
+#pragma once
+
+#include "experiment/plan/plan.h"
+#include "knobs/control.h"
+#include "workloads/workloads.h"
+
+// Trying a change by hand: how to word it, and the experiment that would test it properly.
+namespace turboscope {
+
+/// "3000 MHz", or "none (turbo)" for the level that is no limit.
+std::string describeValue(const Knob& knob, const std::string& value);
+/// Under the control's own name: "SMT off", "Deepest C-state: C3 on CPU 1".
+std::string describeSetting(const std::vector<Knob>& knobs, const Change& change);
+/// Of one knob, or of all if `knob` is empty.
+std::string describeUndo(const std::vector<Knob>& knobs, const std::string& knob);
+
+/// Leaves out the changes that only set a knob to the value that it was found with.
+std::vector<ChangeInForce> changesThatDiffer(std::vector<ChangeInForce> changes);
+/// "Highest clock: 4800 and 3600 → 3000 MHz", and who has overwritten it.
+std::string describeChangeInForce(const std::vector<Knob>& knobs, const ChangeInForce& change);
+/// Names each change of `before` that is gone from `after`, other than those of the knob that the user acted on.
+Strings describeDroppedChanges(const std::vector<Knob>& knobs, const std::vector<ChangeInForce>& before,
+                               const std::vector<ChangeInForce>& after, const std::string& knobActedOn);
+/// Null if none is in force. The list is in the order of application, so the order of making is given apart.
+const ChangeInForce* lastMade(const std::vector<ChangeInForce>& changes, const Strings& knobsAsMade);
+
+/// Notes in the plan the changes that its runs will be made under, so that it can be repeated. Throws an Error if it
+/// names one that is not in force. A search `triesPresentValues` even of the knobs that it varies.
+void holdChangesInForce(Plan& plan, const std::vector<ChangeInForce>& changes, bool triesPresentValues);
+
+/// An experiment that tests a change against what it replaced, with the load that runs on the selected CPUs, or else
+/// with any running load.
+Plan planForChange(const ChangeInForce& change, const Machine& machine, const CpuSet& selected,
+                   const std::vector<LoadSpec>& loads);
+
+} // namespace turboscope

@@ -1,0 +1,174 @@
+#include "experiment/tune/tuning.h"
+
+#include "base/quantities.h"
+#include "experiment/tune/stored_search.h"
+#include "knobs/registry.h"
+
+namespace turboscope {
+namespace {
+
+ConfigurationGrid configurationGridOf(const Plan& plan) {
+    std::vector<std::size_t> counts;
+    counts.reserve(plan.factors.size());
+    for (const Factor& factor : plan.factors) {
+        counts.push_back(factor.values.size());
+    }
+    return ConfigurationGrid(counts);
+}
+
+/// Answers from the result's runs, and with `missingRun` where it has none.
+SearchState playSearch(const Result& result, const CostOfTurn& missingRun) {
+    std::map<std::pair<std::size_t, int>, RunCost> stored;
+    for (const Run& run : result.runs) {
+        stored.try_emplace({run.configuration, run.round}, costOfRun(result.plan, run));
+    }
+    return search(configurationGridOf(result.plan), *result.tuning,
+                  static_cast<std::uint64_t>(result.plan.seed.value_or(0)),
+                  [&](ScheduledRun turn, const SearchState& state) {
+                      const auto found = stored.find({turn.configuration, turn.round});
+                      return found != stored.end() ? found->second : missingRun(turn, state);
+                  });
+}
+
+std::vector<double> costsIn(const SearchState& state, std::size_t configuration, Goal goal,
+                            const std::function<bool(int round)>& wanted) {
+    std::vector<double> costs;
+    if (state.costs.contains(configuration)) {
+        for (const auto& [round, cost] : state.costs.at(configuration)) {
+            if (wanted(round)) {
+                costs.push_back(cost.of(goal));
+            }
+        }
+    }
+    return costs;
+}
+
+bool isSearching(int round) {
+    return round < firstConfirmingRound;
+}
+
+TunedConfiguration tunedConfigurationOf(const Result& result, const SearchState& state, std::size_t configuration) {
+    const auto changePct = [&](Goal goal) {
+        return 100 * (summarize(costsIn(state, configuration, goal, isSearching)).mean /
+                          summarize(costsIn(state, 0, goal, isSearching)).mean -
+                      1);
+    };
+    TunedConfiguration tuned{configuration,
+                             {},
+                             costsIn(state, configuration, Goal::Time, isSearching).size(),
+                             changePct(result.tuning->goal),
+                             changePct(Goal::Time),
+                             changePct(Goal::Energy)};
+    const ConfigurationGrid grid = configurationGridOf(result.plan);
+    for (std::size_t factor = 0; factor < grid.factors(); ++factor) {
+        if (const std::size_t level = grid.levelOf(configuration, factor); level != 0) {
+            tuned.settings.emplace_back(result.plan.factors[factor].name, result.plan.factors[factor].values[level]);
+        }
+    }
+    return tuned;
+}
+
+void markBestTradeOffs(std::vector<TunedConfiguration>& configurations) {
+    std::multimap<double, TunedConfiguration*> byTime;
+    for (TunedConfiguration& configuration : configurations) {
+        if (known(configuration.timePct + configuration.energyPct)) {
+            byTime.emplace(configuration.timePct, &configuration);
+        }
+    }
+    double leastEnergyPct = missing;
+    for (const auto& [timePct, configuration] : byTime) {
+        configuration->bestTradeOff = !(configuration->energyPct >= leastEnergyPct);
+        leastEnergyPct = std::fmin(leastEnergyPct, configuration->energyPct);
+    }
+}
+
+std::vector<Contribution> contributionsOf(const Result& result, const SearchState& state) {
+    const ConfigurationGrid grid = configurationGridOf(result.plan);
+    std::vector<Contribution> contributions;
+    for (std::size_t factor = 0; factor < grid.factors(); ++factor) {
+        if (const std::size_t level = grid.levelOf(state.candidate, factor); level != 0) {
+            const std::size_t without = grid.putBack(state.candidate, factor);
+            const auto shared = [&](int round) {
+                return state.costs.contains(without) && state.costs.at(without).contains(round) &&
+                       state.costs.contains(state.candidate) && state.costs.at(state.candidate).contains(round) &&
+                       isSearching(round) == (without != 0);
+            };
+            const Goal goal = result.tuning->goal;
+            contributions.push_back({result.plan.factors[factor].name, result.plan.factors[factor].values[level],
+                                     welchDifference(costsIn(state, without, goal, shared),
+                                                     costsIn(state, state.candidate, goal, shared))});
+        }
+    }
+    return contributions;
+}
+
+} // namespace
+
+void runToEnd(const RunContext& context, Result& result) {
+    if (!result.tuning) {
+        runExperiment(context, result);
+        return;
+    }
+    if (result.tuningDone) {
+        return;
+    }
+    if (result.tuning->algorithm != searchAlgorithm) {
+        throw Error("this search was begun by a release that searches in another way, so it cannot be resumed: start a "
+                    "new one");
+    }
+    const std::size_t confirming = result.configurationInConfirmingRuns();
+    runChosenTurns(context, result, [&](const RunTurn& runTurn) {
+        const SearchState end = playSearch(Result(result), [&](ScheduledRun turn, const SearchState& state) {
+            // Runs that were to confirm one candidate must have no part in confirming another.
+            if (confirming != 0 && (state.stage != SearchStage::Confirming || state.candidate != confirming)) {
+                throw Error(
+                    "the stored runs do not follow from this search's plan, so it cannot be resumed: start a new one");
+            }
+            const auto secondsLeft = [&] {
+                return std::max(result.tuning->budgetS - state.spentS - result.runs.back().elapsedS, 0.0);
+            };
+            return costOfRun(result.plan, runTurn(turn, secondsLeft));
+        });
+        result.tuningDone = SearchChoice{end.candidate, end.ranking};
+    });
+}
+
+std::vector<Change> TuningOutcome::winningChanges() const {
+    return hasWinner() ? changesOf({.levels = candidate->settings}) : std::vector<Change>();
+}
+
+TuningOutcome outcomeOf(const Result& result) {
+    const SearchState state = storedStateOf(result);
+    TuningOutcome outcome{result, state.stage, state.spentS,
+                          configurationGridOf(result.plan).configurations() -
+                              result.tuning->excludedConfigurations.size()};
+    for (const std::size_t configuration : state.ranking) {
+        outcome.ranking.push_back(tunedConfigurationOf(result, state, configuration));
+    }
+    outcome.untriedConfigurations =
+        outcome.possibleConfigurations -
+        std::min(outcome.possibleConfigurations, state.ranking.size() + state.failed.size());
+    markBestTradeOffs(outcome.ranking);
+    if (const double neededS = fewestSearchRuns * state.spentS;
+        result.runsDone() == 0 && neededS > result.tuning->budgetS) {
+        outcome.result.warnings.push_back(
+            fmt::format("A run takes {}, so a search needs a budget of at least {:.0f} seconds.",
+                        formatDuration(state.spentS), std::ceil(neededS)));
+    }
+    if (state.candidate == 0 || state.failed.contains(state.candidate)) {
+        return outcome;
+    }
+    const auto confirmed = [&](Goal goal) {
+        return welchDifference(costsIn(state, 0, goal, std::not_fn(isSearching)),
+                               costsIn(state, state.candidate, goal, std::not_fn(isSearching)));
+    };
+    outcome.candidate = tunedConfigurationOf(result, state, state.candidate);
+    outcome.confirmingRuns = costsIn(state, 0, Goal::Time, std::not_fn(isSearching)).size();
+    outcome.cost = confirmed(result.tuning->goal);
+    outcome.time = confirmed(Goal::Time);
+    outcome.energy = confirmed(Goal::Energy);
+    outcome.contributions = contributionsOf(result, state);
+    return outcome;
+}
+
+} // namespace turboscope

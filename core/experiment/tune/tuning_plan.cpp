@@ -1,0 +1,195 @@
+#include "base/quantities.h"
+#include "experiment/tune/tuning.h"
+#include "knobs/registry.h"
+
+namespace turboscope {
+namespace {
+
+/// The first, the middle and the last.
+Strings threeOf(const Strings& values) {
+    return values.size() <= 3 ? values : Strings{values.front(), values[values.size() / 2], values.back()};
+}
+
+/// As shares of the top clock. Even for time one is tried, since a cap can leave more of a power limit to other cores.
+std::vector<double> capShares(const TuningSpec& spec) {
+    if (known(spec.withinPct)) {
+        // Work that waits for memory loses less time than clock.
+        const double slack = std::max(spec.withinPct, 2.0) / 100;
+        return {1 / (1 + slack), 1 / (1 + 2 * slack), 1 / (1 + 4 * slack)};
+    }
+    return spec.goal == Goal::Time ? std::vector{0.75} : std::vector{0.9, 0.75, 0.55};
+}
+
+/// No cap, and some lower ones.
+Strings capsToTry(const TuningSpec& spec, const Knob& knob) {
+    Strings caps{formatFixed(std::floor(knob.highest), 0)};
+    for (const double share : capShares(spec)) {
+        const double mhz =
+            std::clamp(100 * std::ceil(share * knob.highest / 100), std::ceil(knob.lowest), std::floor(knob.highest));
+        const auto level = std::find_if(knob.choices.begin(), knob.choices.end(),
+                                        [&](auto& each) { return parseNumber(each) <= mhz; });
+        const std::string cap = level != knob.choices.end() ? *level : formatFixed(mhz, 0);
+        if (!contains(caps, cap)) {
+            caps.push_back(cap);
+        }
+    }
+    return caps;
+}
+
+Strings valuesToTry(const TuningSpec& spec, const Machine& machine, const Knob& knob) {
+    Strings values = knob.choices.empty() ? knob.blockedChoices : knob.choices;
+    if (knob.name == "max-mhz") {
+        return capsToTry(spec, knob);
+    }
+    if (knob.name == "governor") {
+        std::erase_if(values, [](const std::string& each) {
+            return !contains(Strings{"performance", "powersave", "schedutil"}, each);
+        });
+    } else if (knob.name == "epp" && values.empty() && knob.numeric()) {
+        values = {formatFixed(knob.lowest, 0), formatFixed(knob.highest / 2, 0), formatFixed(knob.highest, 0)};
+    } else if (knob.name == "idle-limit" || knob.name == "platform-profile") {
+        std::erase_if(values, [](const std::string& each) { return each == "POLL" || each == "custom"; });
+        values = threeOf(values);
+    } else if (knob.name == "turbo" && machine.platform == Platform::FreeBsd) {
+        values.clear(); // It is the top level of max-mhz.
+    }
+    return values;
+}
+
+bool isPresentValue(const Knob& knob, const std::string& value, const Settings& settings) {
+    if (knob.name == "max-mhz" && parseNumber(value) <= knob.highest + 0.5 && !settings.policies.empty() &&
+        std::all_of(settings.policies.begin(), settings.policies.end(), [&](const PolicySettings& policy) {
+            return policy.maxMhz >= policy.uncappedMhz && parseNumber(value) >= policy.uncappedMhz;
+        })) {
+        return true;
+    }
+    return knob.values.size() == 1 && lowerCase(knob.values.front().value) == lowerCase(value);
+}
+
+void putPresentValuesFirst(Plan& plan, const std::vector<Knob>& knobs, const Settings& settings) {
+    for (Factor& factor : plan.factors) {
+        if (const Knob* knob = findKnob(knobs, factor.name)) {
+            std::erase_if(factor.values,
+                          [&](auto& value) { return value == presentValue || isPresentValue(*knob, value, settings); });
+            factor.values.insert(factor.values.begin(), presentValue);
+        }
+    }
+    std::erase_if(plan.factors, [](const Factor& factor) { return factor.values == Strings{presentValue}; });
+}
+
+std::size_t configurationCountOf(const std::vector<Factor>& factors) {
+    std::size_t configurations = 1;
+    for (const Factor& factor : factors) {
+        configurations *= factor.values.size();
+    }
+    return configurations;
+}
+
+/// Leaves out the configurations whose settings cannot hold together. A value that no configuration can take is the
+/// user's mistake.
+void excludeImpossibleConfigurations(Result& result, const std::vector<Knob>& knobs, bool usersValues) {
+    const std::vector<Configuration> configurations = configurationsOf(result.plan);
+    std::set<std::pair<std::string, std::string>> possible;
+    std::map<std::pair<std::string, std::string>, std::exception_ptr> failures;
+    for (std::size_t configuration = 0; configuration < configurations.size(); ++configuration) {
+        try {
+            checkConfiguration(result.plan, configurations[configuration], *result.machine, knobs);
+            possible.insert(configurations[configuration].levels.begin(), configurations[configuration].levels.end());
+        } catch (const Error&) {
+            result.tuning->excludedConfigurations.insert(configuration);
+            for (const auto& level : configurations[configuration].levels) {
+                failures.try_emplace(level, std::current_exception());
+            }
+        }
+    }
+    for (const auto& [level, failure] : failures) {
+        if (usersValues && !possible.contains(level)) {
+            std::rethrow_exception(failure);
+        }
+    }
+}
+
+} // namespace
+
+TuningSpec specOf(const TuneRequest& request) {
+    constexpr double weekS = 7 * 86400;
+    const TuningSpec spec{request.goal.value_or(known(request.withinPct) ? Goal::Energy : Goal::Time),
+                          request.withinPct, request.budgetS};
+    if (!(spec.budgetS > 0 && spec.budgetS <= weekS)) {
+        throw UsageError("the budget must be above 0 seconds and at most a week, not {}", spec.budgetS);
+    }
+    if (known(spec.withinPct) && (spec.goal != Goal::Energy || spec.withinPct < 0)) {
+        throw UsageError("--within is the extra time that the least energy may take: it needs the goal energy, and 0 "
+                         "percent or more");
+    }
+    return spec;
+}
+
+std::vector<Factor> offeredTuningFactors(const TuningSpec& spec, const Machine& machine,
+                                         const std::vector<Knob>& knobs) {
+    std::vector<Factor> factors;
+    for (const char* name : {"turbo", "governor", "epp", "max-mhz", "idle-limit", "platform-profile", "smt"}) {
+        const Knob* knob = findKnob(knobs, name);
+        if (knob != nullptr && (knob->available() || !knob->blockedChoices.empty())) {
+            if (Strings values = valuesToTry(spec, machine, *knob); !values.empty()) {
+                factors.push_back({name, std::move(values)});
+            }
+        }
+    }
+    return factors;
+}
+
+bool isUsuallyTuned(const Factor& factor) {
+    // A program may pin itself at any time of a search, and an unplugged CPU ends other programs' perf events.
+    return factor.name != "smt";
+}
+
+std::vector<Factor> usualTuningFactors(const TuningSpec& spec, const Machine& machine, const std::vector<Knob>& knobs) {
+    std::vector<Factor> factors = offeredTuningFactors(spec, machine, knobs);
+    std::erase_if(factors, std::not_fn(isUsuallyTuned));
+    return factors;
+}
+
+void planSearch(Result& result, const std::vector<Knob>& knobs, bool usualFactors) {
+    Plan& plan = result.plan;
+    const bool usersValues = !plan.factors.empty() && !usualFactors;
+    if (std::any_of(plan.factors.begin(), plan.factors.end(),
+                    [](const Factor& each) { return each.name == "workload"; })) {
+        throw UsageError("workloads do different work, so they cannot be ranked: choose one with --workload");
+    }
+    if (!plan.hasCommand()) {
+        unitOfWork(findWorkload(plan.workload));
+    }
+    if (!usersValues) {
+        plan.factors = usualFactors ? plan.factors : usualTuningFactors(*result.tuning, *result.machine, knobs);
+        putPresentValuesFirst(plan, knobs, *result.settings);
+        while (configurationCountOf(plan.factors) > Plan::maxConfigurations) {
+            plan.factors.pop_back();
+        }
+    }
+    plan.name = fmt::format("tune for {}", goalNames.of(result.tuning->goal));
+    // The present settings take at most a twelfth of the budget, so a run this long has lost.
+    plan.timeoutS = plan.hasCommand() && plan.timeoutS == 0 ? result.tuning->budgetS / 4 : plan.timeoutS;
+    plan.runs = firstConfirmingRound + confirmingRounds;
+    plan = expandPlan(plan, *result.machine, knobs);
+    putPresentValuesFirst(plan, knobs, *result.settings);
+    excludeImpossibleConfigurations(result, knobs, usersValues);
+    if (configurationCountOf(plan.factors) - result.tuning->excludedConfigurations.size() < 2) {
+        throw Error("there is nothing to search: {}", usersValues
+                                                          ? "every value given is the present one"
+                                                          : "no setting of this machine can be changed (see knobs)");
+    }
+    const double runS = estimateSeconds({.command = plan.command,
+                                         .shellCommand = plan.shellCommand,
+                                         .runs = 1,
+                                         .warmUpRuns = 0,
+                                         .seconds = plan.seconds,
+                                         .settleS = plan.settleS});
+    if (fewestSearchRuns * runS > result.tuning->budgetS) {
+        throw UsageError(
+            "a run takes {}, so a search needs a --budget of at least {:.0f} seconds, or a shorter --duration",
+            formatDuration(runS), std::ceil(fewestSearchRuns * runS));
+    }
+}
+
+} // namespace turboscope

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "base/enum_names.h"
+#include "base/missing.h"
+
+#include <set>
+#include <vector>
+
+namespace turboscope {
+
+enum class Goal { Time, Energy, EnergyDelay };
+inline constexpr EnumNames<Goal, 3> goalNames{{"time", "energy", "edp"}};
+
+/// Raise this with any change to the runs that a search asks for, since only the same algorithm can resume one.
+inline constexpr int searchAlgorithm = 1;
+
+/// Rounds from this one on confirm the candidate, and have no part in choosing it. Stored searches depend on both
+/// numbers.
+inline constexpr int firstConfirmingRound = 90;
+inline constexpr int confirmingRounds = 10;
+
+/// What makes a result a search for the best configuration, in place of a full grid. The first configuration is the
+/// present settings.
+struct TuningSpec {
+    Goal goal = Goal::Time;
+    double withinPct = missing; ///< How much more time the least energy may take.
+    double budgetS = 300;
+    std::set<std::size_t> excludedConfigurations; ///< Those whose settings cannot hold together.
+    int algorithm = searchAlgorithm;
+};
+
+/// What a finished search chose.
+struct SearchChoice {
+    std::size_t candidate = 0; ///< 0 where nothing looked better than the present settings.
+    std::vector<std::size_t>
+        ranking; ///< The configurations that were run, the best first. Empty where the file lacks it.
+};
+
+} // namespace turboscope

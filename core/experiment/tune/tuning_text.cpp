@@ -1,0 +1,369 @@
+#include "experiment/tune/tuning_text.h"
+
+#include "base/json_text.h"
+#include "base/quantities.h"
+#include "experiment/compare/steps.h"
+#include "experiment/results/repeat_command.h"
+#include "experiment/results/saved_results.h"
+#include "machine/summary.h"
+
+namespace turboscope {
+namespace {
+
+std::string costName(Goal goal) {
+    return goal == Goal::Time ? "time" : goal == Goal::Energy ? "energy" : "energy × time";
+}
+
+/// "3.1% ± 0.2% less time".
+std::string changeIn(const Difference& difference, const std::string& cost) {
+    if (!difference.significant) {
+        return fmt::format("no clearly different {} (within {}%)", cost,
+                           formatMargin(std::abs(difference.percent) + difference.percentMargin, 1));
+    }
+    return fmt::format("{} {} {}", sizeOf(difference, ""),
+                       difference.readsAsMultiple() ? "the"
+                       : difference.difference < 0  ? "less"
+                                                    : "more",
+                       cost);
+}
+
+Strings winnerSentences(const TuningOutcome& outcome) {
+    const TuningSpec& spec = outcome.spec();
+    Strings sentences{fmt::format("{} takes {} than your present settings, at 95% confidence in {} of each.",
+                                  describeSettings(outcome.candidate->settings),
+                                  changeIn(outcome.cost, costName(spec.goal)),
+                                  countOf(outcome.confirmingRuns, "fresh run"))};
+    Strings others;
+    for (const auto& [goal, difference] : {std::pair(Goal::Time, outcome.time), {Goal::Energy, outcome.energy}}) {
+        if (goal != spec.goal && known(difference.percentMargin)) {
+            others.push_back(changeIn(difference, costName(goal)));
+        }
+    }
+    if (!others.empty()) {
+        const bool mayExceed = outcome.time.percent + outcome.time.percentMargin > spec.withinPct;
+        sentences.push_back(fmt::format(
+            "It takes {}{}.", join(others, " and "),
+            mayExceed ? fmt::format("; that interval reaches past the {:g}% allowed", spec.withinPct) : ""));
+    }
+    Strings measured;
+    Strings untested;
+    for (const Contribution& each :
+         outcome.contributions.size() > 1 ? outcome.contributions : std::vector<Contribution>()) {
+        const Difference& change = each.difference;
+        const std::string name = describeSettings({{each.knob, each.value}});
+        if (!known(change.percent)) {
+            untested.push_back(name);
+        } else {
+            measured.push_back(fmt::format("{} saves {:.1f}%{}", name, -change.percent,
+                                           known(change.percentMargin)
+                                               ? fmt::format(" ± {:.1f}%", std::max(change.percentMargin, 0.1))
+                                               : " in one pair of runs"));
+        }
+    }
+    if (!measured.empty()) {
+        sentences.push_back(fmt::format(
+            "With the other changes in force, {}. Effects overlap, so these need not add up.", join(measured, "; ")));
+    }
+    if (!untested.empty()) {
+        sentences.push_back(
+            fmt::format("The budget had no room to test by itself: {}. A larger one would show what is needed.",
+                        join(untested, ", ")));
+    }
+    return sentences;
+}
+
+Strings answerTo(const TuningOutcome& outcome) {
+    const TuningSpec& spec = outcome.spec();
+    if (outcome.stage != SearchStage::Done) {
+        return {fmt::format("The search is unfinished: after {} it is {}. No gain is confirmed yet.",
+                            countOf(outcome.result.runsDone(), "run"), describeStage(outcome.stage))};
+    }
+    if (outcome.hasWinner()) {
+        return winnerSentences(outcome);
+    }
+    Strings sentences{outcome.untriedConfigurations == 0
+                          ? "Nothing beats your present settings."
+                          : fmt::format("Nothing that was tried beats your present settings, but "
+                                        "the budget had no room for {} of the {} combinations.",
+                                        outcome.untriedConfigurations, outcome.possibleConfigurations)};
+    if (outcome.candidate) {
+        sentences.push_back(fmt::format(
+            "The best candidate, {}, took {} in {} of each{}.", describeSettings(outcome.candidate->settings),
+            changeIn(outcome.cost, costName(spec.goal)), countOf(outcome.confirmingRuns, "fresh run"),
+            outcome.savesCost()
+                ? fmt::format(", but {:.1f}% more time, where {:g}% is allowed", outcome.time.percent, spec.withinPct)
+                : ""));
+    } else {
+        sentences.push_back(fmt::format("They took the least {}{}.", costName(spec.goal),
+                                        known(spec.withinPct) ? " of all that were fast enough" : ""));
+    }
+    return sentences;
+}
+
+std::string percentCell(double percent) {
+    return known(percent) ? fmt::format("{:+.1f}%", std::round(10 * percent) / 10 + 0.0) : "-";
+}
+
+std::string remarkOn(const TuningOutcome& outcome, const TunedConfiguration& configuration) {
+    if (outcome.candidate && outcome.candidate->configuration == configuration.configuration) {
+        return outcome.hasWinner() ? "winner" : "candidate";
+    }
+    return configuration.timePct > outcome.spec().withinPct ? "too slow"
+           : configuration.bestTradeOff                     ? "trade-off"
+                                                            : "";
+}
+
+/// The first few, the candidate, the present settings, and some of the best trade-offs from end to end.
+std::set<std::size_t> configurationsToList(const TuningOutcome& outcome) {
+    constexpr std::size_t mostOfEach = 5;
+    std::set<std::size_t> configurations{0, outcome.candidate ? outcome.candidate->configuration : 0};
+    std::multimap<double, std::size_t> tradeOffs;
+    for (std::size_t place = 0; place < outcome.ranking.size(); ++place) {
+        const TunedConfiguration& configuration = outcome.ranking[place];
+        configurations.insert(place < mostOfEach ? configuration.configuration : 0);
+        if (configuration.bestTradeOff) {
+            tradeOffs.emplace(configuration.timePct, configuration.configuration);
+        }
+    }
+    for (std::size_t i = 0; i < mostOfEach && !tradeOffs.empty(); ++i) {
+        configurations.insert(
+            std::next(tradeOffs.begin(), static_cast<std::ptrdiff_t>(i * (tradeOffs.size() - 1) / (mostOfEach - 1)))
+                ->second);
+    }
+    return configurations;
+}
+
+ResultTable rankingTable(const TuningOutcome& outcome) {
+    const bool energy = !outcome.ranking.empty() && known(outcome.ranking.front().energyPct);
+    const std::set<std::size_t> listed = configurationsToList(outcome);
+    Table table{{"Settings", "", "Runs", "Time", "Energy"}, {}, 2};
+    table.header.resize(energy ? 5 : 4);
+    for (const TunedConfiguration& configuration : outcome.ranking) {
+        if (listed.contains(configuration.configuration)) {
+            table.rows.push_back({describeSettings(configuration.settings), remarkOn(outcome, configuration),
+                                  std::to_string(configuration.runs), percentCell(configuration.timePct),
+                                  percentCell(configuration.energyPct)});
+            table.rows.back().resize(table.header.size());
+        }
+    }
+    return {table,
+            table.rows.empty()
+                ? ""
+                : fmt::format("Against the present settings, best first. These runs chose the candidate, so they "
+                              "flatter it, and are no claim.{}",
+                              energy ? " Nothing beat a trade-off in both time and energy." : "")};
+}
+
+Strings repeatWordsOf(const Result& result) {
+    const Plan& plan = result.plan;
+    const TuningSpec& spec = *result.tuning;
+    const Plan usual;
+    Strings words{"turboscope-cli tune", flagWord("--goal", std::string(goalNames.of(spec.goal)))};
+    const auto add = [&](const char* flag, const auto& value, const auto& without) {
+        if (value != without) {
+            words.push_back(flagWord(flag, fmt::format("{}", value)));
+        }
+    };
+    add("--demo", result.demo, "");
+    add("--within", knownOr(spec.withinPct, -1), -1);
+    add("--budget", spec.budgetS, TuningSpec().budgetS);
+    for (Factor factor : plan.factors) {
+        std::erase(factor.values, presentValue);
+        for (const std::string& value :
+             factor.name == "cpus" ? factor.values : Strings{factor.name + '=' + join(factor.values, ",")}) {
+            add(factor.name == "cpus" ? "--cpus" : "--vary", value, "");
+        }
+    }
+    for (const std::string& change : plan.held) {
+        add("--with", change, "");
+    }
+    add("--cpus", plan.cpus, usual.cpus);
+    add("--workload", plan.hasCommand() ? usual.workload : plan.workload, usual.workload);
+    add("--duration", plan.seconds, usual.seconds);
+    add("--settle", plan.settleS, usual.settleS);
+    add("--timeout", plan.timeoutS, plan.hasCommand() ? spec.budgetS / 4 : usual.timeoutS);
+    add("--prepare", plan.prepare, "");
+    add("--seed", plan.seed.value_or(-1), -1);
+    if (plan.hasCommand()) {
+        words.emplace_back("--");
+        const Strings command = commandWords(plan);
+        words.insert(words.end(), command.begin(), command.end());
+    }
+    return words;
+}
+
+Method tuningMethodOf(const TuningOutcome& outcome) {
+    const Result& result = outcome.result;
+    const Plan& plan = result.plan;
+    Strings place{machineTitle(*result.machine), result.machine->kernel, localTimeText(result.startedS).substr(0, 10)};
+    std::erase(place, "");
+    Strings settings;
+    for (const auto& [name, value] : listSettings(*result.settings)) {
+        settings.push_back(fmt::format("{} {}", name, contains(value, ";") ? '(' + value + ')' : value));
+    }
+    const std::string work =
+        plan.hasCommand()
+            ? fmt::format("Command: `{}{}`", plan.shellCommand, shellJoin(plan.command))
+            : fmt::format("The built-in {} workload ran for {} s, and costs are for each unit of its work",
+                          plan.workload, plan.seconds);
+    return {fmt::format("{}. {}; it ran on {}{}. In all, {} in {} tried {} of {} combinations in shuffled rounds."
+                        " Only the confirming runs give the gain, by Welch's test.{}{}",
+                        join(place, ", "), work,
+                        plan.cpus == "all" ? "all CPUs" : describeCpus(tryParseCpuList(plan.cpus).value_or(CpuSet())),
+                        plan.prepare.empty() || result.machine->simulated()
+                            ? ""
+                            : fmt::format("; each run after `{}`", plan.prepare),
+                        countOf(result.runsDone(), "run"), formatDuration(std::round(outcome.spentS)),
+                        outcome.ranking.size(), outcome.possibleConfigurations,
+                        result.needsEnergy() ? " Energy is that of all packages, other work included." : "",
+                        settings.empty() ? "" : fmt::format(" Present settings: {}.", join(settings, ", "))),
+            {repeatWordsOf(result)}};
+}
+
+Strings tuningNotesOf(const Result& result) {
+    Strings notes = result.warnings;
+    Result counted = result;
+    const std::vector<Configuration> configurations = configurationsOf(result.plan);
+    std::erase_if(counted.runs, [&](const Run& run) {
+        constexpr std::size_t mostNotes = 8;
+        const bool failed = !run.disturbances.empty() && run.disturbances.front().kind == DisturbanceKind::Failed;
+        if (failed && notes.size() < mostNotes) {
+            notes.push_back(fmt::format("{} was dropped, since {}.",
+                                        shownConfigurationName(result, configurations[run.configuration]),
+                                        run.disturbances.front().detail));
+        }
+        return failed;
+    });
+    const Strings disturbances = disturbanceNotesOf(counted);
+    notes.insert(notes.end(), disturbances.begin(), disturbances.end());
+    if (!result.note.empty()) {
+        notes.push_back(printable(result.note));
+    }
+    return notes;
+}
+
+Json settingsToJson(const NamedValues& settings) {
+    Json object = Json::object();
+    for (const auto& [knob, value] : settings) {
+        object[knob] = value;
+    }
+    return object;
+}
+
+Json differenceToJson(const Difference& difference) {
+    return {{"percent", difference.percent},
+            {"percent_margin", difference.percentMargin},
+            {"significant", difference.significant}};
+}
+
+std::string tuningAsJson(const TuningOutcome& outcome) {
+    Json ranking = Json::array();
+    for (const TunedConfiguration& configuration : outcome.ranking) {
+        ranking.push_back({{"settings", settingsToJson(configuration.settings)},
+                           {"runs", configuration.runs},
+                           {"percent", configuration.costPct},
+                           {"time_percent", configuration.timePct},
+                           {"energy_percent", configuration.energyPct},
+                           {"best_trade_off", configuration.bestTradeOff}});
+    }
+    Json winner;
+    if (outcome.hasWinner()) {
+        winner = {{"settings", settingsToJson(outcome.candidate->settings)}, {"contributions", Json::object()}};
+        for (const Contribution& each : outcome.contributions) {
+            winner["contributions"][each.knob] = differenceToJson(each.difference);
+        }
+    }
+    const bool done = outcome.stage == SearchStage::Done;
+    Json confirmation = differenceToJson(done ? outcome.cost : Difference());
+    confirmation.update({{"settings", done && outcome.candidate ? settingsToJson(outcome.candidate->settings) : Json()},
+                         {"runs", outcome.confirmingRuns},
+                         {"time", differenceToJson(done ? outcome.time : Difference())},
+                         {"energy", differenceToJson(done ? outcome.energy : Difference())}});
+    return toLine({{"goal", goalNames.of(outcome.spec().goal)},
+                   {"runs", outcome.result.runsDone()},
+                   {"winner", winner},
+                   {"confirmation", confirmation},
+                   {"ranking", ranking},
+                   {"within_pct", outcome.spec().withinPct},
+                   {"budget_s", outcome.spec().budgetS},
+                   {"spent_s", jsonNumber(outcome.spentS, 3)},
+                   {"provisional", !done},
+                   {"simulated", outcome.result.machine->simulated()},
+                   {"answer", answerTo(outcome)},
+                   {"notes", tuningNotesOf(outcome.result)}}) +
+           '\n';
+}
+
+std::string tuningAsCsv(const TuningOutcome& outcome) {
+    const Plan& plan = outcome.result.plan;
+    Table table{{"runs", "percent", "time_percent", "energy_percent", "best_trade_off", "winner", "remark"}, {}};
+    for (const Factor& factor : plan.factors) {
+        table.header.push_back(factor.name);
+    }
+    const std::vector<Configuration> configurations = configurationsOf(plan);
+    for (const TunedConfiguration& configuration : outcome.ranking) {
+        Strings& row = table.rows.emplace_back(Strings{
+            std::to_string(configuration.runs), formatFixed(configuration.costPct, 3, ""),
+            formatFixed(configuration.timePct, 3, ""), formatFixed(configuration.energyPct, 3, ""),
+            fmt::format("{}", configuration.bestTradeOff),
+            fmt::format("{}", outcome.hasWinner() && outcome.candidate->configuration == configuration.configuration),
+            outcome.result.machine->simulated() ? "simulated" : ""});
+        for (const auto& [factor, value] : configurations[configuration.configuration].levels) {
+            row.push_back(value);
+        }
+    }
+    return toCsv(table);
+}
+
+} // namespace
+
+std::string describeSettings(const NamedValues& settings) {
+    Strings parts;
+    for (const auto& [knob, value] : settings) {
+        parts.push_back(printable(fmt::format("{}={}", knob, value)));
+    }
+    return parts.empty() ? "the present settings" : join(parts, " ");
+}
+
+std::string shownConfigurationName(const Result& result, const Configuration& configuration) {
+    NamedValues changed = configuration.levels;
+    std::erase_if(changed, [](const auto& level) { return level.second == presentValue; });
+    return result.tuning ? describeSettings(changed) : configuration.name;
+}
+
+std::string_view describeStage(SearchStage stage) {
+    constexpr EnumNames<SearchStage, 5> texts{{"trying each combination", "narrowing down the best",
+                                               "taking out idle changes", "confirming the best with fresh runs",
+                                               "done"}};
+    return texts.of(stage);
+}
+
+Writeup writeupOf(const TuningOutcome& outcome) {
+    const Result& result = outcome.result;
+    const TuningSpec& spec = outcome.spec();
+    return {.heading = fmt::format("The least {}{}{} on {}", costName(spec.goal),
+                                   known(spec.withinPct) ? fmt::format(" within {:g}% more time", spec.withinPct) : "",
+                                   result.label.empty() ? "" : fmt::format(" ({})", result.label),
+                                   machineTitle(*result.machine)),
+            .answer = answerTo(outcome),
+            .result = rankingTable(outcome),
+            .notes = tuningNotesOf(result),
+            .method = tuningMethodOf(outcome)};
+}
+
+std::string formatComparison(const TuningOutcome& outcome, ComparisonFormat format) {
+    Writeup writeup = writeupOf(outcome);
+    switch (format) {
+    case ComparisonFormat::JsonObject: return tuningAsJson(outcome);
+    case ComparisonFormat::Csv:
+    case ComparisonFormat::GridCsv: return tuningAsCsv(outcome);
+    case ComparisonFormat::Markdown: return toMarkdown(writeup);
+    case ComparisonFormat::Ministat:
+        throw UsageError("a search has no ministat format: run its winner as an experiment");
+    case ComparisonFormat::Text: break;
+    }
+    writeup.result.table = wrapCells(writeup.result.table, postingWidth);
+    return toText(writeup);
+}
+
+} // namespace turboscope

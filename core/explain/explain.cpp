@@ -1,0 +1,375 @@
+#include "explain/explain.h"
+
+#include "base/quantities.h"
+#include "explain/rules/next_steps.h"
+#include "explain/summary_stand_in.h"
+#include "samples/sample_mean.h"
+
+namespace turboscope {
+namespace {
+
+struct Rule {
+    Cause cause;
+    const char* subject;
+    Verdict (*judge)(const Situation&);
+};
+
+/// Findings of equal cost keep this order.
+constexpr std::array rules{
+    Rule{Cause::TurboOff, "turbo being off", turboOff},
+    Rule{Cause::FrequencyCap, "a frequency cap", frequencyCap},
+    Rule{Cause::Governor, "the governor", slowGovernor},
+    Rule{Cause::Thermal, "heat", heat},
+    Rule{Cause::PowerLimit, "the power limit", powerLimit},
+    Rule{Cause::Platform, "the firmware or the board", platformClamp},
+    Rule{Cause::IdleLimit, "an idle limit", idleLimit},
+    Rule{Cause::WakeUps, "idle cores kept awake", wakeUps},
+    Rule{Cause::Epp, "the energy preference", powerSavingEpp},
+    Rule{Cause::ECore, "a slower kind of core", slowerKind},
+    Rule{Cause::ActiveCores, "too many active cores", tooManyActiveCores},
+    Rule{Cause::SlowerCore, "a less favoured core", unfavouredCore},
+    Rule{Cause::Hypervisor, "a hypervisor", hypervisor},
+    Rule{Cause::SmtSibling, "threads sharing a core", busySibling},
+};
+
+void applyRules(const Situation& now, Explanation& explanation) {
+    for (const Rule& rule : rules) {
+        Check& check = explanation.checks.emplace_back(Check{rule.cause, rule.subject});
+        Verdict verdict = rule.judge(now);
+        if (auto* finding = std::get_if<Finding>(&verdict)) {
+            check.state = CheckState::Found;
+            check.evidence = finding->evidence;
+            explanation.findings.push_back(std::move(*finding));
+        } else if (const auto* ruledOut = std::get_if<RuledOut>(&verdict)) {
+            check.state = CheckState::RuledOut;
+            check.evidence = ruledOut->evidence;
+        } else {
+            check.evidence = std::get<NotChecked>(verdict).step;
+        }
+    }
+}
+
+Activity activityOf(const Situation& now) {
+    if (now.recent == nullptr || now.loaded()) {
+        return now.loaded() ? Activity::Busy : Activity::NotSampled;
+    }
+    if (now.recent->cpus.empty() || now.recent->gap) {
+        return Activity::Awaited;
+    }
+    const auto& cpus = now.recent->cpus;
+    if (std::any_of(cpus.begin(), cpus.end(), [](const CpuSample& cpu) { return !known(cpu.busyPct); })) {
+        return Activity::LoadUnknown;
+    }
+    const bool unmeasured = std::any_of(cpus.begin(), cpus.end(), [&](const CpuSample& cpu) {
+        return cpu.busyPct >= busyFromPct || now.machine.find(cpu.cpu) == nullptr;
+    });
+    return unmeasured ? Activity::Unmeasured : Activity::Idle;
+}
+
+/// The difference between the two clocks as they are shown, to 10 MHz. Steps of 133 MHz stay whole steps.
+double roundedGap(const Situation& now) {
+    const double stepMhz = now.machine.busMhz;
+    const double gapMhz = now.top.mhz - now.clockMhz;
+    const double inSteps = stepMhz * std::round(gapMhz / stepMhz);
+    return stepMhz != 100 && std::abs(gapMhz - inSteps) < 0.1 * stepMhz
+               ? std::round(inSteps)
+               : 10 * (std::round(now.top.mhz / 10) - std::round(now.clockMhz / 10));
+}
+
+double gapToOwnTop(const Situation& now) {
+    if (now.top.estimate) {
+        return missing;
+    }
+    return now.reaches(now.top.mhz) ? 0 : roundedGap(now);
+}
+
+/// The busy cores that are not judged, since they are of a slower kind or in another package.
+std::string describeOtherBusyCores(const Situation& now) {
+    const CpuSet others = now.fullySampled ? without(now.judged, now.busy) : CpuSet();
+    if (others.empty()) {
+        return "";
+    }
+    const std::size_t kind = now.machine.find(*others.begin())->kind;
+    const bool oneKind =
+        std::all_of(others.begin(), others.end(), [&](int id) { return now.machine.find(id)->kind == kind; });
+    const int count = now.coresOf(others);
+    return fmt::format(
+        " {}{} {} busy too, at {}.",
+        countOf(count, oneKind && kind != now.kind ? now.machine.kinds[kind].name + " core" : "other core"),
+        oneKind && kind == now.kind ? " on another package" : "", count == 1 ? "is" : "are",
+        formatClock(meanOver(*now.recent, others).busyMhz));
+}
+
+std::string whatRuns(const Situation& now) {
+    if (now.summary) {
+        return now.partlyBusy ? "The machine is partly busy, and on average its cores run"
+                              : "Every core is busy, and on average they run";
+    }
+    if (now.partlyBusy) {
+        return now.busy.size() == 1 ? "One CPU is partly busy, and runs"
+                                    : fmt::format("{} CPUs are partly busy, and run", now.busy.size());
+    }
+    const std::string kind = now.machine.kinds.size() > 1 ? now.coreKind().name + ' ' : "";
+    if (now.machine.logged() && !now.machine.allCpusListed) {
+        return now.busyCores == 1 ? fmt::format("The one busy {}core that is listed runs", kind)
+                                  : fmt::format("The {} busy {}cores that are listed run", now.busyCores, kind);
+    }
+    return now.busyCores == 1 ? fmt::format("The busy {}core runs", kind)
+                              : fmt::format("{} busy {}cores run", now.busyCores, kind);
+}
+
+std::string summaryOf(const Situation& now) {
+    switch (activityOf(now)) {
+    case Activity::NotSampled: return "Judged from the settings alone.";
+    case Activity::Awaited: return "There is no sample yet.";
+    case Activity::LoadUnknown: return "It is not known whether any core is busy, so only the settings are judged.";
+    case Activity::Unmeasured: return "The clocks of single cores are not known, so only the settings are judged.";
+    case Activity::Idle: return "No core is busy.";
+    case Activity::Busy: break;
+    }
+    const std::string runs = fmt::format("{} at {}", whatRuns(now), formatClock(now.clockMhz));
+    const double gapMhz = gapToOwnTop(now);
+    return runs +
+           (gapMhz > 0 ? fmt::format(", {:.0f} MHz below the top of {}.", gapMhz, formatClock(now.top.mhz)) : ".") +
+           describeOtherBusyCores(now);
+}
+
+std::string headroomOf(const Situation& now) {
+    if (!now.loaded() || !known(now.top.mhz) || now.reaches(now.top.mhz)) {
+        return "";
+    }
+    const std::string top = formatClock(now.top.mhz) + (now.top.origin.empty() ? "" : " (from " + now.top.origin + ')');
+    if (now.top.estimate) {
+        return fmt::format("The top of {} is only the kernel's estimate, which is often above the rated clock.", top);
+    }
+    double nextMhz = now.top.mhz;
+    for (const TurboStep& step : now.coreKind().ladder) {
+        nextMhz = now.reaches(step.mhz) ? nextMhz : std::min(nextMhz, step.mhz);
+    }
+    const auto gainPct = [&](double mhz) { return 100 * (mhz / now.clockMhz - 1); };
+    const std::string topGain =
+        fmt::format("top of {} could give at most {:.1f}% more speed.", top, gainPct(now.top.mhz));
+    return nextMhz == now.top.mhz || now.turboIsOff()
+               ? "The " + topGain
+               : fmt::format("The next step, {}, could give at most {:.1f}% more speed; the {}", formatClock(nextMhz),
+                             gainPct(nextMhz), topGain);
+}
+
+/// Users mistake the base clock, which the CPU's name often holds, for the rated one.
+bool ratingIsTooLow(const Situation& now, double ratedMhz) {
+    return now.clockMhz > 1.03 * ratedMhz ||
+           (ratedMhz < 1.01 * now.coreKind().baseMhz && now.machine.turbo != TurboSupport::Absent);
+}
+
+Finding atTheTop(const Situation& now, double ratedMhz) {
+    if (ratingIsTooLow(now, ratedMhz)) {
+        return {.evidence = fmt::format("The rated clock that you gave, {}, looks too low for this CPU.",
+                                        formatClock(ratedMhz)),
+                .remedy = "Give the highest turbo or boost clock from the maker's specification, not the base clock."};
+    }
+    if (now.top.estimate) {
+        return {.cause = Cause::AtTop,
+                .evidence = "That is within 5% of the kernel's estimate of the top, which is often too high.",
+                .remedy = "Give the rated clock with --rated-mhz, or measure the ladder.",
+                .preset = "turbo-ladder",
+                .likely = true};
+    }
+    if (now.coreKind().ladderMeasured && now.top.mhz == now.coreKind().turboMhz) {
+        return {.cause = Cause::AtTop,
+                .evidence = "That is as fast as the measured ladder goes.",
+                .remedy = "If other work ran while the ladder was measured, measure it again.",
+                .preset = "turbo-ladder"};
+    }
+    return {.cause = Cause::AtTop,
+            .evidence = now.machine.turbo == TurboSupport::Absent ? "That is the top: this CPU has no turbo."
+                                                                  : "That is the top.",
+            .remedy = "There is no more clock to be had."};
+}
+
+bool isFarBelowNominal(const Situation& now) {
+    // The base clock of an Intel hybrid, which it keeps to without turbo, may be little over half the TSC's rate.
+    const bool baseMayBeLower =
+        !known(now.coreKind().baseMhz) &&
+        (now.machine.kinds.size() > 1 || (now.turboIsOff() && now.machine.identity.vendor != Vendor::Amd));
+    return now.machine.logged() &&
+           now.clockMhz < (baseMayBeLower ? 0.5 : 0.8) * nominalMhz(now.machine, now.coreKind());
+}
+
+/// For a log that shows a clock far below the nominal one, and too little else.
+Finding farBelowNominal(const Situation& now) {
+    const double mhz = nominalMhz(now.machine, now.coreKind());
+    return {.evidence = fmt::format(
+                "Cause unknown: {:.0f} MHz while busy is only {:.0f}% of the nominal {:.0f} MHz{}, so {}.",
+                now.clockMhz, 100 * now.clockMhz / mhz, mhz, known(now.coreKind().baseMhz) ? "" : " (the TSC's rate)",
+                now.partlyBusy ? "either something holds the clock down, or the load is too light to raise it"
+                : now.turboIsOff()
+                    ? "more than turbo being off holds the clock down, and nothing that was read shows what"
+                    : "something holds the clock down, and nothing that was read shows what"),
+            .remedy = askForLogAndSettings(),
+            .costMhz = mhz - now.clockMhz};
+}
+
+Finding nothingFound(const Situation& now, const Explanation& explanation) {
+    const auto unchecked = [&](Cause cause) {
+        return std::any_of(explanation.checks.begin(), explanation.checks.end(), [&](const Check& check) {
+            return check.cause == cause && check.state == CheckState::NotChecked;
+        });
+    };
+    if (!now.loaded()) {
+        const auto& policies = now.settings.policies;
+        const auto unjudged = std::find_if(policies.begin(), policies.end(), [](const PolicySettings& policy) {
+            return known(policy.maxMhz) && !known(policy.uncappedMhz);
+        });
+        if (now.machine.pasted && unchecked(Cause::FrequencyCap) && unjudged != policies.end()) {
+            return {.evidence =
+                        fmt::format("The limit is {:.0f} MHz, and what was read does not show whether that is a cap.",
+                                    unjudged->maxMhz),
+                    .remedy = needsSetting(now, "").step};
+        }
+        if (now.settings.turboInDoubt && unchecked(Cause::TurboOff)) {
+            return {.evidence = "What was read does not show for certain whether turbo is on.",
+                    .remedy = needsSetting(now, "").step};
+        }
+        const bool blind =
+            !(now.machine.pasted && now.settings.turbo == TurboState::On) && unchecked(Cause::TurboOff) &&
+            unchecked(Cause::FrequencyCap) && now.settings.idleLimit.empty() &&
+            !(now.machine.pasted &&
+              std::any_of(now.settings.policies.begin(), now.settings.policies.end(),
+                          [](const PolicySettings& policy) { return known(policy.maxMhz + policy.uncappedMhz); }));
+        return {.evidence = blind ? "The settings that matter could not be read here, so nothing can be said yet."
+                                  : "No setting that was read holds the clock back.",
+                .remedy = explanation.activity == Activity::Idle && !now.machine.logged()
+                              ? "Load a core to see how fast it gets."
+                          : now.machine.pasted && now.recent == nullptr &&
+                                  (unchecked(Cause::TurboOff) || unchecked(Cause::FrequencyCap))
+                              ? needsSetting(now, "").step
+                              : needsLoad(now).step};
+    }
+    if (isFarBelowNominal(now) && now.fallsShort() &&
+        (now.partlyBusy || !known(now.top.mhz) || !known(now.coreKind().baseMhz))) {
+        return farBelowNominal(now);
+    }
+    if (now.machine.logged() && !known(now.top.mhz) && !known(nominalMhz(now.machine, now.coreKind()))) {
+        return {.evidence = "Neither this CPU's base clock nor its top was read, so that clock cannot be judged yet.",
+                .remedy = askForLogAndSettings()};
+    }
+    const bool aboveBase = !(now.clockMhz < now.coreKind().baseMhz * 1.01);
+    if ((!known(now.top.mhz) || now.top.estimate) && aboveBase) {
+        return {.evidence = fmt::format("This CPU's rated clock {}, and nothing that was checked limits it.",
+                                        now.top.estimate ? "is only estimated" : "cannot be read"),
+                .remedy = "Give the rated clock with --rated-mhz, or measure the ladder.",
+                .preset = "turbo-ladder"};
+    }
+    if (!now.fallsShort() && now.ceilingMhz < now.top.mhz) {
+        return {.evidence = fmt::format("This CPU's ladder ends at {}, below the rated clock that you gave.",
+                                        formatClock(now.coreKind().ceilingMhz(1))),
+                .remedy = "Check the rating, which may need a boost feature that the ladder leaves out, and the "
+                          "firmware's ratio limits."};
+    }
+    if (const CoreKind& kind = now.coreKind();
+        !kind.topIsEstimate() && kind.turboMhz < now.top.mhz && now.reaches(kind.turboMhz)) {
+        return {.evidence = fmt::format("This CPU lists {} as its highest clock, below the rated clock that you gave.",
+                                        formatClock(kind.turboMhz)),
+                .remedy = "Check the rating, and the firmware's ratio limits."};
+    }
+    const bool alone = std::none_of(explanation.findings.begin(), explanation.findings.end(),
+                                    [](const Finding& finding) { return finding.costMhz > 0; });
+    Finding finding{
+        .evidence = alone ? "Cause unknown: nothing that was checked accounts for it."
+                          : "Nothing that was checked accounts for the rest of the gap.",
+        .remedy =
+            "Rank the cores, since often only the best reaches the rated clock; then look at the firmware's settings.",
+        .costMhz = now.top.estimate ? missing : now.shortfallMhz(),
+        .preset = "best-core"};
+    if (now.machine.pasted && unchecked(Cause::FrequencyCap)) {
+        finding.remedy = "Start with a frequency cap, which could not be checked. " + needsSetting(now, "").step;
+        finding.preset = "";
+    } else if (unchecked(Cause::Thermal) || unchecked(Cause::PowerLimit)) {
+        const bool both = unchecked(Cause::Thermal) && unchecked(Cause::PowerLimit);
+        finding.remedy =
+            fmt::format("Start with {}, which could not be checked.", both ? "heat and the power limit"
+                                                                      : unchecked(Cause::Thermal) ? "heat"
+                                                                                                  : "the power limit");
+        finding.preset = "";
+    }
+    return finding;
+}
+
+/// A cause whose price is fixed leaves the rest of a larger gap unexplained.
+bool accountsForGap(const Situation& now, const Finding& finding) {
+    if (finding.cause == Cause::SmtSibling) {
+        return false;
+    }
+    if (!now.fallsShort()) {
+        return true;
+    }
+    switch (finding.cause) {
+    case Cause::IdleLimit:
+    case Cause::WakeUps:
+        return known(finding.costMhz) ? now.reaches(now.ceilingMhz - finding.costMhz)
+                                      : !(now.clockMhz < 0.99 * now.coreKind().baseMhz);
+    case Cause::TurboOff: return !known(now.coreKind().baseMhz) && !isFarBelowNominal(now);
+    case Cause::ActiveCores: return finding.likely;
+    case Cause::FrequencyCap: return !known(now.allowedMhz) || (finding.likely && known(finding.costMhz));
+    case Cause::PowerLimit:
+        return !known(finding.costMhz + now.allowedMhz) || now.reaches(now.allowedMhz - finding.costMhz);
+    case Cause::ECore: return false;
+    default: return true;
+    }
+}
+
+Explanation explainSituation(const Situation& now, const Sample* recent, double ratedMhz) {
+    const Machine& machine = now.machine;
+    const double gapEndMhz =
+        now.kind == 0 ? now.top.mhz : knownOr(knownOr(ratedMhz, machine.kinds.front().turboMhz), now.top.mhz);
+    Explanation explanation{.activity = activityOf(now),
+                            .busyCores = now.busyCores,
+                            .clockMhz = now.clockMhz,
+                            .turboSteps = now.loaded() ? machine.turboSteps(*now.busy.begin(), now.clockMhz) : missing,
+                            .judged = recent != nullptr ? *recent : Sample(),
+                            .top = now.top,
+                            .gapMhz = gapToOwnTop(now) + gapEndMhz - now.top.mhz,
+                            .gapEndMhz = gapEndMhz,
+                            .activeCores = now.activeCores,
+                            .summary = summaryOf(now),
+                            .headroom = headroomOf(now),
+                            .unseen = describeUnseen(now)};
+    explanation.kindName = machine.kinds.size() > 1 ? now.coreKind().name : "";
+    applyRules(now, explanation);
+    auto& findings = explanation.findings;
+    std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
+        return std::pair(knownOr(a.costMhz, 0), !a.likely) > std::pair(knownOr(b.costMhz, 0), !b.likely);
+    });
+    const bool explained = std::any_of(findings.begin(), findings.end(),
+                                       [&](const Finding& finding) { return accountsForGap(now, finding); });
+    if (now.top.estimate) {
+        for (Finding& finding : findings) {
+            finding.costMhz = missing; // It was good enough to order them, but is no figure to show.
+        }
+    }
+    if (now.kind == 0 && (now.reaches(now.top.mhz) || (now.nearEstimatedTop() && !explained))) {
+        findings.insert(findings.begin(), atTheTop(now, ratedMhz));
+    } else if (!explained) {
+        // A setting that costs this work nothing comes after the admission that its gap is unexplained.
+        const auto harmless = std::find_if(findings.begin(), findings.end(), [&](const Finding& finding) {
+            return (finding.cause == Cause::FrequencyCap || finding.cause == Cause::TurboOff) &&
+                   !known(finding.costMhz) && !now.top.estimate;
+        });
+        findings.insert(harmless, nothingFound(now, explanation));
+    }
+    return explanation;
+}
+
+} // namespace
+
+Explanation explain(const Machine& machine, const Settings& settings, const Sample* recent, double ratedMhz) {
+    if (const auto standIn = recent != nullptr ? standInForSummary(machine, settings, *recent) : std::nullopt) {
+        Explanation explanation =
+            explainSituation(Situation(standIn->machine, settings, &standIn->sample, ratedMhz, true), recent, ratedMhz);
+        explanation.busyCores = explanation.activeCores = 0; // A summary does not count them.
+        return explanation;
+    }
+    return explainSituation(Situation(machine, settings, recent, ratedMhz), recent, ratedMhz);
+}
+
+} // namespace turboscope

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "explain/cause.h"
+#include "samples/timeline.h"
+
+namespace turboscope {
+
+/// The clock that the busy cores are judged against.
+struct Top {
+    double mhz = missing;
+    std::string origin;
+    bool estimate = false; ///< The kernel computes it from a constant, so a gap to it may not be real.
+};
+
+enum class Activity {
+    NotSampled,  ///< There are only settings, as in a capture.
+    Awaited,     ///< The first sample, or the first after a suspend or a hotplug, has not come yet.
+    LoadUnknown, ///< Some CPU's busy share is not known, as in a log without that column.
+    Unmeasured,  ///< Some CPU is busy, but its clock is not known.
+    Idle,
+    Busy,
+};
+
+/// The part of the gap to the top that one cause accounts for.
+struct GapShare {
+    Cause cause = Cause::Unknown;
+    std::string subject;
+    double mhz = 0;
+};
+
+/// Why the busy cores do not run faster.
+struct Explanation {
+    Activity activity = Activity::NotSampled;
+    int busyCores = 0;
+    double clockMhz = missing;
+    double turboSteps = missing; ///< Of that clock above base.
+    Sample judged;               ///< The mean of the seconds that were judged; empty without samples.
+    Top top;
+    /// From the clock up to the top of the fastest kind: 0 within measuring error, `missing` against an estimate.
+    double gapMhz = missing;
+    double gapEndMhz = missing;
+    int activeCores = 0;           ///< On the busy cores' ladder, idle cores that are kept awake included.
+    std::string kindName;          ///< On a hybrid, the kind of core whose clock is judged.
+    std::string summary;           ///< Where the busy cores are against the top.
+    std::vector<Finding> findings; ///< Never empty; the costliest first.
+    std::vector<Check> checks;     ///< One for each cause that can be tested.
+    std::string headroom;          ///< Where the top comes from, and what reaching it could give.
+    std::string unseen;            ///< What privilege or a kernel module would reveal.
+
+    /// The standing and the first finding.
+    [[nodiscard]] std::string headline() const;
+    /// The standing, the findings and the headroom, a paragraph each.
+    [[nodiscard]] Strings paragraphs() const;
+    /// The gap, split among the findings from the costliest down. What none has a price for comes last.
+    [[nodiscard]] std::vector<GapShare> gapShares() const;
+    /// The subjects of the checks in that state.
+    [[nodiscard]] Strings subjects(CheckState state) const;
+    /// Pairs of subjects and their evidence, for the checks in that state. Causes with the same evidence share a pair.
+    [[nodiscard]] NamedValues evidenceFor(CheckState state) const;
+};
+
+/// `recent` is the mean of the last few samples; without it, the settings alone are judged. `ratedMhz` is the user's
+/// word on the top clock of the fastest kind of core, and replaces the machine's.
+Explanation explain(const Machine& machine, const Settings& settings, const Sample* recent, double ratedMhz = missing);
+
+/// Explains the span's busiest few seconds, under the settings that held then.
+Explanation explainSpan(const Timeline& timeline, TimeSpan span, double ratedMhz = missing);
+
+/// Keeps the live line from flickering: other causes replace the shown ones only once they have held for a while.
+class SteadyExplanation {
+public:
+    const Explanation& update(const Timeline& timeline, double ratedMhz = missing);
+
+private:
+    Explanation shown_;
+    SettingsPtr settings_;
+    double agreedAtS_ = 0;
+};
+
+} // namespace turboscope

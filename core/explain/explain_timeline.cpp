@@ -1,0 +1,83 @@
+#include "explain/explain.h"
+
+#include "samples/sample_mean.h"
+
+#include <set>
+#include <tuple>
+
+namespace turboscope {
+namespace {
+
+constexpr double recentS = 3;
+
+/// What must differ for the live line to count as changed.
+auto gistOf(const Explanation& explanation) {
+    std::set<Cause> causes;
+    for (const Finding& finding : explanation.findings) {
+        causes.insert(finding.cause);
+    }
+    return std::tuple(explanation.activity, explanation.busyCores, causes);
+}
+
+/// Always holds `last` itself, however long its interval.
+Sample meanUpTo(const History& history, const Sample& last, double earliestS) {
+    const double fromS = std::min(std::max(last.timeS - recentS, earliestS), last.timeS - last.durationS);
+    return mergeSamples(history.within({fromS, last.timeS}));
+}
+
+} // namespace
+
+Explanation explainSpan(const Timeline& timeline, TimeSpan span, double ratedMhz) {
+    const auto samples = timeline.history.within(span);
+    if (samples.empty()) {
+        return explain(*timeline.machine, *timeline.settings, nullptr, ratedMhz);
+    }
+    // The last moment at which some CPU had been busy for a while, else the end.
+    SamplePtr chosen = samples.back();
+    double busyForS = 0;
+    double longestS = 0;
+    for (const SamplePtr& sample : samples) {
+        const bool busy = std::any_of(sample->cpus.begin(), sample->cpus.end(),
+                                      [](const CpuSample& cpu) { return cpu.busyPct >= 90; });
+        busyForS = busy ? std::min(busyForS + sample->durationS, recentS) : 0;
+        if (busy && busyForS >= longestS) {
+            longestS = busyForS;
+            chosen = sample;
+        }
+    }
+    const Sample recent = meanUpTo(timeline.history, *chosen, longestS > 0 ? chosen->timeS - longestS : span.fromS);
+    return explain(*timeline.machine, timeline.settingsAt(chosen->timeS), &recent, ratedMhz);
+}
+
+const Explanation& SteadyExplanation::update(const Timeline& timeline, double ratedMhz) {
+    constexpr double holdS = 1.5;
+    const SamplePtr last = timeline.history.latest();
+    // Samples from before the last change of load or setting would blur the two states.
+    const double changedS = timeline.events.empty() ? TimeSpan().fromS : timeline.events.back().timeS;
+    const double nowS = last ? last->timeS : 0;
+    const auto judgeSince = [&](double fromS) {
+        const Sample recent = last ? meanUpTo(timeline.history, *last, std::max(fromS, changedS)) : Sample();
+        return explain(*timeline.machine, *timeline.settings, &recent, ratedMhz);
+    };
+    const auto agrees = [&](const Explanation& other) { return gistOf(other) == gistOf(shown_); };
+    Explanation fresh = judgeSince(changedS);
+    // A change that follows a marked event is expected, so it is no blip.
+    const bool expected = last && changedS >= agreedAtS_ - last->durationS;
+    if (!shown_.findings.empty() && settings_ == timeline.settings && !expected && !agrees(fresh) &&
+        nowS >= agreedAtS_) {
+        // A short burst stays in the mean for a while, so first see whether the newest sample alone agrees.
+        fresh = judgeSince(nowS);
+        if (!agrees(fresh)) {
+            if (nowS - agreedAtS_ <= holdS) {
+                return shown_;
+            }
+            fresh = judgeSince(agreedAtS_);
+        }
+    }
+    shown_ = std::move(fresh);
+    settings_ = timeline.settings;
+    agreedAtS_ = nowS;
+    return shown_;
+}
+
+} // namespace turboscope

@@ -1,0 +1,87 @@
+#include "base/quantities.h"
+#include "explain/explain.h"
+
+#include <fmt/format.h>
+
+#include <cctype>
+
+namespace turboscope {
+
+std::string Explanation::headline() const {
+    const Finding& first = findings.front();
+    if (first.cause == Cause::Unknown && activity == Activity::Awaited) {
+        return summary;
+    }
+    return fmt::format("{} {}", summary,
+                       first.cause == Cause::Unknown && activity == Activity::Idle ? first.remedy : first.evidence);
+}
+
+Strings Explanation::paragraphs() const {
+    Strings text{summary};
+    for (const Finding& finding : findings) {
+        const std::string cost = finding.costMhz >= 1 && finding.cause != Cause::Unknown
+                                     ? fmt::format(" This costs up to {:.0f} MHz.", finding.costMhz)
+                                     : "";
+        text.push_back(fmt::format("{}{} {}", finding.evidence, cost, finding.remedy));
+    }
+    const bool originIsUntold = headroom.empty() && known(top.mhz) && !top.origin.empty();
+    text.push_back(!originIsUntold ? headroom
+                                   : fmt::format("The top is {}, from {}{}.", formatClock(top.mhz), top.origin,
+                                                 top.estimate ? ", which is only the kernel's estimate" : ""));
+    text.push_back(unseen);
+    std::erase(text, "");
+    return text;
+}
+
+std::vector<GapShare> Explanation::gapShares() const {
+    constexpr double roundingMhz = 15;
+    std::vector<GapShare> shares;
+    // Causes may overlap, as a cap and a turbo step do, so their prices do not shrink what none of them accounts for.
+    const double unknownMhz = findings.back().cause == Cause::Unknown
+                                  ? std::fmin(10 * std::round(knownOr(findings.back().costMhz, 0) / 10), gapMhz)
+                                  : 0;
+    double leftMhz = gapMhz - unknownMhz;
+    for (const Finding& finding : findings) {
+        const auto check =
+            std::find_if(checks.begin(), checks.end(), [&](const Check& each) { return each.cause == finding.cause; });
+        if (check != checks.end() && finding.costMhz >= 1 && leftMhz > 0) {
+            const double mhz = leftMhz - finding.costMhz < roundingMhz ? leftMhz : finding.costMhz;
+            shares.push_back({finding.cause, check->subject + (finding.likely ? " (likely)" : ""), mhz});
+            leftMhz -= mhz;
+        }
+    }
+    if (leftMhz + unknownMhz > 0) {
+        shares.push_back({Cause::Unknown, "not accounted for", leftMhz + unknownMhz});
+    }
+    return shares;
+}
+
+Strings Explanation::subjects(CheckState state) const {
+    Strings names;
+    for (const Check& check : checks) {
+        if (check.state == state) {
+            names.push_back(check.subject);
+        }
+    }
+    return names;
+}
+
+NamedValues Explanation::evidenceFor(CheckState state) const {
+    NamedValues pairs;
+    for (const Check& check : checks) {
+        if (check.state != state) {
+            continue;
+        }
+        const auto same =
+            std::find_if(pairs.begin(), pairs.end(), [&](const auto& pair) { return pair.second == check.evidence; });
+        if (same != pairs.end()) {
+            same->first += ", " + check.subject;
+        } else {
+            char& initial = pairs.emplace_back(check.subject, check.evidence).first.front();
+            initial = static_cast<char>(std::toupper(static_cast<unsigned char>(initial)));
+        }
+    }
+    return pairs;
+}
+
+} // namespace turboscope

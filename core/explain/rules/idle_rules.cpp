@@ -1,0 +1,281 @@
+#include "explain/rules/next_steps.h"
+#include "explain/waker_naming.h"
+#include "samples/active_cores.h"
+
+#include <iterator>
+
+namespace turboscope {
+namespace {
+
+const IdleState* firstDeepState(const Cpu& cpu) {
+    const auto found = std::find_if(cpu.idleStates.begin(), cpu.idleStates.end(), [](const IdleState& state) {
+        return !isShallowState(state.name) && !state.offByDefault;
+    });
+    return found == cpu.idleStates.end() ? nullptr : &*found;
+}
+
+const IdleState* deepestState(const Cpu& cpu) {
+    const auto found = std::find_if(cpu.idleStates.rbegin(), cpu.idleStates.rend(),
+                                    [](const IdleState& state) { return !state.offByDefault; });
+    return found == cpu.idleStates.rend() ? nullptr : &*found;
+}
+
+std::string deepSleepName(const Cpu& cpu) {
+    const IdleState* first = firstDeepState(cpu);
+    return first == nullptr ? "deep sleep" : first->name + (first == deepestState(cpu) ? "" : " or deeper");
+}
+
+template <typename Matches>
+CpuSet bystandersWhere(const Situation& now, Matches matches) {
+    CpuSet cpus;
+    std::copy_if(now.idleNeighbours.begin(), now.idleNeighbours.end(), std::inserter(cpus, cpus.end()),
+                 [&](int id) { return matches(*now.machine.find(id)); });
+    return cpus;
+}
+
+template <typename Matches>
+bool allBystanders(const Situation& now, Matches matches) {
+    return std::all_of(now.idleNeighbours.begin(), now.idleNeighbours.end(),
+                       [&](int id) { return matches(*now.machine.find(id)); });
+}
+
+bool hasRatedLadder(const Situation& now) {
+    return !now.coreKind().ladder.empty() && !now.coreKind().ladderMeasured;
+}
+
+/// What these idle CPUs take from the busy ones by counting as active: 0 if nothing, `missing` if that is not known.
+double costOfAwake(const Situation& now, const CpuSet& awake) {
+    if (awake.empty() || now.machine.turbo == TurboSupport::Absent || now.machine.coreCount() == 1 ||
+        now.reaches(now.ceilingMhz)) {
+        return 0;
+    }
+    if (!hasRatedLadder(now)) {
+        return missing;
+    }
+    const double costMhz = now.coreKind().ceilingMhz(std::max(now.workingCores, 1)) -
+                           now.coreKind().ceilingMhz(std::max(now.workingCores + now.coresOf(awake), 2));
+    return costMhz > 0 && now.turboIsOff() ? missing : std::max(costMhz, 0.0); // It costs nothing until turbo is on.
+}
+
+/// Prices a finding about CPUs that are kept awake, and drops it if they cost nothing.
+std::optional<Finding> ifItCosts(const Situation& now, const CpuSet& awake, Finding finding) {
+    finding.costMhz = costOfAwake(now, awake);
+    return finding.costMhz == 0 ? std::nullopt : std::optional(std::move(finding));
+}
+
+/// The deepest state that is switched on, or null if that was not read.
+const IdleState* limitOf(const Situation& now, const Cpu& cpu) {
+    const auto limit = now.settings.idleLimit.find(cpu.id);
+    const auto state = std::find_if(cpu.idleStates.begin(), cpu.idleStates.end(), [&](const IdleState& each) {
+        return limit != now.settings.idleLimit.end() && each.name == limit->second;
+    });
+    return state == cpu.idleStates.end() ? nullptr : &*state;
+}
+
+/// With a ladder we know that any deep state will do. Without one, a deeper state may still matter.
+bool isDeepEnough(const Situation& now, const Cpu& cpu, const IdleState& limit) {
+    return !isShallowState(limit.name) &&
+           (hasRatedLadder(now) || deepestState(cpu) == nullptr || &limit >= deepestState(cpu));
+}
+
+CpuSet heldByTheirLimit(const Situation& now) {
+    return bystandersWhere(now, [&](const Cpu& cpu) {
+        const IdleState* limit = limitOf(now, cpu);
+        return limit != nullptr && firstDeepState(cpu) != nullptr && !isDeepEnough(now, cpu, *limit);
+    });
+}
+
+std::optional<Finding> barrier(const Situation& now) {
+    const auto [kind, setting] = now.settings.idleBarrier.value_or(IdleBarrier());
+    const auto keptOut = [](std::string evidence, std::string remedy) {
+        return Finding{.cause = Cause::IdleLimit,
+                       .evidence =
+                           std::move(evidence) +
+                           " An idle core then still counts as active, and can cost a busy one its top turbo step.",
+                       .remedy = std::move(remedy)};
+    };
+    switch (kind) {
+    case IdleBarrierKind::None: break;
+    case IdleBarrierKind::BootArgument:
+        return ifItCosts(
+            now, now.idleNeighbours,
+            keptOut(fmt::format("The kernel was booted with {}, which bars the deep idle states.", setting),
+                    "Remove it from the kernel's command line, and reboot."));
+    case IdleBarrierKind::IdleMethod:
+        return ifItCosts(now, now.idleNeighbours,
+                         keptOut(fmt::format("With {}, no CPU sleeps deeper than C1.", setting),
+                                 "Run sysctl machdep.idle=acpi, unless it was changed to avoid a hang."));
+    case IdleBarrierKind::EventTimer:
+        return ifItCosts(now, heldByTheirLimit(now),
+                         keptOut(fmt::format("With {}, the event timer would stop in deep sleep, so the states of ACPI "
+                                             "type 3 are never entered.",
+                                             setting),
+                                 "Choose another event timer, such as HPET."));
+    case IdleBarrierKind::NotOffered:
+        // Some CPUs have nothing deeper, so this is named only for a gap.
+        if (now.fallsShort() && known(now.allowedMhz)) {
+            Finding finding =
+                keptOut("No idle state deeper than C1 is offered, likely because the firmware has disabled them.",
+                        "Enable C-states in the firmware's setup (BIOS or UEFI).");
+            finding.likely = true;
+            return ifItCosts(now, now.idleNeighbours, std::move(finding));
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Finding> disabledStates(const Situation& now) {
+    const CpuSet held = heldByTheirLimit(now);
+    if (held.empty()) {
+        return std::nullopt;
+    }
+    const Cpu& first = *now.machine.find(*held.begin());
+    const std::string& limit = limitOf(now, first)->name;
+    const std::string& deepest = deepestState(first)->name;
+    return ifItCosts(
+        now, held,
+        {.cause = Cause::IdleLimit,
+         .evidence = fmt::format("{} cannot sleep deeper than {}, where an idle core {} as active and can cost a busy "
+                                 "one its top turbo step.",
+                                 describeCpus(held), limit, isShallowState(limit) ? "still counts" : "may still count"),
+         .remedy = fmt::format("Allow {}.", deepest),
+         .knob = "idle-limit",
+         .value = deepest,
+         .preset = "idle-depth"});
+}
+
+std::optional<Finding> latencyRequest(const Situation& now) {
+    const auto requestOn = [&](const Cpu& cpu) {
+        const auto own = now.settings.resumeLatencyUs.find(cpu.id);
+        return std::fmin(now.settings.latencyLimitUs,
+                         own == now.settings.resumeLatencyUs.end() ? missing : own->second);
+    };
+    const CpuSet held = bystandersWhere(now, [&](const Cpu& cpu) {
+        return firstDeepState(cpu) != nullptr && requestOn(cpu) < firstDeepState(cpu)->latencyUs;
+    });
+    if (held.empty()) {
+        return std::nullopt;
+    }
+    const Cpu& first = *now.machine.find(*held.begin());
+    const bool global = requestOn(first) == now.settings.latencyLimitUs;
+    const std::string who = !global                              ? "pm_qos_resume_latency_us"
+                            : now.settings.latencyHolder.empty() ? "A program or driver"
+                                                                 : now.settings.latencyHolder;
+    return ifItCosts(
+        now, held,
+        {.cause = Cause::IdleLimit,
+         .evidence = fmt::format(
+             "{} asks for a wake-up latency of {:.0f} µs, and {} needs {:.0f} µs, so idle cores stay active.", who,
+             requestOn(first), firstDeepState(first)->name, firstDeepState(first)->latencyUs),
+         .remedy = global ? "Stop whatever holds /dev/cpu_dma_latency open, or change its profile."
+                          : "Write 0 to power/pm_qos_resume_latency_us of those CPUs."});
+}
+
+std::optional<Finding> limitingSetting(const Situation& now) {
+    for (const auto find : {barrier, disabledStates, latencyRequest}) {
+        if (auto finding = find(now)) {
+            return finding;
+        }
+    }
+    return std::nullopt;
+}
+
+/// The idle CPUs that get little deep sleep, and the highest rate of wake-ups among them.
+std::pair<CpuSet, double> restlessCpus(const Situation& now) {
+    double wakeRate = missing;
+    CpuSet awake = bystandersWhere(now, [&](const Cpu& cpu) {
+        const CpuSample* sample = now.fallsShort() && !now.partlyBusy ? now.recent->find(cpu.id) : nullptr;
+        const bool restless = sample != nullptr && deepSleepPct(now.machine, *sample) < restfulFromPct;
+        wakeRate = std::fmax(wakeRate, restless ? sample->wakeRatePerS() : missing);
+        return restless;
+    });
+    // Where the cores are not known, these may be the working CPUs' siblings, which cannot sleep.
+    if (now.machine.coreCount() == 0 && static_cast<int>(awake.size()) <= now.workingCores) {
+        awake.clear();
+    }
+    return {std::move(awake), wakeRate};
+}
+
+/// Needs `fullySampled`. An Intel CPU may refuse the state that the OS asks for, so there only its own counters prove
+/// deep sleep, or a clock that shows that it does not matter. AMD's have no such counters.
+bool isProvenAsleep(const Situation& now, const Cpu& cpu) {
+    const CpuSample& sample = *now.recent->find(cpu.id);
+    const bool counted = std::any_of(sample.reachedPct.begin() + 1, sample.reachedPct.end(), known);
+    return deepSleepPct(now.machine, sample) >= restfulFromPct &&
+           (counted || now.machine.identity.vendor == Vendor::Amd || now.reaches(now.ceilingMhz));
+}
+
+RuledOut noIdleCore() {
+    return RuledOut("Every core on this turbo ladder is working, so none could sleep.");
+}
+
+NotChecked needsResidency(const Situation& now) {
+    return now.fullySampled ? needsRegisters(now, "Compare the idle states: turboscope-cli experiment idle-depth.")
+                            : needsLoad(now);
+}
+
+} // namespace
+
+Verdict idleLimit(const Situation& now) {
+    if (auto finding = limitingSetting(now)) {
+        return *finding;
+    }
+    if (const auto [awake, wakeRate] = restlessCpus(now); !(wakeRate >= manyWakeUpsPerS)) {
+        if (auto finding = ifItCosts(
+                now, awake,
+                {.cause = Cause::IdleLimit,
+                 .evidence = fmt::format("There is little deep sleep on {}{}, so idle cores stay active.",
+                                         describeCpus(awake), known(wakeRate) ? ", despite few wake-ups" : ""),
+                 .remedy = "Look for a latency request or a firmware limit on C-states; with privilege, the request's "
+                           "owner is named."})) {
+            return *finding;
+        }
+    }
+    const bool allowed = allBystanders(now, [&](const Cpu& cpu) {
+        return limitOf(now, cpu) != nullptr && isDeepEnough(now, cpu, *limitOf(now, cpu));
+    });
+    if (now.fullySampled && now.idleNeighbours.empty()) {
+        return noIdleCore();
+    }
+    if (now.fullySampled && (allowed || now.machine.logged()) &&
+        allBystanders(now, [&](const Cpu& cpu) { return isProvenAsleep(now, cpu); })) {
+        return RuledOut("The idle cores spend at least {:.0f}% of the time in deep sleep.", restfulFromPct);
+    }
+    if (now.fullySampled && now.reaches(now.ceilingMhz) &&
+        allBystanders(now, [&](const Cpu& cpu) { return limitOf(now, cpu) != nullptr; })) {
+        return RuledOut("The clock is as high as it can be with every idle core asleep.");
+    }
+    return needsResidency(now);
+}
+
+Verdict wakeUps(const Situation& now) {
+    if (now.fullySampled && now.idleNeighbours.empty()) {
+        return noIdleCore();
+    }
+    if (now.fullySampled && allBystanders(now, [&](const Cpu& cpu) {
+            return now.recent->find(cpu.id)->wakeUpsPerS < manyWakeUpsPerS || isProvenAsleep(now, cpu);
+        })) {
+        return RuledOut("The idle CPUs sleep deeply, or wake fewer than {:.0f} times a second.", manyWakeUpsPerS);
+    }
+    if (limitingSetting(now)) {
+        return now.loaded() ? NotChecked("Lift the idle limit first: it hides what wake-ups would cost.")
+                            : needsLoad(now);
+    }
+    if (const auto [awake, wakeRate] = restlessCpus(now); wakeRate >= manyWakeUpsPerS) {
+        const std::string& source = now.recent->busiestInterrupt;
+        if (auto finding = ifItCosts(
+                now, awake,
+                {.cause = Cause::WakeUps,
+                 .evidence =
+                     fmt::format("Up to {:.0f} wake-ups a second keep {} out of deep sleep{}.", wakeRate,
+                                 describeCpus(awake), source.empty() ? "" : "; the busiest interrupt is " + source),
+                 .remedy =
+                     "Find the source with turboscope-cli wakers; then quiet it, or move it to the busy core."})) {
+            nameWakersOfIdleCpus(now, awake, deepSleepName(*now.machine.find(*awake.begin())), *finding);
+            return *finding;
+        }
+    }
+    return needsResidency(now);
+}
+
+} // namespace turboscope

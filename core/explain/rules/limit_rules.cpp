@@ -1,0 +1,282 @@
+#include "base/quantities.h"
+#include "explain/rules/next_steps.h"
+#include "samples/sample_mean.h"
+
+namespace turboscope {
+namespace {
+
+/// Whatever the model, no CPU throttles for heat below this unless its throttle point was lowered.
+constexpr double alwaysCoolBelowC = 80;
+constexpr double nearLimitC = 5;
+
+bool hardwareSays(const Situation& now, Limit limit) {
+    return now.package != nullptr && now.package->limitedBy(limit);
+}
+
+/// Whether a log's banner has the flag. It was read once, before the intervals that are judged.
+bool bannerSays(const Situation& now, Limit limit) {
+    const auto& limits = now.settings.limitsAtStart;
+    return std::any_of(limits.begin(), limits.end(), [&](const auto& entry) {
+        return (entry.second & limitBit(limit)) != 0 && (now.package == nullptr || now.package->package == entry.first);
+    });
+}
+
+/// Whether the CPU's own flags were read, and this one is clear.
+bool hardwareDenies(const Situation& now, Limit limit) {
+    return now.package != nullptr && now.package->limits && !now.package->limitedBy(limit);
+}
+
+/// The busy package's limits; with nothing busy, the first package's. Null where the zones were not all read.
+const PackagePowerLimits* powerLimitsOf(const Situation& now) {
+    const auto& all = now.settings.powerLimits;
+    const auto found = std::find_if(all.begin(), all.end(), [&](const PackagePowerLimits& limits) {
+        return !now.loaded() || limits.package == std::max(now.machine.find(*now.busy.begin())->package, 0);
+    });
+    return found == all.end() ? nullptr : &*found;
+}
+
+std::string packageName(const Situation& now) {
+    return now.machine.packageCount() > 1 && now.package != nullptr ? fmt::format("Package {}", now.package->package)
+                                                                    : "The package";
+}
+
+/// A limit that the evidence shows to be binding, in words; empty if there is none.
+std::string provenPowerLimit(const Situation& now, double watts, const PackagePowerLimits& limits) {
+    for (const auto& [limitW, term] :
+         {std::pair(limits.longTermW, ""), {limits.unsureLongTermW, ""}, {limits.shortTermW, "short-term "}}) {
+        if (std::abs(watts / limitW - 1) < 0.04) {
+            return fmt::format("{} draws {:.0f} W, and its {}limit is {:.0f} W.", packageName(now), watts, term,
+                               limitW);
+        }
+    }
+    if (hardwareSays(now, Limit::Power) || hardwareSays(now, Limit::Current)) {
+        return fmt::format("The CPU reports that its {} limit holds the clock down.",
+                           hardwareSays(now, Limit::Power) ? "power" : "current");
+    }
+    return "";
+}
+
+/// The share of the time in which the power limit throttled the package, where that is worth naming.
+double throttledForPowerPct(const Situation& now) {
+    // Some models count throttling for heat in the same register.
+    return now.fallsShort() && now.package != nullptr && now.package->powerLimitedPct >= 10 && !isFound(heat(now))
+               ? now.package->powerLimitedPct
+               : missing;
+}
+
+std::string likelyPowerLimit(const Situation& now, double watts, const PackagePowerLimits& limits) {
+    if (bannerSays(now, Limit::Power)) {
+        return fmt::format("When turbostat started, the CPU reported that its power limit held the clock down.{}",
+                           watts < 0.9 * limits.longTermW
+                               ? fmt::format(" It draws {:.0f} W, under the {:.0f} W in the log, so the firmware may "
+                                             "have set a lower limit elsewhere.",
+                                             watts, limits.longTermW)
+                               : "");
+    }
+    if (watts > limits.longTermW && !known(limits.shortTermW) && known(now.allowedMhz)) {
+        return fmt::format("{} draws {:.0f} W, above its long-term limit of {:.0f} W, so the short-term limit "
+                           "likely holds it.",
+                           packageName(now), watts, limits.longTermW);
+    }
+    if (!known(watts) && limits.longTermW < 0.6 * limits.ratedW) {
+        return fmt::format("The power limit is {:g} W, far below the {:g} W that this CPU is rated for, so it likely "
+                           "holds the clock down. The watts were not checked, and heat can look the same.",
+                           limits.longTermW, limits.ratedW);
+    }
+    return "";
+}
+
+/// Ryzens give the OS no limit, so it is AMD's published figure: 95 °C on most desktop parts, and less on these.
+/// The first Threadrippers and the parts before Zen have far lower limits, which differ by model.
+double throttlePointC(const Machine& machine) {
+    if (machine.identity.vendor != Vendor::Amd) {
+        return knownOr(machine.criticalC - machine.throttleOffsetC, 100);
+    }
+    const auto named = [&](const char* part) { return contains(machine.identity.brand, part); };
+    if ((machine.identity.family > 0 && machine.identity.family < 0x17) || named("Threadripper 19") ||
+        named("Threadripper 29")) {
+        return missing;
+    }
+    if (named("X3D") && (named(" 5") || named(" 7")) && machine.identity.family == 0x19) {
+        return 89;
+    }
+    return named("5700X") || named("5800X") || named("5900X") || named("5950X") ? 90 : 95;
+}
+
+/// Of the package that is judged: a hot neighbour does not slow it.
+double ownTemperatureC(const Situation& now) {
+    if (now.machine.packageCount() < 2) {
+        return hottestC(*now.recent);
+    }
+    double celsius = now.package != nullptr ? now.package->temperatureC : missing;
+    for (const int id : now.busy) {
+        celsius = std::fmax(celsius, now.recent->find(id)->temperatureC);
+    }
+    return celsius;
+}
+
+std::string remedyForHeat(const Machine& machine, double celsius) {
+    if (machine.throttleOffsetC > 2 * nearLimitC || celsius < knownOr(machine.criticalC, 95) - 15) {
+        return "That is well below the CPU's rated limit, so its throttle point was likely lowered: look at the "
+               "firmware's thermal profile and its TCC offset.";
+    }
+    return machine.identity.vendor == Vendor::Amd
+               ? "Better cooling would raise the clock; under a full load, many Ryzens run at their limit by design."
+               : "Check the fan, the heat sink and its paste.";
+}
+
+std::optional<Finding> thriftyPlatformProfile(const Situation& now) {
+    const auto profile = now.settings.tunables.find("platform-profile");
+    if (profile == now.settings.tunables.end() ||
+        !contains(std::array{"low-power", "quiet", "cool"}, profile->second) || (now.loaded() && !now.fallsShort())) {
+        return std::nullopt;
+    }
+    return Finding{.cause = Cause::Platform,
+                   .evidence = fmt::format(
+                       "The platform profile is {}, in which the firmware likely lowers the limits on power and heat.",
+                       profile->second),
+                   .remedy = "Choose the performance profile.",
+                   .knob = "platform-profile",
+                   .value = "performance",
+                   .likely = true};
+}
+
+} // namespace
+
+Verdict powerLimit(const Situation& now) {
+    const double watts = now.package != nullptr ? now.package->watts : missing;
+    const PackagePowerLimits* all = powerLimitsOf(now);
+    const PackagePowerLimits limits = all != nullptr ? *all : PackagePowerLimits{.longTermW = now.settings.powerLimitW};
+    if (known(watts + limits.longTermW) && now.getsAllThatIsAllowed()) {
+        return RuledOut("{} draws {:.0f} W with a limit of {:.0f} W, and the clock is as high as is allowed.",
+                        packageName(now), watts, limits.longTermW);
+    }
+    const double lowestW = std::fmin(limits.longTermW, std::fmin(limits.shortTermW, limits.unsureLongTermW));
+    // A turbostat log has only the limits in the MSRs, and a laptop's firmware may have set lower ones elsewhere.
+    if (now.fullySampled && all != nullptr && !now.machine.logged() && known(limits.longTermW) &&
+        watts < 0.9 * lowestW && hardwareDenies(now, Limit::Power) && hardwareDenies(now, Limit::Current)) {
+        return RuledOut("{} draws {:.0f} W, well under its lowest limit of {:.0f} W.", packageName(now), watts,
+                        lowestW);
+    }
+    std::string proven = now.fallsShort() ? provenPowerLimit(now, watts, limits) : "";
+    double costMhz = now.shortfallMhz();
+    if (const double pct = throttledForPowerPct(now); proven.empty() && known(pct)) {
+        proven = fmt::format("The power limit throttled the package {:.0f}% of the time{}.", pct,
+                             known(watts) ? fmt::format(", at {:.0f} W", watts) : "");
+        costMhz = std::fmin(costMhz, now.allowedMhz * pct / 100); // As if the clock stopped for all of that time.
+    }
+    const std::string likely = now.fallsShort() || !now.loaded() ? likelyPowerLimit(now, watts, limits) : "";
+    if (!proven.empty() || !likely.empty()) {
+        return Finding{
+            .cause = Cause::PowerLimit,
+            .evidence = proven.empty() ? likely : proven,
+            .remedy = now.settings.powerLimitLocked
+                          ? "The firmware has locked the limit. Load fewer cores, or raise it in the firmware's setup."
+                          : "Load fewer cores, or raise the limit if the cooling allows; the firmware or a daemon such "
+                            "as thermald sets it.",
+            .costMhz = costMhz,
+            .likely = proven.empty()};
+    }
+    if (now.machine.identity.vendor == Vendor::Amd && known(watts)) {
+        return NotChecked(fmt::format("Compare the package's {:.0f} W with the limit (PPT) in the firmware's setup: "
+                                      "an AMD CPU does not report it.",
+                                      watts));
+    }
+    // The reader gives the registers, but no energy.
+    const bool wattsAreLocked = now.machine.origin == Origin::Native && !now.machine.privileged && !known(watts);
+    return needsRegisters(now, wattsAreLocked ? "Unlock, or use sudo, to read the package's watts."
+                                              : "Compare the package's watts with the limits in the firmware's setup.");
+}
+
+Verdict heat(const Situation& now) {
+    if (bannerSays(now, Limit::Thermal) && (now.fallsShort() || !now.loaded())) {
+        return Finding{.cause = Cause::Thermal,
+                       .evidence = "When turbostat started, the CPU reported thermal throttling.",
+                       .remedy = remedyForHeat(now.machine, missing),
+                       .costMhz = now.shortfallMhz(),
+                       .likely = true};
+    }
+    if (!now.loaded()) {
+        return needsLoad(now);
+    }
+    const Machine& machine = now.machine;
+    const bool amd = machine.identity.vendor == Vendor::Amd;
+    const double celsius = ownTemperatureC(now);
+    const double limitC = throttlePointC(machine);
+    const bool throttled = hardwareSays(now, Limit::Thermal) || meanOver(*now.recent, now.busy).throttled;
+    const bool cool =
+        known(celsius + limitC) &&
+        hottestC(*now.recent) < (known(machine.criticalC) && !amd ? limitC - nearLimitC : alwaysCoolBelowC);
+    // An Intel CPU's throttle point can be lowered at will, so being cool proves nothing there by itself.
+    if (now.fullySampled && cool && !throttled &&
+        (amd || hardwareDenies(now, Limit::Thermal) || now.getsAllThatIsAllowed())) {
+        return RuledOut("The CPU is at {:.0f} °C, and {}.", celsius,
+                        amd                                   ? fmt::format("its limit is about {:.0f} °C", limitC)
+                        : hardwareDenies(now, Limit::Thermal) ? "reports no thermal throttling"
+                                                              : "its clock is as high as is allowed");
+    }
+    const bool hot = celsius >= limitC - (amd ? 1 : nearLimitC);
+    if (now.fallsShort() && (throttled || hot)) {
+        return Finding{
+            .cause = Cause::Thermal,
+            .evidence =
+                throttled
+                    ? fmt::format("The CPU reports thermal throttling{}.",
+                                  known(celsius) ? fmt::format(", at {:.0f} °C", celsius) : "")
+                    : fmt::format(
+                          "The CPU is at {:.0f} °C and its limit is {}{:.0f} °C, so heat likely holds the clock down.",
+                          celsius, known(machine.criticalC) ? "" : "about ", limitC),
+            .remedy = remedyForHeat(machine, celsius),
+            .costMhz = now.shortfallMhz(),
+            .likely = !throttled};
+    }
+    if (amd && !known(celsius) && !machine.virtualMachine && !machine.logged()) {
+        return NotChecked(machine.platform == Platform::FreeBsd ? "Load the sensor's module: sudo kldload amdtemp."
+                                                                : "Load the sensor's module: sudo modprobe k10temp.");
+    }
+    const char* coolIt = "Run the fans at full speed, and see whether the clock rises.";
+    return amd && known(celsius) ? NotChecked(coolIt) : needsRegisters(now, coolIt);
+}
+
+Verdict platformClamp(const Situation& now) {
+    if (now.getsAllThatIsAllowed()) {
+        return RuledOut("The clock is as high as the settings and the turbo ladder allow.");
+    }
+    const Verdict thermal = heat(now);
+    const Verdict power = powerLimit(now);
+    if (now.fallsShort() && !isFound(thermal) && !isFound(power) && !isFound(slowGovernor(now))) {
+        const Cpu& cpu = *now.machine.find(*now.busy.begin());
+        const bool prochot = hardwareSays(now, Limit::Prochot) || bannerSays(now, Limit::Prochot);
+        const bool atFloor = now.clockMhz < 1.1 * cpu.minMhz && now.clockMhz < 0.8 * cpu.baseMhz &&
+                             !now.machine.virtualMachine && !now.partlyBusy &&
+                             !(now.machine.pasted && isFound(frequencyCap(now)));
+        const bool alone =
+            std::holds_alternative<RuledOut>(thermal) && (prochot || std::holds_alternative<RuledOut>(power));
+        if ((atFloor || prochot) && !(ownTemperatureC(now) > 85)) {
+            return Finding{.cause = Cause::Platform,
+                           .evidence = fmt::format("The clock stays at {}{}, and no setting that was read asks for "
+                                                   "that: the firmware or the board {}holds it there.",
+                                                   formatClock(now.clockMhz), prochot ? " with PROCHOT asserted" : "",
+                                                   alone ? "" : "likely "),
+                           .remedy = "Check the power supply or charger, the battery and the firmware's power profile.",
+                           .costMhz = now.shortfallMhz(),
+                           .likely = !alone};
+        }
+    }
+    if (!now.loaded() && bannerSays(now, Limit::Prochot) && !isFound(thermal)) {
+        return Finding{.cause = Cause::Platform,
+                       .evidence =
+                           "When turbostat started, PROCHOT was asserted: the board likely holds the clock down.",
+                       .remedy = "Check the power supply or charger, the battery and the cooling.",
+                       .likely = true};
+    }
+    if (auto finding = thriftyPlatformProfile(now)) {
+        return *finding;
+    }
+    return now.fullySampled
+               ? needsRegisters(
+                     now, "Remove the other causes, then try another charger or the firmware's performance profile.")
+               : needsLoad(now);
+}
+
+} // namespace turboscope

@@ -1,0 +1,120 @@
+#include "explain/rules/next_steps.h"
+
+namespace turboscope {
+namespace {
+
+constexpr const char* askTheHost = "Run Turboscope on the host: a virtual machine cannot see this.";
+// Each ends with its command, so that no full stop is copied with it.
+constexpr const char* logCommand = "sudo turbostat -n 1";
+constexpr const char* linuxSettingsCommand = "grep -rs . /sys/devices/system/cpu/{online,intel_pstate,cpufreq}";
+constexpr const char* freeBsdSettingsCommand = "sysctl -i hw.ncpu dev.cpu dev.cpufreq dev.hwpstate_intel machdep.idle";
+
+NotChecked askForLog() {
+    return NotChecked(fmt::format("While the machine is busy, run this and paste all of its output: {}", logCommand));
+}
+
+bool isPrivileged(const Machine& machine) {
+    return machine.privileged || machine.sourceUsable("perf") || machine.sourceUsable("msr") ||
+           machine.sourceUsable("energy");
+}
+
+/// The step that would open the registers; empty where they are read, or where there are none to read.
+std::string stepToRegisters(const Machine& machine) {
+    if (machine.identity.vendor == Vendor::Other || machine.sourceUsable("msr")) {
+        return "";
+    }
+    const bool freeBsd = machine.platform == Platform::FreeBsd;
+    if (!isPrivileged(machine)) {
+        return freeBsd ? "Run kldload cpuctl as root, then unlock or use sudo." : "Unlock, or use sudo.";
+    }
+    const CoreKind& kind = machine.kinds.front();
+    if (!kind.ladder.empty() && !kind.ladderMeasured) {
+        return ""; // The ladder is in a register.
+    }
+    return freeBsd ? "Load the cpuctl module: sudo kldload cpuctl." : "Load the msr module: sudo modprobe msr.";
+}
+
+Strings whatRegistersShow(const Machine& machine) {
+    const bool intel = machine.identity.vendor == Vendor::Intel;
+    // RAPL came with Sandy Bridge, which also brought the 100 MHz bus, and with Zen.
+    const bool hasRapl = intel ? machine.busMhz == 100 : machine.identity.family >= 0x17;
+    Strings shown{intel && machine.turbo != TurboSupport::Absent ? "the turbo ladder" : "",
+                  intel ? "the CPU's own throttling flags" : "whether the firmware has disabled boost",
+                  hasRapl && !machine.sourceUsable("energy") ? "the watts" : "",
+                  machine.platform == Platform::Linux && !isPrivileged(machine) ? "latency requests" : ""};
+    std::erase(shown, "");
+    return shown;
+}
+
+} // namespace
+
+std::string askForLogAndSettings() {
+    return fmt::format("Load every core fully, and paste all the output of: {}; {}", logCommand, linuxSettingsCommand);
+}
+
+NotChecked needsLoad(const Situation& now) {
+    if (now.machine.pasted && now.machine.platform == Platform::Linux) {
+        return askForLog();
+    }
+    if (now.recent == nullptr) {
+        return NotChecked(
+            fmt::format("Run turboscope-cli explain on that machine while it is busy{}.",
+                        now.machine.platform == Platform::FreeBsd ? "" : ", or open a turbostat log of it"));
+    }
+    if (now.machine.logged()) {
+        return askForLog();
+    }
+    return NotChecked(now.loaded() ? "Sample every CPU: leave out --passive and --untouched."
+                                   : "Run a load, such as turboscope-cli load integer --cpus 0.");
+}
+
+NotChecked needsSetting(const Situation& now, std::string_view listing) {
+    if (now.machine.virtualMachine) {
+        return NotChecked(askTheHost);
+    }
+    if (now.machine.pasted || now.machine.logged()) {
+        return NotChecked(fmt::format("Run this and paste its output: {}", now.machine.platform == Platform::Linux
+                                                                               ? linuxSettingsCommand
+                                                                               : freeBsdSettingsCommand));
+    }
+    if (now.machine.origin == Origin::Capture) {
+        return NotChecked(fmt::format(
+            "Add {} to the capture, if the machine has it; turboscope-cli capture writes all that is needed.",
+            listing));
+    }
+    return NotChecked(now.machine.frequencyDriver.empty() && now.machine.platform == Platform::Linux
+                          ? "Load a frequency driver, such as acpi-cpufreq; the firmware may have to allow it."
+                          : fmt::format("Look at {}, which could not be read.", listing));
+}
+
+NotChecked needsRegisters(const Situation& now, const std::string& otherwise) {
+    if (now.machine.virtualMachine) {
+        return NotChecked(askTheHost);
+    }
+    if (!now.loaded()) {
+        return needsLoad(now);
+    }
+    if (now.machine.logged() && !known(now.machine.busMhz) && now.machine.identity.vendor != Vendor::Amd) {
+        return askForLog(); // Its banner is missing.
+    }
+    if (now.machine.logged()) {
+        return NotChecked("Run sudo turboscope-cli explain on that machine while it is busy.");
+    }
+    const std::string step = stepToRegisters(now.machine);
+    return NotChecked(step.empty() ? otherwise : step);
+}
+
+std::string describeUnseen(const Situation& now) {
+    const Machine& machine = now.machine;
+    if (machine.origin != Origin::Native || machine.virtualMachine || stepToRegisters(machine).empty()) {
+        return "";
+    }
+    Strings shown = whatRegistersShow(machine);
+    const std::string last = shown.back();
+    shown.pop_back();
+    return fmt::format("With {}, {}{} would show too. {}",
+                       !isPrivileged(machine) ? "privilege" : "access to the CPU's registers",
+                       shown.empty() ? "" : join(shown, ", ") + " and ", last, stepToRegisters(machine));
+}
+
+} // namespace turboscope

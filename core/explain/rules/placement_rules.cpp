@@ -1,0 +1,195 @@
+#include "base/quantities.h"
+#include "explain/rules/next_steps.h"
+#include "explain/waker_naming.h"
+#include "samples/sample_mean.h"
+
+namespace turboscope {
+namespace {
+
+constexpr const char* rankTheCores = "Rank the cores: turboscope-cli experiment best-core.";
+
+std::string describeWorkingCores(const Situation& now) {
+    if (now.summary) {
+        return "every core busy";
+    }
+    const int partlyBusy = now.workingCores - now.busyCores;
+    return fmt::format("{} busy{}", countOf(now.busyCores, "core"),
+                       partlyBusy > 0 ? fmt::format(" and {} partly busy", partlyBusy) : "");
+}
+
+/// The highest value that one of these CPUs has.
+double highestOn(const Situation& now, const CpuSet& cpus, double Cpu::*field) {
+    double highest = missing;
+    for (const int id : cpus) {
+        highest = std::fmax(highest, now.machine.find(id)->*field);
+    }
+    return highest;
+}
+
+/// Whether every busy CPU is known to go up to `mhz`.
+bool allGoUpTo(const Situation& now, double mhz) {
+    return std::all_of(now.busy.begin(), now.busy.end(), [&](int id) { return now.machine.find(id)->maxMhz >= mhz; });
+}
+
+/// Whether every online CPU of the fastest kind was seen to be nearly idle.
+bool fastestKindIdles(const Situation& now) {
+    bool seen = false;
+    for (const Cpu& cpu : now.machine.cpus) {
+        if (cpu.kind == 0 && cpu.online) {
+            const CpuSample* sample = now.recent->find(cpu.id);
+            if (sample == nullptr || !(sample->busyPct < 20)) {
+                return false;
+            }
+            seen = true;
+        }
+    }
+    return seen;
+}
+
+} // namespace
+
+Verdict tooManyActiveCores(const Situation& now) {
+    const CoreKind& kind = now.coreKind();
+    const double firstStepMhz = kind.ladder.empty() ? missing : std::fmin(kind.ladder.front().mhz, now.top.mhz);
+    if (now.fullySampled && now.workingCores == 1) {
+        return RuledOut("Only one core is working{}.",
+                        now.activeCores > 1 ? "; the other active ones are idle but awake" : "");
+    }
+    if (now.fullySampled && (now.ceilingMhz >= firstStepMhz || now.reaches(now.top.mhz))) {
+        return RuledOut("With {}, {}.", describeWorkingCores(now),
+                        now.reaches(now.top.mhz) ? "the clock still reaches the top"
+                                                 : "the ladder still allows its highest step");
+    }
+    if (now.partlyBusy) {
+        return needsLoad(now);
+    }
+    if (now.loaded() && now.turboIsOff()) {
+        return NotChecked("Turn turbo on first: without it, the number of active cores costs nothing.");
+    }
+    Finding finding{.cause = Cause::ActiveCores,
+                    .remedy = "That is by design: the higher steps need fewer busy cores.",
+                    .preset = "turbo-ladder"};
+    if (now.ceilingMhz < firstStepMhz && !now.reaches(firstStepMhz)) {
+        const bool inTurns = now.workingCores > now.busyCores && now.clockMhz > 1.02 * now.ceilingMhz;
+        finding.evidence = fmt::format("With {}, the {} ladder allows {}{}.", describeWorkingCores(now),
+                                       kind.ladderMeasured ? "measured" : "turbo", formatClock(now.ceilingMhz),
+                                       inTurns ? " while all of them work at once, and more while some rest" : "");
+        finding.costMhz = firstStepMhz - std::max(now.ceilingMhz, now.clockMhz);
+        nameWakersOfLightWork(now, finding);
+        return finding;
+    }
+    // No ladder goes below the base clock, and none takes much for a second core.
+    const double lowestLikelyMhz = now.top.mhz * (now.workingCores == 2 ? 0.9 : 0.7);
+    if (kind.ladder.empty() && now.workingCores > 1 && now.allowedMhz > now.top.mhz - 1 && !now.reaches(now.top.mhz) &&
+        now.clockMhz > 1.01 * kind.baseMhz && now.clockMhz > lowestLikelyMhz && !now.machine.virtualMachine) {
+        finding.evidence =
+            fmt::format("With {}, a lower turbo step is likely: on most CPUs the top clock falls as more "
+                        "cores work. This CPU's ladder is not known.",
+                        describeWorkingCores(now));
+        finding.remedy = "Measure the ladder to be sure.";
+        finding.likely = true;
+        nameWakersOfLightWork(now, finding);
+        return finding;
+    }
+    return now.fullySampled ? NotChecked("Measure the ladder: turboscope-cli experiment turbo-ladder.")
+                            : needsLoad(now);
+}
+
+Verdict slowerKind(const Situation& now) {
+    const Machine& machine = now.machine;
+    const CoreKind& fastest = machine.kinds.front();
+    if (now.loaded() && now.kind != 0) {
+        const bool free = fastestKindIdles(now);
+        return Finding{
+            .cause = Cause::ECore,
+            .evidence = fmt::format("The work runs on {} cores ({}), {}.", now.coreKind().name, describeCpus(now.busy),
+                                    free ? fmt::format("while the faster {} cores idle", fastest.name)
+                                         : fmt::format("which are slower than the {} cores", fastest.name)),
+            .remedy = fmt::format("Pin it to the {} cores{}.", fastest.name, free ? "" : ", if they have room for it"),
+            .costMhz = fastest.turboMhz - now.top.mhz,
+            .preset = "best-core"};
+    }
+    if (!now.fullySampled) {
+        return needsLoad(now);
+    }
+    // A turbostat log may not tell the kinds apart, and then gives every CPU the P-cores' top.
+    const bool kindsAreKnown = !machine.logged() || machine.kinds.size() > 1;
+    if (now.reaches(now.ceilingMhz) || (kindsAreKnown && allGoUpTo(now, 0.85 * fastest.maxMhz))) {
+        return RuledOut("The work runs on the fastest kind of core.");
+    }
+    return machine.virtualMachine ? needsRegisters(now, rankTheCores) : NotChecked(rankTheCores);
+}
+
+Verdict unfavouredCore(const Situation& now) {
+    if (now.getsAllThatIsAllowed()) {
+        return RuledOut("This core reaches all that the settings and the turbo ladder allow it.");
+    }
+    Finding finding{
+        .cause = Cause::SlowerCore, .remedy = "Rank the cores, and pin the work to the best.", .preset = "best-core"};
+    const double ownTopMhz = highestOn(now, now.busy, &Cpu::maxMhz);
+    if (now.fallsShort() && ownTopMhz < now.allowedMhz - 1 && ownTopMhz < now.coreKind().maxMhz - 1 &&
+        ownTopMhz >= now.coreKind().baseMhz + 2 && now.reaches(ownTopMhz)) {
+        finding.evidence = fmt::format("Only the favoured cores reach the top; {} can reach {}.",
+                                       describeCpus(now.busy), formatClock(ownTopMhz));
+        finding.costMhz = now.allowedMhz - ownTopMhz;
+        return finding;
+    }
+    // AMD's cores differ by a few percent, so their ranking accounts for no larger gap.
+    const double bestRank = highestOn(now, now.idleNeighbours, &Cpu::preference);
+    if (highestOn(now, now.busy, &Cpu::preference) < bestRank && !now.reaches(now.allowedMhz) &&
+        now.clockMhz > 0.92 * now.top.mhz) {
+        CpuSet best = now.idleNeighbours;
+        std::erase_if(best, [&](int id) { return now.machine.find(id)->preference != bestRank; });
+        finding.evidence = fmt::format("The firmware ranks {} above {}, so the work would likely run faster there.",
+                                       describeCpus(best), describeCpus(now.busy));
+        finding.likely = true;
+        return finding;
+    }
+    // Only intel_pstate lists each core's own top.
+    if (now.fullySampled && !now.machine.logged() && now.machine.frequencyDriver.starts_with("intel") &&
+        allGoUpTo(now, now.coreKind().turboMhz - 1)) {
+        return RuledOut("The driver lists the top clock for {}.", describeCpus(now.busy));
+    }
+    return now.fullySampled ? NotChecked(rankTheCores) : needsLoad(now);
+}
+
+Verdict busySibling(const Situation& now) {
+    const bool shared = static_cast<int>(now.busy.size()) > now.busyCores;
+    if (shared && !now.idleNeighbours.empty()) {
+        return Finding{
+            .cause = Cause::SmtSibling,
+            .evidence =
+                "Busy threads share a core while other cores idle: each gets the clock, but only a part of the core.",
+            .remedy = "Give each thread a core of its own.",
+            .preset = "affinity"};
+    }
+    if (!now.fullySampled) {
+        return needsLoad(now);
+    }
+    return shared ? RuledOut("Threads share cores only because no core is free.")
+                  : RuledOut("Each busy thread has a core of its own.");
+}
+
+Verdict hypervisor(const Situation& now) {
+    if (!now.machine.virtualMachine) {
+        return now.machine.bareMetal ? Verdict(RuledOut("This is no virtual machine."))
+               : now.machine.pasted && now.machine.platform == Platform::Linux
+                   ? NotChecked("Run this and paste its output: lscpu")
+                   : NotChecked("Run systemd-detect-virt there, or on FreeBSD sysctl kern.vm_guest.");
+    }
+    if (now.fullySampled && now.reaches(now.top.mhz)) {
+        return RuledOut("This is a virtual machine, but the host grants the top clock.");
+    }
+    if (!now.loaded() || now.reaches(now.top.mhz)) {
+        return needsLoad(now);
+    }
+    const double stolenPct = meanOver(*now.recent, now.busy).stolenPct;
+    return Finding{.cause = Cause::Hypervisor,
+                   .evidence =
+                       fmt::format("This is a virtual machine, so the host and its other guests decide the clock{}.",
+                                   stolenPct >= 1 ? fmt::format(", and take {:.0f}% of the time", stolenPct) : ""),
+                   .remedy = "Measure the ladder to see what the host grants.",
+                   .preset = "turbo-ladder"};
+}
+
+} // namespace turboscope

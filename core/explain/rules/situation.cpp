@@ -1,0 +1,173 @@
+#include "explain/rules/situation.h"
+
+#include "samples/active_cores.h"
+#include "samples/sample_mean.h"
+
+#include <map>
+
+namespace turboscope {
+namespace {
+
+Top topOf(const Machine& machine, std::size_t index, double ratedMhz) {
+    const CoreKind& kind = machine.kinds[index];
+    if (index == 0 && known(ratedMhz)) {
+        return {ratedMhz, "the rated clock that you gave"};
+    }
+    if (known(kind.turboMhz)) {
+        return {kind.turboMhz, kind.maxOrigin, kind.topIsEstimate()};
+    }
+    return machine.turbo == TurboSupport::Absent ? Top{kind.baseMhz, kind.baseOrigin} : Top();
+}
+
+} // namespace
+
+double nominalMhz(const Machine& machine, const CoreKind& kind) {
+    return knownOr(kind.baseMhz, machine.logged() ? machine.identity.tscMhz : missing);
+}
+
+bool isSlowUnderLightLoad(const Machine& machine, const CoreKind& kind, const CpuSample& cpu) {
+    return machine.logged() && cpu.busyPct >= 30 && cpu.busyMhz < 0.5 * nominalMhz(machine, kind);
+}
+
+Situation::Situation(const Machine& of, const Settings& with, const Sample* during, double ratedMhz, bool ofSummary)
+    : machine(of), settings(with), recent(during), summary(ofSummary), boostOff_(cpusWithBoostOff(with)) {
+    findBusyCpus();
+    top = topOf(machine, kind, ratedMhz);
+    if (!loaded()) {
+        idleNeighbours = machine.online();
+        return;
+    }
+    countCores();
+    clockMhz = meanOver(*recent, busy).busyMhz;
+    ceilingMhz = std::fmin(coreKind().ladder.empty() ? missing : coreKind().ceilingMhz(workingCores), top.mhz);
+    allowedMhz = allowedBySettings();
+    for (const PackageSample& each : recent->packages) {
+        package = each.package == std::max(machine.find(*busy.begin())->package, 0) ? &each : package;
+    }
+}
+
+bool Situation::countsAsBusy(const Cpu& cpu, const CpuSample& sample) const {
+    return partlyBusy ? isSlowUnderLightLoad(machine, machine.kinds[cpu.kind], sample)
+                      : sample.busyPct >= busyFromPct && known(sample.busyMhz);
+}
+
+void Situation::findBusyCpus() {
+    partlyBusy = recent != nullptr && std::none_of(recent->cpus.begin(), recent->cpus.end(), [&](const CpuSample& cpu) {
+                     return cpu.busyPct >= (summary ? everyCoreBusyFromPct : busyFromPct);
+                 });
+    std::map<std::pair<std::size_t, int>, CpuSet> groups;
+    const bool packagesUnknown = machine.packageCount() == 0;
+    bool allKnown = machine.allCpusListed && machine.coreCount() > 0;
+    for (const Cpu& cpu : machine.cpus) {
+        const CpuSample* sample = recent != nullptr ? recent->find(cpu.id) : nullptr;
+        if (sample != nullptr && countsAsBusy(cpu, *sample)) {
+            CpuSet& group = groups[{cpu.kind, cpu.package}];
+            group.insert(group.end(), cpu.id);
+            judged.insert(judged.end(), cpu.id);
+        } else if (cpu.online && !(sample != nullptr && sample->busyPct < busyFromPct)) {
+            allKnown = false;
+        }
+        // Cores of unknown package cannot be counted against a package's ladder.
+        allKnown = allKnown && (!cpu.online || (cpu.package < 0) == packagesUnknown);
+    }
+    const auto clockOf = [&](const CpuSet& cpus) { return meanOver(*recent, cpus).busyMhz; };
+    const auto deservesMoreAttention = [&](const CpuSet& cpus) {
+        const double ratio = busy.empty() ? 0 : clockOf(cpus) / clockOf(busy);
+        return ratio < 0.98 || (ratio < 1.02 && cpus.size() > busy.size());
+    };
+    for (const auto& [group, cpus] : groups) {
+        if (group.first == groups.begin()->first.first && deservesMoreAttention(cpus)) {
+            kind = group.first;
+            busy = cpus;
+        }
+    }
+    partlyBusy = partlyBusy && loaded();
+    fullySampled = allKnown && loaded() && !partlyBusy;
+    judged = fullySampled ? judged : machine.online();
+}
+
+void Situation::countCores() {
+    const std::vector<CpuSet> cores = coresOnLadderOf(machine, *machine.find(*busy.begin()));
+    for (const CpuSet& threads : cores) {
+        if (coreActivity(machine, *recent, threads) == CoreActivity::Working) {
+            ++workingCores;
+        } else {
+            idleNeighbours.insert(threads.begin(), threads.end());
+        }
+    }
+    busyCores = coresOf(busy);
+    workingCores = std::max(workingCores, busyCores);
+    if (summary) {
+        workingCores = coreKind().ladder.empty() ? maxCpus : coreKind().ladder.back().activeCores;
+    }
+    activeCores = countActiveCores(machine, *recent, cores);
+}
+
+/// The mean of what the settings allow the busy CPUs, since their clock is a mean too.
+double Situation::allowedBySettings() const {
+    std::map<int, double> capsMhz;
+    for (const PolicySettings& policy : settings.policies) {
+        for (const int cpu : policy.cpus) {
+            double& mhz = capsMhz.try_emplace(cpu, missing).first->second;
+            mhz = std::fmin(mhz, capMhz(policy));
+        }
+    }
+    const double sharedMhz = std::fmin(ceilingMhz, std::fmin(percentCapMhz(), requestedCapMhz()));
+    Mean allowed;
+    for (const int cpu : busy) {
+        const double ownMhz = std::fmin(capsMhz.contains(cpu) ? capsMhz.at(cpu) : missing,
+                                        turboIsOffOn(cpu) ? coreKind().baseMhz : missing);
+        if (!known(std::fmin(sharedMhz, ownMhz))) {
+            return missing;
+        }
+        allowed.add(std::fmin(sharedMhz, ownMhz));
+    }
+    return allowed.value();
+}
+
+bool Situation::reaches(double mhz) const {
+    // Under half a step, so that a missing step always shows; a measured ladder is itself less sure.
+    return clockMhz >=
+           mhz - (coreKind().ladderMeasured ? 0.02 * mhz : std::max(0.45 * knownOr(machine.busMhz, 100), 0.01 * mhz));
+}
+
+bool Situation::nearEstimatedTop() const {
+    return top.estimate && clockMhz >= 0.95 * top.mhz;
+}
+
+bool Situation::turboIsOffOn(int cpu) const {
+    return settings.turbo == TurboState::FirmwareOff || boostOff_.contains(cpu) ||
+           (settings.turbo == TurboState::Off && boostOff_.empty());
+}
+
+bool Situation::turboIsOff() const {
+    const CpuSet& cpus = loaded() ? busy : judged;
+    return cpus.empty() ? turboIsOffOn(-1)
+                        : std::all_of(cpus.begin(), cpus.end(), [&](int cpu) { return turboIsOffOn(cpu); });
+}
+
+double Situation::capMhz(const PolicySettings& policy) const {
+    const double mhz = std::fmin(policy.maxMhz, policy.firmwareCapMhz);
+    // On FreeBSD one level is both the switch and the cap.
+    const bool justTurboOff = settings.turbo == TurboState::Off && policy.uncappedMhz - mhz < 1.5;
+    return mhz < policy.uncappedMhz - 0.5 && !justTurboOff ? mhz : missing;
+}
+
+double Situation::requestedCapMhz() const {
+    if (!loaded() || settings.powerd == Powerd::Absent || settings.policies.empty()) {
+        return missing;
+    }
+    const double requestedMhz = meanOver(*recent, busy).requestedMhz;
+    return requestedMhz < settings.policies.front().uncappedMhz - 0.5 ? requestedMhz : missing;
+}
+
+int Situation::coresOf(const CpuSet& cpus) const {
+    CpuSet cores;
+    for (const int id : cpus) {
+        const Cpu* cpu = machine.find(id);
+        cores.insert(cpu != nullptr && cpu->firstSibling >= 0 ? cpu->firstSibling : id);
+    }
+    return static_cast<int>(cores.size());
+}
+
+} // namespace turboscope

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "explain/explain.h"
+
+namespace turboscope {
+
+inline constexpr double busyFromPct = 60;
+inline constexpr double everyCoreBusyFromPct = 90; ///< Of the whole machine.
+
+/// The base clock; in a log that lacks it, the rate of the time-stamp counter, which is near it on most CPUs.
+double nominalMhz(const Machine& machine, const CoreKind& kind);
+/// Whether a logged CPU is too idle to count as busy, yet so slow that it is likely why the log was posted.
+bool isSlowUnderLightLoad(const Machine& machine, const CoreKind& kind, const CpuSample& cpu);
+
+/// What the rules look at, worked out once.
+struct Situation {
+    Situation(const Machine& of, const Settings& with, const Sample* during, double ratedMhz = missing,
+              bool ofSummary = false);
+
+    const Machine& machine;
+    const Settings& settings;
+    const Sample* recent;
+    /// The CPUs only stand in for the whole machine's mean, so their count means nothing.
+    bool summary;
+    /// No CPU is busy, and those that crawl while partly busy are judged instead.
+    bool partlyBusy = false;
+
+    /// The busy CPUs of the fastest kind at work, in the package where they are slowest, or else most.
+    CpuSet busy;
+    /// The idle CPUs on the other cores of that kind and package. With nothing busy, all CPUs.
+    CpuSet idleNeighbours;
+    /// The CPUs on which a setting must be harmless for it to be ruled out: all that are busy, or may be.
+    CpuSet judged;
+    /// Some core is busy, every CPU's load and core are known, and so is the clock of each busy one.
+    bool fullySampled = false;
+    std::size_t kind = 0;
+    int busyCores = 0;
+    int workingCores = 0; ///< The busy cores, and those too idle to be judged yet awake often enough to cost a step.
+    int activeCores = 0;  ///< The working cores, and idle ones that are kept awake.
+    double clockMhz = missing;
+    Top top;                     ///< Of that kind.
+    double ceilingMhz = missing; ///< For so many working cores.
+    double allowedMhz = missing; ///< The ceiling, or less where turbo is off or the busy CPUs are capped.
+    const PackageSample* package = nullptr;
+
+    [[nodiscard]] const CoreKind& coreKind() const { return machine.kinds[kind]; }
+    [[nodiscard]] bool loaded() const { return !busy.empty(); }
+    /// Within measuring error of `mhz`, or above it.
+    [[nodiscard]] bool reaches(double mhz) const;
+    /// The clock is as close to an estimated top as the estimate is good.
+    [[nodiscard]] bool nearEstimatedTop() const;
+    /// Whether a gap is left that neither the working cores nor a setting accounts for. True where that is unknown.
+    [[nodiscard]] bool fallsShort() const { return loaded() && !reaches(allowedMhz) && !nearEstimatedTop(); }
+    /// Whether it is proven that there is no such gap.
+    [[nodiscard]] bool getsAllThatIsAllowed() const { return fullySampled && reaches(allowedMhz); }
+    /// The gap, where it is known.
+    [[nodiscard]] double shortfallMhz() const { return allowedMhz - clockMhz; }
+
+    [[nodiscard]] bool turboIsOffOn(int cpu) const;
+    /// On all the busy CPUs; with none busy, on all CPUs.
+    [[nodiscard]] bool turboIsOff() const;
+    /// The policy's cap, by the OS or the firmware; `missing` if it has none.
+    [[nodiscard]] double capMhz(const PolicySettings& policy) const;
+    [[nodiscard]] double percentCapMhz() const { return capByPerfPctMhz(machine, settings, coreKind()); }
+    /// The level that FreeBSD's powerd asks for on the busy CPUs, if it is below the top level.
+    [[nodiscard]] double requestedCapMhz() const;
+    [[nodiscard]] int coresOf(const CpuSet& cpus) const;
+
+private:
+    void findBusyCpus();
+    [[nodiscard]] bool countsAsBusy(const Cpu& cpu, const CpuSample& sample) const;
+    void countCores();
+    [[nodiscard]] double allowedBySettings() const;
+
+    CpuSet boostOff_;
+};
+
+} // namespace turboscope

@@ -1,0 +1,156 @@
+#include "export/metrics.h"
+
+#include "explain/explain.h"
+#include "samples/format/sample_formats.h"
+
+#include <fmt/format.h>
+
+namespace turboscope {
+namespace {
+
+constexpr double hertzPerMhz = 1e6;
+
+std::string flagLabel(std::string_view name, bool value) {
+    return metricLabel(name, value ? "true" : "false");
+}
+
+/// Prometheus takes an empty value for no label.
+std::string numberLabel(std::string_view name, int number) {
+    return metricLabel(name, number < 0 ? "" : std::to_string(number));
+}
+
+void addReachedStates(MetricFamily& family, const std::string& owner, std::string_view prefix,
+                      std::span<const int> depths, std::span<const float> pct, double seconds) {
+    for (std::size_t i = 0; i < depths.size(); ++i) {
+        if (known(pct[i])) {
+            family.add(fmt::format(R"({},state="{}{}")", owner, prefix, depths[i]), seconds * pct[i] / 100);
+        }
+    }
+}
+
+} // namespace
+
+void Metrics::apply(const Update& update) {
+    if (const auto* machine = std::get_if<MachinePtr>(&update)) {
+        machine_ = *machine;
+        describeMachine();
+    } else if (const auto* settings = std::get_if<SettingsPtr>(&update)) {
+        settings_ = *settings;
+    } else if (const auto* sample = std::get_if<SamplePtr>(&update)) {
+        addSample(**sample);
+    }
+}
+
+void Metrics::describeMachine() {
+    const Machine& machine = *machine_;
+    info_.clear();
+    info_.add(join({metricLabel("model", machine.identity.brand), metricLabel("driver", machine.frequencyDriver),
+                    metricLabel("idle_basis", idleBasisNames.of(machine.idleBasis)),
+                    metricLabel("version", TURBOSCOPE_VERSION), flagLabel("privileged", machine.privileged),
+                    flagLabel("simulated", machine.simulated())},
+                   ","),
+              1);
+    cpuInfo_.clear();
+    for (const Cpu& cpu : machine.cpus) {
+        if (cpu.online) {
+            cpuInfo_.add(join({numberLabel("cpu", cpu.id), numberLabel("package", cpu.package),
+                               numberLabel("core", cpu.core), metricLabel("kind", machine.kindOf(cpu.id).name)},
+                              ","),
+                         1);
+        }
+    }
+    stateLabels_.clear();
+    for (const std::string& state : statesShareTime(machine) ? sampledStates(machine) : std::span<std::string>()) {
+        stateLabels_.push_back(',' + metricLabel("state", state));
+    }
+}
+
+void Metrics::addSample(const Sample& sample) {
+    for (MetricFamily* gauge : {&cause_, &top_, &gap_}) {
+        gauge->clear();
+    }
+    if (sample.gap) {
+        return;
+    }
+    sampled_.add("", sample.durationS);
+    for (const CpuSample& cpu : sample.cpus) {
+        addCpu(cpu, sample.durationS);
+    }
+    for (const PackageSample& package : sample.packages) {
+        addPackage(package, sample.durationS);
+    }
+    addExplanation(sample);
+}
+
+void Metrics::addCpu(const CpuSample& cpu, double seconds) {
+    const std::string owner = numberLabel("cpu", cpu.cpu);
+    const double busyS = seconds * cpu.busyPct / 100;
+    if (known(cpu.busyMhz)) {
+        const std::string labels = fmt::format(R"({},source="{}",covers="{}")", owner, clockSourceNames.of(cpu.source),
+                                               coversInterval(cpu.source) ? "interval" : "instant");
+        busy_.add(labels, busyS);
+        cycles_.add(labels, busyS * cpu.busyMhz * hertzPerMhz);
+    }
+    states_.add(owner + R"(,state="busy")", busyS);
+    if (machine_->virtualMachine) {
+        states_.add(owner + R"(,state="stolen")", seconds * cpu.stolenPct / 100);
+    }
+    for (std::size_t i = 0; i < stateLabels_.size(); ++i) {
+        states_.add(owner + stateLabels_[i], seconds * cpu.statePct[i] / 100);
+    }
+    if (std::none_of(cpu.statePct.begin(), cpu.statePct.begin() + std::ssize(stateLabels_), known)) {
+        states_.add(owner + R"(,state="idle")", seconds * cpu.idlePct() / 100);
+    }
+    addReachedStates(reached_, owner, "C", reachedCoreStates, cpu.reachedPct, seconds);
+    wakeUps_.add(owner, seconds * cpu.wakeUpsPerS);
+    if (const Cpu* place = machine_->find(cpu.cpu); place != nullptr && place->firstSibling == cpu.cpu) {
+        coreJoules_.add(owner, seconds * cpu.coreWatts);
+    }
+}
+
+void Metrics::addPackage(const PackageSample& package, double seconds) {
+    const std::string owner = numberLabel("package", package.package);
+    joules_.add(owner, seconds * package.watts);
+    powerLimited_.add(owner, seconds * package.powerLimitedPct / 100);
+    addReachedStates(packageReached_, owner, "PC", reachedPackageStates, package.reachedPct, seconds);
+}
+
+void Metrics::addExplanation(const Sample& sample) {
+    const Explanation explanation = explain(*machine_, *settings_, &sample, ratedMhz_);
+    const Finding& main = explanation.findings.front();
+    const bool busy = explanation.activity == Activity::Busy;
+    const double gapHertz = busy ? explanation.gapMhz * hertzPerMhz : missing;
+    // Every cause starts at 0, since rate() cannot see the step by which a series comes into being.
+    for (const std::string_view cause : causeNames.names) {
+        const double seconds = busy && cause == causeNames.of(main.cause) ? sample.durationS : 0;
+        const std::string label = metricLabel("cause", cause);
+        causeSeconds_.add(label, seconds);
+        gapCycles_.add(label, seconds * gapHertz);
+    }
+    // With no core busy, only a setting can be a cause.
+    if (busy || main.cause != Cause::Unknown) {
+        cause_.add(join({metricLabel("cause", causeNames.of(main.cause)), flagLabel("likely", main.likely),
+                         flagLabel("busy", busy)},
+                        ","),
+                   1);
+    }
+    top_.add(flagLabel("estimate", explanation.top.estimate), explanation.gapEndMhz * hertzPerMhz);
+    gap_.add("", gapHertz);
+}
+
+std::string Metrics::text(double unixTimeS) const {
+    MetricFamily written("turboscope_written_timestamp_seconds", "When the file was written, in Unix time.");
+    written.add("", unixTimeS);
+    const std::string common = machine_->simulated() ? flagLabel("simulated", true) : "";
+    std::string text;
+    info_.appendTo(text);
+    written.appendTo(text, common);
+    for (const MetricFamily* family :
+         {&cpuInfo_, &sampled_, &cycles_, &busy_, &states_, &reached_, &wakeUps_, &coreJoules_, &joules_,
+          &packageReached_, &powerLimited_, &causeSeconds_, &gapCycles_, &cause_, &top_, &gap_}) {
+        family->appendTo(text, common);
+    }
+    return text;
+}
+
+} // namespace turboscope

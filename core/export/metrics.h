@@ -1,0 +1,55 @@
+#pragma once
+
+#include "export/metric_family.h"
+#include "samples/timeline.h"
+
+namespace turboscope {
+
+/// Adds samples, and the explainer's answer for each, up to Prometheus's metrics. They are sums, so that the ratio of
+/// two rates is a true mean over any window.
+class Metrics {
+public:
+    /// `ratedMhz` is as for explain().
+    explicit Metrics(double ratedMhz = missing) : ratedMhz_(ratedMhz) {}
+
+    void apply(const Update& update);
+    /// A whole file for node_exporter's textfile collector.
+    [[nodiscard]] std::string text(double unixTimeS) const;
+
+private:
+    void describeMachine();
+    void addSample(const Sample& sample);
+    void addCpu(const CpuSample& cpu, double seconds);
+    void addPackage(const PackageSample& package, double seconds);
+    void addExplanation(const Sample& sample);
+
+    double ratedMhz_;
+    MachinePtr machine_ = std::make_shared<const Machine>();
+    SettingsPtr settings_ = std::make_shared<const Settings>();
+    Strings stateLabels_; ///< For CpuSample::statePct; empty unless those are shares of time.
+
+    MetricFamily info_{"turboscope_info", "What the machine is. Always 1."};
+    MetricFamily cpuInfo_{"turboscope_cpu_info", "Where each online CPU is. Always 1."};
+    MetricFamily sampled_{"turboscope_sampled_seconds_total", "Time that was sampled, without suspends and hotplugs."};
+    MetricFamily cycles_{"turboscope_cpu_cycles_total",
+                         "The clock while busy times the busy time. An estimate where covers is instant."};
+    MetricFamily busy_{"turboscope_cpu_busy_seconds_total", "Busy time in which the clock was known."};
+    MetricFamily states_{"turboscope_cpu_state_seconds_total", "Time that was busy, stolen, or in an idle state."};
+    MetricFamily reached_{"turboscope_cpu_reached_seconds_total", "Time in an idle state, as the hardware counts it."};
+    MetricFamily wakeUps_{"turboscope_cpu_wakeups_total", "Wake-ups from sleep."};
+    MetricFamily coreJoules_{"turboscope_core_joules_total", "The energy of a core, under its first CPU."};
+    MetricFamily joules_{"turboscope_package_joules_total", "The energy of a package."};
+    MetricFamily packageReached_{"turboscope_package_reached_seconds_total",
+                                 "Time in a package state, as the hardware counts it."};
+    MetricFamily powerLimited_{"turboscope_package_power_limited_seconds_total",
+                               "Time in which a RAPL power limit held the clock down."};
+    MetricFamily causeSeconds_{"turboscope_cause_seconds_total",
+                               "Time in which a core was busy, by the main cause of its clock."};
+    MetricFamily gapCycles_{"turboscope_gap_cycles_total",
+                            "The gap from the busy cores' clock to the top, times its duration, by the main cause."};
+    MetricFamily cause_{"turboscope_cause", "The main cause in the last interval. Always 1."};
+    MetricFamily top_{"turboscope_top_hertz", "The clock that the busy cores are judged against."};
+    MetricFamily gap_{"turboscope_gap_hertz", "From the busy cores' clock up to the top, in the last interval."};
+};
+
+} // namespace turboscope

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "import/benchmarks/number_files.h"
+#include "import/pasted_line.h"
+
+#include <map>
+#include <span>
+
+// What benchmark programs print, with whatever else was pasted around it. Each format has a reader in a file of its
+// own, which passes over the lines that are not its.
+namespace turboscope {
+
+inline constexpr std::size_t fewestRuns = 3;
+inline constexpr std::size_t maxBenchmarkSets = 1000;
+
+/// The lines of a file, and the runs that the readers have found in them.
+class BenchmarkOutput {
+public:
+    /// What the figures of one format are.
+    struct Measure {
+        std::string what; ///< As in "read 4 runs of real time from time".
+        std::string unit;
+        Better better = Better::Lower;
+        std::string moreRuns; ///< How to get more of them.
+    };
+    /// A run of a format that does not name what it timed.
+    struct UnnamedRun {
+        const PastedLine* line = nullptr;
+        double value = missing;
+        std::string command;
+    };
+
+    BenchmarkOutput(std::string fileName, std::vector<PastedLine> lines, NumberFileOptions options);
+
+    [[nodiscard]] const std::string& fileName() const { return fileName_; }
+    [[nodiscard]] std::span<const PastedLine> lines() const { return lines_; }
+    [[nodiscard]] const std::string& column() const { return options_.column; }
+
+    void add(const PastedLine& line, const std::string& name, double value, const Measure& measure);
+    /// Sorts the runs into sets: by their commands, and leaves out those that were interrupted.
+    void addUnnamed(const std::vector<UnnamedRun>& runs, const Measure& measure);
+    /// `name`, or with a number behind it if a set has that name already.
+    [[nodiscard]] std::string freshName(const std::string& name) const;
+    /// Marks a line that belongs to a format, but holds no run.
+    void understand(const PastedLine& line);
+    void note(const PastedLine& line, std::string_view text);
+    /// A note that holds only if no set turns out to be split into blocks.
+    void noteIfPooled(const PastedLine& line, std::string text);
+    void noteDamage(const PastedLine& line);
+    /// Gives the reason to refuse the file if it turns out to hold no runs.
+    void refuseIfEmpty(const PastedLine& line, std::string_view reason);
+
+    /// Empty if no reader knew the format. Throws if one did, and no set has enough runs.
+    std::vector<NumberSet> finish();
+
+private:
+    struct Found {
+        NumberSet set;
+        Measure measure;
+        std::vector<const PastedLine*> lines; ///< Of each run.
+    };
+
+    /// Notes what the lines from `from` to the run's own say went wrong with it. False if it did not finish.
+    bool ranToItsEnd(const PastedLine* from, const PastedLine& run);
+    void splitSets();
+
+    [[nodiscard]] std::string placed(const PastedLine& line, std::string_view text) const;
+    [[nodiscard]] std::string summary() const;
+
+    std::string fileName_;
+    std::vector<PastedLine> lines_;
+    NumberFileOptions options_;
+    std::vector<bool> understood_;
+    std::vector<Found> found_;
+    std::map<std::string, std::size_t> indexOfName_;
+    Strings notes_;
+    std::size_t noteCount_ = 0;
+    std::string refusal_;
+    std::optional<std::pair<const PastedLine*, std::string>> pooledNote_;
+};
+
+void readTimeOutput(BenchmarkOutput& output);
+void readPerfStat(BenchmarkOutput& output);
+void readGoBenchmarks(BenchmarkOutput& output);
+void readOpensslSpeed(BenchmarkOutput& output);
+void readGoogleBenchmarkTable(BenchmarkOutput& output);
+/// Knows the exports that hold means but no runs, and names the one that has them.
+void refuseSummaries(BenchmarkOutput& output);
+
+} // namespace turboscope

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "import/benchmarks/number_files.h"
+
+namespace turboscope {
+
+struct SpeltNumber {
+    double value = missing;
+    std::string
+        unit; ///< "s" for any time, since `value` is converted to seconds. Other units are as they were written.
+    /// A bare number or a time with one unit. Other spellings, such as "4k" and "12:30", are often labels.
+    bool plain = true;
+};
+
+/// Turns full-width characters, Unicode's spaces, the minus sign and the curly apostrophe into their ASCII forms.
+std::string asciiForms(std::string_view text);
+
+/// Reads "1,234.5", "1.234,5", "1 234", "−3", "12 ms", "1m2.5s", "1:02.5", "950k" or "1.1 GB/s". Thousands must be
+/// grouped properly.
+SpeltNumber parseSpelling(std::string_view cell, DecimalMark mark);
+/// Whether the cell has a plain spelling, with either decimal mark.
+bool spellsNumber(std::string_view cell);
+/// Whether the cell has any spelling that parseSpelling() reads.
+bool spellsQuantity(std::string_view cell);
+/// NaN, infinity and what spreadsheets write for a failed formula.
+bool spellsNoValue(std::string_view cell);
+
+} // namespace turboscope

@@ -1,0 +1,155 @@
+#include "import/benchmarks/benchmark_output.h"
+
+#include "base/units.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+// time(1) as the shells, POSIX, GNU, BusyBox and the BSDs print it.
+namespace turboscope {
+namespace {
+
+using TimeWords = std::vector<std::string_view>;
+constexpr std::array<std::string_view, 3> timeNames{"real", "user", "sys"};
+/// By timeNames.
+using Times = std::array<double, 3>;
+constexpr Times noTimes{missing, missing, missing};
+
+/// "8.41", "1m2.314s", "0m 8.41s" or "1:02.31".
+double secondsIn(std::string_view text) {
+    double seconds = text.empty() ? missing : 0;
+    while (!text.empty()) {
+        const auto end = std::min(text.find_first_of("hms:"), text.size());
+        const double figure = parseLocalNumber(trim(text.substr(0, end)));
+        const char mark = end < text.size() ? text[end] : 's';
+        text.remove_prefix(std::min(end + 1, text.size()));
+        if (text.empty() != (mark == 's')) {
+            return missing;
+        }
+        seconds = mark == ':' ? (seconds + figure) * 60
+                              : seconds + figure * (mark == 'h'   ? 3600
+                                                    : mark == 'm' ? 60
+                                                                  : 1);
+    }
+    return seconds;
+}
+
+double secondsBefore(std::string_view word, std::string_view suffix) {
+    return word.ends_with(suffix) ? secondsIn(word.substr(0, word.size() - suffix.size())) : missing;
+}
+
+/// A line for each time: the shells, -p, BusyBox, and GNU's -v.
+Times labelledTime(std::string_view text) {
+    constexpr std::array<std::string_view, 3> verboseLabels{
+        "Elapsed (wall clock) time (h:mm:ss or m:ss):", "User time (seconds):", "System time (seconds):"};
+    Times times = noTimes;
+    for (std::size_t i = 0; i < times.size(); ++i) {
+        if (std::string_view rest = text; takeWord(rest) == timeNames.at(i)) {
+            times.at(i) = secondsIn(trim(rest));
+        } else if (text.starts_with(verboseLabels.at(i))) {
+            times.at(i) = secondsIn(trim(text.substr(verboseLabels.at(i).size())));
+        }
+    }
+    return times;
+}
+
+/// All three times on one line.
+Times timesInRow(const TimeWords& parts) {
+    const std::size_t count = parts.size();
+    if (count >= 6 && parts[1] == "real" && parts[3] == "user" && parts[5] == "sys") { // BSD
+        return {secondsIn(parts[0]), secondsIn(parts[2]), secondsIn(parts[4])};
+    }
+    if (count >= 3 && parts[2].ends_with("elapsed")) { // GNU
+        return {secondsBefore(parts[2], "elapsed"), secondsBefore(parts[0], "user"), secondsBefore(parts[1], "system")};
+    }
+    if (count >= 4 && parts[0].ends_with('u') && parts[1].ends_with('s') && parts[3].ends_with('%')) { // csh
+        return {secondsIn(parts[2]), secondsBefore(parts[0], "u"), secondsIn(parts[1])};
+    }
+    if (count >= 8 && parts[count - 1] == "total" && parts[count - 3] == "cpu" && parts[count - 7] == "user") { // zsh
+        return {secondsIn(parts[count - 2]), secondsIn(parts[count - 8]), secondsIn(parts[count - 6])};
+    }
+    if (count >= 4 && parts[0] == "Executed" && parts[1] == "in") { // fish
+        return {parseLocalNumber(parts[2]) * secondsInUnit(parts[3]), missing, missing};
+    }
+    return noTimes;
+}
+
+bool mentionsTime(const TimeWords& parts) {
+    return parts.size() <= 12 && std::any_of(parts.begin(), parts.end(), [&](std::string_view word) {
+               return ((word == "real" || word == "total") && (parts.size() == 1 || contains(parts, "user") ||
+                                                               contains(parts, "cpu") || known(secondsIn(parts[0])))) ||
+                      (word == "real" && word == parts[0] && parts.size() <= 3) ||
+                      known(secondsBefore(word, "elapsed")) || word == "(wall";
+           });
+}
+
+/// The further lines of GNU's, fish's and BSD's -l reports.
+bool belongsToReport(std::string_view text) {
+    return contains(text, "pagefaults") || text.starts_with("usr time") || text.starts_with("sys time") ||
+           text.starts_with("____");
+}
+
+} // namespace
+
+void readTimeOutput(BenchmarkOutput& output) {
+    const std::string wanted = output.column().empty() ? "real" : lowerCase(output.column());
+    const auto chosen =
+        static_cast<std::size_t>(std::find(timeNames.begin(), timeNames.end(), wanted) - timeNames.begin());
+    if (chosen == timeNames.size()) {
+        return;
+    }
+    std::vector<BenchmarkOutput::UnnamedRun> runs;
+    std::vector<const PastedLine*> damaged;
+    std::array<std::size_t, 3> counts{};
+    std::string command;
+    std::optional<bool> lastWasReal;
+    const PastedLine* outOfStep = nullptr;
+    for (const PastedLine& line : output.lines()) {
+        const TimeWords parts = words(line.text);
+        Times times = labelledTime(line.text);
+        times = std::any_of(times.begin(), times.end(), known) ? times : timesInRow(parts);
+        if (std::none_of(times.begin(), times.end(), known)) {
+            if (line.text.empty() || belongsToReport(line.text)) {
+                output.understand(line);
+                continue;
+            }
+            if (line.command && std::any_of(line.command->words.begin(), line.command->words.end(),
+                                            [](const std::string& word) { return word.ends_with("time"); })) {
+                command = line.command->name;
+            } else if (!line.command && mentionsTime(parts)) {
+                damaged.push_back(&line);
+            }
+            continue;
+        }
+        output.understand(line);
+        for (std::size_t i = 0; i < times.size(); ++i) {
+            counts.at(i) += known(times.at(i)) ? 1 : 0;
+        }
+        // On lines of their own, real and user times take turns.
+        if (const bool real = known(times[0]); real != known(times[1]) && std::exchange(lastWasReal, real) == real) {
+            outOfStep = &line;
+        }
+        if (contains(line.text, "maxresident") && !runs.empty() && runs.back().line->number + 1 == line.number &&
+            runs.back().line->text == line.text) {
+            outOfStep = &line; // GNU prints a second line for each run.
+        }
+        if (known(times.at(chosen))) {
+            runs.push_back({&line, times.at(chosen), command});
+        }
+    }
+    // Rows labelled "user" are no output of time without any real time beside them.
+    if (runs.empty() || counts[0] == 0) {
+        return;
+    }
+    for (const PastedLine* line : damaged) {
+        output.noteDamage(*line);
+    }
+    if (counts[1] > 0 && (counts[0] != counts[1] || outOfStep != nullptr)) {
+        output.note(outOfStep != nullptr ? *outOfStep : *runs.back().line,
+                    "the lines of time do not pair up here, so some were lost or repeated.");
+    }
+    output.addUnnamed(runs, {wanted + " time", "s", Better::Lower, "run the command more often"});
+}
+
+} // namespace turboscope

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "files/warnings.h"
+#include "machine/settings.h"
+#include "os/table_os.h"
+
+#include <map>
+
+namespace turboscope {
+
+/// The settings in a paste, under the names of the kernel's nodes that they were printed from. The readers of formats
+/// fill it, and the code that reads a live machine then reads it as a capture.
+class Listing {
+public:
+    /// Starts a file. Its values replace those of earlier files without a warning.
+    void startFile(Warnings& warnings);
+    void endFile();
+    /// Of the lines to come. A value in a quote is older than the writer's own, wherever it stands.
+    void setQuoteDepth(std::size_t depth) { quoteDepth_ = depth; }
+    [[nodiscard]] std::size_t quoteDepth() const { return quoteDepth_; }
+
+    /// A Linux file by its full path. Leaves out a value that the file cannot hold, with a warning.
+    void setFile(const std::string& path, std::string_view value);
+    /// A clock that was printed to 10 MHz, which must not pass for a cap beside the exact figure.
+    void setRoundedClock(const std::string& path, double khz);
+    void setSysctl(const std::string& name, std::string value);
+    /// A field of /proc/cpuinfo.
+    void describeCpu(const std::string& field, std::string_view value);
+    void warn(std::string_view text) { warnings_->aboutLine(text); }
+    void warnOnce(std::string_view text) { warnings_->aboutFile(text); }
+
+    /// Rises with each value that is set.
+    [[nodiscard]] std::size_t valueCount() const { return valueCount_; }
+    [[nodiscard]] const std::map<std::string, std::string>& nodes() const { return nodes_; }
+    /// Throws if the values are of two systems.
+    void defineIn(TableOs& os) const;
+
+    /// What a tool says that no node holds.
+    struct Remarks {
+        TurboState turbo = TurboState::Unknown;
+        std::string turboEvidence;
+        bool turboInDoubt = false;
+        double topMhz = missing; ///< Of the fastest CPU.
+        std::string topTool;     ///< What printed the policies' top, if it was not read from sysfs.
+        std::string baseTool;    ///< Likewise for the nominal clock.
+        bool virtualMachine = false;
+    };
+    Remarks remarks;
+
+private:
+    void set(const std::string& name, std::string value);
+
+    Warnings* warnings_ = nullptr;
+    std::map<std::string, std::string> nodes_;
+    std::map<std::string, std::string> cpuFields_;
+    std::map<std::string, std::size_t> setInThisFile_; ///< With the depth of the quote that it stood in.
+    std::set<std::string> rounded_;
+    std::size_t valueCount_ = 0;
+    std::size_t repeats_ = 0;
+    std::size_t quoteDepth_ = 0;
+    /// The first change of each file name, so that many CPUs make one entry.
+    std::map<std::string, std::string> changes_;
+    std::map<std::string, std::string> quotedChanges_;
+    bool sawPolicyFolder_ = false;
+};
+
+/// The file of that CPU's frequency policy.
+std::string policyFile(int cpu, std::string_view name);
+
+} // namespace turboscope

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "import/machines/listing.h"
+#include "import/pasted_line.h"
+
+#include <memory>
+
+namespace turboscope {
+
+/// Reads one tool's account of the settings. It is shown each line of a paste that no other reader has taken.
+class ListingReader {
+public:
+    explicit ListingReader(Listing& into) : listing(into) {}
+    ListingReader(const ListingReader&) = delete;
+    ListingReader& operator=(const ListingReader&) = delete;
+    virtual ~ListingReader() = default;
+
+    /// As in "read lscpu".
+    [[nodiscard]] virtual std::string_view name() const = 0;
+    /// Returns whether the line is of this format. The line is not blank.
+    virtual bool take(const PastedLine& line) = 0;
+    /// The output so far has ended, and that of `next` starts. At the end of the file, `next` is empty.
+    virtual void startOutput(const PastedCommand& /*next*/) {}
+
+protected:
+    Listing& listing;
+};
+
+/// "analyzing CPU 3:", which heads both of cpupower's reports.
+std::optional<int> analyzedCpu(std::string_view text);
+
+/// The working folder in which the command prints its output.
+std::string folderAfter(const PastedCommand& command, const std::string& before);
+
+std::unique_ptr<ListingReader> makeCatReader(Listing& listing);
+std::unique_ptr<ListingReader> makeTlpStatReader(Listing& listing);
+std::unique_ptr<ListingReader> makeSysfsReader(Listing& listing);
+std::unique_ptr<ListingReader> makeSysctlReader(Listing& listing);
+std::unique_ptr<ListingReader> makeFrequencyInfoReader(Listing& listing);
+std::unique_ptr<ListingReader> makeIdleInfoReader(Listing& listing);
+std::unique_ptr<ListingReader> makeLscpuReader(Listing& listing);
+std::unique_ptr<ListingReader> makeLscpuTableReader(Listing& listing);
+
+} // namespace turboscope

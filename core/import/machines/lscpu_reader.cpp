@@ -1,0 +1,94 @@
+#include "import/machines/listing_reader.h"
+
+#include <fmt/format.h>
+
+// lscpu's summary of labels and values.
+namespace turboscope {
+namespace {
+
+class LscpuReader : public ListingReader {
+public:
+    using ListingReader::ListingReader;
+
+    [[nodiscard]] std::string_view name() const override { return "lscpu"; }
+
+    bool take(const PastedLine& line) override {
+        const bool adjacent = inReport_ && line.number == lastLine_ + 1;
+        std::string_view value = line.text;
+        bool taken = false;
+        if (!contains(value, ":")) {
+            // In a terminal, lscpu itself wraps the flags.
+            taken = adjacent && !openLabel_.empty() && takeField(std::string(openLabel_), value);
+        } else {
+            endFlags();
+            openLabel_.clear();
+            const std::string label(trim(takeUntil(value, ':')));
+            taken = takeField(label, trim(value)) || (adjacent && label.size() < longestLabel && label[0] >= 'A' &&
+                                                      label[0] <= 'Z' && !label.starts_with("CPUID"));
+        }
+        lastLine_ = taken ? line.number : lastLine_;
+        inReport_ = inReport_ || taken;
+        return taken;
+    }
+
+    void startOutput(const PastedCommand& next) override {
+        endFlags();
+        inReport_ = next.program() == "lscpu";
+    }
+
+private:
+    bool takeField(const std::string& label, std::string_view value) {
+        static const std::map<std::string, std::string> cpuinfoFields{
+            {"Vendor ID", "vendor_id"}, {"Model name", "model name"}, {"CPU family", "cpu family"}, {"Model", "model"}};
+        const auto field = cpuinfoFields.find(label);
+        const bool isOurs = (field != cpuinfoFields.end() && (inReport_ || label != "Model")) ||
+                            label == "On-line CPU(s) list" || label == "Frequency boost" || label == "CPU max MHz" ||
+                            label == "Hypervisor vendor" || (label == "Flags" && inReport_);
+        if (!isOurs) {
+            return label == "Architecture" || label == "CPU(s)" || label == "CPU min MHz";
+        }
+        openLabel_ = value.empty() || label == "Flags" ? label : "";
+        if (value.empty()) {
+            return true;
+        }
+        if (field != cpuinfoFields.end()) {
+            listing.describeCpu(field->second, value);
+        } else if (label == "Flags") {
+            flags_.append(" ").append(join(wordList(value), " "));
+        } else if (label == "On-line CPU(s) list") {
+            listing.setFile(cpuFolder + "/online", value);
+        } else if (label == "Frequency boost") {
+            listing.setFile(cpuFolder + "/cpufreq/boost", value == "enabled" ? "1" : value == "disabled" ? "0" : value);
+        } else if (const double mhz = parseLocalNumber(value); label == "CPU max MHz") {
+            listing.remarks.topMhz = mhz >= 10 && mhz < 2e4 ? mhz : missing;
+        } else {
+            listing.remarks.virtualMachine = true;
+        }
+        return true;
+    }
+
+    /// People shorten the flags, and a lost one would read as a CPU without turbo. So they count only if they have
+    /// the flag for turbo, or its two neighbours side by side.
+    void endFlags() {
+        const std::string flags = std::exchange(flags_, {}) + ' ';
+        if (contains(flags, " ida ") || contains(flags, " cpb ") || contains(flags, " dtherm arat ") ||
+            contains(flags, " hypervisor ")) {
+            listing.describeCpu("flags", flags);
+        }
+    }
+
+    static constexpr std::size_t longestLabel = 48;
+
+    bool inReport_ = false;
+    std::size_t lastLine_ = 0;
+    std::string openLabel_; ///< Its value may go on in the next line.
+    std::string flags_;
+};
+
+} // namespace
+
+std::unique_ptr<ListingReader> makeLscpuReader(Listing& listing) {
+    return std::make_unique<LscpuReader>(listing);
+}
+
+} // namespace turboscope

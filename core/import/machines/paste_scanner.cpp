@@ -1,0 +1,177 @@
+#include "import/machines/paste_scanner.h"
+
+#include "base/quantities.h"
+#include "import/machines/capture.h"
+#include "import/machines/machine_files.h"
+
+#include <fmt/format.h>
+
+namespace turboscope {
+namespace {
+
+/// People point at a line with an arrow.
+void cutRemark(std::string& text) {
+    for (const std::string_view arrow : {" <-", "\t<-", " <<", " <=== ", " ←"}) {
+        text.resize(std::min(text.find(arrow), text.size()));
+    }
+    text.resize(trim(text).size());
+}
+
+std::string listInWords(Strings items) {
+    const std::string last = items.back();
+    items.pop_back();
+    return items.empty() ? last : join(items, ", ") + " and " + last;
+}
+
+} // namespace
+
+PasteScanner::PasteScanner(const LineReader& lines, Listing& listing, const UpdateSink& sink)
+    : lines_(lines), listing_(listing), sink_(sink), warnings_(lines), turbostat_(lines, sink), monitor_(warnings_) {
+    listing_.startFile(warnings_);
+    // Those that hold a line back come first, so that they see the next one and keep the order of the values.
+    for (const auto make : {makeCatReader, makeSysctlReader, makeTlpStatReader, makeSysfsReader,
+                            makeFrequencyInfoReader, makeIdleInfoReader, makeLscpuTableReader, makeLscpuReader}) {
+        readers_.push_back(make(listing_));
+    }
+}
+
+void PasteScanner::take(std::string_view rawLine) {
+    // A long log is nearly all rows, which no other reader needs to see.
+    if (const std::string_view text = trim(rawLine); turbostat_.lastLineWasRow() && !text.empty() &&
+                                                     text.front() >= '0' && text.front() <= '9' && text.back() >= '0' &&
+                                                     text.back() <= '9' && !contains(text, ":")) {
+        turbostat_.take(rawLine);
+        return;
+    }
+    const bool overlong = rawLine.size() > maxPastedLineBytes && !rawLine.starts_with("kern.");
+    PastedLine line = readPastedLine(overlong ? "" : rawLine, lines_.lineNumber());
+    cutRemark(line.text);
+    if (!takeCaptureLine(line) && line.command) {
+        startOutput(*line.command);
+    }
+    followQuotes(line);
+    const bool listed = !line.command && !line.text.empty() && (isRegisterLine(line.text) || takeListing(line));
+    listedBytes_ += listed || !turbostat_.foundTable() ? rawLine.size() + 1 : 0;
+    if (listedBytes_ > maxCaptureBytes) {
+        throw lines_.error("the file is larger than the limit of {} MiB", maxCaptureBytes >> 20U);
+    }
+    if (listed) {
+        outputIsOpen_ = true;
+        if (!lines_.lineIsWhole() && !isOurCapture_ && line.text.back() >= '0' && line.text.back() <= '9') {
+            warnings_.aboutLine("the last line has no ending, so its last figure may be cut short");
+        }
+    } else if (!turbostat_.take(line.markedUp ? line.text : rawLine) && !line.command &&
+               (overlong || !line.text.empty())) {
+        firstSkipped_ = skipped_++ == 0 ? line.number : firstSkipped_;
+    }
+}
+
+void PasteScanner::followQuotes(const PastedLine& line) {
+    // The rest of a wrapped line may have lost its quote marks, so it stays with its start.
+    if (line.text.empty() || line.quoteDepth == listing_.quoteDepth() ||
+        (outputIsOpen_ && line.text.find_first_of(":=") == std::string::npos)) {
+        return;
+    }
+    if (outputIsOpen_) {
+        startOutput({}); // Values that a reader still holds belong to the earlier depth.
+    }
+    listing_.setQuoteDepth(line.quoteDepth);
+}
+
+bool PasteScanner::takeCaptureLine(const PastedLine& line) {
+    const bool ours = line.text.starts_with(captureNotes + "/version:");
+    const bool data = ours || line.text.starts_with(captureNotes + "/end:") ||
+                      line.text.starts_with(captureNotes + "/allowed:") || isRegisterLine(line.text);
+    // A dump of registers may name its CPU in a comment.
+    if (!data && !(line.text.starts_with('#') && contains(line.text, "CPUID"))) {
+        return false;
+    }
+    captureText_.append(line.number - 1 - captureLines_, '\n')
+        .append(line.text)
+        .append(lines_.lineIsWhole() || !data ? "\n" : "");
+    captureLines_ = line.number;
+    isCapture_ = isCapture_ || data;
+    isOurCapture_ = isOurCapture_ || ours;
+    return true;
+}
+
+bool PasteScanner::takeListing(const PastedLine& line) {
+    return std::any_of(readers_.begin(), readers_.end(),
+                       [&](const auto& reader) {
+                           const std::size_t before = listing_.valueCount();
+                           const bool taken = reader->take(line);
+                           credit(*reader, before);
+                           return taken;
+                       }) ||
+           monitor_.take(line);
+}
+
+void PasteScanner::startOutput(const PastedCommand& next) {
+    outputIsOpen_ = false;
+    monitor_.startOutput(next);
+    for (const auto& reader : readers_) {
+        const std::size_t before = listing_.valueCount();
+        reader->startOutput(next);
+        credit(*reader, before);
+    }
+}
+
+void PasteScanner::credit(const ListingReader& reader, std::size_t valuesBefore) {
+    if (listing_.valueCount() != valuesBefore && !contains(kinds_, reader.name())) {
+        kinds_.emplace_back(reader.name());
+        listed_ = true;
+    }
+}
+
+void PasteScanner::finish(TableOs& os) {
+    startOutput({});
+    listing_.endFile();
+    if (isCapture_) {
+        captureText_.append(lines_.lineNumber() - captureLines_, '\n');
+        LineReader capture = LineReader::fromText(lines_.name(), std::move(captureText_));
+        readCapture(capture, os);
+        kinds_.emplace_back("registers");
+    }
+    if (turbostat_.foundTable() || (turbostat_.foundBanner() && !isCapture_ && monitor_.empty())) {
+        turbostatWarnings_ = turbostat_.finish();
+        kinds_.insert(kinds_.begin(), turbostat_.foundTable() ? 1 : 0, "turbostat's table");
+        kinds_.insert(kinds_.begin(), turbostat_.foundBanner() ? 1 : 0, "turbostat's banner");
+    }
+    if (!monitor_.empty() && turbostat_.foundTable()) {
+        warnings_.aboutFile("cpupower monitor's table is left out, since it is of other seconds than turbostat's");
+    } else if (!monitor_.empty()) {
+        if (turbostat_.foundBanner()) {
+            warnings_.aboutFile("turbostat's banner is left out, since it has no table of its own");
+        }
+        monitor_.send(sink_);
+        kinds_.insert(kinds_.begin(), "cpupower monitor");
+    }
+    if (kinds_.empty()) {
+        const Strings faults = warnings_.list();
+        throw lines_.error("{}{}",
+                           lines_.lineNumber() == 0
+                               ? "the file is empty"
+                               : "no clock and no setting could be read: this is neither a Turboscope recording nor a "
+                                 "capture, nor the English output of turbostat, cpupower, tlp-stat, lscpu, sysctl or a "
+                                 "grep of sysfs. For a benchmark's output, use compare",
+                           faults.empty() ? "" : fmt::format(" ({})", faults.front()));
+    }
+}
+
+std::string PasteScanner::summary() const {
+    const std::string skipped = skipped_ == 0 ? "nothing"
+                                              : fmt::format("{}, {}line {}", countOf(skipped_, "other line"),
+                                                            skipped_ == 1 ? "" : "from ", firstSkipped_);
+    return isOurCapture_ && skipped_ == 0 && !turbostat_.foundTable()
+               ? ""
+               : fmt::format("{}: read {}; skipped {}", lines_.name(), listInWords(kinds_), skipped);
+}
+
+Strings PasteScanner::warnings() const {
+    Strings all = turbostatWarnings_;
+    const Strings own = warnings_.list();
+    all.insert(all.end(), own.begin(), own.end());
+    return all;
+}
+
+} // namespace turboscope

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "import/machines/cpupower_monitor.h"
+#include "import/machines/listing_reader.h"
+#include "import/turbostat/turbostat_reader.h"
+
+namespace turboscope {
+
+/// Hands each line of one paste to the reader of its format.
+class PasteScanner {
+public:
+    /// `sink` gets the samples, and `listing` the settings.
+    PasteScanner(const LineReader& lines, Listing& listing, const UpdateSink& sink);
+
+    void take(std::string_view rawLine);
+    /// Sends what is left, and adds the registers of a capture to `os`. Throws if nothing was understood.
+    void finish(TableOs& os);
+
+    [[nodiscard]] const TurbostatReader& turbostat() const { return turbostat_; }
+    [[nodiscard]] bool listedAnything() const { return listed_ || isCapture_; }
+    /// "read lscpu and sysfs files; skipped 3 other lines". Empty for one of our captures.
+    [[nodiscard]] std::string summary() const;
+    [[nodiscard]] Strings warnings() const;
+
+private:
+    void followQuotes(const PastedLine& line);
+    bool takeCaptureLine(const PastedLine& line);
+    bool takeListing(const PastedLine& line);
+    void startOutput(const PastedCommand& next);
+    void credit(const ListingReader& reader, std::size_t valuesBefore);
+
+    const LineReader& lines_;
+    Listing& listing_;
+    const UpdateSink& sink_;
+    Warnings warnings_;
+    Strings turbostatWarnings_;
+    TurbostatReader turbostat_;
+    CpupowerMonitor monitor_;
+    std::vector<std::unique_ptr<ListingReader>> readers_;
+    /// The registers and notes of a capture, on their own lines, for the strict reader of captures.
+    std::string captureText_;
+    std::size_t captureLines_ = 0;
+    bool isCapture_ = false;
+    bool isOurCapture_ = false;
+    bool listed_ = false;
+    bool outputIsOpen_ = false; ///< A line was listed since the last command.
+    std::size_t listedBytes_ = 0;
+    Strings kinds_;
+    std::size_t skipped_ = 0;
+    std::size_t firstSkipped_ = 0;
+};
+
+} // namespace turboscope

@@ -1,0 +1,304 @@
+#include "import/turbostat/turbostat_preamble.h"
+
+#include "machine/counter_terms.h"
+
+namespace turboscope {
+namespace {
+
+constexpr std::size_t longestPreambleLine = 300;
+
+std::string_view wordAfter(std::string_view line, std::string_view label, std::string_view separators = " \t,;()\"") {
+    const auto at = line.find(label);
+    line.remove_prefix(at == std::string_view::npos ? line.size() : at + label.size());
+    return takeWord(line, separators);
+}
+
+double plausibleClock(double mhz) {
+    return mhz >= 1 && mhz < 1e5 ? mhz : missing;
+}
+
+CoreKind kindWithLadder(const std::map<int, double>& ladderMhz, double baseMhz, const std::string& baseOrigin) {
+    CoreKind kind{.baseMhz = baseMhz, .baseOrigin = known(baseMhz) ? baseOrigin : ""};
+    // A part without turbo fills its table with the base ratio.
+    if (!ladderMhz.empty() && !(ladderMhz.begin()->second <= baseMhz)) {
+        for (const auto& [activeCores, mhz] : ladderMhz) {
+            kind.ladder.push_back({activeCores, mhz});
+        }
+        kind.maxMhz = kind.turboMhz = kind.ladder.front().mhz;
+        kind.maxOrigin = "the log's turbo table";
+    }
+    return kind;
+}
+
+/// A log does not say which cores are of which kind, but only P-cores have two threads. False where that is no help.
+bool sortByThreadCount(Machine& machine) {
+    const auto cores = machine.cores();
+    const auto lone = std::count_if(cores.begin(), cores.end(), [](const CpuSet& core) { return core.size() == 1; });
+    if (lone == 0 || static_cast<std::size_t>(lone) == cores.size()) {
+        return cores.empty();
+    }
+    for (const CpuSet& core : cores) {
+        machine.find(*core.begin())->kind = core.size() == 1 ? 1 : 0;
+    }
+    return true;
+}
+
+/// Intel numbers a hybrid's P-cores first, each with its two threads in a row, and its E-cores come four or more.
+bool isNumberedAsHybrid(const Machine& machine) {
+    int paired = 0;
+    int lone = 0;
+    int lastPaired = -1;
+    for (const CpuSet& core : machine.cores()) {
+        if (core.size() == 1) {
+            ++lone;
+        } else if (core.size() == 2 && *core.rbegin() == *core.begin() + 1) {
+            paired += 2;
+            lastPaired = std::max(lastPaired, *core.rbegin());
+        } else {
+            return false;
+        }
+    }
+    return paired > 0 && lastPaired + 1 == paired && lone >= 4 && lone % 2 == 0;
+}
+
+/// "cpu0: MSR_CORE_PERF_LIMIT_REASONS, 0x04000400 (Active: PkgPwrL1, ) (Logged: PkgPwrL1, )". What is only logged is
+/// history.
+unsigned activeLimitsIn(std::string_view line) {
+    struct Reason {
+        std::string_view name;
+        unsigned bit;
+        Limit limit;
+    };
+    constexpr std::array<Reason, 4> reasons{{{"PROCHOT", 0, Limit::Prochot},
+                                             {"ThermStatus", 1, Limit::Thermal},
+                                             {"PkgPwrL1", 10, Limit::Power},
+                                             {"PkgPwrL2", 11, Limit::Power}}};
+    std::string_view active = line.substr(std::min(line.find("(Active:"), line.size()));
+    const bool wrapped = !contains(active, ")");
+    active = takeUntil(active, ')');
+    const std::uint64_t value = parseUnsigned(wordAfter(line, "REASONS"), 16).value_or(0);
+    unsigned limits = 0;
+    for (const Reason& reason : reasons) {
+        limits |=
+            (wrapped ? (value >> reason.bit & 1U) != 0 : contains(active, reason.name)) ? limitBit(reason.limit) : 0;
+    }
+    return limits;
+}
+
+} // namespace
+
+bool TurbostatPreamble::take(std::string_view line) {
+    line = trim(line);
+    if (line.size() <= longestPreambleLine &&
+        (takeRatio(line) || takeIdentity(line) || takeSetting(line) || takeLimit(line))) {
+        digest_ = digest_ * 31 + std::hash<std::string_view>()(line);
+        return true;
+    }
+    const std::string_view label = takeUntil(line, ':');
+    return (label.starts_with("cpu") && parseUnsigned(label.substr(3))) || label.starts_with("current_governor") ||
+           contains(std::array<std::string_view, 4>{"RAPL", "Kernel command line", "/dev/cpu_dma_latency", "NSFOD"},
+                    label) ||
+           label.starts_with("Uncore Frequency");
+}
+
+bool TurbostatPreamble::describesMachine() const {
+    return identity_.vendor != Vendor::Other || known(baseMhz_) || !laddersMhz_[0].empty() || !governor_.empty() ||
+           turbo_ != TurboState::Unknown || !turboBarredBy_.empty() || !powerLimits_.empty() || !activeLimits_.empty();
+}
+
+/// "35 * 100.0 = 3500.0 MHz max turbo 4 active cores"
+bool TurbostatPreamble::takeRatio(std::string_view line) {
+    if (contains(line, "TURBO_RATIO_LIMIT")) {
+        inSecondLadder_ = contains(line, "SECONDARY");
+        return true;
+    }
+    if (contains(line, "MSR_CONFIG_TDP_NOMINAL")) {
+        nominalRatio_ = parseNumber(wordAfter(line, "base_ratio="));
+        return true;
+    }
+    const auto parts = words(line, " \t,;\"");
+    if (parts.size() < 7 || parts[1] != "*" || parts[3] != "=" || parts[5] != "MHz") {
+        return false;
+    }
+    constexpr double nehalemBusMhz = 400.0 / 3; // Printed as 133 or 133.3.
+    const double printedBusMhz = plausibleClock(parseNumber(parts[2]));
+    const bool nehalem = std::abs(printedBusMhz - nehalemBusMhz) < 0.5;
+    const double mhz = plausibleClock(nehalem ? parseNumber(parts[0]) * 400 / 3 : parseNumber(parts[4]));
+    if (!known(mhz)) {
+        return false;
+    }
+    busMhz_ = nehalem ? nehalemBusMhz : printedBusMhz;
+    const auto activeCores = parts.size() > 8 && parts[7] == "turbo" ? parseUnsigned(parts[8]) : std::nullopt;
+    if (activeCores && *activeCores > 0 && *activeCores <= maxCpus) {
+        double& stepMhz = laddersMhz_.at(inSecondLadder_ ? 1 : 0)[static_cast<int>(*activeCores)];
+        stepMhz = std::max(stepMhz, mhz);
+    } else if (parts[6] == "base" || parts[6] == "TSC") {
+        baseMhz_ = mhz;
+    } else if (contains(line, "efficiency")) {
+        minMhz_ = mhz;
+    }
+    return true;
+}
+
+bool TurbostatPreamble::takeIdentity(std::string_view line) {
+    if (!contains(line, "CPUID") && !line.starts_with("TSC:")) {
+        return false;
+    }
+    if (contains(line, "GenuineIntel") || contains(line, "AuthenticAMD")) {
+        identity_.vendor = contains(line, "GenuineIntel") ? Vendor::Intel : Vendor::Amd;
+    }
+    std::string_view signature = wordAfter(line, "family:model:stepping");
+    const auto family = parseUnsigned(takeUntil(signature, ':'), 16);
+    const auto model = parseUnsigned(takeUntil(signature, ':'), 16);
+    if (family && model && *family < 0x1000 && *model < 0x1000) {
+        identity_.family = static_cast<int>(*family);
+        identity_.model = static_cast<int>(*model);
+    }
+    hybrid_ = hybrid_ || (contains(line, "Hybrid") && !contains(line, "No-Hybrid"));
+    identity_.tscMhz = knownOr(plausibleClock(parseNumber(wordAfter(line, "TSC:"))), identity_.tscMhz);
+    baseMhz_ = knownOr(baseMhz_, plausibleClock(parseNumber(wordAfter(line, "base_mhz:"))));
+    busMhz_ = knownOr(busMhz_, plausibleClock(parseNumber(wordAfter(line, "bus_mhz:"))));
+    return true;
+}
+
+bool TurbostatPreamble::takeSetting(std::string_view line) {
+    for (const auto& [label, value] : {std::pair{"cpufreq driver:", &frequencyDriver_},
+                                       {"cpufreq governor:", &governor_},
+                                       {"current_driver:", &idleDriver_}}) {
+        if (const auto word = wordAfter(line, label); !word.empty()) {
+            *value = printable(word);
+            return true;
+        }
+    }
+    // The flag's name comes last on a long line, so a mail may have wrapped it away from its bit.
+    const std::uint64_t miscEnable = parseUnsigned(wordAfter(line, "MSR_IA32_MISC_ENABLE:"), 16).value_or(0);
+    if (contains(line, "MSR_IA32_MISC_ENABLE") && (contains(line, "No-TURBO") || (miscEnable >> 38U & 1U) != 0)) {
+        turboBarredBy_ = printable(line);
+        return true;
+    }
+    const auto barred = wordAfter(line, "intel_pstate no_turbo:");
+    const auto boost = wordAfter(line, "cpufreq boost:");
+    if (barred.empty() && boost.empty()) {
+        return false;
+    }
+    turbo_ = barred == "0" || boost == "1" ? TurboState::On : TurboState::Off;
+    turboEvidence_ = printable(line);
+    hasBoostSwitch_ = hasBoostSwitch_ || !boost.empty();
+    return true;
+}
+
+/// "cpu0: PKG Limit #1: ENabled (84.000000 Watts, 8.000000 sec, clamp DISabled)"
+bool TurbostatPreamble::takeLimit(std::string_view line) {
+    const auto cpu = line.starts_with("cpu") ? parseUnsigned(wordAfter(line, "cpu", ":")) : std::nullopt;
+    if (!cpu || *cpu >= maxCpus) {
+        return false;
+    }
+    const auto positiveAfter = [&](std::string_view label) {
+        const double value = parseNumber(wordAfter(line, label));
+        return value > 0 && value < 1e5 ? value : missing;
+    };
+    const auto limits = [&]() -> PackagePowerLimits& { return powerLimits_[static_cast<int>(*cpu)]; };
+    if (contains(line, "PKG Limit #1:")) {
+        limits().longTermW = positiveAfter(": ENabled");
+    } else if (contains(line, "PKG Limit #2:")) {
+        limits().shortTermW = positiveAfter(": ENabled");
+    } else if (contains(line, "MSR_CORE_PERF_LIMIT_REASONS")) {
+        activeLimits_[static_cast<int>(*cpu)] = activeLimitsIn(line);
+    } else if (contains(line, "MSR_PKG_POWER_INFO:")) {
+        limits().ratedW = positiveAfter("(");
+    } else if (contains(line, "MSR_PKG_POWER_LIMIT:")) {
+        powerLimitLocked_ = powerLimitLocked_ || contains(line, "(locked)");
+    } else if (contains(line, "MSR_IA32_TEMPERATURE_TARGET:")) {
+        // TjMax is bits 23:16. The temperature that is printed beside it may have the throttling offset taken off.
+        const auto celsius = parseUnsigned(wordAfter(line, "TARGET:"), 16).value_or(0) >> 16U & 0xFFU;
+        criticalC_ = celsius == 0 ? criticalC_ : static_cast<double>(celsius);
+        throttleOffsetC_ = knownOr(positiveAfter("default -"), throttleOffsetC_);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+void TurbostatPreamble::describeKinds(Machine& machine) const {
+    if (!hybrid_ && laddersMhz_[1].empty() && (describesMachine() || !isNumberedAsHybrid(machine))) {
+        machine.kinds = {kindWithLadder(laddersMhz_[0], baseMhz_, "the log's preamble")};
+        return;
+    }
+    // On a hybrid, what turbostat calls the base is the TSC's rate, which may be neither kind's base.
+    machine.kinds = {
+        kindWithLadder(laddersMhz_[0], plausibleClock(nominalRatio_ * busMhz_), "the log's nominal TDP ratio"),
+        kindWithLadder(laddersMhz_[1], missing, "")};
+    machine.kinds[0].name = "P";
+    machine.kinds[1].name = "E";
+    if (!sortByThreadCount(machine)) {
+        machine.kinds = {kindWithLadder(laddersMhz_[0], missing, "")};
+        machine.remark = "The log does not tell P-cores from E-cores; the turbo table is the P-cores'.";
+    } else if (!describesMachine()) {
+        machine.remark = "The cores with two threads are taken for P-cores, and the others for E-cores.";
+    }
+}
+
+Machine TurbostatPreamble::describe(std::vector<Cpu> cpus) const {
+    Machine machine;
+    machine.origin = Origin::Turbostat;
+    machine.pasted = true;
+    machine.allCpusListed = !cpus.empty();
+    machine.identity = identity_;
+    machine.busMhz = busMhz_;
+    machine.frequencyDriver = frequencyDriver_;
+    machine.idleDriver = idleDriver_;
+    machine.cpus = std::move(cpus);
+    describeKinds(machine);
+    if (known(machine.kinds.front().turboMhz) || turbo_ == TurboState::On) {
+        machine.turbo = TurboSupport::Present;
+    }
+    if (machine.turbo == TurboSupport::Unknown && !laddersMhz_[0].empty()) {
+        machine.turbo = TurboSupport::Absent; // Its turbo table holds only the base ratio.
+    } else if (!turboBarredBy_.empty() && !hasBoostSwitch_ && machine.turbo == TurboSupport::Present) {
+        // acpi-cpufreq's boost switch sets the same bit; intel_pstate's no_turbo does not.
+        machine.turbo = TurboSupport::DisabledByFirmware;
+        machine.turboEvidence = turboBarredBy_;
+    }
+    machine.criticalC = criticalC_;
+    machine.throttleOffsetC = throttleOffsetC_;
+    for (Cpu& cpu : machine.cpus) {
+        cpu.minMhz = minMhz_;
+        cpu.baseMhz = machine.kinds[cpu.kind].baseMhz;
+        cpu.maxMhz = machine.kinds[cpu.kind].maxMhz;
+    }
+    machine.sources.push_back({"turbostat", true, "APERF/MPERF as turbostat logged them, the mean while busy"});
+    return machine;
+}
+
+Settings TurbostatPreamble::settings(const Machine& machine) const {
+    Settings settings{.turbo = turbo_, .turboEvidence = turboEvidence_};
+    if (machine.turbo == TurboSupport::Absent) {
+        settings.turbo = TurboState::Absent;
+    } else if (!turboBarredBy_.empty() && !hasBoostSwitch_) {
+        settings.turbo = TurboState::FirmwareOff;
+        settings.turboEvidence = turboBarredBy_;
+    }
+    for (auto [id, limits] : powerLimits_) {
+        const Cpu* cpu = machine.find(id);
+        limits.package = cpu != nullptr ? std::max(cpu->package, 0) : static_cast<int>(settings.powerLimits.size());
+        settings.powerLimitW = std::fmin(settings.powerLimitW, limits.longTermW);
+        settings.powerLimits.push_back(limits);
+    }
+    // The watts of a log without CPUs are those of all packages together, which no one package's limit bounds.
+    if (machine.cpus.empty() && settings.powerLimits.size() > 1) {
+        settings.powerLimits.clear();
+        settings.powerLimitW = missing;
+    }
+    for (const auto& [id, limits] : activeLimits_) {
+        const Cpu* cpu = machine.find(id);
+        settings.limitsAtStart[cpu != nullptr ? std::max(cpu->package, 0) : 0] |= limits;
+    }
+    settings.powerLimitLocked = powerLimitLocked_;
+    if (!governor_.empty()) {
+        settings.policies.push_back(
+            {.name = "all", .cpus = machine.cpus.empty() ? CpuSet{0} : machine.online(), .governor = governor_});
+    }
+    return settings;
+}
+
+} // namespace turboscope

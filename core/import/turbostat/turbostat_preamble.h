@@ -1,0 +1,52 @@
+#pragma once
+
+#include "machine/settings.h"
+
+namespace turboscope {
+
+/// What turbostat says of the machine before its first table.
+class TurbostatPreamble {
+public:
+    /// Returns whether the line is one of the banner's, of use or not.
+    bool take(std::string_view line);
+    /// Whether it says enough of the machine to be judged without a table.
+    [[nodiscard]] bool describesMachine() const;
+
+    /// `cpus` have their ids and topology.
+    [[nodiscard]] Machine describe(std::vector<Cpu> cpus) const;
+    [[nodiscard]] Settings settings(const Machine& machine) const;
+    /// The same for preambles that say the same.
+    [[nodiscard]] std::size_t digest() const { return digest_; }
+
+private:
+    bool takeRatio(std::string_view line);
+    bool takeIdentity(std::string_view line);
+    bool takeSetting(std::string_view line);
+    bool takeLimit(std::string_view line);
+    void describeKinds(Machine& machine) const;
+
+    std::size_t digest_ = 0;
+    CpuIdentity identity_;
+    bool hybrid_ = false;
+    double busMhz_ = missing;
+    double minMhz_ = missing;
+    double baseMhz_ = missing;
+    double nominalRatio_ = missing;
+    /// By active cores: the first for all cores or the P-cores, the second for the E-cores.
+    std::array<std::map<int, double>, 2> laddersMhz_;
+    bool inSecondLadder_ = false;
+    std::string frequencyDriver_;
+    std::string idleDriver_;
+    std::string governor_;
+    TurboState turbo_ = TurboState::Unknown;
+    std::string turboEvidence_;
+    std::string turboBarredBy_; ///< The line of IA32_MISC_ENABLE, if it says No-TURBO.
+    bool hasBoostSwitch_ = false;
+    double criticalC_ = missing;
+    double throttleOffsetC_ = 0;
+    std::map<int, PackagePowerLimits> powerLimits_; ///< By the CPU on which turbostat read them.
+    std::map<int, unsigned> activeLimits_;          ///< Likewise.
+    bool powerLimitLocked_ = false;
+};
+
+} // namespace turboscope

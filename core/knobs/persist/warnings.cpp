@@ -1,0 +1,92 @@
+#include "knobs/persist/formats.h"
+
+namespace turboscope {
+namespace {
+
+/// Those of the changed knobs that a daemon writes too.
+Strings knobsContestedBy(const Keeping& keeping, const std::string& daemon) {
+    static const Strings clockKnobs{"turbo", "governor", "epp", "max-mhz", "min-mhz", "platform-profile"};
+    static const Strings tunedKnobs{"turbo", "governor", "epp", "max-mhz", "min-mhz", "platform-profile", "idle-limit"};
+    static const std::map<std::string, Strings> written{
+        {"tuned", tunedKnobs},
+        {"tuned-ppd", tunedKnobs},
+        {"TLP", clockKnobs},
+        {"power-profiles-daemon", {"turbo", "governor", "epp", "min-mhz", "platform-profile"}},
+        {"auto-cpufreq", clockKnobs},
+        {"thermald", {"turbo", "max-mhz", "power-limit"}},
+        {"powerd", {"turbo", "max-mhz"}},
+        {"powerd++", {"turbo", "max-mhz"}}};
+    Strings knobs;
+    for (const Change& change : keeping.changes) {
+        if (written.contains(daemon) && contains(written.at(daemon), change.knob) && !contains(knobs, change.knob)) {
+            knobs.push_back(change.knob);
+        }
+    }
+    return knobs;
+}
+
+/// What to do about a daemon that may overwrite a setting.
+std::string wayAround(const std::string& daemon, KeepFormat format) {
+    const bool followsPowerMode = contains(Strings{"tuned", "tuned-ppd", "TLP", "power-profiles-daemon"}, daemon);
+    if (followsPowerMode && format == KeepFormat::Systemd) {
+        return "the unit runs after it at boot, but after a change of the power mode or the power supply, run "
+               "systemctl restart turboscope-settings";
+    }
+    if (keepFormatNames.find(lowerCase(daemon))) {
+        return fmt::format("use the {} or the systemd format, or stop it", lowerCase(daemon));
+    }
+    if (followsPowerMode) {
+        return "use the systemd format, which runs after it at boot, or stop it";
+    }
+    return daemon.starts_with("powerd") ? "stop it, or put -M MHZ in its flags in /etc/rc.conf"
+                                        : "stop it, or set the same there";
+}
+
+void warnOfDaemons(const Keeping& keeping, KeepFormat format, Strings& warnings) {
+    for (const std::string& daemon : keeping.settings.daemons) {
+        const Strings knobs = knobsContestedBy(keeping, daemon);
+        const bool speaksThroughPpd = daemon == "tuned" && contains(keeping.settings.daemons, "tuned-ppd");
+        if (daemon == "tuned-ppd" && format == KeepFormat::Tuned) {
+            warnings.emplace_back(
+                "tuned-ppd is running, and replaces this profile at every boot until it is mapped in "
+                "/etc/tuned/ppd.conf, as the file's comments show; the systemd format needs no such step");
+        } else if (!knobs.empty() && !speaksThroughPpd && lowerCase(daemon) != keepFormatNames.of(format)) {
+            warnings.push_back(fmt::format("{} is running, and may overwrite {}; {}", daemon, join(knobs, " and "),
+                                           wayAround(daemon, format)));
+        }
+    }
+}
+
+/// Where the driver has a table of levels, a clock between two is rounded down. FreeBSD's level is no cap.
+void warnOfClockLevels(const Keeping& keeping, Strings& warnings) {
+    const double unitsPerMhz = keeping.onFreeBsd() ? 1 : 1000;
+    for (const Change& change : keeping.changes) {
+        const LastingWrite* write = keeping.firstWriteOf(change.knob);
+        const double mhz = write == nullptr ? missing : parseNumber(write->value) / unitsPerMhz;
+        if (change.knob.ends_with("-mhz") && change.cpus.isAll() && std::abs(mhz - parseNumber(change.value)) >= 1) {
+            warnings.push_back(
+                fmt::format("{} is rounded to {:.0f} MHz, a level that this CPU has", describeChange(change), mhz));
+        }
+    }
+    if (keeping.onFreeBsd() && keeping.changesAny({"turbo", "max-mhz"}) && keeping.settings.powerd == Powerd::Unknown) {
+        warnings.emplace_back("powerd may be running unseen, and would overwrite the level; if so, put -M MHZ in "
+                              "powerd_flags in /etc/rc.conf");
+    }
+}
+
+} // namespace
+
+Strings keepWarningsOf(const Keeping& keeping, KeepFormat format) {
+    Strings warnings;
+    warnOfDaemons(keeping, format, warnings);
+    warnOfClockLevels(keeping, warnings);
+    if (const Lasting& lasting = keeping.lasting; !lasting.knobsWithoutOffline.empty() && format != KeepFormat::Tlp) {
+        const bool one = lasting.offline.size() == 1;
+        warnings.push_back(fmt::format("{} {} offline, and left out of {}; bring {} online and run keep again",
+                                       describeCpus(lasting.offline), one ? "is" : "are",
+                                       join(lasting.knobsWithoutOffline, " and "), one ? "it" : "them"));
+    }
+    return warnings;
+}
+
+} // namespace turboscope

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "machine/machine.h"
+
+namespace turboscope {
+
+/// How a model codes its bus clock.
+enum class BusCoding { Mhz100, Mhz133, FrontSideBus, Silvermont, Airmont };
+
+/// Where a model keeps its turbo ratios.
+enum class LadderLayout {
+    NoTurbo,
+    Unreadable,
+    Plain,    ///< 0x1AD: byte i holds the ratio with i + 1 active cores.
+    Extended, ///< Plain, continued in 0x1AE and 0x1AF.
+    Grouped,  ///< 0x1AD: ratios; 0x1AE: up to how many cores each holds for.
+    Hybrid,   ///< Grouped for P-cores; 0x650 and 0x651 for E-cores.
+    Atom,     ///< 0x66C.
+};
+
+/// The same bit of the limit-reason register means different things by model.
+enum class ReasonLayout { None, Haswell, HaswellXeon, Skylake, Goldmont };
+
+struct CpuModel {
+    std::string_view name;
+    std::vector<int> numbers;
+    BusCoding bus;
+    LadderLayout ladder;
+    ReasonLayout reasons;
+    std::vector<int> coreStates; ///< The C-states that have a residency counter.
+    std::vector<int> packageStates;
+    double mhzPerHwpLevel = missing; ///< On the P-cores of a hybrid.
+};
+
+/// Null for anything but an Intel model that we know.
+const CpuModel* findModel(const CpuIdentity& identity);
+
+bool isZen(const CpuIdentity& identity);
+
+} // namespace turboscope

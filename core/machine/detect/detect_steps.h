@@ -1,0 +1,37 @@
+#pragma once
+
+#include "machine/machine.h"
+#include "machine/registers.h"
+
+// The steps of detectMachine(), in their order. Each fills in only what those before it left unknown.
+namespace turboscope {
+
+/// What is learnt on the way, and dropped once the kinds of core are settled.
+struct DetectionNotes {
+    /// By CPU, where the OS or the CPU tells kinds apart. Higher is faster.
+    std::map<int, int> coreClass;
+    std::string baseOrigin;
+    std::string maxOrigin;
+    bool turboFlagRead = false;    ///< The `ida` or `cpb` flag would have been seen if the CPU had it.
+    bool turboTableIsFlat = false; ///< The turbo table holds only the base ratio.
+    /// Where the OS's turbo switch stands, if it has one.
+    std::optional<bool> turboSwitchOn;
+    bool switchSetsDisableBit = false; ///< acpi-cpufreq turns turbo off by the bit that firmware uses.
+    bool maxIsTheCpusOwn = false;      ///< On AMD: the kernel did not put a constant in its place.
+};
+
+inline constexpr int performanceClass = 3;
+inline constexpr int efficientClass = 2;
+inline constexpr int lowPowerClass = 1;
+
+/// What the operating system says.
+void readSystemMachine(Os& os, Machine& machine, DetectionNotes& notes);
+void readLinuxMachine(Os& os, Machine& machine, DetectionNotes& notes);
+void markAllowedCpus(Os& os, Machine& machine);
+void readHybridClasses(Os& os, const Machine& machine, DetectionNotes& notes);
+void readHybridLevels(const ModelRegisters& registers, Machine& machine, DetectionNotes& notes);
+void sortIntoKinds(Machine& machine, const DetectionNotes& notes);
+void decodeClockRegisters(const ModelRegisters& registers, Machine& machine);
+void readNominalClocks(Os& os, Machine& machine);
+
+} // namespace turboscope

@@ -1,0 +1,198 @@
+#include "machine/summary.h"
+
+#include "base/quantities.h"
+
+#include <fmt/format.h>
+
+namespace turboscope {
+namespace {
+
+std::string withOrigin(double mhz, const std::string& origin) {
+    return fmt::format("{:.0f} MHz{}{}", mhz, origin.empty() ? "" : ", from ", origin);
+}
+
+std::string topClockFact(const Machine& machine, const CoreKind& kind) {
+    if (machine.turbo == TurboSupport::Absent) {
+        return "no turbo: the CPU reports none";
+    }
+    const bool present = machine.turbo != TurboSupport::Unknown;
+    if (known(kind.turboMhz) || (known(kind.maxMhz) && (!present || !known(kind.baseMhz)))) {
+        return withOrigin(kind.maxMhz, kind.maxOrigin) +
+               (kind.topIsEstimate() ? "; the kernel's estimate, not the rated clock" : "");
+    }
+    if (!present) {
+        return "unknown";
+    }
+    return known(kind.maxMhz) ? fmt::format("has turbo, top unknown; the OS lists up to {:.0f} MHz", kind.maxMhz)
+                              : "has turbo, top unknown";
+}
+
+} // namespace
+
+std::string machineTitle(const Machine& machine) {
+    std::string name = machine.identity.brand.substr(0, machine.identity.brand.find(" @"));
+    for (const char* noise : {"(R)", "(TM)", "(tm)", " CPU", " Processor"}) {
+        name = replaceAll(name, noise, noise[0] == '(' ? " " : "");
+    }
+    name = printable(join(wordList(name), " "));
+    if (name.empty() && machine.identity.vendor != Vendor::Other) {
+        name = fmt::format("{} family {} model {}", machine.identity.vendor == Vendor::Intel ? "Intel" : "AMD",
+                           machine.identity.family, machine.identity.model);
+    }
+    return (name.empty() ? "Unnamed CPU" : name) + (machine.simulated() ? " (simulated)" : "");
+}
+
+std::string topologySummary(const Machine& machine) {
+    Strings parts;
+    if (machine.packageCount() > 1) {
+        parts.push_back(countOf(machine.packageCount(), "package"));
+    }
+    const std::size_t threads = machine.online().size();
+    if (machine.coreCount() == 0) {
+        parts.push_back(threads == 0 ? "CPUs not listed" : countOf(threads, "CPU") + " listed");
+    } else {
+        parts.push_back(fmt::format("{}, {}", countOf(machine.coreCount(), "core"), countOf(threads, "thread")));
+    }
+    if (threads < machine.cpus.size()) {
+        parts.push_back(fmt::format("{} offline", machine.cpus.size() - threads));
+    }
+    return join(parts, ", ");
+}
+
+std::string clockSummary(const Machine& machine) {
+    const CoreKind& kind = machine.kinds.front();
+    Strings parts;
+    if (known(kind.baseMhz)) {
+        parts.push_back("base " + formatClock(kind.baseMhz));
+    }
+    if (known(kind.turboMhz)) {
+        parts.push_back(fmt::format("turbo {}{}", formatClock(kind.turboMhz),
+                                    kind.ladderMeasured    ? " (measured)"
+                                    : kind.topIsEstimate() ? " (estimate)"
+                                                           : ""));
+    } else if (machine.turbo == TurboSupport::Absent) {
+        parts.emplace_back("no turbo");
+    } else if (parts.empty() && known(kind.maxMhz)) {
+        parts.push_back("up to " + formatClock(kind.maxMhz));
+    }
+    return join(parts, ", ");
+}
+
+std::vector<TurboStep> distinctSteps(const Machine& machine, std::size_t kind) {
+    std::map<int, int> coresInPackage;
+    int mostCores = 0;
+    for (const CpuSet& core : machine.coreCount() > 0 ? machine.cores() : std::vector<CpuSet>()) {
+        if (const Cpu& cpu = *machine.find(*core.begin()); cpu.kind == kind) {
+            mostCores = std::max(mostCores, ++coresInPackage[cpu.package]);
+        }
+    }
+    std::vector<TurboStep> steps;
+    for (TurboStep step : machine.kinds.at(kind).ladder) {
+        if (mostCores > 0 && !steps.empty() && steps.back().activeCores >= mostCores) {
+            break;
+        }
+        step.activeCores = mostCores > 0 ? std::min(step.activeCores, mostCores) : step.activeCores;
+        if (!steps.empty() && std::abs(steps.back().mhz - step.mhz) < 1) {
+            steps.pop_back();
+        }
+        steps.push_back(step);
+    }
+    return steps;
+}
+
+std::string stepCores(const std::vector<TurboStep>& steps, std::size_t index) {
+    const int first = index == 0 ? 1 : steps[index - 1].activeCores + 1;
+    const int last = steps[index].activeCores;
+    return first >= last ? countOf(last, "core") : fmt::format("{}-{} cores", first, last);
+}
+
+NamedValues machineFacts(const Machine& machine) {
+    const auto orElse = [](const std::string& text, const char* fallback) { return text.empty() ? fallback : text; };
+    NamedValues facts{{"Processor", machineTitle(machine)}, {"Topology", topologySummary(machine)}};
+    for (const CoreKind& kind : machine.kinds) {
+        const std::string suffix = machine.kinds.size() > 1 ? fmt::format(" ({})", kind.name) : "";
+        facts.emplace_back("Base clock" + suffix,
+                           known(kind.baseMhz) ? withOrigin(kind.baseMhz, kind.baseOrigin) : "unknown");
+        facts.emplace_back("Top clock" + suffix, topClockFact(machine, kind));
+    }
+    facts.emplace_back("Turbo step", known(machine.busMhz) ? fmt::format("{:.5g} MHz", machine.busMhz) : "unknown");
+    facts.emplace_back("Kernel",
+                       orElse(machine.kernel, "unknown") + (machine.virtualMachine ? ", in a virtual machine" : ""));
+    if (!machine.bootArguments.value_or("").empty()) {
+        facts.emplace_back("Boot arguments", *machine.bootArguments);
+    }
+    facts.emplace_back("Tick rate", known(machine.tickHz) ? fmt::format("{:.0f} Hz", machine.tickHz) : "unknown");
+    const char* noDriver = machine.pasted ? "unknown" : "none"; // A paste may just leave it out.
+    facts.emplace_back("Frequency driver", orElse(machine.frequencyDriver,
+                                                  machine.policies.empty() || machine.pasted ? noDriver : "unnamed"));
+    facts.emplace_back("Idle driver",
+                       orElse(machine.idleDriver, machine.idleStates.empty() || machine.pasted ? noDriver : "unnamed"));
+    if (!machine.remark.empty()) {
+        facts.emplace_back("Note", machine.remark);
+    }
+    return facts;
+}
+
+std::string tickRateAdvice(const Machine& machine) {
+    return machine.platform == Platform::FreeBsd
+               ? "To change the tick rate, add a line such as kern.hz=100 to /boot/loader.conf and reboot."
+               : "To change the tick rate, build the kernel with a line such as CONFIG_HZ_1000=y.";
+}
+
+Table ladderTable(const Machine& machine) {
+    Table table{{"Kind", "Active", "Source", "MHz", "Steps"}, {}, 3};
+    for (std::size_t index = 0; index < machine.kinds.size(); ++index) {
+        const CoreKind& kind = machine.kinds[index];
+        const auto steps = distinctSteps(machine, index);
+        for (std::size_t i = 0; i < steps.size(); ++i) {
+            const double above = std::round((steps[i].mhz - kind.baseMhz) / machine.busMhz);
+            table.rows.push_back({kind.name, stepCores(steps, i), kind.ladderMeasured ? "measured" : "rated",
+                                  formatFixed(steps[i].mhz, 0), known(above) ? fmt::format("{:+.0f}", above) : "-"});
+        }
+    }
+    return table;
+}
+
+Table cpuTable(const Machine& machine, const Settings& settings) {
+    std::vector<std::pair<Strings, CpuSet>> groups;
+    for (const Cpu& cpu : machine.cpus) {
+        Strings states;
+        for (const IdleState& state : cpu.idleStates) {
+            states.push_back(state.name);
+        }
+        const auto limit = settings.idleLimit.find(cpu.id);
+        const Strings cells{!cpu.online    ? "offline"
+                            : !cpu.allowed ? "not ours"
+                            : cpu.isolated ? "isolated"
+                                           : "online",
+                            cpu.package < 0 ? "-" : std::to_string(cpu.package),
+                            cpu.online ? machine.kinds[cpu.kind].name : "-",
+                            states.empty() ? "-" : join(states, " "),
+                            limit == settings.idleLimit.end() ? "-" : limit->second,
+                            formatFixed(cpu.minMhz, 0),
+                            formatFixed(cpu.baseMhz, 0),
+                            formatFixed(cpu.maxMhz, 0)};
+        const auto alike =
+            std::find_if(groups.begin(), groups.end(), [&](const auto& group) { return group.first == cells; });
+        (alike == groups.end() ? groups.emplace_back(cells, CpuSet()) : *alike).second.insert(cpu.id);
+    }
+    Table table{{"CPUs", "State", "Package", "Kind", "Idle states", "Limit", "Min MHz", "Base MHz", "Max MHz"}, {}, 6};
+    for (auto& [cells, cpus] : groups) {
+        cells.insert(cells.begin(), formatCpuList(cpus));
+        table.rows.push_back(cells);
+    }
+    return table;
+}
+
+Table sourceTable(const Machine& machine) {
+    Table table{{"Source", "Usable", "Detail"}, {}, 3};
+    for (const SourceStatus& source : machine.sources) {
+        // What a paste leaves out may well be there.
+        const bool untold = machine.pasted && !source.usable;
+        table.rows.push_back(
+            {source.name, source.usable ? "yes" : "no", untold ? "not in what was read" : source.reason});
+    }
+    return table;
+}
+
+} // namespace turboscope

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "base/table.h"
+#include "machine/settings.h"
+
+// A machine in words, the same for the terminal, the window and reports.
+namespace turboscope {
+
+/// "Core i5 650", without trademark signs; with "(simulated)" where it is.
+std::string machineTitle(const Machine& machine);
+/// "2 cores, 4 threads".
+std::string topologySummary(const Machine& machine);
+/// "base 3.20 GHz, turbo 3.47 GHz".
+std::string clockSummary(const Machine& machine);
+
+/// A kind's ladder, without entries for more cores than a package has, and with equal steps joined.
+std::vector<TurboStep> distinctSteps(const Machine& machine, std::size_t kind);
+/// "1 core" or "3-4 cores" for an entry of distinctSteps().
+std::string stepCores(const std::vector<TurboStep>& steps, std::size_t index);
+
+NamedValues machineFacts(const Machine& machine);
+/// How to change the tick rate, which no knob can.
+std::string tickRateAdvice(const Machine& machine);
+
+Table ladderTable(const Machine& machine);
+/// A row for each set of CPUs that are alike.
+Table cpuTable(const Machine& machine, const Settings& settings);
+Table sourceTable(const Machine& machine);
+
+} // namespace turboscope

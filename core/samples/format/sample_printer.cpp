@@ -1,0 +1,17 @@
+#include "samples/format/sample_printer.h"
+
+#include "samples/format/sample_fields.h"
+
+namespace turboscope {
+
+std::string SamplePrinter::print(const Machine& machine, const Sample& sample) {
+    Sample rounded = roundedSample(sample);
+    switch (format_) {
+    case SampleFormat::JsonLines: return sampleJsonLine(machine, selection_.applyTo(machine, std::move(rounded)));
+    case SampleFormat::Csv: return csv_.print(machine, selection_.applyTo(machine, std::move(rounded)));
+    case SampleFormat::Text: break;
+    }
+    return text_.print(machine, rounded, selection_);
+}
+
+} // namespace turboscope

@@ -1,0 +1,164 @@
+#include "samples/format/waker_formats.h"
+
+#include "base/json_text.h"
+#include "machine/summary.h"
+
+#include <fmt/format.h>
+
+namespace turboscope {
+namespace {
+
+std::string formatSleepUs(double us) {
+    if (!known(us) || us < 999.5) {
+        return known(us) ? formatFixed(us, 0) + " µs" : "-";
+    }
+    return us < 999500 ? formatFixed(us / 1000, us < 99950 ? 1 : 0) + " ms" : formatFixed(us / 1e6, 1) + " s";
+}
+
+std::string indented(const Table& table) {
+    std::string text;
+    const std::string lines = table.rows.empty() ? "" : toText(table);
+    for (const std::string_view line : words(lines, "\n")) {
+        text += fmt::format("  {}\n", line);
+    }
+    return text;
+}
+
+Json idOrNull(int id, int none) {
+    return id == none ? Json(nullptr) : Json(id);
+}
+
+Json cpuWakersToJson(const CpuWakers& cpu) {
+    Json causes = Json::array();
+    for (const auto& [cause, perS] : cpu.causes) {
+        causes.push_back({{"kind", wakeKindNames.of(cause.kind)},
+                          {"name", jsonText(printable(cause.name))},
+                          {"pid", idOrNull(cause.pid, 0)},
+                          {"per_s", jsonNumber(perS, 2)},
+                          {"sender", jsonText(printable(cause.sender))},
+                          {"sender_pid", idOrNull(cause.senderPid, 0)},
+                          {"irq", idOrNull(cause.irq, -1)}});
+    }
+    Json sleeps = Json::array();
+    for (const StateSleeps& state : cpu.sleeps) {
+        sleeps.push_back({{"state", state.state},
+                          {"target_us", jsonNumber(state.targetUs, 0)},
+                          {"per_s", jsonNumber(state.perS, 2)},
+                          {"mean_us", jsonNumber(state.meanUs, 1)},
+                          {"long_enough_pct", jsonNumber(state.longEnoughPct, 1)}});
+    }
+    return {{"cpu", cpu.cpu},
+            {"wakeups_per_s", jsonNumber(cpu.wakeUpsPerS, 2)},
+            {"causes", causes},
+            {"sleeps", sleeps},
+            {"lost_events", jsonNumber(cpu.lostEvents, 0)}};
+}
+
+} // namespace
+
+std::vector<Waker> inReadingOrder(std::vector<Waker> causes) {
+    std::stable_partition(causes.begin(), causes.end(), [](const Waker& waker) {
+        return waker.cause.kind != WakeKind::Other && waker.cause.kind != WakeKind::Unknown;
+    });
+    return causes;
+}
+
+Table causesTable(const CpuWakers& sum, const Wakers& wakers, const CpuScope& cpus) {
+    Table table = causesTable(sum, wakers.method);
+    if (cpus.isAll() || cpus.listed().size() != 1) {
+        const std::vector<Waker> causes = inReadingOrder(sum.causes);
+        table.header.insert(table.header.begin() + 2, "On");
+        table.textColumns = 3;
+        for (std::size_t row = 0; row < causes.size(); ++row) {
+            table.rows[row].insert(table.rows[row].begin() + 2, describeWhere(wakers, cpus, causes[row].cause));
+        }
+    }
+    return table;
+}
+
+Table causesTable(const CpuWakers& cpu, WakerMethod method) {
+    Table table{{"Woken by", "How", "Per second", "Share"}, {}, 2};
+    for (const auto& [cause, perS] : inReadingOrder(cpu.causes)) {
+        const WakerLabel label = labelOf(cause, method);
+        const double pct = 100 * perS / cpu.wakeUpsPerS;
+        table.rows.push_back({label.name, label.detail, formatWakeRate(perS),
+                              !known(pct) ? "-"
+                              : pct < 0.5 ? "<1%"
+                                          : formatFixed(pct, 0) + '%'});
+    }
+    return table;
+}
+
+Table sleepsTable(const CpuWakers& cpu) {
+    const auto has = [&](double StateSleeps::*figure) {
+        return std::any_of(cpu.sleeps.begin(), cpu.sleeps.end(),
+                           [&](const StateSleeps& each) { return known(each.*figure); });
+    };
+    Table table{{"Idle state"}, {}};
+    for (const StateSleeps& state : cpu.sleeps) {
+        table.rows.push_back({printable(state.state)});
+    }
+    const auto addColumn = [&](const char* title, double StateSleeps::*figure, std::string (*format)(double)) {
+        if (has(figure)) {
+            table.header.emplace_back(title);
+            for (std::size_t row = 0; row < cpu.sleeps.size(); ++row) {
+                table.rows[row].push_back(format(cpu.sleeps[row].*figure));
+            }
+        }
+    };
+    addColumn("Sleeps/s", &StateSleeps::perS, formatWakeRate);
+    addColumn("Mean sleep", &StateSleeps::meanUs, formatSleepUs);
+    addColumn("Target", &StateSleeps::targetUs, formatSleepUs);
+    addColumn("All sleeps that long", &StateSleeps::longEnoughPct,
+              [](double pct) { return known(pct) ? formatFixed(pct, 0) + '%' : "-"; });
+    return table;
+}
+
+std::string wakersText(const Machine& machine, const Wakers& wakers) {
+    constexpr std::size_t mostRows = 8;
+    constexpr std::size_t width = 80;
+    std::string text = printable(machineTitle(machine)) + '\n' +
+                       wrapText(describeWakerMethod(machine, wakers, CpuScope::all()), width);
+    for (CpuWakers cpu : wakers.cpus) {
+        rankCauses(cpu.causes, mostRows);
+        text += fmt::format("\nCPU {}: {}{}\n", cpu.cpu, describeWakeRate(cpu, wakers.method),
+                            cpu.wakeUpsPerS == 0                   ? "; no sleep ended, as on a CPU that is always busy"
+                            : wakers.method == WakerMethod::Counts ? "; the causes are estimated"
+                                                                   : "");
+        if (!cpu.causes.empty()) {
+            text += indented(causesTable(cpu, wakers.method)) + (cpu.sleeps.empty() ? "" : "\n") +
+                    indented(sleepsTable(cpu));
+        }
+    }
+    return text;
+}
+
+Table wakersCsvTable(const Machine& machine, const Wakers& wakers) {
+    const auto idText = [](int id, int none) { return id == none ? "" : std::to_string(id); };
+    Table table{{"cpu", "kind", "name", "pid", "per_s", "sender", "sender_pid", "irq", "wakeups_per_s", "lost_events",
+                 "method", "machine"},
+                {}};
+    for (const CpuWakers& cpu : wakers.cpus) {
+        // A CPU that never woke keeps a row, for its method and its lost events.
+        for (const auto& [cause, perS] :
+             cpu.causes.empty() ? std::vector<Waker>{{{.kind = WakeKind::Unknown}, 0}} : cpu.causes) {
+            table.rows.push_back({std::to_string(cpu.cpu), std::string(wakeKindNames.of(cause.kind)),
+                                  printable(cause.name), idText(cause.pid, 0), formatFixed(perS, 2),
+                                  printable(cause.sender), idText(cause.senderPid, 0), idText(cause.irq, -1),
+                                  formatFixed(cpu.wakeUpsPerS, 2, ""), formatFixed(cpu.lostEvents, 0),
+                                  std::string(wakerMethodNames.of(wakers.method)), machineTitle(machine)});
+        }
+    }
+    return table;
+}
+
+Json wakersToJson(const Wakers& wakers) {
+    Json cpus = Json::array();
+    for (const CpuWakers& cpu : wakers.cpus) {
+        cpus.push_back(cpuWakersToJson(cpu));
+    }
+    return {
+        {"method", wakerMethodNames.of(wakers.method)}, {"duration", jsonNumber(wakers.durationS, 3)}, {"cpus", cpus}};
+}
+
+} // namespace turboscope

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "base/json.h"
+#include "base/table.h"
+#include "machine/machine.h"
+#include "samples/wakers.h"
+
+namespace turboscope {
+
+/// A cause in words. Both parts are printable.
+struct WakerLabel {
+    std::string name;   ///< Such as "firefox (1234)" or "nvme0q1".
+    std::string detail; ///< Such as "its timer" or "device interrupt, IRQ 34".
+};
+WakerLabel labelOf(const WakeCause& cause, WakerMethod method);
+
+/// "firefox (1234)"; the number alone where the name is not known.
+std::string describeTask(const std::string& name, int pid);
+/// Those of `among`, or of all, that list the cause: "CPUs 2-3", or "31 CPUs" where the list is long.
+std::string describeWhere(const Wakers& wakers, const CpuScope& among, const WakeCause& cause);
+/// Whole from 10 up, and never "0" for what did happen.
+std::string formatWakeRate(double perS);
+/// "900 wake-ups a second", with what makes the figure less than exact.
+std::string describeWakeRate(const CpuWakers& cpu, WakerMethod method);
+/// How the figures came about, such as "Traced for 5 s.", and what to bear in mind about those of `cpus`, or of all.
+std::string describeWakerMethod(const Machine& machine, const Wakers& wakers, const CpuScope& cpus);
+
+/// The order of a table's rows: what has a name, and then what has none.
+std::vector<Waker> inReadingOrder(std::vector<Waker> causes);
+Table causesTable(const CpuWakers& cpu, WakerMethod method);
+/// With a column that says on which of `cpus`, whose sum this is, each cause occurs.
+Table causesTable(const CpuWakers& sum, const Wakers& wakers, const CpuScope& cpus);
+Table sleepsTable(const CpuWakers& cpu);
+
+std::string wakersText(const Machine& machine, const Wakers& wakers);
+Table wakersCsvTable(const Machine& machine, const Wakers& wakers);
+/// As the command prints them, and as a recording keeps them.
+Json wakersToJson(const Wakers& wakers);
+
+} // namespace turboscope

@@ -1,0 +1,196 @@
+#include "samples/recording/sample_parser.h"
+
+#include "base/error.h"
+#include "base/json_text.h"
+#include "samples/format/sample_fields.h"
+#include "samples/recording/json_values.h"
+#include "samples/recording/wakers_record.h"
+
+#include <simdjson.h>
+
+namespace turboscope {
+
+enum class FieldKind { Figure, Number, Source, StateShares, ReachedShares, Throttled, Limits, Unknown };
+
+/// What one place in the array of a CPU or a package holds.
+template <typename Owner>
+struct RowField {
+    FieldKind kind = FieldKind::Unknown;
+    float Owner::*figure = nullptr;
+};
+
+namespace {
+
+using Element = simdjson::dom::element;
+
+template <typename Owner, std::size_t Count>
+std::vector<RowField<Owner>> fieldsNamed(const Strings& names, const std::array<Figure<Owner>, Count>& figures,
+                                         std::map<std::string_view, RowField<Owner>> unused) {
+    for (const Figure<Owner>& figure : figures) {
+        unused[figure.name] = {FieldKind::Figure, figure.value};
+    }
+    std::vector<RowField<Owner>> fields;
+    fields.reserve(names.size());
+    for (const std::string& name : names) {
+        const auto found = unused.extract(name);
+        fields.push_back(found ? found.mapped() : RowField<Owner>());
+    }
+    return fields;
+}
+
+double numberIn(Element value) {
+    double number = 0;
+    return value.get(number) == simdjson::SUCCESS ? number : missing;
+}
+
+std::string_view textIn(Element value) {
+    std::string_view text;
+    return value.get(text) == simdjson::SUCCESS ? text : std::string_view();
+}
+
+bool flagIn(Element value) {
+    bool flag = false;
+    return value.get(flag) == simdjson::SUCCESS && flag;
+}
+
+/// Calls `take(index, entry)` for the first `most` entries of the value, if that is an array.
+template <typename Take>
+void forEachEntry(Element value, std::size_t most, const Take& take) {
+    if (simdjson::dom::array entries; value.get(entries) == simdjson::SUCCESS) {
+        std::size_t index = 0;
+        for (auto entry = entries.begin(), end = entries.end(); entry != end && index < most; ++entry) {
+            take(index++, *entry);
+        }
+    }
+}
+
+void takeShares(Element values, std::span<float> shares) {
+    forEachEntry(values, shares.size(), [&](std::size_t i, Element value) { shares[i] = toFigure(numberIn(value)); });
+}
+
+[[gnu::flatten]] void takeRow(Element row, const std::vector<RowField<CpuSample>>& fields, CpuSample& cpu) {
+    double number = missing;
+    forEachEntry(row, fields.size(), [&](std::size_t i, Element value) {
+        switch (fields[i].kind) {
+        case FieldKind::Figure: cpu.*fields[i].figure = toFigure(numberIn(value)); break;
+        case FieldKind::Number: number = numberIn(value); break;
+        case FieldKind::Source: cpu.source = clockSourceNames.find(textIn(value)).value_or(ClockSource::None); break;
+        case FieldKind::StateShares: takeShares(value, cpu.statePct); break;
+        case FieldKind::ReachedShares: takeShares(value, cpu.reachedPct); break;
+        case FieldKind::Throttled: cpu.throttled = flagIn(value); break;
+        default: break;
+        }
+    });
+    cpu.cpu =
+        number == -1 || (number >= 0 && number < maxCpus) ? static_cast<int>(number) : cpuNumber(exactNumber(number));
+}
+
+std::optional<unsigned> limitsIn(Element names) {
+    unsigned limits = 0;
+    forEachEntry(names, SIZE_MAX, [&](std::size_t /*index*/, Element name) {
+        const auto limit = limitNames.find(textIn(name));
+        limits |= limit ? limitBit(*limit) : 0;
+    });
+    return names.is_array() ? std::optional(limits) : std::nullopt;
+}
+
+void takeRow(Element row, const std::vector<RowField<PackageSample>>& fields, PackageSample& package) {
+    double number = missing;
+    forEachEntry(row, fields.size(), [&](std::size_t i, Element value) {
+        switch (fields[i].kind) {
+        case FieldKind::Figure: package.*fields[i].figure = toFigure(numberIn(value)); break;
+        case FieldKind::Number: number = numberIn(value); break;
+        case FieldKind::ReachedShares: takeShares(value, package.reachedPct); break;
+        case FieldKind::Limits: package.limits = limitsIn(value); break;
+        default: break;
+        }
+    });
+    package.package = std::abs(number) < 2e9 ? static_cast<int>(number) : 0;
+}
+
+template <typename Owner>
+std::vector<Owner> rowsIn(std::string_view key, Element rows, const std::vector<RowField<Owner>>& fields) {
+    simdjson::dom::array entries;
+    const std::size_t count = rows.get(entries) == simdjson::SUCCESS ? entries.size() : 0;
+    checkEntryCount(key, count, maxCpus);
+    std::vector<Owner> owners(count);
+    forEachEntry(rows, count, [&](std::size_t i, Element row) { takeRow(row, fields, owners[i]); });
+    return owners;
+}
+
+void putInOrder(std::vector<CpuSample>& cpus) {
+    const auto before = [](const CpuSample& a, const CpuSample& b) { return a.cpu < b.cpu; };
+    const auto same = [](const CpuSample& a, const CpuSample& b) { return a.cpu == b.cpu; };
+    if (!std::is_sorted(cpus.begin(), cpus.end(), before)) {
+        std::sort(cpus.begin(), cpus.end(), before);
+    }
+    cpus.erase(std::unique(cpus.begin(), cpus.end(), same), cpus.end());
+}
+
+bool isSampleRecord(simdjson::dom::object record) {
+    std::string_view type;
+    for (const auto [key, value] : record) {
+        type = key == "type" ? textIn(value) : type;
+    }
+    return type == "sample";
+}
+
+} // namespace
+
+struct SampleParser::State {
+    std::vector<RowField<CpuSample>> cpuFields;
+    std::vector<RowField<PackageSample>> packageFields;
+    simdjson::dom::parser parser;
+};
+
+SampleParser::SampleParser(const Json& fields) : state_(std::make_unique<State>()) {
+    state_->cpuFields = fieldsNamed(textsAt(fields, "cpu"), cpuFigures,
+                                    {{"cpu", {FieldKind::Number}},
+                                     {"frequency_source", {FieldKind::Source}},
+                                     {"state_pct", {FieldKind::StateShares}},
+                                     {"reached_pct", {FieldKind::ReachedShares}},
+                                     {"throttled", {FieldKind::Throttled}}});
+    state_->packageFields = fieldsNamed(textsAt(fields, "package"), packageFigures,
+                                        {{"package", {FieldKind::Number}},
+                                         {"reached_pct", {FieldKind::ReachedShares}},
+                                         {"limits", {FieldKind::Limits}}});
+    // This library's limit is one more than the deepest nesting that it takes.
+    if (state_->parser.allocate(0, maxJsonDepth + 1) != simdjson::SUCCESS) {
+        throw std::bad_alloc();
+    }
+}
+
+SampleParser::SampleParser(SampleParser&& other) noexcept = default;
+SampleParser::~SampleParser() = default;
+
+std::optional<Sample> SampleParser::parse(std::string_view line) {
+    simdjson::dom::object record;
+    if (state_->parser.parse(line.data(), line.size()).get(record) != simdjson::SUCCESS || !isSampleRecord(record)) {
+        return std::nullopt;
+    }
+    Sample sample{.timeS = missing};
+    for (const auto [key, value] : record) {
+        if (key == "time") {
+            sample.timeS = numberIn(value);
+        } else if (key == "interval") {
+            sample.durationS = numberIn(value);
+        } else if (key == "gap") {
+            sample.gap = flagIn(value);
+        } else if (key == "cpus") {
+            sample.cpus = rowsIn(key, value, state_->cpuFields);
+        } else if (key == "packages") {
+            sample.packages = rowsIn(key, value, state_->packageFields);
+        } else if (key == "busiest_interrupt") {
+            sample.busiestInterrupt = textIn(value).substr(0, maxNameBytes);
+        } else if (key == "wakers") {
+            sample.wakers = wakersFromJson(parseJson(simdjson::minify(value)));
+        }
+    }
+    putInOrder(sample.cpus);
+    const bool timed =
+        std::abs(sample.timeS) < largestFigure && sample.durationS > 0 && sample.durationS < largestFigure;
+    sample.timeS = timed ? sample.timeS : missing;
+    return sample;
+}
+
+} // namespace turboscope

@@ -1,0 +1,101 @@
+#include "import/benchmarks/number_files.h"
+#include "pasted.h"
+
+namespace turboscope {
+namespace {
+
+std::vector<NumberSet> pastedSets(const std::string& text, const std::string& column = "") {
+    LineReader lines = LineReader::fromText("runs", text);
+    return readNumberSets(lines, {.column = column});
+}
+
+/// "name: 4 x 8.44 s" for each set.
+Strings describedSets(const std::string& text, const std::string& column = "") {
+    Strings described;
+    for (const NumberSet& set : pastedSets(text, column)) {
+        described.push_back(fmt::format("{}: {} x {:.9g} {}{}", set.name, set.values.size(), summarize(set.values).mean,
+                                        set.unit, set.better == Better::Lower ? "" : " up"));
+    }
+    return described;
+}
+
+TEST(PastedBenchmarks, EachFormatGivesItsRunsHoweverItWasPassedOn) {
+    for (const auto& [file, expected] : std::map<std::string, Strings>{
+             {"time-posix.txt", {"runs: 4 x 8.44 s"}},
+             {"time-bash.txt", {"runs: 4 x 62.433 s"}},
+             {"time-freebsd.txt", {"runs: 4 x 412.19 s"}},
+             {"perf-stat-table.txt", {"./pack: 5 x 2.365 s"}},
+             {"go-bench.txt", {"BenchmarkEncode-8: 5 x 412.5 ns/op", "BenchmarkDecode-8: 5 x 1882.2 ns/op"}},
+             {"google-benchmark.json", {"BM_Sort/4096: 3 x 508.5 µs"}},
+             {"openssl-speed.txt", {"AES-128-CBC, 8192 bytes: 3 x 1184264.31 kB/s up"}}}) {
+        const std::string text = pastedFile(file);
+        for (const std::string& variant :
+             {text, replaceAll(text, "\n", "\r\n"), replaceAll(text, " ", "\u00A0"),
+              "> " + replaceAll(text, "\n", "\n> "), "I get 3 results:\n```\n" + text + "```\nIs 12 too slow?\n"}) {
+            EXPECT_EQ(describedSets(variant), expected) << variant;
+        }
+    }
+}
+
+TEST(PastedBenchmarks, ReadsTheRealTools) {
+    for (const char* file :
+         {"gnu-time.txt", "gnu-time-v.txt", "busybox-time.txt", "perf-stat-single.txt", "perf-stat-table.txt"}) {
+        const auto sets = pastedSets(pastedFile(std::string("real/") + file));
+        ASSERT_EQ(sets.size(), 1U) << file;
+        EXPECT_THAT(sets[0].values, testing::Each(testing::DoubleNear(0.12, 0.03))) << file; // Of sleep 0.1.
+        EXPECT_EQ(sets[0].values.size(), contains(file, "table") ? 4U : 3U) << file;
+    }
+    EXPECT_THAT(describedSets(pastedFile("real/openssl-speed.txt")),
+                ElementsAre(testing::StartsWith("md5, 64 bytes: 3 x")));
+}
+
+TEST(PastedBenchmarks, ReadsTimeInEachShellsWords) {
+    for (const std::string run :
+         {"real\t1m 2.50s\nuser\t0m 1.00s\n", "real\t1m2,500s\nuser\t0m1,000s\n",
+          "\t1m2.50s real\t\t1.00s user\t\t0.10s sys\n", "make -j4  1.00s user 0.10s system 2% cpu 1:02.50 total\n",
+          "1.000u 0.100s 1:02.50 1.7%\t0+0k 0+0io 0pf+0w\n", "Executed in   62.50 secs    fish           external\n"}) {
+        EXPECT_THAT(describedSets(fmt::format("{0}{0}{0}", run)), ElementsAre("runs: 3 x 62.5 s")) << run;
+    }
+    EXPECT_THAT(describedSets(pastedFile("time-freebsd.txt"), "sys"), ElementsAre("runs: 4 x 127.7775 s"));
+}
+
+TEST(PastedBenchmarks, DifferentThingsAreNotPooled) {
+    const auto runs = [](const char* prompt, int seconds) {
+        const std::string run = fmt::format("{}real {}\nuser 1\nsys 0\n", prompt, seconds);
+        return run + run + run;
+    };
+    EXPECT_THAT(describedSets("Before:\n" + runs("", 9) + "After:\n" + runs("", 7)),
+                ElementsAre("Before: 3 x 9 s", "After: 3 x 7 s"));
+    EXPECT_THAT(describedSets(runs("$ time ./old\n", 9) + runs("$ time ./new\n", 7)),
+                ElementsAre("time ./old: 3 x 9 s", "time ./new: 3 x 7 s"));
+    EXPECT_THAT(describedSets(runs("done\n", 9)), ElementsAre("runs: 3 x 9 s"));
+}
+
+TEST(PastedBenchmarks, AColumnChoosesAnotherFigure) {
+    EXPECT_THAT(describedSets(pastedFile("go-bench.txt"), "B/op"), Contains("BenchmarkEncode-8: 5 x 96 B/op"));
+    const std::string table =
+        "Benchmark  Time  CPU  Iterations\n-----\nBM_A/8  5.0 us  4.0 us  100\nBM_A/8  6.0 us  4.0 us  100\n"
+        "BM_A/8  7.0 us  4.0 us  100\nBM_A/8_mean  6.0 us  4.0 us  3\n";
+    EXPECT_THAT(describedSets(table), ElementsAre("BM_A/8: 3 x 6 µs"));
+    EXPECT_THAT(describedSets(table, "cpu"), ElementsAre("BM_A/8: 3 x 4 µs"));
+}
+
+TEST(PastedBenchmarks, SummariesAreRefusedWithTheOptionThatKeepsTheRuns) {
+    for (const char* file : {"hyperfine.csv", "real/hyperfine.md", "real/hyperfine.txt"}) {
+        for (const char* column : {"", "mean"}) {
+            EXPECT_THAT(errorOf([&] { pastedSets(pastedFile(file), column); }), HasSubstr("--export-json")) << file;
+        }
+    }
+    EXPECT_THAT(errorOf([] { pastedSets(pastedFile("real/perf-stat-mean.txt")); }), HasSubstr("--table"));
+    EXPECT_THAT(errorOf([] { pastedSets("BenchmarkA-8 100 5.0 ns/op\nPASS\n"); }), HasSubstr("-count"));
+}
+
+TEST(PastedBenchmarks, APlainColumnIsFoundInAMailOrAFence) {
+    for (const char* text :
+         {"I measured 3 runs:\n```\n$ ./bench\n1\n2\n6\n```\nWhy 6?\n", "You wrote 4 lines:\n> 1\n> 2\n> 6\n"}) {
+        EXPECT_THAT(pastedSets(text).at(0).values, ElementsAre(1, 2, 6)) << text;
+    }
+}
+
+} // namespace
+} // namespace turboscope

@@ -1,0 +1,324 @@
+#include "experiments/experiments_tab.h"
+
+#include "experiment/plan/shown_lines.h"
+#include "experiment/results/saved_results.h"
+#include "experiments/plan_panel.h"
+#include "experiments/preset_cards.h"
+#include "experiments/result_list.h"
+#include "experiments/result_view.h"
+#include "experiments/tune_page.h"
+#include "files/input_files.h"
+#include "machine/summary.h"
+#include "state/qt_text.h"
+#include "style/file_dialogs.h"
+#include "style/lines_dialog.h"
+#include "style/widgets.h"
+#include "what_if/keep_dialog.h"
+
+#include <QBoxLayout>
+#include <QElapsedTimer>
+#include <QLabel>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QStackedWidget>
+#include <QTabBar>
+
+namespace turboscope {
+
+ExperimentsTab::ExperimentsTab(LiveMachine* live, bool readOnly)
+    : live_(live), readOnly_(readOnly), pageBar_(new QTabBar), result_(new ResultView), results_(new ResultList),
+      failure_(makeLabel({}, "warning", true)), progressRow_(new QWidget), progress_(new QProgressBar),
+      progressText_(makeLabel()),
+      cancel_(makeButton(tr("Cancel"), "cancelExperiment",
+                         tr("Stop now. The runs so far are kept, and it can be resumed."))) {
+    failure_->setObjectName("experimentFailure");
+    failure_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    pageBar_->setObjectName("experimentPages");
+    pageBar_->setAccessibleName(tr("Pages of the Experiments tab"));
+    pageBar_->addTab(tr("Choose an experiment"));
+    pageBar_->addTab(tr("Results"));
+    pageBar_->addTab(tr("Tune"));
+    pageBar_->setUsesScrollButtons(false);
+    progress_->setTextVisible(false);
+    progress_->setFixedHeight(8);
+    progress_->setAccessibleName(tr("Progress of the experiment"));
+    progressText_->setObjectName("experimentProgress");
+    auto* running = new QHBoxLayout(progressRow_);
+    running->setContentsMargins(20, 0, 0, 0);
+    running->addWidget(progress_, 1);
+    running->addWidget(progressText_);
+    running->addWidget(cancel_);
+    auto* top = new QHBoxLayout;
+    top->addWidget(pageBar_);
+    top->addWidget(progressRow_, 1);
+    top->addStretch();
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(10, 2, 10, 0);
+    layout->addLayout(top);
+    layout->addWidget(failure_);
+    auto* pages = new QStackedWidget;
+    layout->addWidget(pages, 1);
+    pages->addWidget(environmentPage_ = new QWidget);
+    idleOnly_.push_back(environmentPage_);
+    pages->addWidget(makeResultsPage());
+    pages->addWidget(searchPage_ = new QWidget);
+    idleOnly_.push_back(searchPage_);
+    connect(pageBar_, &QTabBar::currentChanged, pages, &QStackedWidget::setCurrentIndex);
+    connect(pageBar_, &QTabBar::currentChanged, this, &ExperimentsTab::refresh);
+    connect(result_, &ResultView::presented, this, [this] {
+        // While an experiment runs, the user may stay on the other page.
+        if (live_ == nullptr || !live_->experiment.running()) {
+            pageBar_->setCurrentIndex(ResultsPage);
+        }
+    });
+    failure_->hide();
+    setRunning(false);
+    showChosenResults();
+    if (live == nullptr) {
+        pageBar_->setCurrentIndex(ResultsPage);
+        pageBar_->hide();
+        return;
+    }
+    follow(live->experiment);
+    offerWinners();
+    connect(&live->whatIf, &WhatIf::changed, this, &ExperimentsTab::refresh);
+}
+
+/// Put off until it is needed, as it would take a large part of the window's start.
+void ExperimentsTab::fillEnvironmentPage() {
+    if (live_ == nullptr || cards_ != nullptr) {
+        return;
+    }
+    cards_ = new PresetCards(*live_, readOnly_);
+    panel_ = new PlanPanel(*live_, readOnly_);
+    auto* layout = new QHBoxLayout(environmentPage_);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->addWidget(cards_, 1);
+    layout->addWidget(panel_);
+    connect(cards_, &PresetCards::opened, this,
+            [this](const std::string& name) { open(findPreset(name).value_or(Plan())); });
+    connect(cards_, &PresetCards::runRequested, this, &ExperimentsTab::runPreset);
+    connect(panel_, &PlanPanel::runRequested, this, &ExperimentsTab::start);
+    connect(panel_, &PlanPanel::loadRequested, this, &ExperimentsTab::loadPlan);
+    connect(panel_, &PlanPanel::saveRequested, this, &ExperimentsTab::savePlan);
+    const Plan first = findPreset("turbo-ladder").value_or(Plan());
+    cards_->markOpen(first.name);
+    panel_->open(first);
+    cards_->show();
+    panel_->show();
+}
+
+void ExperimentsTab::fillSearchPage() {
+    if (tune_ != nullptr) {
+        return;
+    }
+    auto* layout = new QHBoxLayout(searchPage_);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->addWidget(tune_ = new TunePage(*live_, readOnly_));
+    tune_->show();
+    connect(tune_, &TunePage::startRequested, this, [this] {
+        attempt([this] {
+            const Result result = live_->session.begin(tune_->request());
+            live_->experiment.start(result, newResultPath(result.plan), IfExists::Refuse);
+        });
+    });
+}
+
+void ExperimentsTab::offerWinners() {
+    result_->offerWinner(!readOnly_);
+    const auto isOfThisMachine = [this] {
+        const bool same =
+            machineTitle(*result_->tuning()->result.machine) == machineTitle(*live_->feed.timeline().machine);
+        showFailure(same ? "" : tr("This search was made on another processor."));
+        return same;
+    };
+    connect(result_, &ResultView::tryRequested, this, [this, isOfThisMachine](const std::vector<Change>& changes) {
+        if (isOfThisMachine()) {
+            for (const Change& change : changes) {
+                live_->whatIf.set(change);
+            }
+            Q_EMIT winnerTried();
+        }
+    });
+    connect(result_, &ResultView::keepRequested, this, [this, isOfThisMachine](const std::vector<Change>& changes) {
+        if (isOfThisMachine()) {
+            (new KeepDialog(*live_, changes, this))->show();
+        }
+    });
+}
+
+QWidget* ExperimentsTab::makeResultsPage() {
+    connect(results_, &ResultList::selected, this, &ExperimentsTab::showChosenResults);
+    connect(results_, &ResultList::resumeRequested, this, &ExperimentsTab::resume);
+    connect(results_, &ResultList::failed, this, &ExperimentsTab::showFailure);
+    // A window on files shows those alone.
+    if (live_ == nullptr) {
+        results_->hide();
+    }
+    idleOnly_.push_back(results_);
+    auto* page = new QWidget;
+    auto* layout = new QHBoxLayout(page);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->addWidget(results_);
+    layout->addWidget(result_, 1);
+    return page;
+}
+
+void ExperimentsTab::loadPlan() {
+    attempt([this] {
+        if (const std::string path = askWhatToOpen(this, tr("Load an experiment"), tr("Experiments (*.toml)"));
+            !path.empty()) {
+            LineReader lines = LineReader::open(path);
+            open(readPlan(lines));
+            planIsFromFile_ = true;
+            protectInput(path);
+        }
+    });
+}
+
+void ExperimentsTab::savePlan() {
+    attempt([this] {
+        const Plan plan = panel_->plan();
+        if (const std::string path = askWhereToSave(this, tr("Save the experiment"), qs(plan.name), {"toml"});
+            !path.empty()) {
+            replaceFile(path, toToml(plan));
+        }
+    });
+}
+
+void ExperimentsTab::follow(ExperimentRun& run) {
+    connect(cancel_, &QPushButton::clicked, &run, &ExperimentRun::cancel);
+    connect(&run, &ExperimentRun::started, this, [this] {
+        setRunning(true);
+        pageBar_->setCurrentIndex(ResultsPage);
+        progress_->setRange(0, 1000);
+        showRunSoFar();
+    });
+    connect(&run, &ExperimentRun::progressed, this, [this, &run] {
+        progress_->setValue(qRound(1000 * run.shareDone()));
+        progressText_->setText(run.progressText());
+    });
+    connect(&run, &ExperimentRun::runEnded, this, [this] {
+        if (nextDrawing_.hasExpired()) {
+            showRunSoFar();
+        }
+    });
+    connect(&run, &ExperimentRun::finished, this, [this](const QString& failure) {
+        setRunning(false);
+        results_->reload();
+        showRunSoFar();
+        showFailure(failure);
+    });
+}
+
+void ExperimentsTab::showRunSoFar() {
+    QElapsedTimer drawing;
+    drawing.start();
+    try {
+        result_->display({comparedFileOf(live_->experiment.result())});
+    } catch (const std::exception& failure) {
+        result_->showText(sentence(failure.what()) + '.');
+    }
+    // The next run waits for the drawing, which must not take over an experiment of thousands of short runs.
+    constexpr qint64 negligibleMs = 100;
+    nextDrawing_.setRemainingTime(drawing.elapsed() > negligibleMs ? 4 * drawing.elapsed() : 0);
+}
+
+void ExperimentsTab::showFailure(const QString& text) {
+    failure_->setText(text);
+    failure_->setVisible(!text.isEmpty());
+}
+
+void ExperimentsTab::setRunning(bool running) {
+    progressRow_->setVisible(running);
+    for (QWidget* widget : idleOnly_) {
+        widget->setEnabled(!running);
+    }
+}
+
+void ExperimentsTab::attempt(const std::function<void()>& action) {
+    failure_->hide();
+    try {
+        action();
+    } catch (const std::exception& failure) {
+        showFailure(sentence(failure.what()) + '.');
+    }
+}
+
+void ExperimentsTab::open(const Plan& plan) {
+    fillEnvironmentPage();
+    planIsFromFile_ = false;
+    failure_->hide();
+    pageBar_->setCurrentIndex(EnvironmentPage);
+    cards_->markOpen(plan.name);
+    panel_->open(plan);
+}
+
+void ExperimentsTab::runPreset(const std::string& name) {
+    open(findPreset(name).value_or(Plan()));
+    start(false);
+}
+
+void ExperimentsTab::refresh() {
+    if (cards_ != nullptr && isVisible() && pageBar_->currentIndex() == EnvironmentPage) {
+        cards_->refresh();
+        panel_->refresh();
+    } else if (live_ != nullptr && isVisible() && pageBar_->currentIndex() == SearchPage) {
+        fillSearchPage();
+        tune_->refresh();
+    } else if (live_ != nullptr && isVisible() && !live_->experiment.running()) {
+        results_->reload();
+    }
+}
+
+void ExperimentsTab::start(bool noiseCheck) {
+    attempt([&] {
+        const Result result = live_->session.begin(panel_->planToRun(), noiseCheck);
+        if (!planIsFromFile_ || mayRunLinesOf(result.plan)) {
+            live_->experiment.start(result, newResultPath(result.plan), IfExists::Refuse);
+        }
+    });
+}
+
+void ExperimentsTab::resume() {
+    attempt([this] {
+        const std::string path = results_->selectedPaths().front();
+        LineReader lines = LineReader::open(path);
+        const Result result = readResult(lines);
+        if (readOnly_ && changesKnobs(result.plan)) {
+            throw Error("{}", tr("this experiment changes settings, and the window is read-only").toStdString());
+        }
+        live_->session.checkResumable(result);
+        allowedLines_.clear(); // The page does not show them, as the form does.
+        if (mayRunLinesOf(result.plan)) {
+            live_->experiment.start(result, path, IfExists::Append);
+        }
+    });
+}
+
+bool ExperimentsTab::mayRunLinesOf(const Plan& plan) {
+    const Strings lines = live_->feed.timeline().machine->simulated() ? Strings() : linesToShow(plan);
+    if (!lines.empty() && lines != allowedLines_ && !askToRunLines(this, lines)) {
+        return false;
+    }
+    allowedLines_ = lines;
+    return true;
+}
+
+void ExperimentsTab::showChosenResults() {
+    const Strings paths = results_->selectedPaths();
+    result_->showText(tr("Results appear here. Run an experiment, or pick an earlier result from the list."));
+    if (!paths.empty()) {
+        attempt([&] {
+            result_->display(readComparedFiles(paths));
+            results_->offerResume(paths.size() == 1 && result_->showsIncomplete());
+        });
+    }
+}
+
+void ExperimentsTab::showEvent(QShowEvent* /*event*/) {
+    fillEnvironmentPage();
+    refresh();
+}
+
+} // namespace turboscope

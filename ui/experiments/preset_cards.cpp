@@ -1,0 +1,163 @@
+#include "experiments/preset_cards.h"
+
+#include "experiment/plan/plan_summary.h"
+#include "state/qt_text.h"
+#include "style/theme.h"
+#include "style/widgets.h"
+
+#include <QBoxLayout>
+#include <QGridLayout>
+#include <QLabel>
+#include <QPainter>
+#include <QPushButton>
+
+namespace turboscope {
+namespace {
+
+/// The presets' names and titles, in the order of their cards. Those that need no privilege come first.
+std::vector<std::pair<std::string, QString>> titledPresets() {
+    std::vector<std::pair<std::string, QString>> presets{
+        {"turbo-ladder", PresetCards::tr("Turbo by active cores")},
+        {"scaling", PresetCards::tr("Scaling with threads")},
+        {"best-core", PresetCards::tr("The fastest core")},
+        {"affinity", PresetCards::tr("Which CPUs to use")},
+        {"idle-depth", PresetCards::tr("Deep sleep and turbo")},
+        {"turbo-or-latency", PresetCards::tr("Deep sleep without turbo")},
+        {"wake-cost", PresetCards::tr("The cost of waking up")},
+        {"clocksource", PresetCards::tr("The cost of reading the time")}};
+    for (const std::string& name : presetNames()) {
+        if (std::none_of(presets.begin(), presets.end(), [&](const auto& each) { return each.first == name; })) {
+            presets.emplace_back(name, qs(name));
+        }
+    }
+    return presets;
+}
+
+} // namespace
+
+class PresetCard : public QWidget {
+public:
+    PresetCard(const std::string& name, const QString& title)
+        : plan(findPreset(name).value_or(Plan())),
+          open(makeButton(PresetCards::tr("Open"), ("preset-" + name).c_str(),
+                          PresetCards::tr("Show this experiment in the form, where you can change it."))),
+          run(makeButton(PresetCards::tr("Run"), ("run-" + name).c_str(), PresetCards::tr("Run it as it is."))),
+          length_(makeLabel({}, "muted", true)), needs_(makeLabel({}, "muted", true)) {
+        setAccessibleName(title);
+        open->setCheckable(true);
+        open->setAccessibleName(PresetCards::tr("Open: %1").arg(title));
+        run->setAccessibleName(PresetCards::tr("Run: %1").arg(title));
+        length_->setObjectName("length-" + qs(name));
+        needs_->setObjectName("needs-" + qs(name));
+        auto* buttons = new QHBoxLayout;
+        buttons->addWidget(length_, 1);
+        buttons->addWidget(open);
+        buttons->addWidget(run);
+        auto* layout = new QVBoxLayout(this);
+        layout->setContentsMargins(12, 9, 10, 9);
+        layout->setSpacing(4);
+        layout->addWidget(makeLabel(title, "heading", true));
+        layout->addWidget(makeLabel(qs(plan.description), "", true));
+        layout->addStretch();
+        layout->addWidget(needs_);
+        layout->addLayout(buttons);
+    }
+
+    void display(const PlanSummary& summary, bool authenticated, bool readOnly) {
+        const bool possible = summary.obstacle.empty();
+        const bool barred = readOnly && !summary.changedKnobs.empty();
+        const QString knobs = qs(join(summary.changedKnobs, ", "));
+        length_->setText(possible ? PresetCards::tr("About %1").arg(unbroken(qs(roughDuration(summary.seconds))))
+                                  : QString());
+        needs_->setText(!possible         ? PresetCards::tr("Not available here. %1.").arg(sentence(summary.obstacle))
+                        : barred          ? PresetCards::tr("Changes %1, but this window is read-only.").arg(knobs)
+                        : knobs.isEmpty() ? PresetCards::tr("Changes no setting.")
+                        : authenticated   ? PresetCards::tr("Changes %1 while it runs.").arg(knobs)
+                                          : PresetCards::tr("Needs root, to change %1 while it runs.").arg(knobs));
+        needs_->setForegroundRole(possible && !barred ? QPalette::PlaceholderText : QPalette::BrightText);
+        run->setEnabled(possible);
+    }
+
+    void setOpen(bool isOpen) {
+        open->setChecked(isOpen);
+        open->setText(isOpen ? PresetCards::tr("In the form") : PresetCards::tr("Open"));
+        update();
+    }
+
+    const Plan plan;
+    QPushButton* const open;
+    QPushButton* const run;
+
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        QPainter painter(this);
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(open->isChecked() ? QPen(theme().accent, 2) : QPen(theme().grid, 1));
+        painter.setBrush(theme().surface);
+        painter.drawRoundedRect(QRectF(rect()).adjusted(1, 1, -1, -1), 6, 6);
+    }
+
+private:
+    QLabel* length_;
+    QLabel* needs_;
+};
+
+PresetCards::PresetCards(const LiveMachine& live, bool readOnly)
+    : live_(live), readOnly_(readOnly), grid_(new QGridLayout) {
+    auto* content = new QWidget;
+    auto* layout = new QVBoxLayout(content);
+    layout->setContentsMargins(0, 0, 4, 4);
+    layout->addWidget(makeLabel(tr("An experiment runs the same work many times under different conditions, in random "
+                                   "order, and tells whether the difference is real."),
+                                "muted", true));
+    layout->addLayout(grid_);
+    layout->addStretch(1); // Or the cards would share the spare height.
+    grid_->setSpacing(6);
+    for (const auto& [name, title] : titledPresets()) {
+        auto* card = cards_.emplace_back(new PresetCard(name, title));
+        card->setParent(content);
+        connect(card->open, &QPushButton::clicked, this, [this, card] { Q_EMIT opened(card->plan.name); });
+        connect(card->run, &QPushButton::clicked, this, [this, card] { Q_EMIT runRequested(card->plan.name); });
+    }
+    arrange(1);
+    setWidget(content);
+    setWidgetResizable(true);
+    setFrameShape(QFrame::NoFrame);
+    setFocusPolicy(Qt::NoFocus); // It follows the focus of the buttons inside it.
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setAccessibleName(tr("Ready-made experiments"));
+}
+
+void PresetCards::refresh() {
+    for (PresetCard* card : cards_) {
+        card->display(summarizePlan(card->plan, *live_.feed.timeline().machine, live_.whatIf.knobs()),
+                      live_.whatIf.authenticated(), readOnly_);
+    }
+}
+
+void PresetCards::markOpen(const std::string& name) {
+    for (PresetCard* card : cards_) {
+        card->setOpen(card->plan.name == name);
+    }
+}
+
+void PresetCards::arrange(int columns) {
+    if (std::exchange(columns_, columns) == columns) {
+        return;
+    }
+    for (int index = 0; index < static_cast<int>(cards_.size()); ++index) {
+        grid_->removeWidget(cards_[index]);
+        grid_->addWidget(cards_[index], index / columns, index % columns);
+    }
+    for (int column = 0; column < grid_->columnCount(); ++column) {
+        grid_->setColumnStretch(column, column < columns ? 1 : 0);
+    }
+}
+
+void PresetCards::resizeEvent(QResizeEvent* event) {
+    const int fitting = width() / (18 * fontMetrics().height());
+    arrange(fitting >= 6 ? 4 : std::clamp(fitting, 1, 2)); // Eight cards leave a hole in three columns.
+    QScrollArea::resizeEvent(event);
+}
+
+} // namespace turboscope

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "experiment/results/saved_results.h"
+
+#include <QWidget>
+
+class QListWidget;
+class QPushButton;
+
+namespace turboscope {
+
+/// The kept results with their environments, and the means to name, annotate and delete them.
+class ResultList : public QWidget {
+    Q_OBJECT
+public:
+    ResultList();
+    /// Reads the results again, and keeps the selection.
+    void reload();
+    /// Oldest first.
+    [[nodiscard]] Strings selectedPaths() const;
+    [[nodiscard]] bool isEmpty() const { return results_.empty(); }
+    void offerResume(bool offered);
+
+Q_SIGNALS:
+    /// The selection has changed, or a selected result has.
+    void selected();
+    void resumeRequested();
+    void failed(const QString& cause);
+
+private:
+    [[nodiscard]] std::vector<SavedResult> selection() const;
+    void updateButtons();
+    void editText(const QString& title, const QString& prompt, std::string SavedResult::*text);
+    void deleteSelected();
+
+    std::vector<SavedResult> results_;
+    QListWidget* list_;
+    QPushButton* rename_;
+    QPushButton* note_;
+    QPushButton* delete_;
+    QPushButton* resume_;
+};
+
+} // namespace turboscope

@@ -1,0 +1,229 @@
+#include "experiments/result_view.h"
+
+#include "charts/overlay_chart.h"
+#include "charts/result_chart.h"
+#include "charts/trade_off_chart.h"
+#include "experiment/results/redactor.h"
+#include "experiments/layout_bar.h"
+#include "files/input_files.h"
+#include "report/report.h"
+#include "report/section_view.h"
+#include "state/qt_text.h"
+#include "style/file_dialogs.h"
+#include "style/widgets.h"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QLabel>
+#include <QMenu>
+#include <QPushButton>
+#include <QScrollArea>
+#include <QTimer>
+
+namespace turboscope {
+
+ResultView::ResultView()
+    : placeholder_(makeLabel({}, "muted", true)), title_(makeLabel({}, "muted", true)),
+      answer_(makeLabel({}, "heading", true)), content_(new QWidget), layoutBar_(new LayoutBar),
+      try_(makeButton(tr("Try now"), "tryWinner", tr("Make these changes until you undo them or quit."))),
+      keep_(makeButton(tr("Keep…"), "keepWinner", tr("Write a file that makes these changes at every boot."))),
+      body_(new QVBoxLayout), chartArea_(new QScrollArea), details_(new SectionView(tr("The result"))) {
+    setAutoFillBackground(true);
+    setBackgroundRole(QPalette::Base);
+    details_->setObjectName("resultDetails");
+    placeholder_->setAlignment(Qt::AlignCenter);
+    placeholder_->setMargin(40);
+    title_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    answer_->setObjectName("answer");
+    answer_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    answer_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    connect(layoutBar_, &LayoutBar::chosen, this, &ResultView::rearrange);
+    chartArea_->setWidgetResizable(true);
+    chartArea_->setFrameShape(QFrame::NoFrame);
+    chartArea_->setAccessibleName(tr("Chart of the result"));
+    chartArea_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    details_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    auto* exportButton = makeButton(tr("Export"), "exportResult",
+                                    tr("Copy or save the figures. Report, above, makes a page with the chart."));
+    auto* menu = new QMenu(exportButton);
+    exportButton->setMenu(menu);
+    menu->addAction(tr("Copy as &text"), this, [this] { exportAs(ComparisonFormat::Text, ""); });
+    menu->addAction(tr("Copy as &Markdown"), this, [this] { exportAs(ComparisonFormat::Markdown, ""); });
+    menu->addAction(tr("Copy as mini&stat"), this, [this] { exportAs(ComparisonFormat::Ministat, ""); });
+    menu->addAction(tr("Save as &CSV…"), this, [this] { exportAs(ComparisonFormat::Csv, "csv"); });
+    menu->addAction(tr("Save the &grid as CSV…"), this, [this] { exportAs(ComparisonFormat::GridCsv, "csv"); });
+    menu->addAction(tr("Save as &JSON…"), this, [this] { exportAs(ComparisonFormat::JsonObject, "json"); });
+    auto* controls = new QHBoxLayout;
+    controls->addWidget(layoutBar_);
+    controls->addWidget(try_);
+    controls->addWidget(keep_);
+    connect(try_, &QPushButton::clicked, this, [this] { Q_EMIT tryRequested(tuning()->winningChanges()); });
+    connect(keep_, &QPushButton::clicked, this, [this] { Q_EMIT keepRequested(tuning()->winningChanges()); });
+    controls->addStretch();
+    controls->addWidget(exportButton);
+    auto* top = new QVBoxLayout;
+    top->setContentsMargins(14, 6, 8, 0);
+    top->setSpacing(4);
+    top->addLayout(controls);
+    top->addWidget(answer_);
+    top->addWidget(title_);
+    auto* column = new QVBoxLayout(content_);
+    column->setContentsMargins(0, 0, 0, 0);
+    column->setSpacing(0);
+    column->addLayout(top);
+    column->addLayout(body_, 1);
+    body_->addWidget(chartArea_);
+    body_->addWidget(details_);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->addWidget(placeholder_);
+    layout->addWidget(content_);
+    showText({});
+}
+
+void ResultView::showText(const QString& text) {
+    shown_.reset();
+    content_->hide();
+    placeholder_->setText(text);
+    placeholder_->show();
+}
+
+ResultView::Content ResultView::contentOf(const ComparedFiles& files, const CompareOptions& options) {
+    if (files.front().isSearch()) {
+        return outcomeOf(Redactor(options.hideCommands).result(*files.front().result()));
+    }
+    if (files.front().recording() != nullptr) {
+        return compareRecordings(files, options);
+    }
+    return compare(files, options);
+}
+
+void ResultView::display(ComparedFiles files, const CompareOptions& options) {
+    shown_ = contentOf(files, options);
+    options_ = options;
+    if (const auto* recordings = std::get_if<RecordingComparison>(&*shown_)) {
+        layoutBar_->offer(*recordings);
+    } else if (comparison() != nullptr) {
+        layoutBar_->offer(*comparison());
+    }
+    layoutBar_->setVisible(tuning() == nullptr);
+    for (QPushButton* button : {try_, keep_}) {
+        button->setVisible(offersWinner_ && tuning() != nullptr && !tuning()->winningChanges().empty());
+    }
+    for (const ComparedFile& file : files) {
+        protectInput(file.path);
+    }
+    files_ = std::move(files);
+    placeholder_->hide();
+    content_->show();
+    render();
+    Q_EMIT presented();
+}
+
+void ResultView::rearrange(const CompareOptions& options) {
+    try {
+        display(files_, CompareOptions(options));
+    } catch (const Error& failure) {
+        Q_EMIT message(sentence(failure.what()));
+    }
+}
+
+void ResultView::offerWinner(bool toTry) {
+    offersWinner_ = true;
+    try_->setEnabled(toTry);
+}
+
+bool ResultView::showsIncomplete() const {
+    return (comparison() != nullptr && comparison()->provisional) ||
+           (tuning() != nullptr && !tuning()->result.complete());
+}
+
+ReportMaker ResultView::reportMaker() const {
+    if (!shown_) {
+        return {};
+    }
+    return [files = files_, options = options_](const ReportText& text) {
+        CompareOptions chosen = options;
+        chosen.hideCommands = text.hideTasks;
+        return std::visit([&](const auto& content) { return std::make_unique<Report>(content, text); },
+                          contentOf(files, chosen));
+    };
+}
+
+void ResultView::hideCommands() {
+    if (shown_) {
+        CompareOptions hiding = options_;
+        hiding.hideCommands = true;
+        display(files_, hiding);
+    }
+}
+
+template <typename Kind, typename Shown>
+void ResultView::chart(const Shown& shown) {
+    if (qobject_cast<Kind*>(chartArea_->widget()) == nullptr) {
+        chartArea_->setWidget(new Kind);
+        chartArea_->widget()->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    }
+    static_cast<Kind*>(chartArea_->widget())->display(shown);
+}
+
+void ResultView::render() {
+    if (!shown_) {
+        return;
+    }
+    const auto* recordings = std::get_if<RecordingComparison>(&*shown_);
+    Writeup writeup;
+    if (recordings != nullptr) {
+        writeup = writeupOf(*recordings);
+        chart<OverlayChart>(*recordings);
+    } else if (tuning() != nullptr) {
+        writeup = writeupOf(*tuning());
+        chart<TradeOffChart>(*tuning());
+    } else {
+        writeup = writeupOf(*comparison(), mostResultRows);
+        chart<ResultChart>(*comparison());
+    }
+    title_->setText(qs(printable(writeup.heading)) + (showsIncomplete() ? " · " + tr("incomplete") : ""));
+    answer_->setText(qs(printable(writeup.answer.front())));
+    auto& panels = *static_cast<PanelChart*>(chartArea_->widget());
+    panels.setMinimumHeight(panels.leastHeight());
+    // Recordings have a tall chart and a tall, narrow table.
+    body_->setDirection(recordings != nullptr ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
+    body_->setStretchFactor(chartArea_,
+                            recordings != nullptr
+                                ? 330
+                                : std::clamp(std::max(panels.wantedHeight(), 3 * panels.leastHeight() / 2), 1, 560));
+    body_->setStretchFactor(details_, 280);
+    Sections sections = figureSections(writeup);
+    sections.insert(sections.begin() + (tuning() != nullptr ? 0 : 1),
+                    {.paragraphs = answerSection(writeup).paragraphs});
+    sections.push_back(methodSection(writeup, options_.hideCommands));
+    sections.push_back(comparison() != nullptr ? detailSection(*comparison()) : Section());
+    details_->display(sections);
+}
+
+void ResultView::exportAs(ComparisonFormat format, const QString& ending) {
+    try {
+        const std::string text =
+            std::visit([&](const auto& shown) { return formatComparison(shown, format); }, *shown_);
+        if (ending.isEmpty()) {
+            QApplication::clipboard()->setText(qs(text));
+            Q_EMIT message(tr("Copied."));
+        } else if (const std::string path = askWhereToSave(this, tr("Export the result"), "result", {ending});
+                   !path.empty()) {
+            replaceFile(path, text);
+        }
+    } catch (const Error& failure) {
+        Q_EMIT message(sentence(failure.what()));
+    }
+}
+
+bool ResultView::event(QEvent* event) {
+    if (event->type() == QEvent::Show || event->type() == QEvent::PaletteChange) {
+        QTimer::singleShot(0, this, &ResultView::render);
+    }
+    return QWidget::event(event);
+}
+
+} // namespace turboscope

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "experiment/compare/recordings.h"
+#include "experiment/tune/tuning_text.h"
+#include "report/report_dialog.h"
+
+#include <QWidget>
+
+class QBoxLayout;
+class QLabel;
+class QPushButton;
+class QScrollArea;
+
+namespace turboscope {
+
+class LayoutBar;
+class PanelChart;
+class SectionView;
+
+/// A comparison's answer, chart and tables, with the means to rearrange and export it.
+class ResultView : public QWidget {
+    Q_OBJECT
+public:
+    ResultView();
+    /// Throws what compare() throws, and then goes on showing what it showed.
+    void display(ComparedFiles files, const CompareOptions& options = {});
+    /// Shows a message in place of a result.
+    void showText(const QString& text);
+    /// Null unless results or numbers are shown.
+    [[nodiscard]] const Comparison* comparison() const { return shown_ ? std::get_if<Comparison>(&*shown_) : nullptr; }
+    [[nodiscard]] const TuningOutcome* tuning() const {
+        return shown_ ? std::get_if<TuningOutcome>(&*shown_) : nullptr;
+    }
+    [[nodiscard]] bool showsIncomplete() const;
+    /// Shows the buttons that use a search's winner.
+    void offerWinner(bool toTry);
+    /// Shows the same again, with a numbered word for each command.
+    void hideCommands();
+    /// Empty while nothing is shown.
+    [[nodiscard]] ReportMaker reportMaker() const;
+
+Q_SIGNALS:
+    void presented();
+    void message(const QString& text);
+    void tryRequested(const std::vector<Change>& changes);
+    void keepRequested(const std::vector<Change>& changes);
+
+protected:
+    bool event(QEvent* event) override;
+
+private:
+    using Content = std::variant<Comparison, RecordingComparison, TuningOutcome>;
+
+    static Content contentOf(const ComparedFiles& files, const CompareOptions& options);
+    void rearrange(const CompareOptions& options);
+    void render();
+    template <typename Kind, typename Shown>
+    void chart(const Shown& shown);
+    void exportAs(ComparisonFormat format, const QString& ending);
+
+    ComparedFiles files_;
+    CompareOptions options_;
+    std::optional<Content> shown_;
+    bool offersWinner_ = false;
+    QLabel* placeholder_;
+    QLabel* title_;
+    QLabel* answer_;
+    QWidget* content_;
+    LayoutBar* layoutBar_;
+    QPushButton* try_;
+    QPushButton* keep_;
+    QBoxLayout* body_;
+    QScrollArea* chartArea_;
+    SectionView* details_;
+};
+
+} // namespace turboscope

@@ -1,0 +1,166 @@
+#include "experiments/tune_page.h"
+
+#include "experiment/plan/plan_summary.h"
+#include "state/qt_text.h"
+#include "style/widgets.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDoubleSpinBox>
+#include <QFormLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QScrollArea>
+
+namespace turboscope {
+namespace {
+
+constexpr int energyWithinLimit = 3; ///< The list's entry after the goals.
+
+} // namespace
+
+template <typename Field>
+Field* TunePage::addField(const QString& label, const char* name, const QString& tip) {
+    auto* field = new Field;
+    field->setObjectName(name);
+    field->setAccessibleName(label);
+    field->setToolTip(plainTip(tip));
+    form_->addRow(label, field);
+    return field;
+}
+
+TunePage::TunePage(const LiveMachine& live, bool readOnly)
+    : live_(live), readOnly_(readOnly), form_(new QFormLayout), knobColumn_(new QVBoxLayout),
+      status_(makeLabel({}, "muted", true)),
+      start_(
+          makeButton(tr("Start the search"), "startSearch", tr("Test loads stop and the monitor pauses meanwhile."))) {
+    goal_ = addField<QComboBox>(tr("Goal"), "tuneGoal", tr("Energy is that of the whole package, for the same work."));
+    goal_->addItems({tr("The least time"), tr("The least energy"), tr("The least energy × time"),
+                     tr("The least energy, if hardly slower")});
+    within_ = addField<QDoubleSpinBox>(tr("Slower by at most"), "tuneWithin", tr("Against the present settings."));
+    within_->setRange(0, 1000);
+    within_->setDecimals(0);
+    within_->setSuffix("%");
+    within_->setValue(5);
+    workload_ = addField<QComboBox>(tr("Work"), "tuneWorkload", tr("A command of your own, or a built-in workload."));
+    workload_->addItem(tr("My command"), QString());
+    for (const Workload& workload : builtInWorkloads()) {
+        if (!workload.isCost) {
+            workload_->addItem(qs(workload.title), qs(workload.name));
+        }
+    }
+    workload_->setCurrentIndex(live.feed.timeline().machine->simulated() ? 1 : 0);
+    command_ =
+        addField<QLineEdit>(tr("Command"), "tuneCommand", tr("A shell command that does the same work each time."));
+    command_->setPlaceholderText("make -j8");
+    prepare_ = addField<QLineEdit>(tr("Before each run"), "tunePrepare", tr("An untimed command, such as make clean."));
+    cpus_ = addField<QComboBox>(tr("CPUs"), "tuneCpus", tr("Where the work runs."));
+    for (const char* choice : {"all", "one-core", "two-cores"}) {
+        cpus_->addItem(qs(describeCpuChoice(choice, *live.feed.timeline().machine)), choice);
+    }
+    budget_ = addField<QDoubleSpinBox>(tr("Time budget"), "tuneBudget", tr("The search ends within this time."));
+    budget_->setRange(0.5, 1440);
+    budget_->setDecimals(1);
+    budget_->setSuffix(tr(" min"));
+    budget_->setValue(TuningSpec().budgetS / 60);
+    form_->addRow(tr("Settings"), knobColumn_);
+    status_->setObjectName("tuneStatus");
+
+    auto* fields = new QWidget;
+    fields->setMaximumWidth(44 * fontMetrics().height());
+    auto* column = new QVBoxLayout(fields);
+    column->setContentsMargins(16, 12, 16, 8);
+    column->addWidget(makeLabel(tr("Find the best settings for your work"), "heading"));
+    column->addWidget(makeLabel(
+        tr("The search tries combinations of settings and drops the losers early. It then runs the best against "
+           "your present settings afresh, and puts everything back."),
+        "muted", true));
+    column->addLayout(form_);
+    auto* last = new QHBoxLayout;
+    last->addWidget(start_);
+    last->addWidget(status_, 1);
+    column->addLayout(last);
+    column->addStretch();
+    auto* scroller = new QScrollArea;
+    scroller->setWidget(fields);
+    scroller->setWidgetResizable(true);
+    scroller->setAlignment(Qt::AlignHCenter);
+    scroller->setFrameShape(QFrame::NoFrame);
+    scroller->setFocusPolicy(Qt::NoFocus);
+    scroller->setBackgroundRole(QPalette::Base);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->addWidget(scroller);
+    connect(goal_, &QComboBox::currentIndexChanged, this, &TunePage::refresh);
+    connect(within_, &QDoubleSpinBox::valueChanged, this, &TunePage::refresh);
+    connect(workload_, &QComboBox::currentIndexChanged, this, &TunePage::followFields);
+    connect(command_, &QLineEdit::textChanged, this, &TunePage::followFields);
+    connect(start_, &QPushButton::clicked, this, &TunePage::startRequested);
+    refresh();
+}
+
+void TunePage::refresh() {
+    const std::vector<Knob>& knobs = live_.whatIf.knobs();
+    const auto factors = offeredTuningFactors(specOf(request()), *live_.feed.timeline().machine, knobs);
+    if (factors != factors_) {
+        std::map<std::string, bool> ticked;
+        for (std::size_t i = 0; i < factors_.size(); ++i) {
+            ticked[factors_[i].name] = knobBoxes_[i]->isChecked();
+            delete knobBoxes_[i];
+        }
+        knobBoxes_.clear();
+        factors_ = factors;
+        for (const Factor& factor : factors) {
+            const Knob& knob = *findKnob(knobs, factor.name);
+            const std::string text = fmt::format("{}: {}{}{}", knob.title, join(factor.values, ", "),
+                                                 knob.unit.empty() ? "" : " ", knob.unit);
+            QCheckBox* box = knobBoxes_.emplace_back(new QCheckBox(qs(printable(text)).replace('&', "&&")));
+            box->setObjectName(qs("tune-" + factor.name));
+            box->setChecked(ticked.try_emplace(factor.name, isUsuallyTuned(factor)).first->second);
+            connect(box, &QCheckBox::toggled, this, &TunePage::followFields);
+            knobColumn_->addWidget(box);
+        }
+    }
+    followFields();
+}
+
+void TunePage::followFields() {
+    const bool own = workload_->currentData().toString().isEmpty();
+    for (const auto& [field, shown] : std::initializer_list<std::pair<QWidget*, bool>>{
+             {within_, goal_->currentIndex() == energyWithinLimit}, {command_, own}, {prepare_, own}}) {
+        field->setVisible(shown);
+        form_->labelForField(field)->setVisible(shown);
+    }
+    const QString obstacle = readOnly_          ? tr("A search changes settings, and the window is read-only.")
+                             : factors_.empty() ? tr("No setting of this machine can be changed.")
+                             : request().plan.factors.empty()              ? tr("Tick at least one setting.")
+                             : own && command_->text().trimmed().isEmpty() ? tr("Type the command to tune for.")
+                                                                           : QString();
+    status_->setText(obstacle);
+    start_->setEnabled(obstacle.isEmpty());
+}
+
+TuneRequest TunePage::request() const {
+    const bool limited = goal_->currentIndex() == energyWithinLimit;
+    TuneRequest request{.goal = limited ? Goal::Energy : static_cast<Goal>(goal_->currentIndex()),
+                        .withinPct = limited ? within_->value() : missing,
+                        .budgetS = 60 * budget_->value(),
+                        .usualFactors = true};
+    Plan& plan = request.plan;
+    plan.cpus = cpus_->currentData().toString().toStdString();
+    if (const QString workload = workload_->currentData().toString(); workload.isEmpty()) {
+        plan.shellCommand = command_->text().trimmed().toStdString();
+        plan.prepare = prepare_->text().trimmed().toStdString();
+    } else {
+        plan.workload = workload.toStdString();
+    }
+    for (std::size_t i = 0; i < factors_.size(); ++i) {
+        if (knobBoxes_[i]->isChecked()) {
+            plan.factors.push_back(factors_[i]);
+        }
+    }
+    return request;
+}
+
+} // namespace turboscope

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "state/live_machine.h"
+
+#include <QWidget>
+
+class QCheckBox;
+class QComboBox;
+class QDoubleSpinBox;
+class QFormLayout;
+class QLabel;
+class QLineEdit;
+class QPushButton;
+class QVBoxLayout;
+
+namespace turboscope {
+
+/// Asks for a goal and the work, and starts a search for the best settings.
+class TunePage : public QWidget {
+    Q_OBJECT
+public:
+    TunePage(const LiveMachine& live, bool readOnly);
+    /// Lists again the knobs that the machine offers.
+    void refresh();
+    [[nodiscard]] TuneRequest request() const;
+
+Q_SIGNALS:
+    void startRequested();
+
+private:
+    template <typename Field>
+    Field* addField(const QString& label, const char* name, const QString& tip);
+    void followFields();
+
+    const LiveMachine& live_;
+    bool readOnly_;
+    QFormLayout* form_;
+    QComboBox* goal_;
+    QDoubleSpinBox* within_;
+    QComboBox* workload_;
+    QLineEdit* command_;
+    QLineEdit* prepare_;
+    QComboBox* cpus_;
+    QDoubleSpinBox* budget_;
+    QVBoxLayout* knobColumn_;
+    std::vector<Factor> factors_;
+    std::vector<QCheckBox*> knobBoxes_;
+    QLabel* status_;
+    QPushButton* start_;
+};
+
+} // namespace turboscope

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "explain/explain.h"
+
+#include <QWidget>
+
+namespace turboscope {
+
+/// The few figures that should read in a thumbnail. One that this machine cannot give is left out.
+class HeadlineFigures : public QWidget {
+    Q_OBJECT
+public:
+    struct Tile {
+        QString caption;
+        QString value;
+        QStringList details; ///< The first that fits is shown beside the value.
+        bool quiet = false;
+        bool warns = false;
+
+        bool operator==(const Tile&) const = default;
+    };
+
+    HeadlineFigures();
+
+    void display(const MachinePtr& described, const Explanation& explanation);
+    [[nodiscard]] const std::vector<Tile>& tiles() const { return tiles_; }
+    [[nodiscard]] QSize sizeHint() const override;
+
+Q_SIGNALS:
+    void clicked();
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+
+private:
+    [[nodiscard]] QFont valueFont() const;
+
+    MachinePtr machine_;
+    std::vector<CpuSet> cores_;
+    std::vector<Tile> tiles_;
+};
+
+} // namespace turboscope

@@ -1,0 +1,217 @@
+#include "monitor/monitor_tab.h"
+
+#include "monitor/explain_bar.h"
+#include "monitor/explanation_details.h"
+#include "monitor/headline_figures.h"
+#include "monitor/load_bar.h"
+#include "monitor/views/core_views.h"
+#include "monitor/views/waker_panel.h"
+#include "session/rated_clock.h"
+#include "state/qt_text.h"
+#include "style/widgets.h"
+#include "what_if/what_if_panel.h"
+
+#include <QBoxLayout>
+#include <QEvent>
+#include <QLabel>
+#include <QPushButton>
+#include <QSplitter>
+#include <QTimer>
+#include <QWindow>
+
+namespace turboscope {
+
+MonitorTab::MonitorTab(const Feed& feed, ViewState& view, LiveMachine* live, bool readOnly)
+    : feed_(feed), view_(view), live_(live), splitter_(new QSplitter), headline_(new HeadlineFigures),
+      explainBar_(new ExplainBar(live != nullptr, live != nullptr && !readOnly)), details_(new ExplanationDetails),
+      views_(new CoreViews(feed, view, live != nullptr ? &live->loads : nullptr)), spanTimer_(new QTimer(this)),
+      presentTimer_(new QTimer(this)) {
+    auto* main = new QWidget;
+    auto* column = new QVBoxLayout(main);
+    column->setContentsMargins(0, 0, 0, 0);
+    column->addWidget(headline_);
+    column->addWidget(explainBar_);
+    column->addWidget(details_, 2);
+    column->addWidget(views_, 3);
+    details_->hide();
+    splitter_->setHandleWidth(8);
+    splitter_->setChildrenCollapsible(false);
+    splitter_->addWidget(main);
+    splitter_->setStretchFactor(0, 1);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(10, 6, 10, 0);
+    layout->addWidget(splitter_, 1);
+    if (live != nullptr) {
+        addControls(readOnly);
+    }
+
+    // Figures over a long span take a while, so they wait until a drag or a zoom has paused.
+    spanTimer_->setSingleShot(true);
+    presentTimer_->setSingleShot(true);
+    connect(spanTimer_, &QTimer::timeout, this, &MonitorTab::presentSpan);
+    connect(presentTimer_, &QTimer::timeout, this, &MonitorTab::display);
+    connect(headline_, &HeadlineFigures::clicked, explainBar_, &ExplainBar::toggleDetails);
+    connect(explainBar_, &ExplainBar::detailsToggled, this, [this](bool open) {
+        detailsOpen_ = open;
+        arrange();
+        display();
+    });
+    connect(explainBar_, &ExplainBar::measureRequested, this, [this](const QString& preset) {
+        Q_EMIT measureRequested(findPreset(preset.toStdString()).value_or(Plan()));
+    });
+    connect(details_, &ExplanationDetails::ratedClockEntered, this, &MonitorTab::keepRatedClock);
+    connect(views_, &CoreViews::viewChanged, this, &MonitorTab::display);
+    connect(views_, &CoreViews::resized, this, &MonitorTab::presentSoon);
+    connect(&view, &ViewState::changed, this, &MonitorTab::display);
+    connect(&view, &ViewState::pointerChanged, this, [this, wasMarked = false]() mutable {
+        if (std::exchange(wasMarked, view_.marked().has_value()) || view_.marked()) {
+            spanTimer_->start(80);
+        }
+    });
+}
+
+void MonitorTab::addControls(bool readOnly) {
+    auto* column = static_cast<QVBoxLayout*>(layout());
+    column->insertWidget(0, makeExperimentBanner());
+    column->addWidget(loadBar_ = new LoadBar(live_->loads, feed_, view_));
+    connect(explainBar_, &ExplainBar::tryRequested, &live_->whatIf, &WhatIf::set);
+    connect(views_, &CoreViews::viewChanged, this,
+            [this] { live_->feed.wantWakers(views_->chosen() == CoreView::Wakers); });
+    views_->wakers().offerAuthentication(!readOnly);
+    connect(&views_->wakers(), &WakerPanel::authenticationRequested, &live_->whatIf, &WhatIf::authenticate);
+    if (readOnly) {
+        return;
+    }
+    splitter_->addWidget(whatIf_ = new WhatIfPanel(*live_, view_));
+    splitter_->setSizes({900, 1});
+    whatIfButton_ = makeButton(tr("What if"), "showWhatIf", tr("Show or fold the panel that changes settings."));
+    whatIfButton_->setCheckable(true);
+    whatIfButton_->setChecked(true);
+    views_->addButton(whatIfButton_);
+    connect(whatIfButton_, &QPushButton::toggled, whatIf_, &QWidget::setVisible);
+    connect(whatIf_, &WhatIfPanel::measureRequested, this, &MonitorTab::measureRequested);
+    // A change's effect and its undo are in the panel.
+    connect(explainBar_, &ExplainBar::tryRequested, whatIfButton_, [this] { whatIfButton_->setChecked(true); });
+}
+
+QWidget* MonitorTab::makeExperimentBanner() {
+    auto* banner = new QWidget;
+    auto* text = makeLabel({}, "badge", true);
+    auto* cancel = makeButton(tr("Cancel"), "cancelFromMonitor", tr("Stop the experiment. The runs so far are kept."));
+    text->setObjectName("experimentBanner");
+    auto* row = new QHBoxLayout(banner);
+    row->setContentsMargins(0, 0, 0, 0);
+    row->addWidget(text, 1);
+    row->addWidget(cancel);
+    banner->hide();
+    ExperimentRun* run = &live_->experiment;
+    const auto follow = [this, banner, text, run] {
+        text->setText(tr("An experiment is running, so the monitor is paused: %1.").arg(run->progressText()));
+        banner->setVisible(run->running());
+        explainBar_->setVisible(!run->running());
+        splitter_->setEnabled(!run->running());
+        loadBar_->setEnabled(!run->running());
+    };
+    connect(run, &ExperimentRun::started, banner, follow);
+    connect(run, &ExperimentRun::progressed, banner, follow);
+    connect(run, &ExperimentRun::finished, banner, follow);
+    connect(cancel, &QPushButton::clicked, run, &ExperimentRun::cancel);
+    return banner;
+}
+
+void MonitorTab::arrange() {
+    const int line = fontMetrics().height();
+    // In a low window the details take the charts' place.
+    if (detailsOpen_ && height() < 56 * line) {
+        views_->hide();
+        details_->show();
+    } else {
+        details_->setVisible(detailsOpen_);
+        views_->show();
+    }
+    if (const bool narrow = width() < 75 * line; whatIf_ != nullptr && narrow != std::exchange(narrow_, narrow)) {
+        whatIfButton_->setChecked(whatIfWanted_ && !narrow);
+    }
+}
+
+void MonitorTab::showWhatIf(bool show) {
+    whatIfWanted_ = show;
+    if (whatIf_ != nullptr) {
+        whatIfButton_->setChecked(show);
+    }
+}
+
+void MonitorTab::presentSpan() {
+    const Timeline& timeline = feed_.timeline();
+    const TimeSpan span = view_.marked().value_or(view_.visible());
+    const bool atPresent = feed_.isLive() && view_.following() && !view_.marked();
+    const Explanation explanation =
+        atPresent ? explanation_.update(timeline, ratedMhz()) : explainSpan(timeline, span, ratedMhz());
+    headline_->display(timeline.machine, explanation);
+    explainBar_->display(explanation);
+    if (detailsOpen_) {
+        details_->display(explanation, ratedMhz());
+    }
+    views_->presentSpan();
+}
+
+double MonitorTab::ratedMhz() {
+    const Machine& machine = *feed_.timeline().machine;
+    if (!ratedClockWasSet_ && machine.identity.brand != ratedCpu_) {
+        ratedCpu_ = machine.identity.brand;
+        ratedMhz_ = rememberedRatedClock(machine);
+    }
+    return ratedMhz_;
+}
+
+void MonitorTab::setRatedClock(double mhz) {
+    ratedMhz_ = mhz;
+    ratedClockWasSet_ = true;
+    explanation_ = {};
+    display();
+}
+
+void MonitorTab::keepRatedClock(double mhz) {
+    const Machine& machine = *feed_.timeline().machine;
+    try {
+        if (known(mhz)) {
+            checkRatedClock(machine, mhz);
+        }
+        setRatedClock(mhz);
+        rememberRatedClock(machine, mhz);
+    } catch (const Error& failure) {
+        Q_EMIT message(qs(failure.what()));
+    }
+}
+
+void MonitorTab::display() {
+    const QWindow* shown = window()->windowHandle();
+    if (!isVisible() || window()->isMinimized() || (shown != nullptr && !shown->isExposed() && exposedOnce_)) {
+        return;
+    }
+    exposedOnce_ = shown != nullptr && shown->isExposed();
+    views_->display();
+    if (feed_.timeline().history.within(view_.visible()).size() < 400) {
+        presentSpan();
+    } else if (!spanTimer_->isActive() || !view_.following()) {
+        spanTimer_->start(view_.following() ? 500 : 120);
+    }
+    if (whatIf_ != nullptr) {
+        whatIf_->presentEffect();
+    }
+}
+
+void MonitorTab::presentSoon() {
+    presentTimer_->start(0);
+}
+
+bool MonitorTab::event(QEvent* event) {
+    if (event->type() == QEvent::Resize) {
+        arrange();
+    } else if (event->type() == QEvent::Show || event->type() == QEvent::PaletteChange) {
+        presentSoon();
+    }
+    return QWidget::event(event);
+}
+
+} // namespace turboscope

@@ -1,0 +1,150 @@
+#include "monitor/views/figure_models.h"
+
+#include "state/qt_text.h"
+#include "style/theme.h"
+
+namespace turboscope {
+namespace {
+
+QVariant cellAlignment(bool words) {
+    return ((words ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter).toInt();
+}
+
+} // namespace
+
+void CpuTableModel::display(const FigureStatistics& statistics, Statistic statistic) {
+    statistics_ = &statistics;
+    statistic_ = statistic;
+    std::vector<ShownColumn> columns;
+    std::vector<int> cpus = statistics.rows();
+    for (const std::size_t index : statistics.shownColumns()) {
+        const CpuColumn& column = statistics.column(index);
+        columns.push_back({index, column.title, column.meaning, column.decimals});
+        if (column.title == sortedBy_) {
+            cpus = statistics.sortedRows(index, statistic, descending_);
+        }
+    }
+    if (columns != columns_ || cpus.size() != cpus_.size()) {
+        beginResetModel();
+        columns_ = std::move(columns);
+        cpus_ = std::move(cpus);
+        endResetModel();
+        return;
+    }
+    if (cpus != cpus_) {
+        // The selection and the keyboard's place stay with their CPUs.
+        Q_EMIT layoutAboutToBeChanged({}, VerticalSortHint);
+        std::map<int, int> rowOfCpu;
+        for (const int cpu : cpus) {
+            rowOfCpu.emplace(cpu, static_cast<int>(rowOfCpu.size()));
+        }
+        for (const QModelIndex& old : persistentIndexList()) {
+            changePersistentIndex(old, index(rowOfCpu[cpus_.at(old.row())], old.column()));
+        }
+        cpus_ = std::move(cpus);
+        Q_EMIT layoutChanged({}, VerticalSortHint);
+    }
+    if (!columns_.empty()) {
+        Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1),
+                           {Qt::DisplayRole, Qt::ForegroundRole});
+    }
+}
+
+QString CpuTableModel::widestCell(int column) const {
+    return qs(formatFixed(statistics_->largest(columns_.at(column).index), columns_.at(column).decimals));
+}
+
+int CpuTableModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(cpus_.size());
+}
+
+int CpuTableModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(columns_.size());
+}
+
+QVariant CpuTableModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid()) {
+        return {};
+    }
+    const int cpu = cpus_.at(index.row());
+    const ShownColumn& column = columns_.at(index.column());
+    const auto unreliable = [&] { return statistics_->unreliable(cpu, column.index, statistic_); };
+    switch (role) {
+    case Qt::DisplayRole: return qs(formatFixed(statistics_->value(cpu, column.index, statistic_), column.decimals));
+    case Qt::TextAlignmentRole: return cellAlignment(false);
+    case Qt::FontRole: return cpu == FigureStatistics::allCpus ? scaledFont(1, true) : QVariant();
+    case Qt::ForegroundRole: return unreliable() ? theme().muted : QVariant();
+    case Qt::ToolTipRole: return unreliable() ? tr("Too idle for a reliable clock") : QVariant();
+    default: return {};
+    }
+}
+
+QVariant CpuTableModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (section < 0 || section >= (orientation == Qt::Vertical ? rowCount() : columnCount())) {
+        return {};
+    }
+    if (orientation == Qt::Vertical) {
+        const int cpu = cpus_[section];
+        return role != Qt::DisplayRole            ? QVariant()
+               : cpu == FigureStatistics::allCpus ? tr("All")
+                                                  : tr("CPU %1").arg(cpu);
+    }
+    switch (role) {
+    case Qt::DisplayRole: return qs(columns_[section].title);
+    case Qt::ToolTipRole: return plainTip(sentence(columns_[section].meaning));
+    case Qt::AccessibleDescriptionRole: return qs(columns_[section].meaning);
+    case Qt::TextAlignmentRole: return cellAlignment(false);
+    case Qt::InitialSortOrderRole: return Qt::DescendingOrder;
+    default: return {};
+    }
+}
+
+void CpuTableModel::sort(int column, Qt::SortOrder order) {
+    sortedBy_ = column >= 0 && column < columnCount() ? columns_[column].title : "";
+    descending_ = order == Qt::DescendingOrder;
+}
+
+int CpuTableModel::sortedColumn() const {
+    const auto found =
+        std::find_if(columns_.begin(), columns_.end(), [&](const auto& each) { return each.title == sortedBy_; });
+    return found == columns_.end() ? -1 : static_cast<int>(found - columns_.begin());
+}
+
+void DetailTableModel::display(Table table) {
+    if (table.rows.size() != table_.rows.size() || table.header != table_.header) {
+        beginResetModel();
+        table_ = std::move(table);
+        endResetModel();
+    } else if (!table.rows.empty()) {
+        table_ = std::move(table);
+        Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1), {Qt::DisplayRole});
+    }
+}
+
+int DetailTableModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(table_.rows.size());
+}
+
+int DetailTableModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(table_.header.size());
+}
+
+QVariant DetailTableModel::data(const QModelIndex& index, int role) const {
+    if (index.isValid() && role == Qt::DisplayRole) {
+        return sentence(table_.rows.at(index.row()).at(index.column()));
+    }
+    return index.isValid() && role == Qt::TextAlignmentRole ? cellAlignment(index.column() == 0) : QVariant();
+}
+
+QVariant DetailTableModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation == Qt::Vertical || section < 0 || section >= columnCount()) {
+        return {};
+    }
+    if (role == Qt::DisplayRole) {
+        const std::array statistics{tr("Now"), tr("Min"), tr("Mean"), tr("Max")};
+        return section == 0 ? sentence(table_.header.front()) : statistics.at(section - 1);
+    }
+    return role == Qt::TextAlignmentRole ? cellAlignment(section == 0) : QVariant();
+}
+
+} // namespace turboscope

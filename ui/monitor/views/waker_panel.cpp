@@ -1,0 +1,144 @@
+#include "monitor/views/waker_panel.h"
+
+#include "base/quantities.h"
+#include "monitor/views/bar_table.h"
+#include "samples/format/waker_formats.h"
+#include "samples/sample_mean.h"
+#include "state/qt_text.h"
+#include "style/fitting_label.h"
+#include "style/theme.h"
+#include "style/widgets.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QPainter>
+#include <QPushButton>
+
+namespace turboscope {
+namespace {
+
+QColor colourOfWaker(const WakeCause& cause) {
+    if (cause.kind == WakeKind::Unknown || cause.kind == WakeKind::Other) {
+        return withAlpha(theme().muted, 0.55);
+    }
+    // By what the user can do about it: move a program, move a device's interrupt, or little.
+    return theme().series(cause.pid != 0 ? 0 : cause.kind == WakeKind::Interrupt ? 1 : 2);
+}
+
+} // namespace
+
+WakerPanel::WakerPanel(const ViewState& view, bool live)
+    : view_(view), live_(live), title_(new FittingLabel("heading")),
+      authenticate_(makeButton(tr("Unlock to trace"), "unlockWakers",
+                               tr("With privilege, each wake-up is seen, and its sender."))),
+      note_(makeLabel({}, "muted", true)), causes_(new BarTable(tr("Wakers"))), sleeps_(new BarTable(tr("Sleeps"))) {
+    title_->setObjectName("wakerTitle");
+    note_->setObjectName("wakerNote");
+    causes_->setObjectName("wakerCauses");
+    causes_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    auto* head = new QHBoxLayout;
+    head->addWidget(title_, 1);
+    head->addWidget(authenticate_);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(14, 8, 14, 8);
+    column->setSpacing(4);
+    column->addLayout(head);
+    column->addWidget(note_);
+    column->addWidget(causes_, 1);
+    column->addWidget(sleeps_);
+    authenticate_->hide();
+    connect(authenticate_, &QPushButton::clicked, this, &WakerPanel::authenticationRequested);
+}
+
+void WakerPanel::paintEvent(QPaintEvent* /*event*/) {
+    QPainter(this).fillRect(rect(), theme().surface);
+}
+
+WakersPtr WakerPanel::wakersInView(const History& history) const {
+    if (!live_ || !view_.following() || view_.marked()) {
+        return wakersOver(history.within(view_.marked().value_or(view_.visible())));
+    }
+    // The last few seconds; and longer where the counts of many threads are read seldom, so that the list stays.
+    const SamplePtr latest = history.latest();
+    if (!latest) {
+        return nullptr;
+    }
+    for (const double recentS : {3.0, 15.0}) {
+        const double fromS = std::max(latest->timeS - std::max(recentS, latest->durationS), countedFromS_);
+        if (WakersPtr wakers = wakersOver(history.within({fromS}))) {
+            return wakers;
+        }
+    }
+    return nullptr;
+}
+
+void WakerPanel::countAnew(const Timeline& timeline) {
+    if (live_) {
+        countedFromS_ = timeline.history.extent().toS;
+        display(timeline);
+    }
+}
+
+void WakerPanel::display(const Timeline& timeline) {
+    const Machine& machine = *timeline.machine;
+    const WakersPtr wakers = wakersInView(timeline.history);
+    authenticate_->setVisible(wakers && wakers->method == WakerMethod::Counts && authenticationOffered_ &&
+                              !machine.privileged && !machine.simulated() && machine.platform == Platform::Linux);
+    if (!wakers) {
+        const bool awaited = live_ && view_.following() && !view_.marked();
+        title_->setTexts({awaited ? tr("Counting wake-ups…") : tr("No wakers were kept for this time")});
+        note_->setText(
+            live_ ? tr("Wakers are counted while this view is chosen.")
+                  : tr("Run turboscope-cli wakers on that machine, or make a recording with record --wakers."));
+        causes_->display({}, {});
+        sleeps_->display({}, {});
+        return;
+    }
+    constexpr std::size_t mostRows = 40;
+    const CpuWakers sum = sumOfWakers(*wakers, view_.cpus(), mostRows);
+    const QString rate = qs(describeWakeRate(sum, wakers->method));
+    title_->setTexts({(view_.cpus().isAll() ? tr("All CPUs") : qs(describeScope(view_.cpus()))) + ": " + rate,
+                      qs(countOf(view_.cpus().among(machine.online()).size(), "CPU")) + ": " + rate});
+    note_->setText(qs(describeWakerMethod(machine, *wakers, view_.cpus())) +
+                   (sum.wakeUpsPerS == 0 ? tr(" No sleep ended: a CPU that is always busy has none.") : QString()));
+    presentSleeps(machine, sum);
+    layout()->activate();
+    presentCauses(*wakers, sum);
+}
+
+void WakerPanel::presentCauses(const Wakers& wakers, CpuWakers sum) {
+    const std::size_t room = causes_->rowsThatFit(causes_->height());
+    for (std::size_t named = room; sum.causes.size() > room && named > 0; --named) {
+        rankCauses(sum.causes, named);
+    }
+    std::vector<BarTable::Bar> bars;
+    for (const Waker& waker : inReadingOrder(sum.causes)) {
+        bars.push_back({std::min(waker.perS / knownOr(sum.wakeUpsPerS, sum.causes.front().perS), 1.0),
+                        colourOfWaker(waker.cause)});
+    }
+    causes_->display(causesTable(sum, wakers, view_.cpus()), std::move(bars));
+}
+
+void WakerPanel::presentSleeps(const Machine& machine, const CpuWakers& sum) {
+    std::vector<BarTable::Bar> bars;
+    const Strings& names = machine.idleStates;
+    for (const StateSleeps& sleeps : sum.sleeps) {
+        const auto depth =
+            static_cast<std::size_t>(std::find(names.begin(), names.end(), sleeps.state) - names.begin());
+        bars.push_back({knownOr(sleeps.perS / sum.wakeUpsPerS, 0),
+                        depth < names.size() ? theme().state(sleeps.state, depth, names.size()) : theme().accent});
+    }
+    Table table = sleepsTable(sum);
+    // In a low window the causes come first, and the states that are entered least give up their rows.
+    const std::size_t room = sum.causes.empty() ? 0 : sleeps_->rowsThatFit(height() / 3);
+    while (bars.size() > room) {
+        const auto least = std::min_element(bars.begin(), bars.end(),
+                                            [](const auto& a, const auto& b) { return a.fraction < b.fraction; });
+        table.rows.erase(table.rows.begin() + (least - bars.begin()));
+        bars.erase(least);
+    }
+    sleeps_->setFixedHeight(bars.empty() ? 0 : sleeps_->heightForRows(bars.size()));
+    sleeps_->display(std::move(table), std::move(bars));
+}
+
+} // namespace turboscope

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "state/running_loads.h"
+#include "state/what_if.h"
+
+namespace turboscope {
+
+/// Runs one experiment at a time on a thread of its own, and pauses the monitor meanwhile.
+class ExperimentRun : public QObject {
+    Q_OBJECT
+public:
+    ExperimentRun(Session& session, LiveFeed& feed, RunningLoads& loads, WhatIf& whatIf);
+    ~ExperimentRun() override;
+
+    /// Starts a new result, or goes on with an incomplete one in its file. Unlocks first if a factor is a knob.
+    void start(Result result, std::string path, IfExists ifExists);
+    void cancel() { cancelled_ = true; }
+
+    [[nodiscard]] bool running() const { return running_; }
+    [[nodiscard]] const Result& result() const { return result_; }
+    /// Of the runs, or for a search of its budget.
+    [[nodiscard]] double shareDone() const;
+    /// "10 of 300 runs, about 4 min left; now C2".
+    [[nodiscard]] QString progressText() const;
+
+Q_SIGNALS:
+    void started();
+    /// progressText() has changed: at the start, after unlocking, and around each run.
+    void progressed();
+    /// result() has another run. The next one waits until what this sets off has been drawn.
+    void runEnded();
+    /// `failure` is empty if it was completed or cancelled.
+    void finished(const QString& failure);
+
+private:
+    void launch();
+    void work(Result result);
+    void finish(const QString& failure);
+
+    Session& session_;
+    LiveFeed& feed_;
+    RunningLoads& loads_;
+    WhatIf& whatIf_;
+    Result result_;
+    std::string path_;
+    IfExists ifExists_ = IfExists::Refuse;
+    std::string runningConfiguration_;
+    double secondsLeft_ = missing;
+    bool running_ = false;
+    bool authenticating_ = false;
+    std::atomic<bool> cancelled_ = false;
+    std::thread thread_;
+};
+
+} // namespace turboscope

@@ -1,0 +1,173 @@
+#include "state/feed.h"
+
+#include "experiment/results/redactor.h"
+#include "files/redaction.h"
+#include "import/machines/machine_files.h"
+#include "session/recorded_clocks.h"
+#include "session/waker_trace.h"
+#include "state/last_resort.h"
+#include "state/qt_text.h"
+
+#include <QTimer>
+
+namespace turboscope {
+
+Feed::Feed(std::size_t capacity) : gathered_{.history = History(capacity)} {
+    sincePublished_.start();
+}
+
+void Feed::push(const Update& update) {
+    const std::lock_guard guard(mutex_);
+    gathered_.apply(update);
+    if (!std::exchange(posted_, true)) {
+        QMetaObject::invokeMethod(
+            this,
+            [this] {
+                const qint64 waitMs = spacingMs_ - sincePublished_.elapsed();
+                waitMs > 0 ? QTimer::singleShot(static_cast<int>(waitMs), this, &Feed::publish) : publish();
+            },
+            Qt::QueuedConnection);
+    }
+}
+
+void Feed::publish() {
+    {
+        const std::lock_guard guard(mutex_);
+        shown_ = hidesTasks_ ? withoutTasks(gathered_) : gathered_;
+        posted_ = false;
+    }
+    sincePublished_.start();
+    Q_EMIT changed();
+    // However fast samples come, most of the thread's time stays free for the user.
+    spacingMs_ = std::max<qint64>(90, 5 * sincePublished_.elapsed());
+}
+
+void Feed::hideTasks() {
+    hidesTasks_ = true;
+    publish();
+}
+
+LiveFeed::LiveFeed(Session& session, double intervalS) : session_(session), intervalS_(intervalS) {
+    monitor_ = std::make_unique<LiveMonitor>(std::make_unique<Monitor>(session.os(), session.samplerOptions(),
+                                                                       intervalS, true, [this](const Update& update) {
+                                                                           push(update);
+                                                                           if (writer_) {
+                                                                               record([&] { writer_->write(update); });
+                                                                           }
+                                                                       }));
+    publish();
+    // With a long interval, the first sample is taken early, so that the window does not stay empty.
+    if (intervalS > 1) {
+        QTimer::singleShot(qRound(1000 * firstSampleS), this, [this] {
+            monitor_->post([seconds = intervalS_](Monitor& monitor) {
+                monitor.setInterval(firstSampleS);
+                monitor.tick();
+                monitor.setInterval(seconds);
+            });
+        });
+    }
+}
+
+void LiveFeed::record(const std::function<void()>& writing) {
+    try {
+        writing();
+    } catch (const Error& failure) {
+        writer_.reset();
+        Q_EMIT message(tr("Recording has stopped: %1").arg(qs(failure.what())));
+        Q_EMIT recordingChanged(false);
+    }
+}
+
+void LiveFeed::setInterval(double seconds) {
+    intervalS_ = seconds;
+    monitor_->post([seconds](Monitor& monitor) { monitor.setInterval(seconds); });
+}
+
+void LiveFeed::reconfigure() {
+    monitor_->post([this](Monitor& monitor) { monitor.reconfigure(session_.samplerOptions()); });
+}
+
+void LiveFeed::addEvent(EventKind kind, const std::string& text) {
+    monitor_->post(
+        [kind, shown = redacted(text, TextKind::Prose)](Monitor& monitor) { monitor.addEvent(kind, shown); });
+}
+
+void LiveFeed::settingsChanged(const std::string& cause) {
+    monitor_->post([cause](Monitor& monitor) { monitor.refreshSettings(cause); });
+}
+
+void LiveFeed::keepOff(const CpuSet& cpus) {
+    monitor_->post([cpus](Monitor& monitor) { monitor.keepOff(cpus); });
+}
+
+void LiveFeed::setQuiet(bool quiet) {
+    if (quiet != std::exchange(quiet_, quiet) && wakersWanted_) {
+        followWakers(!quiet);
+    }
+    monitor_->setQuiet(quiet);
+}
+
+void LiveFeed::wantWakers(bool wanted) {
+    if (wanted != std::exchange(wakersWanted_, wanted) && !quiet_) {
+        followWakers(wanted);
+    }
+}
+
+void LiveFeed::followWakers(bool follow) {
+    monitor_->post(
+        [this, follow](Monitor& monitor) { monitor.followWakers(follow ? bestWakers(session_) : WakerOpener()); });
+}
+
+void LiveFeed::startRecording(const std::string& path) {
+    monitor_->post([this, path](Monitor& monitor) {
+        record([&] {
+            writer_.emplace(path, IfExists::Replace);
+            // Only this thread adds to the timeline, so it may read it without the lock.
+            recordHistoryAndClockOffsets(*writer_, gathered_, session_.os(), monitor.sampler());
+            Q_EMIT recordingChanged(true);
+        });
+    });
+}
+
+void LiveFeed::stopRecording() {
+    monitor_->post([this](Monitor&) {
+        writer_.reset();
+        Q_EMIT recordingChanged(false);
+    });
+}
+
+FileFeed::FileFeed(std::string path, std::optional<std::string> text)
+    : Feed(path == "-" ? History::liveCapacity : History::fileCapacity), path_(std::move(path)), text_(std::move(text)),
+      thread_([this] { LastResort::guard([this] { read(); }); }) {}
+
+FileFeed::~FileFeed() {
+    cancel();
+    thread_.join();
+}
+
+void FileFeed::read() {
+    QString failure;
+    QString warnings;
+    try {
+        LineReader lines = text_ ? LineReader::fromText(path_, *text_) : LineReader::open(path_, &progress_);
+        MachineFileReader reader(
+            [this](const Update& update) {
+                results_.read(update);
+                push(update);
+            },
+            [this](const Json& record) { results_.read(record); });
+        reader.read(lines);
+        warnings = qs(join(reader.finish().notes(), "; "));
+    } catch (const std::exception& error) {
+        failure = qs(error.what());
+    }
+    QMetaObject::invokeMethod(
+        this,
+        [this, failure, warnings] {
+            publish();
+            Q_EMIT finished(failure, warnings);
+        },
+        Qt::QueuedConnection);
+}
+
+} // namespace turboscope

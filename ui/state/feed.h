@@ -1,0 +1,114 @@
+#pragma once
+
+#include "experiment/results/result.h"
+#include "sampling/live_monitor.h"
+#include "session/session.h"
+
+#include <QElapsedTimer>
+#include <QObject>
+
+namespace turboscope {
+
+/// The only path by which data reaches the window, whether it is live, simulated, captured or read from a file.
+class Feed : public QObject {
+    Q_OBJECT
+public:
+    explicit Feed(std::size_t capacity = History::liveCapacity);
+
+    /// For the window's thread. It changes only just before changed().
+    [[nodiscard]] const Timeline& timeline() const { return shown_; }
+    /// May be called from any thread.
+    void push(const Update& update);
+    /// Shows at once what has been pushed.
+    void publish();
+    /// From now on, the timeline has no names of tasks and no commands.
+    void hideTasks();
+    /// Whether the newest sample is the present.
+    [[nodiscard]] virtual bool isLive() const { return false; }
+
+Q_SIGNALS:
+    void changed();
+    void message(const QString& text);
+
+protected:
+    /// Guards `gathered_`, which is ahead of what is shown.
+    std::mutex mutex_;
+    Timeline gathered_;
+
+private:
+    Timeline shown_;
+    bool hidesTasks_ = false;
+    bool posted_ = false;
+    QElapsedTimer sincePublished_;
+    qint64 spacingMs_ = 0;
+};
+
+/// Samples a machine on a thread of its own, and records it on request.
+class LiveFeed : public Feed {
+    Q_OBJECT
+public:
+    LiveFeed(Session& session, double intervalS);
+
+    [[nodiscard]] bool isLive() const override { return true; }
+    void setInterval(double seconds);
+    /// Reads the session's options again, after an unlock or a measured ladder.
+    void reconfigure();
+    void addEvent(EventKind kind, const std::string& text);
+    void settingsChanged(const std::string& cause);
+    void keepOff(const CpuSet& cpus);
+    void setQuiet(bool quiet);
+    /// While wanted, and not quiet, samples carry wakers.
+    void wantWakers(bool wanted);
+    [[nodiscard]] Cost cost() const { return monitor_->cost(); }
+
+    /// Writes the history so far, then each new sample. The user has agreed to replace the file.
+    void startRecording(const std::string& path);
+    void stopRecording();
+
+Q_SIGNALS:
+    void recordingChanged(bool recording);
+
+private:
+    void followWakers(bool follow);
+    void record(const std::function<void()>& writing);
+
+    static constexpr double firstSampleS = 0.5;
+
+    Session& session_;
+    double intervalS_;
+    bool quiet_ = false;
+    bool wakersWanted_ = false;
+    std::optional<RecordingWriter> writer_; ///< Used on the monitor's thread only.
+    std::unique_ptr<LiveMonitor> monitor_;
+};
+
+/// Reads a recording, a log or pasted output on a thread of its own. "-" follows standard input as it comes.
+class FileFeed : public Feed {
+    Q_OBJECT
+public:
+    /// With `text`, that is read, and the path only names it.
+    explicit FileFeed(std::string path, std::optional<std::string> text = std::nullopt);
+    ~FileFeed() override;
+
+    [[nodiscard]] const std::string& path() const { return path_; }
+    [[nodiscard]] const std::optional<std::string>& text() const { return text_; }
+    [[nodiscard]] double fraction() const { return progress_.fraction; }
+    void cancel() { progress_.cancelled = true; }
+    /// After finished(): the experiment that the file holds, if any.
+    [[nodiscard]] std::optional<Result> result() const { return results_.result(); }
+
+Q_SIGNALS:
+    /// `failure` is empty if all went well. What was read before a failure stays.
+    void finished(const QString& failure, const QString& warnings);
+
+private:
+    void read();
+
+    std::string path_;
+    std::optional<std::string> text_;
+    ReadProgress progress_;
+    ResultReader results_;
+    std::thread thread_;
+};
+
+} // namespace turboscope

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "state/experiment_run.h"
+
+namespace turboscope {
+
+/// Everything that acts on a real or a simulated machine. Each member may use those above it.
+struct LiveMachine {
+    LiveMachine(Session& of, double intervalS)
+        : session(of), feed(of, intervalS), loads(of, feed), whatIf(of, feed), experiment(of, feed, loads, whatIf) {}
+
+    Session& session;
+    LiveFeed feed;
+    RunningLoads loads;
+    WhatIf whatIf;
+    ExperimentRun experiment;
+};
+
+} // namespace turboscope

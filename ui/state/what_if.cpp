@@ -1,0 +1,108 @@
+#include "state/what_if.h"
+
+#include "experiment/run/what_if.h"
+#include "machine/detect/detect.h"
+#include "session/left_changes.h"
+#include "state/qt_text.h"
+
+namespace turboscope {
+
+WhatIf::WhatIf(Session& session, LiveFeed& feed)
+    : session_(session), feed_(feed), notice_(sentence(join(session.startNotes(), "; "))) {
+    worker_.moveToThread(&thread_);
+    thread_.start();
+    connect(&feed, &Feed::changed, this, &WhatIf::followFeed);
+    followFeed();
+}
+
+WhatIf::~WhatIf() {
+    session_.cancelAuthentication();
+    thread_.quit();
+    thread_.wait();
+}
+
+void WhatIf::followFeed() {
+    const Timeline& timeline = feed_.timeline();
+    // Once for each loss, so that a refused password is not asked for again and again.
+    if (const bool lost = session_.helperLost(); lost != std::exchange(lossHandled_, lost) && lost) {
+        notice_ = tr("The helper has ended unexpectedly.");
+        feed_.reconfigure();
+        changesWereLeft() ? authenticate() : refresh();
+    } else if (timeline.settings != seenSettings_ || timeline.machine != seenMachine_) {
+        seenSettings_ = timeline.settings;
+        seenMachine_ = timeline.machine;
+        refresh();
+    }
+}
+
+void WhatIf::set(const Change& change) {
+    std::erase(knobsAsMade_, change.knob);
+    knobsAsMade_.push_back(change.knob);
+    const Knob* knob = findKnob(knobs_, change.knob);
+    act(
+        [change, knobs = knobs_, warning = knob != nullptr ? knob->warning : ""](Control& control) {
+            const std::vector<ChangeInForce> before = control.changes();
+            control.set(change);
+            Strings notes = describeDroppedChanges(knobs, before, control.changes(), change.knob);
+            if (!warning.empty()) {
+                notes.push_back(warning);
+            }
+            return notes;
+        },
+        describeSetting(knobs_, change));
+}
+
+void WhatIf::revert(const std::string& knob) {
+    act(
+        [knob, knobs = knobs_](Control& control) {
+            const std::vector<ChangeInForce> before = control.changes();
+            control.revert(knob);
+            return describeDroppedChanges(knobs, before, control.changes(), knob);
+        },
+        describeUndo(knobs_, knob));
+}
+
+QString WhatIf::carryOut(const Action& action, const std::string& mark) {
+    try {
+        const bool wasAuthenticated = authenticated();
+        Strings notes = session_.authenticate(Prompt::Desktop);
+        if (!wasAuthenticated) {
+            feed_.reconfigure();
+        }
+        const Strings ofAction = action(*session_.control());
+        notes.insert(notes.end(), ofAction.begin(), ofAction.end());
+        feed_.settingsChanged(mark);
+        return sentence(join(notes, "; "));
+    } catch (const std::exception& failure) {
+        return sentence(failure.what()) +
+               (session_.helperLost() && changesWereLeft()
+                    ? tr(". Settings are still changed: allow changes again, or run turboscope-cli restore.")
+                    : ".");
+    }
+}
+
+void WhatIf::act(const Action& action, const std::string& mark) {
+    pending_ += action ? 1 : 0;
+    QMetaObject::invokeMethod(&worker_, [this, action, mark, described = feed_.timeline().machine] {
+        const QString notice = action ? carryOut(action, mark) : QString();
+        const Machine machine = withPresentTops(session_.os(), *described);
+        auto knobs = listKnobs(session_.os(), machine, SettingsReader(session_.os()).read(machine));
+        std::vector<ChangeInForce> changes;
+        try {
+            changes = authenticated() ? session_.control()->changes() : changes;
+        } catch (const Error&) {
+            changes.clear(); // The helper has just gone, which followFeed() sees to.
+        }
+        allowRangesFound(knobs, changes);
+        QMetaObject::invokeMethod(this, [this, notice, knobs, changes, acted = static_cast<bool>(action)] {
+            pending_ -= acted ? 1 : 0;
+            notice_ = acted ? notice : notice_;
+            knobs_ = knobs;
+            changes_ = changes;
+            Q_EMIT changed();
+        });
+    });
+    Q_EMIT changed();
+}
+
+} // namespace turboscope

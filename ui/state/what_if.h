@@ -1,0 +1,60 @@
+#pragma once
+
+#include "state/feed.h"
+
+#include <QThread>
+
+namespace turboscope {
+
+/// The window's changes to the settings. All that may wait, for a password or for the kernel, runs on one thread that
+/// lasts as long as the window.
+class WhatIf : public QObject {
+    Q_OBJECT
+public:
+    WhatIf(Session& session, LiveFeed& feed);
+    ~WhatIf() override;
+
+    /// Each unlocks first, if need be.
+    void authenticate() {
+        act([](Control&) { return Strings(); }, "");
+    }
+    void set(const Change& change);
+    void revert(const std::string& knob);
+    /// Reads the knobs and the changes again.
+    void refresh() { act({}, ""); }
+
+    [[nodiscard]] bool authenticated() const { return session_.control() && !session_.helperLost(); }
+    [[nodiscard]] bool working() const { return pending_ > 0; }
+    [[nodiscard]] const std::vector<Knob>& knobs() const { return knobs_; }
+    [[nodiscard]] const std::vector<ChangeInForce>& changes() const { return changes_; }
+    /// The knobs that the user has set, the latest last.
+    [[nodiscard]] const Strings& knobsAsMade() const { return knobsAsMade_; }
+    /// What went wrong last, or what the user should know.
+    [[nodiscard]] const QString& notice() const { return notice_; }
+
+Q_SIGNALS:
+    void changed();
+
+private:
+    /// Returns what the user should be told.
+    using Action = std::function<Strings(Control&)>;
+
+    void act(const Action& action, const std::string& mark);
+    QString carryOut(const Action& action, const std::string& mark);
+    void followFeed();
+
+    Session& session_;
+    LiveFeed& feed_;
+    QThread thread_;
+    QObject worker_;
+    int pending_ = 0;
+    SettingsPtr seenSettings_;
+    MachinePtr seenMachine_;
+    bool lossHandled_ = false;
+    std::vector<Knob> knobs_;
+    std::vector<ChangeInForce> changes_;
+    Strings knobsAsMade_;
+    QString notice_;
+};
+
+} // namespace turboscope

@@ -1,0 +1,93 @@
+#include "what_if/keep_dialog.h"
+
+#include "knobs/persist/persist.h"
+#include "state/qt_text.h"
+#include "style/file_dialogs.h"
+#include "style/widgets.h"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QComboBox>
+#include <QFileInfo>
+#include <QFontDatabase>
+#include <QLabel>
+#include <QPlainTextEdit>
+#include <QPushButton>
+
+namespace turboscope {
+
+KeepDialog::KeepDialog(const LiveMachine& live, std::vector<Change> changes, QWidget* parent)
+    : QDialog(parent), live_(live), changes_(std::move(changes)), format_(new QComboBox), text_(new QPlainTextEdit),
+      warning_(makeLabel({}, "warning", true)), copy_(makeButton(tr("Copy"), "copyKept", {})),
+      save_(makeButton(tr("Save…"), "saveKept", tr("Save it anywhere, and then move it to its place as root."))) {
+    setWindowTitle(tr("Keep these settings"));
+    setAttribute(Qt::WA_DeleteOnClose);
+    const std::map<KeepFormat, QString> titles{
+        {KeepFormat::Tmpfiles, tr("A tmpfiles.d file")},   {KeepFormat::Systemd, tr("A systemd unit")},
+        {KeepFormat::Tuned, tr("A tuned profile")},        {KeepFormat::Tlp, tr("A TLP drop-in")},
+        {KeepFormat::Sysctl, tr("Lines for sysctl.conf")}, {KeepFormat::Shell, tr("Shell commands")}};
+    for (const KeepFormat format : keepFormatsOf(live.feed.timeline().machine->platform)) {
+        format_->addItem(titles.at(format), static_cast<int>(format));
+    }
+    format_->setObjectName("keepFormat");
+    format_->setAccessibleName(tr("Kind of file"));
+    text_->setObjectName("keptText");
+    text_->setAccessibleName(tr("The file"));
+    text_->setReadOnly(true);
+    text_->setTabChangesFocus(true);
+    text_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    warning_->setObjectName("keepWarning");
+    auto* top = new QHBoxLayout;
+    top->addWidget(format_);
+    top->addWidget(
+        makeLabel(tr("Turboscope installs nothing. The comments say where the file belongs."), "muted", true), 1);
+    top->addWidget(copy_);
+    top->addWidget(save_);
+    auto* closeButton = makeButton(tr("Close"), "closeKept", {});
+    connect(closeButton, &QPushButton::clicked, this, &QDialog::close);
+    top->addWidget(closeButton);
+    auto* layout = new QVBoxLayout(this);
+    layout->addLayout(top);
+    layout->addWidget(warning_);
+    layout->addWidget(text_, 1);
+    resizeWithinScreen(*this, {900, 400});
+    connect(format_, &QComboBox::currentIndexChanged, this, &KeepDialog::showFile);
+    connect(copy_, &QPushButton::clicked, this, [this] { QApplication::clipboard()->setText(text_->toPlainText()); });
+    connect(save_, &QPushButton::clicked, this, &KeepDialog::save);
+    showFile();
+}
+
+void KeepDialog::showFile() {
+    PersistentSettings kept;
+    try {
+        Os& os = live_.session.os();
+        const MachinePtr machine = live_.session.describe();
+        kept = keepSettings(os, *machine, readSettings(os, *machine), changes_,
+                            static_cast<KeepFormat>(format_->currentData().toInt()), live_.whatIf.changes());
+    } catch (const Error& refusal) {
+        kept.warnings = {refusal.what()};
+    }
+    path_ = kept.path;
+    text_->setPlainText(qs(kept.text));
+    warning_->setText(qs(join(kept.warnings, ". ")) + '.');
+    warning_->setVisible(!kept.warnings.empty());
+    copy_->setEnabled(!kept.text.empty());
+    save_->setEnabled(!kept.text.empty());
+}
+
+void KeepDialog::save() {
+    const QFileInfo place(path_.empty() ? "turboscope.sh" : qs(path_));
+    try {
+        if (const std::string path =
+                askWhereToSave(this, tr("Save the settings"), place.completeBaseName(), {place.suffix()});
+            !path.empty()) {
+            replaceFile(path, text_->toPlainText().toStdString());
+        }
+    } catch (const Error& failure) {
+        warning_->setText(sentence(failure.what()) + '.');
+        warning_->show();
+    }
+}
+
+} // namespace turboscope

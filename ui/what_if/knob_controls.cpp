@@ -1,0 +1,183 @@
+#include "what_if/knob_controls.h"
+
+#include "experiment/run/what_if.h"
+#include "state/qt_text.h"
+
+#include <QComboBox>
+#include <QFormLayout>
+#include <QKeyEvent>
+#include <QLabel>
+#include <QSpinBox>
+#include <QTimer>
+#include <QWheelEvent>
+
+namespace turboscope {
+namespace {
+
+/// Scrolling past a control must not change the machine.
+template <typename Control>
+class WithoutWheel : public Control {
+protected:
+    void wheelEvent(QWheelEvent* event) override { event->ignore(); }
+};
+
+/// A closed list would take an arrow or a letter as a choice, and so change the machine. Here such keys open it.
+class ChoiceList : public WithoutWheel<QComboBox> {
+protected:
+    void keyPressEvent(QKeyEvent* event) override {
+        const bool moves =
+            (event->key() >= Qt::Key_Home && event->key() <= Qt::Key_PageDown) || event->key() == Qt::Key_F4;
+        const bool types = !event->text().isEmpty() && event->text().front().isPrint();
+        if (moves || types) {
+            showPopup();
+        } else {
+            event->ignore();
+        }
+    }
+};
+
+/// Keys only edit the number. Enter or a click on an arrow applies it, and leaving the field drops the edit.
+class NumberField : public WithoutWheel<QSpinBox> {
+public:
+    explicit NumberField(std::function<void(int)> apply) : apply_(std::move(apply)) {
+        setKeyboardTracking(false);
+        settle_.setSingleShot(true);
+        settle_.setInterval(350); // Several quick clicks become one change.
+        connect(&settle_, &QTimer::timeout, this, [this] { applyIfChanged(); });
+    }
+
+    void showInForce(int value, bool uniform) {
+        inForce_ = value;
+        uniform_ = uniform;
+        if (!settle_.isActive()) {
+            setValue(value);
+        }
+    }
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override {
+        QSpinBox::keyPressEvent(event);
+        if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) {
+            applyIfChanged();
+        }
+    }
+    void mouseReleaseEvent(QMouseEvent* event) override {
+        QSpinBox::mouseReleaseEvent(event);
+        if (value() != inForce_) {
+            settle_.start();
+        }
+    }
+    void focusOutEvent(QFocusEvent* event) override {
+        QSpinBox::focusOutEvent(event);
+        showInForce(inForce_, uniform_);
+    }
+
+private:
+    void applyIfChanged() {
+        if (value() != inForce_ || !uniform_) {
+            apply_(inForce_ = value());
+        }
+    }
+
+    std::function<void(int)> apply_;
+    QTimer settle_;
+    int inForce_ = 0;
+    bool uniform_ = true;
+};
+
+} // namespace
+
+KnobControls::KnobControls(QWidget* tabStopBefore) : tabStopBefore_(tabStopBefore), form_(new QFormLayout(this)) {
+    form_->setContentsMargins(0, 0, 0, 0);
+    form_->setVerticalSpacing(4);
+    form_->setRowWrapPolicy(QFormLayout::WrapLongRows);
+    form_->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
+}
+
+QWidget* KnobControls::makeControl(const Knob& knob) {
+    if (!knob.choices.empty() || !knob.numeric()) {
+        auto* choice = new ChoiceList;
+        for (const std::string& value : knob.choices) {
+            choice->addItem(qs(describeValue(knob, value)), qs(value));
+        }
+        connect(choice, &QComboBox::activated, this, [this, knob, choice] {
+            if (choice->currentData() != choice->property("inForce")) {
+                Q_EMIT edited(knob, choice->currentData().toString().toStdString());
+            }
+        });
+        return choice;
+    }
+    auto* number = new NumberField([this, knob](int value) { Q_EMIT edited(knob, std::to_string(value)); });
+    number->setRange(static_cast<int>(std::ceil(knob.lowest)), static_cast<int>(knob.highest));
+    number->setSingleStep(knob.unit == "MHz" ? 100 : 1);
+    number->setSuffix(knob.unit.empty() ? "" : ' ' + qs(knob.unit));
+    return number;
+}
+
+void KnobControls::rebuild(const std::vector<Knob>& knobs) {
+    while (form_->rowCount() > 0) {
+        form_->removeRow(0);
+    }
+    controls_.clear();
+    QWidget* previous = tabStopBefore_;
+    for (const Knob& knob : knobs) {
+        // Where the machine has no such setting at all, the reason says enough.
+        if (knob.available() || !knob.value.empty()) {
+            QWidget* control = controls_[knob.name] = makeControl(knob);
+            control->setObjectName(qs("knob-" + knob.name));
+            control->setAccessibleName(qs(knob.title));
+            control->setEnabled(knob.available());
+            form_->addRow(qs(knob.title), control);
+            setTabOrder(std::exchange(previous, control), control);
+        }
+    }
+}
+
+QString KnobControls::obstacles(const std::vector<Knob>& knobs) {
+    std::vector<std::pair<std::string, QStringList>> titlesByReason;
+    for (const Knob& knob : knobs) {
+        if (!knob.available()) {
+            const auto same = std::find_if(titlesByReason.begin(), titlesByReason.end(),
+                                           [&](const auto& each) { return each.first == knob.reason; });
+            (same == titlesByReason.end() ? titlesByReason.emplace_back(knob.reason, QStringList()) : *same).second
+                << qs(knob.title);
+        }
+    }
+    QString html;
+    for (const auto& [reason, titles] : titlesByReason) {
+        html += QString("<p style=\"margin:6px 0 0 0\"><b>%1</b><br>%2.</p>")
+                    .arg(titles.join(", ").toHtmlEscaped(), qs(reason).toHtmlEscaped());
+    }
+    return html;
+}
+
+void KnobControls::display(const std::vector<Knob>& knobs) {
+    std::string shape;
+    for (const Knob& knob : knobs) {
+        shape += knob.name + knob.reason + join(knob.choices, " ");
+    }
+    if (shape != std::exchange(shape_, shape)) {
+        rebuild(knobs);
+    }
+    for (const Knob& knob : knobs) {
+        QWidget* control = controls_.contains(knob.name) ? controls_.at(knob.name) : nullptr;
+        if (control == nullptr) {
+            continue;
+        }
+        const QSignalBlocker quiet(control);
+        control->setToolTip(plainTip(knob.available() ? tr("Applies to %1. Now: %2").arg(qs(knob.scope), qs(knob.value))
+                                                      : sentence(knob.reason)));
+        if (auto* choice = qobject_cast<QComboBox*>(control)) {
+            choice->setPlaceholderText(knob.values.size() > 1 ? tr("various") : qs(knob.value));
+            choice->setProperty("inForce", qs(knob.value));
+            choice->setCurrentIndex(choice->findData(qs(knob.value)));
+        } else if (auto* number = dynamic_cast<NumberField*>(control)) {
+            // Where CPUs differ, it shows the first one's value.
+            const double first = knob.values.empty() ? missing : parseNumber(knob.values.front().value);
+            number->setMaximum(std::max(number->maximum(), static_cast<int>(knob.highest)));
+            number->showInForce(qRound(knownOr(first, knob.lowest)), knob.values.size() <= 1);
+        }
+    }
+}
+
+} // namespace turboscope

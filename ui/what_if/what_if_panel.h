@@ -1,0 +1,59 @@
+#pragma once
+
+#include "state/live_machine.h"
+#include "state/view_state.h"
+
+#include <QWidget>
+
+class QCheckBox;
+class QLabel;
+class QPushButton;
+class QScrollArea;
+class QVBoxLayout;
+
+namespace turboscope {
+
+class EffectTable;
+class KnobControls;
+
+/// The knobs, what now differs from the start, and before against after.
+class WhatIfPanel : public QWidget {
+    Q_OBJECT
+public:
+    WhatIfPanel(LiveMachine& live, ViewState& view);
+    void presentEffect();
+    /// Does nothing, and asks for no password, if no change is in force.
+    void undoAll();
+
+Q_SIGNALS:
+    void measureRequested(const turboscope::Plan& plan);
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    QWidget* makeFoot();
+    void fitFoot();
+    void display();
+    void listChanges();
+    void keepChanges();
+    void measureLastChange();
+
+    LiveMachine& live_;
+    ViewState& view_;
+    QPushButton* authenticate_;
+    QLabel* notice_;
+    KnobControls* controls_;
+    QCheckBox* selectedOnly_;
+    QLabel* obstacles_;
+    QWidget* changesBox_;
+    QVBoxLayout* changeRows_;
+    QPushButton* undoAll_;
+    EffectTable* effect_;
+    QWidget* actions_;
+    QScrollArea* foot_ = nullptr;
+    double settledAtEventS_ = missing; ///< The last event's time, once the figures around it can change no more.
+    QString listed_;
+};
+
+} // namespace turboscope
