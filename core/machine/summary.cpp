@@ -1,6 +1,7 @@
 #include "machine/summary.h"
 
 #include "base/quantities.h"
+#include "machine/model_key.h"
 
 #include <fmt/format.h>
 
@@ -27,19 +28,21 @@ std::string topClockFact(const Machine& machine, const CoreKind& kind) {
                               : "has turbo, top unknown";
 }
 
+std::string processorName(const CpuIdentity& identity) {
+    if (std::string brand = plainBrand(identity); !brand.empty()) {
+        return brand;
+    }
+    if (identity.vendor == Vendor::Other) {
+        return "Unnamed CPU";
+    }
+    return fmt::format("{} family {} model {}", identity.vendor == Vendor::Intel ? "Intel" : "AMD", identity.family,
+                       identity.model);
+}
+
 } // namespace
 
 std::string machineTitle(const Machine& machine) {
-    std::string name = machine.identity.brand.substr(0, machine.identity.brand.find(" @"));
-    for (const char* noise : {"(R)", "(TM)", "(tm)", " CPU", " Processor"}) {
-        name = replaceAll(name, noise, noise[0] == '(' ? " " : "");
-    }
-    name = printable(join(wordList(name), " "));
-    if (name.empty() && machine.identity.vendor != Vendor::Other) {
-        name = fmt::format("{} family {} model {}", machine.identity.vendor == Vendor::Intel ? "Intel" : "AMD",
-                           machine.identity.family, machine.identity.model);
-    }
-    return (name.empty() ? "Unnamed CPU" : name) + (machine.simulated() ? " (simulated)" : "");
+    return processorName(machine.identity) + (machine.simulated() ? " (simulated)" : "");
 }
 
 std::string topologySummary(const Machine& machine) {
@@ -106,31 +109,42 @@ std::string stepCores(const std::vector<TurboStep>& steps, std::size_t index) {
     return first >= last ? countOf(last, "core") : fmt::format("{}-{} cores", first, last);
 }
 
-NamedValues machineFacts(const Machine& machine) {
+std::vector<Fact> keyedMachineFacts(const Machine& machine) {
     const auto orElse = [](const std::string& text, const char* fallback) { return text.empty() ? fallback : text; };
-    NamedValues facts{{"Processor", machineTitle(machine)}, {"Topology", topologySummary(machine)}};
+    std::vector<Fact> facts{{"Processor", machineTitle(machine), FactKey::Processor, processorName(machine.identity)},
+                            {"Topology", topologySummary(machine)}};
     for (const CoreKind& kind : machine.kinds) {
         const std::string suffix = machine.kinds.size() > 1 ? fmt::format(" ({})", kind.name) : "";
-        facts.emplace_back("Base clock" + suffix,
-                           known(kind.baseMhz) ? withOrigin(kind.baseMhz, kind.baseOrigin) : "unknown");
-        facts.emplace_back("Top clock" + suffix, topClockFact(machine, kind));
+        facts.push_back(
+            {"Base clock" + suffix, known(kind.baseMhz) ? withOrigin(kind.baseMhz, kind.baseOrigin) : "unknown"});
+        facts.push_back({"Top clock" + suffix, topClockFact(machine, kind)});
     }
-    facts.emplace_back("Turbo step", known(machine.busMhz) ? fmt::format("{:.5g} MHz", machine.busMhz) : "unknown");
-    facts.emplace_back("Kernel",
-                       orElse(machine.kernel, "unknown") + (machine.virtualMachine ? ", in a virtual machine" : ""));
-    if (!machine.bootArguments.value_or("").empty()) {
-        facts.emplace_back("Boot arguments", *machine.bootArguments);
-    }
-    facts.emplace_back("Tick rate", known(machine.tickHz) ? fmt::format("{:.0f} Hz", machine.tickHz) : "unknown");
+    facts.push_back({"Turbo step", known(machine.busMhz) ? fmt::format("{:.5g} MHz", machine.busMhz) : "unknown"});
+    const std::string kernel =
+        orElse(machine.kernel, "unknown") + (machine.virtualMachine ? ", in a virtual machine" : "");
+    facts.push_back({"Kernel", kernel, FactKey::Kernel, machine.kernel.empty() ? "" : kernel});
+    facts.push_back({"Boot arguments", machine.bootArguments.value_or(""), FactKey::BootArguments});
+    const std::string tickRate = known(machine.tickHz) ? fmt::format("{:.0f} Hz", machine.tickHz) : "";
+    facts.push_back({"Tick rate", orElse(tickRate, "unknown"), FactKey::TickRate, tickRate});
     const char* noDriver = machine.pasted ? "unknown" : "none"; // A paste may just leave it out.
-    facts.emplace_back("Frequency driver", orElse(machine.frequencyDriver,
-                                                  machine.policies.empty() || machine.pasted ? noDriver : "unnamed"));
-    facts.emplace_back("Idle driver",
-                       orElse(machine.idleDriver, machine.idleStates.empty() || machine.pasted ? noDriver : "unnamed"));
+    facts.push_back({"Frequency driver", orElse(machine.frequencyDriver,
+                                                machine.policies.empty() || machine.pasted ? noDriver : "unnamed")});
+    facts.push_back({"Idle driver",
+                     orElse(machine.idleDriver, machine.idleStates.empty() || machine.pasted ? noDriver : "unnamed")});
     if (!machine.remark.empty()) {
-        facts.emplace_back("Note", machine.remark);
+        facts.push_back({"Note", machine.remark});
     }
     return facts;
+}
+
+NamedValues machineFacts(const Machine& machine) {
+    NamedValues listed;
+    for (const Fact& fact : keyedMachineFacts(machine)) {
+        if (!fact.value.empty()) {
+            listed.emplace_back(fact.name, fact.value);
+        }
+    }
+    return listed;
 }
 
 std::string tickRateAdvice(const Machine& machine) {

@@ -18,6 +18,20 @@ std::vector<TurboStep> distinctSteps(const Machine& machine, std::size_t kind);
 /// "1 core" or "3-4 cores" for an entry of distinctSteps().
 std::string stepCores(const std::vector<TurboStep>& steps, std::size_t index);
 
+/// What a fact is about, where code must know. A setting is told from another by its name, which is its knob's.
+enum class FactKey { Other, Processor, Kernel, BootArguments, TickRate, Setting, Work, Cpus, Metric };
+
+/// One thing that is known of a machine, or of the conditions of an experiment.
+struct Fact {
+    std::string name;
+    std::string value;
+    FactKey key = FactKey::Other;
+    std::string brief; ///< The value as a part of a file's name. Empty where it would say nothing.
+};
+
+/// The boot arguments are among them even if there are none.
+std::vector<Fact> keyedMachineFacts(const Machine& machine);
+/// Those that have a value, to be listed.
 NamedValues machineFacts(const Machine& machine);
 /// How to change the tick rate, which no knob can.
 std::string tickRateAdvice(const Machine& machine);

@@ -1,8 +1,10 @@
 #include "session/rated_clock.h"
 
 #include "base/error.h"
-#include "experiment/results/result.h"
-#include "machine/summary.h"
+#include "base/json.h"
+#include "files/line_reader.h"
+#include "files/output_file.h"
+#include "machine/model_key.h"
 
 #include <filesystem>
 
@@ -13,14 +15,14 @@ std::string ratedClocksPath() {
     return dataFolder() + "/rated-clocks.json";
 }
 
-/// MHz by the CPU's name.
+/// MHz by modelKey().
 Json readRatedClocks() {
     if (std::error_code ignored; !std::filesystem::exists(ratedClocksPath(), ignored)) {
         return Json::object();
     }
     const Json json = Json::parse(LineReader::open(ratedClocksPath()).rest(maxLineBytes), nullptr, false);
     if (!member(json, "mhz").is_object()) {
-        throw Error("{} is damaged: mend it or delete it", ratedClocksPath());
+        throw Error("{} is damaged: correct it or delete it", ratedClocksPath());
     }
     return member(json, "mhz");
 }
@@ -46,8 +48,7 @@ void checkRatedClock(const Machine& machine, double mhz) {
 
 double rememberedRatedClock(const Machine& machine) {
     try {
-        const double mhz =
-            machine.identity.brand.empty() ? missing : numberAt(readRatedClocks(), machineTitle(machine));
+        const double mhz = machine.identity.brand.empty() ? missing : numberAt(readRatedClocks(), modelKey(machine));
         return mhz >= lowestRatedMhz && mhz <= highestRatedMhz ? mhz : missing;
     } catch (const Error&) {
         return missing; // The next attempt to keep a clock names the damage.
@@ -59,9 +60,9 @@ void rememberRatedClock(const Machine& machine, double mhz) {
         return;
     }
     Json clocks = readRatedClocks();
-    clocks.erase(machineTitle(machine));
+    clocks.erase(modelKey(machine));
     if (known(mhz)) {
-        clocks[machineTitle(machine)] = mhz;
+        clocks[modelKey(machine)] = mhz;
     }
     std::error_code ignored; // Writing the file then fails, and says why.
     std::filesystem::create_directories(dataFolder(), ignored);

@@ -8,7 +8,7 @@
 #include "experiments/result_view.h"
 #include "experiments/tune_page.h"
 #include "files/input_files.h"
-#include "machine/summary.h"
+#include "machine/model_key.h"
 #include "state/qt_text.h"
 #include "style/file_dialogs.h"
 #include "style/lines_dialog.h"
@@ -127,8 +127,7 @@ void ExperimentsTab::fillSearchPage() {
 void ExperimentsTab::offerWinners() {
     result_->offerWinner(!readOnly_);
     const auto isOfThisMachine = [this] {
-        const bool same =
-            machineTitle(*result_->tuning()->result.machine) == machineTitle(*live_->feed.timeline().machine);
+        const bool same = sameMachine(*result_->tuning()->result.machine, *live_->feed.timeline().machine);
         showFailure(same ? "" : tr("This search was made on another processor."));
         return same;
     };

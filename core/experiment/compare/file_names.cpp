@@ -1,33 +1,17 @@
 #include "experiment/compare/compared_file.h"
 #include "experiment/results/saved_results.h"
 
-#include <cctype>
-
 namespace turboscope {
 namespace {
-
-bool isSetting(const std::string& name) {
-    return !name.empty() && std::islower(static_cast<unsigned char>(name.front())) != 0;
-}
-
-/// A value of the environment as a part of a name. Empty where it says nothing.
-std::string namePart(const std::string& name, const std::string& value) {
-    if (value == notRecorded || value == "unknown" || value == noValue) {
-        return "";
-    }
-    return isSetting(name)  ? name + ' ' + value
-           : name == "CPUs" ? "CPUs " + value
-                            : replaceAll(value, " (simulated)", "");
-}
 
 /// The differences that make good names, the most telling first.
 std::vector<EnvironmentDifference> namingDifferences(const std::vector<EnvironmentDifference>& differences) {
     constexpr std::size_t longestValue = 32;
     std::vector<EnvironmentDifference> usable;
-    for (const std::string& wanted :
-         Strings{"Processor", "Kernel", "Tick rate", bootArgumentsName, "", "Work", "CPUs"}) {
+    for (const FactKey wanted : {FactKey::Processor, FactKey::Kernel, FactKey::TickRate, FactKey::BootArguments,
+                                 FactKey::Setting, FactKey::Work, FactKey::Cpus}) {
         std::copy_if(differences.begin(), differences.end(), std::back_inserter(usable), [&](const auto& each) {
-            return (wanted.empty() ? isSetting(each.name) : each.name == wanted) &&
+            return each.key == wanted &&
                    std::all_of(each.values.begin(), each.values.end(),
                                [](const std::string& value) { return value.size() <= longestValue; });
         });
@@ -46,13 +30,13 @@ Strings namesByEnvironment(std::size_t files, const std::vector<EnvironmentDiffe
     for (const EnvironmentDifference& difference : namingDifferences(differences)) {
         Strings longer = names;
         for (std::size_t i = 0; i < files; ++i) {
-            const std::string part = namePart(difference.name, difference.values[i]);
+            const std::string& part = difference.briefs[i];
             longer[i] += part.empty() || longer[i].empty() ? part : ", " + part;
         }
         if (distinctIn(longer) > distinctIn(names)) {
             names = std::move(longer);
             const bool recorded = !contains(difference.values, notRecorded);
-            nameOfPlainFile = difference.name == bootArgumentsName && recorded ? "plain boot" : "";
+            nameOfPlainFile = difference.key == FactKey::BootArguments && recorded ? "plain boot" : "";
         }
     }
     std::replace(names.begin(), names.end(), std::string(), nameOfPlainFile);

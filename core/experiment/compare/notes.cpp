@@ -86,9 +86,9 @@ void warnIfUnrelated(Comparison& comparison) {
         }
     }
     for (const EnvironmentDifference& difference : comparison.environments) {
-        if (difference.name == "Processor") {
+        if (difference.key == FactKey::Processor) {
             comparison.notes.emplace_back("Warning: the results are from different processors.");
-        } else if (difference.name == "Work" || difference.name == "Metric") {
+        } else if (difference.key == FactKey::Work || difference.key == FactKey::Metric) {
             comparison.notes.push_back(
                 fmt::format("Warning: the results differ in their {}.", lowerCase(difference.name)));
         }

@@ -1,6 +1,7 @@
 #include "experiment/results/disturbance.h"
 
 #include "base/enum_names.h"
+#include "base/json_text.h"
 
 #include <fmt/format.h>
 
@@ -12,12 +13,28 @@ constexpr EnumNames<DisturbanceKind, 8> disturbanceKindNames{{"foreign load", "s
                                                               "overwritten setting", "suspend or hotplug",
                                                               "escaped affinity", "stopped", "failed"}};
 
+/// Older files hold only the text: the kind, a colon and the detail, which for a failure starts with the command.
+Disturbance disturbanceFromText(const std::string& text) {
+    std::string_view rest = text;
+    const auto kind = disturbanceKindNames.find(takeUntil(rest, ':'));
+    if (!kind) {
+        return {DisturbanceKind::Other, text};
+    }
+    const std::string detail(trim(rest));
+    const std::size_t closingQuote = detail.rfind("' ");
+    if (kind != DisturbanceKind::Failed || closingQuote == std::string::npos) {
+        return {*kind, detail};
+    }
+    return {*kind, detail.substr(closingQuote + 2), detail.substr(0, closingQuote + 1)};
+}
+
 } // namespace
 
 std::string Disturbance::text() const {
-    return kind == DisturbanceKind::Other
-               ? detail
-               : fmt::format("{}{}{}", disturbanceKindNames.of(kind), detail.empty() ? "" : ": ", detail);
+    if (kind == DisturbanceKind::Other) {
+        return detail;
+    }
+    return fmt::format("{}{}{}", disturbanceKindNames.of(kind), detail.empty() ? "" : ": ", description());
 }
 
 std::string Disturbance::cause() const {
@@ -35,15 +52,33 @@ std::string Disturbance::cause() const {
     return detail;
 }
 
-Disturbances Disturbances::fromTexts(const Strings& texts) {
+Disturbances Disturbances::ofRecord(const Json& run) {
     Disturbances disturbances;
-    for (const std::string& text : texts) {
-        std::string_view detail = text;
-        const auto kind = disturbanceKindNames.find(takeUntil(detail, ':'));
-        disturbances.push_back(kind ? Disturbance{*kind, std::string(trim(detail))}
-                                    : Disturbance{DisturbanceKind::Other, text});
+    const Json::array_t& stored = arrayAt(run, "disturbances");
+    for (const Json& each : stored) {
+        const std::string name = textAt(each, "kind");
+        const std::string detail = textAt(each, "detail");
+        if (const auto kind = disturbanceKindNames.find(name)) {
+            disturbances.push_back({*kind, detail, textAt(each, "command")});
+        } else {
+            disturbances.push_back(
+                {DisturbanceKind::Other, name.empty() || detail.empty() ? name + detail : name + ": " + detail});
+        }
+    }
+    for (const std::string& text : stored.empty() ? textsAt(run, "taints") : Strings()) {
+        disturbances.push_back(disturbanceFromText(text));
     }
     return disturbances;
+}
+
+Json Disturbances::toJson() const {
+    Json all = Json::array();
+    for (const auto& [kind, detail, command] : *this) {
+        all.push_back({{"kind", kind == DisturbanceKind::Other ? Json() : Json(disturbanceKindNames.of(kind))},
+                       {"detail", jsonText(detail)},
+                       {"command", jsonText(command)}});
+    }
+    return all;
 }
 
 Strings Disturbances::texts() const {

@@ -3,7 +3,6 @@
 #include "experiment/results/result.h"
 #include "knobs/registry.h"
 #include "machine/settings_differences.h"
-#include "machine/summary.h"
 
 namespace turboscope {
 namespace {
@@ -16,57 +15,73 @@ MachinePtr withoutClocks(Machine machine) {
     return std::make_shared<const Machine>(std::move(machine));
 }
 
-/// What decides a run's figure, besides the machine and its settings.
-NamedValues workOf(const Result& result) {
-    const Plan& plan = result.plan;
-    NamedValues work{{"Work", plan.hasCommand() ? plan.shellCommand + shellJoin(plan.command) : plan.workload},
-                     {"CPUs", plan.cpus},
-                     {"Measure", std::string(measureNames.of(plan.measure))},
-                     {"Prepare", plan.prepare},
-                     {"Metric", plan.metric},
-                     {"Unit", plan.unit},
-                     {"Run length", plan.hasCommand() ? "" : fmt::format("{} s", plan.seconds)},
-                     {"Settle time", fmt::format("{} s", plan.settleS)},
-                     {"Folder", printable(result.folder)}};
-    for (const Factor& factor : plan.factors) {
-        if ((factor.values.size() == 1 || factor.name == "workload") && !isKnobName(factor.name)) {
-            const std::string name = factor.name == "cpus" ? "CPUs" : factor.name == "workload" ? "Work" : factor.name;
-            std::erase_if(work, [&](const auto& each) { return each.first == name; });
-            work.emplace_back(name, join(factor.values, " and "));
-        }
-    }
-    std::erase_if(work, [](const auto& each) { return each.second.empty(); });
-    return work;
+constexpr const char* folderFactName = "Folder";
+
+Fact settingFact(const std::string& name, const std::string& value) {
+    return {name, value, FactKey::Setting, value == noValue || value == "unknown" ? "" : name + ' ' + value};
 }
 
-Environment environmentFrom(const Machine& machine, const NamedValues& settings, const NamedValues& work) {
-    Environment environment{machineFacts(machine), {}};
-    std::erase_if(environment.values, [](const auto& each) { return each.first == bootArgumentsName; });
-    if (machine.bootArguments) {
-        environment.values.emplace_back(bootArgumentsName, *machine.bootArguments);
-    } else {
-        // A file without boot arguments is from the first release, which did not read these settings either.
-        environment.unrecorded = {bootArgumentsName, "platform-profile", "idle-barrier", "max-perf-pct"};
+/// What decides a run's figure, besides the machine and its settings.
+std::vector<Fact> workFactsOf(const Result& result) {
+    const auto workFact = [](const std::string& work) { return Fact{"Work", work, FactKey::Work, work}; };
+    const auto cpusFact = [](const std::string& cpus) { return Fact{"CPUs", cpus, FactKey::Cpus, "CPUs " + cpus}; };
+    const Plan& plan = result.plan;
+    std::vector<Fact> facts{workFact(plan.hasCommand() ? plan.shellCommand + shellJoin(plan.command) : plan.workload),
+                            cpusFact(plan.cpus),
+                            {"Measure", std::string(measureNames.of(plan.measure))},
+                            {"Prepare", plan.prepare},
+                            {"Metric", plan.metric, FactKey::Metric},
+                            {"Unit", plan.unit},
+                            {"Run length", plan.hasCommand() ? "" : fmt::format("{} s", plan.seconds)},
+                            {"Settle time", fmt::format("{} s", plan.settleS)},
+                            {folderFactName, printable(result.folder)}};
+    const auto replace = [&](const Fact& fact) {
+        std::erase_if(facts, [&](const Fact& each) { return each.key == fact.key; });
+        facts.push_back(fact);
+    };
+    for (const auto& [name, values] : plan.factors) {
+        if (name == "workload") {
+            replace(workFact(join(values, " and ")));
+        } else if (values.size() == 1 && name == "cpus") {
+            replace(cpusFact(values.front()));
+        } else if (values.size() == 1 && !isKnobName(name)) {
+            facts.push_back(settingFact(name, values.front()));
+        }
     }
-    environment.values.insert(environment.values.end(), settings.begin(), settings.end());
-    environment.values.insert(environment.values.end(), work.begin(), work.end());
+    std::erase_if(facts, [](const Fact& fact) { return fact.value.empty(); });
+    return facts;
+}
+
+Environment environmentFrom(const Machine& machine, const NamedValues& settings) {
+    Environment environment{keyedMachineFacts(machine), {}};
+    std::vector<Fact>& facts = environment.facts;
+    std::stable_partition(facts.begin(), facts.end(),
+                          [](const Fact& fact) { return fact.key != FactKey::BootArguments; });
+    if (!machine.bootArguments) {
+        // A file without boot arguments is from the first release, which did not read these settings either.
+        environment.unrecorded = {facts.back().name, "platform-profile", "idle-barrier", "max-perf-pct"};
+        facts.pop_back();
+    }
+    for (const auto& [name, value] : settings) {
+        facts.push_back(settingFact(name, value));
+    }
     return environment;
 }
 
 Environment environmentWith(const Result& result, const NamedValues& settings) {
-    Environment environment = environmentFrom(*result.machine, settings, workOf(result));
+    Environment environment = environmentFrom(*result.machine, settings);
+    const std::vector<Fact> work = workFactsOf(result);
+    environment.facts.insert(environment.facts.end(), work.begin(), work.end());
     if (result.folder.empty()) {
-        environment.unrecorded.emplace_back("Folder");
+        environment.unrecorded.emplace_back(folderFactName);
     }
     return environment;
 }
 
-std::string valueIn(const Environment& environment, const std::string& name) {
-    const auto found = std::find_if(environment.values.begin(), environment.values.end(),
-                                    [&](const auto& each) { return each.first == name; });
-    return found != environment.values.end()        ? found->second
-           : contains(environment.unrecorded, name) ? notRecorded
-                                                    : noValue;
+const Fact* findFact(const std::vector<Fact>& facts, const Fact& like) {
+    const auto found = std::find_if(facts.begin(), facts.end(),
+                                    [&](const Fact& fact) { return fact.key == like.key && fact.name == like.name; });
+    return found == facts.end() ? nullptr : &*found;
 }
 
 void dropSharedWords(Strings& lines) {
@@ -82,6 +97,24 @@ void dropSharedWords(Strings& lines) {
             line = own.empty() ? noValue : join(own, " ");
         }
     }
+}
+
+EnvironmentDifference valuesAmong(const std::vector<Environment>& environments, const Fact& wanted) {
+    EnvironmentDifference all{.name = wanted.name, .key = wanted.key};
+    for (const Environment& environment : environments) {
+        const Fact absent{.value = contains(environment.unrecorded, wanted.name) ? notRecorded : noValue};
+        const Fact* found = findFact(environment.facts, wanted);
+        const Fact& fact = found != nullptr ? *found : absent;
+        all.values.push_back(fact.value);
+        all.briefs.push_back(fact.brief);
+    }
+    if (wanted.key == FactKey::BootArguments) {
+        dropSharedWords(all.values);
+        std::replace_copy_if(
+            all.values.begin(), all.values.end(), all.briefs.begin(),
+            [](const std::string& value) { return value == notRecorded || value == noValue; }, "");
+    }
+    return all;
 }
 
 Strings describeChanges(const Environment& first, const Environment& second) {
@@ -108,7 +141,7 @@ std::map<std::string, std::string> heldClockLimits(const Plan& plan) {
 } // namespace
 
 Environment environmentOf(const Machine& machine, const Settings& settings) {
-    return environmentFrom(machine, listSettings(settings), {});
+    return environmentFrom(machine, listSettings(settings));
 }
 
 NamedValues settingsDuring(const Result& result) {
@@ -153,27 +186,21 @@ Environment environmentOf(const Result& result) {
 }
 
 std::vector<EnvironmentDifference> differencesAmong(const std::vector<Environment>& environments) {
-    Strings names;
+    std::vector<Fact> distinct;
     for (const Environment& environment : environments) {
-        for (const auto& [name, value] : environment.values) {
-            if (!contains(names, name)) {
-                names.push_back(name);
+        for (const Fact& fact : environment.facts) {
+            if (findFact(distinct, fact) == nullptr) {
+                distinct.push_back(fact);
             }
         }
     }
     std::vector<EnvironmentDifference> differences;
-    for (const std::string& name : names) {
-        Strings values;
-        for (const Environment& environment : environments) {
-            values.push_back(valueIn(environment, name));
-        }
-        if (name == bootArgumentsName) {
-            dropSharedWords(values);
-        }
-        std::set<std::string> recorded(values.begin(), values.end());
+    for (const Fact& fact : distinct) {
+        EnvironmentDifference all = valuesAmong(environments, fact);
+        std::set<std::string> recorded(all.values.begin(), all.values.end());
         recorded.erase(notRecorded);
         if (recorded.size() > 1) {
-            differences.push_back({name, values});
+            differences.push_back(std::move(all));
         }
     }
     return differences;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "machine/settings.h"
+#include "machine/summary.h"
 
 namespace turboscope {
 
@@ -8,8 +8,8 @@ struct Result;
 
 /// All that may decide a figure: the machine, its boot arguments, its settings and the work.
 struct Environment {
-    NamedValues values;
-    Strings unrecorded; ///< What its file cannot say, so that nothing is concluded from the absence.
+    std::vector<Fact> facts;
+    Strings unrecorded; ///< The facts that its file cannot give, so that nothing is concluded from the absence.
 };
 
 Environment environmentOf(const Machine& machine, const Settings& settings);
@@ -22,11 +22,12 @@ NamedValues settingsDuring(const Result& result);
 struct EnvironmentDifference {
     std::string name;
     Strings values;
+    FactKey key = FactKey::Other;
+    Strings briefs; ///< Each value as a part of a file's name, such as "turbo off". Empty where it would say nothing.
 };
 
 inline const std::string notRecorded = "not recorded";
 inline const std::string noValue = "none";
-inline const std::string bootArgumentsName = "Boot arguments";
 
 /// Of the boot arguments, those that all environments share are left out.
 std::vector<EnvironmentDifference> differencesAmong(const std::vector<Environment>& environments);

@@ -106,9 +106,8 @@ std::string Redactor::renamed(const std::string& name) const {
 
 Disturbances withoutCommands(Disturbances disturbances) {
     for (Disturbance& disturbance : disturbances) {
-        if (const auto end = disturbance.detail.rfind("' ");
-            disturbance.kind == DisturbanceKind::Failed && end != std::string::npos) {
-            disturbance.detail.replace(0, end + 1, "a command");
+        if (!disturbance.command.empty()) {
+            disturbance.command = "a command";
         }
     }
     return disturbances;

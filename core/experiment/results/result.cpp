@@ -113,7 +113,8 @@ Json runToJson(const Run& run) {
             {"joules", jsonNumber(run.joules, 3)},
             {"taints", run.disturbances.texts()},
             {"printed_unit", run.printedUnit ? Json(*run.printedUnit) : Json()},
-            {"elapsed_s", jsonNumber(run.elapsedS, 3)}};
+            {"elapsed_s", jsonNumber(run.elapsedS, 3)},
+            {"disturbances", run.disturbances.toJson()}};
 }
 
 void ResultWriter::add(const Run& run) {
@@ -174,7 +175,7 @@ void ResultReader::read(const Json& record) {
             {},
             numberAt(record, "wakeups_per_s"),
             numberAt(record, "joules"),
-            Disturbances::fromTexts(textsAt(record, "taints"))};
+            Disturbances::ofRecord(record)};
     if (run.configuration >= configurationCount_ || run.round >= result_.plan.runs || !known(run.value)) {
         throw Error("a run has no value, or belongs to no configuration or round of the experiment");
     }

@@ -40,7 +40,7 @@ std::string unusedDatedPath(const std::string& folder, const Plan& plan) {
 }
 
 /// Each file once, with the time at which it was last written.
-std::map<std::string, double> persistentFiles() {
+std::map<std::string, double> savedFiles() {
     std::map<std::string, double> files;
     for (const std::string& folder : {dataFolder() + "/results", linkFolder()}) {
         std::error_code none;
@@ -55,20 +55,25 @@ std::map<std::string, double> persistentFiles() {
     return files;
 }
 
+std::string describeProgress(const Result& result) {
+    if (result.complete()) {
+        return "";
+    }
+    return result.tuning ? "unfinished" : fmt::format("{} of {} runs", result.runsDone(), result.runsPlanned());
+}
+
 std::string describeEnvironment(const Result& result, const std::vector<EnvironmentDifference>& differences,
                                 std::size_t index) {
-    Strings parts{result.complete() ? ""
-                  : result.tuning   ? "unfinished"
-                                    : fmt::format("{} of {} runs", result.runsDone(), result.runsPlanned())};
+    constexpr std::array listed{FactKey::Processor, FactKey::TickRate, FactKey::BootArguments, FactKey::Setting,
+                                FactKey::Work};
+    Strings parts{describeProgress(result), result.machine->kernel};
     for (const EnvironmentDifference& difference : differences) {
-        const std::string& value = difference.values[index];
-        const bool isSetting = std::islower(static_cast<unsigned char>(difference.name[0])) != 0;
-        if (value != notRecorded && value != noValue && value != "unknown" && !contains(value, ';') &&
-            (isSetting || contains(Strings{"Processor", "Tick rate", bootArgumentsName, "Work"}, difference.name))) {
-            parts.push_back(isSetting ? difference.name + ' ' + value : value);
+        // The processor is given in full, since the list does not otherwise say that a result is simulated.
+        const std::string& part = (difference.key == FactKey::Processor ? difference.values : difference.briefs)[index];
+        if (contains(listed, difference.key) && !contains(part, ';')) {
+            parts.push_back(part);
         }
     }
-    parts.insert(parts.begin() + 1, result.machine->kernel);
     std::erase(parts, "");
     constexpr std::size_t mostParts = 4;
     parts.resize(std::min(parts.size(), mostParts));
@@ -89,7 +94,7 @@ std::string newResultPath(const Plan& plan) {
 void listAmongSaved(const std::string& path, const Plan& plan) {
     std::error_code ignored;
     if (std::filesystem::is_regular_file(path, ignored) &&
-        !persistentFiles().contains(std::filesystem::canonical(path, ignored).string())) {
+        !savedFiles().contains(std::filesystem::canonical(path, ignored).string())) {
         std::filesystem::create_directories(linkFolder(), ignored);
         std::filesystem::create_symlink(std::filesystem::canonical(path, ignored), unusedDatedPath(linkFolder(), plan),
                                         ignored);
@@ -101,19 +106,19 @@ std::vector<SavedResult> savedResults() {
     std::vector<std::pair<SavedResult*, Result>> readable;
     std::vector<Environment> environments;
     Redactor redactor;
-    for (const auto& [path, writtenS] : persistentFiles()) {
+    for (const auto& [path, writtenS] : savedFiles()) {
         try {
             LineReader lines = LineReader::open(path);
             Result result = readResult(lines);
             const double startedS = knownOr(result.startedS, writtenS);
-            const SavedResult kept{path,
-                                   printable(result.label.empty() ? result.plan.name : result.label),
-                                   localTimeText(startedS),
-                                   "",
-                                   result.label,
-                                   result.note};
+            const SavedResult saved{path,
+                                    printable(result.label.empty() ? result.plan.name : result.label),
+                                    localTimeText(startedS),
+                                    "",
+                                    result.label,
+                                    result.note};
             environments.push_back(environmentOf(redactor.result(result)));
-            readable.emplace_back(&byTime.emplace(startedS, kept)->second, std::move(result));
+            readable.emplace_back(&byTime.emplace(startedS, saved)->second, std::move(result));
         } catch (const Error& failure) {
             byTime.emplace(writtenS,
                            SavedResult{path, savedResultLabel(path), localTimeText(writtenS), failure.what()});
@@ -125,8 +130,8 @@ std::vector<SavedResult> savedResults() {
     }
     std::vector<SavedResult> results;
     results.reserve(byTime.size());
-    for (auto& [startedS, kept] : byTime) {
-        results.push_back(std::move(kept));
+    for (auto& [startedS, saved] : byTime) {
+        results.push_back(std::move(saved));
     }
     return results;
 }

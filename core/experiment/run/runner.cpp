@@ -20,23 +20,33 @@ namespace {
 struct Cancelled {};
 /// Thrown where a run is to be done again, such as one that a signal stopped, so that its time means nothing.
 struct Interrupted {};
-/// A command ended with an error, or took too long.
-struct CommandFailed : Error {
-    using Error::Error;
-};
 
 /// The energy counter can wrap within minutes, so a long run is read now and then.
 constexpr double longestUnreadS = 60;
 constexpr double lookEveryS = 0.5;
 
+/// To follow a sentence about a command. Empty if it printed nothing.
 std::string lastLines(std::string_view output) {
     const auto lines = words(output, "\r\n");
     std::string text;
     for (std::size_t i = lines.size() - std::min<std::size_t>(lines.size(), 20); i < lines.size(); ++i) {
         text += "\n  " + printable(lines[i].substr(0, 400));
     }
-    return text.empty() ? ", and printed nothing" : "; its output ended:" + text;
+    return text.empty() ? "" : "; its output ended:" + text;
 }
+
+std::string noteIfSilent(std::string_view output) {
+    return lastLines(output).empty() ? ", and printed nothing" : "";
+}
+
+/// A command ended with an error, or took too long.
+struct CommandFailed : Error {
+    CommandFailed(const std::string& line, const std::string& how, std::string_view output)
+        : Error("{} {}{}{}", quote(line), how, noteIfSilent(output), lastLines(output)),
+          disturbance{DisturbanceKind::Failed, how + noteIfSilent(output), quote(line)} {}
+
+    Disturbance disturbance;
+};
 
 bool inForce(Control& control, const Change& change) {
     const std::vector<ChangeInForce> changes = control.changes();
@@ -83,13 +93,10 @@ private:
                 if (!result_.tuning || turn.configuration == 0) {
                     throw;
                 }
-                std::string_view text = failure.what();
-                const std::string_view firstLine = takeUntil(text, '\n');
                 return {.configuration = turn.configuration,
                         .round = turn.round,
                         .value = 0,
-                        .disturbances = {{DisturbanceKind::Failed,
-                                          std::string(firstLine.substr(0, firstLine.rfind("; its output")))}}};
+                        .disturbances = {failure.disturbance}};
             }
         }
     }
@@ -168,9 +175,11 @@ private:
             const bool late = os_.now().steadyS - startS >= timeoutS;
             const bool stopped = timed && checkStopped();
             if (late) {
-                throw CommandFailed("{} {} within the timeout of {}{}", quote(line),
-                                    stopped ? "was stopped, and did not end" : "did not end", formatDuration(timeoutS),
-                                    lastLines(command.takeOutput()));
+                throw CommandFailed(line,
+                                    fmt::format("{} within the timeout of {}",
+                                                stopped ? "was stopped, and did not end" : "did not end",
+                                                formatDuration(timeoutS)),
+                                    command.takeOutput());
             }
             if (clock != nullptr) {
                 clock->readIfDue([&] { return !command.wait(0); });
@@ -189,8 +198,7 @@ private:
             throw Error("cannot run {}: {}", quote(words[0]), errnoText(exit.startError));
         }
         if (exit.status != 0) {
-            throw CommandFailed("{} failed with status {}{}", quote(line), exit.status,
-                                lastLines(command.takeOutput()));
+            throw CommandFailed(line, fmt::format("failed with status {}", exit.status), command.takeOutput());
         }
         return exit;
     }
@@ -224,7 +232,8 @@ private:
             const std::string output = load->command()->takeOutput();
             takeMetric(result_, output, run);
             if (!known(run.value)) {
-                throw Error("the command printed no number that matches {}{}", quote(plan_.metric), lastLines(output));
+                throw Error("the command printed no number that matches {}{}{}", quote(plan_.metric),
+                            noteIfSilent(output), lastLines(output));
             }
         }
     }
@@ -290,7 +299,7 @@ private:
         }
     }
 
-    void environment(const Configuration& configuration) {
+    void prepareRun(const Configuration& configuration) {
         for (const auto& [factor, value] : configuration.levels) {
             if (value == presentValue && isKnobName(factor)) {
                 context_.control->revert(factor);
@@ -311,7 +320,7 @@ private:
 
     Run runOnce(ScheduledRun turn) {
         const Configuration& configuration = configurations_[turn.configuration];
-        environment(configuration);
+        prepareRun(configuration);
         const MachinePtr machine = sampler_.machine();
         const LoadSpec spec = loadOf(plan_, configuration, *machine);
         if (const CpuSet spare = without(machine->usable(), spec.cpus); os_.origin() == Origin::Native) {

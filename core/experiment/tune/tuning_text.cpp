@@ -230,7 +230,7 @@ Strings tuningNotesOf(const Result& result) {
         if (failed && notes.size() < mostNotes) {
             notes.push_back(fmt::format("{} was dropped, since {}.",
                                         shownConfigurationName(result, configurations[run.configuration]),
-                                        run.disturbances.front().detail));
+                                        run.disturbances.front().description()));
         }
         return failed;
     });

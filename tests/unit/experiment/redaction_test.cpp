@@ -138,7 +138,8 @@ TEST_F(Redaction, ABaselineAnswersToTheNameThatWasTyped) {
 TEST_F(Redaction, ASearchNamesNoCommandInItsFailures) {
     Result result = Rig("hybrid").tune({.plan = {.factors = {{"max-mhz", {"1500", "2000"}}}}});
     result.plan.command = {"env", "A=sesame", "/home/bob/job"};
-    result.runs.back().disturbances = {{DisturbanceKind::Failed, "'env 'A=sesame' /home/bo...' failed with status 3"}};
+    result.runs.back().disturbances = {
+        {DisturbanceKind::Failed, "failed with status 3", "'env 'A=sesame' /home/bo...'"}};
     const TuningOutcome outcome = outcomeOf(Redactor().result(result));
     EXPECT_THAT(join(writeupOf(outcome).method.repeatCommands.at(0), " "), HasSubstr(R"(-- env A="$A" ~/job)"));
     for (const auto format : {ComparisonFormat::Text, ComparisonFormat::Markdown, ComparisonFormat::JsonObject}) {

@@ -57,14 +57,56 @@ TEST(Schedule, KeepsTheOrderOfAReleasedResult) {
     }
 }
 
-TEST(Disturbances, AreReadFromTheTextsOfAResultFile) {
-    const Strings texts{"steal time: 10%", "throttling", "overwritten setting: turbo: on -> off", "cosmic rays: 2"};
-    const Disturbances disturbances = Disturbances::fromTexts(texts);
-    EXPECT_EQ(disturbances[0], (Disturbance{DisturbanceKind::StealTime, "10%"}));
-    EXPECT_EQ(disturbances[0].cause(), "the hypervisor (steal time)");
-    EXPECT_EQ(disturbances[2], (Disturbance{DisturbanceKind::OverwrittenSetting, "turbo: on -> off"}));
-    EXPECT_EQ(disturbances[3].kind, DisturbanceKind::Other);
-    EXPECT_EQ(disturbances.texts(), texts);
+TEST(Disturbances, AreReadFromTheTextsThatOlderFilesHold) {
+    const Strings texts{"foreign load: 184% of a CPU",
+                        "steal time: 10%",
+                        "throttling",
+                        "overwritten setting: turbo: on -> off",
+                        "suspend or hotplug",
+                        "escaped affinity",
+                        "stopped",
+                        "failed: 'sh -c 'exit 1'' failed with status 1, and printed nothing",
+                        "cosmic rays: 2"};
+    using enum DisturbanceKind;
+    const Disturbances expected{{ForeignLoad, "184% of a CPU"},
+                                {StealTime, "10%"},
+                                {Throttling},
+                                {OverwrittenSetting, "turbo: on -> off"},
+                                {SuspendOrHotplug},
+                                {EscapedAffinity},
+                                {Stopped},
+                                {Failed, "failed with status 1, and printed nothing", "'sh -c 'exit 1''"},
+                                {Other, "cosmic rays: 2"}};
+    EXPECT_EQ(Disturbances::ofRecord({{"taints", texts}}), expected);
+    EXPECT_EQ(expected.texts(), texts);
+    EXPECT_EQ(expected[1].cause(), "the hypervisor (steal time)");
+}
+
+TEST(Disturbances, AreStoredByKindWhateverTheirTextsSay) {
+    turboscope::Run run;
+    run.disturbances = {{DisturbanceKind::StealTime, "10%"},
+                        {DisturbanceKind::Failed, "didn't end 'soon' enough", "'make'"},
+                        {DisturbanceKind::Other, "cosmic rays: 2"}};
+    Json record = runToJson(run);
+    record["taints"] = {"reworded"};
+    EXPECT_EQ(Disturbances::ofRecord(record), run.disturbances);
+    record["disturbances"][0]["kind"] = "sunspots";
+    EXPECT_EQ(Disturbances::ofRecord(record)[0], (Disturbance{DisturbanceKind::Other, "sunspots: 10%"}));
+}
+
+TEST(Environment, DifferencesHaveKeysWhateverTheirNames) {
+    const Result first = resultIn(fileText(releasedResult));
+    Result second = first;
+    Machine machine = *first.machine;
+    machine.identity.brand = "Other(R) CPU";
+    second.machine = std::make_shared<Machine>(machine);
+    second.plan.factors.push_back({"Size", {"4"}});
+    const auto differences = differencesAmong({environmentOf(first), environmentOf(second)});
+    ASSERT_EQ(differences.size(), 2);
+    EXPECT_EQ(differences[0].key, FactKey::Processor);
+    EXPECT_EQ(differences[0].briefs[1], "Other");
+    EXPECT_EQ(differences[1].key, FactKey::Setting);
+    EXPECT_THAT(differences[1].briefs, ElementsAre("", "Size 4"));
 }
 
 TEST(Environment, OnlyTheRatedClocksMayDifferForAResume) {
