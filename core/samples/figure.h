@@ -62,9 +62,6 @@ struct Figure {
     FigureColumn text;
     FigureColumn report;
     FigureLine line;
-    /// 0 for the figures of the first release. Later ones count on from 1, across CPUs and packages, and go at the end
-    /// of a CSV row in that order, so that no released column moves.
-    int added = 0;
 };
 
 } // namespace turboscope

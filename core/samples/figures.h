@@ -5,6 +5,7 @@
 
 // Every measured figure: a member of one of the two structs, and a row in one of the two tables. JSON, CSV,
 // recordings, means, tables, tooltips, line charts and the turbostat reader all follow from the row.
+// A new row goes at the end of its table, since the rows give the CSV columns their order.
 namespace turboscope {
 
 /// One CPU over one interval.
@@ -84,13 +85,13 @@ inline constexpr auto cpuFigures = std::to_array<CpuFigure>({
      .text = {"Temp_C", 130}},
     {.name = "core_watts", .value = &CpuSample::coreWatts, .title = "core power", .unit = Unit::Watts, .decimals = 2,
      .total = Total::Sum, .perCore = true, .source = "energy", .turbostat = "corwatt", .text = {"CorWatt", 140, 2},
-     .report = {"Core W", 110, 1}, .line = {FigureChart::PowerAndHeat, 20, FigureAxis::Left, 0}, .added = 3},
+     .report = {"Core W", 110, 1}, .line = {FigureChart::PowerAndHeat, 20, FigureAxis::Left, 0}},
     {.name = "idle_too_deep_pct", .value = &CpuSample::idleTooDeepPct, .title = "idle state too deep",
      .unit = Unit::Percent, .decimals = 2, .merge = Merge::MeanOfIdleEntries, .source = "idle-states",
-     .text = {"Deep%", 112}, .report = {"Too deep %", 120}, .line = {FigureChart::WakeUps, 60}, .added = 4},
+     .text = {"Deep%", 112}, .report = {"Too deep %", 120}, .line = {FigureChart::WakeUps, 60}},
     {.name = "idle_too_shallow_pct", .value = &CpuSample::idleTooShallowPct, .title = "idle state too shallow",
      .unit = Unit::Percent, .decimals = 2, .merge = Merge::MeanOfIdleEntries, .source = "idle-states",
-     .text = {"Shallow%", 114}, .report = {"Too shallow %", 130}, .line = {FigureChart::WakeUps, 70}, .added = 5},
+     .text = {"Shallow%", 114}, .report = {"Too shallow %", 130}, .line = {FigureChart::WakeUps, 70}},
 });
 
 inline constexpr auto packageFigures = std::to_array<PackageFigure>({
@@ -106,10 +107,10 @@ inline constexpr auto packageFigures = std::to_array<PackageFigure>({
     {.name = "power_limited_pct", .value = &PackageSample::powerLimitedPct, .title = "power-limited",
      .unit = Unit::Percent, .decimals = 2, .total = Total::Highest, .quietAtZero = true, .source = "msr",
      .turbostat = "pkg_%", .text = {"power-limited {}% of the time", 120, 2},
-     .line = {FigureChart::PowerLimit, 10, FigureAxis::Left, 4}, .added = 1},
+     .line = {FigureChart::PowerLimit, 10, FigureAxis::Left, 4}},
     {.name = "uncore_mhz", .value = &PackageSample::uncoreMhz, .title = "uncore clock", .unit = Unit::Mhz,
      .decimals = 1, .source = "msr", .turbostat = "uncmhz", .text = {"uncore {} MHz", 30},
-     .line = {FigureChart::PowerAndHeat, 40}, .added = 2},
+     .line = {FigureChart::PowerAndHeat, 40}},
 });
 // clang-format on
 

@@ -17,52 +17,41 @@ Strings stateColumnNames(const Machine& machine) {
     return names;
 }
 
-/// A column for a figure that came after the first release. One of the two is set.
-struct AddedColumn {
-    const CpuFigure* cpu = nullptr;
-    const PackageFigure* package = nullptr;
+// The first figures of each table have their columns among the fixed ones. The others end the row, the packages' first.
+// The last pair is for new rows, so that no released column moves.
+struct FigureColumns {
+    std::span<const PackageFigure> ofPackage;
+    std::span<const CpuFigure> ofCpu;
 };
+constexpr FigureColumns firstColumns{std::span(packageFigures).first(3), std::span(cpuFigures).first(11)};
+constexpr std::array lastColumns{
+    FigureColumns{std::span(packageFigures).subspan(3, 2), std::span(cpuFigures).subspan(11, 3)},
+    FigureColumns{std::span(packageFigures).subspan(5), std::span(cpuFigures).subspan(14)}};
 
-std::map<int, AddedColumn> addedColumns() {
-    std::map<int, AddedColumn> columns;
-    for (const CpuFigure& figure : cpuFigures) {
-        columns[figure.added].cpu = &figure;
+template <typename Owner>
+void addColumnNames(Strings& names, const std::string& prefix, std::span<const Figure<Owner>> figures) {
+    for (const auto& figure : figures) {
+        names.push_back(prefix + std::string(figure.name));
     }
-    for (const PackageFigure& figure : packageFigures) {
-        columns[figure.added].package = &figure;
-    }
-    columns.erase(0);
-    return columns;
-}
-
-std::string packageColumnName(const PackageFigure& figure) {
-    return "package_" + std::string(figure.name);
 }
 
 std::string csvHeader(const Strings& stateColumns) {
     Strings names{"time", "interval", "cpu", "package", "core"};
-    for (const auto& figure : cpuFigures) {
-        if (figure.added == 0) {
-            names.emplace_back(figure.name);
-        }
-    }
+    addColumnNames(names, "", firstColumns.ofCpu);
     names.insert(names.end(), {"turbo_steps", "frequency_source", "thin_evidence", "throttled", "idle_pct"});
     names.insert(names.end(), stateColumns.begin(), stateColumns.end());
     names.emplace_back("other_states");
     for (const int depth : reachedCoreStates) {
         names.push_back("reached_pct_C" + std::to_string(depth));
     }
-    for (const auto& figure : packageFigures) {
-        if (figure.added == 0) {
-            names.push_back(packageColumnName(figure));
-        }
-    }
+    addColumnNames(names, "package_", firstColumns.ofPackage);
     for (const int depth : reachedPackageStates) {
         names.push_back("reached_pct_PC" + std::to_string(depth));
     }
     names.insert(names.end(), {"package_limits", "gap", "idle_basis", "origin"});
-    for (const auto& [order, column] : addedColumns()) {
-        names.push_back(column.cpu != nullptr ? std::string(column.cpu->name) : packageColumnName(*column.package));
+    for (const FigureColumns& columns : lastColumns) {
+        addColumnNames(names, "package_", columns.ofPackage);
+        addColumnNames(names, "", columns.ofCpu);
     }
     return csvLine(names);
 }
@@ -71,23 +60,10 @@ void appendCell(std::string& text, double value, int decimals) {
     appendFigure(text += ',', value, decimals, "");
 }
 
-template <typename Owner, std::size_t Count>
-void appendFirstReleaseCells(std::string& text, const Owner& owner, const std::array<Figure<Owner>, Count>& figures) {
+template <typename Owner>
+void appendFigureCells(std::string& text, const Owner& owner, std::span<const Figure<Owner>> figures) {
     for (const auto& figure : figures) {
-        if (figure.added == 0) {
-            appendCell(text, owner.*figure.value, figure.decimals);
-        }
-    }
-}
-
-void appendAddedCells(std::string& text, const CpuSample& cpu, const PackageSample& package) {
-    static const auto columns = addedColumns();
-    for (const auto& [order, column] : columns) {
-        if (column.cpu != nullptr) {
-            appendCell(text, cpu.*column.cpu->value, column.cpu->decimals);
-        } else {
-            appendCell(text, package.*column.package->value, column.package->decimals);
-        }
+        appendCell(text, owner.*figure.value, figure.decimals);
     }
 }
 
@@ -111,7 +87,7 @@ void appendStateCells(std::string& text, const Strings& columns, const Strings& 
 
 std::string packageCells(const PackageSample& package) {
     std::string text;
-    appendFirstReleaseCells(text, package, packageFigures);
+    appendFigureCells(text, package, firstColumns.ofPackage);
     for (const float pct : package.reachedPct) {
         appendCell(text, pct, pctDecimals);
     }
@@ -144,7 +120,7 @@ std::string CsvPrinter::print(const Machine& machine, const Sample& sample) {
         appendIdCell(text, cpu.cpu);
         appendIdCell(text, package);
         appendIdCell(text, place != nullptr ? place->core : -1);
-        appendFirstReleaseCells(text, cpu, cpuFigures);
+        appendFigureCells(text, cpu, firstColumns.ofCpu);
         appendCell(text, turboStepsOf(machine, cpu), 0);
         text.append(",").append(clockSourceNames.of(cpu.source));
         text.append(cpu.thinEvidence() ? ",1" : ",0").append(cpu.throttled ? ",1" : ",0");
@@ -158,7 +134,10 @@ std::string CsvPrinter::print(const Machine& machine, const Sample& sample) {
         text += cells;
         text.append(sample.gap ? ",1," : ",0,").append(idleBasisNames.of(machine.idleBasis));
         text.append(",").append(originName(machine));
-        appendAddedCells(text, cpu, packageSample);
+        for (const FigureColumns& columns : lastColumns) {
+            appendFigureCells(text, packageSample, columns.ofPackage);
+            appendFigureCells(text, cpu, columns.ofCpu);
+        }
         text += '\n';
     }
     return text;

@@ -6,33 +6,13 @@
 namespace turboscope {
 namespace {
 
-/// Figures that came after the first release go last, where they take no room while they are unknown.
-enum class Group { FirstRelease, Added };
-
-template <typename Figures, typename Action>
-void forEachIn(Group group, const Figures& figures, const Action& action) {
-    for (const auto& figure : figures) {
-        if ((figure.added != 0) == (group == Group::Added)) {
-            action(figure);
-        }
-    }
-}
-
+/// The figures go last, where the rarer ones take no room while they are unknown.
 template <typename Figures>
-Strings fieldNames(Strings names, const Figures& figures, const Strings& others) {
-    const auto addName = [&](const auto& figure) { names.emplace_back(figure.name); };
-    forEachIn(Group::FirstRelease, figures, addName);
-    names.insert(names.end(), others.begin(), others.end());
-    forEachIn(Group::Added, figures, addName);
+Strings fieldNames(Strings names, const Figures& figures) {
+    for (const auto& figure : figures) {
+        names.emplace_back(figure.name);
+    }
     return names;
-}
-
-Strings cpuFieldNames() {
-    return fieldNames({"cpu", "frequency_source"}, cpuFigures, {"state_pct", "reached_pct", "throttled"});
-}
-
-Strings packageFieldNames() {
-    return fieldNames({"package"}, packageFigures, {"reached_pct", "limits"});
 }
 
 /// Unknown values at the end of an array are left out.
@@ -63,31 +43,30 @@ void appendCpuArray(std::string& text, const CpuSample& cpu) {
     } else {
         appendJsonText(text, clockSourceNames.of(cpu.source));
     }
-    const auto append = [&](const CpuFigure& figure) { appendFigure(text += ',', cpu.*figure.value, figure.decimals); };
-    forEachIn(Group::FirstRelease, cpuFigures, append);
     appendShareArray(text, cpu.statePct);
     appendShareArray(text, cpu.reachedPct);
     text += cpu.throttled ? ",true" : ",null";
-    forEachIn(Group::Added, cpuFigures, append);
+    for (const CpuFigure& figure : cpuFigures) {
+        appendFigure(text += ',', cpu.*figure.value, figure.decimals);
+    }
     closeArray(text);
 }
 
 void appendPackageArray(std::string& text, const PackageSample& package) {
     text.append(text.back() == '[' ? "[" : ",[").append(std::to_string(package.package));
-    const auto append = [&](const PackageFigure& figure) {
-        appendFigure(text += ',', package.*figure.value, figure.decimals);
-    };
-    forEachIn(Group::FirstRelease, packageFigures, append);
     appendShareArray(text, package.reachedPct);
     appendLimits(text += ',', package);
-    forEachIn(Group::Added, packageFigures, append);
+    for (const PackageFigure& figure : packageFigures) {
+        appendFigure(text += ',', package.*figure.value, figure.decimals);
+    }
     closeArray(text);
 }
 
 } // namespace
 
 Json sampleFieldNames() {
-    return {{"cpu", cpuFieldNames()}, {"package", packageFieldNames()}};
+    return {{"cpu", fieldNames({"cpu", "frequency_source", "state_pct", "reached_pct", "throttled"}, cpuFigures)},
+            {"package", fieldNames({"package", "reached_pct", "limits"}, packageFigures)}};
 }
 
 std::string sampleRecordLine(const Sample& sample) {
