@@ -56,9 +56,9 @@ Strings redactedNotes(Strings notes) {
 Json explanationJson(const Machine& machine, const Explanation& explanation, const MachineFileNotes& reading) {
     Json findings = Json::array();
     for (const Finding& finding : explanation.findings) {
-        findings.push_back({{"cause", causeNames.of(finding.cause)},
+        findings.push_back({{"cause", finding.cause},
                             {"evidence", finding.evidence},
-                            {"remedy", finding.remedy},
+                            {"remedy", finding.remedy.text()},
                             {"cost_mhz", jsonNumber(finding.costMhz, 0)},
                             {"try", jsonText(finding.knob.empty() ? "" : finding.knob + '=' + finding.value)},
                             {"experiment", jsonText(finding.preset)},
@@ -67,9 +67,8 @@ Json explanationJson(const Machine& machine, const Explanation& explanation, con
     }
     Json checks = Json::array();
     for (const Check& check : explanation.checks) {
-        checks.push_back({{"cause", causeNames.of(check.cause)},
-                          {"state", checkStateNames.of(check.state)},
-                          {"evidence", check.evidence}});
+        checks.push_back(
+            {{"cause", check.cause}, {"state", checkStateNames.of(check.state)}, {"evidence", check.evidence.text()}});
     }
     const Top& top = explanation.top;
     return {{"findings", findings},
@@ -87,60 +86,55 @@ Json explanationJson(const Machine& machine, const Explanation& explanation, con
 Table findingsTable(const Machine& machine, const Explanation& explanation) {
     Table table{{"cause", "evidence", "remedy", "cost_mhz", "machine", "likely"}, {}};
     for (const Finding& finding : explanation.findings) {
-        table.rows.push_back({std::string(causeNames.of(finding.cause)), finding.evidence, finding.remedy,
+        table.rows.push_back({std::string(finding.cause), finding.evidence, finding.remedy.text(),
                               formatFixed(finding.costMhz, 0, ""), machineTitle(machine), finding.likely ? "1" : "0"});
     }
     return table;
 }
 
-std::string commandsToTry(const Explanation& explanation) {
-    std::string text;
+std::vector<Prose> commandsToTry(const Explanation& explanation) {
+    std::vector<Prose> lines;
     std::set<std::string> presets{""};
     for (const Finding& finding : explanation.findings) {
         if (!finding.knob.empty()) {
-            text += fmt::format("Try it:     turboscope-cli with {}={} -- COMMAND\n", finding.knob,
-                                printable(shellQuote(finding.value)));
+            lines.emplace_back("Try it:     ", fmt::format("turboscope-cli with {}={} -- COMMAND", finding.knob,
+                                                           printable(shellQuote(finding.value))));
         }
-        text += finding.command.empty() ? "" : fmt::format("Try it:     {}\n", finding.command);
+        if (!finding.command.empty()) {
+            lines.emplace_back("Try it:     ", finding.command);
+        }
         if (presets.insert(finding.preset).second) {
-            text += fmt::format("Measure it: turboscope-cli experiment {}\n", finding.preset);
+            lines.emplace_back("Measure it: ", "turboscope-cli experiment " + finding.preset);
         }
     }
-    return text.empty() ? text : '\n' + text;
+    return lines;
 }
 
 std::string explanationText(const Machine& machine, const Explanation& explanation) {
     constexpr std::size_t width = 80;
     std::string text = printable(machineTitle(machine)) + '\n';
-    for (const std::string& paragraph : explanation.paragraphs()) {
-        text += '\n' + wrapText(paragraph, width);
+    for (const Prose& paragraph : explanation.paragraphs()) {
+        text += '\n' + wrapText(paragraph.text(), width);
     }
     for (const auto& [state, heading] :
          {std::pair(CheckState::RuledOut, "Ruled out"), {CheckState::NotChecked, "Not checked"}}) {
-        const NamedValues checks = explanation.evidenceFor(state);
+        const auto checks = explanation.evidenceFor(state);
         text += checks.empty() ? "" : fmt::format("\n{}:\n", heading);
         for (const auto& [subjects, evidence] : checks) {
-            text += wrapText(fmt::format("- {}: {}", subjects, evidence), width, 2);
+            text += wrapText(fmt::format("- {}: {}", subjects, evidence.text()), width, 2);
         }
     }
-    return text + commandsToTry(explanation);
+    const auto commands = commandsToTry(explanation);
+    text += commands.empty() ? "" : "\n";
+    for (const Prose& line : commands) {
+        text += line.text() + '\n';
+    }
+    return text;
 }
 
-/// Escaped, with a command that ends the text, behind a colon, set as code so that it can be copied.
-std::string markdownStep(const std::string& text) {
-    for (const char* start : {": sudo ", ": grep ", ": sysctl ", ": lscpu"}) {
-        if (const auto at = text.find(start); at != std::string::npos && !text.ends_with('.') && !contains(text, "`")) {
-            return fmt::format("{} `{}`", escapeMarkdown(text.substr(0, at + 1)), printable(text.substr(at + 2)));
-        }
-    }
-    if (auto at = text.find("turboscope-cli "); at != std::string::npos && !contains(text, "`")) {
-        at -= text.substr(0, at).ends_with("sudo ") ? 5 : 0;
-        const auto end = std::min({text.find(" on that ", at), text.find(" writes ", at), text.find(". ", at),
-                                   text.size() - (text.ends_with('.') ? 1 : 0)});
-        return fmt::format("{}`{}`{}", escapeMarkdown(text.substr(0, at)), printable(text.substr(at, end - at)),
-                           escapeMarkdown(text.substr(end)));
-    }
-    return escapeMarkdown(text);
+std::string markdownStep(const Prose& prose) {
+    const std::string code = prose.command.empty() ? "" : '`' + printable(prose.command) + '`';
+    return escapeMarkdown(prose.before) + code + escapeMarkdown(prose.after);
 }
 
 /// The thread's readers do not have the file, and its path may be private.
@@ -159,21 +153,21 @@ std::string withoutFileName(const std::string& note, const Strings& files) {
 std::string explanationMarkdown(const Machine& machine, const Explanation& explanation, const MachineFileNotes& reading,
                                 const Strings& files) {
     std::string text = fmt::format("**{}**\n", escapeMarkdown(machineTitle(machine)));
-    for (const std::string& paragraph : explanation.paragraphs()) {
+    for (const Prose& paragraph : explanation.paragraphs()) {
         text += fmt::format("\n{}\n", markdownStep(paragraph));
     }
     for (const auto& [state, heading] :
          {std::pair(CheckState::RuledOut, "Ruled out"), {CheckState::NotChecked, "Not checked"}}) {
-        const NamedValues checks = explanation.evidenceFor(state);
+        const auto checks = explanation.evidenceFor(state);
         text += checks.empty() ? "" : fmt::format("\n**{}**\n\n", heading);
         for (const auto& [subjects, evidence] : checks) {
             text += fmt::format("- {}: {}\n", subjects, markdownStep(evidence));
         }
     }
-    if (const std::string commands = commandsToTry(explanation); !commands.empty()) {
+    if (const auto commands = commandsToTry(explanation); !commands.empty()) {
         text += "\n**Next**\n\n";
-        for (const std::string_view line : words(commands, "\n")) {
-            text += fmt::format("- {}\n", markdownStep(std::string(line)));
+        for (const Prose& line : commands) {
+            text += fmt::format("- {}\n", markdownStep(line));
         }
     }
     for (const std::string& note : reading.notes()) {

@@ -4,36 +4,41 @@
 #include "base/missing.h"
 
 #include <string>
+#include <vector>
 
 namespace turboscope {
 
-/// What can hold a clock down. The last two are conclusions, which no rule tests for.
-enum class Cause {
-    TurboOff,
-    FrequencyCap,
-    Governor,
-    Platform,
-    Thermal,
-    PowerLimit,
-    IdleLimit,
-    WakeUps,
-    Epp,
-    ECore,
-    SlowerCore,
-    ActiveCores,
-    Hypervisor,
-    SmtSibling,
-    AtTop,
-    Unknown
+/// What can hold a clock down, by its name in JSON. Those that can be tested are the rows of `rules` in rules/rules.h.
+using Cause = std::string_view;
+// These two are conclusions, which no rule tests for.
+inline constexpr Cause atMaxTurbo = "at-top";
+inline constexpr Cause unknownCause = "unknown";
+/// The tested ones and the conclusions.
+std::vector<Cause> allCauses();
+
+/// Sentences that may quote one shell command, which a format can then set as code.
+struct Prose {
+    Prose(const char* words = "") : before(words) {}
+    Prose(std::string words, std::string quoted = "", std::string rest = "")
+        : before(std::move(words)), command(std::move(quoted)), after(std::move(rest)) {}
+
+    std::string before;
+    std::string command;
+    std::string after;
+
+    [[nodiscard]] std::string text() const { return before + command + after; }
+    bool operator==(const Prose&) const = default;
 };
-inline constexpr EnumNames<Cause, 16> causeNames{
-    {"turbo-off", "frequency-cap", "governor", "platform", "thermal", "power-limit", "idle-limit", "wake-ups", "epp",
-     "e-core", "slower-core", "active-cores", "hypervisor", "smt-sibling", "at-top", "unknown"}};
+
+inline Prose operator+(const std::string& opening, Prose prose) {
+    prose.before.insert(0, opening);
+    return prose;
+}
 
 struct Finding {
-    Cause cause = Cause::Unknown;
+    Cause cause = unknownCause;
     std::string evidence;
-    std::string remedy;
+    Prose remedy;
     double costMhz = missing;
     /// The knob and value that would test it, and the preset that would measure it. Empty where there is none.
     std::string knob;
@@ -48,10 +53,10 @@ inline constexpr EnumNames<CheckState, 3> checkStateNames{{"found", "ruled-out",
 
 /// The answer for one cause.
 struct Check {
-    Cause cause = Cause::Unknown;
+    Cause cause = unknownCause;
     std::string subject; ///< The cause in a few words, such as "a frequency cap".
     CheckState state = CheckState::NotChecked;
-    std::string evidence; ///< What was read; for a cause that was not checked, the step that would show it.
+    Prose evidence; ///< What was read; for a cause that was not checked, the step that would show it.
 };
 
 } // namespace turboscope

@@ -8,35 +8,15 @@
 namespace turboscope {
 namespace {
 
-struct Rule {
-    Cause cause;
-    const char* subject;
-    Verdict (*judge)(const Situation&);
-};
-
-/// Findings of equal cost keep this order.
-constexpr std::array rules{
-    Rule{Cause::TurboOff, "turbo being off", turboOff},
-    Rule{Cause::FrequencyCap, "a frequency cap", frequencyCap},
-    Rule{Cause::Governor, "the governor", slowGovernor},
-    Rule{Cause::Thermal, "heat", heat},
-    Rule{Cause::PowerLimit, "the power limit", powerLimit},
-    Rule{Cause::Platform, "the firmware or the board", platformClamp},
-    Rule{Cause::IdleLimit, "an idle limit", idleLimit},
-    Rule{Cause::WakeUps, "idle cores kept awake", wakeUps},
-    Rule{Cause::Epp, "the energy preference", powerSavingEpp},
-    Rule{Cause::ECore, "a slower kind of core", slowerKind},
-    Rule{Cause::ActiveCores, "too many active cores", tooManyActiveCores},
-    Rule{Cause::SlowerCore, "a less favoured core", unfavouredCore},
-    Rule{Cause::Hypervisor, "a hypervisor", hypervisor},
-    Rule{Cause::SmtSibling, "threads sharing a core", busySibling},
-};
-
-void applyRules(const Situation& now, Explanation& explanation) {
+/// Returns whether some finding explains the clock.
+bool applyRules(const Situation& now, Explanation& explanation) {
+    bool explained = false;
     for (const Rule& rule : rules) {
         Check& check = explanation.checks.emplace_back(Check{rule.cause, rule.subject});
         Verdict verdict = rule.judge(now);
         if (auto* finding = std::get_if<Finding>(&verdict)) {
+            explained = explained || (rule.lowersClock && (!now.fallsShort() || rule.accountsForGap(now, *finding)));
+            finding->cause = rule.cause;
             check.state = CheckState::Found;
             check.evidence = finding->evidence;
             explanation.findings.push_back(std::move(*finding));
@@ -47,6 +27,7 @@ void applyRules(const Situation& now, Explanation& explanation) {
             check.evidence = std::get<NotChecked>(verdict).step;
         }
     }
+    return explained;
 }
 
 Activity activityOf(const Situation& now) {
@@ -168,31 +149,22 @@ Finding atTheTop(const Situation& now, double ratedMhz) {
                 .remedy = "Give the highest turbo or boost clock from the maker's specification, not the base clock."};
     }
     if (now.top.estimate) {
-        return {.cause = Cause::AtTop,
+        return {.cause = atMaxTurbo,
                 .evidence = "That is within 5% of the kernel's estimate of the top, which is often too high.",
                 .remedy = "Give the rated clock with --rated-mhz, or measure the ladder.",
                 .preset = "turbo-ladder",
                 .likely = true};
     }
     if (now.coreKind().ladderMeasured && now.top.mhz == now.coreKind().turboMhz) {
-        return {.cause = Cause::AtTop,
+        return {.cause = atMaxTurbo,
                 .evidence = "That is as fast as the measured ladder goes.",
                 .remedy = "If other work ran while the ladder was measured, measure it again.",
                 .preset = "turbo-ladder"};
     }
-    return {.cause = Cause::AtTop,
+    return {.cause = atMaxTurbo,
             .evidence = now.machine.turbo == TurboSupport::Absent ? "That is the top: this CPU has no turbo."
                                                                   : "That is the top.",
             .remedy = "There is no more clock to be had."};
-}
-
-bool isFarBelowNominal(const Situation& now) {
-    // The base clock of an Intel hybrid, which it keeps to without turbo, may be little over half the TSC's rate.
-    const bool baseMayBeLower =
-        !known(now.coreKind().baseMhz) &&
-        (now.machine.kinds.size() > 1 || (now.turboIsOff() && now.machine.identity.vendor != Vendor::Amd));
-    return now.machine.logged() &&
-           now.clockMhz < (baseMayBeLower ? 0.5 : 0.8) * nominalMhz(now.machine, now.coreKind());
 }
 
 /// For a log that shows a clock far below the nominal one, and too little else.
@@ -220,19 +192,19 @@ Finding nothingFound(const Situation& now, const Explanation& explanation) {
         const auto unjudged = std::find_if(policies.begin(), policies.end(), [](const PolicySettings& policy) {
             return known(policy.maxMhz) && !known(policy.uncappedMhz);
         });
-        if (now.machine.pasted && unchecked(Cause::FrequencyCap) && unjudged != policies.end()) {
+        if (now.machine.pasted && unchecked(causeNamed("frequency-cap")) && unjudged != policies.end()) {
             return {.evidence =
                         fmt::format("The limit is {:.0f} MHz, and what was read does not show whether that is a cap.",
                                     unjudged->maxMhz),
                     .remedy = needsSetting(now, "").step};
         }
-        if (now.settings.turboInDoubt && unchecked(Cause::TurboOff)) {
+        if (now.settings.turboInDoubt && unchecked(causeNamed("turbo-off"))) {
             return {.evidence = "What was read does not show for certain whether turbo is on.",
                     .remedy = needsSetting(now, "").step};
         }
         const bool blind =
-            !(now.machine.pasted && now.settings.turbo == TurboState::On) && unchecked(Cause::TurboOff) &&
-            unchecked(Cause::FrequencyCap) && now.settings.idleLimit.empty() &&
+            !(now.machine.pasted && now.settings.turbo == TurboState::On) && unchecked(causeNamed("turbo-off")) &&
+            unchecked(causeNamed("frequency-cap")) && now.settings.idleLimit.empty() &&
             !(now.machine.pasted &&
               std::any_of(now.settings.policies.begin(), now.settings.policies.end(),
                           [](const PolicySettings& policy) { return known(policy.maxMhz + policy.uncappedMhz); }));
@@ -241,11 +213,11 @@ Finding nothingFound(const Situation& now, const Explanation& explanation) {
                 .remedy = explanation.activity == Activity::Idle && !now.machine.logged()
                               ? "Load a core to see how fast it gets."
                           : now.machine.pasted && now.recent == nullptr &&
-                                  (unchecked(Cause::TurboOff) || unchecked(Cause::FrequencyCap))
+                                  (unchecked(causeNamed("turbo-off")) || unchecked(causeNamed("frequency-cap")))
                               ? needsSetting(now, "").step
                               : needsLoad(now).step};
     }
-    if (isFarBelowNominal(now) && now.fallsShort() &&
+    if (now.isFarBelowNominal() && now.fallsShort() &&
         (now.partlyBusy || !known(now.top.mhz) || !known(now.coreKind().baseMhz))) {
         return farBelowNominal(now);
     }
@@ -281,41 +253,18 @@ Finding nothingFound(const Situation& now, const Explanation& explanation) {
             "Rank the cores, since often only the best reaches the rated clock; then look at the firmware's settings.",
         .costMhz = now.top.estimate ? missing : now.shortfallMhz(),
         .preset = "best-core"};
-    if (now.machine.pasted && unchecked(Cause::FrequencyCap)) {
+    if (now.machine.pasted && unchecked(causeNamed("frequency-cap"))) {
         finding.remedy = "Start with a frequency cap, which could not be checked. " + needsSetting(now, "").step;
         finding.preset = "";
-    } else if (unchecked(Cause::Thermal) || unchecked(Cause::PowerLimit)) {
-        const bool both = unchecked(Cause::Thermal) && unchecked(Cause::PowerLimit);
-        finding.remedy =
-            fmt::format("Start with {}, which could not be checked.", both ? "heat and the power limit"
-                                                                      : unchecked(Cause::Thermal) ? "heat"
-                                                                                                  : "the power limit");
+    } else if (unchecked(causeNamed("thermal")) || unchecked(causeNamed("power-limit"))) {
+        const bool both = unchecked(causeNamed("thermal")) && unchecked(causeNamed("power-limit"));
+        finding.remedy = fmt::format("Start with {}, which could not be checked.", both ? "heat and the power limit"
+                                                                                   : unchecked(causeNamed("thermal"))
+                                                                                       ? "heat"
+                                                                                       : "the power limit");
         finding.preset = "";
     }
     return finding;
-}
-
-/// A cause whose price is fixed leaves the rest of a larger gap unexplained.
-bool accountsForGap(const Situation& now, const Finding& finding) {
-    if (finding.cause == Cause::SmtSibling) {
-        return false;
-    }
-    if (!now.fallsShort()) {
-        return true;
-    }
-    switch (finding.cause) {
-    case Cause::IdleLimit:
-    case Cause::WakeUps:
-        return known(finding.costMhz) ? now.reaches(now.ceilingMhz - finding.costMhz)
-                                      : !(now.clockMhz < 0.99 * now.coreKind().baseMhz);
-    case Cause::TurboOff: return !known(now.coreKind().baseMhz) && !isFarBelowNominal(now);
-    case Cause::ActiveCores: return finding.likely;
-    case Cause::FrequencyCap: return !known(now.allowedMhz) || (finding.likely && known(finding.costMhz));
-    case Cause::PowerLimit:
-        return !known(finding.costMhz + now.allowedMhz) || now.reaches(now.allowedMhz - finding.costMhz);
-    case Cause::ECore: return false;
-    default: return true;
-    }
 }
 
 Explanation explainSituation(const Situation& now, const Sample* recent, double ratedMhz) {
@@ -335,13 +284,11 @@ Explanation explainSituation(const Situation& now, const Sample* recent, double 
                             .headroom = headroomOf(now),
                             .unseen = describeUnseen(now)};
     explanation.kindName = machine.kinds.size() > 1 ? now.coreKind().name : "";
-    applyRules(now, explanation);
+    const bool explained = applyRules(now, explanation);
     auto& findings = explanation.findings;
     std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
         return std::pair(knownOr(a.costMhz, 0), !a.likely) > std::pair(knownOr(b.costMhz, 0), !b.likely);
     });
-    const bool explained = std::any_of(findings.begin(), findings.end(),
-                                       [&](const Finding& finding) { return accountsForGap(now, finding); });
     if (now.top.estimate) {
         for (Finding& finding : findings) {
             finding.costMhz = missing; // It was good enough to order them, but is no figure to show.
@@ -352,7 +299,7 @@ Explanation explainSituation(const Situation& now, const Sample* recent, double 
     } else if (!explained) {
         // A setting that costs this work nothing comes after the admission that its gap is unexplained.
         const auto harmless = std::find_if(findings.begin(), findings.end(), [&](const Finding& finding) {
-            return (finding.cause == Cause::FrequencyCap || finding.cause == Cause::TurboOff) &&
+            return (finding.cause == causeNamed("frequency-cap") || finding.cause == causeNamed("turbo-off")) &&
                    !known(finding.costMhz) && !now.top.estimate;
         });
         findings.insert(harmless, nothingFound(now, explanation));
@@ -361,6 +308,14 @@ Explanation explainSituation(const Situation& now, const Sample* recent, double 
 }
 
 } // namespace
+
+std::vector<Cause> allCauses() {
+    std::vector<Cause> causes{atMaxTurbo, unknownCause};
+    for (const Rule& rule : rules) {
+        causes.push_back(rule.cause);
+    }
+    return causes;
+}
 
 Explanation explain(const Machine& machine, const Settings& settings, const Sample* recent, double ratedMhz) {
     if (const auto standIn = recent != nullptr ? standInForSummary(machine, settings, *recent) : std::nullopt) {

@@ -23,7 +23,7 @@ enum class Activity {
 
 /// The part of the gap to the top that one cause accounts for.
 struct GapShare {
-    Cause cause = Cause::Unknown;
+    Cause cause = unknownCause;
     std::string subject;
     double mhz = 0;
 };
@@ -47,16 +47,16 @@ struct Explanation {
     std::string headroom;          ///< Where the top comes from, and what reaching it could give.
     std::string unseen;            ///< What privilege or a kernel module would reveal.
 
-    /// The standing and the first finding.
+    /// The summary and the first finding.
     [[nodiscard]] std::string headline() const;
-    /// The standing, the findings and the headroom, a paragraph each.
-    [[nodiscard]] Strings paragraphs() const;
+    /// The summary, the findings and the headroom, a paragraph each.
+    [[nodiscard]] std::vector<Prose> paragraphs() const;
     /// The gap, split among the findings from the costliest down. What none has a price for comes last.
     [[nodiscard]] std::vector<GapShare> gapShares() const;
     /// The subjects of the checks in that state.
     [[nodiscard]] Strings subjects(CheckState state) const;
     /// Pairs of subjects and their evidence, for the checks in that state. Causes with the same evidence share a pair.
-    [[nodiscard]] NamedValues evidenceFor(CheckState state) const;
+    [[nodiscard]] std::vector<std::pair<std::string, Prose>> evidenceFor(CheckState state) const;
 };
 
 /// `recent` is the mean of the last few samples; without it, the settings alone are judged. `ratedMhz` is the user's

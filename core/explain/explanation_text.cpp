@@ -9,27 +9,28 @@ namespace turboscope {
 
 std::string Explanation::headline() const {
     const Finding& first = findings.front();
-    if (first.cause == Cause::Unknown && activity == Activity::Awaited) {
+    if (first.cause == unknownCause && activity == Activity::Awaited) {
         return summary;
     }
     return fmt::format("{} {}", summary,
-                       first.cause == Cause::Unknown && activity == Activity::Idle ? first.remedy : first.evidence);
+                       first.cause == unknownCause && activity == Activity::Idle ? first.remedy.text()
+                                                                                 : first.evidence);
 }
 
-Strings Explanation::paragraphs() const {
-    Strings text{summary};
+std::vector<Prose> Explanation::paragraphs() const {
+    std::vector<Prose> text{summary};
     for (const Finding& finding : findings) {
-        const std::string cost = finding.costMhz >= 1 && finding.cause != Cause::Unknown
+        const std::string cost = finding.costMhz >= 1 && finding.cause != unknownCause
                                      ? fmt::format(" This costs up to {:.0f} MHz.", finding.costMhz)
                                      : "";
-        text.push_back(fmt::format("{}{} {}", finding.evidence, cost, finding.remedy));
+        text.push_back(finding.evidence + cost + ' ' + finding.remedy);
     }
     const bool originIsUntold = headroom.empty() && known(top.mhz) && !top.origin.empty();
-    text.push_back(!originIsUntold ? headroom
-                                   : fmt::format("The top is {}, from {}{}.", formatClock(top.mhz), top.origin,
-                                                 top.estimate ? ", which is only the kernel's estimate" : ""));
-    text.push_back(unseen);
-    std::erase(text, "");
+    text.emplace_back(!originIsUntold ? headroom
+                                      : fmt::format("The top is {}, from {}{}.", formatClock(top.mhz), top.origin,
+                                                    top.estimate ? ", which is only the kernel's estimate" : ""));
+    text.emplace_back(unseen);
+    std::erase(text, Prose());
     return text;
 }
 
@@ -37,7 +38,7 @@ std::vector<GapShare> Explanation::gapShares() const {
     constexpr double roundingMhz = 15;
     std::vector<GapShare> shares;
     // Causes may overlap, as a cap and a turbo step do, so their prices do not shrink what none of them accounts for.
-    const double unknownMhz = findings.back().cause == Cause::Unknown
+    const double unknownMhz = findings.back().cause == unknownCause
                                   ? std::fmin(10 * std::round(knownOr(findings.back().costMhz, 0) / 10), gapMhz)
                                   : 0;
     double leftMhz = gapMhz - unknownMhz;
@@ -51,7 +52,7 @@ std::vector<GapShare> Explanation::gapShares() const {
         }
     }
     if (leftMhz + unknownMhz > 0) {
-        shares.push_back({Cause::Unknown, "not accounted for", leftMhz + unknownMhz});
+        shares.push_back({unknownCause, "not accounted for", leftMhz + unknownMhz});
     }
     return shares;
 }
@@ -66,8 +67,8 @@ Strings Explanation::subjects(CheckState state) const {
     return names;
 }
 
-NamedValues Explanation::evidenceFor(CheckState state) const {
-    NamedValues pairs;
+std::vector<std::pair<std::string, Prose>> Explanation::evidenceFor(CheckState state) const {
+    std::vector<std::pair<std::string, Prose>> pairs;
     for (const Check& check : checks) {
         if (check.state != state) {
             continue;

@@ -1,5 +1,6 @@
 #include "explain/waker_naming.h"
 
+#include "explain/rules/rules.h"
 #include "samples/active_cores.h"
 #include "samples/format/waker_formats.h"
 
@@ -140,9 +141,10 @@ std::string commandToMove(const Situation& now, const Culprit& culprit) {
 
 void adviseOn(const Situation& now, const Culprit& culprit, std::string_view subject, Finding& finding) {
     finding.command = commandToMove(now, culprit);
-    finding.remedy = finding.command.empty() ? fmt::format("Quiet {}, or keep it on the busy core.", subject)
-                                             : fmt::format("Quiet {}, or test it by moving it to the busy core: {}",
-                                                           subject, finding.command);
+    finding.remedy =
+        finding.command.empty()
+            ? fmt::format("Quiet {}, or keep it on the busy core.", subject)
+            : Prose(fmt::format("Quiet {}, or test it by moving it to the busy core: ", subject), finding.command);
 }
 
 bool isLightButRestless(const CpuSample& cpu) {
@@ -206,8 +208,8 @@ void nameWakersOfLightWork(const Situation& now, Finding& finding) {
 bool wakersWouldTellMore(const Explanation& explanation) {
     const std::vector<CpuSample>& cpus = explanation.judged.cpus;
     return std::any_of(explanation.findings.begin(), explanation.findings.end(), [&](const Finding& finding) {
-        return finding.cause == Cause::WakeUps ||
-               (finding.cause == Cause::ActiveCores && std::any_of(cpus.begin(), cpus.end(), isLightButRestless));
+        return finding.cause == causeNamed("wake-ups") || (finding.cause == causeNamed("active-cores") &&
+                                                           std::any_of(cpus.begin(), cpus.end(), isLightButRestless));
     });
 }
 

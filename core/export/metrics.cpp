@@ -121,18 +121,17 @@ void Metrics::addExplanation(const Sample& sample) {
     const bool busy = explanation.activity == Activity::Busy;
     const double gapHertz = busy ? explanation.gapMhz * hertzPerMhz : missing;
     // Every cause starts at 0, since rate() cannot see the step by which a series comes into being.
-    for (const std::string_view cause : causeNames.names) {
-        const double seconds = busy && cause == causeNames.of(main.cause) ? sample.durationS : 0;
+    for (const Cause cause : allCauses()) {
+        const double seconds = busy && cause == main.cause ? sample.durationS : 0;
         const std::string label = metricLabel("cause", cause);
         causeSeconds_.add(label, seconds);
         gapCycles_.add(label, seconds * gapHertz);
     }
     // With no core busy, only a setting can be a cause.
-    if (busy || main.cause != Cause::Unknown) {
-        cause_.add(join({metricLabel("cause", causeNames.of(main.cause)), flagLabel("likely", main.likely),
-                         flagLabel("busy", busy)},
-                        ","),
-                   1);
+    if (busy || main.cause != unknownCause) {
+        cause_.add(
+            join({metricLabel("cause", main.cause), flagLabel("likely", main.likely), flagLabel("busy", busy)}, ","),
+            1);
     }
     top_.add(flagLabel("estimate", explanation.top.estimate), explanation.gapEndMhz * hertzPerMhz);
     gap_.add("", gapHertz);

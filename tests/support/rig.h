@@ -92,7 +92,7 @@ inline Plan planFrom(const std::string& toml, UnknownKeys unknownKeys = UnknownK
 inline Strings causesIn(const Explanation& explanation) {
     Strings causes;
     for (const Finding& finding : explanation.findings) {
-        causes.emplace_back(causeNames.of(finding.cause));
+        causes.emplace_back(finding.cause);
     }
     return causes;
 }
@@ -118,5 +118,13 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 using testing::StartsWith;
+
+inline std::string textOf(const Explanation& explanation) {
+    std::string text;
+    for (const Prose& paragraph : explanation.paragraphs()) {
+        text += paragraph.text() + ' ';
+    }
+    return text;
+}
 
 } // namespace turboscope

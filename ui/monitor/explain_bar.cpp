@@ -43,7 +43,7 @@ void ExplainBar::toggleDetails() {
 /// The line and both buttons are about the first finding.
 void ExplainBar::display(const Explanation& explanation) {
     first_ = explanation.findings.front();
-    const bool nothingToSay = !live_ && explanation.activity == Activity::Idle && first_.cause == Cause::Unknown;
+    const bool nothingToSay = !live_ && explanation.activity == Activity::Idle && first_.cause == unknownCause;
     line_->setText(qs(printable(nothingToSay ? explanation.summary : explanation.headline())));
     if (!first_.knob.empty()) {
         try_->setText(qs(printable(describeAction({first_.knob, first_.value}))).replace('&', "&&"));

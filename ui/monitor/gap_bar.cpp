@@ -54,7 +54,7 @@ void GapBar::paintEvent(QPaintEvent* /*event*/) {
     painter.setPen(theme().text);
     for (std::size_t i = 0; i < shares_.size(); ++i) {
         const QColor colour =
-            shares_[i].cause == Cause::Unknown ? mix(theme().surface, theme().muted, 0.45) : theme().series(i + 1);
+            shares_[i].cause == unknownCause ? mix(theme().surface, theme().muted, 0.45) : theme().series(i + 1);
         const double length = width() * shares_[i].mhz / gapMhz_;
         painter.fillRect(QRectF(std::exchange(left, left + length), top, std::max(length - 2, 1.0), gapBarHeight),
                          colour);

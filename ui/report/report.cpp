@@ -81,10 +81,17 @@ Section packageSection(const Sample& mean) {
 } // namespace
 
 Sections explanationSections(const Explanation& explanation, const std::string& heading) {
-    Sections sections{{.heading = heading, .paragraphs = explanation.paragraphs()}};
+    Sections sections{{.heading = heading}};
+    for (const Prose& paragraph : explanation.paragraphs()) {
+        sections.front().paragraphs.push_back(paragraph.text());
+    }
     for (const auto& [state, title] : {std::pair(CheckState::RuledOut, QT_TRANSLATE_NOOP("Report", "Ruled out")),
                                        {CheckState::NotChecked, QT_TRANSLATE_NOOP("Report", "Not checked")}}) {
-        if (NamedValues checks = explanation.evidenceFor(state); !checks.empty()) {
+        NamedValues checks;
+        for (const auto& [subjects, evidence] : explanation.evidenceFor(state)) {
+            checks.emplace_back(subjects, evidence.text());
+        }
+        if (!checks.empty()) {
             sections.push_back({.heading = translated(title), .points = std::move(checks)});
         }
     }

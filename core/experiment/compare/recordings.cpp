@@ -123,8 +123,8 @@ RecordingComparison compareRecordings(const ComparedFiles& files, const CompareO
     for (std::size_t i = 0; i < files.size(); ++i) {
         const Timeline& timeline = *files[i].recording();
         const Finding first = explainSpan(timeline, {}).findings.front();
-        const ComparedRecording& recording = comparison.recordings.emplace_back(ComparedRecording{
-            names[i], timeline, mergeSamples(timeline.history.all()), std::string(causeNames.of(first.cause))});
+        const ComparedRecording& recording = comparison.recordings.emplace_back(
+            ComparedRecording{names[i], timeline, mergeSamples(timeline.history.all()), std::string(first.cause)});
         sources.insert(meanOverAll(recording.mean).source);
         comparison.notes.insert(comparison.notes.end(), shown[i].warnings.begin(), shown[i].warnings.end());
         if (std::any_of(timeline.events.begin(), timeline.events.end(),

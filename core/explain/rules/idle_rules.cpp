@@ -88,8 +88,7 @@ CpuSet heldByTheirLimit(const Situation& now) {
 std::optional<Finding> barrier(const Situation& now) {
     const auto [kind, setting] = now.settings.idleBarrier.value_or(IdleBarrier());
     const auto keptOut = [](std::string evidence, std::string remedy) {
-        return Finding{.cause = Cause::IdleLimit,
-                       .evidence =
+        return Finding{.evidence =
                            std::move(evidence) +
                            " An idle core then still counts as active, and can cost a busy one its top turbo step.",
                        .remedy = std::move(remedy)};
@@ -134,8 +133,7 @@ std::optional<Finding> disabledStates(const Situation& now) {
     const std::string& deepest = deepestState(first)->name;
     return ifItCosts(
         now, held,
-        {.cause = Cause::IdleLimit,
-         .evidence = fmt::format("{} cannot sleep deeper than {}, where an idle core {} as active and can cost a busy "
+        {.evidence = fmt::format("{} cannot sleep deeper than {}, where an idle core {} as active and can cost a busy "
                                  "one its top turbo step.",
                                  describeCpus(held), limit, isShallowState(limit) ? "still counts" : "may still count"),
          .remedy = fmt::format("Allow {}.", deepest),
@@ -163,8 +161,7 @@ std::optional<Finding> latencyRequest(const Situation& now) {
                                                                  : now.settings.latencyHolder;
     return ifItCosts(
         now, held,
-        {.cause = Cause::IdleLimit,
-         .evidence = fmt::format(
+        {.evidence = fmt::format(
              "{} asks for a wake-up latency of {:.0f} µs, and {} needs {:.0f} µs, so idle cores stay active.", who,
              requestOn(first), firstDeepState(first)->name, firstDeepState(first)->latencyUs),
          .remedy = global ? "Stop whatever holds /dev/cpu_dma_latency open, or change its profile."
@@ -210,8 +207,9 @@ RuledOut noIdleCore() {
 }
 
 NotChecked needsResidency(const Situation& now) {
-    return now.fullySampled ? needsRegisters(now, "Compare the idle states: turboscope-cli experiment idle-depth.")
-                            : needsLoad(now);
+    return now.fullySampled
+               ? needsRegisters(now, {"Compare the idle states: ", "turboscope-cli experiment idle-depth", "."})
+               : needsLoad(now);
 }
 
 } // namespace
@@ -223,8 +221,7 @@ Verdict idleLimit(const Situation& now) {
     if (const auto [awake, wakeRate] = restlessCpus(now); !(wakeRate >= manyWakeUpsPerS)) {
         if (auto finding = ifItCosts(
                 now, awake,
-                {.cause = Cause::IdleLimit,
-                 .evidence = fmt::format("There is little deep sleep on {}{}, so idle cores stay active.",
+                {.evidence = fmt::format("There is little deep sleep on {}{}, so idle cores stay active.",
                                          describeCpus(awake), known(wakeRate) ? ", despite few wake-ups" : ""),
                  .remedy = "Look for a latency request or a firmware limit on C-states; with privilege, the request's "
                            "owner is named."})) {
@@ -263,19 +260,23 @@ Verdict wakeUps(const Situation& now) {
     }
     if (const auto [awake, wakeRate] = restlessCpus(now); wakeRate >= manyWakeUpsPerS) {
         const std::string& source = now.recent->busiestInterrupt;
-        if (auto finding = ifItCosts(
-                now, awake,
-                {.cause = Cause::WakeUps,
-                 .evidence =
-                     fmt::format("Up to {:.0f} wake-ups a second keep {} out of deep sleep{}.", wakeRate,
-                                 describeCpus(awake), source.empty() ? "" : "; the busiest interrupt is " + source),
-                 .remedy =
-                     "Find the source with turboscope-cli wakers; then quiet it, or move it to the busy core."})) {
+        if (auto finding =
+                ifItCosts(now, awake,
+                          {.evidence = fmt::format("Up to {:.0f} wake-ups a second keep {} out of deep sleep{}.",
+                                                   wakeRate, describeCpus(awake),
+                                                   source.empty() ? "" : "; the busiest interrupt is " + source),
+                           .remedy = {"Find the source with ", "turboscope-cli wakers",
+                                      "; then quiet it, or move it to the busy core."}})) {
             nameWakersOfIdleCpus(now, awake, deepSleepName(*now.machine.find(*awake.begin())), *finding);
             return *finding;
         }
     }
     return needsResidency(now);
+}
+
+bool awakeCoresAccountForGap(const Situation& now, const Finding& finding) {
+    return known(finding.costMhz) ? now.reaches(now.ceilingMhz - finding.costMhz)
+                                  : !(now.clockMhz < 0.99 * now.coreKind().baseMhz);
 }
 
 } // namespace turboscope

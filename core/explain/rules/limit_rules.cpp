@@ -131,8 +131,7 @@ std::optional<Finding> thriftyPlatformProfile(const Situation& now) {
         !contains(std::array{"low-power", "quiet", "cool"}, profile->second) || (now.loaded() && !now.fallsShort())) {
         return std::nullopt;
     }
-    return Finding{.cause = Cause::Platform,
-                   .evidence = fmt::format(
+    return Finding{.evidence = fmt::format(
                        "The platform profile is {}, in which the firmware likely lowers the limits on power and heat.",
                        profile->second),
                    .remedy = "Choose the performance profile.",
@@ -168,7 +167,6 @@ Verdict powerLimit(const Situation& now) {
     const std::string likely = now.fallsShort() || !now.loaded() ? likelyPowerLimit(now, watts, limits) : "";
     if (!proven.empty() || !likely.empty()) {
         return Finding{
-            .cause = Cause::PowerLimit,
             .evidence = proven.empty() ? likely : proven,
             .remedy = now.settings.powerLimitLocked
                           ? "The firmware has locked the limit. Load fewer cores, or raise it in the firmware's setup."
@@ -188,10 +186,13 @@ Verdict powerLimit(const Situation& now) {
                                               : "Compare the package's watts with the limits in the firmware's setup.");
 }
 
+bool powerLimitAccountsForGap(const Situation& now, const Finding& finding) {
+    return !known(finding.costMhz + now.allowedMhz) || now.reaches(now.allowedMhz - finding.costMhz);
+}
+
 Verdict heat(const Situation& now) {
     if (bannerSays(now, Limit::Thermal) && (now.fallsShort() || !now.loaded())) {
-        return Finding{.cause = Cause::Thermal,
-                       .evidence = "When turbostat started, the CPU reported thermal throttling.",
+        return Finding{.evidence = "When turbostat started, the CPU reported thermal throttling.",
                        .remedy = remedyForHeat(now.machine, missing),
                        .costMhz = now.shortfallMhz(),
                        .likely = true};
@@ -218,7 +219,6 @@ Verdict heat(const Situation& now) {
     const bool hot = celsius >= limitC - (amd ? 1 : nearLimitC);
     if (now.fallsShort() && (throttled || hot)) {
         return Finding{
-            .cause = Cause::Thermal,
             .evidence =
                 throttled
                     ? fmt::format("The CPU reports thermal throttling{}.",
@@ -253,8 +253,7 @@ Verdict platformClamp(const Situation& now) {
         const bool alone =
             std::holds_alternative<RuledOut>(thermal) && (prochot || std::holds_alternative<RuledOut>(power));
         if ((atFloor || prochot) && !(ownTemperatureC(now) > 85)) {
-            return Finding{.cause = Cause::Platform,
-                           .evidence = fmt::format("The clock stays at {}{}, and no setting that was read asks for "
+            return Finding{.evidence = fmt::format("The clock stays at {}{}, and no setting that was read asks for "
                                                    "that: the firmware or the board {}holds it there.",
                                                    formatClock(now.clockMhz), prochot ? " with PROCHOT asserted" : "",
                                                    alone ? "" : "likely "),
@@ -264,8 +263,7 @@ Verdict platformClamp(const Situation& now) {
         }
     }
     if (!now.loaded() && bannerSays(now, Limit::Prochot) && !isFound(thermal)) {
-        return Finding{.cause = Cause::Platform,
-                       .evidence =
+        return Finding{.evidence =
                            "When turbostat started, PROCHOT was asserted: the board likely holds the clock down.",
                        .remedy = "Check the power supply or charger, the battery and the cooling.",
                        .likely = true};

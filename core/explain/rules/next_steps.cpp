@@ -10,7 +10,7 @@ constexpr const char* linuxSettingsCommand = "grep -rs . /sys/devices/system/cpu
 constexpr const char* freeBsdSettingsCommand = "sysctl -i hw.ncpu dev.cpu dev.cpufreq dev.hwpstate_intel machdep.idle";
 
 NotChecked askForLog() {
-    return NotChecked(fmt::format("While the machine is busy, run this and paste all of its output: {}", logCommand));
+    return NotChecked(Prose("While the machine is busy, run this and paste all of its output: ", logCommand));
 }
 
 bool isPrivileged(const Machine& machine) {
@@ -48,8 +48,9 @@ Strings whatRegistersShow(const Machine& machine) {
 
 } // namespace
 
-std::string askForLogAndSettings() {
-    return fmt::format("Load every core fully, and paste all the output of: {}; {}", logCommand, linuxSettingsCommand);
+Prose askForLogAndSettings() {
+    return {"Load every core fully, and paste all the output of: ",
+            fmt::format("{}; {}", logCommand, linuxSettingsCommand)};
 }
 
 NotChecked needsLoad(const Situation& now) {
@@ -58,14 +59,15 @@ NotChecked needsLoad(const Situation& now) {
     }
     if (now.recent == nullptr) {
         return NotChecked(
-            fmt::format("Run turboscope-cli explain on that machine while it is busy{}.",
-                        now.machine.platform == Platform::FreeBsd ? "" : ", or open a turbostat log of it"));
+            {"Run ", "turboscope-cli explain",
+             fmt::format(" on that machine while it is busy{}.",
+                         now.machine.platform == Platform::FreeBsd ? "" : ", or open a turbostat log of it")});
     }
     if (now.machine.logged()) {
         return askForLog();
     }
     return NotChecked(now.loaded() ? "Sample every CPU: leave out --passive and --untouched."
-                                   : "Run a load, such as turboscope-cli load integer --cpus 0.");
+                                   : Prose("Run a load, such as ", "turboscope-cli load integer --cpus 0", "."));
 }
 
 NotChecked needsSetting(const Situation& now, std::string_view listing) {
@@ -73,21 +75,20 @@ NotChecked needsSetting(const Situation& now, std::string_view listing) {
         return NotChecked(askTheHost);
     }
     if (now.machine.pasted || now.machine.logged()) {
-        return NotChecked(fmt::format("Run this and paste its output: {}", now.machine.platform == Platform::Linux
-                                                                               ? linuxSettingsCommand
-                                                                               : freeBsdSettingsCommand));
+        return NotChecked(Prose("Run this and paste its output: ", now.machine.platform == Platform::Linux
+                                                                       ? linuxSettingsCommand
+                                                                       : freeBsdSettingsCommand));
     }
     if (now.machine.origin == Origin::Capture) {
-        return NotChecked(fmt::format(
-            "Add {} to the capture, if the machine has it; turboscope-cli capture writes all that is needed.",
-            listing));
+        return NotChecked({fmt::format("Add {} to the capture, if the machine has it; ", listing),
+                           "turboscope-cli capture", " writes all that is needed."});
     }
     return NotChecked(now.machine.frequencyDriver.empty() && now.machine.platform == Platform::Linux
                           ? "Load a frequency driver, such as acpi-cpufreq; the firmware may have to allow it."
                           : fmt::format("Look at {}, which could not be read.", listing));
 }
 
-NotChecked needsRegisters(const Situation& now, const std::string& otherwise) {
+NotChecked needsRegisters(const Situation& now, const Prose& otherwise) {
     if (now.machine.virtualMachine) {
         return NotChecked(askTheHost);
     }
@@ -98,7 +99,7 @@ NotChecked needsRegisters(const Situation& now, const std::string& otherwise) {
         return askForLog(); // Its banner is missing.
     }
     if (now.machine.logged()) {
-        return NotChecked("Run sudo turboscope-cli explain on that machine while it is busy.");
+        return NotChecked({"Run ", "sudo turboscope-cli explain", " on that machine while it is busy."});
     }
     const std::string step = stepToRegisters(now.machine);
     return NotChecked(step.empty() ? otherwise : step);

@@ -11,10 +11,10 @@ NotChecked needsLoad(const Situation& now);
 /// For a setting that was not read. `listing` is what a capture lacks, such as "each policy's scaling_governor".
 NotChecked needsSetting(const Situation& now, std::string_view listing);
 /// For what only the CPU's registers show. `otherwise` is the step where they are read already.
-NotChecked needsRegisters(const Situation& now, const std::string& otherwise);
+NotChecked needsRegisters(const Situation& now, const Prose& otherwise);
 
 /// For a log that shows a slow clock and little else.
-std::string askForLogAndSettings();
+Prose askForLogAndSettings();
 
 /// What privilege or a kernel module would reveal on this machine; empty if nothing.
 std::string describeUnseen(const Situation& now);

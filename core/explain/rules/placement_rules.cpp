@@ -6,7 +6,7 @@
 namespace turboscope {
 namespace {
 
-constexpr const char* rankTheCores = "Rank the cores: turboscope-cli experiment best-core.";
+const Prose rankTheCores("Rank the cores: ", "turboscope-cli experiment best-core", ".");
 
 std::string describeWorkingCores(const Situation& now) {
     if (now.summary) {
@@ -66,9 +66,7 @@ Verdict tooManyActiveCores(const Situation& now) {
     if (now.loaded() && now.turboIsOff()) {
         return NotChecked("Turn turbo on first: without it, the number of active cores costs nothing.");
     }
-    Finding finding{.cause = Cause::ActiveCores,
-                    .remedy = "That is by design: the higher steps need fewer busy cores.",
-                    .preset = "turbo-ladder"};
+    Finding finding{.remedy = "That is by design: the higher steps need fewer busy cores.", .preset = "turbo-ladder"};
     if (now.ceilingMhz < firstStepMhz && !now.reaches(firstStepMhz)) {
         const bool inTurns = now.workingCores > now.busyCores && now.clockMhz > 1.02 * now.ceilingMhz;
         finding.evidence = fmt::format("With {}, the {} ladder allows {}{}.", describeWorkingCores(now),
@@ -91,8 +89,13 @@ Verdict tooManyActiveCores(const Situation& now) {
         nameWakersOfLightWork(now, finding);
         return finding;
     }
-    return now.fullySampled ? NotChecked("Measure the ladder: turboscope-cli experiment turbo-ladder.")
+    return now.fullySampled ? NotChecked({"Measure the ladder: ", "turboscope-cli experiment turbo-ladder", "."})
                             : needsLoad(now);
+}
+
+/// A known step is already taken off what is allowed, so only a guessed one can account for a gap below that.
+bool activeCoresAccountForGap(const Situation& /*now*/, const Finding& finding) {
+    return finding.likely;
 }
 
 Verdict slowerKind(const Situation& now) {
@@ -101,7 +104,6 @@ Verdict slowerKind(const Situation& now) {
     if (now.loaded() && now.kind != 0) {
         const bool free = fastestKindIdles(now);
         return Finding{
-            .cause = Cause::ECore,
             .evidence = fmt::format("The work runs on {} cores ({}), {}.", now.coreKind().name, describeCpus(now.busy),
                                     free ? fmt::format("while the faster {} cores idle", fastest.name)
                                          : fmt::format("which are slower than the {} cores", fastest.name)),
@@ -124,8 +126,7 @@ Verdict unfavouredCore(const Situation& now) {
     if (now.getsAllThatIsAllowed()) {
         return RuledOut("This core reaches all that the settings and the turbo ladder allow it.");
     }
-    Finding finding{
-        .cause = Cause::SlowerCore, .remedy = "Rank the cores, and pin the work to the best.", .preset = "best-core"};
+    Finding finding{.remedy = "Rank the cores, and pin the work to the best.", .preset = "best-core"};
     const double ownTopMhz = highestOn(now, now.busy, &Cpu::maxMhz);
     if (now.fallsShort() && ownTopMhz < now.allowedMhz - 1 && ownTopMhz < now.coreKind().maxMhz - 1 &&
         ownTopMhz >= now.coreKind().baseMhz + 2 && now.reaches(ownTopMhz)) {
@@ -157,7 +158,6 @@ Verdict busySibling(const Situation& now) {
     const bool shared = static_cast<int>(now.busy.size()) > now.busyCores;
     if (shared && !now.idleNeighbours.empty()) {
         return Finding{
-            .cause = Cause::SmtSibling,
             .evidence =
                 "Busy threads share a core while other cores idle: each gets the clock, but only a part of the core.",
             .remedy = "Give each thread a core of its own.",
@@ -174,7 +174,7 @@ Verdict hypervisor(const Situation& now) {
     if (!now.machine.virtualMachine) {
         return now.machine.bareMetal ? Verdict(RuledOut("This is no virtual machine."))
                : now.machine.pasted && now.machine.platform == Platform::Linux
-                   ? NotChecked("Run this and paste its output: lscpu")
+                   ? NotChecked(Prose("Run this and paste its output: ", "lscpu"))
                    : NotChecked("Run systemd-detect-virt there, or on FreeBSD sysctl kern.vm_guest.");
     }
     if (now.fullySampled && now.reaches(now.top.mhz)) {
@@ -184,8 +184,7 @@ Verdict hypervisor(const Situation& now) {
         return needsLoad(now);
     }
     const double stolenPct = meanOver(*now.recent, now.busy).stolenPct;
-    return Finding{.cause = Cause::Hypervisor,
-                   .evidence =
+    return Finding{.evidence =
                        fmt::format("This is a virtual machine, so the host and its other guests decide the clock{}.",
                                    stolenPct >= 1 ? fmt::format(", and take {:.0f}% of the time", stolenPct) : ""),
                    .remedy = "Measure the ladder to see what the host grants.",

@@ -22,9 +22,9 @@ struct RuledOut {
 };
 
 struct NotChecked {
-    explicit NotChecked(std::string whatWouldShowIt) : step(std::move(whatWouldShowIt)) {}
+    explicit NotChecked(Prose whatWouldShowIt) : step(std::move(whatWouldShowIt)) {}
 
-    std::string step;
+    Prose step;
 };
 
 using Verdict = std::variant<Finding, RuledOut, NotChecked>;
@@ -35,24 +35,69 @@ inline bool isFound(const Verdict& verdict) {
 
 // setting_rules.cpp
 Verdict turboOff(const Situation& now);
+bool turboOffAccountsForGap(const Situation& now, const Finding& finding);
 Verdict frequencyCap(const Situation& now);
+bool capAccountsForGap(const Situation& now, const Finding& finding);
 Verdict slowGovernor(const Situation& now);
 Verdict powerSavingEpp(const Situation& now);
 
 // idle_rules.cpp
 Verdict idleLimit(const Situation& now);
 Verdict wakeUps(const Situation& now);
+bool awakeCoresAccountForGap(const Situation& now, const Finding& finding);
 
 // limit_rules.cpp
 Verdict powerLimit(const Situation& now);
+bool powerLimitAccountsForGap(const Situation& now, const Finding& finding);
 Verdict heat(const Situation& now);
 Verdict platformClamp(const Situation& now);
 
 // placement_rules.cpp
 Verdict tooManyActiveCores(const Situation& now);
+bool activeCoresAccountForGap(const Situation& now, const Finding& finding);
 Verdict slowerKind(const Situation& now);
 Verdict unfavouredCore(const Situation& now);
 Verdict busySibling(const Situation& now);
 Verdict hypervisor(const Situation& now);
+
+inline bool accountsForAnyGap(const Situation& /*now*/, const Finding& /*finding*/) {
+    return true;
+}
+inline bool accountsForNoGap(const Situation& /*now*/, const Finding& /*finding*/) {
+    return false;
+}
+
+struct Rule {
+    Cause cause;
+    const char* subject; ///< The cause in a few words.
+    Verdict (&judge)(const Situation&);
+    /// Whether the finding explains why the clock falls short of what the settings and the working cores allow.
+    /// A cause whose cost is fixed leaves the rest of a larger gap unexplained.
+    bool (&accountsForGap)(const Situation&, const Finding&);
+    bool lowersClock = true; ///< False for a cause that slows the work and leaves the clock alone.
+};
+
+/// Every cause that can be tested. Findings of equal cost keep this order.
+inline constexpr std::array rules{
+    Rule{"turbo-off", "turbo being off", turboOff, turboOffAccountsForGap},
+    Rule{"frequency-cap", "a frequency cap", frequencyCap, capAccountsForGap},
+    Rule{"governor", "the governor", slowGovernor, accountsForAnyGap},
+    Rule{"thermal", "heat", heat, accountsForAnyGap},
+    Rule{"power-limit", "the power limit", powerLimit, powerLimitAccountsForGap},
+    Rule{"platform", "the firmware or the board", platformClamp, accountsForAnyGap},
+    Rule{"idle-limit", "an idle limit", idleLimit, awakeCoresAccountForGap},
+    Rule{"wake-ups", "idle cores kept awake", wakeUps, awakeCoresAccountForGap},
+    Rule{"epp", "the energy preference", powerSavingEpp, accountsForAnyGap},
+    Rule{"e-core", "a slower kind of core", slowerKind, accountsForNoGap},
+    Rule{"active-cores", "too many active cores", tooManyActiveCores, activeCoresAccountForGap},
+    Rule{"slower-core", "a less favoured core", unfavouredCore, accountsForAnyGap},
+    Rule{"hypervisor", "a hypervisor", hypervisor, accountsForAnyGap},
+    Rule{"smt-sibling", "threads sharing a core", busySibling, accountsForNoGap, false},
+};
+
+/// For code that asks about one cause. A name that no row has does not compile.
+consteval Cause causeNamed(std::string_view name) {
+    return std::find_if(rules.begin(), rules.end(), [&](const Rule& rule) { return rule.cause == name; })->cause;
+}
 
 } // namespace turboscope

@@ -53,8 +53,7 @@ const char* isOrAre(const CpuSet& cpus) {
 Finding turboOffInFirmware(const Situation& now) {
     const bool hasTurbo = known(now.coreKind().turboMhz) || known(now.top.mhz);
     const std::string& evidence = now.settings.turboEvidence;
-    return {.cause = Cause::TurboOff,
-            .evidence = fmt::format("Turbo is off in the firmware{}{}{}.", hasTurbo ? "" : ", or this CPU has none",
+    return {.evidence = fmt::format("Turbo is off in the firmware{}{}{}.", hasTurbo ? "" : ", or this CPU has none",
                                     evidence.empty() ? "" : ": ", evidence),
             .remedy = hasTurbo ? "Turn it on in the firmware's setup (BIOS or UEFI)."
                                : "If this model has turbo, enable it in the firmware's setup (BIOS or UEFI).",
@@ -67,8 +66,7 @@ Finding turboOffInOs(const Situation& now) {
     const bool everywhere = some.empty() || some == now.machine.online();
     const bool matters = everywhere || !now.loaded() || touchesBusy(now, some);
     const std::string& evidence = now.settings.turboEvidence;
-    return {.cause = Cause::TurboOff,
-            .evidence = fmt::format("Turbo is off in the OS{}{}{}.{}", everywhere ? "" : " for " + describeCpus(some),
+    return {.evidence = fmt::format("Turbo is off in the OS{}{}{}.{}", everywhere ? "" : " for " + describeCpus(some),
                                     evidence.empty() ? "" : ": ", evidence, suspects(now.settings)),
             .remedy = now.machine.pasted && now.machine.turbo != TurboSupport::Present
                           ? "Turn turbo on. If that is refused, the firmware has disabled it."
@@ -135,7 +133,6 @@ std::optional<std::pair<Finding, double>> policyCap(const Situation& now) {
     const bool sharedByBusy = busyPoliciesUnread(now) && std::abs(now.clockMhz / lowestMhz - 1) < 0.04;
     const std::string doubt = doubtAboutCap(now, *first);
     Finding finding{
-        .cause = Cause::FrequencyCap,
         .evidence =
             fmt::format("{} ({}{}) {} capped at {:.0f} MHz{}{}{}.{}{}{}", describeCpus(cpus), first->name,
                         cpus == first->cpus ? "" : " and others", isOrAre(cpus), lowestMhz,
@@ -185,8 +182,7 @@ std::optional<Verdict> limitWithoutItsTop(const Situation& now) {
     const bool low =
         known(nominal) ? mhz < (now.machine.kinds.size() > 1 ? 0.5 : 0.8) * nominal : mhz <= lowestLikelyTopMhz;
     if (low && (!now.loaded() || std::abs(now.clockMhz / mhz - 1) < 0.1)) {
-        return Finding{.cause = Cause::FrequencyCap,
-                       .evidence =
+        return Finding{.evidence =
                            fmt::format("{} ({}) {} likely capped at {:.0f} MHz: the top was not read, but {}.{}",
                                        describeCpus(cpus), first->name, isOrAre(cpus), mhz,
                                        known(nominal) ? fmt::format("the nominal clock is {:.0f} MHz", nominal)
@@ -195,17 +191,16 @@ std::optional<Verdict> limitWithoutItsTop(const Situation& now) {
                        .remedy = liftToUnreadTop,
                        .likely = true};
     }
-    return NotChecked(fmt::format("scaling_max_freq is {:.0f} MHz, which is a cap only if {} is higher. {}", mhz,
+    return NotChecked(fmt::format("scaling_max_freq is {:.0f} MHz, which is a cap only if {} is higher. ", mhz,
                                   now.machine.frequencyDriver == "acpi-cpufreq" ? "one of scaling_available_frequencies"
-                                                                                : "cpuinfo_max_freq",
-                                  needsSetting(now, "").step));
+                                                                                : "cpuinfo_max_freq") +
+                      needsSetting(now, "").step);
 }
 
 Finding percentCap(const Situation& now) {
     const double mhz = now.percentCapMhz();
     const double costMhz = (now.turboIsOff() ? now.coreKind().baseMhz : now.top.mhz) - mhz;
-    return {.cause = Cause::FrequencyCap,
-            .evidence =
+    return {.evidence =
                 fmt::format("intel_pstate/max_perf_pct caps every CPU at {:.0f}%{}.{}{}", now.settings.maxPerfPct,
                             known(mhz) ? fmt::format(", which is {:.0f} MHz", mhz) : "",
                             now.turboIsOff() ? " Turning turbo on does not lift that." : "", suspects(now.settings)),
@@ -217,8 +212,7 @@ Finding requestedCap(const Situation& now) {
     const bool seen = now.settings.powerd == Powerd::Running;
     const double mhz = now.requestedCapMhz();
     const char* daemon = contains(now.settings.daemons, "powerd++") ? "powerd++" : "powerd";
-    return {.cause = Cause::FrequencyCap,
-            .evidence = fmt::format("The OS asks for only {:.0f} MHz while the CPUs are busy. {}", mhz,
+    return {.evidence = fmt::format("The OS asks for only {:.0f} MHz while the CPUs are busy. {}", mhz,
                                     seen ? fmt::format("{} sets that level.", daemon)
                                          : "powerd may run, hidden from this user."),
             .remedy = fmt::format("Look at {}'s mode and maximum in /etc/rc.conf, or stop it.", daemon),
@@ -253,8 +247,8 @@ Verdict turboOff(const Situation& now) {
         return RuledOut("The clock is above the base of {}.", formatClock(now.coreKind().baseMhz));
     }
     if (now.settings.turbo == TurboState::Unknown && now.settings.turboInDoubt) {
-        return NotChecked(fmt::format("{}, but on AMD it can say so wrongly. {}", now.settings.turboEvidence,
-                                      needsSetting(now, "cpufreq/boost").step));
+        return NotChecked(now.settings.turboEvidence + ", but on AMD it can say so wrongly. " +
+                          needsSetting(now, "cpufreq/boost").step);
     }
     if (now.settings.turbo == TurboState::Unknown) {
         return machine.platform == Platform::FreeBsd
@@ -329,8 +323,7 @@ Verdict slowGovernor(const Situation& now) {
                (policy.governor == "userspace" && now.fallsShort());
     });
     if (first != nullptr && (!now.loaded() || touchesBusy(now, cpus))) {
-        return Finding{.cause = Cause::Governor,
-                       .evidence = fmt::format("The {} governor holds {} at one clock, whatever the load.{}",
+        return Finding{.evidence = fmt::format("The {} governor holds {} at one clock, whatever the load.{}",
                                                first->governor, describeCpus(cpus), suspects(now.settings)),
                        .remedy = "Choose the performance or schedutil governor.",
                        .costMhz = now.shortfallMhz(),
@@ -347,8 +340,8 @@ Verdict slowGovernor(const Situation& now) {
     }
     const bool read = holdsOn(now, now.judged, [](const auto& policy) { return !policy.governor.empty(); });
     return read && !now.machine.frequencyDriver.empty()
-               ? NotChecked(
-                     "Compare with the performance governor: turboscope-cli with governor=performance -- COMMAND.")
+               ? NotChecked({"Compare with the performance governor: ",
+                             "turboscope-cli with governor=performance -- COMMAND", "."})
                : needsSetting(now, "each policy's scaling_governor and scaling_driver");
 }
 
@@ -373,8 +366,7 @@ Verdict powerSavingEpp(const Situation& now) {
     if (first != nullptr &&
         (!now.loaded() || ((settings.eppPackageWide || touchesBusy(now, cpus)) && now.fallsShort()))) {
         const bool copiesDiffer = settings.eppPackageWide && cpus != now.machine.online();
-        return Finding{.cause = Cause::Epp,
-                       .evidence =
+        return Finding{.evidence =
                            copiesDiffer
                                ? fmt::format("The energy preference of the whole package is likely {}, so it may "
                                              "choose a low clock. The last write to any CPU steers them all, and the "
@@ -392,10 +384,19 @@ Verdict powerSavingEpp(const Situation& now) {
     }
     if (read) {
         return now.fullySampled
-                   ? NotChecked("Compare with the other end of the scale: turboscope-cli experiment --vary epp=A,B.")
+                   ? NotChecked(
+                         {"Compare with the other end of the scale: ", "turboscope-cli experiment --vary epp=A,B", "."})
                    : needsLoad(now);
     }
     return needsSetting(now, freeBsd ? "each CPU's epp sysctl" : "each policy's energy_performance_preference");
+}
+
+bool turboOffAccountsForGap(const Situation& now, const Finding& /*finding*/) {
+    return !known(now.coreKind().baseMhz) && !now.isFarBelowNominal();
+}
+
+bool capAccountsForGap(const Situation& now, const Finding& finding) {
+    return !known(now.allowedMhz) || (finding.likely && known(finding.costMhz));
 }
 
 } // namespace turboscope

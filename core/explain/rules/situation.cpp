@@ -135,6 +135,13 @@ bool Situation::nearEstimatedTop() const {
     return top.estimate && clockMhz >= 0.95 * top.mhz;
 }
 
+bool Situation::isFarBelowNominal() const {
+    // The base clock of an Intel hybrid, which it keeps to without turbo, may be little over half the TSC's rate.
+    const bool baseMayBeLower = !known(coreKind().baseMhz) &&
+                                (machine.kinds.size() > 1 || (turboIsOff() && machine.identity.vendor != Vendor::Amd));
+    return machine.logged() && clockMhz < (baseMayBeLower ? 0.5 : 0.8) * nominalMhz(machine, coreKind());
+}
+
 bool Situation::turboIsOffOn(int cpu) const {
     return settings.turbo == TurboState::FirmwareOff || boostOff_.contains(cpu) ||
            (settings.turbo == TurboState::Off && boostOff_.empty());

@@ -49,6 +49,8 @@ struct Situation {
     [[nodiscard]] bool reaches(double mhz) const;
     /// The clock is as close to an estimated top as the estimate is good.
     [[nodiscard]] bool nearEstimatedTop() const;
+    /// In a log, which may show too little to judge the clock in any other way.
+    [[nodiscard]] bool isFarBelowNominal() const;
     /// Whether a gap is left that neither the working cores nor a setting accounts for. True where that is unknown.
     [[nodiscard]] bool fallsShort() const { return loaded() && !reaches(allowedMhz) && !nearEstimatedTop(); }
     /// Whether it is proven that there is no such gap.

@@ -66,7 +66,8 @@ TEST(GapShares, AddUpToTheGapWithTheRestUnaccountedFor) {
     const Explanation explanation = rig.explainNow();
     const auto shares = explanation.gapShares();
     EXPECT_EQ(explanation.gapMhz, 1800);
-    EXPECT_EQ(std::pair(shares.front().cause, shares.back().cause), std::pair(Cause::FrequencyCap, Cause::Unknown));
+    EXPECT_EQ(shares.front().cause, "frequency-cap");
+    EXPECT_EQ(shares.back().cause, unknownCause);
     EXPECT_EQ(shares.back().mhz, 1000);
     EXPECT_EQ(std::accumulate(shares.begin(), shares.end(), 0.0,
                               [](double sum, const GapShare& share) { return sum + share.mhz; }),

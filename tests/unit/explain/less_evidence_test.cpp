@@ -36,9 +36,9 @@ protected:
             for (std::size_t i = 0; i < after.checks.size(); ++i) {
                 const bool was = before.checks[i].state == CheckState::RuledOut;
                 const bool is = after.checks[i].state == CheckState::RuledOut;
-                ASSERT_TRUE(was || !is) << path << ": " << after.checks[i].subject << ": " << after.checks[i].evidence
-                                        << removed;
-                ASSERT_NE(after.checks[i].evidence, "");
+                ASSERT_TRUE(was || !is) << path << ": " << after.checks[i].subject << ": "
+                                        << after.checks[i].evidence.text() << removed;
+                ASSERT_NE(after.checks[i].evidence.text(), "");
                 lostProofs += was && !is ? 1 : 0;
                 lostFindings +=
                     before.checks[i].state == CheckState::Found && after.checks[i].state != CheckState::Found ? 1 : 0;

@@ -42,7 +42,7 @@ TEST(MadeUpFiles, EachGetsItsCausesAndSaysWhy) {
     for (const auto& [name, causes, words] : cases) {
         const Explanation explanation = explainMadeUp(name);
         EXPECT_EQ(causesIn(explanation), causes) << name;
-        EXPECT_THAT(join(explanation.paragraphs(), " "), HasSubstr(words)) << name;
+        EXPECT_THAT(textOf(explanation), HasSubstr(words)) << name;
     }
 }
 
@@ -102,14 +102,14 @@ TEST(MadeUpFiles, NothingIsOfferedThatOnlyTheFirmwareCanChange) {
     for (const char* name : {"firmware-turbo-off.tree", "amd-firmware-boost-off.tree", "firmware-cap.tree"}) {
         EXPECT_EQ(explainMadeUp(name).findings[0].knob, "") << name;
     }
-    EXPECT_THAT(explainMadeUp("firmware-cap.tree", {"bios_limit", "other_file"}).findings[0].remedy,
+    EXPECT_THAT(explainMadeUp("firmware-cap.tree", {"bios_limit", "other_file"}).findings[0].remedy.text(),
                 HasSubstr("If it stays"));
 }
 
 TEST(MadeUpFiles, AcpiCpufreqsZerosAreBelievedOnlyFromLinux610) {
     const auto turboOn = [](const char* release) {
         return checkOf(explainMadeUp("policy-boost-off.tree", {"amd-pstate-epp", "acpi-cpufreq", "6.12.0", release}),
-                       Cause::TurboOff)
+                       "turbo-off")
             .state;
     };
     EXPECT_EQ(turboOn("6.8.0"), CheckState::NotChecked);
@@ -135,8 +135,8 @@ TEST(MadeUpFiles, ABootArgumentIsNamedOnlyWhereItBarsDeepSleep) {
         for (std::size_t i = 0; i < 4 * states.size(); ++i) {
             text += fmt::format("{}/cpu{}/cpuidle/state{}/name:{}\n", cpuFolder, i % 4, i / 4, states[i / 4]);
         }
-        const Check check = checkOf(explainCaptureText(text), Cause::IdleLimit);
-        return check.state == CheckState::Found && contains(check.evidence, arguments);
+        const Check check = checkOf(explainCaptureText(text), "idle-limit");
+        return check.state == CheckState::Found && contains(check.evidence.text(), arguments);
     };
     EXPECT_TRUE(named("intel_idle.max_cstate=2", "intel_idle", {"POLL", "C1", "C1E"}));
     EXPECT_TRUE(named("processor.max_cstate=1", "acpi_idle", {"POLL", "C1"}));
@@ -151,7 +151,7 @@ TEST(MadeUpFiles, ABootArgumentIsNamedOnlyWhereItBarsDeepSleep) {
 TEST(MadeUpFiles, ALevelIsACapOnlyWhereNoPowerdCanHaveSetIt) {
     const auto capWith = [](const std::string& note) {
         return checkOf(explainMadeUp("idle-hlt.sysctl", {"dev.cpu.0.freq: 2501", note + "dev.cpu.0.freq: 800"}),
-                       Cause::FrequencyCap)
+                       "frequency-cap")
             .state;
     };
     EXPECT_EQ(capWith("/turboscope/daemons:none\n"), CheckState::Found);
@@ -176,8 +176,8 @@ TEST(MadeUpFiles, AHiddenPowerdIsUnknownAndNotAbsent) {
     hidden.write("dev.cpu.0.freq", "1200");
     hidden.define("security.bsd.see_other_uids", "0");
     const Explanation explanation = explain(machine, readSettings(hidden, machine), nullptr);
-    EXPECT_EQ(checkOf(explanation, Cause::TurboOff).state, CheckState::NotChecked);
-    EXPECT_EQ(checkOf(explanation, Cause::FrequencyCap).state, CheckState::NotChecked);
+    EXPECT_EQ(checkOf(explanation, "turbo-off").state, CheckState::NotChecked);
+    EXPECT_EQ(checkOf(explanation, "frequency-cap").state, CheckState::NotChecked);
 }
 
 TEST(MadeUpFiles, ARatedClockTurnsAnEstimateIntoAVerdict) {

@@ -32,9 +32,11 @@ protected:
     /// The cause that is found, or "ruled out" or "not checked".
     std::string answer(Verdict (*rule)(const Situation&)) const {
         const Verdict verdict = judge(rule);
-        return std::string(isFound(verdict)                            ? causeNames.of(ask(rule).cause)
-                           : std::holds_alternative<RuledOut>(verdict) ? "ruled out"
-                                                                       : "not checked");
+        if (isFound(verdict)) {
+            return std::string(
+                std::find_if(rules.begin(), rules.end(), [&](const Rule& row) { return row.judge == rule; })->cause);
+        }
+        return std::holds_alternative<RuledOut>(verdict) ? "ruled out" : "not checked";
     }
     [[nodiscard]] Explanation explained() const { return explain(machine, settings, &sample, ratedMhz); }
     void forgetLadder() { machine.kinds[0].ladder.clear(); }
@@ -46,10 +48,8 @@ protected:
 };
 
 TEST_F(ExplainerRule, AHealthyMachineWithAllItsEvidenceHasEveryCauseRuledOut) {
-    for (const auto rule :
-         {turboOff, frequencyCap, slowGovernor, powerSavingEpp, idleLimit, wakeUps, tooManyActiveCores, powerLimit,
-          heat, platformClamp, slowerKind, unfavouredCore, busySibling, hypervisor}) {
-        EXPECT_EQ(answer(rule), "ruled out");
+    for (const Rule& rule : rules) {
+        EXPECT_EQ(answer(rule.judge), "ruled out") << rule.cause;
     }
 }
 
@@ -374,7 +374,7 @@ TEST_F(ExplainerRule, ALoweredThrottlePointIsNotBlamedOnTheCooler) {
     machine.throttleOffsetC = 20;
     runAt(3000);
     sample.packages[0].temperatureC = 80;
-    EXPECT_THAT(ask(heat).remedy, HasSubstr("throttle point was likely lowered"));
+    EXPECT_THAT(ask(heat).remedy.text(), HasSubstr("throttle point was likely lowered"));
 }
 
 TEST_F(ExplainerRule, HeatIsNotRuledOutForAnAmdCpuWhoseLimitIsUnknown) {

@@ -78,7 +78,7 @@ TEST_F(WakerNaming, APartlyBusyCoreNamesItsWakerWithoutBlamingIt) {
     sample.cpus[2].busyPct = 30;
     EXPECT_TRUE(wakersWouldTellMore(explain(machine, settings, &sample)));
     const Finding finding = findingWith({wokenBy(2, "chatty", 41, 900)});
-    EXPECT_EQ(finding.cause, Cause::ActiveCores);
+    EXPECT_EQ(finding.cause, "active-cores");
     EXPECT_THAT(finding.evidence,
                 testing::EndsWith("CPU 2 is only partly busy, and is woken 900 times a second by chatty (41)."));
 }

@@ -87,7 +87,7 @@ TEST(DamagedPaste, OfAMachineGivesNoWrongFigureInSilence) {
                 ASSERT_THAT(values, testing::IsSubsetOf(right[name])) << name << " in\n" << damaged.text;
             }
             for (const Finding& finding : pasted->explanation.findings) {
-                ASSERT_TRUE(finding.likely || finding.cause == Cause::Unknown ||
+                ASSERT_TRUE(finding.likely || finding.cause == unknownCause ||
                             whole.check(finding.cause).state == CheckState::Found)
                     << finding.evidence << " in\n"
                     << damaged.text;

@@ -77,13 +77,13 @@ TEST(Paste, WithoutSettingsItSaysSo) {
                 HasSubstr("no setting could be read"));
     const Pasted pasted("~/cpu0/cpufreq/scaling_cur_freq:800000\n");
     EXPECT_THAT(pasted.first().evidence, HasSubstr("could not be read"));
-    EXPECT_THAT(pasted.first().remedy, HasSubstr("grep -rs . /sys/devices/system/cpu/"));
+    EXPECT_THAT(pasted.first().remedy.text(), HasSubstr("grep -rs . /sys/devices/system/cpu/"));
     EXPECT_THAT(pasted.explanation.subjects(CheckState::RuledOut), IsEmpty());
 }
 
 TEST(Paste, OnePolicyRulesNoCapOut) {
     const Pasted pasted(replaceAll(pastedFile("cpupower-frequency-info.txt"), "1.40 GHz", "4.79 GHz"));
-    EXPECT_EQ(pasted.check(Cause::FrequencyCap).state, CheckState::NotChecked);
+    EXPECT_EQ(pasted.check("frequency-cap").state, CheckState::NotChecked);
 }
 
 TEST(Paste, AListingAddsToALogWhereverItStands) {
@@ -119,8 +119,8 @@ TEST(Paste, OnlyActiveLimitReasonsCount) {
     const auto withActive = [&](const char* reasons) {
         return Pasted(replaceAll(text, "Active: PkgPwrL1, ", reasons));
     };
-    EXPECT_EQ(withActive("Active: ").check(Cause::PowerLimit).state, CheckState::NotChecked);
-    EXPECT_EQ(withActive("Active: ThermStatus, ").first().cause, Cause::Thermal);
+    EXPECT_EQ(withActive("Active: ").check("power-limit").state, CheckState::NotChecked);
+    EXPECT_EQ(withActive("Active: ThermStatus, ").first().cause, "thermal");
     EXPECT_THAT(withActive("Active: PROCHOT, ").first().evidence, HasSubstr("PROCHOT"));
 }
 
@@ -130,7 +130,7 @@ TEST(Paste, AnEarlyTurbostatGivesItsNominalClockInGigahertz) {
 
 TEST(Paste, NoTurboInCpuidAloneProvesNothing) {
     EXPECT_EQ(Pasted("CPUID(0): AuthenticAMD 0x10 CPUID levels\nCPUID(6): APERF, No-TURBO, No-DTS\n")
-                  .check(Cause::TurboOff)
+                  .check("turbo-off")
                   .state,
               CheckState::NotChecked);
 }
@@ -153,7 +153,7 @@ TEST(Paste, AMachineIsCalledIdleOnlyIfTheBusyShareOfEachCpuWasRead) {
 
 TEST(Paste, ALogWithRowsLeftOutRulesNoOtherCoreOut) {
     const Pasted pasted("Core\tCPU\tBusy%\tBzy_MHz\n-\t-\t75.00\t3000\n0\t0\t99.00\t3000\n");
-    EXPECT_EQ(pasted.check(Cause::ActiveCores).state, CheckState::NotChecked);
+    EXPECT_EQ(pasted.check("active-cores").state, CheckState::NotChecked);
 }
 
 TEST(Paste, ABusyCpusSiblingIsNoIdleLimit) {
@@ -161,7 +161,7 @@ TEST(Paste, ABusyCpusSiblingIsNoIdleLimit) {
         " CPU| C3   | C6   || C7   || C0   | Cx   | Freq\n   0|  0.00|  0.00||  0.00|| 99.90|  0.10|  3900\n"
         "   2|  0.00|  0.00||  0.00||  0.10| 99.90|  3900\n   1|  0.00|  1.00|| 98.00||  0.10| 99.90|  3800\n"
         "   3|  0.00|  1.00|| 98.00||  0.10| 99.90|  3800\n");
-    EXPECT_EQ(pasted.check(Cause::IdleLimit).state, CheckState::NotChecked);
+    EXPECT_EQ(pasted.check("idle-limit").state, CheckState::NotChecked);
 }
 
 TEST(Paste, SysfsIsReadInEachWayThatPeoplePrintIt) {
@@ -186,7 +186,7 @@ TEST(Paste, SysfsIsReadInEachWayThatPeoplePrintIt) {
 
 TEST(Paste, RoundedAndExactClocksMakeNoCap) {
     const Pasted pasted(pastedFile("cpupower-frequency-info.txt") + "~/cpu5/cpufreq/scaling_max_freq:4787000\n");
-    EXPECT_EQ(pasted.check(Cause::FrequencyCap).state, CheckState::NotChecked);
+    EXPECT_EQ(pasted.check("frequency-cap").state, CheckState::NotChecked);
 }
 
 TEST(Paste, ReadsOlderFrequencyInfoAndDoubtsBoostWithoutRoot) {
@@ -200,7 +200,7 @@ TEST(Paste, ReadsOlderFrequencyInfoAndDoubtsBoostWithoutRoot) {
     const std::string boost = "  boost state support:\n    Supported: yes\n    Active: no\n";
     EXPECT_TRUE(Pasted("$ cpupower frequency-info\n" + report + boost).timeline.settings->turboInDoubt);
     const Pasted asRoot("$ sudo cpupower frequency-info\n" + report + boost);
-    EXPECT_EQ(asRoot.first().cause, Cause::TurboOff);
+    EXPECT_EQ(asRoot.first().cause, "turbo-off");
     EXPECT_FALSE(asRoot.first().likely);
 }
 

@@ -29,7 +29,7 @@ struct Pasted {
     [[nodiscard]] Strings causes() const {
         Strings names;
         for (const Finding& finding : explanation.findings) {
-            names.emplace_back(causeNames.of(finding.cause));
+            names.emplace_back(finding.cause);
         }
         return names;
     }
