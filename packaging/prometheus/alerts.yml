@@ -36,4 +36,4 @@ groups:
         labels:
           severity: info
         annotations:
-          summary: "{{ $labels.instance }} runs more than 200 MHz below its top, and nothing that was checked accounts for it."
+          summary: "{{ $labels.instance }} runs more than 200 MHz below max turbo, and nothing that was checked accounts for it."

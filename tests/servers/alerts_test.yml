@@ -48,4 +48,4 @@ tests:
         alertname: TurboscopeUnexplainedGap
         exp_alerts:
           - exp_labels: {instance: slow, cause: unknown, severity: info}
-            exp_annotations: {summary: "slow runs more than 200 MHz below its top, and nothing that was checked accounts for it."}
+            exp_annotations: {summary: "slow runs more than 200 MHz below max turbo, and nothing that was checked accounts for it."}
