@@ -5,7 +5,7 @@
 #include "explain/explain.h"
 #include "explain/waker_naming.h"
 #include "files/redaction.h"
-#include "import/machines/machine_files.h"
+#include "import/open_file.h"
 #include "machine/summary.h"
 #include "os/process/signals.h"
 #include "sampling/monitor.h"
@@ -53,7 +53,7 @@ Strings redactedNotes(Strings notes) {
     return notes;
 }
 
-Json explanationJson(const Machine& machine, const Explanation& explanation, const MachineFileNotes& reading) {
+Json explanationJson(const Machine& machine, const Explanation& explanation, const OpenedFile& reading) {
     Json findings = Json::array();
     for (const Finding& finding : explanation.findings) {
         findings.push_back({{"cause", finding.cause},
@@ -150,7 +150,7 @@ std::string withoutFileName(const std::string& note, const Strings& files) {
 }
 
 /// A reply to post under the evidence.
-std::string explanationMarkdown(const Machine& machine, const Explanation& explanation, const MachineFileNotes& reading,
+std::string explanationMarkdown(const Machine& machine, const Explanation& explanation, const OpenedFile& reading,
                                 const Strings& files) {
     std::string text = fmt::format("**{}**\n", escapeMarkdown(machineTitle(machine)));
     for (const Prose& paragraph : explanation.paragraphs()) {
@@ -187,10 +187,10 @@ int explainCommand(const Arguments& arguments) {
     if (!arguments.operands.empty() && (!choice.captures.empty() || !choice.demo.empty())) {
         throw UsageError("a recording names its own machine: leave out --machine and --demo");
     }
-    MachineFileNotes reading;
+    OpenedFile reading;
     const Strings& files = arguments.operands.empty() ? choice.captures : arguments.operands;
     if (!files.empty() && choice.demo.empty()) {
-        reading = readMachineFiles(files, timeline);
+        reading = openMachineFiles(files, [&](const Update& update) { timeline.apply(update); });
         warn(reading.notes());
     } else {
         const Session session(choice);

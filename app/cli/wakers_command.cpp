@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "command_line.h"
-#include "import/read_log.h"
+#include "import/open_file.h"
 #include "os/process/signals.h"
 #include "samples/format/waker_formats.h"
 #include "sampling/arithmetic.h"
@@ -85,14 +85,15 @@ Gathered readWakers(const Arguments& arguments, const CpuScope& cpus) {
         throw UsageError("a recording is read as it is: leave out --demo, --duration and --method");
     }
     Gathered gathered;
-    LineReader lines = LineReader::open(arguments.operands.front());
-    warn(readLog(lines, [&](const Update& update) {
+    const auto gather = [&](const Update& update) {
         if (const auto* machine = std::get_if<MachinePtr>(&update)) {
             gathered.machine = *machine;
         } else if (const auto* sample = std::get_if<SamplePtr>(&update)) {
             gathered.add((*sample)->wakers);
         }
-    }));
+    };
+    LineReader lines = LineReader::open(arguments.operands.front());
+    warn(openFile(lines, {.updates = gather}).warnings);
     if (!gathered.wakers) {
         throw Error("{} holds no wakers: record with --wakers", quote(arguments.operands.front()));
     }

@@ -11,6 +11,7 @@ namespace turboscope {
 namespace {
 
 constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+constexpr std::size_t maxKeptBytes = std::size_t{64} << 20U;
 
 /// The place of the first CR or LF, or else the size.
 std::size_t lineLength(std::string_view text) {
@@ -49,16 +50,34 @@ LineReader LineReader::fromPipe(std::string name, Descriptor pipe, ReadProgress&
 bool LineReader::fill() {
     std::string chunk;
     try {
-        chunk = source_->read();
+        chunk = source_ ? source_->read() : "";
     } catch (const Error& failure) {
+        forgetStart();
         throw error("{}", failure.what());
     }
+    if (chunk.empty()) {
+        source_.reset(); // A terminal would wait for more if it were asked again.
+    }
     bytesRead_ += chunk.size();
+    startIsKept_ = startIsKept_ && bytesRead_ <= maxKeptBytes;
+    if (!startIsKept_) {
+        buffer_.erase(0, position_);
+        position_ = 0;
+    }
+    buffer_.append(chunk);
     if (bytesRead_ > maxBytes_) {
         throw error("the file is larger than the limit of {} MiB", maxBytes_ >> 20U);
     }
-    buffer_.erase(0, std::exchange(position_, 0)).append(chunk);
     return !chunk.empty();
+}
+
+bool LineReader::rewind() {
+    if (startIsKept_) {
+        position_ = lineNumber_ = 0;
+        repeat_ = afterCarriageReturn_ = false;
+        maxBytes_ = std::string::npos;
+    }
+    return startIsKept_;
 }
 
 std::optional<std::string_view> LineReader::next() {

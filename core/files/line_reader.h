@@ -38,6 +38,12 @@ public:
     [[nodiscard]] std::vector<std::string_view> linesAhead() const;
     /// Makes next() give the current line once more.
     void unread() { repeat_ = true; }
+    /// Keeps what is read in memory, so that even a pipe can be rewound. Call it before the first line is read.
+    void keepStart() { startIsKept_ = true; }
+    void forgetStart() { startIsKept_ = false; }
+    /// Goes back to the first line, and lifts the limit on size. False if the start is not kept: it is forgotten once
+    /// 64 MiB have been read, or reading has failed.
+    [[nodiscard]] bool rewind();
     /// All that is left, for formats that are not read by line.
     std::string rest(std::size_t maxBytes);
 
@@ -71,6 +77,7 @@ private:
     std::size_t lineNumber_ = 0;
     std::size_t bytesRead_ = 0;
     std::size_t maxBytes_ = std::string::npos;
+    bool startIsKept_ = false;
     bool whole_ = true;
     bool repeat_ = false;
     bool afterCarriageReturn_ = false;

@@ -11,6 +11,19 @@ from support import CLI, QUICK_RUNS, SOURCE, CliTest, parse_json
 DEMO = ("--demo", "i5-650")
 
 
+def turbostat_table(mhz):
+    return f"Core\tCPU\tBusy%\tBzy_MHz\tTSC_MHz\n-\t-\t50.00\t{mhz}\t3000\n0\t0\t99.50\t{mhz}\t3000\n1\t1\t0.50\t{mhz}\t3000\n"
+
+
+def monitor_table(mhz):
+    return ("    | Mperf              || Idle_Stats\n CPU| C0   | Cx   | Freq  || POLL | C1   | C6\n"
+            f"   0| 99.00|  1.00|  {mhz}||  0.00|  0.50|  0.50\n   1|  1.00| 99.00|  {mhz}||  0.00|  1.00| 98.00\n")
+
+
+def no_turbo(value):
+    return f"$ grep . /sys/devices/system/cpu/intel_pstate/*\n/sys/devices/system/cpu/intel_pstate/no_turbo:{value}\n"
+
+
 class Comparing(CliTest):
     def test_labels_name_the_files_and_one_is_the_baseline(self):
         files = self.write("a.txt", "10\n11\n12\n"), self.write("b.txt", "20\n22\n24\n")
@@ -70,6 +83,30 @@ class Comparing(CliTest):
             self.assertNotRegex(text, r"\*|confidence")
             self.cli("compare", *paths, "--format", "ministat", status=2)
         self.assertIn("is a recording", self.cli("compare", paths[0], SOURCE / "tests/data/result-v1.tscope", status=1).stderr)
+
+    def assert_clocks_compared(self, *files):
+        recordings = self.json_of("compare", *files)["recordings"]
+        self.assertEqual([round(each["figures"]["busy_mhz"]) for each in recordings], [2000, 4000])
+        return recordings
+
+    def assert_turbo_off_then_on(self, *files):
+        recordings = self.assert_clocks_compared(*files)
+        self.assertEqual([each["cause"] == "turbo-off" for each in recordings], [True, False])
+        self.assertRegex(self.cli("compare", *files).stdout, r"(?i)turbo +off +on")
+
+    def test_pastes_compare_with_the_settings_that_they_list(self):
+        self.assert_turbo_off_then_on(self.write("t1.txt", turbostat_table(2000) + no_turbo(1)),
+                                      self.write("t2.txt", turbostat_table(4000) + no_turbo(0)))
+        self.assert_clocks_compared(self.write("m1.txt", monitor_table(2000)), self.write("m2.txt", monitor_table(4000)))
+
+    def test_two_runs_in_one_paste_compare(self):
+        slow, fast = ("$ sudo turbostat -n 1\n" + turbostat_table(mhz) for mhz in (2000, 4000))
+        self.assert_turbo_off_then_on(self.write("after.txt", slow + no_turbo(1) + fast + no_turbo(0)))
+        self.assert_turbo_off_then_on(self.write("before.txt", no_turbo(1) + slow + no_turbo(0) + fast))
+        paste = self.write("monitor.txt", f"Before:\n{monitor_table(2000)}After:\n{monitor_table(4000)}")
+        recordings = self.assert_clocks_compared(paste, "--label", "old", "--label", "new")
+        self.assertEqual([each["name"] for each in recordings], ["old", "new"])
+        self.cli("compare", self.write("one-run.txt", slow + turbostat_table(4000)), status=1)
 
     def stopped_run(self, stop_whole_group, *options):
         """Stops the first run for longer than its timeout, and returns the runs and how often the command started."""

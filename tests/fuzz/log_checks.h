@@ -1,6 +1,6 @@
 #pragma once
 
-#include "import/read_log.h"
+#include "import/open_file.h"
 #include "machine/summary.h"
 #include "samples/format/sample_printer.h"
 #include "samples/recording/machine_json.h"
@@ -23,14 +23,14 @@ inline void checkSample(const Machine& machine, const Sample& sample) {
     }
 }
 
-/// Reads a log as the window and `export` do, and checks what readLog() promises them.
+/// Reads a log as the window and `export` do, and checks what openFile() promises them.
 inline void readAndPrint(const std::string& log) {
     auto lines = LineReader::fromText("input", log);
     Timeline timeline;
     SamplePrinter text(SampleFormat::Text);
     SamplePrinter json(SampleFormat::JsonLines);
     SamplePrinter csv(SampleFormat::Csv);
-    readLog(lines, [&](const Update& update) {
+    const auto check = [&](const Update& update) {
         timeline.apply(update);
         const Machine& machine = *timeline.machine;
         if (const auto* sample = std::get_if<SamplePtr>(&update)) {
@@ -39,7 +39,8 @@ inline void readAndPrint(const std::string& log) {
             require(!contains(csv.print(machine, **sample), "\x1b"), "CSV cannot steer a terminal");
             require(Json::accept(json.print(machine, **sample)), "JSON is sound");
         }
-    });
+    };
+    openFile(lines, {.updates = check});
     machineFacts(*timeline.machine);
     ladderTable(*timeline.machine);
     cpuTable(*timeline.machine, *timeline.settings);

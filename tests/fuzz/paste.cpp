@@ -1,14 +1,12 @@
 #include "explain/explain.h"
 #include "fuzz_target.h"
-#include "import/machines/machine_files.h"
+#include "import/open_file.h"
 #include "machine/summary.h"
 
 void turboscope::exercise(const std::string& input) {
     Timeline timeline;
-    MachineFileReader reader([&](const Update& update) { timeline.apply(update); });
     auto lines = LineReader::fromText("input", input);
-    reader.read(lines);
-    reader.finish();
+    openFile(lines, {.updates = [&](const Update& update) { timeline.apply(update); }});
     machineFacts(*timeline.machine);
     cpuTable(*timeline.machine, *timeline.settings);
     listSettings(*timeline.settings);

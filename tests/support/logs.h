@@ -1,6 +1,6 @@
 #pragma once
 
-#include "import/read_log.h"
+#include "import/open_file.h"
 #include "samples/format/sample_printer.h"
 #include "samples/recording/machine_json.h"
 #include "samples/recording/recording.h"
@@ -56,8 +56,9 @@ struct Log {
 inline Log logOf(const std::string& text) {
     Log log;
     auto lines = LineReader::fromText("log", text);
-    log.warnings = readLog(
-        lines, [&](const Update& update) { log.add(update); }, [&](const Json& other) { log.others.push_back(other); });
+    const OpenOptions options{.updates = [&](const Update& update) { log.add(update); },
+                              .records = [&](const Json& other) { log.others.push_back(other); }};
+    log.warnings = openFile(lines, options).warnings;
     return log;
 }
 

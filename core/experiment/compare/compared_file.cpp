@@ -1,7 +1,7 @@
 #include "experiment/compare/compared_file.h"
 
 #include "base/quantities.h"
-#include "import/read_log.h"
+#include "import/open_file.h"
 
 #include <filesystem>
 
@@ -16,59 +16,48 @@ std::string shortName(const std::string& path, const Strings& paths) {
     return alike > 1 ? path : stemOf(path);
 }
 
-/// A result, a recording or a turbostat log.
-void readLogInto(LineReader& lines, ComparedFile& file) {
+/// Returns where the runs of a paste end.
+std::vector<std::size_t> readInto(ComparedFile& file, LineReader& lines, OpenOptions options) {
     Timeline timeline{.history = History(History::fileCapacity)};
     ResultReader results;
-    const auto readUpdate = [&](const Update& update) {
+    options.updates = [&](const Update& update) {
         results.read(update);
         timeline.apply(update);
     };
-    const Strings damage = readLog(lines, readUpdate, [&](const Json& record) {
-        try {
-            results.read(record);
-        } catch (const Error& failure) {
-            throw lines.error("{}", failure.what());
-        }
-    });
-    if (auto result = results.result()) {
-        result->warnings.insert(result->warnings.end(), damage.begin(), damage.end());
+    options.records = [&](const Json& record) { results.read(record); };
+    OpenedFile opened = openFile(lines, options);
+    if (!opened.numbers.empty()) {
+        file.content = std::move(opened.numbers);
+    } else if (auto result = results.result()) {
+        result->warnings.insert(result->warnings.end(), opened.warnings.begin(), opened.warnings.end());
         file.label = result->label;
         file.content = std::move(*result);
     } else if (timeline.history.all().empty()) {
         throw Error("{} holds no samples and no experiment", lines.name());
     } else {
-        file.warnings = damage;
+        file.warnings = opened.notes();
         file.content = std::move(timeline);
     }
+    return opened.runEnds;
 }
 
-void readInto(const NumberFileOptions& options, ComparedFile& file) {
-    constexpr std::size_t maxStreamBytes = std::size_t{64} << 20U;
-    LineReader lines = LineReader::open(file.path);
-    if (startsRecording(lines)) {
-        readLogInto(lines, file);
-        return;
+/// Reads each run of a paste as if it were a file of its own.
+ComparedFiles readRuns(const ComparedFile& paste, LineReader& lines, std::vector<std::size_t> runEnds) {
+    if (runEnds.size() >= maxComparedFiles) {
+        throw Error("{} has more than the limit of {} runs", lines.name(), maxComparedFiles);
     }
-    // A turbostat log is also a table of numbers, so it may have to be read twice, which a pipe does not allow.
-    const bool stream = isStream(file.path);
-    const std::string text = stream ? lines.rest(maxStreamBytes) : "";
-    const auto reopen = [&] { return stream ? LineReader::fromText(lines.name(), text) : LineReader::open(file.path); };
-    try {
-        LineReader numbers = reopen();
-        file.content = readNumberSets(numbers, options);
-    } catch (const Error&) {
-        const std::exception_ptr notNumbers = std::current_exception();
-        if (!options.column.empty()) {
-            throw;
+    runEnds.push_back(std::string::npos);
+    ComparedFiles runs;
+    for (const std::size_t lastLine : runEnds) {
+        std::string text(lines.lineNumber(), '\n'); // So that messages have the paste's line numbers.
+        for (auto line = lines.next(); line; line = lines.lineNumber() < lastLine ? lines.next() : std::nullopt) {
+            text.append(*line).append(lines.lineIsWhole() ? "\n" : "");
         }
-        try {
-            LineReader log = reopen();
-            readLogInto(log, file);
-        } catch (const Error&) {
-            std::rethrow_exception(notNumbers);
-        }
+        const std::string suffix = fmt::format(" run {}", runs.size() + 1);
+        LineReader run = LineReader::fromText(lines.name() + suffix, std::move(text));
+        readInto(runs.emplace_back(ComparedFile{.name = paste.name + suffix, .path = paste.path}), run, {});
     }
+    return runs;
 }
 
 void checkLabels(const Strings& labels, std::size_t files) {
@@ -88,16 +77,22 @@ ComparedFiles readComparedFiles(const Strings& paths, const Strings& labels, con
     if (paths.size() > maxComparedFiles) {
         throw UsageError("more than the limit of {} files are given", maxComparedFiles);
     }
-    checkLabels(labels, paths.size());
     ComparedFiles files;
     for (const std::string& path : paths) {
         ComparedFile& file = files.emplace_back(ComparedFile{.name = shortName(path, paths), .path = path});
-        readInto(options, file);
+        LineReader lines = LineReader::open(path);
+        const auto runEnds = readInto(file, lines, {.tryNumbers = TryNumbers::First, .numbers = options});
         if (file.isSearch() && paths.size() > 1) {
             throw Error("{} is a search by tune, whose configurations had unequal runs, so it is shown only by itself",
                         printable(path));
         }
-        file.label = files.size() <= labels.size() ? labels[files.size() - 1] : file.label;
+        if (paths.size() == 1 && !runEnds.empty() && lines.rewind()) {
+            files = readRuns(file, lines, runEnds);
+        }
+    }
+    checkLabels(labels, files.size());
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+        files[i].label = labels[i];
     }
     const auto isRecording = [](const ComparedFile& file) { return file.recording() != nullptr; };
     if (const auto recording = std::find_if(files.begin(), files.end(), isRecording);

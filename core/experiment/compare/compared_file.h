@@ -26,7 +26,8 @@ using ComparedFiles = std::vector<ComparedFile>;
 inline constexpr std::size_t maxComparedFiles = 256;
 
 /// `labels` name the files in their order, in place of the labels that they hold. Throws an Error for a file that
-/// cannot be read, and for recordings among other kinds of file.
+/// cannot be read, and for recordings among other kinds of file. A paste that is given alone counts as a file for each
+/// of its runs.
 ComparedFiles readComparedFiles(const Strings& paths, const Strings& labels = {},
                                 const NumberFileOptions& options = {});
 /// A result that is in memory.

@@ -1,7 +1,7 @@
 #include "experiment/results/result.h"
 
 #include "base/json_text.h"
-#include "import/read_log.h"
+#include "import/open_file.h"
 
 #include <filesystem>
 
@@ -198,15 +198,8 @@ void ResultReader::read(const Json& record) {
 
 Result readResult(LineReader& lines) {
     ResultReader reader;
-    const auto readRecord = [&](const Json& record) {
-        try {
-            reader.read(record);
-        } catch (const Error& failure) {
-            throw lines.error("{}", failure.what());
-        }
-    };
-    const Strings damage = readLog(
-        lines, [&](const Update& update) { reader.read(update); }, readRecord);
+    const auto read = [&](const auto& updateOrRecord) { reader.read(updateOrRecord); };
+    const Strings damage = openFile(lines, {.updates = read, .records = read}).warnings;
     auto result = reader.result();
     if (!result) {
         throw Error("{} is a recording, and holds no experiment", lines.name());

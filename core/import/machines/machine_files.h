@@ -6,8 +6,6 @@
 // The one way in for what is known of a machine: a recording, a capture, or whatever was pasted into a thread.
 namespace turboscope {
 
-inline constexpr std::size_t maxPastedLineBytes = 65536;
-
 /// What the user should be told of the reading.
 struct MachineFileNotes {
     Strings read; ///< For each file but our own, the kinds that it held and how much was skipped.

@@ -2,7 +2,6 @@
 
 #include "base/quantities.h"
 #include "import/machines/capture.h"
-#include "import/machines/machine_files.h"
 
 #include <fmt/format.h>
 
@@ -50,6 +49,7 @@ void PasteScanner::take(std::string_view rawLine) {
         startOutput(*line.command);
     }
     followQuotes(line);
+    const std::size_t tableEnd = lastTableLine();
     const bool listed = !line.command && !line.text.empty() && (isRegisterLine(line.text) || takeListing(line));
     listedBytes_ += listed || !turbostat_.foundTable() ? rawLine.size() + 1 : 0;
     if (listedBytes_ > maxCaptureBytes) {
@@ -64,6 +64,30 @@ void PasteScanner::take(std::string_view rawLine) {
                (overlong || !line.text.empty())) {
         firstSkipped_ = skipped_++ == 0 ? line.number : firstSkipped_;
     }
+    followRuns(line, listed, tableEnd);
+}
+
+void PasteScanner::followRuns(const PastedLine& line, bool listed, std::size_t tableEnd) {
+    if (line.number == turbostat_.headerLine() || line.number == lastMonitorLine_) {
+        if (tableEnd > 0 && lastBreakLine_ > tableEnd) {
+            gaps_.push_back({tableEnd, std::max(tableEnd, lastListedLine_)});
+        }
+        lastBreakLine_ = 0;
+    } else if (listed) {
+        lastBreakLine_ = lastListedLine_ = line.number;
+    } else if (line.command || !line.heading().empty() || line.text.starts_with("turbostat v")) {
+        lastBreakLine_ = line.number;
+    }
+}
+
+std::vector<std::size_t> PasteScanner::runEnds() const {
+    const bool endsWithSettings = lastListedLine_ > lastTableLine();
+    std::vector<std::size_t> ends;
+    ends.reserve(gaps_.size());
+    for (const Gap& gap : gaps_) {
+        ends.push_back(endsWithSettings ? gap.listingEnd : gap.tableEnd);
+    }
+    return ends;
 }
 
 void PasteScanner::followQuotes(const PastedLine& line) {
@@ -96,14 +120,19 @@ bool PasteScanner::takeCaptureLine(const PastedLine& line) {
 }
 
 bool PasteScanner::takeListing(const PastedLine& line) {
-    return std::any_of(readers_.begin(), readers_.end(),
-                       [&](const auto& reader) {
-                           const std::size_t before = listing_.valueCount();
-                           const bool taken = reader->take(line);
-                           credit(*reader, before);
-                           return taken;
-                       }) ||
-           monitor_.take(line);
+    for (const auto& reader : readers_) {
+        const std::size_t before = listing_.valueCount();
+        const bool taken = reader->take(line);
+        credit(*reader, before);
+        if (taken) {
+            return true;
+        }
+    }
+    if (!monitor_.take(line)) {
+        return false;
+    }
+    lastMonitorLine_ = line.number;
+    return true;
 }
 
 void PasteScanner::startOutput(const PastedCommand& next) {

@@ -6,6 +6,8 @@
 
 namespace turboscope {
 
+inline constexpr std::size_t maxPastedLineBytes = 65536;
+
 /// Hands each line of one paste to the reader of its format.
 class PasteScanner {
 public:
@@ -21,8 +23,19 @@ public:
     /// "read lscpu and sysfs files; skipped 3 other lines". Empty for one of our captures.
     [[nodiscard]] std::string summary() const;
     [[nodiscard]] Strings warnings() const;
+    /// The last line of each run but the last. Settings that are listed between two tables go with the earlier one if
+    /// the paste ends with settings, and else with the later one.
+    [[nodiscard]] std::vector<std::size_t> runEnds() const;
 
 private:
+    /// The lines between the tables of two runs.
+    struct Gap {
+        std::size_t tableEnd = 0;
+        std::size_t listingEnd = 0;
+    };
+
+    [[nodiscard]] std::size_t lastTableLine() const { return std::max(turbostat_.lastRowLine(), lastMonitorLine_); }
+    void followRuns(const PastedLine& line, bool listed, std::size_t tableEnd);
     void followQuotes(const PastedLine& line);
     bool takeCaptureLine(const PastedLine& line);
     bool takeListing(const PastedLine& line);
@@ -45,6 +58,10 @@ private:
     bool listed_ = false;
     bool outputIsOpen_ = false; ///< A line was listed since the last command.
     std::size_t listedBytes_ = 0;
+    std::size_t lastMonitorLine_ = 0;
+    std::size_t lastListedLine_ = 0;
+    std::size_t lastBreakLine_ = 0; ///< A command, a heading, a banner or a listing, none of which is within a run.
+    std::vector<Gap> gaps_;
     Strings kinds_;
     std::size_t skipped_ = 0;
     std::size_t firstSkipped_ = 0;

@@ -22,6 +22,8 @@ public:
     bool take(std::string_view rawLine);
     [[nodiscard]] bool foundTable() const { return table_.has_value(); }
     [[nodiscard]] bool lastLineWasRow() const { return lastRowLine_ > 0 && lines_.lineNumber() == lastRowLine_ + 1; }
+    [[nodiscard]] std::size_t headerLine() const { return headerLine_; }
+    [[nodiscard]] std::size_t lastRowLine() const { return lastRowLine_; }
     [[nodiscard]] bool foundBanner() const { return preamble_.describesMachine(); }
     /// The table has no CPU column, so the numbers of its CPUs are ours.
     [[nodiscard]] bool numberedByRow() const { return numberedByRow_; }

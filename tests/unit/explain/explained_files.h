@@ -1,7 +1,7 @@
 #pragma once
 
 #include "import/machines/capture.h"
-#include "import/read_log.h"
+#include "import/open_file.h"
 #include "machine/detect/detect.h"
 #include "support/rig.h"
 
@@ -40,7 +40,7 @@ inline Explanation explainCaptureText(const std::string& text) {
 inline Explanation explainLogText(const std::string& text, double ratedMhz = missing) {
     Timeline timeline;
     LineReader lines = LineReader::fromText("log", text);
-    readLog(lines, [&](const Update& update) { timeline.apply(update); });
+    openFile(lines, {.updates = [&](const Update& update) { timeline.apply(update); }});
     return explainSpan(timeline, {}, ratedMhz);
 }
 

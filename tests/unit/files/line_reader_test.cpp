@@ -34,6 +34,19 @@ TEST(LineReader, JoinsALineEndingThatTwoReadsSplit) {
     EXPECT_EQ(reader.rest(maxLineBytes), first + "\nb\n");
 }
 
+TEST(LineReader, RewindsOnlyWhileTheStartIsKept) {
+    const ScratchFolder folder;
+    const std::string text = "a\n" + std::string(200000, 'x') + "\nb\n";
+    auto reader = LineReader::open(folder.write("file", text));
+    reader.keepStart();
+    EXPECT_THAT(errorOf([&] { reader.rest(100000); }), testing::HasSubstr("larger than the limit"));
+    ASSERT_TRUE(reader.rewind());
+    EXPECT_EQ(reader.rest(maxLineBytes), text);
+    EXPECT_EQ(reader.lineNumber(), 3U);
+    reader.forgetStart();
+    EXPECT_FALSE(reader.rewind());
+}
+
 TEST(LineReader, NamesAFileThatItCannotOpen) {
     const ScratchFolder folder;
     EXPECT_THAT(errorOf([&] { LineReader::open(folder.path("absent")); }), testing::HasSubstr("absent: No such file"));

@@ -235,7 +235,8 @@ TEST(Paste, ReadsCapturesOfRealMachinesAsTheStrictReaderDoes) {
         Machine machine = *Sampler(*os, {}).machine();
         machine.privileged = false;
         Timeline timeline;
-        EXPECT_THAT(readMachineFiles({path}, timeline).warnings, IsEmpty());
+        EXPECT_THAT(openMachineFiles({path}, [&](const Update& update) { timeline.apply(update); }).warnings,
+                    IsEmpty());
         EXPECT_EQ(Json::diff(machineToJson(machine, readSettings(*os, machine)),
                              machineToJson(*timeline.machine, *timeline.settings))
                       .dump(),

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "explain/explain.h"
-#include "import/machines/machine_files.h"
+#include "import/open_file.h"
 #include "support/files.h"
 
 namespace turboscope {
@@ -19,10 +19,8 @@ inline std::string pastedFile(const std::string& name) {
 struct Pasted {
     /// "~" at the start of a path stands for the CPUs' folder.
     explicit Pasted(const std::string& text) {
-        MachineFileReader reader([&](const Update& update) { timeline.apply(update); });
         LineReader lines = LineReader::fromText("paste", replaceAll(text, "~/", cpuFolder + '/'));
-        reader.read(lines);
-        reading = reader.finish();
+        reading = openFile(lines, {.updates = [&](const Update& update) { timeline.apply(update); }});
         explanation = explainSpan(timeline, {});
     }
 
@@ -40,7 +38,7 @@ struct Pasted {
     }
 
     Timeline timeline;
-    MachineFileNotes reading;
+    OpenedFile reading;
     Explanation explanation;
 };
 

@@ -181,7 +181,7 @@ TEST(Recording, RefusesANewerVersionAndWhatIsPastALimit) {
     EXPECT_THAT(refusalOf(replaceAll(smallHeader, "\"cpu\":0", "\"cpu\":8192")), HasSubstr("limit of 8192"));
     EXPECT_THAT(refusalOf(smallHeader + std::string(99, '[') + std::string(99, ']')),
                 HasSubstr("log:2: JSON is nested deeper"));
-    EXPECT_THAT(refusalOf("{\"results\": []}\n"), HasSubstr("neither a Turboscope recording nor a turbostat log"));
+    EXPECT_THAT(refusalOf("{\"results\": []}\n"), HasSubstr("neither a Turboscope recording nor a capture"));
     EXPECT_THAT(refusalOf(""), HasSubstr("empty"));
 }
 

@@ -1,0 +1,179 @@
+#include "import/open_file.h"
+
+#include "import/machines/combine.h"
+#include "import/machines/paste_scanner.h"
+
+namespace turboscope {
+namespace {
+
+/// Reads recordings, captures and pastes, and adds them up to one machine.
+class MachineReader {
+public:
+    explicit MachineReader(const OpenOptions& options) : options_(options) {}
+
+    void read(LineReader& lines) {
+        const bool earlierFileHasSamples = opened_.hasSamples;
+        const UpdateSink sink = [&](const Update& update) {
+            if (earlierFileHasSamples) {
+                throw Error("{} and {} each hold a log: give one at a time", fileOfSamples_, lines.name());
+            }
+            pass(update, lines);
+        };
+        PasteScanner scanner(lines, listing_, sink);
+        while (const auto line = lines.next()) {
+            // Not only on the first line: through ssh, a login script may have printed something before it.
+            if (!scanner.turbostat().foundTable() && isRecordingHeader(*line, lines.lineIsWhole())) {
+                lines.unread();
+                readRecordingFrom(lines, sink);
+                return;
+            }
+            scanner.take(*line);
+        }
+        scanner.finish(*opened_.os);
+        anyListed_ = anyListed_ || scanner.listedAnything();
+        sameNumbers_ = sameNumbers_ && !scanner.turbostat().numberedByRow();
+        opened_.runEnds = scanner.runEnds();
+        if (std::string summary = scanner.summary(); !summary.empty()) {
+            opened_.read.push_back(std::move(summary));
+        }
+        addWarnings(scanner.warnings());
+    }
+
+    OpenedFile finish() {
+        if (anyListed_ && recorded_) {
+            opened_.warnings.emplace_back("the recording has its own settings, so the listed ones are left out");
+        } else if (anyListed_) {
+            sendListedMachine();
+        }
+        return std::move(opened_);
+    }
+
+private:
+    void pass(const Update& update, LineReader& lines) {
+        if (const auto* machine = std::get_if<MachinePtr>(&update)) {
+            logged_ = *machine;
+        } else if (const auto* settings = std::get_if<SettingsPtr>(&update)) {
+            loggedSettings_ = *settings;
+        } else if (!opened_.hasSamples) {
+            opened_.hasSamples = true;
+            fileOfSamples_ = lines.name();
+            if (options_.tryNumbers == TryNumbers::Last) {
+                lines.forgetStart();
+            }
+        }
+        options_.updates(update);
+    }
+
+    void readRecordingFrom(LineReader& lines, const UpdateSink& sink) {
+        recorded_ = true;
+        lines.forgetStart();
+        const auto passRecord = [&](const Json& record) {
+            try {
+                options_.records(record);
+            } catch (const Error& failure) {
+                throw lines.error("{}", failure.what());
+            }
+        };
+        addWarnings(readRecording(lines, sink, options_.records ? passRecord : RecordSink()));
+    }
+
+    void sendListedMachine() {
+        listing_.defineIn(*opened_.os);
+        DescribedMachine described = describeListed(*opened_.os, listing_.remarks);
+        if (logged_) {
+            described =
+                combine({*logged_, *loggedSettings_}, described, opened_.hasSamples, sameNumbers_, opened_.warnings);
+        }
+        described.settings.heldThroughout = true;
+        options_.updates(std::make_shared<const Machine>(std::move(described.machine)));
+        options_.updates(std::make_shared<const Settings>(std::move(described.settings)));
+    }
+
+    void addWarnings(const Strings& warnings) {
+        opened_.warnings.insert(opened_.warnings.end(), warnings.begin(), warnings.end());
+    }
+
+    const OpenOptions& options_;
+    OpenedFile opened_;
+    Listing listing_;
+    std::string fileOfSamples_;
+    MachinePtr logged_;
+    SettingsPtr loggedSettings_ = std::make_shared<const Settings>();
+    bool anyListed_ = false;
+    bool sameNumbers_ = true; ///< The log's CPUs have the kernel's numbers.
+    bool recorded_ = false;
+};
+
+OpenedFile openAsMachine(LineReader& lines, const OpenOptions& options) {
+    MachineReader reader(options);
+    reader.read(lines);
+    return reader.finish();
+}
+
+OpenedFile openAsNumbers(LineReader& lines, const OpenOptions& options) {
+    return {.numbers = readNumberSets(lines, options.numbers)};
+}
+
+/// In place of numbers, settings alone are of no use.
+OpenedFile openAsSamples(LineReader& lines, const OpenOptions& options) {
+    OpenedFile opened = openAsMachine(lines, options);
+    if (!opened.hasSamples) {
+        throw Error("{} holds no samples", lines.name());
+    }
+    return opened;
+}
+
+using WayToOpen = OpenedFile (*)(LineReader&, const OpenOptions&);
+
+/// If both ways fail, the first one's failure is told.
+OpenedFile openEitherWay(WayToOpen first, WayToOpen second, LineReader& lines, const OpenOptions& options) {
+    std::exception_ptr firstFailure;
+    try {
+        return first(lines, options);
+    } catch (const Error&) {
+        if (!lines.rewind()) {
+            throw;
+        }
+        firstFailure = std::current_exception();
+    }
+    try {
+        return second(lines, options);
+    } catch (const Error&) {
+        std::rethrow_exception(firstFailure);
+    }
+}
+
+} // namespace
+
+Strings OpenedFile::notes() const {
+    Strings all = read;
+    all.insert(all.end(), warnings.begin(), warnings.end());
+    return all;
+}
+
+OpenedFile openFile(LineReader& lines, const OpenOptions& options) {
+    if (options.tryNumbers == TryNumbers::Never) {
+        return openAsMachine(lines, options);
+    }
+    lines.keepStart();
+    if (options.tryNumbers == TryNumbers::Last || startsRecording(lines)) {
+        return openEitherWay(openAsMachine, openAsNumbers, lines, options);
+    }
+    // A turbostat log is a table of numbers too, and to name a column is to ask for that.
+    if (!options.numbers.column.empty()) {
+        return openAsNumbers(lines, options);
+    }
+    return openEitherWay(openAsNumbers, openAsSamples, lines, options);
+}
+
+OpenedFile openMachineFiles(const Strings& paths, const UpdateSink& updates) {
+    const OpenOptions options{.updates = updates};
+    MachineReader reader(options);
+    for (const std::string& path : paths) {
+        LineReader lines = LineReader::open(path);
+        reader.read(lines);
+    }
+    return reader.finish();
+}
+
+} // namespace turboscope
