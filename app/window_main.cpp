@@ -17,10 +17,8 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): only a m
     addRatedClockOption(app, launch.ratedMhz);
     app.add_option("--theme", launch.theme, "The system's by default")->check(CLI::IsMember({"light", "dark"}));
     app.add_option("--size", launch.size, "Of the window")->type_name("WxH");
-    app.add_option("--tab", launch.tab, "The tab to start on")
-        ->check(CLI::IsMember({"monitor", "experiments", "machine"}));
-    app.add_option("--view", launch.view, "How the Monitor tab shows the cores")
-        ->check(CLI::IsMember({"lanes", "lines", "table", "wakers"}));
+    app.add_option("--tab", launch.tab, "The tab to start on")->check(CLI::IsMember(tabChoices()));
+    app.add_option("--view", launch.view, "How the Monitor tab shows the cores")->check(CLI::IsMember(viewChoices()));
     app.add_flag("--compact", launch.compact, "Start as a small window that stays on top");
     app.add_flag("--tray", launch.trayOnly, "Start with only the icon in the tray");
     app.add_flag("--read-only", launch.machine.readOnly, "Refuse every change of a setting");

@@ -43,7 +43,7 @@ int countActiveCores(const Machine& machine, const Sample& sample, const std::ve
     const auto active = std::count_if(cores.begin(), cores.end(), [&](const CpuSet& threads) {
         return coreActivity(machine, sample, threads) != CoreActivity::Asleep;
     });
-    return std::max(static_cast<int>(active), 1);
+    return static_cast<int>(active);
 }
 
 } // namespace turboscope

@@ -23,7 +23,7 @@ CoreActivity coreActivity(const Machine& machine, const Sample& sample, const Cp
 /// The cores that share a turbo ladder with `cpu`: those of its kind in its package.
 std::vector<CpuSet> coresOnLadderOf(const Machine& machine, const Cpu& cpu);
 
-/// How many of `cores` are active, and at least one.
+/// How many of `cores` are active.
 int countActiveCores(const Machine& machine, const Sample& sample, const std::vector<CpuSet>& cores);
 
 } // namespace turboscope

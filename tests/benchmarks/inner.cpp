@@ -41,7 +41,7 @@ void frame(benchmark::State& state) {
     Server server(state.range(0), [&](const Update& update) { feed.push(update); });
     server.run(History::liveCapacity + 10);
     ViewState view;
-    MonitorTab tab(feed, view, nullptr, false);
+    MonitorTab tab({feed, view});
     tab.resize(1280, 620);
     tab.show();
     const auto draw = [&] {

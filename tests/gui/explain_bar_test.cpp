@@ -9,7 +9,7 @@ namespace {
 using ExplainBarWindow = WindowTest;
 
 TEST_F(ExplainBarWindow, ItsDetailsAndTheReportGiveAllThreeAnswers) {
-    window = std::make_unique<MainWindow>(TURBOSCOPE_SOURCE_DIR "/tests/data/made-up/intel-at-100c.tscope",
+    window = std::make_unique<MainWindow>(FileChoice{TURBOSCOPE_SOURCE_DIR "/tests/data/made-up/intel-at-100c.tscope"},
                                           WindowOptions{.remembers = false});
     show();
     ASSERT_TRUE(labelComesToHold("explanation", "2.30 GHz"));

@@ -62,7 +62,7 @@ protected:
     Rig rig{"hybrid"};
     Feed feed;
     ViewState view;
-    FigureTable table{feed, view};
+    FigureTable table{{feed, view}};
     Monitor monitor{rig.os, {}, 1, true, [this](const Update& update) { feed.push(update); }};
     QTableView& cpus = shownTable("cpuTable");
     QTableView& details = shownTable("detailTable");

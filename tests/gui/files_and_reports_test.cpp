@@ -21,7 +21,7 @@ class FilesWindow : public WindowTest {
 protected:
     /// Returns why reading failed, or nothing.
     std::string openFile(const std::string& path) {
-        window = std::make_unique<MainWindow>(path, WindowOptions{.remembers = false});
+        window = std::make_unique<MainWindow>(FileChoice{path}, WindowOptions{.remembers = false});
         QSignalSpy read(window.get(), &MainWindow::fileRead);
         show();
         EXPECT_TRUE(eventually([&] { return !read.empty(); }));

@@ -70,13 +70,16 @@ TEST_P(Fit, NoTextIsCutOrOverlapsInAnyTabOrView) {
         applyTheme(size.width() == 1366 ? ThemeChoice::Dark : ThemeChoice::Light);
         window->resize(size);
         window->showTab(MainWindow::Tab::Monitor);
-        window->showView(CoreView::Wakers);
+        window->showView(*findView("wakers"));
         ASSERT_TRUE(labelComesToHold("wakerTitle", "a second"));
         check("wakers", size);
-        for (const CoreView view : {CoreView::Table, CoreView::Lines, CoreView::Lanes}) {
-            window->showView(view);
-            check(std::string(coreViewNames.of(view)), size);
+        for (const ViewDefinition& view : monitorViews()) {
+            if (view.name != "wakers") {
+                window->showView(view);
+                check(view.name, size);
+            }
         }
+        window->showView(monitorViews().front());
         if (size.width() == 1024) {
             click("showWhatIf");
             window->view().setCursor(window->view().visible().toS - 0.3);
@@ -90,9 +93,9 @@ TEST_P(Fit, NoTextIsCutOrOverlapsInAnyTabOrView) {
         check("why", size);
         click("whyNotFaster");
         window->showTab(MainWindow::Tab::Experiments);
-        for (const int page : {1, 2, 0}) {
+        for (const auto& [page, name] : {std::pair(1, "results"), {2, "tune"}, {0, "experiments"}}) {
             window->findChild<QTabBar*>("experimentPages")->setCurrentIndex(page);
-            check(page == 0 ? "experiments" : page == 1 ? "results" : "tune", size);
+            check(name, size);
         }
         window->showTab(MainWindow::Tab::Machine);
         check("machine", size);

@@ -5,6 +5,7 @@
 
 #include <QAction>
 #include <QApplication>
+#include <QInputDialog>
 
 namespace turboscope {
 namespace {
@@ -87,7 +88,7 @@ TEST_F(LanesWindow, TheHeadlineAndTheGapBarFollowTheLoad) {
     for (const auto& tile : find<HeadlineFigures>().tiles()) {
         shown.push_back((tile.caption + ' ' + tile.value).toStdString());
     }
-    EXPECT_THAT(shown, ElementsAre("P-core clock 4.70 GHz", "Gap to the top 100 MHz", "Active cores 2",
+    EXPECT_THAT(shown, ElementsAre("P-core clock 4.70 GHz", "Gap to max turbo 100 MHz", "Active cores 2",
                                    testing::EndsWith(" W"), testing::EndsWith(" °C")));
     QTest::mouseClick(&find<HeadlineFigures>(), Qt::LeftButton);
     EXPECT_THAT(drawnTexts(find<QWidget>("gapBar")), Contains("Too many active cores: 100 MHz"));
@@ -139,7 +140,11 @@ TEST_F(LanesWindow, KeysStartALoadAndUndoChanges) {
 
 TEST_F(LanesWindow, AnAlertLeadsFromTheCompactWindowToItsMoment) {
     openDemo("hybrid");
-    window->setAlertRules({.slowerThanMhz = 4000});
+    QTimer::singleShot(0, window.get(), [&] {
+        find<QInputDialog>().setIntValue(4000);
+        find<QInputDialog>().accept();
+    });
+    find<QAction>("alertSlowMhz").trigger();
     window->setCompact(true);
     window->live()->loads.start({.workload = "integer", .cpus = {8}});
     ASSERT_TRUE(
@@ -159,9 +164,15 @@ TEST_F(LanesWindow, OnlyAnotherProgramsChangeIsAnnounced) {
     window->live()->session.os().write(cpuFolder + "/intel_pstate/no_turbo", "1");
     ASSERT_TRUE(labelComesToHold("message", "changed from outside"));
     const std::string announced = label("message");
-    window->live()->whatIf.set({"epp", "power"});
-    ASSERT_TRUE(eventually([&] { return timeline().settings->policies[0].epp == "power"; }));
-    QTest::qWait(2000);
+    WhatIf& whatIf = window->live()->whatIf;
+    // The monitor tells of a change before it sends a later sample.
+    const auto changeIsSeen = [&] { return eventually([&] { return !whatIf.working(); }) && samplesArrive(4); };
+    whatIf.set({"epp", "power"});
+    whatIf.set({"smt", "off"});
+    ASSERT_TRUE(changeIsSeen());
+    EXPECT_EQ(timeline().settings->policies[0].epp, "power");
+    whatIf.revertAll();
+    ASSERT_TRUE(changeIsSeen());
     EXPECT_EQ(label("message"), announced);
 }
 

@@ -69,6 +69,31 @@ TEST_F(MonitorWindow, DifferentLoadsRunOnDifferentCores) {
     EXPECT_EQ(window->live()->loads.names().size(), 2);
 }
 
+TEST_F(MonitorWindow, TheLoadBarDoesNotNameOtherCpusForARunningLoad) {
+    openDemo("hybrid");
+    EXPECT_EQ(label("loadTarget"), "Test load on all CPUs");
+    window->live()->loads.start({.workload = "integer", .cpus = {0, 1}});
+    EXPECT_EQ(label("loadTarget"), "Next load on all CPUs");
+    window->view().selectCpus(CpuSet{0, 1});
+    EXPECT_EQ(label("loadTarget"), "Test load on CPUs 0-1");
+}
+
+TEST_F(MonitorWindow, EachViewHasAButtonAndAKeyAndIsRememberedUnlessItIsCostly) {
+    const auto isChosen = [&](const ViewDefinition& view) {
+        return find<QAbstractButton>(("view-" + view.name).c_str()).isChecked();
+    };
+    int key = Qt::Key_0;
+    for (const ViewDefinition& view : monitorViews()) {
+        open({.demo = "i5-650"}, {});
+        QTest::keyClick(window.get(), static_cast<Qt::Key>(++key), Qt::AltModifier);
+        EXPECT_TRUE(isChosen(view)) << view.name;
+        window->close();
+        open({.demo = "i5-650"}, {});
+        EXPECT_TRUE(isChosen(view.costly ? monitorViews().front() : view)) << view.name;
+    }
+    QSettings().clear();
+}
+
 TEST_F(MonitorWindow, SelectsCoresByClickKeyAndKind) {
     openDemo("hybrid");
     click("view-lines");
@@ -125,14 +150,13 @@ TEST_F(MonitorWindow, PausesZoomsMarksAndReturnsToLive) {
 
 TEST_F(MonitorWindow, RepaintsNoChartWhileMinimisedOrUnderThePointer) {
     openDemo("hybrid");
-    auto& chart = find<LaneChart>();
-    const int before = chart.replots();
+    const QSignalSpy replots = spyOnReplots(find<LaneChart>());
     window->view().setCursor(window->view().visible().toS);
     window->showMinimized();
     ASSERT_TRUE(samplesArrive(4));
-    EXPECT_EQ(chart.replots(), before);
+    EXPECT_EQ(replots.count(), 0);
     window->showNormal();
-    EXPECT_TRUE(eventually([&] { return chart.replots() > before; }));
+    EXPECT_TRUE(eventually([&] { return replots.count() > 0; }));
 }
 
 TEST_F(MonitorWindow, EveryCoreOfALargeMachineHasATileInView) {

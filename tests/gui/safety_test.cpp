@@ -95,7 +95,7 @@ TEST_F(SafeWindow, TheLinesOfAResumedResultRunOnlyOnceTheyAreSeen) {
 TEST_F(SafeWindow, NothingIsSavedOverTheOpenFile) {
     const std::string recording = fileText(TURBOSCOPE_SOURCE_DIR "/tests/data/version-1.tscope");
     const std::string path = scratch.write("log.txt", recording);
-    window = std::make_unique<MainWindow>(path, WindowOptions{.remembers = false});
+    window = std::make_unique<MainWindow>(FileChoice{path}, WindowOptions{.remembers = false});
     ASSERT_TRUE(QSignalSpy(window.get(), &MainWindow::fileRead).wait(60000));
     EXPECT_THAT(errorOf([&] { window->reportMaker()({})->save(path); }), HasSubstr("is an input"));
     EXPECT_THAT(errorOf([&] { OutputFile(path, IfExists::Replace); }), HasSubstr("is an input"));
@@ -111,7 +111,7 @@ TEST_F(SafeWindow, ASearchWhoseRunOutlastsItsBudgetEndsWithAMessageAndItsFileOpe
     EXPECT_THAT(label("experimentFailure"), HasSubstr("--budget of at least"));
 
     const QSignalSpy uncaught(&LastResort::instance(), &LastResort::caught);
-    window = std::make_unique<MainWindow>(scratch.path("a.tscope"), WindowOptions{.remembers = false});
+    window = std::make_unique<MainWindow>(FileChoice{scratch.path("a.tscope")}, WindowOptions{.remembers = false});
     ASSERT_TRUE(QSignalSpy(window.get(), &MainWindow::fileRead).wait(60000));
     EXPECT_TRUE(uncaught.empty());
     EXPECT_THAT(find<QLabel>("message").toolTip().toStdString() + label("answer"),

@@ -56,7 +56,7 @@ TEST_F(WakersView, ShowsARecordingsNamesAsTextAndAReportLeavesThemOutIfAsked) {
          std::vector<Update>{quiet.machine, quiet.settings, std::make_shared<const Sample>(sample)}) {
         writer.write(update);
     }
-    window = std::make_unique<MainWindow>(scratch.path("woken.tscope"), WindowOptions{.remembers = false});
+    window = std::make_unique<MainWindow>(FileChoice{scratch.path("woken.tscope")}, WindowOptions{.remembers = false});
     window->resize(1024, 600);
     show();
     click("view-wakers");

@@ -153,7 +153,7 @@ TEST_F(WhatIfWindow, WithoutSmtTheLoadRunsOnTheOnlineCpusAtTheExperimentsRate) {
     runExperiment({other.os(), {}, other.control().get(), [] { return false; }, [](const auto&, double) {}}, result);
     EXPECT_NEAR(nextRate("integer") / result.runs.back().value, 1, 0.01);
 
-    find<WhatIfPanel>().undoAll();
+    live.whatIf.revertAll();
     EXPECT_TRUE(eventually([&] { return live.loads.status().at(0).starts_with("integer on CPUs 0-15: "); }));
 }
 
@@ -170,7 +170,7 @@ TEST_F(WhatIfWindow, TheSmallestPanelScrollsItsChangesAndShadesBothSpans) {
         window->live()->whatIf.set(parseChange(change));
     }
     ASSERT_TRUE(samplesArrive(12));
-    panel.presentEffect();
+    panel.displayEffect();
     QCoreApplication::processEvents();
     EXPECT_TRUE(view.compared() && view.compared()->first.toS < view.compared()->second.fromS);
     EXPECT_EQ(panel.size(), QSize(panel.minimumWidth(), 380));
@@ -235,7 +235,7 @@ TEST_F(WhatIfWindow, ACapUnderTurboOffIsWordedKeptAndBenchmarkedAsItIs) {
     ASSERT_TRUE(eventually([&] { return !whatIf.working() && whatIf.changes().size() == 2; }));
     EXPECT_EQ(describeChangeInForce(whatIf.knobs(), whatIf.changes().at(1)), "Highest clock: 4800 and 3600 → 3000 MHz");
     click("keepChanges");
-    EXPECT_THAT(find<QPlainTextEdit>("keptText").toPlainText().toStdString(), HasSubstr("3000000"));
+    EXPECT_THAT(keptText(), HasSubstr("3000000"));
     find<QDialog>().close();
 
     click("measureChange");
@@ -263,9 +263,11 @@ TEST_F(WhatIfWindow, AnExperimentRunsWithTheMonitorQuietAndIsKept) {
     // Samples from before the experiment have all been shown once its mark is.
     ASSERT_TRUE(eventually([&] { return lastEvent(EventKind::Load).text.starts_with("experiment"); }));
     ASSERT_TRUE(eventually([&] { return experiment().result().runsDone() >= 3; }));
-    const auto quiet = std::pair(timeline().history.all().size(), find<LaneChart>().replots());
+    const std::size_t samples = timeline().history.all().size();
+    const QSignalSpy replots = spyOnReplots(find<LaneChart>());
     ASSERT_TRUE(eventually([&] { return experiment().result().runsDone() >= 8; }));
-    EXPECT_EQ(std::pair(timeline().history.all().size(), find<LaneChart>().replots()), quiet);
+    EXPECT_EQ(timeline().history.all().size(), samples);
+    EXPECT_EQ(replots.count(), 0);
 
     ASSERT_TRUE(eventually([&] { return !experiment().running(); }));
     window->showTab(MainWindow::Tab::Experiments);

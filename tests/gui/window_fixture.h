@@ -8,11 +8,19 @@
 #include <QAbstractButton>
 #include <QApplication>
 #include <QLabel>
+#include <QLayout>
+#include <QPlainTextEdit>
 #include <QRegularExpression>
+#include <QSignalSpy>
 #include <QTest>
 #include <QTimer>
 
 namespace turboscope {
+
+/// Counts how often a chart is drawn anew, by the signal of the QCustomPlot inside it.
+inline QSignalSpy spyOnReplots(const Chart& chart) {
+    return QSignalSpy(chart.layout()->itemAt(0)->widget(), SIGNAL(afterReplot()));
+}
 
 /// Opens real windows, and works them as a user would.
 class WindowTest : public testing::Test {
@@ -70,6 +78,13 @@ protected:
         }
     }
     [[nodiscard]] std::string label(const char* name) const { return find<QLabel>(name).text().toStdString(); }
+
+    /// The file in the Keep dialog, once it has been made.
+    [[nodiscard]] std::string keptText() const {
+        const auto& text = find<QPlainTextEdit>("keptText");
+        EXPECT_TRUE(eventually([&] { return !text.toPlainText().isEmpty(); }));
+        return text.toPlainText().toStdString();
+    }
 
     /// The HTML report without its pictures' data, in which any short word turns up by chance.
     [[nodiscard]] std::string reportPage(const ReportText& text = {}) const {

@@ -112,7 +112,6 @@ Chart::Chart() : plot_(new QCustomPlot) {
 void Chart::replot() {
     plot_->setBackground(theme().surface);
     if (isVisible()) {
-        ++replots_;
         plot_->setBufferDevicePixelRatio(devicePixelRatioF());
         plot_->replot(QCustomPlot::rpQueuedRefresh);
     }

@@ -18,8 +18,6 @@ public:
 
     /// `painter` must come from withChartPainter().
     void drawOn(QPainter& painter, const QRect& area);
-    /// How often it has been drawn anew.
-    [[nodiscard]] int replots() const { return replots_; }
 
 protected:
     /// Draws what QCustomPlot has no item for, over the data.
@@ -36,7 +34,6 @@ protected:
 private:
     class Decoration;
     QCustomPlot* plot_;
-    int replots_ = 0;
 };
 
 /// Calls `paint` with the kind of painter that charts can draw on.

@@ -1,11 +1,9 @@
 #pragma once
 
 #include "charts/lanes.h"
-#include "samples/timeline.h"
+#include "state/view_state.h"
 
 namespace turboscope {
-
-enum class ClockFigure { Busy, Average, Requested };
 
 /// One interval as the charts draw it: a sample, or several where there are more than the charts can show.
 struct Column {

@@ -75,7 +75,9 @@ void ClockChart::fill() {
         }
     }
     findLevels(highMhz_);
-    lowMhz_ = magnified_ && !levels_.empty() ? missing : lowMhz_;
+    if (view() != nullptr && view()->chartOptions().magnifyTurbo && !levels_.empty()) {
+        lowMhz_ = missing;
+    }
     for (const Level& level : levels_) {
         lowMhz_ = std::fmin(lowMhz_, level.mhz);
         highMhz_ = std::fmax(highMhz_, level.mhz);

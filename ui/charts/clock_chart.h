@@ -15,9 +15,6 @@ public:
     [[nodiscard]] QString absence(const Machine& machine) const override;
     [[nodiscard]] std::vector<Reading> readingsAt(const Column& column) const override;
 
-    /// Leaves out what lies below base, so that the steps have the whole height.
-    void magnifyTurbo(bool on) { magnified_ = on; }
-
     struct Level {
         double mhz;
         QString label;
@@ -40,7 +37,6 @@ private:
     [[nodiscard]] QColor colourOf(int cpu) const;
 
     std::vector<Level> levels_;
-    bool magnified_ = false;
     double lowMhz_ = 0;
     double highMhz_ = 1;
 };

@@ -1,7 +1,7 @@
 #include "monitor/headline_figures.h"
 
 #include "base/quantities.h"
-#include "samples/active_cores.h"
+#include "explain/headline.h"
 #include "samples/sample_mean.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
@@ -15,51 +15,44 @@ using Tile = HeadlineFigures::Tile;
 
 constexpr int tileGap = 6;
 constexpr int tilePadding = 10;
+constexpr const char* gapCaption = "Gap to max turbo";
 
-Tile clockTile(const Explanation& explanation, const Sample& sample) {
-    const QString caption = HeadlineFigures::tr("Busy clock");
-    if (explanation.activity != Activity::Busy) {
-        return {caption,
-                qs(formatClock(meanOverAll(sample).busyMhz)),
-                {explanation.activity == Activity::Idle ? HeadlineFigures::tr("idle") : ""},
-                true};
+/// From the longest to the shortest.
+QStringList turboStepTexts(double steps) {
+    if (steps > 0) {
+        return {QString("turbo step %1").arg(steps), QString("step %1").arg(steps), QString("+%1").arg(steps)};
     }
-    const double steps = explanation.turboSteps;
-    const QStringList step = steps > 0
-                                 ? QStringList{HeadlineFigures::tr("turbo step %1").arg(steps),
-                                               HeadlineFigures::tr("step %1").arg(steps), QString("+%1").arg(steps)}
-                             : steps == 0 ? QStringList{HeadlineFigures::tr("base")}
-                             : steps < 0  ? QStringList{HeadlineFigures::tr("below base")}
-                                          : QStringList();
-    return {explanation.kindName.empty() ? caption : HeadlineFigures::tr("%1-core clock").arg(qs(explanation.kindName)),
-            qs(formatClock(explanation.clockMhz)), step};
+    if (!known(steps)) {
+        return {};
+    }
+    return {steps == 0 ? "base" : "below base"};
+}
+
+Tile clockTile(const Explanation& explanation) {
+    const QString clock = qs(formatClock(headlineClockMhz(explanation)));
+    if (explanation.activity != Activity::Busy) {
+        return {"Busy clock", clock, {explanation.activity == Activity::Idle ? "idle" : ""}, true};
+    }
+    return {qs(explanation.kindName.empty() ? "Busy clock" : explanation.kindName + "-core clock"), clock,
+            turboStepTexts(explanation.turboSteps)};
 }
 
 Tile gapTile(const Explanation& explanation) {
-    const QString caption = HeadlineFigures::tr("Gap to the top");
     const double gapMhz = explanation.gapMhz;
     if (!known(gapMhz)) {
-        return {caption, "-", {explanation.top.estimate ? HeadlineFigures::tr("top is an estimate") : ""}, true};
+        return {gapCaption, "-", {explanation.top.estimate ? "max is an estimate" : ""}, true};
     }
     if (gapMhz == 0) {
-        return {caption, HeadlineFigures::tr("none")};
+        return {gapCaption, "none"};
     }
-    return {caption,
-            qs(formatClock(gapMhz)),
-            {HeadlineFigures::tr("to %1").arg(qs(formatClock(explanation.gapEndMhz)))},
-            false,
-            true};
+    return {gapCaption, qs(formatClock(gapMhz)), {qs("to " + formatClock(explanation.gapEndMhz))}, false, true};
 }
 
 Tile activeCoresTile(const Machine& machine, const std::vector<CpuSet>& cores, const Explanation& explanation) {
-    const Sample& sample = explanation.judged;
-    const bool uncounted = sample.cpus.empty() || sample.gap || explanation.activity == Activity::LoadUnknown;
-    const auto active = std::count_if(cores.begin(), cores.end(), [&](const CpuSet& threads) {
-        return coreActivity(machine, sample, threads) != CoreActivity::Asleep;
-    });
-    return {HeadlineFigures::tr("Active cores"),
-            uncounted ? "-" : QString::number(active),
-            {machine.allCpusListed && !cores.empty() ? HeadlineFigures::tr("of %1").arg(cores.size()) : QString()}};
+    const std::optional<int> active = headlineActiveCores(machine, cores, explanation);
+    return {"Active cores",
+            active ? QString::number(*active) : "-",
+            {machine.allCpusListed && !cores.empty() ? QString("of %1").arg(cores.size()) : QString()}};
 }
 
 } // namespace
@@ -72,20 +65,21 @@ HeadlineFigures::HeadlineFigures() {
 
 void HeadlineFigures::display(const MachinePtr& described, const Explanation& explanation) {
     const Machine& machine = *described;
-    if (std::exchange(machine_, described) != described) {
+    if (machine_ != described) {
+        machine_ = described;
         cores_ = machine.cores();
     }
     const Sample& now = explanation.judged;
-    std::vector<Tile> tiles{clockTile(explanation, now)};
+    std::vector<Tile> tiles{clockTile(explanation)};
     if (known(explanation.top.mhz)) {
         tiles.push_back(gapTile(explanation));
     }
     if (!machine.cpus.empty()) {
         tiles.push_back(activeCoresTile(machine, cores_, explanation));
     }
-    if (known(now.watts()) || machine.sourceUsable("energy")) {
-        tiles.push_back(
-            {tr("Power"), known(now.watts()) ? qs(formatFixed(now.watts(), now.watts() < 10 ? 1 : 0)) + " W" : "-"});
+    if (const double watts = now.watts(); known(watts) || machine.sourceUsable("energy")) {
+        const int decimals = watts < 10 ? 1 : 0;
+        tiles.push_back({tr("Power"), known(watts) ? qs(formatFixed(watts, decimals)) + " W" : "-"});
     }
     if (const double celsius = hottestC(now); known(celsius) || machine.sourceUsable("temperature")) {
         tiles.push_back({tr("Temperature"), known(celsius) ? qs(formatFixed(celsius, 0)) + " °C" : "-"});
@@ -102,7 +96,7 @@ void HeadlineFigures::display(const MachinePtr& described, const Explanation& ex
 }
 
 QSize HeadlineFigures::sizeHint() const {
-    return {5 * (fontMetrics().horizontalAdvance(tr("Gap to the top")) + 2 * tilePadding + tileGap + 16),
+    return {5 * (fontMetrics().horizontalAdvance(gapCaption) + 2 * tilePadding + tileGap),
             QFontMetrics(scaledFont(0.9)).height() + QFontMetrics(scaledFont(1.9, true)).height() + 10};
 }
 
@@ -126,7 +120,8 @@ void HeadlineFigures::paintEvent(QPaintEvent* /*event*/) {
         const QRect box(left, 0, qRound(edge) - left - tileGap, height());
         painter.fillRect(box, theme().surface);
         painter.setFont(large);
-        painter.setPen(tile.quiet ? theme().muted : tile.warns ? theme().warning : theme().text);
+        const QColor colour = tile.warns ? theme().warning : theme().text;
+        painter.setPen(tile.quiet ? theme().muted : colour);
         painter.drawText(left + tilePadding, baseline, tile.value);
         const int after = left + tilePadding + painter.fontMetrics().horizontalAdvance(tile.value) + 7;
         painter.setFont(scaledFont(0.9));

@@ -23,7 +23,8 @@ LoadBar::LoadBar(RunningLoads& loads, const Feed& feed, ViewState& view)
       command_(new QLineEdit), output_(new QPlainTextEdit) {
     buttons_->setSpacing(4);
     buttons_->addWidget(target_);
-    target_->setMinimumWidth(target_->fontMetrics().horizontalAdvance(tr("Test load on %1").arg("CPUs 00-00")) + 8);
+    target_->setObjectName("loadTarget");
+    target_->setMinimumWidth(target_->fontMetrics().horizontalAdvance(tr("Next load on CPUs 00-00")) + 4);
     for (const Workload& workload : workloads()) {
         const std::string name(workload.name);
         const QString detail = name == "vector" ? QString(" (%1)").arg(qs(vectorInstructions())) : QString();
@@ -58,12 +59,8 @@ LoadBar::LoadBar(RunningLoads& loads, const Feed& feed, ViewState& view)
         commandBox->setVisible(on);
         command_->setFocus();
     });
-    connect(stop_, &QPushButton::clicked, this, [this] {
-        const auto names = loads_.names();
-        const bool here = std::any_of(names.begin(), names.end(),
-                                      [&](const auto& entry) { return view_.cpus().contains(entry.first); });
-        loads_.stop(here ? view_.cpus() : CpuScope::all());
-    });
+    connect(stop_, &QPushButton::clicked, this,
+            [this] { loads_.stop(view_.cpus().overlaps(loads_.cpus()) ? view_.cpus() : CpuScope::all()); });
     connect(&loads, &RunningLoads::changed, this, &LoadBar::refresh);
     connect(&view, &ViewState::changed, this, &LoadBar::refresh);
     refresh();
@@ -136,21 +133,28 @@ void LoadBar::showStatus(const QStringList& texts) {
         status_->setIndent(below ? 0 : 6);
         buttons_->removeWidget(status_);
         layout()->removeWidget(status_);
-        below ? static_cast<QBoxLayout*>(layout())->insertWidget(1, status_)
-              : buttons_->insertWidget(buttons_->count() - 1, status_, 1000);
+        if (below) {
+            static_cast<QBoxLayout*>(layout())->insertWidget(1, status_);
+        } else {
+            buttons_->insertWidget(buttons_->count() - 1, status_, 1000);
+        }
     }
 }
 
 void LoadBar::refresh() {
-    const QString listed = qs(describeScope(targets()));
-    const QString cpus = view_.cpus().isAll()  ? tr("all CPUs")
-                         : listed.size() <= 14 ? listed
-                                               : qs(countOf(targets().size(), "CPU"));
-    target_->setText(tr("Test load on %1").arg(cpus));
+    constexpr qsizetype longestList = 14;
+    const CpuSet cpus = targets();
+    QString listed = view_.cpus().isAll() ? tr("all CPUs") : qs(describeScope(cpus));
+    if (listed.size() > longestList) {
+        listed = qs(countOf(cpus.size(), "CPU"));
+    }
+    // The label says where the buttons would start a load, and must not pass for where the running ones are.
+    const bool runsElsewhere = !loads_.empty() && loads_.cpus() != cpus;
+    target_->setText((runsElsewhere ? tr("Next load on %1") : tr("Test load on %1")).arg(listed));
     const Strings running = loads_.status();
     showStatus({qs(printable(join(running, " · "))), running.size() > 1 ? tr("%1 loads are running").arg(running.size())
                                                                         : qs(printable(join(running, "")))});
-    status_->setToolTip(plainTip(qs(join(loads_.status(), "\n"))));
+    status_->setToolTip(plainTip(qs(join(running, "\n"))));
     stop_->setEnabled(!loads_.empty());
 }
 

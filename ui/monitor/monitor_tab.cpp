@@ -5,7 +5,6 @@
 #include "monitor/headline_figures.h"
 #include "monitor/load_bar.h"
 #include "monitor/views/core_views.h"
-#include "monitor/views/waker_panel.h"
 #include "session/rated_clock.h"
 #include "state/qt_text.h"
 #include "style/widgets.h"
@@ -21,11 +20,12 @@
 
 namespace turboscope {
 
-MonitorTab::MonitorTab(const Feed& feed, ViewState& view, LiveMachine* live, bool readOnly)
-    : feed_(feed), view_(view), live_(live), splitter_(new QSplitter), headline_(new HeadlineFigures),
-      explainBar_(new ExplainBar(live != nullptr, live != nullptr && !readOnly)), details_(new ExplanationDetails),
-      views_(new CoreViews(feed, view, live != nullptr ? &live->loads : nullptr)), spanTimer_(new QTimer(this)),
-      presentTimer_(new QTimer(this)) {
+MonitorTab::MonitorTab(const ViewContext& context)
+    : feed_(context.feed), view_(context.view), live_(context.live), splitter_(new QSplitter),
+      headline_(new HeadlineFigures),
+      explainBar_(new ExplainBar(live_ != nullptr, live_ != nullptr && !live_->session.readOnly())),
+      details_(new ExplanationDetails), views_(new CoreViews(context)), spanTimer_(new QTimer(this)),
+      displayTimer_(new QTimer(this)) {
     auto* main = new QWidget;
     auto* column = new QVBoxLayout(main);
     column->setContentsMargins(0, 0, 0, 0);
@@ -41,15 +41,20 @@ MonitorTab::MonitorTab(const Feed& feed, ViewState& view, LiveMachine* live, boo
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(10, 6, 10, 0);
     layout->addWidget(splitter_, 1);
-    if (live != nullptr) {
-        addControls(readOnly);
+    if (live_ != nullptr) {
+        loadBar_ = new LoadBar(live_->loads, feed_, view_);
+        layout->insertWidget(0, makeExperimentBanner());
+        layout->addWidget(loadBar_);
+        if (!live_->session.readOnly()) {
+            addWhatIfPanel();
+        }
     }
 
     // Figures over a long span take a while, so they wait until a drag or a zoom has paused.
     spanTimer_->setSingleShot(true);
-    presentTimer_->setSingleShot(true);
-    connect(spanTimer_, &QTimer::timeout, this, &MonitorTab::presentSpan);
-    connect(presentTimer_, &QTimer::timeout, this, &MonitorTab::display);
+    displayTimer_->setSingleShot(true);
+    connect(spanTimer_, &QTimer::timeout, this, &MonitorTab::displaySpan);
+    connect(displayTimer_, &QTimer::timeout, this, &MonitorTab::display);
     connect(headline_, &HeadlineFigures::clicked, explainBar_, &ExplainBar::toggleDetails);
     connect(explainBar_, &ExplainBar::detailsToggled, this, [this](bool open) {
         detailsOpen_ = open;
@@ -59,30 +64,21 @@ MonitorTab::MonitorTab(const Feed& feed, ViewState& view, LiveMachine* live, boo
     connect(explainBar_, &ExplainBar::measureRequested, this, [this](const QString& preset) {
         Q_EMIT measureRequested(findPreset(preset.toStdString()).value_or(Plan()));
     });
-    connect(details_, &ExplanationDetails::ratedClockEntered, this, &MonitorTab::keepRatedClock);
+    connect(details_, &ExplanationDetails::ratedClockEntered, this, &MonitorTab::saveRatedClock);
     connect(views_, &CoreViews::viewChanged, this, &MonitorTab::display);
-    connect(views_, &CoreViews::resized, this, &MonitorTab::presentSoon);
-    connect(&view, &ViewState::changed, this, &MonitorTab::display);
-    connect(&view, &ViewState::pointerChanged, this, [this, wasMarked = false]() mutable {
-        if (std::exchange(wasMarked, view_.marked().has_value()) || view_.marked()) {
+    connect(views_, &CoreViews::resized, this, &MonitorTab::displaySoon);
+    connect(&view_, &ViewState::changed, this, &MonitorTab::display);
+    connect(&view_, &ViewState::pointerChanged, this, [this, wasMarked = false]() mutable {
+        if (wasMarked || view_.marked()) {
             spanTimer_->start(80);
         }
+        wasMarked = view_.marked().has_value();
     });
 }
 
-void MonitorTab::addControls(bool readOnly) {
-    auto* column = static_cast<QVBoxLayout*>(layout());
-    column->insertWidget(0, makeExperimentBanner());
-    column->addWidget(loadBar_ = new LoadBar(live_->loads, feed_, view_));
-    connect(explainBar_, &ExplainBar::tryRequested, &live_->whatIf, &WhatIf::set);
-    connect(views_, &CoreViews::viewChanged, this,
-            [this] { live_->feed.wantWakers(views_->chosen() == CoreView::Wakers); });
-    views_->wakers().offerAuthentication(!readOnly);
-    connect(&views_->wakers(), &WakerPanel::authenticationRequested, &live_->whatIf, &WhatIf::authenticate);
-    if (readOnly) {
-        return;
-    }
-    splitter_->addWidget(whatIf_ = new WhatIfPanel(*live_, view_));
+void MonitorTab::addWhatIfPanel() {
+    whatIf_ = new WhatIfPanel(*live_, view_);
+    splitter_->addWidget(whatIf_);
     splitter_->setSizes({900, 1});
     whatIfButton_ = makeButton(tr("What if"), "showWhatIf", tr("Show or fold the panel that changes settings."));
     whatIfButton_->setCheckable(true);
@@ -90,6 +86,7 @@ void MonitorTab::addControls(bool readOnly) {
     views_->addButton(whatIfButton_);
     connect(whatIfButton_, &QPushButton::toggled, whatIf_, &QWidget::setVisible);
     connect(whatIf_, &WhatIfPanel::measureRequested, this, &MonitorTab::measureRequested);
+    connect(explainBar_, &ExplainBar::tryRequested, &live_->whatIf, &WhatIf::set);
     // A change's effect and its undo are in the panel.
     connect(explainBar_, &ExplainBar::tryRequested, whatIfButton_, [this] { whatIfButton_->setChecked(true); });
 }
@@ -97,7 +94,7 @@ void MonitorTab::addControls(bool readOnly) {
 QWidget* MonitorTab::makeExperimentBanner() {
     auto* banner = new QWidget;
     auto* text = makeLabel({}, "badge", true);
-    auto* cancel = makeButton(tr("Cancel"), "cancelFromMonitor", tr("Stop the experiment. The runs so far are kept."));
+    auto* cancel = makeButton(tr("Cancel"), "cancelFromMonitor", tr("Stop the experiment. The runs so far are saved."));
     text->setObjectName("experimentBanner");
     auto* row = new QHBoxLayout(banner);
     row->setContentsMargins(0, 0, 0, 0);
@@ -129,9 +126,36 @@ void MonitorTab::arrange() {
         details_->setVisible(detailsOpen_);
         views_->show();
     }
-    if (const bool narrow = width() < 75 * line; whatIf_ != nullptr && narrow != std::exchange(narrow_, narrow)) {
+    if (const bool narrow = width() < 75 * line; whatIf_ != nullptr && narrow != narrow_) {
+        narrow_ = narrow;
         whatIfButton_->setChecked(whatIfWanted_ && !narrow);
     }
+}
+
+void MonitorTab::showView(const ViewDefinition& view) {
+    views_->choose(view);
+}
+
+const ViewDefinition& MonitorTab::chosenView() const {
+    return views_->chosen();
+}
+
+void MonitorTab::toggleDetails() {
+    explainBar_->toggleDetails();
+}
+
+void MonitorTab::startWorkload(const std::string& name) {
+    if (loadBar_->isEnabled()) {
+        loadBar_->startWorkload(name);
+    }
+}
+
+QByteArray MonitorTab::savePanelWidth() const {
+    return splitter_->saveState();
+}
+
+void MonitorTab::restorePanelWidth(const QByteArray& saved) {
+    splitter_->restoreState(saved);
 }
 
 void MonitorTab::showWhatIf(bool show) {
@@ -141,18 +165,17 @@ void MonitorTab::showWhatIf(bool show) {
     }
 }
 
-void MonitorTab::presentSpan() {
+void MonitorTab::displaySpan() {
     const Timeline& timeline = feed_.timeline();
-    const TimeSpan span = view_.marked().value_or(view_.visible());
     const bool atPresent = feed_.isLive() && view_.following() && !view_.marked();
-    const Explanation explanation =
-        atPresent ? explanation_.update(timeline, ratedMhz()) : explainSpan(timeline, span, ratedMhz());
+    const Explanation explanation = atPresent ? explanation_.update(timeline, ratedMhz())
+                                              : explainSpan(timeline, view_.markedOrVisible(), ratedMhz());
     headline_->display(timeline.machine, explanation);
     explainBar_->display(explanation);
     if (detailsOpen_) {
         details_->display(explanation, ratedMhz());
     }
-    views_->presentSpan();
+    views_->displaySpan();
 }
 
 double MonitorTab::ratedMhz() {
@@ -171,7 +194,7 @@ void MonitorTab::setRatedClock(double mhz) {
     display();
 }
 
-void MonitorTab::keepRatedClock(double mhz) {
+void MonitorTab::saveRatedClock(double mhz) {
     const Machine& machine = *feed_.timeline().machine;
     try {
         if (known(mhz)) {
@@ -192,24 +215,24 @@ void MonitorTab::display() {
     exposedOnce_ = shown != nullptr && shown->isExposed();
     views_->display();
     if (feed_.timeline().history.within(view_.visible()).size() < 400) {
-        presentSpan();
+        displaySpan();
     } else if (!spanTimer_->isActive() || !view_.following()) {
         spanTimer_->start(view_.following() ? 500 : 120);
     }
     if (whatIf_ != nullptr) {
-        whatIf_->presentEffect();
+        whatIf_->displayEffect();
     }
 }
 
-void MonitorTab::presentSoon() {
-    presentTimer_->start(0);
+void MonitorTab::displaySoon() {
+    displayTimer_->start(0);
 }
 
 bool MonitorTab::event(QEvent* event) {
     if (event->type() == QEvent::Resize) {
         arrange();
     } else if (event->type() == QEvent::Show || event->type() == QEvent::PaletteChange) {
-        presentSoon();
+        displaySoon();
     }
     return QWidget::event(event);
 }

@@ -1,10 +1,7 @@
 #pragma once
 
 #include "explain/explain.h"
-#include "state/live_machine.h"
-#include "state/view_state.h"
-
-#include <QWidget>
+#include "monitor/views/monitor_view.h"
 
 class QPushButton;
 class QSplitter;
@@ -22,23 +19,25 @@ class WhatIfPanel;
 class MonitorTab : public QWidget {
     Q_OBJECT
 public:
-    /// `live` is null for a file or a capture.
-    MonitorTab(const Feed& feed, ViewState& view, LiveMachine* live, bool readOnly);
+    explicit MonitorTab(const ViewContext& context);
 
     /// Draws nothing while it cannot be seen.
     void display();
+    void showView(const ViewDefinition& view);
+    [[nodiscard]] const ViewDefinition& chosenView() const;
+    /// Opens or closes the details of the explanation.
+    void toggleDetails();
+    /// On a live machine, does what the workload's button does.
+    void startWorkload(const std::string& name);
     /// In a narrow window the panel stays folded until its button is pressed.
     void showWhatIf(bool show);
-    /// Sets the clock that the explainer judges against, without keeping it.
+    /// Sets the clock that the explainer judges against, without saving it.
     void setRatedClock(double mhz);
-    /// The one that was set, else the one kept for this CPU, else `missing`.
+    /// The one that was set, else the one saved for this CPU, else `missing`.
     [[nodiscard]] double ratedMhz();
 
-    [[nodiscard]] CoreViews& views() const { return *views_; }
-    [[nodiscard]] QSplitter& splitter() const { return *splitter_; }
-    /// Null for a file or a capture; the panel also in a read-only window.
-    [[nodiscard]] LoadBar* loadBar() const { return loadBar_; }
-    [[nodiscard]] WhatIfPanel* whatIfPanel() const { return whatIf_; }
+    [[nodiscard]] QByteArray savePanelWidth() const;
+    void restorePanelWidth(const QByteArray& saved);
 
 Q_SIGNALS:
     void measureRequested(const turboscope::Plan& plan);
@@ -48,12 +47,12 @@ protected:
     bool event(QEvent* event) override;
 
 private:
-    void addControls(bool readOnly);
+    void addWhatIfPanel();
     QWidget* makeExperimentBanner();
     void arrange();
-    void presentSoon();
-    void presentSpan();
-    void keepRatedClock(double mhz);
+    void displaySoon();
+    void displaySpan();
+    void saveRatedClock(double mhz);
 
     const Feed& feed_;
     ViewState& view_;
@@ -61,7 +60,7 @@ private:
     SteadyExplanation explanation_;
     double ratedMhz_ = missing;
     bool ratedClockWasSet_ = false;
-    std::string ratedCpu_; ///< The CPU whose kept clock `ratedMhz_` is, unless one was set.
+    std::string ratedCpu_; ///< The CPU whose saved clock `ratedMhz_` is, unless one was set.
     QSplitter* splitter_;
     HeadlineFigures* headline_;
     ExplainBar* explainBar_;
@@ -75,7 +74,7 @@ private:
     bool detailsOpen_ = false;
     bool exposedOnce_ = false;
     QTimer* spanTimer_;
-    QTimer* presentTimer_;
+    QTimer* displayTimer_;
 };
 
 } // namespace turboscope

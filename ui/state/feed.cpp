@@ -2,13 +2,14 @@
 
 #include "experiment/results/redactor.h"
 #include "files/redaction.h"
-#include "import/machines/machine_files.h"
+#include "import/open_file.h"
 #include "session/recorded_clocks.h"
 #include "session/waker_trace.h"
-#include "state/last_resort.h"
 #include "state/qt_text.h"
 
 #include <QTimer>
+
+#include <filesystem>
 
 namespace turboscope {
 
@@ -19,14 +20,17 @@ Feed::Feed(std::size_t capacity) : gathered_{.history = History(capacity)} {
 void Feed::push(const Update& update) {
     const std::lock_guard guard(mutex_);
     gathered_.apply(update);
-    if (!std::exchange(posted_, true)) {
-        QMetaObject::invokeMethod(
-            this,
-            [this] {
-                const qint64 waitMs = spacingMs_ - sincePublished_.elapsed();
-                waitMs > 0 ? QTimer::singleShot(static_cast<int>(waitMs), this, &Feed::publish) : publish();
-            },
-            Qt::QueuedConnection);
+    if (!posted_) {
+        posted_ = true;
+        QMetaObject::invokeMethod(this, &Feed::publishWhenDue, Qt::QueuedConnection);
+    }
+}
+
+void Feed::publishWhenDue() {
+    if (const qint64 waitMs = spacingMs_ - sincePublished_.elapsed(); waitMs > 0) {
+        QTimer::singleShot(static_cast<int>(waitMs), this, &Feed::publish);
+    } else {
+        publish();
     }
 }
 
@@ -48,13 +52,8 @@ void Feed::hideTasks() {
 }
 
 LiveFeed::LiveFeed(Session& session, double intervalS) : session_(session), intervalS_(intervalS) {
-    monitor_ = std::make_unique<LiveMonitor>(std::make_unique<Monitor>(session.os(), session.samplerOptions(),
-                                                                       intervalS, true, [this](const Update& update) {
-                                                                           push(update);
-                                                                           if (writer_) {
-                                                                               record([&] { writer_->write(update); });
-                                                                           }
-                                                                       }));
+    monitor_ = std::make_unique<LiveMonitor>(std::make_unique<Monitor>(
+        session.os(), session.samplerOptions(), intervalS, true, [this](const Update& update) { receive(update); }));
     publish();
     // With a long interval, the first sample is taken early, so that the window does not stay empty.
     if (intervalS > 1) {
@@ -65,6 +64,18 @@ LiveFeed::LiveFeed(Session& session, double intervalS) : session_(session), inte
                 monitor.setInterval(seconds);
             });
         });
+    }
+}
+
+/// Runs on the monitor's thread.
+void LiveFeed::receive(const Update& update) {
+    push(update);
+    if (writer_) {
+        record([&] { writer_->write(update); });
+    }
+    const auto* event = std::get_if<Event>(&update);
+    if (event != nullptr && event->kind == EventKind::Setting && ownChanges_ == 0) {
+        Q_EMIT changedFromOutside(*event);
     }
 }
 
@@ -92,8 +103,9 @@ void LiveFeed::addEvent(EventKind kind, const std::string& text) {
         [kind, shown = redacted(text, TextKind::Prose)](Monitor& monitor) { monitor.addEvent(kind, shown); });
 }
 
-void LiveFeed::settingsChanged(const std::string& cause) {
+void LiveFeed::endOwnChange(const std::string& cause) {
     monitor_->post([cause](Monitor& monitor) { monitor.refreshSettings(cause); });
+    monitor_->post([this](Monitor&) { --ownChanges_; });
 }
 
 void LiveFeed::keepOff(const CpuSet& cpus) {
@@ -101,14 +113,24 @@ void LiveFeed::keepOff(const CpuSet& cpus) {
 }
 
 void LiveFeed::setQuiet(bool quiet) {
-    if (quiet != std::exchange(quiet_, quiet) && wakersWanted_) {
+    if (quiet == quiet_) {
+        return;
+    }
+    quiet_ = quiet;
+    if (quiet) {
+        beginOwnChange();
+    } else {
+        endOwnChange({});
+    }
+    if (wakersWanted_) {
         followWakers(!quiet);
     }
     monitor_->setQuiet(quiet);
 }
 
 void LiveFeed::wantWakers(bool wanted) {
-    if (wanted != std::exchange(wakersWanted_, wanted) && !quiet_) {
+    wakersWanted_ = wanted;
+    if (!quiet_) {
         followWakers(wanted);
     }
 }
@@ -137,37 +159,37 @@ void LiveFeed::stopRecording() {
 }
 
 FileFeed::FileFeed(std::string path, std::optional<std::string> text)
-    : Feed(path == "-" ? History::liveCapacity : History::fileCapacity), path_(std::move(path)), text_(std::move(text)),
-      thread_([this] { LastResort::guard([this] { read(); }); }) {}
-
-FileFeed::~FileFeed() {
-    cancel();
-    thread_.join();
+    : Feed(path == "-" ? History::liveCapacity : History::fileCapacity), path_(std::move(path)),
+      text_(std::move(text)) {
+    background_.run([this] { return read(); },
+                    [this](OpenedFile opened) {
+                        if (!opened.numbers.empty()) {
+                            results_ = {{.name = std::filesystem::path(path_).stem(),
+                                         .content = std::move(opened.numbers),
+                                         .path = path_}};
+                        }
+                        finish({}, qs(join(opened.notes(), "; ")));
+                    },
+                    [this](const QString& failure) { finish(failure, {}); });
 }
 
-void FileFeed::read() {
-    QString failure;
-    QString warnings;
-    try {
-        LineReader lines = text_ ? LineReader::fromText(path_, *text_) : LineReader::open(path_, &progress_);
-        MachineFileReader reader(
-            [this](const Update& update) {
-                results_.read(update);
-                push(update);
-            },
-            [this](const Json& record) { results_.read(record); });
-        reader.read(lines);
-        warnings = qs(join(reader.finish().notes(), "; "));
-    } catch (const std::exception& error) {
-        failure = qs(error.what());
+OpenedFile FileFeed::read() {
+    LineReader lines = text_ ? LineReader::fromText(path_, *text_) : LineReader::open(path_, &progress_);
+    return openFile(lines, {.updates =
+                                [this](const Update& update) {
+                                    resultReader_.read(update);
+                                    push(update);
+                                },
+                            .records = [this](const Json& record) { resultReader_.read(record); },
+                            .tryNumbers = TryNumbers::Last});
+}
+
+void FileFeed::finish(const QString& failure, const QString& warnings) {
+    if (auto result = resultReader_.result()) {
+        results_ = {comparedFileOf(std::move(*result))};
     }
-    QMetaObject::invokeMethod(
-        this,
-        [this, failure, warnings] {
-            publish();
-            Q_EMIT finished(failure, warnings);
-        },
-        Qt::QueuedConnection);
+    publish();
+    Q_EMIT finished(failure, warnings);
 }
 
 } // namespace turboscope

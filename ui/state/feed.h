@@ -1,13 +1,16 @@
 #pragma once
 
-#include "experiment/results/result.h"
+#include "experiment/compare/compared_file.h"
 #include "sampling/live_monitor.h"
 #include "session/session.h"
+#include "state/background.h"
 
 #include <QElapsedTimer>
 #include <QObject>
 
 namespace turboscope {
+
+struct OpenedFile;
 
 /// The only path by which data reaches the window, whether it is live, simulated, captured or read from a file.
 class Feed : public QObject {
@@ -25,6 +28,8 @@ public:
     void hideTasks();
     /// Whether the newest sample is the present.
     [[nodiscard]] virtual bool isLive() const { return false; }
+    /// Whether it is a file, after whose end no sample will follow.
+    [[nodiscard]] virtual bool isFinite() const { return false; }
 
 Q_SIGNALS:
     void changed();
@@ -36,6 +41,8 @@ protected:
     Timeline gathered_;
 
 private:
+    void publishWhenDue();
+
     Timeline shown_;
     bool hidesTasks_ = false;
     bool posted_ = false;
@@ -50,12 +57,16 @@ public:
     LiveFeed(Session& session, double intervalS);
 
     [[nodiscard]] bool isLive() const override { return true; }
+    [[nodiscard]] double intervalS() const { return intervalS_; }
     void setInterval(double seconds);
-    /// Reads the session's options again, after an unlock or a measured ladder.
+    /// Reads the session's options again, after authenticating or after measuring the turbo limits.
     void reconfigure();
     void addEvent(EventKind kind, const std::string& text);
-    void settingsChanged(const std::string& cause);
+    /// Between these two, what changes in the settings is our own doing, and is marked as `cause`. For any thread.
+    void beginOwnChange() { ++ownChanges_; }
+    void endOwnChange(const std::string& cause);
     void keepOff(const CpuSet& cpus);
+    /// Takes no samples while an experiment runs and changes settings.
     void setQuiet(bool quiet);
     /// While wanted, and not quiet, samples carry wakers.
     void wantWakers(bool wanted);
@@ -67,8 +78,11 @@ public:
 
 Q_SIGNALS:
     void recordingChanged(bool recording);
+    /// The monitor has marked a change of the settings that we did not make.
+    void changedFromOutside(const turboscope::Event& event);
 
 private:
+    void receive(const Update& update);
     void followWakers(bool follow);
     void record(const std::function<void()>& writing);
 
@@ -78,37 +92,39 @@ private:
     double intervalS_;
     bool quiet_ = false;
     bool wakersWanted_ = false;
+    std::atomic<int> ownChanges_ = 0;
     std::optional<RecordingWriter> writer_; ///< Used on the monitor's thread only.
     std::unique_ptr<LiveMonitor> monitor_;
 };
 
-/// Reads a recording, a log or pasted output on a thread of its own. "-" follows standard input as it comes.
+/// Reads a file of any kind on a thread of its own. "-" follows standard input as it comes.
 class FileFeed : public Feed {
     Q_OBJECT
 public:
     /// With `text`, that is read, and the path only names it.
     explicit FileFeed(std::string path, std::optional<std::string> text = std::nullopt);
-    ~FileFeed() override;
+    ~FileFeed() override { cancel(); }
 
-    [[nodiscard]] const std::string& path() const { return path_; }
-    [[nodiscard]] const std::optional<std::string>& text() const { return text_; }
+    [[nodiscard]] bool isFinite() const override { return path_ != "-"; }
     [[nodiscard]] double fraction() const { return progress_.fraction; }
     void cancel() { progress_.cancelled = true; }
-    /// After finished(): the experiment that the file holds, if any.
-    [[nodiscard]] std::optional<Result> result() const { return results_.result(); }
+    /// After finished(): the result or the numbers that the file holds, if any.
+    [[nodiscard]] const ComparedFiles& results() const { return results_; }
 
 Q_SIGNALS:
     /// `failure` is empty if all went well. What was read before a failure stays.
     void finished(const QString& failure, const QString& warnings);
 
 private:
-    void read();
+    OpenedFile read();
+    void finish(const QString& failure, const QString& warnings);
 
     std::string path_;
     std::optional<std::string> text_;
     ReadProgress progress_;
-    ResultReader results_;
-    std::thread thread_;
+    ResultReader resultReader_;
+    ComparedFiles results_;
+    Background background_;
 };
 
 } // namespace turboscope

@@ -63,12 +63,16 @@ void RunningLoads::start(const LoadSpec& spec) {
     announce();
 }
 
-void RunningLoads::announce() {
+CpuSet RunningLoads::cpus() const {
     CpuSet loaded;
     for (const Entry& entry : loads_) {
         loaded.insert(entry.spec.cpus.begin(), entry.spec.cpus.end());
     }
-    feed_.keepOff(loaded);
+    return loaded;
+}
+
+void RunningLoads::announce() {
+    feed_.keepOff(cpus());
     Q_EMIT changed();
 }
 
@@ -83,9 +87,10 @@ void RunningLoads::stop(const CpuScope& cpus) {
 /// started again with one worker on each of its CPUs that is online.
 void RunningLoads::followOnlineCpus() {
     const MachinePtr machine = feed_.timeline().machine;
-    if (machine == std::exchange(seenMachine_, machine)) {
+    if (machine == seenMachine_) {
         return;
     }
+    seenMachine_ = machine;
     for (Entry& entry : loads_) {
         LoadSpec online = entry.spec;
         online.cpus = intersection(online.cpus, machine->usable());

@@ -22,6 +22,8 @@ public:
 
     [[nodiscard]] bool empty() const { return loads_.empty(); }
     [[nodiscard]] std::vector<LoadSpec> specs() const;
+    /// All that have a load, those that are offline included.
+    [[nodiscard]] CpuSet cpus() const;
     /// The name of the load on each loaded CPU.
     [[nodiscard]] std::map<int, std::string> names() const;
     /// "integer on CPU 1: 1.21 G ops/s", for each.

@@ -1,9 +1,12 @@
 #include "state/view_state.h"
 
+#include "machine/machine_queries.h"
+
 namespace turboscope {
 namespace {
 
 constexpr double narrowestS = 0.5;
+constexpr double wholeHistoryS = 1e12;
 
 } // namespace
 
@@ -22,9 +25,20 @@ void ViewState::pickCpus(const CpuSet& cpus, bool adding) {
     selectCpus(chosen.empty() ? CpuScope::all() : std::move(chosen));
 }
 
+void ViewState::selectOnePerCore(const Machine& machine) {
+    const CpuSet firsts = onePerCore(machine);
+    CpuSet chosen;
+    for (const CpuSet& core : machine.cores()) {
+        if (cpus_.overlaps(core)) {
+            chosen.merge(intersection(core, firsts));
+        }
+    }
+    selectCpus(chosen);
+}
+
 void ViewState::showAll() {
     fixed_.reset();
-    widthS_ = 1e12;
+    widthS_ = wholeHistoryS;
     Q_EMIT changed();
 }
 
@@ -54,7 +68,7 @@ void ViewState::fix(TimeSpan span) {
 void ViewState::zoom(double factor, double aroundS) {
     const TimeSpan span = visible();
     const double lengthS = std::max(span.lengthS() * factor, narrowestS);
-    if (following() && widthS_ < 1e12) {
+    if (following() && widthS_ < wholeHistoryS) {
         widthS_ = factor > 1 ? std::max(lengthS, widthS_) : lengthS;
         Q_EMIT changed();
         return;
@@ -73,7 +87,8 @@ void ViewState::mark(std::optional<TimeSpan> span) {
 }
 
 void ViewState::setCompared(std::optional<std::pair<TimeSpan, TimeSpan>> spans) {
-    if (std::exchange(compared_, spans) || spans) {
+    if (compared_ || spans) {
+        compared_ = spans;
         Q_EMIT comparedChanged();
     }
 }

@@ -6,7 +6,17 @@
 
 namespace turboscope {
 
-/// What the user is looking at: which CPUs, and which stretch of time.
+enum class ClockFigure { Busy, Average, Requested };
+
+/// The View menu's choices for the time charts.
+struct ChartOptions {
+    ClockFigure figure = ClockFigure::Busy;
+    bool timeOfDay = true;
+    bool magnifyTurbo = false;   ///< Leaves out what lies below base, so that the steps have the whole height.
+    bool secondResidency = true; ///< The hardware's or FreeBSD's own view of sleep, beside the residency.
+};
+
+/// What the user is looking at: which CPUs, which stretch of time, and how it is drawn.
 class ViewState : public QObject {
     Q_OBJECT
 public:
@@ -18,6 +28,8 @@ public:
     /// As a click does: selects these alone, or with `adding` as well. Picking what is selected takes it out again, and
     /// with the last one gone all are shown.
     void pickCpus(const CpuSet& cpus, bool adding);
+    /// Keeps the first thread of each selected core.
+    void selectOnePerCore(const Machine& machine);
 
     /// Sets the time span that has data. A file is shown whole, and a live feed by its latest part.
     void setExtent(TimeSpan extent) { extent_ = extent; }
@@ -30,6 +42,7 @@ public:
 
     /// The span that was dragged out for statistics and reports.
     [[nodiscard]] const std::optional<TimeSpan>& marked() const { return marked_; }
+    [[nodiscard]] TimeSpan markedOrVisible() const { return marked_.value_or(visible()); }
     void mark(std::optional<TimeSpan> span);
     /// The spans before and after a change, which the what-if panel compares and the charts shade.
     [[nodiscard]] const std::optional<std::pair<TimeSpan, TimeSpan>>& compared() const { return compared_; }
@@ -39,6 +52,13 @@ public:
     /// `missing` when the pointer is elsewhere.
     [[nodiscard]] double cursorS() const { return cursorS_; }
     void setCursor(double timeS);
+
+    [[nodiscard]] const ChartOptions& chartOptions() const { return chartOptions_; }
+    template <typename Value>
+    void setChartOption(Value ChartOptions::*option, Value value) {
+        chartOptions_.*option = value;
+        Q_EMIT changed();
+    }
 
 Q_SIGNALS:
     void changed();
@@ -56,6 +76,7 @@ private:
     std::optional<TimeSpan> marked_;
     std::optional<std::pair<TimeSpan, TimeSpan>> compared_;
     double cursorS_ = missing;
+    ChartOptions chartOptions_;
 };
 
 } // namespace turboscope

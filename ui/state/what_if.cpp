@@ -24,10 +24,17 @@ WhatIf::~WhatIf() {
 void WhatIf::followFeed() {
     const Timeline& timeline = feed_.timeline();
     // Once for each loss, so that a refused password is not asked for again and again.
-    if (const bool lost = session_.helperLost(); lost != std::exchange(lossHandled_, lost) && lost) {
+    const bool lost = session_.helperLost();
+    const bool newlyLost = lost && !helperWasLost_;
+    helperWasLost_ = lost;
+    if (newlyLost) {
         notice_ = tr("The helper has ended unexpectedly.");
         feed_.reconfigure();
-        changesWereLeft() ? authenticate() : refresh();
+        if (changesWereLeft()) {
+            authenticate();
+        } else {
+            refresh();
+        }
     } else if (timeline.settings != seenSettings_ || timeline.machine != seenMachine_) {
         seenSettings_ = timeline.settings;
         seenMachine_ = timeline.machine;
@@ -62,7 +69,14 @@ void WhatIf::revert(const std::string& knob) {
         describeUndo(knobs_, knob));
 }
 
+void WhatIf::revertAll() {
+    if (!changes_.empty()) {
+        revert("");
+    }
+}
+
 QString WhatIf::carryOut(const Action& action, const std::string& mark) {
+    feed_.beginOwnChange();
     try {
         const bool wasAuthenticated = authenticated();
         Strings notes = session_.authenticate(Prompt::Desktop);
@@ -71,9 +85,10 @@ QString WhatIf::carryOut(const Action& action, const std::string& mark) {
         }
         const Strings ofAction = action(*session_.control());
         notes.insert(notes.end(), ofAction.begin(), ofAction.end());
-        feed_.settingsChanged(mark);
+        feed_.endOwnChange(mark);
         return sentence(join(notes, "; "));
     } catch (const std::exception& failure) {
+        feed_.endOwnChange({});
         return sentence(failure.what()) +
                (session_.helperLost() && changesWereLeft()
                     ? tr(". Settings are still changed: allow changes again, or run turboscope-cli restore.")
@@ -82,27 +97,40 @@ QString WhatIf::carryOut(const Action& action, const std::string& mark) {
 }
 
 void WhatIf::act(const Action& action, const std::string& mark) {
-    pending_ += action ? 1 : 0;
-    QMetaObject::invokeMethod(&worker_, [this, action, mark, described = feed_.timeline().machine] {
-        const QString notice = action ? carryOut(action, mark) : QString();
-        const Machine machine = withPresentTops(session_.os(), *described);
-        auto knobs = listKnobs(session_.os(), machine, SettingsReader(session_.os()).read(machine));
-        std::vector<ChangeInForce> changes;
-        try {
-            changes = authenticated() ? session_.control()->changes() : changes;
-        } catch (const Error&) {
-            changes.clear(); // The helper has just gone, which followFeed() sees to.
-        }
-        allowRangesFound(knobs, changes);
-        QMetaObject::invokeMethod(this, [this, notice, knobs, changes, acted = static_cast<bool>(action)] {
-            pending_ -= acted ? 1 : 0;
-            notice_ = acted ? notice : notice_;
-            knobs_ = knobs;
-            changes_ = changes;
-            Q_EMIT changed();
-        });
+    ++pending_;
+    QMetaObject::invokeMethod(&worker_, [this, action, mark, machine = feed_.timeline().machine] {
+        readKnobs(*machine, carryOut(action, mark));
     });
     Q_EMIT changed();
+}
+
+void WhatIf::refresh() {
+    QMetaObject::invokeMethod(&worker_, [this, machine = feed_.timeline().machine] { readKnobs(*machine, {}); });
+    Q_EMIT changed();
+}
+
+/// Runs on the worker's thread. There is a `notice`, perhaps an empty one, if an action has just ended.
+void WhatIf::readKnobs(const Machine& described, const std::optional<QString>& notice) {
+    const Machine machine = withPresentTops(session_.os(), described);
+    auto knobs = listKnobs(session_.os(), machine, SettingsReader(session_.os()).read(machine));
+    std::vector<ChangeInForce> changes;
+    try {
+        if (authenticated()) {
+            changes = session_.control()->changes();
+        }
+    } catch (const Error&) {
+        // The helper has just gone, which followFeed() sees to.
+    }
+    allowRangesFound(knobs, changes);
+    QMetaObject::invokeMethod(this, [this, notice, knobs, changes] {
+        if (notice) {
+            --pending_;
+            notice_ = *notice;
+        }
+        knobs_ = knobs;
+        changes_ = changes;
+        Q_EMIT changed();
+    });
 }
 
 } // namespace turboscope

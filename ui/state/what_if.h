@@ -14,14 +14,16 @@ public:
     WhatIf(Session& session, LiveFeed& feed);
     ~WhatIf() override;
 
-    /// Each unlocks first, if need be.
+    /// Each authenticates first, if need be.
     void authenticate() {
         act([](Control&) { return Strings(); }, "");
     }
     void set(const Change& change);
     void revert(const std::string& knob);
+    /// Does nothing, and asks for no password, if no change is in force.
+    void revertAll();
     /// Reads the knobs and the changes again.
-    void refresh() { act({}, ""); }
+    void refresh();
 
     [[nodiscard]] bool authenticated() const { return session_.control() && !session_.helperLost(); }
     [[nodiscard]] bool working() const { return pending_ > 0; }
@@ -40,6 +42,7 @@ private:
     using Action = std::function<Strings(Control&)>;
 
     void act(const Action& action, const std::string& mark);
+    void readKnobs(const Machine& described, const std::optional<QString>& notice);
     QString carryOut(const Action& action, const std::string& mark);
     void followFeed();
 
@@ -50,7 +53,7 @@ private:
     int pending_ = 0;
     SettingsPtr seenSettings_;
     MachinePtr seenMachine_;
-    bool lossHandled_ = false;
+    bool helperWasLost_ = false;
     std::vector<Knob> knobs_;
     std::vector<ChangeInForce> changes_;
     Strings knobsAsMade_;

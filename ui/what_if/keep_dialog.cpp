@@ -52,28 +52,33 @@ KeepDialog::KeepDialog(const LiveMachine& live, std::vector<Change> changes, QWi
     layout->addWidget(warning_);
     layout->addWidget(text_, 1);
     resizeWithinScreen(*this, {900, 400});
-    connect(format_, &QComboBox::currentIndexChanged, this, &KeepDialog::showFile);
+    connect(format_, &QComboBox::currentIndexChanged, this, &KeepDialog::makeFile);
     connect(copy_, &QPushButton::clicked, this, [this] { QApplication::clipboard()->setText(text_->toPlainText()); });
     connect(save_, &QPushButton::clicked, this, &KeepDialog::save);
-    showFile();
+    makeFile();
 }
 
-void KeepDialog::showFile() {
-    PersistentSettings kept;
-    try {
-        Os& os = live_.session.os();
-        const MachinePtr machine = live_.session.describe();
-        kept = keepSettings(os, *machine, readSettings(os, *machine), changes_,
-                            static_cast<KeepFormat>(format_->currentData().toInt()), live_.whatIf.changes());
-    } catch (const Error& refusal) {
-        kept.warnings = {refusal.what()};
-    }
-    path_ = kept.path;
-    text_->setPlainText(qs(kept.text));
-    warning_->setText(qs(join(kept.warnings, ". ")) + '.');
-    warning_->setVisible(!kept.warnings.empty());
-    copy_->setEnabled(!kept.text.empty());
-    save_->setEnabled(!kept.text.empty());
+void KeepDialog::makeFile() {
+    showFile({}, {});
+    background_.run(
+        [&session = live_.session, changes = changes_, inForce = live_.whatIf.changes(),
+         format = static_cast<KeepFormat>(format_->currentData().toInt())] {
+            const MachinePtr machine = session.describe();
+            return keepSettings(session.os(), *machine, readSettings(session.os(), *machine), changes, format, inForce);
+        },
+        [this](const PersistentSettings& file) {
+            path_ = file.path;
+            showFile(file.text, file.warnings);
+        },
+        [this](const QString& refusal) { showFile({}, {refusal.toStdString()}); });
+}
+
+void KeepDialog::showFile(const std::string& text, const Strings& warnings) {
+    text_->setPlainText(qs(text));
+    warning_->setText(qs(join(warnings, ". ")) + '.');
+    warning_->setVisible(!warnings.empty());
+    copy_->setEnabled(!text.empty());
+    save_->setEnabled(!text.empty());
 }
 
 void KeepDialog::save() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "state/background.h"
 #include "state/live_machine.h"
 
 #include <QDialog>
@@ -18,7 +19,8 @@ public:
     KeepDialog(const LiveMachine& live, std::vector<Change> changes, QWidget* parent);
 
 private:
-    void showFile();
+    void makeFile();
+    void showFile(const std::string& text, const Strings& warnings);
     void save();
 
     const LiveMachine& live_;
@@ -29,6 +31,7 @@ private:
     QLabel* warning_;
     QPushButton* copy_;
     QPushButton* save_;
+    Background background_;
 };
 
 } // namespace turboscope

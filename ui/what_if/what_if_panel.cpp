@@ -44,7 +44,7 @@ QScrollArea* scrolling(QWidget* content) {
 
 WhatIfPanel::WhatIfPanel(LiveMachine& live, ViewState& view)
     : live_(live), view_(view),
-      authenticate_(makeButton(tr("Allow changes (needs root)"), "unlock",
+      authenticate_(makeButton(tr("Allow changes (needs root)"), "authenticate",
                                tr("Start the helper as root, to change settings and read exact "
                                   "clocks and watts. It puts everything back when you quit."))),
       notice_(makeLabel({}, "warning", true)), controls_(new KnobControls(authenticate_)),
@@ -82,7 +82,7 @@ WhatIfPanel::WhatIfPanel(LiveMachine& live, ViewState& view)
 
     WhatIf& whatIf = live.whatIf;
     connect(authenticate_, &QPushButton::clicked, &whatIf, &WhatIf::authenticate);
-    connect(undoAll_, &QPushButton::clicked, this, &WhatIfPanel::undoAll);
+    connect(undoAll_, &QPushButton::clicked, &whatIf, &WhatIf::revertAll);
     connect(controls_, &KnobControls::edited, this, [this, &whatIf](const Knob& knob, const std::string& value) {
         const CpuSet online = live_.feed.timeline().machine->online();
         whatIf.set(
@@ -91,7 +91,7 @@ WhatIfPanel::WhatIfPanel(LiveMachine& live, ViewState& view)
     });
     connect(&whatIf, &WhatIf::changed, this, &WhatIfPanel::display);
     display();
-    presentEffect();
+    displayEffect();
 }
 
 /// What stays in view while the controls scroll.
@@ -140,12 +140,6 @@ void WhatIfPanel::resizeEvent(QResizeEvent* /*event*/) {
     fitFoot();
 }
 
-void WhatIfPanel::undoAll() {
-    if (!live_.whatIf.changes().empty()) {
-        live_.whatIf.revert("");
-    }
-}
-
 void WhatIfPanel::display() {
     const WhatIf& whatIf = live_.whatIf;
     authenticate_->setVisible(!whatIf.authenticated());
@@ -171,9 +165,10 @@ void WhatIfPanel::listChanges() {
     }
     changesBox_->setVisible(!changes.empty());
     actions_->setVisible(!changes.empty());
-    if (lines.join('\n') == std::exchange(listed_, lines.join('\n'))) {
+    if (lines == listed_) {
         return;
     }
+    listed_ = lines;
     while (const QLayoutItem* item = changeRows_->itemAt(0)) {
         item->widget()->hide(); // While it has its place, from which the focus moves on.
         item->widget()->deleteLater();
@@ -195,7 +190,7 @@ void WhatIfPanel::listChanges() {
     }
 }
 
-void WhatIfPanel::presentEffect() {
+void WhatIfPanel::displayEffect() {
     const Timeline& timeline = live_.feed.timeline();
     const double lastEventS = timeline.events.empty() ? missing : timeline.events.back().timeS;
     if (lastEventS == settledAtEventS_) {

@@ -21,9 +21,7 @@ class WhatIfPanel : public QWidget {
     Q_OBJECT
 public:
     WhatIfPanel(LiveMachine& live, ViewState& view);
-    void presentEffect();
-    /// Does nothing, and asks for no password, if no change is in force.
-    void undoAll();
+    void displayEffect();
 
 Q_SIGNALS:
     void measureRequested(const turboscope::Plan& plan);
@@ -53,7 +51,7 @@ private:
     QWidget* actions_;
     QScrollArea* foot_ = nullptr;
     double settledAtEventS_ = missing; ///< The last event's time, once the figures around it can change no more.
-    QString listed_;
+    QStringList listed_;
 };
 
 } // namespace turboscope

@@ -12,11 +12,8 @@
 #include "window/main_window.h"
 
 #include <QApplication>
-#include <QLibraryInfo>
-#include <QSettings>
 #include <QSocketNotifier>
 #include <QTimer>
-#include <QTranslator>
 
 #include <filesystem>
 
@@ -111,8 +108,11 @@ void choosePlatform(const Launch& launch) {
     }
     if (!chosen && writesFiles(launch)) {
         // A report alone shows no window. For a screenshot Qt tries these in turn, since a display may be dead.
-        const char* desktop = launch.screenshot.empty() ? "" : x11 ? "xcb;" : wayland ? "wayland;" : "";
-        qputenv("QT_QPA_PLATFORM", QByteArray(desktop) + "offscreen");
+        QByteArray platforms = "offscreen";
+        if (!launch.screenshot.empty() && (x11 || wayland)) {
+            platforms.prepend(x11 ? "xcb;" : "wayland;");
+        }
+        qputenv("QT_QPA_PLATFORM", platforms);
         // Without a desktop, Qt warns about features that only a desktop needs.
         qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString& text) {
             if (!text.startsWith("This plugin does not support") && !text.startsWith("QStandardPaths")) {
@@ -124,17 +124,49 @@ void choosePlatform(const Launch& launch) {
     qputenv("QT_XCB_GL_INTEGRATION", "none");
 }
 
-void applyLooks(const Launch& launch) {
-    const int kept = writesFiles(launch) ? 0 : std::clamp(QSettings().value("theme").toInt(), 0, 2);
-    applyTheme(launch.theme == "light"  ? ThemeChoice::Light
-               : launch.theme == "dark" ? ThemeChoice::Dark
-                                        : static_cast<ThemeChoice>(kept));
-    const QString ours = QApplication::applicationDirPath() + "/../share/turboscope/translations";
-    for (const auto& [name, folder] :
-         {std::pair("qtbase", QLibraryInfo::path(QLibraryInfo::TranslationsPath)), {"turboscope", ours}}) {
-        if (auto* translator = new QTranslator(qApp); translator->load(QLocale(), name, "_", folder)) {
-            QApplication::installTranslator(translator);
-        }
+ThemeChoice themeOf(const Launch& launch) {
+    if (launch.theme.empty()) {
+        return Preferences{.enabled = !writesFiles(launch)}.theme();
+    }
+    return launch.theme == "dark" ? ThemeChoice::Dark : ThemeChoice::Light;
+}
+
+/// Files to compare are read here, before there is a window, so that a bad one ends the program with its message.
+SubjectChoice subjectOf(const Launch& launch, std::unique_ptr<Session> session) {
+    if (session) {
+        return session;
+    }
+    if (launch.host) {
+        return remoteTarget(launch);
+    }
+    if (launch.compares()) {
+        const CompareRequest& request = launch.comparing;
+        return ComparisonChoice{readComparedFiles(launch.files, request.labels, request.numbers), request};
+    }
+    return FileChoice{launch.followedFile()};
+}
+
+void arrangeWindow(const Launch& launch, std::optional<QSize> size, MainWindow& window) {
+    // A picture is the same on any screen.
+    window.resize(size.value_or(writesFiles(launch) ? QSize(1280, 760) : window.size()));
+    if (const ViewDefinition* view = findView(launch.view)) {
+        window.showView(*view);
+    }
+    if (launch.compact) {
+        window.setCompact(true);
+        window.resize(size.value_or(window.size()));
+    }
+    if (launch.trayOnly && window.subject().kind() != Subject::Kind::LiveMachine) {
+        throw Error("--tray shows a live machine's clock, not a file's or a capture's");
+    }
+    if (launch.trayOnly && !window.showTrayIcon()) {
+        throw Error("this desktop has no tray: use --compact");
+    }
+    if (launch.ratedMhz) {
+        window.setRatedClock(*launch.ratedMhz);
+    }
+    if (const auto tab = tabNames.find(launch.tab)) {
+        window.showTab(*tab);
     }
 }
 
@@ -165,8 +197,11 @@ void runUntilDone(const Launch& launch, MainWindow& window) {
         deadline->setTimerType(Qt::PreciseTimer);
         QObject::connect(deadline, &QTimer::timeout, &window, [&window, deadline, file] {
             window.feed().publish();
-            window.feed().timeline().history.all().empty() && file.empty() ? deadline->start(100)
-                                                                           : QApplication::exit();
+            if (window.feed().timeline().history.all().empty() && file.empty()) {
+                deadline->start(100);
+            } else {
+                QApplication::exit();
+            }
         });
         deadline->start(static_cast<int>(std::min(1000 * seconds, 2e9)));
     } else if (writesFiles(launch) && file.empty()) {
@@ -210,6 +245,18 @@ void writeFiles(const Launch& launch, MainWindow& window) {
 
 } // namespace
 
+Strings viewChoices() {
+    Strings names;
+    for (const ViewDefinition& view : monitorViews()) {
+        names.push_back(view.name);
+    }
+    return names;
+}
+
+Strings tabChoices() {
+    return {tabNames.names.begin(), tabNames.names.end()};
+}
+
 int runWindow(const Launch& launch) {
     const auto size = parseSize(launch.size);
     catchStopSignals();
@@ -218,9 +265,7 @@ int runWindow(const Launch& launch) {
     returnToUser();
     checkLaunch(launch);
     choosePlatform(launch);
-    ComparedFiles compared = launch.compares()
-                                 ? readComparedFiles(launch.files, launch.comparing.labels, launch.comparing.numbers)
-                                 : ComparedFiles();
+    SubjectChoice subject = subjectOf(launch, std::move(session));
 
     std::string name = "turboscope";
     std::array<char*, 2> argv{name.data(), nullptr};
@@ -228,16 +273,13 @@ int runWindow(const Launch& launch) {
     const Application application(argc, argv.data());
     QApplication::setOrganizationName("turboscope");
     QApplication::setDesktopFileName("org.turboscope.Turboscope");
-    applyLooks(launch);
+    applyTheme(themeOf(launch));
 
     WindowOptions options{launch.intervalS, !writesFiles(launch)};
     if (!launch.intervalS && launch.durationS && *launch.durationS < 1) {
         options.intervalS = std::max(*launch.durationS, shortestIntervalS);
     }
-    MainWindow* const window = session             ? new MainWindow(std::move(session), options)
-                               : launch.host       ? new MainWindow(remoteTarget(launch), options)
-                               : launch.compares() ? new MainWindow(std::move(compared), launch.comparing, options)
-                                                   : new MainWindow(launch.followedFile(), options);
+    auto* window = new MainWindow(std::move(subject), options);
     // Deleting a window stops its loads and puts its settings back, whichever way we leave.
     const auto closeAll = qScopeGuard([] {
         for (QWidget* widget : QApplication::topLevelWidgets()) {
@@ -248,27 +290,7 @@ int runWindow(const Launch& launch) {
         QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
     });
     window->setAttribute(Qt::WA_DeleteOnClose, !writesFiles(launch));
-    // A picture is the same on any screen.
-    window->resize(size.value_or(writesFiles(launch) ? QSize(1280, 760) : window->size()));
-    if (const auto view = coreViewNames.find(launch.view)) {
-        window->showView(*view);
-    }
-    if (launch.compact) {
-        window->setCompact(true);
-        window->resize(size.value_or(window->size()));
-    }
-    if (launch.trayOnly && (window->live() == nullptr || !window->showTrayIcon(true))) {
-        throw Error("{}", window->live() == nullptr ? "--tray shows a live machine's clock, not a file's or a capture's"
-                                                    : "this desktop has no tray: use --compact");
-    }
-    if (launch.ratedMhz) {
-        window->setRatedClock(*launch.ratedMhz);
-    }
-    if (!launch.tab.empty()) {
-        window->showTab(launch.tab == "machine"       ? MainWindow::Tab::Machine
-                        : launch.tab == "experiments" ? MainWindow::Tab::Experiments
-                                                      : MainWindow::Tab::Monitor);
-    }
+    arrangeWindow(launch, size, *window);
     startChosenLoad(launch, *window);
     if ((launch.report.empty() && !launch.trayOnly) || !launch.screenshot.empty()) {
         window->show();

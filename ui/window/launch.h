@@ -36,6 +36,10 @@ struct Launch {
     [[nodiscard]] std::string followedFile() const { return files.empty() || compares() ? "" : files.front(); }
 };
 
+/// What --view and --tab take.
+Strings viewChoices();
+Strings tabChoices();
+
 /// Runs the window until it is closed, or until it has written what was asked for. Throws what goes wrong.
 int runWindow(const Launch& launch);
 

@@ -1,13 +1,11 @@
 #include "window/tray_icon.h"
 
-#include "explain/rules/situation.h"
+#include "explain/headline.h"
 #include "machine/summary.h"
-#include "samples/sample_mean.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
 
 #include <QApplication>
-#include <QMenu>
 #include <QPainter>
 
 namespace turboscope {
@@ -33,15 +31,20 @@ QIcon iconWithText(const QString& text) {
 
 } // namespace
 
-TrayIcon::TrayIcon(QWidget* window) : QSystemTrayIcon(iconWithText("-"), window) {
-    auto* menu = new QMenu(window);
-    connect(this, &QObject::destroyed, menu, &QObject::deleteLater);
-    connect(menu->addAction(tr("Show or hide the window")), &QAction::triggered, this, &TrayIcon::toggleRequested);
-    connect(menu->addAction(tr("Quit")), &QAction::triggered, qApp, [] { QApplication::exit(); });
-    setContextMenu(menu);
-    connect(this, &QSystemTrayIcon::activated, this, [this](ActivationReason reason) {
+TrayIcon::TrayIcon(QWidget& window) : QSystemTrayIcon(iconWithText("-")) {
+    const auto toggleWindow = [&window] {
+        if (window.isVisible() && !window.isMinimized()) {
+            window.hide();
+        } else {
+            window.showNormal();
+        }
+    };
+    menu_.addAction("Show or hide the window", toggleWindow);
+    menu_.addAction("Quit", [] { QApplication::exit(); });
+    setContextMenu(&menu_);
+    connect(this, &QSystemTrayIcon::activated, this, [toggleWindow](ActivationReason reason) {
         if (reason == Trigger) {
-            Q_EMIT toggleRequested();
+            toggleWindow();
         }
     });
 }
@@ -52,10 +55,9 @@ void TrayIcon::display(const Timeline& timeline) {
     if (!latest || (sinceDrawn_.isValid() && sinceDrawn_.elapsed() < spacingMs)) {
         return;
     }
-    // The same cores as in the headline.
-    const double mhz = Situation(*timeline.machine, *timeline.settings, latest.get()).clockMhz;
-    const QString ghz = qs(formatFixed(knownOr(mhz, meanOverAll(*latest).busyMhz) / 1000, 1));
-    if (ghz != std::exchange(shown_, ghz)) {
+    const QString ghz = qs(formatFixed(headlineClockMhz(*timeline.machine, *timeline.settings, *latest) / 1000, 1));
+    if (ghz != shown_) {
+        shown_ = ghz;
         sinceDrawn_.start();
         setIcon(iconWithText(ghz));
         setToolTip(tr("%1: %2 GHz while busy").arg(qs(machineTitle(*timeline.machine)).remove('<'), ghz));

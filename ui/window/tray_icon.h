@@ -3,6 +3,7 @@
 #include "samples/timeline.h"
 
 #include <QElapsedTimer>
+#include <QMenu>
 #include <QSystemTrayIcon>
 
 namespace turboscope {
@@ -11,14 +12,13 @@ namespace turboscope {
 class TrayIcon : public QSystemTrayIcon {
     Q_OBJECT
 public:
-    explicit TrayIcon(QWidget* window);
+    /// A click shows or hides the window.
+    explicit TrayIcon(QWidget& window);
     /// Redraws at most every few seconds, and only if the figure has changed, since each redraw wakes the desktop too.
     void display(const Timeline& timeline);
 
-Q_SIGNALS:
-    void toggleRequested();
-
 private:
+    QMenu menu_;
     QString shown_;
     QElapsedTimer sinceDrawn_;
 };

@@ -1,6 +1,5 @@
 #include "monitor/views/chart_stack.h"
 
-#include "charts/clock_chart.h"
 #include "charts/lane_chart.h"
 #include "charts/line_charts.h"
 #include "charts/residency_chart.h"
@@ -16,20 +15,34 @@ namespace {
 
 constexpr int scrollSteps = 10000;
 
+int importanceOf(const TimeChart* chart) {
+    const auto* lines = qobject_cast<const LineChart*>(chart);
+    if (lines == nullptr) {
+        return 3;
+    }
+    switch (lines->figures()) {
+    case FigureChart::WakeUps: return 0;
+    case FigureChart::PowerLimit: return 1;
+    default: return 2;
+    }
+}
+
 } // namespace
 
-ChartStack::ChartStack(ViewState& view)
-    : view_(view), scrollBar_(new QScrollBar(Qt::Horizontal)), absences_(makeLabel({}, "muted", true)) {
+ChartStack::ChartStack(const ViewContext& context, Clocks clocks)
+    : feed_(context.feed), view_(context.view), lanes_(clocks == Clocks::AsLanes), column_(new QVBoxLayout(this)),
+      scrollBar_(new QScrollBar(Qt::Horizontal)), absences_(makeLabel({}, "muted", true)) {
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
     setMinimumHeight(10 * fontMetrics().height());
-    builder_.wantTimeOfDay(true);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->setSpacing(0);
-    insertChart(0, new LaneChart);
-    layout->addWidget(scrollBar_);
-    layout->addWidget(absences_);
+    builder_.wantLanes(lanes_);
+    column_->setContentsMargins(0, 0, 0, 0);
+    column_->setSpacing(0);
+    if (lanes_) {
+        addChart(new LaneChart);
+    }
+    column_->addWidget(scrollBar_);
+    column_->addWidget(absences_);
     absences_->setContentsMargins(10, 2, 10, 6);
     scrollBar_->setAccessibleName(tr("Time"));
     connect(scrollBar_, &QScrollBar::valueChanged, this, [this](int value) {
@@ -37,33 +50,30 @@ ChartStack::ChartStack(ViewState& view)
     });
 }
 
-void ChartStack::insertChart(int index, TimeChart* chart) {
+void ChartStack::addChart(TimeChart* chart) {
     chart->attach(view_);
     chart->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     chart->hide();
-    charts_.insert(charts_.begin() + index, chart);
-    static_cast<QVBoxLayout*>(layout())->insertWidget(index, chart);
+    column_->insertWidget(static_cast<int>(charts_.size()), chart);
+    charts_.push_back(chart);
 }
 
-/// Charts are made when they can first be seen, which for those below the lanes is once there is a sample.
+/// Charts are made when they can first be seen, which for the lower ones is once there is a sample.
 void ChartStack::addChartsFor(const ChartData& frame) {
-    if (!lanes_ && findChild<ClockChart*>() == nullptr) {
-        int index = 0;
+    if (charts_.empty()) {
         for (auto& chart : makeChartsOfSelection()) {
-            insertChart(++index, chart.release());
+            addChart(chart.release());
         }
     }
-    if (!frame.columns.empty() && qobject_cast<LineChart*>(charts_.back()) == nullptr) {
+    if (!frame.columns.empty() && !hasLineCharts_) {
+        hasLineCharts_ = true;
         for (auto& chart : makeLineCharts()) {
-            insertChart(static_cast<int>(charts_.size()), chart.release());
+            addChart(chart.release());
         }
-    }
-    if (!lanes_) {
-        findChild<ClockChart*>()->magnifyTurbo(magnifyTurbo_);
     }
 }
 
-void ChartStack::presentScrollBar(TimeSpan extent) {
+void ChartStack::displayScrollBar(TimeSpan extent) {
     extent_ = extent;
     const TimeSpan span = view_.visible();
     const bool needed = !view_.following() && span.lengthS() < 0.999 * extent.lengthS();
@@ -78,35 +88,25 @@ void ChartStack::presentScrollBar(TimeSpan extent) {
     }
 }
 
-bool ChartStack::belongsInView(const TimeChart& chart) const {
-    return qobject_cast<const LineChart*>(&chart) != nullptr ||
-           (qobject_cast<const LaneChart*>(&chart) != nullptr) == lanes_;
-}
-
 /// A few charts that can be read are better than many that cannot. Wake-ups go first, and the first chart never.
 void ChartStack::dropWhatDoesNotFit(const ChartData& frame, std::vector<TimeChart*>& charts) const {
     const int line = fontMetrics().height();
     const int room =
         height() - (lanes_ ? std::min(LaneChart::comfortableHeight(frame), 26 * line) - 2 * line : 11 * line);
-    const auto importance = [](const TimeChart* chart) {
-        const auto* lines = qobject_cast<const LineChart*>(chart);
-        return lines == nullptr                              ? 3
-               : lines->figures() == FigureChart::WakeUps    ? 0
-               : lines->figures() == FigureChart::PowerLimit ? 1
-                                                             : 2;
-    };
     while (charts.size() > 1 && (static_cast<int>(charts.size()) - 1) * 6 * line > room) {
-        const auto least = std::min_element(charts.rbegin(), charts.rend() - 1, [&](const auto* a, const auto* b) {
-            return importance(a) < importance(b);
+        const auto least = std::min_element(charts.rbegin(), charts.rend() - 1, [](const auto* a, const auto* b) {
+            return importanceOf(a) < importanceOf(b);
         });
         charts.erase(least.base() - 1);
     }
 }
 
-void ChartStack::display(const Timeline& timeline) {
-    builder_.wantLanes(lanes_);
+void ChartStack::display() {
+    const Timeline& timeline = feed_.timeline();
+    const ChartOptions& options = view_.chartOptions();
+    builder_.wantTimeOfDay(options.timeOfDay);
     const ChartData& frame =
-        builder_.build(timeline, view_.visible(), lanes_ ? CpuScope::all() : view_.cpus(), figure_);
+        builder_.build(timeline, view_.visible(), lanes_ ? CpuScope::all() : view_.cpus(), options.figure);
     addChartsFor(frame);
     std::vector<TimeChart*> shown;
     QStringList absences;
@@ -114,7 +114,7 @@ void ChartStack::display(const Timeline& timeline) {
         // Of the three views of sleep, the first that has data always shows.
         const bool second = qobject_cast<ResidencyChart*>(chart) != nullptr && !shown.empty() &&
                             qobject_cast<ResidencyChart*>(shown.back()) != nullptr;
-        if (!belongsInView(*chart) || (second && !secondResidency_)) {
+        if (second && !options.secondResidency) {
             continue;
         }
         if (chart->hasData(frame)) {
@@ -124,9 +124,22 @@ void ChartStack::display(const Timeline& timeline) {
         }
     }
     dropWhatDoesNotFit(frame, shown);
+    showOnly(shown, frame);
+    absences.removeAll("");
+    absences_->setText(absences.join(' '));
+    absences_->setVisible(!absences.empty());
+    displayScrollBar(timeline.history.extent());
+    shareHeight(shown);
+}
+
+void ChartStack::showOnly(const std::vector<TimeChart*>& shown, const ChartData& frame) {
     // Showing a widget lays out and redraws the others at once, so all must know the new frame by then.
     for (TimeChart* chart : charts_) {
-        contains(shown, chart) ? chart->display(frame, chart == shown.front(), chart == shown.back()) : chart->hide();
+        if (contains(shown, chart)) {
+            chart->display(frame, chart == shown.front(), chart == shown.back());
+        } else {
+            chart->hide();
+        }
     }
     for (TimeChart* chart : shown) {
         if (chart->isHidden()) {
@@ -134,18 +147,16 @@ void ChartStack::display(const Timeline& timeline) {
             chart->display(frame, chart == shown.front(), chart == shown.back()); // A hidden chart draws nothing.
         }
     }
-    absences.removeAll("");
-    absences_->setText(absences.join(' '));
-    absences_->setVisible(!absences.empty());
-    presentScrollBar(timeline.history.extent());
+}
+
+void ChartStack::shareHeight(const std::vector<TimeChart*>& shown) {
     const int line = fontMetrics().height();
     for (TimeChart* chart : shown) {
         // The first chart takes what the others leave. The bottom one also has the time axis to hold.
         const int others =
             std::clamp(height() / (lanes_ ? 8 : 6), 5 * line, 14 * line) + (chart == shown.back() ? line + 6 : 0);
-        static_cast<QVBoxLayout*>(layout())->setStretchFactor(
-            chart, chart == shown.front() ? std::max(height() - others * (static_cast<int>(shown.size()) - 1), others)
-                                          : others);
+        const int first = std::max(height() - others * (static_cast<int>(shown.size()) - 1), others);
+        column_->setStretchFactor(chart, chart == shown.front() ? first : others);
     }
 }
 

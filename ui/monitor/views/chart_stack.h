@@ -1,44 +1,42 @@
 #pragma once
 
 #include "charts/time_chart.h"
+#include "monitor/views/monitor_view.h"
 
 class QLabel;
 class QScrollBar;
+class QVBoxLayout;
 
 namespace turboscope {
 
 /// The time charts on one axis. One without data is left out, and a line says why.
-class ChartStack : public QWidget {
+class ChartStack : public MonitorView {
     Q_OBJECT
 public:
-    explicit ChartStack(ViewState& view);
+    /// Lanes show every core. Lines show the selected CPUs, with their sleep in charts of its own.
+    enum class Clocks { AsLanes, AsLines };
 
-    void display(const Timeline& timeline);
-    /// Lanes show every core, and take the place of the clock and residency charts, which show the selected CPUs.
-    void showLanes(bool show) { lanes_ = show; }
-    void setFigure(ClockFigure figure) { figure_ = figure; }
-    void showTimeOfDay(bool show) { builder_.wantTimeOfDay(show); }
-    /// Whether to show the hardware's or FreeBSD's own view of sleep beside the residency.
-    void showSecondResidency(bool show) { secondResidency_ = show; }
-    void magnifyTurbo(bool on) { magnifyTurbo_ = on; }
+    ChartStack(const ViewContext& context, Clocks clocks);
+    void display() override;
 
 private:
-    void insertChart(int index, TimeChart* chart);
+    void addChart(TimeChart* chart);
     void addChartsFor(const ChartData& frame);
-    [[nodiscard]] bool belongsInView(const TimeChart& chart) const;
     void dropWhatDoesNotFit(const ChartData& frame, std::vector<TimeChart*>& charts) const;
-    void presentScrollBar(TimeSpan extent);
+    void showOnly(const std::vector<TimeChart*>& shown, const ChartData& frame);
+    void shareHeight(const std::vector<TimeChart*>& shown);
+    void displayScrollBar(TimeSpan extent);
 
+    const Feed& feed_;
     ViewState& view_;
+    bool lanes_;
     ChartDataBuilder builder_;
     std::vector<TimeChart*> charts_;
+    QVBoxLayout* column_;
     QScrollBar* scrollBar_;
     QLabel* absences_;
     TimeSpan extent_;
-    ClockFigure figure_ = ClockFigure::Busy;
-    bool lanes_ = true;
-    bool magnifyTurbo_ = false;
-    bool secondResidency_ = true;
+    bool hasLineCharts_ = false;
 };
 
 } // namespace turboscope

@@ -1,11 +1,7 @@
 #include "monitor/views/core_views.h"
 
-#include "machine/machine_queries.h"
-#include "monitor/views/chart_stack.h"
 #include "monitor/views/core_tiles.h"
-#include "monitor/views/figure_table.h"
 #include "monitor/views/step_bars.h"
-#include "monitor/views/waker_panel.h"
 #include "state/qt_text.h"
 #include "style/widgets.h"
 
@@ -15,48 +11,41 @@
 
 namespace turboscope {
 
-CoreViews::CoreViews(const Feed& feed, ViewState& view, const RunningLoads* loads)
-    : feed_(feed), view_(view), loads_(loads), buttons_(new QHBoxLayout), tilesColumn_(new QWidget),
-      tiles_(new CoreTiles(view)), steps_(new StepBars), charts_(new ChartStack(view)),
-      table_(new FigureTable(feed, view)), wakers_(new WakerPanel(view, loads != nullptr)),
+CoreViews::CoreViews(const ViewContext& context)
+    : feed_(context.feed), view_(context.view), live_(context.live), buttons_(new QHBoxLayout), views_(new QHBoxLayout),
+      tilesColumn_(new QWidget), tiles_(new CoreTiles(view_)), steps_(new StepBars),
       spanLine_(makeLabel({}, "badge", true)) {
     spanLine_->setObjectName("spanSummary");
-    buttons_->setSpacing(4);
-    addViewButtons();
-    buttons_->addStretch();
-    addSelectionButtons();
     auto* column = new QVBoxLayout(tilesColumn_);
     column->setContentsMargins(0, 0, 0, 0);
     column->addWidget(tiles_);
     column->addWidget(steps_);
     tilesColumn_->setFixedWidth(18 * fontMetrics().height() - 40);
-    auto* views = new QHBoxLayout;
-    views->addWidget(tilesColumn_);
-    views->addWidget(charts_, 3);
-    views->addWidget(table_, 2);
-    views->addWidget(wakers_, 3);
+    views_->addWidget(tilesColumn_);
+    for (const ViewDefinition& definition : monitorViews()) {
+        addView(definition, context);
+    }
+    buttons_->setSpacing(4);
+    buttons_->addStretch();
+    addSelectionButtons();
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
     layout->addLayout(buttons_);
-    layout->addLayout(views, 1);
+    layout->addLayout(views_, 1);
     layout->addWidget(spanLine_);
     spanLine_->hide();
-    arrange();
-    connect(&view, &ViewState::pointerChanged, this, &CoreViews::presentTiles);
+    choose(monitorViews().front());
+    connect(&view_, &ViewState::pointerChanged, this, &CoreViews::displayTiles);
 }
 
-void CoreViews::addViewButtons() {
-    const std::array buttons{
-        makeButton(tr("Lanes"), "view-lanes", tr("A lane for each core, with its clock and its sleep over time.")),
-        makeButton(tr("Lines"), "view-lines", tr("The selected CPUs' clocks on one axis, and their mean sleep.")),
-        makeButton(tr("Table"), "view-table", tr("turbostat's columns, now and since a reset.")),
-        makeButton(tr("Wakers"), "view-wakers", tr("What ends the selected cores' sleep, and how often."))};
-    for (std::size_t i = 0; i < buttons.size(); ++i) {
-        buttons[i]->setCheckable(true);
-        buttons_->addWidget(buttons[i]);
-        connect(buttons[i], &QPushButton::clicked, this, [this, i] { choose(static_cast<CoreView>(i)); });
-    }
-    viewButtons_ = buttons;
+void CoreViews::addView(const ViewDefinition& definition, const ViewContext& context) {
+    auto* button =
+        makeButton(QString(definition.title).remove('&'), ("view-" + definition.name).c_str(), definition.tip);
+    button->setCheckable(true);
+    connect(button, &QPushButton::clicked, this, [this, &definition] { choose(definition); });
+    entries_.push_back({&definition, button, definition.make(context)});
+    buttons_->addWidget(button);
+    views_->addWidget(entries_.back().view);
 }
 
 void CoreViews::addSelectionButtons() {
@@ -70,7 +59,7 @@ void CoreViews::addSelectionButtons() {
                    tr("Load every CPU. Click a core's name to choose it; Ctrl and Shift choose more.")),
         [this] { view_.selectCpus(CpuScope::all()); });
     add(makeButton(tr("One per core"), "selectOnePerCore", tr("Keep the first thread of each selected core.")),
-        &CoreViews::selectOnePerCore);
+        [this] { view_.selectOnePerCore(*feed_.timeline().machine); });
     for (std::size_t kind = 0; kind < 2; ++kind) {
         kindButtons_.push_back(add(
             makeButton({}, kind == 0 ? "selectFastKind" : "selectSlowKind", tr("Select the cores of this kind.")),
@@ -89,37 +78,36 @@ void CoreViews::addButton(QPushButton* button) {
     buttons_->addWidget(button);
 }
 
-void CoreViews::selectOnePerCore() {
-    const Machine& machine = *feed_.timeline().machine;
-    const CpuSet firsts = onePerCore(machine);
-    CpuSet chosen;
-    for (const CpuSet& core : machine.cores()) {
-        if (view_.cpus().overlaps(core)) {
-            chosen.merge(intersection(core, firsts));
+void CoreViews::choose(const ViewDefinition& chosen) {
+    for (const Entry& entry : entries_) {
+        const bool wasChosen = entry.definition == chosen_;
+        const bool isChosen = entry.definition == &chosen;
+        entry.button->setChecked(isChosen);
+        if (isChosen != wasChosen) {
+            entry.view->setChosen(isChosen);
         }
     }
-    view_.selectCpus(chosen);
-}
-
-void CoreViews::choose(CoreView chosen) {
-    if (std::exchange(chosen_, chosen) != chosen && chosen == CoreView::Wakers) {
-        wakers_->countAnew(feed_.timeline());
-    }
+    chosen_ = &chosen;
     arrange();
     Q_EMIT viewChanged();
 }
 
 void CoreViews::arrange() {
-    // On a wide screen the table stands beside the lanes.
     const bool wide = width() > 130 * fontMetrics().height();
-    for (std::size_t i = 0; i < viewButtons_.size(); ++i) {
-        viewButtons_[i]->setChecked(static_cast<CoreView>(i) == chosen_);
+    const auto isWanted = [&](const Entry& entry) {
+        return entry.definition == chosen_ || (wide && entry.definition->name == chosen_->besideWhenWide);
+    };
+    // All hiding comes first, or two views would share the room for a moment and widen the window.
+    for (const Entry& entry : entries_) {
+        if (!isWanted(entry)) {
+            entry.view->hide();
+        }
     }
-    tilesColumn_->setVisible(chosen_ == CoreView::Lines || chosen_ == CoreView::Wakers);
-    charts_->setVisible(chosen_ == CoreView::Lanes || chosen_ == CoreView::Lines);
-    wakers_->setVisible(chosen_ == CoreView::Wakers);
-    table_->setVisible(chosen_ == CoreView::Table || (chosen_ == CoreView::Lanes && wide));
-    charts_->showLanes(chosen_ == CoreView::Lanes);
+    tilesColumn_->setVisible(chosen_->hasTiles);
+    for (const Entry& entry : entries_) {
+        views_->setStretchFactor(entry.view, entry.definition == chosen_ ? 3 : 2);
+        entry.view->setVisible(isWanted(entry));
+    }
 }
 
 void CoreViews::resizeEvent(QResizeEvent* /*event*/) {
@@ -127,26 +115,29 @@ void CoreViews::resizeEvent(QResizeEvent* /*event*/) {
     Q_EMIT resized();
 }
 
-void CoreViews::presentTiles() {
+void CoreViews::displayTiles() {
     if (!tiles_->isVisible()) {
         return;
     }
     const Timeline& timeline = feed_.timeline();
-    const SamplePtr sample = known(view_.cursorS()) ? timeline.history.at(view_.cursorS())
-                             : view_.following()    ? timeline.history.latest()
-                                                    : timeline.history.at(view_.visible().toS);
-    const bool present = loads_ != nullptr && sample == timeline.history.latest();
-    tiles_->display(timeline.machine, sample, present ? loads_->names() : std::map<int, std::string>());
+    SamplePtr sample = timeline.history.latest();
+    if (known(view_.cursorS()) || !view_.following()) {
+        sample = timeline.history.at(knownOr(view_.cursorS(), view_.visible().toS));
+    }
+    const bool present = live_ != nullptr && sample == timeline.history.latest();
+    tiles_->display(timeline.machine, sample, present ? live_->loads.names() : std::map<int, std::string>());
 }
 
-void CoreViews::presentSpan() {
+void CoreViews::displaySpan() {
     const Timeline& timeline = feed_.timeline();
-    const auto samples = timeline.history.within(view_.marked().value_or(view_.visible()));
+    const auto samples = timeline.history.within(view_.markedOrVisible());
     if (steps_->isVisible()) {
         steps_->display(stepTally_.over(timeline.machine, samples, view_.cpus()));
     }
-    if (wakers_->isVisible()) {
-        wakers_->display(timeline);
+    for (const Entry& entry : entries_) {
+        if (entry.view->isVisible()) {
+            entry.view->displaySpan();
+        }
     }
     spanLine_->setVisible(view_.marked() && !samples.empty());
     if (spanLine_->isVisible()) {
@@ -161,13 +152,12 @@ void CoreViews::display() {
                                                   : QString());
         kindButtons_[i]->setVisible(kinds.size() > 1);
     }
-    if (charts_->isVisible()) {
-        charts_->display(feed_.timeline());
+    for (const Entry& entry : entries_) {
+        if (entry.view->isVisible()) {
+            entry.view->display();
+        }
     }
-    if (table_->isVisible()) {
-        table_->display();
-    }
-    presentTiles();
+    displayTiles();
 }
 
 } // namespace turboscope

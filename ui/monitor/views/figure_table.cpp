@@ -80,10 +80,10 @@ void spreadColumns(QTableView& view, const std::vector<int>& needed, int width) 
 
 } // namespace
 
-FigureTable::FigureTable(const Feed& feed, ViewState& view) : feed_(feed), view_(view) {
+FigureTable::FigureTable(const ViewContext& context) : feed_(context.feed), view_(context.view) {
     setAccessibleName(tr("Table"));
-    running_.update(feed.timeline());
-    connect(&feed, &Feed::changed, this, [this] { running_.update(feed_.timeline()); });
+    running_.update(feed_.timeline());
+    connect(&feed_, &Feed::changed, this, [this] { running_.update(feed_.timeline()); });
 }
 
 void FigureTable::setVisible(bool visible) {
@@ -149,8 +149,7 @@ QLayout* FigureTable::makeToolRow() {
     for (QPushButton* button : {reset_, text, csv}) {
         row->addWidget(button);
     }
-    // No sample will follow the end of a file.
-    if (const auto* file = qobject_cast<const FileFeed*>(&feed_); file != nullptr && file->path() != "-") {
+    if (feed_.isFinite()) {
         reset_->hide();
     }
     return row;

@@ -1,11 +1,9 @@
 #pragma once
 
 #include "monitor/views/figure_models.h"
-#include "state/feed.h"
-#include "state/view_state.h"
+#include "monitor/views/monitor_view.h"
 
 #include <QTimer>
-#include <QWidget>
 
 class QBoxLayout;
 class QComboBox;
@@ -17,14 +15,13 @@ namespace turboscope {
 
 /// The table view: turbostat's columns for every CPU, and beside them all four statistics of the current row and of
 /// the packages. It covers the marked span if there is one, and otherwise the time since the last reset.
-class FigureTable : public QWidget {
+class FigureTable : public MonitorView {
     Q_OBJECT
 public:
     /// Follows the feed by itself, also while hidden, so that no minimum or maximum is missed.
-    FigureTable(const Feed& feed, ViewState& view);
+    explicit FigureTable(const ViewContext& context);
 
-    /// Shows the latest figures. To be called for each new sample while it is visible.
-    void display();
+    void display() override;
     /// Its widgets are made when it is first shown.
     void setVisible(bool visible) override;
 

@@ -22,14 +22,17 @@ QColor colourOfWaker(const WakeCause& cause) {
         return withAlpha(theme().muted, 0.55);
     }
     // By what the user can do about it: move a program, move a device's interrupt, or little.
-    return theme().series(cause.pid != 0 ? 0 : cause.kind == WakeKind::Interrupt ? 1 : 2);
+    if (cause.pid != 0) {
+        return theme().series(0);
+    }
+    return theme().series(cause.kind == WakeKind::Interrupt ? 1 : 2);
 }
 
 } // namespace
 
-WakerPanel::WakerPanel(const ViewState& view, bool live)
-    : view_(view), live_(live), title_(new FittingLabel("heading")),
-      authenticate_(makeButton(tr("Unlock to trace"), "unlockWakers",
+WakerPanel::WakerPanel(const ViewContext& context)
+    : feed_(context.feed), view_(context.view), live_(context.live), title_(new FittingLabel("heading")),
+      authenticate_(makeButton(tr("Authenticate to trace"), "authenticateWakers",
                                tr("With privilege, each wake-up is seen, and its sender."))),
       note_(makeLabel({}, "muted", true)), causes_(new BarTable(tr("Wakers"))), sleeps_(new BarTable(tr("Sleeps"))) {
     title_->setObjectName("wakerTitle");
@@ -47,7 +50,7 @@ WakerPanel::WakerPanel(const ViewState& view, bool live)
     column->addWidget(causes_, 1);
     column->addWidget(sleeps_);
     authenticate_->hide();
-    connect(authenticate_, &QPushButton::clicked, this, &WakerPanel::authenticationRequested);
+    connect(authenticate_, &QPushButton::clicked, this, [this] { live_->whatIf.authenticate(); });
 }
 
 void WakerPanel::paintEvent(QPaintEvent* /*event*/) {
@@ -55,8 +58,8 @@ void WakerPanel::paintEvent(QPaintEvent* /*event*/) {
 }
 
 WakersPtr WakerPanel::wakersInView(const History& history) const {
-    if (!live_ || !view_.following() || view_.marked()) {
-        return wakersOver(history.within(view_.marked().value_or(view_.visible())));
+    if (!showsPresent()) {
+        return wakersOver(history.within(view_.markedOrVisible()));
     }
     // The last few seconds; and longer where the counts of many threads are read seldom, so that the list stays.
     const SamplePtr latest = history.latest();
@@ -72,24 +75,30 @@ WakersPtr WakerPanel::wakersInView(const History& history) const {
     return nullptr;
 }
 
-void WakerPanel::countAnew(const Timeline& timeline) {
-    if (live_) {
-        countedFromS_ = timeline.history.extent().toS;
-        display(timeline);
+void WakerPanel::setChosen(bool chosen) {
+    if (live_ == nullptr) {
+        return;
+    }
+    live_->feed.wantWakers(chosen);
+    if (chosen) {
+        countedFromS_ = feed_.timeline().history.extent().toS;
+        displaySpan();
     }
 }
 
-void WakerPanel::display(const Timeline& timeline) {
+void WakerPanel::displaySpan() {
+    const Timeline& timeline = feed_.timeline();
     const Machine& machine = *timeline.machine;
     const WakersPtr wakers = wakersInView(timeline.history);
-    authenticate_->setVisible(wakers && wakers->method == WakerMethod::Counts && authenticationOffered_ &&
-                              !machine.privileged && !machine.simulated() && machine.platform == Platform::Linux);
+    authenticate_->setVisible(wakers && wakers->method == WakerMethod::Counts && live_ != nullptr &&
+                              !live_->session.readOnly() && !machine.privileged && !machine.simulated() &&
+                              machine.platform == Platform::Linux);
     if (!wakers) {
-        const bool awaited = live_ && view_.following() && !view_.marked();
-        title_->setTexts({awaited ? tr("Counting wake-ups…") : tr("No wakers were kept for this time")});
+        title_->setTexts({showsPresent() ? tr("Counting wake-ups…") : tr("No wakers were recorded for this time")});
         note_->setText(
-            live_ ? tr("Wakers are counted while this view is chosen.")
-                  : tr("Run turboscope-cli wakers on that machine, or make a recording with record --wakers."));
+            live_ != nullptr
+                ? tr("Wakers are counted while this view is chosen.")
+                : tr("Run turboscope-cli wakers on that machine, or make a recording with record --wakers."));
         causes_->display({}, {});
         sleeps_->display({}, {});
         return;
@@ -101,12 +110,12 @@ void WakerPanel::display(const Timeline& timeline) {
                       qs(countOf(view_.cpus().among(machine.online()).size(), "CPU")) + ": " + rate});
     note_->setText(qs(describeWakerMethod(machine, *wakers, view_.cpus())) +
                    (sum.wakeUpsPerS == 0 ? tr(" No sleep ended: a CPU that is always busy has none.") : QString()));
-    presentSleeps(machine, sum);
+    displaySleeps(machine, sum);
     layout()->activate();
-    presentCauses(*wakers, sum);
+    displayCauses(*wakers, sum);
 }
 
-void WakerPanel::presentCauses(const Wakers& wakers, CpuWakers sum) {
+void WakerPanel::displayCauses(const Wakers& wakers, CpuWakers sum) {
     const std::size_t room = causes_->rowsThatFit(causes_->height());
     for (std::size_t named = room; sum.causes.size() > room && named > 0; --named) {
         rankCauses(sum.causes, named);
@@ -119,7 +128,7 @@ void WakerPanel::presentCauses(const Wakers& wakers, CpuWakers sum) {
     causes_->display(causesTable(sum, wakers, view_.cpus()), std::move(bars));
 }
 
-void WakerPanel::presentSleeps(const Machine& machine, const CpuWakers& sum) {
+void WakerPanel::displaySleeps(const Machine& machine, const CpuWakers& sum) {
     std::vector<BarTable::Bar> bars;
     const Strings& names = machine.idleStates;
     for (const StateSleeps& sleeps : sum.sleeps) {

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "state/view_state.h"
-
-#include <QWidget>
+#include "monitor/views/monitor_view.h"
 
 class QLabel;
 class QPushButton;
@@ -13,30 +11,27 @@ class BarTable;
 class FittingLabel;
 
 /// What wakes the selected CPUs, and how long they sleep.
-class WakerPanel : public QWidget {
+class WakerPanel : public MonitorView {
     Q_OBJECT
 public:
-    WakerPanel(const ViewState& view, bool live);
-    void display(const Timeline& timeline);
-    /// Counting starts again, so what was counted before this moment is no longer shown as the present.
-    void countAnew(const Timeline& timeline);
-    void offerAuthentication(bool offer) { authenticationOffered_ = offer; }
-
-Q_SIGNALS:
-    void authenticationRequested();
+    explicit WakerPanel(const ViewContext& context);
+    void displaySpan() override;
+    /// Wakers are counted only while this view is chosen.
+    void setChosen(bool chosen) override;
 
 protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
+    [[nodiscard]] bool showsPresent() const { return live_ != nullptr && view_.following() && !view_.marked(); }
     [[nodiscard]] WakersPtr wakersInView(const History& history) const;
-    void presentCauses(const Wakers& wakers, CpuWakers sum);
-    void presentSleeps(const Machine& machine, const CpuWakers& sum);
+    void displayCauses(const Wakers& wakers, CpuWakers sum);
+    void displaySleeps(const Machine& machine, const CpuWakers& sum);
 
+    const Feed& feed_;
     const ViewState& view_;
-    bool live_;
-    bool authenticationOffered_ = false;
-    double countedFromS_ = 0;
+    LiveMachine* live_;
+    double countedFromS_ = 0; ///< What an earlier visit counted is not shown as the present.
     FittingLabel* title_;
     QPushButton* authenticate_;
     QLabel* note_;

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+// What the File menu does. Whatever is opened gets a window of its own, so that loads, changes and a recording in
+// `window` go on.
+
+namespace turboscope {
+
+class MainWindow;
+
+/// Also adds it to the recent files. An empty path does nothing.
+void openInNewWindow(MainWindow& window, const std::string& path);
+void pasteIntoNewWindow(MainWindow& window);
+void askForHostToWatch(MainWindow& window);
+/// Returns false if the user cancels.
+bool askToStartRecording(MainWindow& window);
+void saveScreenshotInPictures(MainWindow& window);
+
+} // namespace turboscope

@@ -1,0 +1,81 @@
+#include "window/subject.h"
+
+#include "files/input_files.h"
+#include "state/qt_text.h"
+
+#include <filesystem>
+
+namespace turboscope {
+namespace {
+
+QString shownFileName(const std::string& path) {
+    return path == "-" ? "standard input" : qs(printable(std::filesystem::path(path).filename().string()));
+}
+
+} // namespace
+
+Subject::Subject(SubjectChoice choice, double intervalS) : intervalS_(intervalS) {
+    std::visit([this](auto& chosen) { open(std::move(chosen)); }, choice);
+}
+
+void Subject::open(std::unique_ptr<Session> session) {
+    session_ = std::move(session);
+    if (session_->live()) {
+        kind_ = Kind::LiveMachine;
+        live_ = std::make_unique<LiveMachine>(*session_, intervalS_);
+        return;
+    }
+    const MachinePtr machine = session_->describe();
+    feed_->push(machine);
+    feed_->push(std::make_shared<const Settings>(session_->settings(*machine)));
+    feed_->publish();
+}
+
+void Subject::open(FileChoice file) {
+    kind_ = Kind::File;
+    names_ = {shownFileName(file.path)};
+    if (!file.text) {
+        protectInput(file.path);
+    }
+    file_ = new FileFeed(std::move(file.path), std::move(file.text));
+    feed_.reset(file_);
+    connect(file_, &FileFeed::finished, this, [this](const QString& failure, const QString& warnings) {
+        results_.files = file_->results();
+        if (!results_.files.empty() && results_.files.front().result() == nullptr) {
+            kind_ = Kind::Comparison;
+        }
+        Q_EMIT finished(failure, warnings);
+    });
+}
+
+void Subject::open(const RemoteTarget& target) {
+    kind_ = Kind::Remote;
+    names_ = {qs(target.host)};
+    remote_ = new RemoteFeed(target);
+    feed_.reset(remote_);
+    connect(remote_, &RemoteFeed::linkChanged, this, [this](const QString& text, bool failed) {
+        if (failed) {
+            Q_EMIT finished(text, {});
+        }
+    });
+    remote_->connectToHost();
+}
+
+void Subject::open(ComparisonChoice comparison) {
+    kind_ = Kind::Comparison;
+    results_ = std::move(comparison);
+    for (const ComparedFile& file : results_.files) {
+        names_.push_back(shownFileName(file.path));
+    }
+}
+
+std::vector<Tab> Subject::tabs() const {
+    switch (kind_) {
+    case Kind::Capture: return {Tab::Machine, Tab::Monitor, Tab::Experiments};
+    case Kind::Remote: return {Tab::Monitor, Tab::Machine};
+    case Kind::Comparison: return {Tab::Experiments};
+    default: return {Tab::Monitor, Tab::Experiments, Tab::Machine};
+    }
+}
+
+} // namespace turboscope
