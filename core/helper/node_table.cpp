@@ -93,20 +93,25 @@ const NodeRule* findRule(Platform platform, const std::string& node) {
     return nullptr;
 }
 
+Strings allowedWords(KernelReader& kernel, const NodeRule& rule, const std::string& node) {
+    switch (rule.allowed) {
+    case Words: return wordList(rule.words);
+    case SiblingWords: return wordList(kernel.text(siblingOf(node, rule.words)));
+    case Timers: return freeBsdTimers(kernel.text(std::string(rule.words)));
+    default: return {};
+    }
+}
+
 bool allowsValue(KernelReader& kernel, const NodeRule& rule, const std::string& node, const std::string& found,
                  const std::string& value) {
     // The kernel would read a leading 0 as octal.
     const bool plainNumber = value == std::to_string(parseUnsigned(value).value_or(0));
     const double number = parseNumber(value);
     switch (rule.allowed) {
-    case Words: return contains(words(rule.words), value);
-    case SiblingWords: return contains(wordList(kernel.text(siblingOf(node, rule.words))), value);
-    case Timers: return contains(freeBsdTimers(kernel.text(std::string(rule.words))), value);
     case Range: return plainNumber && number >= rule.lowest && number <= rule.highest;
     case NotRaised: return plainNumber && number >= rule.lowest && number <= parseNumber(found);
-    case None: break;
+    default: return contains(allowedWords(kernel, rule, node), value);
     }
-    return false;
 }
 
 std::string restoringValue(KernelReader& kernel, const NodeRule& rule, const std::string& node,

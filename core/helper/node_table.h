@@ -44,6 +44,8 @@ inline const std::string noCapKhz = "2147483647";
 
 /// Null for a node that root never writes.
 const NodeRule* findRule(Platform platform, const std::string& node);
+/// The values that a request may give a node that takes no range.
+Strings allowedWords(KernelReader& kernel, const NodeRule& rule, const std::string& node);
 /// Whether a request may give this value to a node that reads `found`.
 bool allowsValue(KernelReader& kernel, const NodeRule& rule, const std::string& node, const std::string& found,
                  const std::string& value);

@@ -1,34 +1,66 @@
 #include "knobs/registry.h"
 
-// Every knob, in the order of application: an earlier one resets or bounds later ones. Each line names a function,
-// defined in the knob's own file, that adds its definition.
-#define TURBOSCOPE_KNOBS(KNOB)                                                                                         \
-    KNOB(addSmtKnob)                                                                                                   \
-    KNOB(addTurboKnob)                                                                                                 \
-    KNOB(addGovernorKnob)                                                                                              \
-    KNOB(addEppKnob)                                                                                                   \
-    KNOB(addMaxMhzKnob)                                                                                                \
-    KNOB(addMinMhzKnob)                                                                                                \
-    KNOB(addEventTimerKnob)                                                                                            \
-    KNOB(addIdleLimitKnob)                                                                                             \
-    KNOB(addClocksourceKnob)                                                                                           \
-    KNOB(addPlatformProfileKnob)                                                                                       \
-    KNOB(addPowerLimitKnob)                                                                                            \
-    KNOB(addTickKnobs)                                                                                                 \
-    KNOB(addSchedulerKnobs)
+#include "helper/node_table.h"
+#include "knobs/definitions/definitions.h"
 
 namespace turboscope {
+namespace {
 
-#define TURBOSCOPE_DECLARE(add) void add(std::vector<KnobDefinition>& knobs);
-TURBOSCOPE_KNOBS(TURBOSCOPE_DECLARE)
+KnobDefinition freeBsdSwitch(const std::string& name, const std::string& title, const std::string& node) {
+    return {name,
+            title,
+            describeTunable,
+            writeTunable,
+            nullptr,
+            {},
+            Tunable{.platform = Platform::FreeBsd, .nodes = {node}, .isSwitch = true}};
+}
 
+KnobDefinition schedulerKnob(const std::string& name) {
+    return {.name = "sched." + name,
+            .title = "sched." + name,
+            .describe = describeTunable,
+            .planWrites = writeTunable,
+            .tunable = Tunable{.platform = Platform::FreeBsd,
+                               .nodes = {"kern.sched.ule." + name, "kern.sched." + name},
+                               .listedIfAbsent = false}};
+}
+
+} // namespace
+
+// An earlier knob resets or bounds later ones. Each node that a knob writes needs a row in helper/node_table.cpp too.
 const std::vector<KnobDefinition>& knobDefinitions() {
-    static const std::vector<KnobDefinition> definitions = [] {
-        std::vector<KnobDefinition> knobs;
-#define TURBOSCOPE_CALL(add) add(knobs);
-        TURBOSCOPE_KNOBS(TURBOSCOPE_CALL)
-        return knobs;
-    }();
+    static const std::vector<KnobDefinition> definitions{
+        smtKnob(),
+        turboKnob(),
+        governorKnob(),
+        eppKnob(),
+        maxMhzKnob(),
+        minMhzKnob(),
+        {.name = "event-timer",
+         .title = "Event timer",
+         .describe = describeTunable,
+         .planWrites = writeTunable,
+         .moves = {"idle-barrier"},
+         .tunable = Tunable{Platform::FreeBsd, {"kern.eventtimer.timer"}, {"kern.eventtimer.choice"}},
+         .configurationLabel = "{}"},
+        idleLimitKnob(),
+        clocksourceKnob(),
+        platformProfileKnob(),
+        powerLimitKnob(),
+        freeBsdSwitch("timer-periodic", "Periodic timer", "kern.eventtimer.periodic"),
+        freeBsdSwitch("idle-tick", "Tick when idle", "kern.eventtimer.idletick"),
+        schedulerKnob("affinity"),
+        schedulerKnob("balance"),
+        schedulerKnob("balance_interval"),
+        schedulerKnob("idlespins"),
+        schedulerKnob("idlespinthresh"),
+        schedulerKnob("interact"),
+        schedulerKnob("preempt_thresh"),
+        schedulerKnob("slice"),
+        schedulerKnob("steal_idle"),
+        schedulerKnob("steal_thresh"),
+    };
     return definitions;
 }
 
@@ -98,6 +130,23 @@ std::vector<Knob> listKnobs(Os& os, const Machine& machine, const Settings& sett
     return knobs;
 }
 
+void describeTunable(const KnobContext& context, Knob& knob) {
+    const Tunable tunable = findDefinition(knob.name)->tunable.value_or(Tunable());
+    const std::string& node = tunable.nodes.front();
+    const NodeRule& rule = *findRule(tunable.platform, node);
+    if (rule.allowed == Allowed::Range) {
+        knob.lowest = rule.lowest;
+        knob.highest = rule.highest;
+    } else {
+        knob.choices = tunable.isSwitch ? onOrOff : allowedWords(context.os, rule, node);
+    }
+    if (!knob.numeric() && knob.choices.size() < 2) {
+        knob.reason = "the kernel offers no other";
+    } else if (knob.value.empty()) {
+        knob.reason = context.onFreeBsd() ? "this kernel lacks the sysctl" : "this kernel or its driver lacks the file";
+    }
+}
+
 void writeTunable(WritePlan& plan) {
     const Tunable tunable = findDefinition(plan.change.knob)->tunable.value_or(Tunable());
     const auto node = std::find_if(tunable.nodes.begin(), tunable.nodes.end(),
@@ -105,7 +154,8 @@ void writeTunable(WritePlan& plan) {
     if (node == tunable.nodes.end()) {
         throw Error("this kernel has no node for {}", plan.change.knob);
     }
-    plan.set(*node, !tunable.isSwitch ? plan.change.value : plan.change.value == "on" ? "1" : "0");
+    const char* digit = plan.change.value == "on" ? "1" : "0";
+    plan.set(*node, tunable.isSwitch ? digit : plan.change.value);
 }
 
 } // namespace turboscope

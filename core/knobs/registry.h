@@ -4,12 +4,11 @@
 
 namespace turboscope {
 
-/// Kernel state that several knobs affect. A change is undone and made again around that of an earlier knob which
-/// shares any with it.
-enum class SharedState { FrequencyPolicies, IdleStates, PowerLimits };
+/// Whether `tune` searches a knob.
+enum class Tuned { Never, IfChosen, Usually };
 
 /// Where a knob's value is, if `Settings` has no field for it. It is then read into `Settings::tunables`, and so shown
-/// and recorded, and its nodes are captured.
+/// and recorded. Its nodes are captured, and recognised in pasted listings.
 struct Tunable {
     Platform platform = Platform::Linux;
     Strings nodes;         ///< The first that exists holds the value.
@@ -28,13 +27,18 @@ struct KnobDefinition {
     void (&planWrites)(WritePlan& plan);
     /// On Linux: what is in the way of putting a change back, with the step to take; empty if nothing is.
     std::string (*obstacle)(const KnobContext& context) = nullptr;
-    std::vector<SharedState> shares;
+    /// The other settings, as listSettings() names them, that a change can move. An experiment expects those to differ
+    /// between its configurations, and a change of a later knob among them is undone and made again around this one.
+    Strings moves;
     std::optional<Tunable> tunable;
     std::string unit;
     std::string configurationLabel; ///< An experiment's name for a value, which fills in {}. Empty for KNOB=VALUE.
     std::string action; ///< A button's words for a value, which fills in {}. Empty for "Set TITLE to VALUE now".
     Strings usualValues{"@all"};   ///< What an experiment varies it over, unless the user says otherwise.
     bool readingWakesCpus = false; ///< The kernel reads it from a register, on the CPU itself.
+    Tuned tuned = Tuned::Never;
+    std::string tlpKey;      ///< Without _ON_AC and its like. Empty if TLP cannot set it.
+    std::string contestedBy; ///< The daemons that write it too, as runningDaemons() names them, separated by blanks.
 };
 
 /// In the order of application.
@@ -42,6 +46,8 @@ const std::vector<KnobDefinition>& knobDefinitions();
 /// Null if no platform has such a knob.
 const KnobDefinition* findDefinition(std::string_view name);
 
+/// The `describe` of a tunable that takes whatever the helper's table of nodes allows.
+void describeTunable(const KnobContext& context, Knob& knob);
 /// The `planWrites` of a knob that only has to write its value to its tunable's node.
 void writeTunable(WritePlan& plan);
 

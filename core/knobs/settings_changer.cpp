@@ -12,9 +12,7 @@ bool disturbs(const std::string& knob, const std::string& other) {
     const KnobDefinition* first = findDefinition(knob);
     const KnobDefinition* second = findDefinition(other);
     return knob.empty() || knob == other ||
-           (first != nullptr && second != nullptr && first < second &&
-            std::any_of(first->shares.begin(), first->shares.end(),
-                        [&](SharedState state) { return contains(second->shares, state); }));
+           (first != nullptr && second != nullptr && first < second && contains(first->moves, other));
 }
 
 /// The first node of a change that someone else has written. Those in `covered` belong to a later change of ours.

@@ -56,7 +56,7 @@ private:
     std::optional<ModelRegisters> registers_;
     std::optional<SettingsReader> reader_;
     CpuSet readerCpus_;
-    double highestMhz_ = missing; ///< Turning turbo off lowers the listed top, but a limit above that is still valid.
+    double highestMhz_ = missing; ///< Turbo off lowers the listed highest clock, but a limit above it is still valid.
     std::vector<Entry> entries_;
     std::uint32_t lastId_ = 0;
     std::vector<UndoReport> failedUndos_; ///< Those that the user has not been told of yet.

@@ -12,7 +12,7 @@ struct Write {
     std::string expected;     ///< What it should read afterwards.
     double tolerance = 0;     ///< For numbers that the kernel rounds.
     std::string found;        ///< What it read before.
-    bool mayBeCapped = false; ///< For `scaling_max_freq`: it reads below the top, so a user may have set it.
+    bool mayBeCapped = false; ///< For `scaling_max_freq`: it reads as capped, so a user may have set it.
     std::string seen;         ///< What it read once the change was made.
 
     [[nodiscard]] bool readsAs(const std::string& text, const std::string& wanted) const;

@@ -1,21 +1,15 @@
 #include "experiment/run/settings_guard.h"
 
+#include "knobs/registry.h"
 #include "machine/settings_differences.h"
 
 namespace turboscope {
 
 SettingsGuard::SettingsGuard(const Plan& plan, Settings recorded) : recorded_(std::move(recorded)) {
-    static const std::map<std::string, Strings> movedAlong{{"turbo", {"max-mhz", "min-mhz", "max-perf-pct"}},
-                                                           {"max-mhz", {"min-mhz", "max-perf-pct", "turbo"}},
-                                                           {"min-mhz", {"max-mhz"}},
-                                                           {"governor", {"epp", "min-mhz"}},
-                                                           {"platform-profile", {"power-limit", "epp", "max-mhz"}},
-                                                           {"event-timer", {"idle-barrier"}},
-                                                           {"clocksource", {"idle-barrier"}}};
     for (const Factor& factor : plan.factors) {
         movedByPlan_.push_back(factor.name);
-        if (const auto along = movedAlong.find(factor.name); along != movedAlong.end()) {
-            movedByPlan_.insert(movedByPlan_.end(), along->second.begin(), along->second.end());
+        if (const KnobDefinition* knob = findDefinition(factor.name)) {
+            movedByPlan_.insert(movedByPlan_.end(), knob->moves.begin(), knob->moves.end());
         }
     }
 }

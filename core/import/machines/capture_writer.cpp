@@ -53,7 +53,12 @@ private:
         }
     }
 
-    void addFile(const std::string& path) { addLines(path, os_.text(path)); }
+    /// A knob's file may be in a folder that is captured whole, and a second line would read as more of its value.
+    void addFile(const std::string& path) {
+        if (files_.insert(path).second) {
+            addLines(path, os_.text(path));
+        }
+    }
 
     void addFolder(const std::string& folder) {
         for (const std::string& name : os_.list(folder)) {
@@ -180,6 +185,7 @@ private:
     Os& os_;
     const Machine& machine_;
     std::string text_;
+    std::set<std::string> files_;
 };
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "import/machines/sysfs_names.h"
 
+#include "knobs/registry.h"
 #include "machine/machine.h"
 
 #include <fmt/format.h>
@@ -47,6 +48,23 @@ std::vector<std::string_view> partsOfPath(std::string_view folder, std::string_v
     return parts;
 }
 
+/// Empty if no knob is read from a file of that name.
+std::string placeOfKnobFile(std::string_view name) {
+    for (const KnobDefinition& knob : knobDefinitions()) {
+        if (!knob.tunable) {
+            continue;
+        }
+        for (const Strings* nodes : {&knob.tunable->nodes, &knob.tunable->alsoCaptured}) {
+            for (const std::string& node : *nodes) {
+                if (node.starts_with('/') && leafOf(node) == name) {
+                    return node;
+                }
+            }
+        }
+    }
+    return "";
+}
+
 /// The place of a file that the machine has once.
 std::string placeOfSharedFile(std::string_view parent, std::string_view name) {
     if (isAmong(name, "no_turbo max_perf_pct min_perf_pct turbo_pct num_pstates hwp_dynamic_boost")) {
@@ -64,7 +82,7 @@ std::string placeOfSharedFile(std::string_view parent, std::string_view name) {
     if (parent.starts_with("intel-rapl") && contains(parent, ":")) {
         return fmt::format("/sys/class/powercap/{}/{}", parent, name);
     }
-    return name.starts_with("platform_profile") ? fmt::format("/sys/firmware/acpi/{}", name) : "";
+    return placeOfKnobFile(name);
 }
 
 enum class ValueShape { Any, Clock, Switch, Percent, Governor, Preference, Driver, Cpus, Clocks, Count, IdleName };

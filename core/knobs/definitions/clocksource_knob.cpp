@@ -1,4 +1,5 @@
-#include "knobs/definitions/timer_choices.h"
+#include "helper/node_table.h"
+#include "knobs/definitions/definitions.h"
 
 namespace turboscope {
 namespace {
@@ -6,10 +7,11 @@ namespace {
 void describeClocksource(const KnobContext& context, Knob& knob) {
     if (context.onFreeBsd()) {
         knob.title = "Timecounter";
-        offerTimers(knob, freeBsdTimers(context.os.text("kern.timecounter.choice")));
+        knob.choices = freeBsdTimers(context.os.text("kern.timecounter.choice"));
     } else {
-        offerTimers(knob, wordList(context.os.text(clocksourceFolder + "available_clocksource")));
+        knob.choices = wordList(context.os.text(clocksourceFolder + "available_clocksource"));
     }
+    knob.reason = knob.choices.size() > 1 ? "" : "the kernel offers no other";
 }
 
 void planClocksource(WritePlan& plan) {
@@ -19,12 +21,13 @@ void planClocksource(WritePlan& plan) {
 
 } // namespace
 
-void addClocksourceKnob(std::vector<KnobDefinition>& knobs) {
-    knobs.push_back({.name = "clocksource",
-                     .title = "Clocksource",
-                     .describe = describeClocksource,
-                     .planWrites = planClocksource,
-                     .configurationLabel = "{}"});
+KnobDefinition clocksourceKnob() {
+    return {.name = "clocksource",
+            .title = "Clocksource",
+            .describe = describeClocksource,
+            .planWrites = planClocksource,
+            .moves = {"idle-barrier"},
+            .configurationLabel = "{}"};
 }
 
 } // namespace turboscope

@@ -1,3 +1,4 @@
+#include "knobs/definitions/definitions.h"
 #include "knobs/definitions/policies.h"
 
 namespace turboscope {
@@ -78,13 +79,15 @@ void planEpp(WritePlan& plan) {
 
 } // namespace
 
-void addEppKnob(std::vector<KnobDefinition>& knobs) {
-    knobs.push_back({.name = "epp",
-                     .title = "Energy preference",
-                     .describe = describeEpp,
-                     .planWrites = planEpp,
-                     .shares = {SharedState::FrequencyPolicies},
-                     .readingWakesCpus = true});
+KnobDefinition eppKnob() {
+    return {.name = "epp",
+            .title = "Energy preference",
+            .describe = describeEpp,
+            .planWrites = planEpp,
+            .readingWakesCpus = true,
+            .tuned = Tuned::Usually,
+            .tlpKey = "CPU_ENERGY_PERF_POLICY",
+            .contestedBy = "tuned tuned-ppd TLP auto-cpufreq power-profiles-daemon"};
 }
 
 } // namespace turboscope

@@ -1,3 +1,4 @@
+#include "knobs/definitions/definitions.h"
 #include "knobs/definitions/policies.h"
 
 namespace turboscope {
@@ -24,13 +25,17 @@ void planGovernor(WritePlan& plan) {
 
 } // namespace
 
-void addGovernorKnob(std::vector<KnobDefinition>& knobs) {
-    knobs.push_back({.name = "governor",
-                     .title = "Governor",
-                     .describe = describeGovernor,
-                     .planWrites = planGovernor,
-                     .shares = {SharedState::FrequencyPolicies},
-                     .configurationLabel = "{}"});
+KnobDefinition governorKnob() {
+    return {.name = "governor",
+            .title = "Governor",
+            .describe = describeGovernor,
+            .planWrites = planGovernor,
+            // The speed of the userspace governor, which is saved, reads no higher than the cap.
+            .moves = {"epp", "max-mhz", "min-mhz"},
+            .configurationLabel = "{}",
+            .tuned = Tuned::Usually,
+            .tlpKey = "CPU_SCALING_GOVERNOR",
+            .contestedBy = "tuned tuned-ppd TLP auto-cpufreq power-profiles-daemon"};
 }
 
 } // namespace turboscope

@@ -1,4 +1,4 @@
-#include "knobs/registry.h"
+#include "knobs/definitions/definitions.h"
 
 namespace turboscope {
 namespace {
@@ -82,14 +82,15 @@ void planIdleLimit(WritePlan& plan) {
 
 } // namespace
 
-void addIdleLimitKnob(std::vector<KnobDefinition>& knobs) {
-    knobs.push_back({.name = "idle-limit",
-                     .title = "Deepest C-state",
-                     .describe = describeIdleLimit,
-                     .planWrites = planIdleLimit,
-                     .shares = {SharedState::IdleStates},
-                     .configurationLabel = "{}",
-                     .action = "Allow {} now"});
+KnobDefinition idleLimitKnob() {
+    return {.name = "idle-limit",
+            .title = "Deepest C-state",
+            .describe = describeIdleLimit,
+            .planWrites = planIdleLimit,
+            .configurationLabel = "{}",
+            .action = "Allow {} now",
+            .tuned = Tuned::Usually,
+            .contestedBy = "tuned tuned-ppd"};
 }
 
 } // namespace turboscope

@@ -1,3 +1,4 @@
+#include "knobs/definitions/definitions.h"
 #include "knobs/definitions/hidden_limits.h"
 
 namespace turboscope {
@@ -69,16 +70,19 @@ void planMaxMhz(WritePlan& plan) {
 
 } // namespace
 
-void addMaxMhzKnob(std::vector<KnobDefinition>& knobs) {
-    knobs.push_back({.name = "max-mhz",
-                     .title = "Highest clock",
-                     .describe = describeMaxMhz,
-                     .planWrites = planMaxMhz,
-                     .obstacle = hiddenCapObstacle,
-                     .shares = {SharedState::FrequencyPolicies},
-                     .unit = "MHz",
-                     .configurationLabel = "{} MHz",
-                     .usualValues = {"@top", "@below-base"}});
+KnobDefinition maxMhzKnob() {
+    return {.name = "max-mhz",
+            .title = "Highest clock",
+            .describe = describeMaxMhz,
+            .planWrites = planMaxMhz,
+            .obstacle = hiddenCapObstacle,
+            .moves = {"min-mhz", "max-perf-pct", "turbo"},
+            .unit = "MHz",
+            .configurationLabel = "{} MHz",
+            .usualValues = {"@top", "@below-base"},
+            .tuned = Tuned::Usually,
+            .tlpKey = "CPU_SCALING_MAX_FREQ",
+            .contestedBy = "tuned tuned-ppd TLP auto-cpufreq thermald powerd powerd++"};
 }
 
 } // namespace turboscope

@@ -1,3 +1,4 @@
+#include "knobs/definitions/definitions.h"
 #include "knobs/definitions/hidden_limits.h"
 
 namespace turboscope {
@@ -36,14 +37,16 @@ void planMinMhz(WritePlan& plan) {
 
 } // namespace
 
-void addMinMhzKnob(std::vector<KnobDefinition>& knobs) {
-    knobs.push_back({.name = "min-mhz",
-                     .title = "Lowest clock",
-                     .describe = describeMinMhz,
-                     .planWrites = planMinMhz,
-                     .obstacle = hiddenFloorObstacle,
-                     .shares = {SharedState::FrequencyPolicies},
-                     .unit = "MHz"});
+KnobDefinition minMhzKnob() {
+    return {.name = "min-mhz",
+            .title = "Lowest clock",
+            .describe = describeMinMhz,
+            .planWrites = planMinMhz,
+            .obstacle = hiddenFloorObstacle,
+            .moves = {"max-mhz"},
+            .unit = "MHz",
+            .tlpKey = "CPU_SCALING_MIN_FREQ",
+            .contestedBy = "tuned tuned-ppd TLP auto-cpufreq power-profiles-daemon"};
 }
 
 } // namespace turboscope

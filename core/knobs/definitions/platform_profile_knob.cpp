@@ -1,4 +1,4 @@
-#include "knobs/registry.h"
+#include "knobs/definitions/definitions.h"
 
 // The firmware's choice of power limits and fan curves on a laptop. See Linux's
 // Documentation/userspace-api/sysfs-platform_profile.rst.
@@ -48,15 +48,19 @@ void planPlatformProfile(WritePlan& plan) {
 
 } // namespace
 
-void addPlatformProfileKnob(std::vector<KnobDefinition>& knobs) {
-    knobs.push_back({.name = "platform-profile",
-                     .title = "Platform profile",
-                     .describe = describePlatformProfile,
-                     .planWrites = planPlatformProfile,
-                     .obstacle = platformProfileObstacle,
-                     .shares = {SharedState::PowerLimits},
-                     .tunable = Tunable{Platform::Linux, {profileFile}, {profileChoicesFile}},
-                     .configurationLabel = "{}"});
+KnobDefinition platformProfileKnob() {
+    return {.name = "platform-profile",
+            .title = "Platform profile",
+            .describe = describePlatformProfile,
+            .planWrites = planPlatformProfile,
+            .obstacle = platformProfileObstacle,
+            // The firmware may also cap the clock, and amd-pstate's dynamic EPP follows the profile.
+            .moves = {"power-limit", "epp", "max-mhz"},
+            .tunable = Tunable{Platform::Linux, {profileFile}, {profileChoicesFile}},
+            .configurationLabel = "{}",
+            .tuned = Tuned::Usually,
+            .tlpKey = "PLATFORM_PROFILE",
+            .contestedBy = "tuned tuned-ppd TLP auto-cpufreq power-profiles-daemon"};
 }
 
 } // namespace turboscope

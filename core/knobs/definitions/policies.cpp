@@ -50,9 +50,12 @@ void warnOfPowerd(const Settings& settings, Knob& knob) {
 
 double levelMhz(const FrequencyPolicy& policy, const std::string& value) {
     const double mhz = parseNumber(value);
+    if (policy.levelsMhz.empty()) {
+        return mhz;
+    }
     const auto level =
         std::find_if(policy.levelsMhz.begin(), policy.levelsMhz.end(), [&](double each) { return each <= mhz + 0.5; });
-    return policy.levelsMhz.empty() ? mhz : level == policy.levelsMhz.end() ? policy.levelsMhz.back() : *level;
+    return level == policy.levelsMhz.end() ? policy.levelsMhz.back() : *level;
 }
 
 Write* setClockLimit(WritePlan& plan, const Policy& policy, const char* file) {

@@ -1,4 +1,4 @@
-#include "knobs/registry.h"
+#include "knobs/definitions/definitions.h"
 
 namespace turboscope {
 namespace {
@@ -51,14 +51,14 @@ void planPowerLimit(WritePlan& plan) {
 
 } // namespace
 
-void addPowerLimitKnob(std::vector<KnobDefinition>& knobs) {
-    knobs.push_back({.name = "power-limit",
-                     .title = "Power limit",
-                     .describe = describePowerLimit,
-                     .planWrites = planPowerLimit,
-                     .shares = {SharedState::PowerLimits},
-                     .unit = "W",
-                     .readingWakesCpus = true});
+KnobDefinition powerLimitKnob() {
+    return {.name = "power-limit",
+            .title = "Power limit",
+            .describe = describePowerLimit,
+            .planWrites = planPowerLimit,
+            .unit = "W",
+            .readingWakesCpus = true,
+            .contestedBy = "thermald"};
 }
 
 } // namespace turboscope

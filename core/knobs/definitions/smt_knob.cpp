@@ -1,3 +1,4 @@
+#include "knobs/definitions/definitions.h"
 #include "knobs/definitions/placements.h"
 #include "knobs/definitions/policies.h"
 
@@ -21,9 +22,11 @@ void describeSmt(const KnobContext& context, Knob& knob) {
         return;
     }
     knob.choices = onOrOff;
-    knob.reason = context.settings.smt.empty()         ? "this machine has no SMT that the kernel can switch"
-                  : context.settings.smt == "forceoff" ? "SMT was forced off until the next boot"
-                                                       : "";
+    if (context.settings.smt.empty()) {
+        knob.reason = "this machine has no SMT that the kernel can switch";
+    } else if (context.settings.smt == "forceoff") {
+        knob.reason = "SMT was forced off until the next boot";
+    }
     knob.takesOffline["off"] = secondThreads(context.machine);
 }
 
@@ -67,14 +70,16 @@ void planSmt(WritePlan& plan) {
 
 } // namespace
 
-void addSmtKnob(std::vector<KnobDefinition>& knobs) {
-    knobs.push_back({.name = "smt",
-                     .title = "SMT",
-                     .describe = describeSmt,
-                     .planWrites = planSmt,
-                     .obstacle = smtObstacle,
-                     .shares = {SharedState::FrequencyPolicies, SharedState::IdleStates},
-                     .action = "Turn SMT {} now"});
+KnobDefinition smtKnob() {
+    return {.name = "smt",
+            .title = "SMT",
+            .describe = describeSmt,
+            .planWrites = planSmt,
+            .obstacle = smtObstacle,
+            .moves = {"turbo", "governor", "epp", "max-mhz", "min-mhz", "idle-limit"},
+            .action = "Turn SMT {} now",
+            // A program may pin itself at any time of a search, and an unplugged CPU ends others' perf events.
+            .tuned = Tuned::IfChosen};
 }
 
 } // namespace turboscope

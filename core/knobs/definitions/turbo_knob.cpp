@@ -1,3 +1,4 @@
+#include "knobs/definitions/definitions.h"
 #include "knobs/definitions/hidden_limits.h"
 
 namespace turboscope {
@@ -23,10 +24,11 @@ void describeTurbo(const KnobContext& context, Knob& knob) {
         knob.reason = "the firmware has disabled turbo; enable it in the firmware setup";
     } else if (context.onFreeBsd() ? marker : context.os.open(noTurboFile) || context.os.open(boostFile)) {
         warnOfPowerd(context.settings, knob);
+    } else if (policies.empty()) {
+        knob.reason = "there is no frequency driver to switch turbo";
     } else {
-        knob.reason = policies.empty() ? "there is no frequency driver to switch turbo"
-                      : marker ? "the frequency driver has no turbo switch; a max-mhz at the base clock ends turbo"
-                               : "the frequency driver has no turbo switch";
+        knob.reason = marker ? "the frequency driver has no turbo switch; a max-mhz at the base clock ends turbo"
+                             : "the frequency driver has no turbo switch";
     }
 }
 
@@ -72,14 +74,17 @@ void planTurbo(WritePlan& plan) {
 
 } // namespace
 
-void addTurboKnob(std::vector<KnobDefinition>& knobs) {
-    knobs.push_back({.name = "turbo",
-                     .title = "Turbo",
-                     .describe = describeTurbo,
-                     .planWrites = planTurbo,
-                     .obstacle = turboObstacle,
-                     .shares = {SharedState::FrequencyPolicies},
-                     .action = "Turn turbo {} now"});
+KnobDefinition turboKnob() {
+    return {.name = "turbo",
+            .title = "Turbo",
+            .describe = describeTurbo,
+            .planWrites = planTurbo,
+            .obstacle = turboObstacle,
+            .moves = {"max-mhz", "min-mhz", "max-perf-pct"},
+            .action = "Turn turbo {} now",
+            .tuned = Tuned::Usually,
+            .tlpKey = "CPU_BOOST",
+            .contestedBy = "tuned tuned-ppd TLP auto-cpufreq power-profiles-daemon thermald powerd powerd++"};
 }
 
 } // namespace turboscope

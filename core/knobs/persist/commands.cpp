@@ -14,7 +14,7 @@ struct PersistentCommand {
 /// Allows the state of this name and bars the deeper ones, whatever their numbers. Fails where a CPU lacks the state.
 std::string idleLimitScript(const LastingIdleLimit& limit) {
     Strings folders;
-    const CpuSet cpus = limit.cpus.isAll() ? CpuSet() : limit.cpus.listed();
+    const CpuSet cpus = limit.cpus.listedOrNone();
     folders.reserve(cpus.size());
     for (const int cpu : cpus) {
         folders.push_back(fmt::format("{}/cpu{}/cpuidle", cpuFolder, cpu));

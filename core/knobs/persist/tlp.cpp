@@ -1,14 +1,8 @@
 #include "knobs/persist/formats.h"
+#include "knobs/registry.h"
 
 namespace turboscope {
 namespace {
-
-const std::map<std::string, std::string> tlpKeys{{"governor", "CPU_SCALING_GOVERNOR"},
-                                                 {"min-mhz", "CPU_SCALING_MIN_FREQ"},
-                                                 {"max-mhz", "CPU_SCALING_MAX_FREQ"},
-                                                 {"epp", "CPU_ENERGY_PERF_POLICY"},
-                                                 {"turbo", "CPU_BOOST"},
-                                                 {"platform-profile", "PLATFORM_PROFILE"}};
 
 /// Whether the installed TLP is known to predate 1.6, the first that sets the EPP under amd-pstate.
 bool tlpIgnoresAmdEpp(Os& os) {
@@ -28,7 +22,7 @@ bool tlpIgnoresAmdEpp(Os& os) {
 std::string_view tlpObstacleTo(const Keeping& keeping, const Change& change) {
     const std::string& driver = keeping.machine.frequencyDriver;
     const bool amd = driver.starts_with("amd-pstate");
-    if (!tlpKeys.contains(change.knob)) {
+    if (findDefinition(change.knob)->tlpKey.empty()) {
         return "it has no key for it";
     }
     if (!change.cpus.isAll()) {
@@ -68,7 +62,7 @@ PersistentFile asTlp(const Keeping& keeping) {
             throw UsageError("TLP cannot keep {}, since {}: use tmpfiles, tuned or systemd", describeChange(change),
                              obstacle);
         }
-        values[tlpKeys.at(change.knob)] = tlpValueOf(keeping, change);
+        values[findDefinition(change.knob)->tlpKey] = tlpValueOf(keeping, change);
     }
     if (keeping.changesAny({"epp"}) && keeping.machine.frequencyDriver.starts_with("amd-pstate")) {
         file.advice.emplace_back("Under this frequency driver, the energy preference needs TLP 1.6 or later.");
@@ -76,7 +70,7 @@ PersistentFile asTlp(const Keeping& keeping) {
     Strings emptied;
     for (const auto& [knob, words] :
          NamedValues{{"epp", "an energy preference"}, {"platform-profile", "a platform profile"}}) {
-        if (values.try_emplace(tlpKeys.at(knob), "\"\"").second) {
+        if (values.try_emplace(findDefinition(knob)->tlpKey, "\"\"").second) {
             emptied.push_back(words);
         }
     }

@@ -1,24 +1,14 @@
 #include "knobs/persist/formats.h"
+#include "knobs/registry.h"
 
 namespace turboscope {
 namespace {
 
 /// Those of the changed knobs that a daemon writes too.
 Strings knobsContestedBy(const Keeping& keeping, const std::string& daemon) {
-    static const Strings clockKnobs{"turbo", "governor", "epp", "max-mhz", "min-mhz", "platform-profile"};
-    static const Strings tunedKnobs{"turbo", "governor", "epp", "max-mhz", "min-mhz", "platform-profile", "idle-limit"};
-    static const std::map<std::string, Strings> written{
-        {"tuned", tunedKnobs},
-        {"tuned-ppd", tunedKnobs},
-        {"TLP", clockKnobs},
-        {"power-profiles-daemon", {"turbo", "governor", "epp", "min-mhz", "platform-profile"}},
-        {"auto-cpufreq", clockKnobs},
-        {"thermald", {"turbo", "max-mhz", "power-limit"}},
-        {"powerd", {"turbo", "max-mhz"}},
-        {"powerd++", {"turbo", "max-mhz"}}};
     Strings knobs;
     for (const Change& change : keeping.changes) {
-        if (written.contains(daemon) && contains(written.at(daemon), change.knob) && !contains(knobs, change.knob)) {
+        if (contains(words(findDefinition(change.knob)->contestedBy), daemon) && !contains(knobs, change.knob)) {
             knobs.push_back(change.knob);
         }
     }

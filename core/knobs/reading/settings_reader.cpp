@@ -28,7 +28,8 @@ void SettingsReader::readTunables(Platform platform, Settings& settings) {
         }
         for (const std::string& node : knob.tunable->nodes) {
             if (const std::string value = text(node); !value.empty()) {
-                settings.tunables[knob.name] = !knob.tunable->isSwitch ? value : value == "0" ? "off" : "on";
+                const char* state = value == "0" ? "off" : "on";
+                settings.tunables[knob.name] = knob.tunable->isSwitch ? state : value;
                 break;
             }
         }

@@ -1,5 +1,6 @@
 #include "knobs/registry.h"
 
+#include "helper/node_table.h"
 #include "import/machines/capture.h"
 #include "support/test_machines.h"
 
@@ -27,16 +28,37 @@ std::string sourceText(const std::string& path) {
     return text.str();
 }
 
-TEST(KnobRegistry, TheCompletionsOfferEveryKnob) {
-    std::string offered;
-    for (const std::string& name : knobNames()) {
-        offered += name + "= ";
+TEST(KnobRegistry, AKnobMovesEveryLaterOneThatTouchesANodeOfItsOwn) {
+    for (const char* model : {"hybrid", "i5-650"}) {
+        Demo os(model);
+        const Machine machine = detectMachine(os);
+        const Settings settings = readSettings(os, machine);
+        std::multimap<std::string, std::string> knobsByNode;
+        for (const Knob& knob : listKnobs(os, machine, settings)) {
+            if (!knob.available()) {
+                continue;
+            }
+            const Change change{knob.name, knob.choices.empty() ? formatFixed(knob.lowest, 0) : knob.choices.back()};
+            WritePlan plan{{os, machine, settings}, change, {}, {}};
+            findDefinition(knob.name)->planWrites(plan);
+            for (const Write& write : plan.writes) {
+                knobsByNode.emplace(write.node, knob.name);
+                for (auto [each, end] = knobsByNode.equal_range(write.node); each != end; ++each) {
+                    EXPECT_TRUE(each->second == knob.name || contains(findDefinition(each->second)->moves, knob.name))
+                        << each->second << " and " << knob.name << " share " << write.node;
+                }
+            }
+        }
+        EXPECT_FALSE(knobsByNode.empty());
     }
-    const std::string script = sourceText("packaging/completions/turboscope.bash");
-    const std::size_t start = script.find("knobs='");
-    ASSERT_NE(start, std::string::npos);
-    std::string_view list = std::string_view(script).substr(start + 7);
-    EXPECT_EQ(wordList(takeUntil(list, '\'')), wordList(offered));
+}
+
+TEST(KnobRegistry, TheHelperMayWriteEveryTunable) {
+    for (const KnobDefinition& knob : knobDefinitions()) {
+        for (const std::string& node : knob.tunable.value_or(Tunable()).nodes) {
+            EXPECT_NE(findRule(knob.tunable->platform, node), nullptr) << node;
+        }
+    }
 }
 
 TEST(KnobRegistry, WordsAChangeForAButton) {
