@@ -25,6 +25,7 @@ public:
     [[nodiscard]] bool isNone() const { return listed_ && listed_->empty(); }
     /// Throws for all CPUs, which have no list.
     [[nodiscard]] const CpuSet& listed() const { return listed_.value(); }
+    [[nodiscard]] CpuSet listedOrNone() const { return listed_.value_or(CpuSet()); }
     [[nodiscard]] bool contains(int cpu) const { return !listed_ || listed_->contains(cpu); }
     /// Those of `cpus` that are in the scope.
     [[nodiscard]] CpuSet among(const CpuSet& cpus) const { return listed_ ? intersection(*listed_, cpus) : cpus; }

@@ -1,30 +1,15 @@
 #include "explain/alerts.h"
 
 #include "base/quantities.h"
-#include "explain/rules/situation.h"
 #include "samples/sample_mean.h"
+#include "samples/throttling.h"
 
 #include <fmt/format.h>
 
 namespace turboscope {
 namespace {
 
-/// Empty unless the CPU itself says that it is throttled.
-std::string throttledBy(const Sample& sample) {
-    const auto anyPackage = [&](const auto& test) {
-        return std::any_of(sample.packages.begin(), sample.packages.end(), test);
-    };
-    if (meanOverAll(sample).throttled ||
-        anyPackage([](const PackageSample& each) { return each.limitedBy(Limit::Thermal); })) {
-        return "heat";
-    }
-    if (anyPackage([](const PackageSample& each) { return each.limitedBy(Limit::Prochot); })) {
-        return "the board's PROCHOT signal";
-    }
-    const bool power = anyPackage(
-        [](const PackageSample& each) { return each.limitedBy(Limit::Power) || each.powerLimitedPct >= 50; });
-    return power ? "its power limit" : "";
-}
+constexpr EnumNames<Throttling, 4> throttledBy{{"", "heat", "the board's PROCHOT signal", "its power limit"}};
 
 double busyClockMhz(const Sample& sample) {
     CpuMean busy;
@@ -38,17 +23,18 @@ double busyClockMhz(const Sample& sample) {
 
 } // namespace
 
-std::optional<TimeSpan> AlertWatch::Episode::follow(const Sample& sample, bool contains) {
-    if (!contains) {
+std::optional<TimeSpan> AlertWatch::Episode::follow(const Sample& sample, bool applies) {
+    if (!applies) {
         fromS = missing;
         reported = reported && sample.timeS - lastSeenS < rearmS;
         return std::nullopt;
     }
     fromS = knownOr(fromS, sample.timeS - sample.durationS);
     lastSeenS = sample.timeS;
-    if (sample.timeS - fromS < holdS || std::exchange(reported, true)) {
+    if (sample.timeS - fromS < holdS || reported) {
         return std::nullopt;
     }
+    reported = true;
     return TimeSpan{fromS, sample.timeS};
 }
 
@@ -59,9 +45,10 @@ std::vector<Alert> AlertWatch::update(const Timeline& timeline, const AlertRules
         return alerts;
     }
     for (const SamplePtr& sample : timeline.history.within({.fromS = fromS})) {
-        const std::string by = rules.throttling ? throttledBy(*sample) : "";
-        if (const auto span = throttling_.follow(*sample, !by.empty())) {
-            alerts.push_back({*span, fmt::format("The CPU is being throttled by {}.", by)});
+        const Throttling by =
+            rules.throttling ? throttlingOf(meanOverAll(*sample), sample->packages) : Throttling::None;
+        if (const auto span = throttling_.follow(*sample, by != Throttling::None)) {
+            alerts.push_back({*span, fmt::format("The CPU is being throttled by {}.", throttledBy.of(by))});
         }
         const double mhz = busyClockMhz(*sample);
         if (const auto span = slowness_.follow(*sample, mhz < rules.slowerThanMhz)) {

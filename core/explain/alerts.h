@@ -30,7 +30,7 @@ private:
         bool reported = false;
 
         /// Returns the span to report, if it is time to.
-        std::optional<TimeSpan> follow(const Sample& sample, bool contains);
+        std::optional<TimeSpan> follow(const Sample& sample, bool applies);
     };
 
     double seenUntilS_ = missing;

@@ -26,7 +26,7 @@ void MetricFamily::appendTo(std::string& text, std::string_view commonLabels) co
         return;
     }
     text.append("# HELP ").append(name_).append(" ").append(help_);
-    text.append("\n# TYPE ").append(name_).append(name_.ends_with("_total") ? " counter\n" : " gauge\n");
+    text.append("\n# TYPE ").append(name_).append(isCounter() ? " counter\n" : " gauge\n");
     for (const auto& [labels, value] : series_) {
         text += name_;
         if (!labels.empty() || !commonLabels.empty()) {

@@ -28,7 +28,37 @@ void addReachedStates(MetricFamily& family, const std::string& owner, std::strin
     }
 }
 
+/// Rates, shares of time and watts add up to counters. Clocks and temperatures are gauges of the last interval.
+template <typename Owner>
+MetricFamily familyOf(const Figure<Owner>& figure, std::string_view owner) {
+    constexpr EnumNames<Unit, 5> endings{{"hertz", "seconds_total", "total", "celsius", "joules_total"}};
+    const auto [name, help] = figure.metric;
+    return {name.empty() ? fmt::format("turboscope_{}_{}_{}", owner, figure.stem(), endings.of(figure.unit))
+                         : std::string(name),
+            help.empty() ? fmt::format("The {}'s {}.", owner, figure.title) : std::string(help)};
+}
+
+double amountOf(Unit unit, double value, double seconds) {
+    switch (unit) {
+    case Unit::Mhz: return value * hertzPerMhz;
+    case Unit::Celsius: return value;
+    case Unit::Percent: return seconds * value / 100;
+    case Unit::PerSecond:
+    case Unit::Watts: break;
+    }
+    return seconds * value;
+}
+
 } // namespace
+
+Metrics::Metrics(double ratedMhz) : ratedMhz_(ratedMhz) {
+    for (const CpuFigure& figure : cpuFigures) {
+        cpuFigures_.push_back(familyOf(figure, "cpu"));
+    }
+    for (const PackageFigure& figure : packageFigures) {
+        packageFigures_.push_back(familyOf(figure, "package"));
+    }
+}
 
 void Metrics::apply(const Update& update) {
     if (const auto* machine = std::get_if<MachinePtr>(&update)) {
@@ -69,6 +99,13 @@ void Metrics::addSample(const Sample& sample) {
     for (MetricFamily* gauge : {&cause_, &top_, &gap_}) {
         gauge->clear();
     }
+    for (auto* families : {&cpuFigures_, &packageFigures_}) {
+        for (MetricFamily& family : *families) {
+            if (!family.isCounter()) {
+                family.clear();
+            }
+        }
+    }
     if (sample.gap) {
         return;
     }
@@ -102,16 +139,23 @@ void Metrics::addCpu(const CpuSample& cpu, double seconds) {
         states_.add(owner + R"(,state="idle")", seconds * cpu.idlePct() / 100);
     }
     addReachedStates(reached_, owner, "C", reachedCoreStates, cpu.reachedPct, seconds);
-    wakeUps_.add(owner, seconds * cpu.wakeUpsPerS);
-    if (const Cpu* place = machine_->find(cpu.cpu); place != nullptr && place->firstSibling == cpu.cpu) {
-        coreJoules_.add(owner, seconds * cpu.coreWatts);
+    const Cpu* place = machine_->find(cpu.cpu);
+    const bool firstOfCore = place != nullptr && place->firstSibling == cpu.cpu;
+    for (std::size_t i = 0; i < cpuFigures.size(); ++i) {
+        if (const CpuFigure& figure = cpuFigures[i];
+            (figure.exports & inMetrics) != 0 && (firstOfCore || !figure.perCore)) {
+            cpuFigures_[i].add(owner, amountOf(figure.unit, cpu.*figure.value, seconds));
+        }
     }
 }
 
 void Metrics::addPackage(const PackageSample& package, double seconds) {
     const std::string owner = numberLabel("package", package.package);
-    joules_.add(owner, seconds * package.watts);
-    powerLimited_.add(owner, seconds * package.powerLimitedPct / 100);
+    for (std::size_t i = 0; i < packageFigures.size(); ++i) {
+        if (const PackageFigure& figure = packageFigures[i]; (figure.exports & inMetrics) != 0) {
+            packageFigures_[i].add(owner, amountOf(figure.unit, package.*figure.value, seconds));
+        }
+    }
     addReachedStates(packageReached_, owner, "PC", reachedPackageStates, package.reachedPct, seconds);
 }
 
@@ -144,10 +188,14 @@ std::string Metrics::text(double unixTimeS) const {
     std::string text;
     info_.appendTo(text);
     written.appendTo(text, common);
-    for (const MetricFamily* family :
-         {&cpuInfo_, &sampled_, &cycles_, &busy_, &states_, &reached_, &wakeUps_, &coreJoules_, &joules_,
-          &packageReached_, &powerLimited_, &causeSeconds_, &gapCycles_, &cause_, &top_, &gap_}) {
+    for (const MetricFamily* family : {&cpuInfo_, &sampled_, &cycles_, &busy_, &states_, &reached_, &packageReached_,
+                                       &causeSeconds_, &gapCycles_, &cause_, &top_, &gap_}) {
         family->appendTo(text, common);
+    }
+    for (const auto* families : {&cpuFigures_, &packageFigures_}) {
+        for (const MetricFamily& family : *families) {
+            family.appendTo(text, common);
+        }
     }
     return text;
 }

@@ -10,7 +10,7 @@ namespace turboscope {
 class Metrics {
 public:
     /// `ratedMhz` is as for explain().
-    explicit Metrics(double ratedMhz = missing) : ratedMhz_(ratedMhz) {}
+    explicit Metrics(double ratedMhz = missing);
 
     void apply(const Update& update);
     /// A whole file for node_exporter's textfile collector.
@@ -36,20 +36,18 @@ private:
     MetricFamily busy_{"turboscope_cpu_busy_seconds_total", "Busy time in which the clock was known."};
     MetricFamily states_{"turboscope_cpu_state_seconds_total", "Time that was busy, stolen, or in an idle state."};
     MetricFamily reached_{"turboscope_cpu_reached_seconds_total", "Time in an idle state, as the hardware counts it."};
-    MetricFamily wakeUps_{"turboscope_cpu_wakeups_total", "Wake-ups from sleep."};
-    MetricFamily coreJoules_{"turboscope_core_joules_total", "The energy of a core, under its first CPU."};
-    MetricFamily joules_{"turboscope_package_joules_total", "The energy of a package."};
     MetricFamily packageReached_{"turboscope_package_reached_seconds_total",
                                  "Time in a package state, as the hardware counts it."};
-    MetricFamily powerLimited_{"turboscope_package_power_limited_seconds_total",
-                               "Time in which a RAPL power limit held the clock down."};
+    // One for each row of the tables of figures.
+    std::vector<MetricFamily> cpuFigures_;
+    std::vector<MetricFamily> packageFigures_;
     MetricFamily causeSeconds_{"turboscope_cause_seconds_total",
                                "Time in which a core was busy, by the main cause of its clock."};
     MetricFamily gapCycles_{"turboscope_gap_cycles_total",
-                            "The gap from the busy cores' clock to the top, times its duration, by the main cause."};
+                            "The gap from the busy cores' clock to max turbo, times its duration, by the main cause."};
     MetricFamily cause_{"turboscope_cause", "The main cause in the last interval. Always 1."};
     MetricFamily top_{"turboscope_top_hertz", "The clock that the busy cores are judged against."};
-    MetricFamily gap_{"turboscope_gap_hertz", "From the busy cores' clock up to the top, in the last interval."};
+    MetricFamily gap_{"turboscope_gap_hertz", "From the busy cores' clock up to max turbo, in the last interval."};
 };
 
 } // namespace turboscope

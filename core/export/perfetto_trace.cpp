@@ -19,11 +19,30 @@ void addReachedShares(TraceEvents::Values& values, std::string_view prefix, std:
     }
 }
 
+/// The name of each figure's track, such as "power-limited %"; empty for one that has none.
+template <typename Figures>
+Strings trackNames(const Figures& figures) {
+    Strings names;
+    for (const auto& figure : figures) {
+        const std::string made =
+            replaceAll(std::string(figure.stem()), "_", "-") + ' ' + std::string(trim(unitSuffixes.of(figure.unit)));
+        const std::string_view name = figure.track.empty() ? trim(made) : figure.track;
+        names.emplace_back((figure.exports & inTrace) != 0 ? name : "");
+    }
+    return names;
+}
+
 TraceEvents::Values cpuCounters(const Machine& machine, const CpuSample& cpu) {
-    TraceEvents::Values values{{coversInterval(cpu.source) ? "busy MHz" : "instant MHz", cpu.busyMhz},
-                               {"busy %", cpu.busyPct},
-                               {"stolen %", machine.virtualMachine ? cpu.stolenPct : missing},
-                               {"core W", cpu.coreWatts}};
+    static const Strings tracks = trackNames(cpuFigures);
+    TraceEvents::Values values;
+    for (std::size_t i = 0; i < tracks.size(); ++i) {
+        const auto figure = cpuFigures[i].value;
+        if (figure == &CpuSample::busyMhz && !coversInterval(cpu.source)) {
+            values.emplace_back("instant MHz", cpu.busyMhz);
+        } else if (!tracks[i].empty() && (figure != &CpuSample::stolenPct || machine.virtualMachine)) {
+            values.emplace_back(tracks[i], cpu.*figure);
+        }
+    }
     const auto states = sampledStates(machine);
     for (std::size_t i = 0; i < states.size(); ++i) {
         values.emplace_back(states[i] + (statesShareTime(machine) ? " %" : " % of idle entries"), cpu.statePct[i]);
@@ -35,10 +54,13 @@ TraceEvents::Values cpuCounters(const Machine& machine, const CpuSample& cpu) {
 }
 
 TraceEvents::Values packageCounters(const PackageSample& package) {
-    TraceEvents::Values values{{"W", package.watts},
-                               {"°C", package.temperatureC},
-                               {"power-limited %", package.powerLimitedPct},
-                               {"uncore MHz", package.uncoreMhz}};
+    static const Strings tracks = trackNames(packageFigures);
+    TraceEvents::Values values;
+    for (std::size_t i = 0; i < tracks.size(); ++i) {
+        if (!tracks[i].empty()) {
+            values.emplace_back(tracks[i], package.*packageFigures[i].value);
+        }
+    }
     addReachedShares(values, "PC", reachedPackageStates, package.reachedPct);
     return values;
 }
@@ -121,9 +143,10 @@ void PerfettoTrace::markStaleCounters(double fromS, double toS) {
     for (auto& [owner, counters] : fresh_) {
         Strings stale;
         for (auto& [key, fresh] : counters) {
-            if (!std::exchange(fresh, false)) {
+            if (!fresh) {
                 stale.push_back(key);
             }
+            fresh = false;
         }
         if (!stale.empty()) {
             events_.slice(owner + " gaps", "unknown: " + join(stale, ", "), fromS, toS);

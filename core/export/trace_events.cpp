@@ -46,9 +46,10 @@ void TraceEvents::counters(std::string_view name, double timeS, const Values& va
         if (!(std::abs(value) < largestFigure)) {
             continue;
         }
-        if (std::exchange(opened, true)) {
+        if (opened) {
             text_ += ',';
         } else {
+            opened = true;
             open("C", name, traceProcess, timeS);
             text_ += R"(,"args":{)";
         }

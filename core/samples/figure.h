@@ -8,6 +8,8 @@ namespace turboscope {
 enum class Unit { Mhz, Percent, PerSecond, Celsius, Watts };
 /// As written after a number.
 inline constexpr EnumNames<Unit, 5> unitSuffixes{{" MHz", "%", "/s", " °C", " W"}};
+/// As written at the end of a figure's name.
+inline constexpr EnumNames<Unit, 5> unitEndings{{"_mhz", "_pct", "_per_s", "_c", "_watts"}};
 
 /// How several values become one: those of one CPU over time, or those of a few CPUs as a typical one.
 /// A missing value is left out, except where a rule says otherwise.
@@ -43,6 +45,25 @@ struct FigureLine {
     std::size_t colour = 0;
 };
 
+/// The exports that a figure is in, as bits.
+inline constexpr unsigned notExported = 0;
+inline constexpr unsigned inMetrics = 1;    ///< Prometheus.
+inline constexpr unsigned inTrace = 2;      ///< Perfetto.
+inline constexpr unsigned inComparison = 4; ///< Of recordings.
+
+struct FigureMetric {
+    std::string_view name;
+    std::string_view help;
+};
+
+/// A figure's row in a comparison of recordings.
+struct FigureComparison {
+    std::string_view title;
+    int place = 1000; ///< Rows are sorted by it.
+    int decimals = 1;
+    bool charted = false;
+};
+
 /// All that the outputs know of one figure of `Owner`, which is a CpuSample or a PackageSample.
 template <typename Owner>
 struct Figure {
@@ -62,6 +83,17 @@ struct Figure {
     FigureColumn text;
     FigureColumn report;
     FigureLine line;
+    unsigned exports = inMetrics | inTrace | inComparison;
+    // A name or a title that is left empty here is made from the figure's own.
+    FigureMetric metric;
+    std::string_view track; ///< In Perfetto.
+    FigureComparison compared;
+
+    /// The name without the unit at its end, such as "uncore" for uncore_mhz.
+    [[nodiscard]] constexpr std::string_view stem() const {
+        const std::string_view ending = unitEndings.of(unit);
+        return name.ends_with(ending) ? name.substr(0, name.size() - ending.size()) : "";
+    }
 };
 
 } // namespace turboscope

@@ -2,9 +2,10 @@
 
 #include "machine/counter_terms.h"
 #include "samples/figure.h"
+#include "samples/load_levels.h"
 
 // Every measured figure: a member of one of the two structs, and a row in one of the two tables. JSON, CSV,
-// recordings, means, tables, tooltips, line charts and the turbostat reader all follow from the row.
+// recordings, means, tables, tooltips, line charts, the exports and the turbostat reader all follow from the row.
 // A new row goes at the end of its table, since the rows give the CSV columns their order.
 namespace turboscope {
 
@@ -33,7 +34,7 @@ struct CpuSample {
 
     [[nodiscard]] double idlePct() const { return std::max(100 - busyPct - knownOr(stolenPct, 0), 0.0); }
     /// Near idle, a counter's clock rests on a few microseconds and is biased low.
-    [[nodiscard]] bool thinEvidence() const { return known(busyMhz) && busyPct < 5; }
+    [[nodiscard]] bool thinEvidence() const { return known(busyMhz) && busyPct < thinEvidenceBelowPct; }
     /// The weight of this CPU's clock in a mean. The floor keeps the probe's reading of a CPU that was never busy.
     [[nodiscard]] double busyWeight() const { return std::max(knownOr(busyPct, 100), 0.01); }
     /// Exits from idle where those are counted, else interrupts.
@@ -59,58 +60,71 @@ using PackageFigure = Figure<PackageSample>;
 // clang-format off
 inline constexpr auto cpuFigures = std::to_array<CpuFigure>({
     {.name = "busy_mhz", .value = &CpuSample::busyMhz, .title = "clock while busy", .unit = Unit::Mhz, .decimals = 1,
-     .merge = Merge::MeanWhileBusy, .turbostat = "bzy_mhz", .text = {"Bzy_MHz", 30}, .report = {"Busy MHz", 10}},
+     .merge = Merge::MeanWhileBusy, .turbostat = "bzy_mhz", .text = {"Bzy_MHz", 30}, .report = {"Busy MHz", 10},
+     .exports = inTrace | inComparison, .compared = {"Busy clock", 10, 0, true}},
     {.name = "avg_mhz", .value = &CpuSample::avgMhz, .title = "average clock", .unit = Unit::Mhz, .decimals = 1,
-     .merge = Merge::MeanWithIdleTime, .turbostat = "avg_mhz", .text = {"Avg_MHz", 10}, .report = {"Avg MHz", 30}},
+     .merge = Merge::MeanWithIdleTime, .turbostat = "avg_mhz", .text = {"Avg_MHz", 10}, .report = {"Avg MHz", 30},
+     .exports = inComparison, .compared = {"", 20, 0}},
     {.name = "requested_mhz", .value = &CpuSample::requestedMhz, .title = "requested clock", .unit = Unit::Mhz,
-     .decimals = 1, .text = {"Req_MHz", 40}},
+     .decimals = 1, .text = {"Req_MHz", 40}, .exports = notExported},
     {.name = "peak_mhz", .value = &CpuSample::peakMhz, .title = "peak clock", .unit = Unit::Mhz, .decimals = 1,
-     .merge = Merge::Highest, .report = {"Peak MHz", 20}},
+     .merge = Merge::Highest, .report = {"Peak MHz", 20}, .exports = notExported},
     {.name = "busy_pct", .value = &CpuSample::busyPct, .title = "busy", .unit = Unit::Percent, .decimals = 2,
-     .source = "load", .turbostat = "busy% %busy %c0", .text = {"Busy%", 20, 2}},
+     .source = "load", .turbostat = "busy% %busy %c0", .text = {"Busy%", 20, 2},
+     .exports = inTrace | inComparison, .compared = {"", 30, 1, true}},
     {.name = "stolen_pct", .value = &CpuSample::stolenPct, .title = "stolen", .unit = Unit::Percent, .decimals = 2,
-     .quietAtZero = true, .source = "load", .text = {"Stolen%", 50, 2}},
+     .quietAtZero = true, .source = "load", .text = {"Stolen%", 50, 2}, .exports = inTrace},
     {.name = "wake_ups_per_s", .value = &CpuSample::wakeUpsPerS, .title = "wake-ups from sleep", .unit = Unit::PerSecond,
      .decimals = 1, .total = Total::Sum, .source = "idle-states", .text = {"Wake/s", 110},
-     .line = {FigureChart::WakeUps, 20, FigureAxis::Left, 2}},
+     .line = {FigureChart::WakeUps, 20, FigureAxis::Left, 2},
+     .exports = inMetrics | inComparison,
+     .metric = {"turboscope_cpu_wakeups_total", "Wake-ups from sleep."}, .compared = {"Wake-ups", 110, 0, true}},
     {.name = "interrupts_per_s", .value = &CpuSample::interruptsPerS, .title = "all interrupts",
      .unit = Unit::PerSecond, .decimals = 1, .total = Total::Sum, .source = "interrupts", .turbostat = "irq",
-     .text = {"IRQ/s", 120}, .line = {FigureChart::WakeUps, 10, FigureAxis::Left, 7}},
+     .text = {"IRQ/s", 120}, .line = {FigureChart::WakeUps, 10, FigureAxis::Left, 7},
+     .exports = inComparison, .compared = {"Interrupts", 120, 0}},
     {.name = "timer_per_s", .value = &CpuSample::timerPerS, .title = "timer", .unit = Unit::PerSecond, .decimals = 1,
-     .total = Total::Sum, .source = "interrupts", .line = {FigureChart::WakeUps, 30, FigureAxis::Left, 6}},
+     .total = Total::Sum, .source = "interrupts", .line = {FigureChart::WakeUps, 30, FigureAxis::Left, 6},
+     .exports = notExported},
     {.name = "ipis_per_s", .value = &CpuSample::ipisPerS, .title = "IPIs", .unit = Unit::PerSecond, .decimals = 1,
-     .total = Total::Sum, .source = "interrupts", .line = {FigureChart::WakeUps, 40, FigureAxis::Left, 3}},
+     .total = Total::Sum, .source = "interrupts", .line = {FigureChart::WakeUps, 40, FigureAxis::Left, 3},
+     .exports = notExported},
     {.name = "temperature_c", .value = &CpuSample::temperatureC, .title = "temperature", .unit = Unit::Celsius,
      .decimals = 1, .total = Total::Highest, .perCore = true, .source = "temperature", .turbostat = "coretmp ctmp",
-     .text = {"Temp_C", 130}},
+     .text = {"Temp_C", 130}, .exports = notExported},
     {.name = "core_watts", .value = &CpuSample::coreWatts, .title = "core power", .unit = Unit::Watts, .decimals = 2,
      .total = Total::Sum, .perCore = true, .source = "energy", .turbostat = "corwatt", .text = {"CorWatt", 140, 2},
-     .report = {"Core W", 110, 1}, .line = {FigureChart::PowerAndHeat, 20, FigureAxis::Left, 0}},
+     .report = {"Core W", 110, 1}, .line = {FigureChart::PowerAndHeat, 20, FigureAxis::Left, 0},
+     .exports = inMetrics | inTrace,
+     .metric = {"turboscope_core_joules_total", "The energy of a core, under its first CPU."}},
     {.name = "idle_too_deep_pct", .value = &CpuSample::idleTooDeepPct, .title = "idle state too deep",
      .unit = Unit::Percent, .decimals = 2, .merge = Merge::MeanOfIdleEntries, .source = "idle-states",
-     .text = {"Deep%", 112}, .report = {"Too deep %", 120}, .line = {FigureChart::WakeUps, 60}},
+     .text = {"Deep%", 112}, .report = {"Too deep %", 120}, .line = {FigureChart::WakeUps, 60}, .exports = notExported},
     {.name = "idle_too_shallow_pct", .value = &CpuSample::idleTooShallowPct, .title = "idle state too shallow",
      .unit = Unit::Percent, .decimals = 2, .merge = Merge::MeanOfIdleEntries, .source = "idle-states",
-     .text = {"Shallow%", 114}, .report = {"Too shallow %", 130}, .line = {FigureChart::WakeUps, 70}},
+     .text = {"Shallow%", 114}, .report = {"Too shallow %", 130}, .line = {FigureChart::WakeUps, 70},
+     .exports = notExported},
 });
 
 inline constexpr auto packageFigures = std::to_array<PackageFigure>({
     {.name = "watts", .value = &PackageSample::watts, .title = "package power", .unit = Unit::Watts, .decimals = 2,
      .total = Total::Sum, .source = "energy", .turbostat = "pkgwatt pkg_w", .text = {"{} W", 10, 2},
-     .line = {FigureChart::PowerAndHeat, 10, FigureAxis::Left, 2}},
+     .line = {FigureChart::PowerAndHeat, 10, FigureAxis::Left, 2},
+     .metric = {"turboscope_package_joules_total", "The energy of a package."}, .compared = {"", 130, 2, true}},
     {.name = "temperature_c", .value = &PackageSample::temperatureC, .title = "temperature", .unit = Unit::Celsius,
      .decimals = 1, .total = Total::Highest, .source = "temperature", .turbostat = "pkgtmp ptmp", .text = {"{} C", 20},
-     .line = {FigureChart::PowerAndHeat, 30, FigureAxis::Right, 5}},
+     .line = {FigureChart::PowerAndHeat, 30, FigureAxis::Right, 5}, .track = "°C", .compared = {"", 160, 1, true}},
     {.name = "smis_per_s", .value = &PackageSample::smisPerS, .title = "SMIs", .unit = Unit::PerSecond, .decimals = 2,
      .total = Total::Highest, .quietAtZero = true, .source = "msr", .turbostat = "smi", .text = {"{} SMIs/s", 110, 2},
-     .line = {FigureChart::WakeUps, 50}},
+     .line = {FigureChart::WakeUps, 50}, .exports = inMetrics},
     {.name = "power_limited_pct", .value = &PackageSample::powerLimitedPct, .title = "power-limited",
      .unit = Unit::Percent, .decimals = 2, .total = Total::Highest, .quietAtZero = true, .source = "msr",
      .turbostat = "pkg_%", .text = {"power-limited {}% of the time", 120, 2},
-     .line = {FigureChart::PowerLimit, 10, FigureAxis::Left, 4}},
+     .line = {FigureChart::PowerLimit, 10, FigureAxis::Left, 4},
+     .metric = {"", "Time in which a RAPL power limit held the clock down."}, .compared = {"", 140}},
     {.name = "uncore_mhz", .value = &PackageSample::uncoreMhz, .title = "uncore clock", .unit = Unit::Mhz,
      .decimals = 1, .source = "msr", .turbostat = "uncmhz", .text = {"uncore {} MHz", 30},
-     .line = {FigureChart::PowerAndHeat, 40}},
+     .line = {FigureChart::PowerAndHeat, 40}, .compared = {"", 150, 0}},
 });
 // clang-format on
 

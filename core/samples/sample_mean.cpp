@@ -215,7 +215,8 @@ PackageSample totalOfPackages(const Sample& sample) {
         for (std::size_t i = 0; figure.total != Total::Merged && i < sample.packages.size(); ++i) {
             const float part = sample.packages[i].*figure.value;
             float& value = total.*figure.value;
-            value = i == 0 ? part : figure.total == Total::Sum ? value + part : std::fmax(value, part);
+            const float combined = figure.total == Total::Sum ? value + part : std::fmax(value, part);
+            value = i == 0 ? part : combined;
         }
     }
     total.temperatureC = static_cast<float>(sample.temperatureC());

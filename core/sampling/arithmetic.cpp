@@ -1,5 +1,6 @@
 #include "sampling/arithmetic.h"
 
+#include "samples/active_cores.h"
 namespace turboscope {
 namespace {
 
@@ -97,7 +98,7 @@ bool applyAperf(const Machine& machine, const Counters& earlier, const Counters&
 /// CPU those wake-ups are much of the busy time, and the ratio is noise.
 float cppcMhz(const Machine& machine, int id, const CpuCounters& before, const CpuCounters& after) {
     constexpr double leastBusyS = 0.005;
-    constexpr double mostOverTop = 1.15; // The top is only the kernel's estimate on AMD.
+    constexpr double mostOverTop = 1.15; // Max turbo is only the kernel's estimate on AMD.
     const double reference = growth(before.cppcReference, after.cppcReference);
     const double mhz = after.cppcReferenceMhz * growth(before.cppcDelivered, after.cppcDelivered) / reference;
     const bool noise =
@@ -226,13 +227,13 @@ PackageSample computePackage(std::size_t index, const Counters& earlier, const C
     const HardwarePackageCounters& before = earlier.hardware.packages[index];
     const HardwarePackageCounters& after = later.hardware.packages[index];
     const double seconds = knownOr(after.timeS - before.timeS, later.time.steadyS - earlier.time.steadyS);
-    PackageSample package;
+    PackageSample package = after.instant;
     package.package = after.package;
     const double watts = growth(before.joules, after.joules) / seconds;
     package.watts = watts > 0 && watts < mostWatts ? static_cast<float>(watts) : missing;
     package.temperatureC = static_cast<float>(after.temperatureC);
     package.limits = after.limits;
-    package.uncoreMhz = plausibleMhz(after.uncoreMhz);
+    package.uncoreMhz = plausibleMhz(package.uncoreMhz);
     package.powerLimitedPct = percentOf(growth(before.powerLimitedS, after.powerLimitedS), seconds);
     if (const auto cpu = static_cast<std::size_t>(after.firstCpu);
         cpu < std::min(earlier.hardware.cpus.size(), later.hardware.cpus.size())) {
@@ -248,13 +249,13 @@ PackageSample computePackage(std::size_t index, const Counters& earlier, const C
 }
 
 /// The limit reasons are of one instant, at which the reader itself is awake, and so may be its own doing. They stand
-/// only if a working CPU fell short of its top clock. On an idle package, the others are still news, but not that one
+/// only if a working CPU fell short of its max turbo. On an idle package, the others are still news, but not that one
 /// more core is active.
 void dropOwnLimits(const Machine& machine, const Sample& sample, PackageSample& package) {
-    constexpr double workingPct = 20;
+
     bool anyWorks = false;
     for (const CpuSample& cpu : sample.cpus) {
-        const Cpu* place = cpu.busyPct >= workingPct ? machine.find(cpu.cpu) : nullptr;
+        const Cpu* place = cpu.busyPct >= workingFromPct ? machine.find(cpu.cpu) : nullptr;
         if (place != nullptr && std::max(place->package, 0) == package.package) {
             if (!(cpu.busyMhz >= machine.kinds[place->kind].turboMhz - knownOr(machine.busMhz, 100) / 2)) {
                 return;
@@ -277,7 +278,7 @@ double busyPercent(const CpuCounters& before, const CpuCounters& after) {
 }
 
 bool kernelClockHolds(const Machine& machine, const CpuCounters& before, const CpuCounters& after) {
-    if (!(after.kernelMhz > 0 && busyPercent(before, after) >= 90)) {
+    if (!(after.kernelMhz > 0 && busyPercent(before, after) >= fullyBusyFromPct)) {
         return false;
     }
     constexpr double staleTicks = 2; // 20 ms.

@@ -176,7 +176,8 @@ void Monitor::backOff(double costS) {
 
 void Monitor::moveAside() {
     const bool needed = !underTest_.empty() || !sampler_.untouched().empty();
-    if (os_.origin() == Origin::Native && (std::exchange(movedAside_, needed) || needed)) {
+    if (os_.origin() == Origin::Native && (movedAside_ || needed)) {
+        movedAside_ = needed;
         const CpuSet spare = without(without(machine_->usable(), underTest_), sampler_.untouched());
         pinThread(spare.empty() ? machine_->usable() : spare);
     }
@@ -194,7 +195,9 @@ void Monitor::tick() {
     }
     // Only the first of a run of such samples, or a driver that ignores a limit would have it read every time.
     const bool contradicted = settings_ && contradicts(*machine_, *settings_, *sample);
-    if (const bool news = !std::exchange(contradicted_, contradicted) && contradicted; news || endS >= settingsDueS_) {
+    const bool news = contradicted && !contradicted_;
+    contradicted_ = contradicted;
+    if (news || endS >= settingsDueS_) {
         refreshSettings();
     }
     sample->wakers = wakers_ ? wakers_->takeIfDue(machine_) : nullptr;

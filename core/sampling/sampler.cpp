@@ -17,7 +17,7 @@ void adoptMeasuredLadder(Machine& machine, const std::vector<TurboStep>& ladder)
         kind.ladder = ladder;
         kind.ladderMeasured = true;
         kind.turboMhz = kind.maxMhz = ladder.front().mhz;
-        kind.maxOrigin = "the measured ladder";
+        kind.maxOrigin = "the measured turbo limits";
     }
 }
 
@@ -151,12 +151,13 @@ Sample Sampler::take() {
     const bool plugged = wasSuspended(before_.time, after_.time) || wasReplugged(before_, after_);
     const bool moduleLoaded = after_.hardware.deviceReadable && !before_.hardware.deviceReadable;
     if (moduleLoaded) {
-        machine_.reset(); // The registers give the ladder, so the kinds of core are to be found anew.
+        machine_.reset(); // The registers give the turbo limits, so the kinds of core are found anew.
     }
     std::swap(before_, after_);
     // A hotplug of many CPUs takes a while, and may have gone on after the machine was last described.
-    if (plugged || moduleLoaded ||
-        (std::exchange(settling_, false) && os_.cpuList(cpuFolder + "/online") != machine_->online())) {
+    const bool pluggedSince = settling_ && !moduleLoaded && os_.cpuList(cpuFolder + "/online") != machine_->online();
+    settling_ = false;
+    if (plugged || moduleLoaded || pluggedSince) {
         open();
         settling_ = machine_->platform == Platform::Linux;
     }

@@ -12,8 +12,8 @@ struct SamplerOptions {
     /// Where this process lacks privilege, the counters and model registers of the helper or the reader.
     std::shared_ptr<HardwareSource> hardware;
     std::optional<ModelRegisters> registers;
-    bool throughHelper = false; ///< Nothing more is to be had by unlocking.
-    /// Stands in where no ladder can be read.
+    bool throughHelper = false; ///< Nothing more is to be had by authenticating.
+    /// Stands in where no turbo ratio limits can be read.
     std::vector<TurboStep> measuredLadder;
 };
 

@@ -8,14 +8,28 @@
 namespace turboscope {
 namespace {
 
-RecordedFigure ofCpus(const char* key, const char* title, const char* unit, int decimals, float CpuSample::*figure,
-                      bool charted = false) {
-    return {key,
-            title,
-            unit,
-            decimals,
-            [figure](const Machine&, const Sample& sample) { return meanOverAll(sample).*figure; },
-            charted};
+double wholeMachineValue(const CpuFigure& figure, const Sample& sample) {
+    return meanOverAll(sample).*figure.value;
+}
+
+double wholeMachineValue(const PackageFigure& figure, const Sample& sample) {
+    return figure.value == &PackageSample::temperatureC ? sample.temperatureC() : totalOfPackages(sample).*figure.value;
+}
+
+template <typename Figures>
+void addTableFigures(const Figures& table, std::multimap<int, RecordedFigure>& byPlace) {
+    for (const auto& figure : table) {
+        if ((figure.exports & inComparison) == 0) {
+            continue;
+        }
+        const FigureComparison& row = figure.compared;
+        std::string title(row.title.empty() ? figure.title : row.title);
+        title.front() = static_cast<char>(std::toupper(title.front()));
+        const std::string unit(figure.unit == Unit::PerSecond ? "1/s" : trim(unitSuffixes.of(figure.unit)));
+        const auto of = [&figure](const Machine&, const Sample& sample) { return wholeMachineValue(figure, sample); };
+        byPlace.emplace(row.place,
+                        RecordedFigure{std::string(figure.name), title, unit, row.decimals, of, row.charted});
+    }
 }
 
 double shareOf(const Machine& machine, const Sample& sample, ResidencyView view,
@@ -27,7 +41,7 @@ double shareOf(const Machine& machine, const Sample& sample, ResidencyView view,
     return sum.sum();
 }
 
-void addStateFigures(const std::vector<ComparedRecording>& recordings, std::vector<RecordedFigure>& figures) {
+void addStateFigures(const std::vector<ComparedRecording>& recordings, std::multimap<int, RecordedFigure>& byPlace) {
     Strings keys;
     for (const ComparedRecording& recording : recordings) {
         const Machine& recorded = *recording.timeline.machine;
@@ -46,8 +60,9 @@ void addStateFigures(const std::vector<ComparedRecording>& recordings, std::vect
                 fmt::format("{}_{}_pct", replaceAll(lowerCase(name), " ", "_"), entries ? "entries" : "time");
             if (!contains(keys, key)) {
                 keys.push_back(key);
-                figures.push_back({key, fmt::format("{} {}", entries ? "Idle entries to" : "Time in", name), "%", 1,
-                                   inView(wanted), charted});
+                byPlace.emplace(idleStatesPlace,
+                                RecordedFigure{key, fmt::format("{} {}", entries ? "Idle entries to" : "Time in", name),
+                                               "%", 1, inView(wanted), charted});
             }
         };
         add(
@@ -64,21 +79,14 @@ void addStateFigures(const std::vector<ComparedRecording>& recordings, std::vect
 }
 
 std::vector<RecordedFigure> figuresOf(const std::vector<ComparedRecording>& recordings) {
-    std::vector<RecordedFigure> figures{ofCpus("busy_mhz", "Busy clock", "MHz", 0, &CpuSample::busyMhz, true),
-                                        ofCpus("avg_mhz", "Average clock", "MHz", 0, &CpuSample::avgMhz),
-                                        ofCpus("busy_pct", "Busy", "%", 1, &CpuSample::busyPct, true)};
-    addStateFigures(recordings, figures);
-    const auto ofPackages = [](float PackageSample::*figure) {
-        return [figure](const Machine&, const Sample& sample) { return totalOfPackages(sample).*figure; };
-    };
-    figures.insert(figures.end(),
-                   {ofCpus("wake_ups_per_s", "Wake-ups", "1/s", 0, &CpuSample::wakeUpsPerS, true),
-                    ofCpus("interrupts_per_s", "Interrupts", "1/s", 0, &CpuSample::interruptsPerS),
-                    {"watts", "Package power", "W", 2, ofPackages(&PackageSample::watts), true},
-                    {"power_limited_pct", "Power-limited", "%", 1, ofPackages(&PackageSample::powerLimitedPct)},
-                    {"uncore_mhz", "Uncore clock", "MHz", 0, ofPackages(&PackageSample::uncoreMhz)},
-                    {"temperature_c", "Temperature", "°C", 1,
-                     [](const Machine&, const Sample& sample) { return sample.temperatureC(); }, true}});
+    std::multimap<int, RecordedFigure> byPlace;
+    addTableFigures(cpuFigures, byPlace);
+    addTableFigures(packageFigures, byPlace);
+    addStateFigures(recordings, byPlace);
+    std::vector<RecordedFigure> figures;
+    for (auto& [place, figure] : byPlace) {
+        figures.push_back(std::move(figure));
+    }
     std::erase_if(figures, [&](const RecordedFigure& figure) {
         return std::none_of(recordings.begin(), recordings.end(), [&](const ComparedRecording& each) {
             return known(figure.of(*each.timeline.machine, each.mean));

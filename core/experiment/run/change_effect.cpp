@@ -2,6 +2,7 @@
 
 #include "base/quantities.h"
 #include "explain/span_figures.h"
+#include "samples/active_cores.h"
 #include "samples/sample_mean.h"
 #include "workloads/workloads.h"
 
@@ -12,10 +13,10 @@ namespace {
 
 /// The CPUs that are busy enough for their clock to matter.
 CpuSet cpusAtWork(const Sample& sample) {
-    constexpr double leastBusyPct = 20;
+
     CpuSet cpus;
     for (const CpuSample& cpu : sample.cpus) {
-        if (cpu.busyPct >= leastBusyPct) {
+        if (cpu.busyPct >= workingFromPct) {
             cpus.insert(cpu.cpu);
         }
     }

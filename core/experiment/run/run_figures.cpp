@@ -2,6 +2,7 @@
 
 #include "explain/span_figures.h"
 #include "samples/sample_mean.h"
+#include "samples/throttling.h"
 
 namespace turboscope {
 namespace {
@@ -22,10 +23,9 @@ Disturbances disturbancesOf(const RunObservation& seen, const CpuSample& working
     if (working.stolenPct > 2 && working.stolenPct / 100 * sample.durationS > 0.015) {
         disturbances.push_back({DisturbanceKind::StealTime, fmt::format("{:.0f}%", working.stolenPct)});
     }
-    if (working.throttled ||
-        std::any_of(sample.packages.begin(), sample.packages.end(), [](const PackageSample& package) {
-            return package.limitedBy(Limit::Thermal) || package.limitedBy(Limit::Prochot);
-        })) {
+    // A power limit holds every run down alike, and may be the very thing that is measured.
+    if (const Throttling by = throttlingOf(working, sample.packages);
+        by != Throttling::None && by != Throttling::Power) {
         disturbances.push_back({DisturbanceKind::Throttling, ""});
     }
     if (!seen.settingChanges.empty()) {

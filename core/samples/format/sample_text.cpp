@@ -15,7 +15,7 @@ std::string cpuCell(const CpuColumn& column, const CpuSample& cpu) {
     const double value = column.value(cpu);
     const bool thin = column.merge == Merge::MeanWhileBusy && column.place != turboStepsPlace && cpu.thinEvidence();
     const bool stepsUp = column.place == turboStepsPlace && value > 0;
-    return (thin ? "~" : stepsUp ? "+" : "") + formatFixed(value, column.decimals);
+    return std::string(thin ? "~" : "") + (stepsUp ? "+" : "") + formatFixed(value, column.decimals);
 }
 
 std::string_view describeIdleColumns(IdleBasis basis) {
@@ -173,7 +173,9 @@ std::string TextPrinter::print(const Machine& machine, const Sample& sample, con
     });
     if (selection.summary) {
         const auto [header, row] = summaryLines(machine, sample, selection, columns);
-        return text + (std::exchange(summaryHeader_, header) == header ? "" : '\n' + header) + row;
+        text += header == summaryHeader_ ? "" : '\n' + header;
+        summaryHeader_ = header;
+        return text + row;
     }
     const std::vector<CpuSample> listed = selection.applyTo(machine, sample).cpus;
     text += '\n' + intervalLine(sample) + toText(sampleTable(machine, sample, listed, columns));

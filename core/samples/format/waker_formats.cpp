@@ -81,10 +81,8 @@ Table causesTable(const CpuWakers& cpu, WakerMethod method) {
     for (const auto& [cause, perS] : inReadingOrder(cpu.causes)) {
         const WakerLabel label = labelOf(cause, method);
         const double pct = 100 * perS / cpu.wakeUpsPerS;
-        table.rows.push_back({label.name, label.detail, formatWakeRate(perS),
-                              !known(pct) ? "-"
-                              : pct < 0.5 ? "<1%"
-                                          : formatFixed(pct, 0) + '%'});
+        const std::string share = pct < 0.5 ? "<1%" : formatFixed(pct, 0) + '%';
+        table.rows.push_back({label.name, label.detail, formatWakeRate(perS), known(pct) ? share : "-"});
     }
     return table;
 }
@@ -119,12 +117,11 @@ std::string wakersText(const Machine& machine, const Wakers& wakers) {
     constexpr std::size_t width = 80;
     std::string text = printable(machineTitle(machine)) + '\n' +
                        wrapText(describeWakerMethod(machine, wakers, CpuScope::all()), width);
+    const char* remark = wakers.method == WakerMethod::Counts ? "; the causes are estimated" : "";
     for (CpuWakers cpu : wakers.cpus) {
         rankCauses(cpu.causes, mostRows);
         text += fmt::format("\nCPU {}: {}{}\n", cpu.cpu, describeWakeRate(cpu, wakers.method),
-                            cpu.wakeUpsPerS == 0                   ? "; no sleep ended, as on a CPU that is always busy"
-                            : wakers.method == WakerMethod::Counts ? "; the causes are estimated"
-                                                                   : "");
+                            cpu.wakeUpsPerS == 0 ? "; no sleep ended, as on a CPU that is always busy" : remark);
         if (!cpu.causes.empty()) {
             text += indented(causesTable(cpu, wakers.method)) + (cpu.sleeps.empty() ? "" : "\n") +
                     indented(sleepsTable(cpu));

@@ -4,6 +4,7 @@
 #include "machine/counter_terms.h"
 #include "machine/registers.h"
 #include "os/own_cost.h"
+#include "samples/figures.h"
 
 #include <vector>
 
@@ -34,7 +35,7 @@ struct HardwarePackageCounters {
     std::array<double, reachedPackageStates.size()> reachedTicks = allMissing<double, reachedPackageStates.size()>();
     double timeS = missing; ///< When the counters were read, which can be well after the sample began.
     double powerLimitedS = missing;
-    double uncoreMhz = missing;
+    PackageSample instant; ///< The figures that one reading gives, with no earlier one to subtract.
 };
 
 /// All that takes privilege to read.

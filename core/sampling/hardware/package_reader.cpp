@@ -6,6 +6,17 @@
 #include <fmt/format.h>
 
 namespace turboscope {
+
+/// A figure that one register of an Intel package gives at any instant. The helper must list the register too.
+struct RegisterFigure {
+    float PackageSample::*value;
+    std::uint32_t address;
+    unsigned highBit;
+    unsigned lowBit;
+    double scale;
+    bool (&exists)(const CpuModel& model, int number);
+};
+
 namespace {
 
 constexpr double mostPackageWatts = 700;
@@ -42,6 +53,10 @@ bool hasUncoreRegister(const CpuModel& model, int number) {
     return model.reasons == ReasonLayout::Skylake ||
            contains(std::array{0x3F, 0x47, 0x4F, 0x56, 0x55, 0x6A, 0x6C, 0x8F, 0xCF}, number);
 }
+
+constexpr std::array registerFigures{
+    RegisterFigure{&PackageSample::uncoreMhz, msr::uncoreRatio, 6, 0, 100, hasUncoreRegister},
+};
 
 /// The driver's folder for the package's first die, or for the first of its uncore domains.
 std::optional<CounterQuery> uncoreClockQuery(Os& os, int package) {
@@ -100,8 +115,10 @@ PackageReader::PackageReader(Os& os, const Machine& machine, CounterBatch& batch
     if (countsThrottledTime(*model_, machine.identity.model)) {
         throttledTime_ = batch.proposeRegister(cpu, msr::packageThrottledTime);
     }
-    if (hasUncoreRegister(*model_, machine.identity.model)) {
-        uncoreRatio_ = batch.proposeRegister(cpu, msr::uncoreRatio);
+    for (const RegisterFigure& figure : registerFigures) {
+        if (figure.exists(*model_, machine.identity.model)) {
+            registerFigures_.emplace_back(&figure, batch.proposeRegister(cpu, figure.address));
+        }
     }
 }
 
@@ -114,10 +131,10 @@ void PackageReader::choose(Os& os, const Machine& machine, CounterBatch& batch) 
     }
     keepOrDrop(batch, thermalStatus_);
     keepOrDrop(batch, uncoreKhz_);
-    if (uncoreKhz_) {
-        uncoreRatio_.reset();
-    }
-    keepOrDrop(batch, uncoreRatio_);
+    std::erase_if(registerFigures_, [&](const auto& each) {
+        const bool driverGivesIt = uncoreKhz_ && each.first->value == &PackageSample::uncoreMhz;
+        return driverGivesIt || !batch.keepIfRead(each.second);
+    });
     chooseEnergy(os, machine, batch);
     // MSR_PKG_PERF_STATUS counts in the time unit of MSR_RAPL_POWER_UNIT.
     if (const auto units = valueIn(batch, units_)) {
@@ -153,20 +170,27 @@ void PackageReader::chooseEnergy(Os& os, const Machine& machine, CounterBatch& b
 }
 
 void PackageReader::readInstantsOn(int awakeCpu, CounterBatch& batch) const {
-    for (const OptionalSlot& slot : {limitReasons_, thermalStatus_, uncoreRatio_}) {
+    for (const OptionalSlot& slot : {limitReasons_, thermalStatus_}) {
         if (slot) {
             batch.moveTo(*slot, awakeCpu);
         }
+    }
+    for (const auto& [figure, slot] : registerFigures_) {
+        batch.moveTo(slot, awakeCpu);
     }
 }
 
 HardwarePackageCounters PackageReader::take(const CounterBatch& batch) {
     HardwarePackageCounters counters{.package = package_, .firstCpu = cpu_};
     takeLimits(batch, counters);
-    if (const auto status = valueIn(batch, uncoreRatio_)) {
-        counters.uncoreMhz = 100 * static_cast<double>(bits(*status, 6, 0));
-    } else if (uncoreKhz_) {
-        counters.uncoreMhz = batch.number(*uncoreKhz_) / 1000;
+    for (const auto& [figure, slot] : registerFigures_) {
+        if (const auto value = batch.value(slot)) {
+            counters.instant.*figure->value =
+                static_cast<float>(figure->scale * static_cast<double>(bits(*value, figure->highBit, figure->lowBit)));
+        }
+    }
+    if (uncoreKhz_) {
+        counters.instant.uncoreMhz = static_cast<float>(batch.number(*uncoreKhz_) / 1000);
     }
     takeEnergy(batch, counters);
     if (const auto count = valueIn(batch, throttledTime_)) {

@@ -7,6 +7,8 @@
 
 namespace turboscope {
 
+struct RegisterFigure;
+
 /// A package's energy, temperature, sleep states and limit reasons.
 class PackageReader {
 public:
@@ -48,7 +50,7 @@ private:
     OptionalSlot throttledTime_;
     RunningTotal throttledS_;
     OptionalSlot uncoreKhz_;
-    OptionalSlot uncoreRatio_;
+    std::vector<std::pair<const RegisterFigure*, CounterBatch::Slot>> registerFigures_;
 };
 
 } // namespace turboscope

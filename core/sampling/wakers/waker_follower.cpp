@@ -23,7 +23,8 @@ void WakerFollower::reopen() {
 
 WakersPtr WakerFollower::takeIfDue(const MachinePtr& machine) {
     // A CPU that was unplugged, as all but one are by a suspend, is no longer traced when it is back.
-    if (machine != std::exchange(machine_, machine) || !source_) {
+    if (machine != machine_ || !source_) {
+        machine_ = machine;
         reopen();
         return nullptr;
     }

@@ -172,5 +172,17 @@ TEST(MetricsFile, RefusesAtOnceWhatCannotWork) {
     EXPECT_THAT(refusal("a.prom"), HasSubstr("another Turboscope"));
 }
 
+TEST(Metrics, AFigureWithoutANameOfItsOwnGetsOneFromItsUnit) {
+    const auto sampleWith = [](float uncoreMhz) {
+        return Sample{.durationS = 2, .packages = {{.smisPerS = 3, .powerLimitedPct = 50, .uncoreMhz = uncoreMhz}}};
+    };
+    const auto series = seriesOf(metricsOf({}, {sampleWith(800), sampleWith(2700)}));
+    EXPECT_EQ(series.at(R"(package_uncore_hertz{package="0"})"), 2.7e9);
+    EXPECT_EQ(series.at(R"(package_smis_total{package="0"})"), 12);
+    EXPECT_EQ(series.at(R"(package_power_limited_seconds_total{package="0"})"), 2);
+    EXPECT_FALSE(seriesOf(metricsOf({}, {sampleWith(800), sampleWith(missing)}))
+                     .contains(R"(package_uncore_hertz{package="0"})"));
+}
+
 } // namespace
 } // namespace turboscope

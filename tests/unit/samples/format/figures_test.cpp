@@ -3,6 +3,7 @@
 #include "samples/format/figure_text.h"
 #include "samples/recording/sample_parser.h"
 #include "samples/sample_mean.h"
+#include "samples/throttling.h"
 #include "support/logs.h"
 
 // Each test loops over the tables of figures, so a new row is tested as soon as it is written.
@@ -164,6 +165,17 @@ TEST(EveryFigure, IsInTheDocs) {
         EXPECT_LT(page.find(fmt::format("`{}`", figure.name), packageTable), page.find("\n#", packageTable))
             << figure.name;
     }
+}
+
+TEST(Throttling, IsWhatAnyPackageReportsWithHeatFirst) {
+    const auto of = [](const PackageSample& package, bool counted = false) {
+        return throttlingOf({.throttled = counted}, std::array{PackageSample(), package});
+    };
+    EXPECT_EQ(of({.limits = limitBit(Limit::ActiveCores), .powerLimitedPct = 9}), Throttling::None);
+    EXPECT_EQ(of({.powerLimitedPct = 10}), Throttling::Power);
+    EXPECT_EQ(of({.limits = limitBit(Limit::Current)}), Throttling::Power);
+    EXPECT_EQ(of({.limits = limitBit(Limit::Power) | limitBit(Limit::Prochot)}), Throttling::Prochot);
+    EXPECT_EQ(of({.limits = limitBit(Limit::Prochot)}, true), Throttling::Heat);
 }
 
 TEST(Totals, CountACoresWattsOnce) {
