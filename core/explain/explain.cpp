@@ -1,6 +1,7 @@
 #include "explain/explain.h"
 
 #include "base/quantities.h"
+#include "explain/rules/conclusions.h"
 #include "explain/rules/next_steps.h"
 #include "explain/summary_stand_in.h"
 #include "samples/sample_mean.h"
@@ -111,7 +112,8 @@ std::string summaryOf(const Situation& now) {
     const std::string runs = fmt::format("{} at {}", whatRuns(now), formatClock(now.clockMhz));
     const double gapMhz = gapToOwnTop(now);
     return runs +
-           (gapMhz > 0 ? fmt::format(", {:.0f} MHz below the top of {}.", gapMhz, formatClock(now.top.mhz)) : ".") +
+           (gapMhz > 0 ? fmt::format(", {:.0f} MHz below the {} of {}.", gapMhz, now.top.name, formatClock(now.top.mhz))
+                       : ".") +
            describeOtherBusyCores(now);
 }
 
@@ -121,7 +123,8 @@ std::string headroomOf(const Situation& now) {
     }
     const std::string top = formatClock(now.top.mhz) + (now.top.origin.empty() ? "" : " (from " + now.top.origin + ')');
     if (now.top.estimate) {
-        return fmt::format("The top of {} is only the kernel's estimate, which is often above the rated clock.", top);
+        return fmt::format("The max turbo of {} is only the kernel's estimate, which is often above the rated clock.",
+                           top);
     }
     double nextMhz = now.top.mhz;
     for (const TurboStep& step : now.coreKind().ladder) {
@@ -129,142 +132,11 @@ std::string headroomOf(const Situation& now) {
     }
     const auto gainPct = [&](double mhz) { return 100 * (mhz / now.clockMhz - 1); };
     const std::string topGain =
-        fmt::format("top of {} could give at most {:.1f}% more speed.", top, gainPct(now.top.mhz));
+        fmt::format("{} of {} could give at most {:.1f}% more speed.", now.top.name, top, gainPct(now.top.mhz));
     return nextMhz == now.top.mhz || now.turboIsOff()
                ? "The " + topGain
                : fmt::format("The next step, {}, could give at most {:.1f}% more speed; the {}", formatClock(nextMhz),
                              gainPct(nextMhz), topGain);
-}
-
-/// Users mistake the base clock, which the CPU's name often holds, for the rated one.
-bool ratingIsTooLow(const Situation& now, double ratedMhz) {
-    return now.clockMhz > 1.03 * ratedMhz ||
-           (ratedMhz < 1.01 * now.coreKind().baseMhz && now.machine.turbo != TurboSupport::Absent);
-}
-
-Finding atTheTop(const Situation& now, double ratedMhz) {
-    if (ratingIsTooLow(now, ratedMhz)) {
-        return {.evidence = fmt::format("The rated clock that you gave, {}, looks too low for this CPU.",
-                                        formatClock(ratedMhz)),
-                .remedy = "Give the highest turbo or boost clock from the maker's specification, not the base clock."};
-    }
-    if (now.top.estimate) {
-        return {.cause = atMaxTurbo,
-                .evidence = "That is within 5% of the kernel's estimate of the top, which is often too high.",
-                .remedy = "Give the rated clock with --rated-mhz, or measure the ladder.",
-                .preset = "turbo-ladder",
-                .likely = true};
-    }
-    if (now.coreKind().ladderMeasured && now.top.mhz == now.coreKind().turboMhz) {
-        return {.cause = atMaxTurbo,
-                .evidence = "That is as fast as the measured ladder goes.",
-                .remedy = "If other work ran while the ladder was measured, measure it again.",
-                .preset = "turbo-ladder"};
-    }
-    return {.cause = atMaxTurbo,
-            .evidence = now.machine.turbo == TurboSupport::Absent ? "That is the top: this CPU has no turbo."
-                                                                  : "That is the top.",
-            .remedy = "There is no more clock to be had."};
-}
-
-/// For a log that shows a clock far below the nominal one, and too little else.
-Finding farBelowNominal(const Situation& now) {
-    const double mhz = nominalMhz(now.machine, now.coreKind());
-    return {.evidence = fmt::format(
-                "Cause unknown: {:.0f} MHz while busy is only {:.0f}% of the nominal {:.0f} MHz{}, so {}.",
-                now.clockMhz, 100 * now.clockMhz / mhz, mhz, known(now.coreKind().baseMhz) ? "" : " (the TSC's rate)",
-                now.partlyBusy ? "either something holds the clock down, or the load is too light to raise it"
-                : now.turboIsOff()
-                    ? "more than turbo being off holds the clock down, and nothing that was read shows what"
-                    : "something holds the clock down, and nothing that was read shows what"),
-            .remedy = askForLogAndSettings(),
-            .costMhz = mhz - now.clockMhz};
-}
-
-Finding nothingFound(const Situation& now, const Explanation& explanation) {
-    const auto unchecked = [&](Cause cause) {
-        return std::any_of(explanation.checks.begin(), explanation.checks.end(), [&](const Check& check) {
-            return check.cause == cause && check.state == CheckState::NotChecked;
-        });
-    };
-    if (!now.loaded()) {
-        const auto& policies = now.settings.policies;
-        const auto unjudged = std::find_if(policies.begin(), policies.end(), [](const PolicySettings& policy) {
-            return known(policy.maxMhz) && !known(policy.uncappedMhz);
-        });
-        if (now.machine.pasted && unchecked(causeNamed("frequency-cap")) && unjudged != policies.end()) {
-            return {.evidence =
-                        fmt::format("The limit is {:.0f} MHz, and what was read does not show whether that is a cap.",
-                                    unjudged->maxMhz),
-                    .remedy = needsSetting(now, "").step};
-        }
-        if (now.settings.turboInDoubt && unchecked(causeNamed("turbo-off"))) {
-            return {.evidence = "What was read does not show for certain whether turbo is on.",
-                    .remedy = needsSetting(now, "").step};
-        }
-        const bool blind =
-            !(now.machine.pasted && now.settings.turbo == TurboState::On) && unchecked(causeNamed("turbo-off")) &&
-            unchecked(causeNamed("frequency-cap")) && now.settings.idleLimit.empty() &&
-            !(now.machine.pasted &&
-              std::any_of(now.settings.policies.begin(), now.settings.policies.end(),
-                          [](const PolicySettings& policy) { return known(policy.maxMhz + policy.uncappedMhz); }));
-        return {.evidence = blind ? "The settings that matter could not be read here, so nothing can be said yet."
-                                  : "No setting that was read holds the clock back.",
-                .remedy = explanation.activity == Activity::Idle && !now.machine.logged()
-                              ? "Load a core to see how fast it gets."
-                          : now.machine.pasted && now.recent == nullptr &&
-                                  (unchecked(causeNamed("turbo-off")) || unchecked(causeNamed("frequency-cap")))
-                              ? needsSetting(now, "").step
-                              : needsLoad(now).step};
-    }
-    if (now.isFarBelowNominal() && now.fallsShort() &&
-        (now.partlyBusy || !known(now.top.mhz) || !known(now.coreKind().baseMhz))) {
-        return farBelowNominal(now);
-    }
-    if (now.machine.logged() && !known(now.top.mhz) && !known(nominalMhz(now.machine, now.coreKind()))) {
-        return {.evidence = "Neither this CPU's base clock nor its top was read, so that clock cannot be judged yet.",
-                .remedy = askForLogAndSettings()};
-    }
-    const bool aboveBase = !(now.clockMhz < now.coreKind().baseMhz * 1.01);
-    if ((!known(now.top.mhz) || now.top.estimate) && aboveBase) {
-        return {.evidence = fmt::format("This CPU's rated clock {}, and nothing that was checked limits it.",
-                                        now.top.estimate ? "is only estimated" : "cannot be read"),
-                .remedy = "Give the rated clock with --rated-mhz, or measure the ladder.",
-                .preset = "turbo-ladder"};
-    }
-    if (!now.fallsShort() && now.ceilingMhz < now.top.mhz) {
-        return {.evidence = fmt::format("This CPU's ladder ends at {}, below the rated clock that you gave.",
-                                        formatClock(now.coreKind().ceilingMhz(1))),
-                .remedy = "Check the rating, which may need a boost feature that the ladder leaves out, and the "
-                          "firmware's ratio limits."};
-    }
-    if (const CoreKind& kind = now.coreKind();
-        !kind.topIsEstimate() && kind.turboMhz < now.top.mhz && now.reaches(kind.turboMhz)) {
-        return {.evidence = fmt::format("This CPU lists {} as its highest clock, below the rated clock that you gave.",
-                                        formatClock(kind.turboMhz)),
-                .remedy = "Check the rating, and the firmware's ratio limits."};
-    }
-    const bool alone = std::none_of(explanation.findings.begin(), explanation.findings.end(),
-                                    [](const Finding& finding) { return finding.costMhz > 0; });
-    Finding finding{
-        .evidence = alone ? "Cause unknown: nothing that was checked accounts for it."
-                          : "Nothing that was checked accounts for the rest of the gap.",
-        .remedy =
-            "Rank the cores, since often only the best reaches the rated clock; then look at the firmware's settings.",
-        .costMhz = now.top.estimate ? missing : now.shortfallMhz(),
-        .preset = "best-core"};
-    if (now.machine.pasted && unchecked(causeNamed("frequency-cap"))) {
-        finding.remedy = "Start with a frequency cap, which could not be checked. " + needsSetting(now, "").step;
-        finding.preset = "";
-    } else if (unchecked(causeNamed("thermal")) || unchecked(causeNamed("power-limit"))) {
-        const bool both = unchecked(causeNamed("thermal")) && unchecked(causeNamed("power-limit"));
-        finding.remedy = fmt::format("Start with {}, which could not be checked.", both ? "heat and the power limit"
-                                                                                   : unchecked(causeNamed("thermal"))
-                                                                                       ? "heat"
-                                                                                       : "the power limit");
-        finding.preset = "";
-    }
-    return finding;
 }
 
 Explanation explainSituation(const Situation& now, const Sample* recent, double ratedMhz) {
@@ -295,7 +167,7 @@ Explanation explainSituation(const Situation& now, const Sample* recent, double 
         }
     }
     if (now.kind == 0 && (now.reaches(now.top.mhz) || (now.nearEstimatedTop() && !explained))) {
-        findings.insert(findings.begin(), atTheTop(now, ratedMhz));
+        findings.insert(findings.begin(), atHighestClock(now, ratedMhz));
     } else if (!explained) {
         // A setting that costs this work nothing comes after the admission that its gap is unexplained.
         const auto harmless = std::find_if(findings.begin(), findings.end(), [&](const Finding& finding) {

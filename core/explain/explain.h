@@ -9,7 +9,8 @@ namespace turboscope {
 struct Top {
     double mhz = missing;
     std::string origin;
-    bool estimate = false; ///< The kernel computes it from a constant, so a gap to it may not be real.
+    bool estimate = false;          ///< The kernel computes it from a constant, so a gap to it may not be real.
+    const char* name = "max turbo"; ///< In sentences; "highest clock" where the CPU has no turbo.
 };
 
 enum class Activity {
@@ -21,7 +22,7 @@ enum class Activity {
     Busy,
 };
 
-/// The part of the gap to the top that one cause accounts for.
+/// The part of the gap to max turbo that one cause accounts for.
 struct GapShare {
     Cause cause = unknownCause;
     std::string subject;
@@ -36,15 +37,15 @@ struct Explanation {
     double turboSteps = missing; ///< Of that clock above base.
     Sample judged;               ///< The mean of the seconds that were judged; empty without samples.
     Top top;
-    /// From the clock up to the top of the fastest kind: 0 within measuring error, `missing` against an estimate.
+    /// From the clock up to the fastest kind's max turbo: 0 within measuring error, `missing` against an estimate.
     double gapMhz = missing;
     double gapEndMhz = missing;
-    int activeCores = 0;           ///< On the busy cores' ladder, idle cores that are kept awake included.
+    int activeCores = 0;           ///< Of the busy cores' kind and package, idle cores that are kept awake included.
     std::string kindName;          ///< On a hybrid, the kind of core whose clock is judged.
-    std::string summary;           ///< Where the busy cores are against the top.
+    std::string summary;           ///< Where the busy cores are against max turbo.
     std::vector<Finding> findings; ///< Never empty; the costliest first.
     std::vector<Check> checks;     ///< One for each cause that can be tested.
-    std::string headroom;          ///< Where the top comes from, and what reaching it could give.
+    std::string headroom;          ///< Where max turbo comes from, and what reaching it could give.
     std::string unseen;            ///< What privilege or a kernel module would reveal.
 
     /// The summary and the first finding.
@@ -60,7 +61,7 @@ struct Explanation {
 };
 
 /// `recent` is the mean of the last few samples; without it, the settings alone are judged. `ratedMhz` is the user's
-/// word on the top clock of the fastest kind of core, and replaces the machine's.
+/// word on the max turbo of the fastest kind of core, and replaces the machine's.
 Explanation explain(const Machine& machine, const Settings& settings, const Sample* recent, double ratedMhz = missing);
 
 /// Explains the span's busiest few seconds, under the settings that held then.

@@ -38,7 +38,7 @@ Explanation explainSpan(const Timeline& timeline, TimeSpan span, double ratedMhz
     double longestS = 0;
     for (const SamplePtr& sample : samples) {
         const bool busy = std::any_of(sample->cpus.begin(), sample->cpus.end(),
-                                      [](const CpuSample& cpu) { return cpu.busyPct >= 90; });
+                                      [](const CpuSample& cpu) { return cpu.busyPct >= fullyBusyFromPct; });
         busyForS = busy ? std::min(busyForS + sample->durationS, recentS) : 0;
         if (busy && busyForS >= longestS) {
             longestS = busyForS;

@@ -26,9 +26,10 @@ std::vector<Prose> Explanation::paragraphs() const {
         text.push_back(finding.evidence + cost + ' ' + finding.remedy);
     }
     const bool originIsUntold = headroom.empty() && known(top.mhz) && !top.origin.empty();
-    text.emplace_back(!originIsUntold ? headroom
-                                      : fmt::format("The top is {}, from {}{}.", formatClock(top.mhz), top.origin,
-                                                    top.estimate ? ", which is only the kernel's estimate" : ""));
+    text.emplace_back(!originIsUntold
+                          ? headroom
+                          : fmt::format("The {} is {}, from {}{}.", top.name, formatClock(top.mhz), top.origin,
+                                        top.estimate ? ", which is only the kernel's estimate" : ""));
     text.emplace_back(unseen);
     std::erase(text, Prose());
     return text;

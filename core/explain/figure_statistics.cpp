@@ -59,7 +59,7 @@ double FigureStatistics::Cell::of(Statistic statistic, Merge rule) const {
     return now;
 }
 
-/// A new machine, as after a hotplug or an unlock, may have other columns. Those that stay keep their statistics.
+/// A new machine, as after a hotplug or authenticating, may have other columns. Those that stay keep their statistics.
 void FigureStatistics::adopt(const MachinePtr& machine) {
     const std::vector<CpuColumn> before = std::exchange(columns_, cpuColumns(*machine));
     const auto carryOver = [&](auto& values, const auto& fresh) {

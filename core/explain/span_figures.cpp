@@ -122,7 +122,10 @@ void forEachShare(const Machine& machine, const CpuSample& cpu, ResidencyView vi
 } // namespace
 
 std::string stepName(double steps) {
-    return !known(steps) ? "" : steps == 0 ? "base" : fmt::format("{:+.0f}", steps);
+    if (steps == 0) {
+        return "base";
+    }
+    return known(steps) ? fmt::format("{:+.0f}", steps) : "";
 }
 
 std::vector<StepShare> timeAtSteps(const Machine& machine, std::span<const SamplePtr> samples, const CpuScope& cpus) {
@@ -153,10 +156,8 @@ std::vector<StepShare> timeAtSteps(const Machine& machine, std::span<const Sampl
     std::vector<StepShare> shares;
     for (const auto& [step, busyS] : busySByStep) {
         const double mhz = originMhz + step * stepMhz;
-        shares.push_back({!stepped   ? formatClock(mhz)
-                          : step < 0 ? "below base"
-                                     : stepName(step),
-                          mhz, 100 * busyS / allS});
+        const std::string name = step < 0 ? "below base" : stepName(step);
+        shares.push_back({stepped ? name : formatClock(mhz), mhz, 100 * busyS / allS});
     }
     return shares;
 }
@@ -186,9 +187,11 @@ std::string residencyCaption(const Machine& machine, ResidencyView view) {
     if (view == ResidencyView::Reached || machine.idleBasis == IdleBasis::Reached) {
         return "C-states reached (share of time)";
     }
-    return machine.idleBasis == IdleBasis::Requested ? "C-states asked for (share of time)"
-           : machine.idleBasis == IdleBasis::Entries ? "share of time; the OS does not time its C-states"
-                                                     : "share of time; no C-states are counted here";
+    if (machine.idleBasis == IdleBasis::Requested) {
+        return "C-states asked for (share of time)";
+    }
+    return machine.idleBasis == IdleBasis::Entries ? "share of time; the OS does not time its C-states"
+                                                   : "share of time; no C-states are counted here";
 }
 
 Table perCpuTable(const Machine& machine, std::span<const SamplePtr> samples, const CpuScope& cpus,

@@ -10,12 +10,12 @@ std::optional<SummaryStandIn> standInForSummary(const Machine& machine, const Se
         return std::nullopt;
     }
     const CpuSample& mean = sample.cpus.front();
-    if (!(mean.busyPct >= everyCoreBusyFromPct) && !isSlowUnderLightLoad(machine, machine.kinds.back(), mean)) {
+    if (!(mean.busyPct >= fullyBusyFromPct) && !isSlowUnderLightLoad(machine, machine.kinds.back(), mean)) {
         return std::nullopt;
     }
     SummaryStandIn standIn{machine, sample};
     if (machine.kinds.size() > 1) {
-        standIn.machine.kinds = {CoreKind()}; // The mean mixes the kinds, so no kind's ladder bounds it.
+        standIn.machine.kinds = {CoreKind()}; // The mean mixes the kinds, so no turbo limit bounds it.
     }
     CpuSet ids;
     for (const PolicySettings& policy : settings.policies) {

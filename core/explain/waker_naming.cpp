@@ -103,11 +103,8 @@ std::string describeCost(const Situation& now, double costMhz) {
         return "can cost the busy core a turbo step";
     }
     const double steps = std::round(costMhz / now.machine.busMhz);
-    return fmt::format("costs {}{:.0f} MHz",
-                       steps == 1  ? "one step, "
-                       : steps > 1 ? fmt::format("{:.0f} steps, ", steps)
-                                   : "",
-                       costMhz);
+    const std::string inSteps = steps == 1 ? "one step, " : fmt::format("{:.0f} steps, ", steps);
+    return fmt::format("costs {}{:.0f} MHz", steps >= 1 ? inSteps : "", costMhz);
 }
 
 /// The busy cores are awake anyway. Their idle threads are the best place, as the work is not interrupted there.

@@ -17,6 +17,13 @@ inline const std::string captureNotes = "/turboscope";
 /// Hygon's CPUs are Zen under licence, and count as AMD's.
 enum class Vendor { Other, Intel, Amd };
 
+inline Vendor vendorWhere(bool isIntel, bool isAmd) {
+    if (isIntel) {
+        return Vendor::Intel;
+    }
+    return isAmd ? Vendor::Amd : Vendor::Other;
+}
+
 struct CpuIdentity {
     Vendor vendor = Vendor::Other;
     int family = -1;
@@ -37,7 +44,7 @@ struct IdleState {
     int acpiType = 0; ///< 1 to 3, where FreeBSD gives it.
 };
 
-/// Whether a core in the idle state of this name still counts as active on the turbo ladder.
+/// Whether a core in the idle state of this name still counts as active for the turbo ratio limits.
 bool isShallowState(std::string_view name);
 
 struct Cpu {
@@ -51,12 +58,12 @@ struct Cpu {
     std::size_t kind = 0;
     double minMhz = missing;
     double baseMhz = missing;
-    double maxMhz = missing; ///< The highest that the OS or the CPU lists. With a turbo marker, that is not the top.
+    double maxMhz = missing; ///< The highest that the OS or the CPU lists. A turbo marker is lower than max turbo.
     std::vector<IdleState> idleStates;
     double preference = missing; ///< AMD's ranking of its cores. Higher is faster.
 };
 
-/// The top clock with up to `activeCores` cores of a kind awake in a package.
+/// The highest clock with up to `activeCores` cores of a kind awake in a package.
 struct TurboStep {
     int activeCores = 0;
     double mhz = 0;
@@ -66,7 +73,7 @@ struct CoreKind {
     std::string name = "standard";
     double baseMhz = missing;
     double maxMhz = missing;
-    double turboMhz = missing; ///< The top clock, where it is known and above base.
+    double turboMhz = missing; ///< Max turbo, where it is known and above base.
     std::string baseOrigin;
     std::string maxOrigin;
     std::vector<TurboStep> ladder;
@@ -75,7 +82,7 @@ struct CoreKind {
     bool maxIsEstimate = false;
 
     [[nodiscard]] bool topIsEstimate() const { return maxIsEstimate && ladder.empty(); }
-    /// The ladder's clock for so many active cores, else the top.
+    /// The turbo limit for so many active cores, else max turbo.
     [[nodiscard]] double ceilingMhz(int activeCores) const;
 };
 

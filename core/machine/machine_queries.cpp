@@ -26,11 +26,11 @@ void requireUsable(const Machine& machine, const CpuSet& cpus) {
         return;
     }
     const Cpu* first = machine.find(*refused.begin());
-    throw UsageError("CPU {} {}; the usable CPUs are {}", *refused.begin(),
-                     first == nullptr ? "does not exist"
-                     : first->online  ? "is not allowed to this process"
-                                      : "is offline",
-                     formatCpuList(usable));
+    const char* why = "does not exist";
+    if (first != nullptr) {
+        why = first->online ? "is not allowed to this process" : "is offline";
+    }
+    throw UsageError("CPU {} {}; the usable CPUs are {}", *refused.begin(), why, formatCpuList(usable));
 }
 
 } // namespace turboscope

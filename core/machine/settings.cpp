@@ -74,7 +74,7 @@ NamedValues listSettings(const Settings& settings) {
 }
 
 double capByPerfPctMhz(const Machine& machine, const Settings& settings, const CoreKind& kind) {
-    // intel_pstate_update_perf_limits() takes the share of the turbo top, rounded up to a step, also with turbo off.
+    // intel_pstate_update_perf_limits() takes the share of max turbo, rounded up to a step, also with turbo off.
     const double stepMhz = knownOr(machine.busMhz, 100);
     const double topMhz = machine.turbo == TurboSupport::Absent ? kind.baseMhz : kind.turboMhz;
     return settings.maxPerfPct < 100 ? stepMhz * std::ceil(topMhz * settings.maxPerfPct / 100 / stepMhz - 1e-6)

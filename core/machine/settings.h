@@ -72,7 +72,7 @@ struct Settings {
     /// By package: the limitBit()s that a log's banner gives as active, just before the first interval.
     std::map<int, unsigned> limitsAtStart;
     Powerd powerd = Powerd::Absent;
-    double eppScaleTop = 255;    ///< The thriftiest EPP as a number: 100 on FreeBSD kernels that take a percentage.
+    double eppScaleTop = 255;    ///< The most power-saving EPP: 100 on FreeBSD kernels that take a percentage.
     bool eppPackageWide = false; ///< FreeBSD: a write to any CPU steers its package, and the other copies go stale.
     std::map<std::string, std::string> tunables; ///< The knobs that have no field here, by name.
     Strings daemons;                             ///< Running programs that are known to write these settings.

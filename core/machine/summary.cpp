@@ -24,8 +24,9 @@ std::string topClockFact(const Machine& machine, const CoreKind& kind) {
     if (!present) {
         return "unknown";
     }
-    return known(kind.maxMhz) ? fmt::format("has turbo, top unknown; the OS lists up to {:.0f} MHz", kind.maxMhz)
-                              : "has turbo, top unknown";
+    return known(kind.maxMhz)
+               ? fmt::format("has turbo, but its highest clock is unknown; the OS lists up to {:.0f} MHz", kind.maxMhz)
+               : "has turbo, but its highest clock is unknown";
 }
 
 std::string processorName(const CpuIdentity& identity) {
@@ -37,6 +38,16 @@ std::string processorName(const CpuIdentity& identity) {
     }
     return fmt::format("{} family {} model {}", identity.vendor == Vendor::Intel ? "Intel" : "AMD", identity.family,
                        identity.model);
+}
+
+const char* availabilityOf(const Cpu& cpu) {
+    if (!cpu.online) {
+        return "offline";
+    }
+    if (!cpu.allowed) {
+        return "not ours";
+    }
+    return cpu.isolated ? "isolated" : "online";
 }
 
 } // namespace
@@ -69,10 +80,9 @@ std::string clockSummary(const Machine& machine) {
         parts.push_back("base " + formatClock(kind.baseMhz));
     }
     if (known(kind.turboMhz)) {
-        parts.push_back(fmt::format("turbo {}{}", formatClock(kind.turboMhz),
-                                    kind.ladderMeasured    ? " (measured)"
-                                    : kind.topIsEstimate() ? " (estimate)"
-                                                           : ""));
+        const char* remark = kind.topIsEstimate() ? " (estimate)" : "";
+        parts.push_back(
+            fmt::format("turbo {}{}", formatClock(kind.turboMhz), kind.ladderMeasured ? " (measured)" : remark));
     } else if (machine.turbo == TurboSupport::Absent) {
         parts.emplace_back("no turbo");
     } else if (parts.empty() && known(kind.maxMhz)) {
@@ -117,7 +127,7 @@ std::vector<Fact> keyedMachineFacts(const Machine& machine) {
         const std::string suffix = machine.kinds.size() > 1 ? fmt::format(" ({})", kind.name) : "";
         facts.push_back(
             {"Base clock" + suffix, known(kind.baseMhz) ? withOrigin(kind.baseMhz, kind.baseOrigin) : "unknown"});
-        facts.push_back({"Top clock" + suffix, topClockFact(machine, kind)});
+        facts.push_back({"Max clock" + suffix, topClockFact(machine, kind)});
     }
     facts.push_back({"Turbo step", known(machine.busMhz) ? fmt::format("{:.5g} MHz", machine.busMhz) : "unknown"});
     const std::string kernel =
@@ -175,10 +185,7 @@ Table cpuTable(const Machine& machine, const Settings& settings) {
             states.push_back(state.name);
         }
         const auto limit = settings.idleLimit.find(cpu.id);
-        const Strings cells{!cpu.online    ? "offline"
-                            : !cpu.allowed ? "not ours"
-                            : cpu.isolated ? "isolated"
-                                           : "online",
+        const Strings cells{availabilityOf(cpu),
                             cpu.package < 0 ? "-" : std::to_string(cpu.package),
                             cpu.online ? machine.kinds[cpu.kind].name : "-",
                             states.empty() ? "-" : join(states, " "),

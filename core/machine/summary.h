@@ -13,7 +13,7 @@ std::string topologySummary(const Machine& machine);
 /// "base 3.20 GHz, turbo 3.47 GHz".
 std::string clockSummary(const Machine& machine);
 
-/// A kind's ladder, without entries for more cores than a package has, and with equal steps joined.
+/// A kind's turbo limits, without entries for more cores than a package has, and with equal steps joined.
 std::vector<TurboStep> distinctSteps(const Machine& machine, std::size_t kind);
 /// "1 core" or "3-4 cores" for an entry of distinctSteps().
 std::string stepCores(const std::vector<TurboStep>& steps, std::size_t index);

@@ -134,7 +134,8 @@ void Silicon::count(const std::vector<double>& awake, double seconds) {
         thread.timerInterrupts += 250 * thread.busy * seconds + 20 * idleS;
         thread.deviceInterrupts += (2 + faults.interruptsPerS) * seconds;
         // A busy sibling takes its share, and each level of sleep slows the answers to shootdowns a little.
-        const Thread& sibling = threads[model.kinds[thread.kind].threads == 1 ? cpu : thread.first ? cpu + 1 : cpu - 1];
+        const std::size_t otherThread = thread.first ? cpu + 1 : cpu - 1;
+        const Thread& sibling = threads[model.kinds[thread.kind].threads == 1 ? cpu : otherThread];
         const double pace =
             (&sibling == &thread ? 1 : 1 - 0.38 * sibling.busy) * (1 - 0.005 * static_cast<double>(thread.state));
         thread.work += thread.load * seconds * thread.mhz * 1e6 * pace * (1 - 0.003 * wander(cpu, 7 * timeS));

@@ -98,7 +98,10 @@ Step makeRateStep(const LoadSpec& spec) {
     if (name == "bursty") {
         return burstyStep(spec.duty);
     }
-    return name == "vector" ? vectorStep : name == "clock" ? clockStep : integerStep;
+    if (name == "vector") {
+        return vectorStep;
+    }
+    return name == "clock" ? clockStep : integerStep;
 }
 
 } // namespace turboscope

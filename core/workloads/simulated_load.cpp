@@ -14,10 +14,12 @@ public:
         cpus_.assign(spec.cpus.begin(), spec.cpus.end());
         std::stable_partition(cpus_.begin(), cpus_.end(), [&](int cpu) { return firsts.contains(cpu); });
         cpus_.resize(spec.threads > 0 ? std::min<std::size_t>(spec.threads, cpus_.size()) : cpus_.size());
-        duty_ = workload_.isCost ? 0.03 : spec.workload == "bursty" ? spec.duty : 1;
+        const double rateDuty = spec.workload == "bursty" ? spec.duty : 1;
+        duty_ = workload_.isCost ? 0.03 : rateDuty;
+        static const std::map<std::string, double> powers{{"vector", 1.6}, {"memory", 0.7}};
         for (const int cpu : cpus_) {
             startWork_.push_back(simulator.workDone(cpu));
-            simulator.setLoad(cpu, duty_, spec.workload == "vector" ? 1.6 : spec.workload == "memory" ? 0.7 : 1);
+            simulator.setLoad(cpu, duty_, powers.contains(spec.workload) ? powers.at(spec.workload) : 1);
         }
     }
     SimulatedLoad(const SimulatedLoad&) = delete;
@@ -54,9 +56,8 @@ private:
         if (workload_.name == "clock") {
             const std::string clock = simulator_.text("kern.timecounter.hardware") +
                                       simulator_.text(clocksourceFolder + "current_clocksource");
-            return lowerCase(clock).starts_with("tsc") ? 1.0 / 80
-                   : lowerCase(clock) == "hpet"        ? 1.0 / 2000
-                                                       : 1.0 / 3600;
+            const double cyclesOffChip = lowerCase(clock) == "hpet" ? 2000 : 3600;
+            return 1 / (lowerCase(clock).starts_with("tsc") ? 80 : cyclesOffChip);
         }
         return rates.contains(workload_.name) ? rates.at(workload_.name) : 1.3;
     }

@@ -100,9 +100,10 @@ std::unique_ptr<Load> startLoad(Os& os, const Machine& machine, const LoadSpec& 
     if (simulator != nullptr && !spec.command.empty()) {
         throw UsageError("a command cannot run on a simulated machine: use a built-in workload");
     }
-    return simulator != nullptr   ? startSimulatedLoad(*simulator, machine, spec)
-           : spec.command.empty() ? startWorkers(spec)
-                                  : std::make_unique<CommandLoad>(spec);
+    if (simulator != nullptr) {
+        return startSimulatedLoad(*simulator, machine, spec);
+    }
+    return spec.command.empty() ? startWorkers(spec) : std::make_unique<CommandLoad>(spec);
 }
 
 } // namespace turboscope

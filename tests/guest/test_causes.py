@@ -15,7 +15,7 @@ class Causes(CauseTest):
             explanation = self.explain(user)
             self.assertEqual({cause for cause in FAULTS if explanation["states"][cause] == "found"}, set(), explanation)
             self.assertEqual(explanation["findings"][0]["cause"], "at-top", explanation)
-            self.assertEqual("turbo ladder" in (explanation["unseen"] or ""), user == "nobody" and BOOT != "amd")
+            self.assertEqual("turbo ratio limits" in (explanation["unseen"] or ""), user == "nobody" and BOOT != "amd")
 
     def test_turbo_off_by_the_os(self):
         write(*((CPU / "cpufreq/boost", 0) if BOOT == "amd" else (CPU / "intel_pstate/no_turbo", 1)))

@@ -26,7 +26,7 @@ std::string deepSleepName(const Cpu& cpu) {
 }
 
 template <typename Matches>
-CpuSet bystandersWhere(const Situation& now, Matches matches) {
+CpuSet idleNeighboursWhere(const Situation& now, Matches matches) {
     CpuSet cpus;
     std::copy_if(now.idleNeighbours.begin(), now.idleNeighbours.end(), std::inserter(cpus, cpus.end()),
                  [&](int id) { return matches(*now.machine.find(id)); });
@@ -34,7 +34,7 @@ CpuSet bystandersWhere(const Situation& now, Matches matches) {
 }
 
 template <typename Matches>
-bool allBystanders(const Situation& now, Matches matches) {
+bool allIdleNeighbours(const Situation& now, Matches matches) {
     return std::all_of(now.idleNeighbours.begin(), now.idleNeighbours.end(),
                        [&](int id) { return matches(*now.machine.find(id)); });
 }
@@ -72,14 +72,14 @@ const IdleState* limitOf(const Situation& now, const Cpu& cpu) {
     return state == cpu.idleStates.end() ? nullptr : &*state;
 }
 
-/// With a ladder we know that any deep state will do. Without one, a deeper state may still matter.
+/// Where the CPU states its turbo limits, any deep state will do. Elsewhere, a deeper state may still matter.
 bool isDeepEnough(const Situation& now, const Cpu& cpu, const IdleState& limit) {
     return !isShallowState(limit.name) &&
            (hasRatedLadder(now) || deepestState(cpu) == nullptr || &limit >= deepestState(cpu));
 }
 
 CpuSet heldByTheirLimit(const Situation& now) {
-    return bystandersWhere(now, [&](const Cpu& cpu) {
+    return idleNeighboursWhere(now, [&](const Cpu& cpu) {
         const IdleState* limit = limitOf(now, cpu);
         return limit != nullptr && firstDeepState(cpu) != nullptr && !isDeepEnough(now, cpu, *limit);
     });
@@ -88,9 +88,8 @@ CpuSet heldByTheirLimit(const Situation& now) {
 std::optional<Finding> barrier(const Situation& now) {
     const auto [kind, setting] = now.settings.idleBarrier.value_or(IdleBarrier());
     const auto keptOut = [](std::string evidence, std::string remedy) {
-        return Finding{.evidence =
-                           std::move(evidence) +
-                           " An idle core then still counts as active, and can cost a busy one its top turbo step.",
+        return Finding{.evidence = std::move(evidence) +
+                                   " An idle core then still counts as active, and can cost a busy one a turbo step.",
                        .remedy = std::move(remedy)};
     };
     switch (kind) {
@@ -134,7 +133,7 @@ std::optional<Finding> disabledStates(const Situation& now) {
     return ifItCosts(
         now, held,
         {.evidence = fmt::format("{} cannot sleep deeper than {}, where an idle core {} as active and can cost a busy "
-                                 "one its top turbo step.",
+                                 "one a turbo step.",
                                  describeCpus(held), limit, isShallowState(limit) ? "still counts" : "may still count"),
          .remedy = fmt::format("Allow {}.", deepest),
          .knob = "idle-limit",
@@ -148,7 +147,7 @@ std::optional<Finding> latencyRequest(const Situation& now) {
         return std::fmin(now.settings.latencyLimitUs,
                          own == now.settings.resumeLatencyUs.end() ? missing : own->second);
     };
-    const CpuSet held = bystandersWhere(now, [&](const Cpu& cpu) {
+    const CpuSet held = idleNeighboursWhere(now, [&](const Cpu& cpu) {
         return firstDeepState(cpu) != nullptr && requestOn(cpu) < firstDeepState(cpu)->latencyUs;
     });
     if (held.empty()) {
@@ -156,9 +155,8 @@ std::optional<Finding> latencyRequest(const Situation& now) {
     }
     const Cpu& first = *now.machine.find(*held.begin());
     const bool global = requestOn(first) == now.settings.latencyLimitUs;
-    const std::string who = !global                              ? "pm_qos_resume_latency_us"
-                            : now.settings.latencyHolder.empty() ? "A program or driver"
-                                                                 : now.settings.latencyHolder;
+    const std::string holder = now.settings.latencyHolder.empty() ? "A program or driver" : now.settings.latencyHolder;
+    const std::string who = global ? holder : "pm_qos_resume_latency_us";
     return ifItCosts(
         now, held,
         {.evidence = fmt::format(
@@ -180,7 +178,7 @@ std::optional<Finding> limitingSetting(const Situation& now) {
 /// The idle CPUs that get little deep sleep, and the highest rate of wake-ups among them.
 std::pair<CpuSet, double> restlessCpus(const Situation& now) {
     double wakeRate = missing;
-    CpuSet awake = bystandersWhere(now, [&](const Cpu& cpu) {
+    CpuSet awake = idleNeighboursWhere(now, [&](const Cpu& cpu) {
         const CpuSample* sample = now.fallsShort() && !now.partlyBusy ? now.recent->find(cpu.id) : nullptr;
         const bool restless = sample != nullptr && deepSleepPct(now.machine, *sample) < restfulFromPct;
         wakeRate = std::fmax(wakeRate, restless ? sample->wakeRatePerS() : missing);
@@ -203,7 +201,7 @@ bool isProvenAsleep(const Situation& now, const Cpu& cpu) {
 }
 
 RuledOut noIdleCore() {
-    return RuledOut("Every core on this turbo ladder is working, so none could sleep.");
+    return RuledOut("Every core of this kind in the package is working, so none could sleep.");
 }
 
 NotChecked needsResidency(const Situation& now) {
@@ -228,18 +226,18 @@ Verdict idleLimit(const Situation& now) {
             return *finding;
         }
     }
-    const bool allowed = allBystanders(now, [&](const Cpu& cpu) {
+    const bool allowed = allIdleNeighbours(now, [&](const Cpu& cpu) {
         return limitOf(now, cpu) != nullptr && isDeepEnough(now, cpu, *limitOf(now, cpu));
     });
     if (now.fullySampled && now.idleNeighbours.empty()) {
         return noIdleCore();
     }
     if (now.fullySampled && (allowed || now.machine.logged()) &&
-        allBystanders(now, [&](const Cpu& cpu) { return isProvenAsleep(now, cpu); })) {
+        allIdleNeighbours(now, [&](const Cpu& cpu) { return isProvenAsleep(now, cpu); })) {
         return RuledOut("The idle cores spend at least {:.0f}% of the time in deep sleep.", restfulFromPct);
     }
     if (now.fullySampled && now.reaches(now.ceilingMhz) &&
-        allBystanders(now, [&](const Cpu& cpu) { return limitOf(now, cpu) != nullptr; })) {
+        allIdleNeighbours(now, [&](const Cpu& cpu) { return limitOf(now, cpu) != nullptr; })) {
         return RuledOut("The clock is as high as it can be with every idle core asleep.");
     }
     return needsResidency(now);
@@ -249,7 +247,7 @@ Verdict wakeUps(const Situation& now) {
     if (now.fullySampled && now.idleNeighbours.empty()) {
         return noIdleCore();
     }
-    if (now.fullySampled && allBystanders(now, [&](const Cpu& cpu) {
+    if (now.fullySampled && allIdleNeighbours(now, [&](const Cpu& cpu) {
             return now.recent->find(cpu.id)->wakeUpsPerS < manyWakeUpsPerS || isProvenAsleep(now, cpu);
         })) {
         return RuledOut("The idle CPUs sleep deeply, or wake fewer than {:.0f} times a second.", manyWakeUpsPerS);

@@ -1,6 +1,7 @@
 #include "base/quantities.h"
 #include "explain/rules/next_steps.h"
 #include "samples/sample_mean.h"
+#include "samples/throttling.h"
 
 namespace turboscope {
 namespace {
@@ -59,7 +60,8 @@ std::string provenPowerLimit(const Situation& now, double watts, const PackagePo
 /// The share of the time in which the power limit throttled the package, where that is worth naming.
 double throttledForPowerPct(const Situation& now) {
     // Some models count throttling for heat in the same register.
-    return now.fallsShort() && now.package != nullptr && now.package->powerLimitedPct >= 10 && !isFound(heat(now))
+    return now.fallsShort() && now.package != nullptr && now.package->powerLimitedPct >= powerLimitedFromPct &&
+                   !isFound(heat(now))
                ? now.package->powerLimitedPct
                : missing;
 }
@@ -125,7 +127,39 @@ std::string remedyForHeat(const Machine& machine, double celsius) {
                : "Check the fan, the heat sink and its paste.";
 }
 
-std::optional<Finding> thriftyPlatformProfile(const Situation& now) {
+RuledOut coolEnough(const Situation& now, double celsius, double limitC) {
+    if (now.machine.identity.vendor == Vendor::Amd) {
+        return RuledOut("The CPU is at {:.0f} °C, and its limit is about {:.0f} °C.", celsius, limitC);
+    }
+    return RuledOut("The CPU is at {:.0f} °C, and {}.", celsius,
+                    hardwareDenies(now, Limit::Thermal) ? "reports no thermal throttling"
+                                                        : "its clock is as high as is allowed");
+}
+
+Finding tooHot(const Situation& now, bool throttled, double celsius, double limitC) {
+    const std::string reported = fmt::format("The CPU reports thermal throttling{}.",
+                                             known(celsius) ? fmt::format(", at {:.0f} °C", celsius) : "");
+    const std::string inferred =
+        fmt::format("The CPU is at {:.0f} °C and its limit is {}{:.0f} °C, so heat likely holds the clock down.",
+                    celsius, known(now.machine.criticalC) ? "" : "about ", limitC);
+    return {.evidence = throttled ? reported : inferred,
+            .remedy = remedyForHeat(now.machine, celsius),
+            .costMhz = now.shortfallMhz(),
+            .likely = !throttled};
+}
+
+NotChecked needsTemperature(const Situation& now, double celsius) {
+    const Machine& machine = now.machine;
+    const bool amd = machine.identity.vendor == Vendor::Amd;
+    if (amd && !known(celsius) && !machine.virtualMachine && !machine.logged()) {
+        return NotChecked(machine.platform == Platform::FreeBsd ? "Load the sensor's module: sudo kldload amdtemp."
+                                                                : "Load the sensor's module: sudo modprobe k10temp.");
+    }
+    const char* coolIt = "Run the fans at full speed, and see whether the clock rises.";
+    return amd && known(celsius) ? NotChecked(coolIt) : needsRegisters(now, coolIt);
+}
+
+std::optional<Finding> powerSavingPlatformProfile(const Situation& now) {
     const auto profile = now.settings.tunables.find("platform-profile");
     if (profile == now.settings.tunables.end() ||
         !contains(std::array{"low-power", "quiet", "cool"}, profile->second) || (now.loaded() && !now.fallsShort())) {
@@ -181,9 +215,10 @@ Verdict powerLimit(const Situation& now) {
                                       watts));
     }
     // The reader gives the registers, but no energy.
-    const bool wattsAreLocked = now.machine.origin == Origin::Native && !now.machine.privileged && !known(watts);
-    return needsRegisters(now, wattsAreLocked ? "Unlock, or use sudo, to read the package's watts."
-                                              : "Compare the package's watts with the limits in the firmware's setup.");
+    const bool wattsNeedPrivilege = now.machine.origin == Origin::Native && !now.machine.privileged && !known(watts);
+    return needsRegisters(now, wattsNeedPrivilege
+                                   ? "Authenticate, or use sudo, to read the package's watts."
+                                   : "Compare the package's watts with the limits in the firmware's setup.");
 }
 
 bool powerLimitAccountsForGap(const Situation& now, const Finding& finding) {
@@ -204,43 +239,26 @@ Verdict heat(const Situation& now) {
     const bool amd = machine.identity.vendor == Vendor::Amd;
     const double celsius = ownTemperatureC(now);
     const double limitC = throttlePointC(machine);
-    const bool throttled = hardwareSays(now, Limit::Thermal) || meanOver(*now.recent, now.busy).throttled;
+    const bool throttled = throttlingOf(meanOver(*now.recent, now.busy),
+                                        {now.package, now.package != nullptr ? 1U : 0U}) == Throttling::Heat;
     const bool cool =
         known(celsius + limitC) &&
         hottestC(*now.recent) < (known(machine.criticalC) && !amd ? limitC - nearLimitC : alwaysCoolBelowC);
     // An Intel CPU's throttle point can be lowered at will, so being cool proves nothing there by itself.
     if (now.fullySampled && cool && !throttled &&
         (amd || hardwareDenies(now, Limit::Thermal) || now.getsAllThatIsAllowed())) {
-        return RuledOut("The CPU is at {:.0f} °C, and {}.", celsius,
-                        amd                                   ? fmt::format("its limit is about {:.0f} °C", limitC)
-                        : hardwareDenies(now, Limit::Thermal) ? "reports no thermal throttling"
-                                                              : "its clock is as high as is allowed");
+        return coolEnough(now, celsius, limitC);
     }
     const bool hot = celsius >= limitC - (amd ? 1 : nearLimitC);
     if (now.fallsShort() && (throttled || hot)) {
-        return Finding{
-            .evidence =
-                throttled
-                    ? fmt::format("The CPU reports thermal throttling{}.",
-                                  known(celsius) ? fmt::format(", at {:.0f} °C", celsius) : "")
-                    : fmt::format(
-                          "The CPU is at {:.0f} °C and its limit is {}{:.0f} °C, so heat likely holds the clock down.",
-                          celsius, known(machine.criticalC) ? "" : "about ", limitC),
-            .remedy = remedyForHeat(machine, celsius),
-            .costMhz = now.shortfallMhz(),
-            .likely = !throttled};
+        return tooHot(now, throttled, celsius, limitC);
     }
-    if (amd && !known(celsius) && !machine.virtualMachine && !machine.logged()) {
-        return NotChecked(machine.platform == Platform::FreeBsd ? "Load the sensor's module: sudo kldload amdtemp."
-                                                                : "Load the sensor's module: sudo modprobe k10temp.");
-    }
-    const char* coolIt = "Run the fans at full speed, and see whether the clock rises.";
-    return amd && known(celsius) ? NotChecked(coolIt) : needsRegisters(now, coolIt);
+    return needsTemperature(now, celsius);
 }
 
 Verdict platformClamp(const Situation& now) {
     if (now.getsAllThatIsAllowed()) {
-        return RuledOut("The clock is as high as the settings and the turbo ladder allow.");
+        return RuledOut("The clock is as high as the settings and the turbo ratio limits allow.");
     }
     const Verdict thermal = heat(now);
     const Verdict power = powerLimit(now);
@@ -268,7 +286,7 @@ Verdict platformClamp(const Situation& now) {
                        .remedy = "Check the power supply or charger, the battery and the cooling.",
                        .likely = true};
     }
-    if (auto finding = thriftyPlatformProfile(now)) {
+    if (auto finding = powerSavingPlatformProfile(now)) {
         return *finding;
     }
     return now.fullySampled

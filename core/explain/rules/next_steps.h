@@ -4,7 +4,7 @@
 
 namespace turboscope {
 
-// The one step that would let a rule check its cause. Each suits where the data came from: no use unlocking a log.
+// The one step that would let a rule check its cause. Each suits where the data came from.
 
 /// For a rule that needs samples of busy CPUs, where `fullySampled` is false.
 NotChecked needsLoad(const Situation& now);

@@ -1,6 +1,7 @@
 #include "base/quantities.h"
 #include "explain/rules/next_steps.h"
 #include "explain/waker_naming.h"
+#include "samples/active_cores.h"
 #include "samples/sample_mean.h"
 
 namespace turboscope {
@@ -37,7 +38,7 @@ bool fastestKindIdles(const Situation& now) {
     for (const Cpu& cpu : now.machine.cpus) {
         if (cpu.kind == 0 && cpu.online) {
             const CpuSample* sample = now.recent->find(cpu.id);
-            if (sample == nullptr || !(sample->busyPct < 20)) {
+            if (sample == nullptr || !(sample->busyPct < workingFromPct)) {
                 return false;
             }
             seen = true;
@@ -57,8 +58,8 @@ Verdict tooManyActiveCores(const Situation& now) {
     }
     if (now.fullySampled && (now.ceilingMhz >= firstStepMhz || now.reaches(now.top.mhz))) {
         return RuledOut("With {}, {}.", describeWorkingCores(now),
-                        now.reaches(now.top.mhz) ? "the clock still reaches the top"
-                                                 : "the ladder still allows its highest step");
+                        now.reaches(now.top.mhz) ? fmt::format("the clock still reaches the {}", now.top.name)
+                                                 : "the turbo limits still allow the highest step");
     }
     if (now.partlyBusy) {
         return needsLoad(now);
@@ -69,27 +70,28 @@ Verdict tooManyActiveCores(const Situation& now) {
     Finding finding{.remedy = "That is by design: the higher steps need fewer busy cores.", .preset = "turbo-ladder"};
     if (now.ceilingMhz < firstStepMhz && !now.reaches(firstStepMhz)) {
         const bool inTurns = now.workingCores > now.busyCores && now.clockMhz > 1.02 * now.ceilingMhz;
-        finding.evidence = fmt::format("With {}, the {} ladder allows {}{}.", describeWorkingCores(now),
-                                       kind.ladderMeasured ? "measured" : "turbo", formatClock(now.ceilingMhz),
-                                       inTurns ? " while all of them work at once, and more while some rest" : "");
+        finding.evidence =
+            fmt::format("With {}, the {} limits allow {}{}.", describeWorkingCores(now),
+                        kind.ladderMeasured ? "measured turbo" : "turbo ratio", formatClock(now.ceilingMhz),
+                        inTurns ? " while all of them work at once, and more while some rest" : "");
         finding.costMhz = firstStepMhz - std::max(now.ceilingMhz, now.clockMhz);
         nameWakersOfLightWork(now, finding);
         return finding;
     }
-    // No ladder goes below the base clock, and none takes much for a second core.
+    // No turbo limit is below the base clock, and none takes much for a second core.
     const double lowestLikelyMhz = now.top.mhz * (now.workingCores == 2 ? 0.9 : 0.7);
     if (kind.ladder.empty() && now.workingCores > 1 && now.allowedMhz > now.top.mhz - 1 && !now.reaches(now.top.mhz) &&
         now.clockMhz > 1.01 * kind.baseMhz && now.clockMhz > lowestLikelyMhz && !now.machine.virtualMachine) {
         finding.evidence =
-            fmt::format("With {}, a lower turbo step is likely: on most CPUs the top clock falls as more "
-                        "cores work. This CPU's ladder is not known.",
+            fmt::format("With {}, a lower turbo step is likely: on most CPUs the highest clock falls as more "
+                        "cores work. This CPU's turbo limits are not known.",
                         describeWorkingCores(now));
-        finding.remedy = "Measure the ladder to be sure.";
+        finding.remedy = "Measure the turbo limits to be sure.";
         finding.likely = true;
         nameWakersOfLightWork(now, finding);
         return finding;
     }
-    return now.fullySampled ? NotChecked({"Measure the ladder: ", "turboscope-cli experiment turbo-ladder", "."})
+    return now.fullySampled ? NotChecked({"Measure the turbo limits: ", "turboscope-cli experiment turbo-ladder", "."})
                             : needsLoad(now);
 }
 
@@ -114,7 +116,7 @@ Verdict slowerKind(const Situation& now) {
     if (!now.fullySampled) {
         return needsLoad(now);
     }
-    // A turbostat log may not tell the kinds apart, and then gives every CPU the P-cores' top.
+    // A turbostat log may not tell the kinds apart, and then gives every CPU the P-cores' max turbo.
     const bool kindsAreKnown = !machine.logged() || machine.kinds.size() > 1;
     if (now.reaches(now.ceilingMhz) || (kindsAreKnown && allGoUpTo(now, 0.85 * fastest.maxMhz))) {
         return RuledOut("The work runs on the fastest kind of core.");
@@ -124,13 +126,13 @@ Verdict slowerKind(const Situation& now) {
 
 Verdict unfavouredCore(const Situation& now) {
     if (now.getsAllThatIsAllowed()) {
-        return RuledOut("This core reaches all that the settings and the turbo ladder allow it.");
+        return RuledOut("This core reaches all that the settings and the turbo ratio limits allow it.");
     }
     Finding finding{.remedy = "Rank the cores, and pin the work to the best.", .preset = "best-core"};
     const double ownTopMhz = highestOn(now, now.busy, &Cpu::maxMhz);
     if (now.fallsShort() && ownTopMhz < now.allowedMhz - 1 && ownTopMhz < now.coreKind().maxMhz - 1 &&
         ownTopMhz >= now.coreKind().baseMhz + 2 && now.reaches(ownTopMhz)) {
-        finding.evidence = fmt::format("Only the favoured cores reach the top; {} can reach {}.",
+        finding.evidence = fmt::format("Only the favoured cores reach the max turbo; {} can reach {}.",
                                        describeCpus(now.busy), formatClock(ownTopMhz));
         finding.costMhz = now.allowedMhz - ownTopMhz;
         return finding;
@@ -146,10 +148,10 @@ Verdict unfavouredCore(const Situation& now) {
         finding.likely = true;
         return finding;
     }
-    // Only intel_pstate lists each core's own top.
+    // Only intel_pstate lists each core's own max turbo.
     if (now.fullySampled && !now.machine.logged() && now.machine.frequencyDriver.starts_with("intel") &&
         allGoUpTo(now, now.coreKind().turboMhz - 1)) {
-        return RuledOut("The driver lists the top clock for {}.", describeCpus(now.busy));
+        return RuledOut("The driver lists the max turbo for {}.", describeCpus(now.busy));
     }
     return now.fullySampled ? NotChecked(rankTheCores) : needsLoad(now);
 }
@@ -171,14 +173,16 @@ Verdict busySibling(const Situation& now) {
 }
 
 Verdict hypervisor(const Situation& now) {
+    if (!now.machine.virtualMachine && now.machine.bareMetal) {
+        return RuledOut("This is no virtual machine.");
+    }
     if (!now.machine.virtualMachine) {
-        return now.machine.bareMetal ? Verdict(RuledOut("This is no virtual machine."))
-               : now.machine.pasted && now.machine.platform == Platform::Linux
-                   ? NotChecked(Prose("Run this and paste its output: ", "lscpu"))
-                   : NotChecked("Run systemd-detect-virt there, or on FreeBSD sysctl kern.vm_guest.");
+        return NotChecked(now.machine.pasted && now.machine.platform == Platform::Linux
+                              ? Prose("Run this and paste its output: ", "lscpu")
+                              : "Run systemd-detect-virt there, or on FreeBSD sysctl kern.vm_guest.");
     }
     if (now.fullySampled && now.reaches(now.top.mhz)) {
-        return RuledOut("This is a virtual machine, but the host grants the top clock.");
+        return RuledOut("This is a virtual machine, but the host grants the highest clock.");
     }
     if (!now.loaded() || now.reaches(now.top.mhz)) {
         return needsLoad(now);
@@ -187,7 +191,7 @@ Verdict hypervisor(const Situation& now) {
     return Finding{.evidence =
                        fmt::format("This is a virtual machine, so the host and its other guests decide the clock{}.",
                                    stolenPct >= 1 ? fmt::format(", and take {:.0f}% of the time", stolenPct) : ""),
-                   .remedy = "Measure the ladder to see what the host grants.",
+                   .remedy = "Measure the turbo limits to see what the host grants.",
                    .preset = "turbo-ladder"};
 }
 

@@ -81,7 +81,7 @@ Finding turboOffInOs(const Situation& now) {
 double costOfCap(const Situation& now, int cpu, double capMhz, double uncappedMhz) {
     const CoreKind& kind = now.machine.kindOf(cpu);
     const double topMhz = &kind == &now.coreKind() ? now.top.mhz : kind.turboMhz;
-    // In a paste that lacks the top, the base clock stands in for it, and would understate the cost.
+    // In a paste that lacks the max turbo, the base clock stands in for it, and would understate the cost.
     const double listedTopMhz = now.machine.pasted && uncappedMhz == kind.baseMhz ? missing : uncappedMhz;
     return (now.turboIsOffOn(cpu) ? kind.baseMhz : knownOr(topMhz, listedTopMhz)) - capMhz;
 }
@@ -109,60 +109,73 @@ bool busyPoliciesUnread(const Situation& now) {
                                                                    }).first);
 }
 
+/// The lowest cap of any policy; with `onBusy`, of those of the busy CPUs.
+double lowestCapMhz(const Situation& now, bool onBusy) {
+    double lowestMhz = missing;
+    for (const PolicySettings& policy : now.settings.policies) {
+        if (!policy.cpus.empty() && (!onBusy || touchesBusy(now, policy.cpus))) {
+            lowestMhz = std::fmin(lowestMhz, now.capMhz(policy));
+        }
+    }
+    return lowestMhz;
+}
+
+/// For a cap that the OS holds on `policy`.
+void adviseLiftingCap(const Situation& now, const PolicySettings& policy, const CoreKind& kind, Finding& finding) {
+    double liftedMhz = missing;
+    for (const PolicySettings& each : now.settings.policies) {
+        liftedMhz = std::fmax(liftedMhz, each.uncappedMhz);
+    }
+    // Where the base clock only stands in for the max turbo, setting it would leave a cap.
+    if (now.machine.pasted && liftedMhz == kind.baseMhz && !(kind.maxMhz >= liftedMhz)) {
+        finding.remedy = liftToUnreadTop;
+        return;
+    }
+    finding.remedy = known(policy.firmwareCapMhz)
+                         ? "Lift the cap."
+                         : "Lift the cap. If it stays, the firmware or the kernel's cooling has imposed it.";
+    finding.knob = "max-mhz";
+    finding.value = formatFixed(liftedMhz, 0);
+}
+
 /// The lowest cap is named; one on the busy CPUs comes before any other.
 std::optional<std::pair<Finding, double>> policyCap(const Situation& now) {
     const CpuSet capped =
         policiesWhere(now.settings, [&](const auto& policy) { return known(now.capMhz(policy)); }).first;
     const bool onBusy = touchesBusy(now, capped);
-    const auto capThatMatters = [&](const PolicySettings& policy) -> double {
-        return !onBusy || touchesBusy(now, policy.cpus) ? now.capMhz(policy) : missing;
-    };
-    double lowestMhz = missing;
-    double liftedMhz = missing;
-    for (const PolicySettings& policy : now.settings.policies) {
-        lowestMhz = std::fmin(lowestMhz, policy.cpus.empty() ? missing : capThatMatters(policy));
-        liftedMhz = std::fmax(liftedMhz, policy.uncappedMhz);
-    }
+    const double lowestMhz = lowestCapMhz(now, onBusy);
     const auto [cpus, first] =
         policiesWhere(now.settings, [&](const auto& policy) { return now.capMhz(policy) == lowestMhz; });
     if (first == nullptr) {
         return std::nullopt;
     }
+    const CoreKind& kind = now.machine.kindOf(*cpus.begin());
     const CpuSet others = without(capped, cpus);
     const bool byFirmware = first->firmwareCapMhz <= lowestMhz;
     const bool sharedByBusy = busyPoliciesUnread(now) && std::abs(now.clockMhz / lowestMhz - 1) < 0.04;
     const std::string doubt = doubtAboutCap(now, *first);
     Finding finding{
-        .evidence =
-            fmt::format("{} ({}{}) {} capped at {:.0f} MHz{}{}{}.{}{}{}", describeCpus(cpus), first->name,
-                        cpus == first->cpus ? "" : " and others", isOrAre(cpus), lowestMhz,
-                        now.machine.pasted && first->uncappedMhz != now.machine.kindOf(*cpus.begin()).baseMhz
-                            ? fmt::format(" of {:.0f} MHz", first->uncappedMhz)
-                            : "",
-                        byFirmware ? " by the firmware (bios_limit)" : "",
-                        others.empty() ? "" : fmt::format("; {} {} capped too", describeCpus(others), isOrAre(others)),
-                        sharedByBusy ? " The busy CPUs' own policies were not read, but they run at that clock."
-                        : now.loaded() && !onBusy && !busyPoliciesUnread(now) ? " The work does not run there."
-                                                                              : "",
-                        doubt, byFirmware ? "" : suspects(now.settings)),
+        .evidence = fmt::format(
+            "{} ({}{}) {} capped at {:.0f} MHz{}{}{}.", describeCpus(cpus), first->name,
+            cpus == first->cpus ? "" : " and others", isOrAre(cpus), lowestMhz,
+            now.machine.pasted && first->uncappedMhz != kind.baseMhz ? fmt::format(" of {:.0f} MHz", first->uncappedMhz)
+                                                                     : "",
+            byFirmware ? " by the firmware (bios_limit)" : "",
+            others.empty() ? "" : fmt::format("; {} {} capped too", describeCpus(others), isOrAre(others))),
         .remedy = "No setting lifts it: check the charger, the battery, the cooling and the firmware's power profile.",
-        .costMhz = !now.loaded() || onBusy || sharedByBusy
-                       ? costOfCap(now, onBusy ? *now.busy.begin() : *cpus.begin(), lowestMhz, first->uncappedMhz)
-                       : missing,
         .likely = sharedByBusy || !doubt.empty()};
+    if (sharedByBusy) {
+        finding.evidence += " The busy CPUs' own policies were not read, but they run at that clock.";
+    } else if (now.loaded() && !onBusy && !busyPoliciesUnread(now)) {
+        finding.evidence += " The work does not run there.";
+    }
+    finding.evidence += doubt;
+    if (!now.loaded() || onBusy || sharedByBusy) {
+        finding.costMhz = costOfCap(now, onBusy ? *now.busy.begin() : *cpus.begin(), lowestMhz, first->uncappedMhz);
+    }
     if (!byFirmware) {
-        const bool mayBeImposed = !known(first->firmwareCapMhz);
-        finding.remedy = mayBeImposed
-                             ? "Lift the cap. If it stays, the firmware or the kernel's cooling has imposed it."
-                             : "Lift the cap.";
-        // Where the base clock only stands in for the top, setting it would leave a cap.
-        if (const CoreKind& kind = now.machine.kindOf(*cpus.begin());
-            now.machine.pasted && liftedMhz == kind.baseMhz && !(kind.maxMhz >= liftedMhz)) {
-            finding.remedy = liftToUnreadTop;
-        } else {
-            finding.knob = "max-mhz";
-            finding.value = formatFixed(liftedMhz, 0);
-        }
+        finding.evidence += suspects(now.settings);
+        adviseLiftingCap(now, *first, kind, finding);
     }
     return std::pair(finding, !now.loaded() || onBusy ? lowestMhz : missing);
 }
@@ -182,14 +195,14 @@ std::optional<Verdict> limitWithoutItsTop(const Situation& now) {
     const bool low =
         known(nominal) ? mhz < (now.machine.kinds.size() > 1 ? 0.5 : 0.8) * nominal : mhz <= lowestLikelyTopMhz;
     if (low && (!now.loaded() || std::abs(now.clockMhz / mhz - 1) < 0.1)) {
-        return Finding{.evidence =
-                           fmt::format("{} ({}) {} likely capped at {:.0f} MHz: the top was not read, but {}.{}",
-                                       describeCpus(cpus), first->name, isOrAre(cpus), mhz,
-                                       known(nominal) ? fmt::format("the nominal clock is {:.0f} MHz", nominal)
-                                                      : "few CPUs have one so low",
-                                       suspects(now.settings)),
-                       .remedy = liftToUnreadTop,
-                       .likely = true};
+        return Finding{
+            .evidence = fmt::format("{} ({}) {} likely capped at {:.0f} MHz: the highest clock was not read, but {}.{}",
+                                    describeCpus(cpus), first->name, isOrAre(cpus), mhz,
+                                    known(nominal) ? fmt::format("the nominal clock is {:.0f} MHz", nominal)
+                                                   : "few CPUs have one so low",
+                                    suspects(now.settings)),
+            .remedy = liftToUnreadTop,
+            .likely = true};
     }
     return NotChecked(fmt::format("scaling_max_freq is {:.0f} MHz, which is a cap only if {} is higher. ", mhz,
                                   now.machine.frequencyDriver == "acpi-cpufreq" ? "one of scaling_available_frequencies"
@@ -208,6 +221,23 @@ Finding percentCap(const Situation& now) {
             .costMhz = costMhz > 0 ? costMhz : missing};
 }
 
+/// The lower of a policy's cap and intel_pstate's, with a word on the other.
+std::optional<Finding> lowestSetCap(const Situation& now) {
+    const auto byPolicy = policyCap(now);
+    const bool byPercent = now.settings.maxPerfPct < 100;
+    if (!byPolicy) {
+        return byPercent ? std::optional(percentCap(now)) : std::nullopt;
+    }
+    auto [finding, mhz] = *byPolicy;
+    if (byPercent && known(mhz) && !(now.percentCapMhz() < mhz)) {
+        finding.evidence += fmt::format(" intel_pstate/max_perf_pct is also set, to {:.0f}%.", now.settings.maxPerfPct);
+    } else if (byPercent) {
+        finding = percentCap(now);
+        finding.evidence += " A policy's scaling_max_freq is lowered too.";
+    }
+    return finding;
+}
+
 Finding requestedCap(const Situation& now) {
     const bool seen = now.settings.powerd == Powerd::Running;
     const double mhz = now.requestedCapMhz();
@@ -224,7 +254,7 @@ bool powersaveFollowsLoad(const Machine& machine) {
 }
 
 /// The preference as a share of its scale, where 0 is performance.
-double thriftOf(const Settings& settings, const std::string& epp) {
+double powerSavingOf(const Settings& settings, const std::string& epp) {
     // The kernel's names, with the numbers that intel_pstate gives them.
     static const std::map<std::string, double> named{
         {"performance", 0}, {"default", 128}, {"balance_performance", 128}, {"balance_power", 192}, {"power", 255}};
@@ -267,19 +297,8 @@ Verdict turboOff(const Situation& now) {
 
 Verdict frequencyCap(const Situation& now) {
     const Machine& machine = now.machine;
-    const auto byPolicy = policyCap(now);
-    if (now.settings.maxPerfPct < 100) {
-        const bool policyIsLower = byPolicy && known(byPolicy->second) && !(now.percentCapMhz() < byPolicy->second);
-        Finding lower = policyIsLower ? byPolicy->first : percentCap(now);
-        if (byPolicy) {
-            lower.evidence += policyIsLower ? fmt::format(" intel_pstate/max_perf_pct is also set, to {:.0f}%.",
-                                                          now.settings.maxPerfPct)
-                                            : " A policy's scaling_max_freq is lowered too.";
-        }
-        return lower;
-    }
-    if (byPolicy) {
-        return byPolicy->first;
+    if (auto finding = lowestSetCap(now)) {
+        return std::move(*finding);
     }
     if (auto verdict = limitWithoutItsTop(now)) {
         return std::move(*verdict);
@@ -351,7 +370,9 @@ Verdict powerSavingEpp(const Situation& now) {
     const bool freeBsd = now.machine.platform == Platform::FreeBsd;
     // Under FreeBSD's package control any CPU's copy may be the one in force.
     const CpuSet judged = freeBsd ? now.machine.online() : now.judged;
-    const auto harmless = [&](const PolicySettings& policy) { return thriftOf(settings, policy.epp) < balancePower; };
+    const auto harmless = [&](const PolicySettings& policy) {
+        return powerSavingOf(settings, policy.epp) < balancePower;
+    };
     if (holdsOn(now, judged, harmless)) {
         return RuledOut("The energy preference is {}.", policiesWhere(settings, harmless).second->epp);
     }
@@ -360,8 +381,8 @@ Verdict powerSavingEpp(const Situation& now) {
         return RuledOut("The energy preference favours power, yet the clock is as high as is allowed.");
     }
     const auto [cpus, first] = policiesWhere(settings, [&](const auto& policy) {
-        return now.loaded() ? thriftOf(settings, policy.epp) >= balancePower
-                            : thriftOf(settings, policy.epp) > balancePower;
+        return now.loaded() ? powerSavingOf(settings, policy.epp) >= balancePower
+                            : powerSavingOf(settings, policy.epp) > balancePower;
     });
     if (first != nullptr &&
         (!now.loaded() || ((settings.eppPackageWide || touchesBusy(now, cpus)) && now.fallsShort()))) {

@@ -33,6 +33,9 @@ Situation::Situation(const Machine& of, const Settings& with, const Sample* duri
     : machine(of), settings(with), recent(during), summary(ofSummary), boostOff_(cpusWithBoostOff(with)) {
     findBusyCpus();
     top = topOf(machine, kind, ratedMhz);
+    if (machine.turbo == TurboSupport::Absent) {
+        top.name = "highest clock";
+    }
     if (!loaded()) {
         idleNeighbours = machine.online();
         return;
@@ -53,7 +56,7 @@ bool Situation::countsAsBusy(const Cpu& cpu, const CpuSample& sample) const {
 
 void Situation::findBusyCpus() {
     partlyBusy = recent != nullptr && std::none_of(recent->cpus.begin(), recent->cpus.end(), [&](const CpuSample& cpu) {
-                     return cpu.busyPct >= (summary ? everyCoreBusyFromPct : busyFromPct);
+                     return cpu.busyPct >= (summary ? fullyBusyFromPct : busyFromPct);
                  });
     std::map<std::pair<std::size_t, int>, CpuSet> groups;
     const bool packagesUnknown = machine.packageCount() == 0;
@@ -67,7 +70,7 @@ void Situation::findBusyCpus() {
         } else if (cpu.online && !(sample != nullptr && sample->busyPct < busyFromPct)) {
             allKnown = false;
         }
-        // Cores of unknown package cannot be counted against a package's ladder.
+        // Cores of unknown package cannot be counted against a package's turbo limits.
         allKnown = allKnown && (!cpu.online || (cpu.package < 0) == packagesUnknown);
     }
     const auto clockOf = [&](const CpuSet& cpus) { return meanOver(*recent, cpus).busyMhz; };
@@ -126,7 +129,7 @@ double Situation::allowedBySettings() const {
 }
 
 bool Situation::reaches(double mhz) const {
-    // Under half a step, so that a missing step always shows; a measured ladder is itself less sure.
+    // Under half a step, so that a missing step always shows; measured turbo limits are themselves less sure.
     return clockMhz >=
            mhz - (coreKind().ladderMeasured ? 0.02 * mhz : std::max(0.45 * knownOr(machine.busMhz, 100), 0.01 * mhz));
 }

@@ -4,9 +4,6 @@
 
 namespace turboscope {
 
-inline constexpr double busyFromPct = 60;
-inline constexpr double everyCoreBusyFromPct = 90; ///< Of the whole machine.
-
 /// The base clock; in a log that lacks it, the rate of the time-stamp counter, which is near it on most CPUs.
 double nominalMhz(const Machine& machine, const CoreKind& kind);
 /// Whether a logged CPU is too idle to count as busy, yet so slow that it is likely why the log was posted.
@@ -22,7 +19,7 @@ struct Situation {
     const Sample* recent;
     /// The CPUs only stand in for the whole machine's mean, so their count means nothing.
     bool summary;
-    /// No CPU is busy, and those that crawl while partly busy are judged instead.
+    /// No CPU is busy, and those that are very slow while partly busy are judged instead.
     bool partlyBusy = false;
 
     /// The busy CPUs of the fastest kind at work, in the package where they are slowest, or else most.
@@ -47,7 +44,7 @@ struct Situation {
     [[nodiscard]] bool loaded() const { return !busy.empty(); }
     /// Within measuring error of `mhz`, or above it.
     [[nodiscard]] bool reaches(double mhz) const;
-    /// The clock is as close to an estimated top as the estimate is good.
+    /// The clock is as close to an estimated max turbo as the estimate is good.
     [[nodiscard]] bool nearEstimatedTop() const;
     /// In a log, which may show too little to judge the clock in any other way.
     [[nodiscard]] bool isFarBelowNominal() const;
@@ -64,7 +61,7 @@ struct Situation {
     /// The policy's cap, by the OS or the firmware; `missing` if it has none.
     [[nodiscard]] double capMhz(const PolicySettings& policy) const;
     [[nodiscard]] double percentCapMhz() const { return capByPerfPctMhz(machine, settings, coreKind()); }
-    /// The level that FreeBSD's powerd asks for on the busy CPUs, if it is below the top level.
+    /// The level that FreeBSD's powerd asks for on the busy CPUs, if it is below the highest level.
     [[nodiscard]] double requestedCapMhz() const;
     [[nodiscard]] int coresOf(const CpuSet& cpus) const;
 

@@ -16,7 +16,7 @@ void readIdentity(const Leaves& leaves, CpuIdentity& identity) {
         return;
     }
     const std::uint32_t maker = leaves(0).ebx;
-    identity.vendor = maker == intel ? Vendor::Intel : maker == amd || maker == hygon ? Vendor::Amd : Vendor::Other;
+    identity.vendor = vendorWhere(maker == intel, maker == amd || maker == hygon);
     const auto family = bits(features.eax, 11, 8);
     identity.family = static_cast<int>(family + (family == 0xF ? bits(features.eax, 27, 20) : 0));
     identity.model = static_cast<int>(bits(features.eax, 7, 4) + (family >= 6 ? bits(features.eax, 19, 16) << 4U : 0));

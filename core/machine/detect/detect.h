@@ -8,7 +8,7 @@ namespace turboscope {
 /// Finds out what the machine is. `registers` stands in for the MSRs where only the helper can read them.
 Machine detectMachine(Os& os, const std::optional<ModelRegisters>& registers = std::nullopt);
 
-/// Turbo being off lowers the top clocks that the OS lists. This raises them if the machine was described at such a
+/// Turbo being off lowers the highest clocks that the OS lists. This raises them if the machine was described at such a
 /// time.
 Machine withPresentTops(Os& os, Machine machine);
 

@@ -28,6 +28,22 @@ std::vector<TopologyGroup> readTopologyGroups(Os& os) {
     return groups;
 }
 
+void numberCores(const std::vector<TopologyGroup>& groups, Machine& machine) {
+    for (const TopologyGroup& group : groups) {
+        for (const int id : group.threadsOfOneCore ? group.cpus : CpuSet()) {
+            if (Cpu* cpu = machine.find(id)) {
+                cpu->firstSibling = *group.cpus.begin();
+            }
+        }
+    }
+    std::map<int, int> coreNumbers;
+    for (Cpu& cpu : machine.cpus) {
+        if (cpu.firstSibling >= 0) {
+            cpu.core = coreNumbers.try_emplace(cpu.firstSibling, static_cast<int>(coreNumbers.size())).first->second;
+        }
+    }
+}
+
 void placeCpus(Os& os, Machine& machine) {
     const auto groups = readTopologyGroups(os);
     CpuSet ids = groups.empty() ? CpuSet() : groups.front().cpus;
@@ -51,19 +67,7 @@ void placeCpus(Os& os, Machine& machine) {
         cpu.package = onePackage ? 0 : -1;
         cpu.firstSibling = groups.empty() && !alone ? -1 : id;
     }
-    for (const TopologyGroup& group : groups) {
-        for (const int id : group.threadsOfOneCore ? group.cpus : CpuSet()) {
-            if (Cpu* cpu = machine.find(id)) {
-                cpu->firstSibling = *group.cpus.begin();
-            }
-        }
-    }
-    std::map<int, int> coreNumbers;
-    for (Cpu& cpu : machine.cpus) {
-        if (cpu.firstSibling >= 0) {
-            cpu.core = coreNumbers.try_emplace(cpu.firstSibling, static_cast<int>(coreNumbers.size())).first->second;
-        }
-    }
+    numberCores(groups, machine);
 }
 
 /// "C1/1/1 C2/3/104" is position, ACPI type and latency; before 9.3 the type is left out.

@@ -40,9 +40,7 @@ std::map<int, CpuinfoRecord> readCpuinfo(Os& os) {
 CpuIdentity identityFrom(const CpuinfoRecord& record, const std::string& modalias) {
     CpuIdentity identity;
     const std::string vendor = fieldOf(record, "vendor_id");
-    identity.vendor = vendor == "GenuineIntel"                               ? Vendor::Intel
-                      : vendor == "AuthenticAMD" || vendor == "HygonGenuine" ? Vendor::Amd
-                                                                             : Vendor::Other;
+    identity.vendor = vendorWhere(vendor == "GenuineIntel", vendor == "AuthenticAMD" || vendor == "HygonGenuine");
     identity.family = wholeNumber(parseNumber(fieldOf(record, "cpu family")));
     identity.model = wholeNumber(parseNumber(fieldOf(record, "model")));
     identity.brand = join(wordList(fieldOf(record, record.contains("model name") ? "model name" : "cpu")), " ");
@@ -57,9 +55,7 @@ CpuIdentity identityFrom(const CpuinfoRecord& record, const std::string& modalia
         const auto hexAt = [&](std::size_t at) {
             return static_cast<int>(parseUnsigned(modalias.substr(at, 4), 16).value_or(1));
         };
-        identity.vendor = hexAt(16) == 0                     ? Vendor::Intel
-                          : hexAt(16) == 2 || hexAt(16) == 9 ? Vendor::Amd
-                                                             : Vendor::Other;
+        identity.vendor = vendorWhere(hexAt(16) == 0, hexAt(16) == 2 || hexAt(16) == 9);
         identity.family = hexAt(23);
         identity.model = hexAt(30);
     }

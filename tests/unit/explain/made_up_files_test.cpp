@@ -182,16 +182,16 @@ TEST(MadeUpFiles, AHiddenPowerdIsUnknownAndNotAbsent) {
 
 TEST(MadeUpFiles, ARatedClockTurnsAnEstimateIntoAVerdict) {
     const std::string recording = madeUp("ryzen-at-rated-clock.tscope");
-    EXPECT_EQ(explainLogText(recording, 5400).headline(), "The busy core runs at 5.45 GHz. That is the top.");
-    EXPECT_THAT(explainLogText(recording, 5700).summary, HasSubstr("250 MHz below the top of 5.70 GHz"));
+    EXPECT_EQ(explainLogText(recording, 5400).headline(), "The busy core runs at 5.45 GHz. That is the max turbo.");
+    EXPECT_THAT(explainLogText(recording, 5700).summary, HasSubstr("250 MHz below the max turbo of 5.70 GHz"));
 }
 
 TEST(MadeUpFiles, PrivilegeIsPromisedOnlyWhatTheMachineHas) {
     const Strings unprivileged{R"("usable":true)", R"("usable":false)"};
     EXPECT_THAT(explainMadeUp("no-msr-module.tscope", unprivileged).unseen,
-                AllOf(StartsWith("With privilege"), HasSubstr("ladder")));
+                AllOf(StartsWith("With privilege"), HasSubstr("turbo ratio limits")));
     EXPECT_THAT(explainMadeUp("ryzen-at-95c.tscope", unprivileged).unseen,
-                AllOf(HasSubstr("watts"), Not(HasSubstr("ladder")), Not(HasSubstr("throttling"))));
+                AllOf(HasSubstr("watts"), Not(HasSubstr("turbo ratio limits")), Not(HasSubstr("throttling"))));
     EXPECT_EQ(explainMadeUp("ryzen-at-95c.tscope").unseen, "");
     EXPECT_THAT(explainMadeUp("no-msr-module.tscope").unseen, Not(HasSubstr("With privilege")));
 }

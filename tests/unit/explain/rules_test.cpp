@@ -131,7 +131,7 @@ TEST_F(ExplainerRule, CoresThatWorkInTurnsMayLeaveMoreThanTheLadderAllowsAllOfTh
 
 TEST_F(ExplainerRule, ActiveCoresCountCoresAndNotThreads) {
     runAt(4700, {0, 1, 2, 3});
-    EXPECT_EQ(ask(tooManyActiveCores).evidence, "With 2 cores busy, the turbo ladder allows 4.70 GHz.");
+    EXPECT_EQ(ask(tooManyActiveCores).evidence, "With 2 cores busy, the turbo ratio limits allow 4.70 GHz.");
     EXPECT_EQ(ask(tooManyActiveCores).costMhz, 100);
 }
 
@@ -210,7 +210,7 @@ TEST_F(ExplainerRule, ACapDoesNotExplainAClockFarBelowIt) {
 
 TEST_F(ExplainerRule, AMeasuredTopIsNotPassedOffAsTheCpusOwn) {
     machine.kinds[0].ladderMeasured = true;
-    EXPECT_THAT(explained().headline(), HasSubstr("measured ladder"));
+    EXPECT_THAT(explained().headline(), HasSubstr("measured turbo limits"));
 }
 
 TEST_F(ExplainerRule, ABusyCoreWithoutAClockIsNotCalledIdle) {
@@ -303,7 +303,7 @@ TEST_F(ExplainerRule, ARatedClockReplacesTheTop) {
     ratedMhz = 5000;
     runAt(4800);
     EXPECT_THAT(causesIn(explained()), ElementsAre("unknown"));
-    EXPECT_THAT(explained().headline(), AllOf(HasSubstr("200 MHz below"), HasSubstr("ladder ends at 4.80 GHz")));
+    EXPECT_THAT(explained().headline(), AllOf(HasSubstr("200 MHz below"), HasSubstr("turbo limits end at 4.80 GHz")));
     EXPECT_EQ(explained().top.origin, "the rated clock that you gave");
 }
 

@@ -150,7 +150,7 @@ TEST(FieldCase, AnOverstatedTopClockShowsItsOrigin) {
                      "~/cpufreq/policy0/cpuinfo_max_freq:7000000\n~/cpu0/acpi_cppc/nominal_freq:4500");
     EXPECT_THAT(
         machineFacts(*Sampler(os, {}).machine()),
-        testing::Contains(testing::Pair("Top clock", testing::StartsWith("7000 MHz, from sysfs cpuinfo_max_freq"))));
+        testing::Contains(testing::Pair("Max clock", testing::StartsWith("7000 MHz, from sysfs cpuinfo_max_freq"))));
 }
 
 TEST(FieldCase, ASuspendIsAMarkedGapAndSamplingGoesOn) {

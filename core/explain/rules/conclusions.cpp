@@ -1,0 +1,164 @@
+#include "explain/rules/conclusions.h"
+
+#include "base/quantities.h"
+#include "explain/rules/next_steps.h"
+
+namespace turboscope {
+namespace {
+
+constexpr const char* giveOrMeasure = "Give the rated clock with --rated-mhz, or measure the turbo limits.";
+
+bool isUnchecked(const Explanation& explanation, Cause cause) {
+    return std::any_of(explanation.checks.begin(), explanation.checks.end(), [&](const Check& check) {
+        return check.cause == cause && check.state == CheckState::NotChecked;
+    });
+}
+
+/// Users mistake the base clock, which the CPU's name often holds, for the rated one.
+bool ratingIsTooLow(const Situation& now, double ratedMhz) {
+    return now.clockMhz > 1.03 * ratedMhz ||
+           (ratedMhz < 1.01 * now.coreKind().baseMhz && now.machine.turbo != TurboSupport::Absent);
+}
+
+/// For a log that shows a clock far below the nominal one, and too little else.
+Finding farBelowNominal(const Situation& now) {
+    const double mhz = nominalMhz(now.machine, now.coreKind());
+    const char* meaning = "something holds the clock down, and nothing that was read shows what";
+    if (now.partlyBusy) {
+        meaning = "either something holds the clock down, or the load is too light to raise it";
+    } else if (now.turboIsOff()) {
+        meaning = "more than turbo being off holds the clock down, and nothing that was read shows what";
+    }
+    return {.evidence =
+                fmt::format("Cause unknown: {:.0f} MHz while busy is only {:.0f}% of the nominal {:.0f} MHz{}, so {}.",
+                            now.clockMhz, 100 * now.clockMhz / mhz, mhz,
+                            known(now.coreKind().baseMhz) ? "" : " (the TSC's rate)", meaning),
+            .remedy = askForLogAndSettings(),
+            .costMhz = mhz - now.clockMhz};
+}
+
+Finding nothingInSettings(const Situation& now, const Explanation& explanation) {
+    const bool pasted = now.machine.pasted;
+    const bool capUnchecked = isUnchecked(explanation, causeNamed("frequency-cap"));
+    const bool turboUnchecked = isUnchecked(explanation, causeNamed("turbo-off"));
+    const auto& policies = now.settings.policies;
+    const auto unjudged = std::find_if(policies.begin(), policies.end(), [](const PolicySettings& policy) {
+        return known(policy.maxMhz) && !known(policy.uncappedMhz);
+    });
+    if (pasted && capUnchecked && unjudged != policies.end()) {
+        return {.evidence =
+                    fmt::format("The limit is {:.0f} MHz, and what was read does not show whether that is a cap.",
+                                unjudged->maxMhz),
+                .remedy = needsSetting(now, "").step};
+    }
+    if (now.settings.turboInDoubt && turboUnchecked) {
+        return {.evidence = "What was read does not show for certain whether turbo is on.",
+                .remedy = needsSetting(now, "").step};
+    }
+    const bool anyLimitRead = std::any_of(policies.begin(), policies.end(), [](const PolicySettings& policy) {
+        return known(policy.maxMhz + policy.uncappedMhz);
+    });
+    const bool pasteShowsSome = pasted && (now.settings.turbo == TurboState::On || anyLimitRead);
+    const bool blind = turboUnchecked && capUnchecked && now.settings.idleLimit.empty() && !pasteShowsSome;
+    Finding finding{.evidence = blind ? "The settings that matter could not be read here, so nothing can be said yet."
+                                      : "No setting that was read holds the clock back.",
+                    .remedy = needsLoad(now).step};
+    if (explanation.activity == Activity::Idle && !now.machine.logged()) {
+        finding.remedy = "Load a core to see how fast it gets.";
+    } else if (pasted && now.recent == nullptr && (turboUnchecked || capUnchecked)) {
+        finding.remedy = needsSetting(now, "").step;
+    }
+    return finding;
+}
+
+/// Where the clock to judge against is unknown, estimated or at odds with the user's rating.
+std::optional<Finding> doubtAboutHighestClock(const Situation& now) {
+    const CoreKind& kind = now.coreKind();
+    if (now.machine.logged() && !known(now.top.mhz) && !known(nominalMhz(now.machine, kind))) {
+        return Finding{
+            .evidence = "Neither this CPU's base clock nor its highest was read, so that clock cannot be judged yet.",
+            .remedy = askForLogAndSettings()};
+    }
+    const bool aboveBase = !(now.clockMhz < kind.baseMhz * 1.01);
+    if ((!known(now.top.mhz) || now.top.estimate) && aboveBase) {
+        return Finding{.evidence = fmt::format("This CPU's rated clock {}, and nothing that was checked limits it.",
+                                               now.top.estimate ? "is only estimated" : "cannot be read"),
+                       .remedy = giveOrMeasure,
+                       .preset = "turbo-ladder"};
+    }
+    if (!now.fallsShort() && now.ceilingMhz < now.top.mhz) {
+        return Finding{
+            .evidence = fmt::format("This CPU's turbo limits end at {}, below the rated clock that you gave.",
+                                    formatClock(kind.ceilingMhz(1))),
+            .remedy = "Check the rating, which may need a boost feature that those limits leave out, and the "
+                      "firmware's ratio limits."};
+    }
+    if (!kind.topIsEstimate() && kind.turboMhz < now.top.mhz && now.reaches(kind.turboMhz)) {
+        return Finding{.evidence =
+                           fmt::format("This CPU lists {} as its highest clock, below the rated clock that you gave.",
+                                       formatClock(kind.turboMhz)),
+                       .remedy = "Check the rating, and the firmware's ratio limits."};
+    }
+    return std::nullopt;
+}
+
+Finding unexplainedGap(const Situation& now, const Explanation& explanation) {
+    const bool alone = std::none_of(explanation.findings.begin(), explanation.findings.end(),
+                                    [](const Finding& finding) { return finding.costMhz > 0; });
+    Finding finding{.evidence = alone ? "Cause unknown: nothing that was checked accounts for it."
+                                      : "Nothing that was checked accounts for the rest of the gap.",
+                    .costMhz = now.top.estimate ? missing : now.shortfallMhz()};
+    Strings suspects{isUnchecked(explanation, causeNamed("thermal")) ? "heat" : "",
+                     isUnchecked(explanation, causeNamed("power-limit")) ? "the power limit" : ""};
+    std::erase(suspects, "");
+    if (now.machine.pasted && isUnchecked(explanation, causeNamed("frequency-cap"))) {
+        finding.remedy = "Start with a frequency cap, which could not be checked. " + needsSetting(now, "").step;
+    } else if (!suspects.empty()) {
+        finding.remedy = fmt::format("Start with {}, which could not be checked.", join(suspects, " and "));
+    } else {
+        finding.remedy =
+            "Rank the cores, since often only the best reaches the rated clock; then look at the firmware's settings.";
+        finding.preset = "best-core";
+    }
+    return finding;
+}
+
+} // namespace
+
+Finding atHighestClock(const Situation& now, double ratedMhz) {
+    if (ratingIsTooLow(now, ratedMhz)) {
+        return {.evidence = fmt::format("The rated clock that you gave, {}, looks too low for this CPU.",
+                                        formatClock(ratedMhz)),
+                .remedy = "Give the highest turbo or boost clock from the maker's specification, not the base clock."};
+    }
+    if (now.top.estimate) {
+        return {.cause = atMaxTurbo,
+                .evidence = "That is within 5% of the kernel's estimate of the max turbo, which is often too high.",
+                .remedy = giveOrMeasure,
+                .preset = "turbo-ladder",
+                .likely = true};
+    }
+    if (now.coreKind().ladderMeasured && now.top.mhz == now.coreKind().turboMhz) {
+        return {.cause = atMaxTurbo,
+                .evidence = "That is as fast as the measured turbo limits go.",
+                .remedy = "If other work ran while they were measured, measure them again.",
+                .preset = "turbo-ladder"};
+    }
+    return {.cause = atMaxTurbo,
+            .evidence = now.machine.turbo == TurboSupport::Absent ? "That is the highest clock: this CPU has no turbo."
+                                                                  : "That is the max turbo.",
+            .remedy = "There is no more clock to be had."};
+}
+
+Finding nothingFound(const Situation& now, const Explanation& explanation) {
+    if (!now.loaded()) {
+        return nothingInSettings(now, explanation);
+    }
+    if (now.isFarBelowNominal() && now.fallsShort() &&
+        (now.partlyBusy || !known(now.top.mhz) || !known(now.coreKind().baseMhz))) {
+        return farBelowNominal(now);
+    }
+    return doubtAboutHighestClock(now).value_or(unexplainedGap(now, explanation));
+}
+
+} // namespace turboscope
