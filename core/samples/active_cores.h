@@ -12,7 +12,6 @@ enum class CoreActivity {
     Working,   ///< One of its threads is at least `workingFromPct` busy.
 };
 
-inline constexpr double workingFromPct = 20;
 inline constexpr double restfulFromPct = 40;
 
 /// The share of time deeper than C1: as the hardware counted it, else as the OS requested it, else `missing`.

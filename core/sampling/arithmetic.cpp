@@ -1,6 +1,5 @@
 #include "sampling/arithmetic.h"
 
-#include "samples/active_cores.h"
 namespace turboscope {
 namespace {
 

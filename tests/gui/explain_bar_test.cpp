@@ -14,8 +14,9 @@ TEST_F(ExplainBarWindow, ItsDetailsAndTheReportGiveAllThreeAnswers) {
     show();
     ASSERT_TRUE(labelComesToHold("explanation", "2.30 GHz"));
     click("whyNotFaster");
-    const auto allThree = testing::AllOf(testing::HasSubstr("heat likely holds"), testing::HasSubstr("Ruled out"),
-                                         testing::HasSubstr("Not checked"), testing::HasSubstr("Unlock, or use sudo."));
+    const auto allThree =
+        testing::AllOf(testing::HasSubstr("heat likely holds"), testing::HasSubstr("Ruled out"),
+                       testing::HasSubstr("Not checked"), testing::HasSubstr("Authenticate, or use sudo."));
     EXPECT_THAT(find<SectionView>("explanationDetails").toPlainText().toStdString(), allThree);
     EXPECT_THAT(join(wordList(window->reportMaker()({})->plainText()), " "), allThree);
 }

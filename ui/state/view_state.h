@@ -22,7 +22,7 @@ class ViewState : public QObject {
 public:
     [[nodiscard]] const CpuScope& cpus() const { return cpus_; }
     /// The CPUs that are highlighted, of which there are none while all are shown.
-    [[nodiscard]] CpuSet picked() const { return cpus_.isAll() ? CpuSet() : cpus_.listed(); }
+    [[nodiscard]] CpuSet picked() const { return cpus_.listedOrNone(); }
     [[nodiscard]] bool isPicked(int cpu) const { return !cpus_.isAll() && cpus_.contains(cpu); }
     void selectCpus(CpuScope cpus);
     /// As a click does: selects these alone, or with `adding` as well. Picking what is selected takes it out again, and

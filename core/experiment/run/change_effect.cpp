@@ -2,7 +2,6 @@
 
 #include "base/quantities.h"
 #include "explain/span_figures.h"
-#include "samples/active_cores.h"
 #include "samples/sample_mean.h"
 #include "workloads/workloads.h"
 

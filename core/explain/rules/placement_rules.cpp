@@ -1,7 +1,6 @@
 #include "base/quantities.h"
 #include "explain/rules/next_steps.h"
 #include "explain/waker_naming.h"
-#include "samples/active_cores.h"
 #include "samples/sample_mean.h"
 
 namespace turboscope {
