@@ -1,6 +1,6 @@
 #pragma once
 
-#include "experiment/compare/output/comparison_text.h"
+#include "experiment/compare/any_comparison.h"
 #include "session/session.h"
 
 namespace turboscope {
@@ -77,7 +77,7 @@ int keepCommand(const Arguments& arguments);
 void checkSampling(const Arguments& arguments);
 
 /// For formats without a place for notes, they go to standard error, except those that were `told` already.
-void printComparison(const Comparison& comparison, const std::string& format, const Strings& told = {});
+void printComparison(const AnyComparison& comparison, const std::string& format, const Strings& told = {});
 
 /// Data, to standard output. Ends the program quietly if the reader has gone.
 void print(std::string_view text);

@@ -1,17 +1,24 @@
 #include "base/json_text.h"
 #include "cli/running.h"
-#include "experiment/compare/recordings.h"
+#include "experiment/compare/any_comparison.h"
 #include "experiment/results/saved_results.h"
+#include "knobs/persist/persist.h"
 
 namespace turboscope {
 namespace {
 
-ComparisonFormat formatNamed(const std::string& name) {
-    return comparisonFormatNames.find(name).value_or(ComparisonFormat::Text);
-}
-
-bool hasNotes(const std::string& format) {
-    return format == "text" || format == "markdown";
+void tellHowToUseWinner(const TuningOutcome& outcome) {
+    const Result& result = outcome.result;
+    Strings changes;
+    for (const Change& change : outcome.winningChanges()) {
+        changes.push_back(fmt::format("{}={}", change.knob, shellQuote(change.value)));
+    }
+    if (!changes.empty()) {
+        const std::string demo = result.demo.empty() ? "" : " --demo " + shellQuote(result.demo);
+        warn({fmt::format("to try it: turboscope-cli with {}{} -- COMMAND", join(changes, " "), demo),
+              fmt::format("to keep it: turboscope-cli keep {}{} --as {}", join(changes, " "), demo,
+                          keepFormatNames.of(keepFormatsOf(result.machine->platform).front()))});
+    }
 }
 
 void printSavedResults(const std::string& format) {
@@ -26,35 +33,32 @@ void printSavedResults(const std::string& format) {
                         {"note", jsonText(result.note)},
                         {"file", result.path}});
     }
-    print(format == "json" ? toLine({{"results", list}}) + '\n' : format == "csv" ? toCsv(table) : toText(table));
+    if (format == "json") {
+        print(toLine({{"results", list}}) + '\n');
+    } else {
+        print(format == "csv" ? toCsv(table) : toText(table));
+    }
 }
 
 } // namespace
 
-void printComparison(const Comparison& comparison, const std::string& format, const Strings& told) {
-    print(formatComparison(comparison, formatNamed(format)));
-    if (!hasNotes(format)) {
-        Strings notes = comparison.notes;
+void printComparison(const AnyComparison& comparison, const std::string& formatName, const Strings& told) {
+    const ComparisonFormat format = comparisonFormatNames.find(formatName).value_or(ComparisonFormat::Text);
+    print(formatComparison(comparison, format));
+    if (format != ComparisonFormat::Text && format != ComparisonFormat::Markdown) {
+        Strings notes = comparisonNotes(comparison);
         std::erase_if(notes, [&](const std::string& note) { return contains(told, note); });
-        warn(comparison.environmentNotes);
         warn(notes);
+    }
+    if (const auto* outcome = std::get_if<TuningOutcome>(&comparison)) {
+        tellHowToUseWinner(*outcome);
     }
 }
 
 int compareCommand(const Arguments& arguments) {
-    const ComparedFiles files =
-        readComparedFiles(arguments.operands, arguments.comparing.labels, arguments.comparing.numbers);
-    if (files.front().isSearch()) {
-        printTuning(*files.front().result(), arguments.format);
-        return 0;
-    }
-    if (files.front().recording() == nullptr) {
-        printComparison(compare(files, arguments.comparing), arguments.format);
-        return 0;
-    }
-    const RecordingComparison comparison = compareRecordings(files, arguments.comparing);
-    print(formatComparison(comparison, formatNamed(arguments.format)));
-    warn(hasNotes(arguments.format) ? Strings() : comparison.notes);
+    const CompareRequest& request = arguments.comparing;
+    printComparison(compareAny(readComparedFiles(arguments.operands, request.labels, request.numbers), request),
+                    arguments.format);
     return 0;
 }
 

@@ -2,11 +2,10 @@
 #include "base/quantities.h"
 #include "cli/commands.h"
 #include "command_line.h"
-#include "explain/explain.h"
+#include "explain/explanation_document.h"
 #include "explain/waker_naming.h"
 #include "files/redaction.h"
 #include "import/open_file.h"
-#include "machine/summary.h"
 #include "os/process/signals.h"
 #include "sampling/monitor.h"
 #include "session/rated_clock.h"
@@ -53,90 +52,6 @@ Strings redactedNotes(Strings notes) {
     return notes;
 }
 
-Json explanationJson(const Machine& machine, const Explanation& explanation, const OpenedFile& reading) {
-    Json findings = Json::array();
-    for (const Finding& finding : explanation.findings) {
-        findings.push_back({{"cause", finding.cause},
-                            {"evidence", finding.evidence},
-                            {"remedy", finding.remedy.text()},
-                            {"cost_mhz", jsonNumber(finding.costMhz, 0)},
-                            {"try", jsonText(finding.knob.empty() ? "" : finding.knob + '=' + finding.value)},
-                            {"experiment", jsonText(finding.preset)},
-                            {"likely", finding.likely},
-                            {"command", jsonText(finding.command)}});
-    }
-    Json checks = Json::array();
-    for (const Check& check : explanation.checks) {
-        checks.push_back(
-            {{"cause", check.cause}, {"state", checkStateNames.of(check.state)}, {"evidence", check.evidence.text()}});
-    }
-    const Top& top = explanation.top;
-    return {{"findings", findings},
-            {"standing", explanation.summary},
-            {"headroom", jsonText(explanation.headroom)},
-            {"ruled_out", explanation.subjects(CheckState::RuledOut)},
-            {"unseen", jsonText(explanation.unseen)},
-            {"simulated", machine.simulated()},
-            {"checks", checks},
-            {"read", redactedNotes(reading.read)},
-            {"warnings", redactedNotes(reading.warnings)},
-            {"top", {{"mhz", jsonNumber(top.mhz, 0)}, {"source", jsonText(top.origin)}, {"estimate", top.estimate}}}};
-}
-
-Table findingsTable(const Machine& machine, const Explanation& explanation) {
-    Table table{{"cause", "evidence", "remedy", "cost_mhz", "machine", "likely"}, {}};
-    for (const Finding& finding : explanation.findings) {
-        table.rows.push_back({std::string(finding.cause), finding.evidence, finding.remedy.text(),
-                              formatFixed(finding.costMhz, 0, ""), machineTitle(machine), finding.likely ? "1" : "0"});
-    }
-    return table;
-}
-
-std::vector<Prose> commandsToTry(const Explanation& explanation) {
-    std::vector<Prose> lines;
-    std::set<std::string> presets{""};
-    for (const Finding& finding : explanation.findings) {
-        if (!finding.knob.empty()) {
-            lines.emplace_back("Try it:     ", fmt::format("turboscope-cli with {}={} -- COMMAND", finding.knob,
-                                                           printable(shellQuote(finding.value))));
-        }
-        if (!finding.command.empty()) {
-            lines.emplace_back("Try it:     ", finding.command);
-        }
-        if (presets.insert(finding.preset).second) {
-            lines.emplace_back("Measure it: ", "turboscope-cli experiment " + finding.preset);
-        }
-    }
-    return lines;
-}
-
-std::string explanationText(const Machine& machine, const Explanation& explanation) {
-    constexpr std::size_t width = 80;
-    std::string text = printable(machineTitle(machine)) + '\n';
-    for (const Prose& paragraph : explanation.paragraphs()) {
-        text += '\n' + wrapText(paragraph.text(), width);
-    }
-    for (const auto& [state, heading] :
-         {std::pair(CheckState::RuledOut, "Ruled out"), {CheckState::NotChecked, "Not checked"}}) {
-        const auto checks = explanation.evidenceFor(state);
-        text += checks.empty() ? "" : fmt::format("\n{}:\n", heading);
-        for (const auto& [subjects, evidence] : checks) {
-            text += wrapText(fmt::format("- {}: {}", subjects, evidence.text()), width, 2);
-        }
-    }
-    const auto commands = commandsToTry(explanation);
-    text += commands.empty() ? "" : "\n";
-    for (const Prose& line : commands) {
-        text += line.text() + '\n';
-    }
-    return text;
-}
-
-std::string markdownStep(const Prose& prose) {
-    const std::string code = prose.command.empty() ? "" : '`' + printable(prose.command) + '`';
-    return escapeMarkdown(prose.before) + code + escapeMarkdown(prose.after);
-}
-
 /// The thread's readers do not have the file, and its path may be private.
 std::string withoutFileName(const std::string& note, const Strings& files) {
     for (std::size_t i = 0; i < files.size(); ++i) {
@@ -149,31 +64,26 @@ std::string withoutFileName(const std::string& note, const Strings& files) {
     return note;
 }
 
-/// A reply to post under the evidence.
-std::string explanationMarkdown(const Machine& machine, const Explanation& explanation, const OpenedFile& reading,
-                                const Strings& files) {
-    std::string text = fmt::format("**{}**\n", escapeMarkdown(machineTitle(machine)));
-    for (const Prose& paragraph : explanation.paragraphs()) {
-        text += fmt::format("\n{}\n", markdownStep(paragraph));
+std::string formatExplanation(const std::string& format, const Machine& machine, const Explanation& explanation,
+                              const OpenedFile& reading, const Strings& files) {
+    if (format == "json") {
+        return toLine(explanationJson(machine, explanation, redactedNotes(reading.read),
+                                      redactedNotes(reading.warnings))) +
+               '\n';
     }
-    for (const auto& [state, heading] :
-         {std::pair(CheckState::RuledOut, "Ruled out"), {CheckState::NotChecked, "Not checked"}}) {
-        const auto checks = explanation.evidenceFor(state);
-        text += checks.empty() ? "" : fmt::format("\n**{}**\n\n", heading);
-        for (const auto& [subjects, evidence] : checks) {
-            text += fmt::format("- {}: {}\n", subjects, markdownStep(evidence));
-        }
+    if (format == "csv") {
+        return toCsv(findingsTable(machine, explanation));
     }
-    if (const auto commands = commandsToTry(explanation); !commands.empty()) {
-        text += "\n**Next**\n\n";
-        for (const Prose& line : commands) {
-            text += fmt::format("- {}\n", markdownStep(line));
-        }
+    Document document = explanationDocument(machine, explanation);
+    if (format != "markdown") {
+        return toText(document, 80);
     }
+    // A reply is posted without what went to standard error.
     for (const std::string& note : reading.notes()) {
-        text += fmt::format("\nNote: {}\n", escapeMarkdown(redacted(withoutFileName(note, files), TextKind::Prose)));
+        document.sections.push_back(
+            {.paragraphs = {"Note: " + redacted(withoutFileName(note, files), TextKind::Prose)}});
     }
-    return text;
+    return toMarkdown(document);
 }
 
 } // namespace
@@ -207,10 +117,7 @@ int explainCommand(const Arguments& arguments) {
     const Explanation explanation =
         explainSpan(timeline, {}, arguments.ratedMhz.value_or(rememberedRatedClock(machine)));
     warn(whatWasJudged(timeline.history.extent(), explanation.judged));
-    print(arguments.format == "json"       ? toLine(explanationJson(machine, explanation, reading)) + '\n'
-          : arguments.format == "markdown" ? explanationMarkdown(machine, explanation, reading, files)
-          : arguments.format == "csv"      ? toCsv(findingsTable(machine, explanation))
-                                           : explanationText(machine, explanation));
+    print(formatExplanation(arguments.format, machine, explanation, reading, files));
     return 0;
 }
 

@@ -1,37 +1,25 @@
 #include "base/json_text.h"
 #include "cli/commands.h"
 #include "import/machines/capture.h"
+#include "knobs/machine_document.h"
 #include "machine/summary.h"
 #include "os/process/identity.h"
 #include "samples/recording/machine_json.h"
 
 namespace turboscope {
-namespace {
-
-std::string infoText(const Machine& machine, const Settings& settings) {
-    std::string text;
-    for (const NamedValues& values : {machineFacts(machine), listSettings(settings)}) {
-        for (const auto& [name, value] : values) {
-            text += wrapText(fmt::format("{:<18} {}", name, value), 120, 19);
-        }
-        text += values.empty() ? "" : "\n";
-    }
-    for (const Table& table : {ladderTable(machine), cpuTable(machine, settings)}) {
-        text += table.rows.empty() ? "" : toText(table) + '\n';
-    }
-    return text + toText(sourceTable(machine));
-}
-
-} // namespace
 
 int infoCommand(const Arguments& arguments) {
     const Session session(arguments.machine);
     warn(session.startNotes());
     const MachinePtr machine = session.describe();
     const Settings settings = session.settings(*machine);
-    print(arguments.format == "json"  ? toLine(machineToJson(*machine, settings)) + '\n'
-          : arguments.format == "csv" ? toCsv(cpuTable(*machine, settings))
-                                      : infoText(*machine, settings));
+    if (arguments.format == "json") {
+        print(toLine(machineToJson(*machine, settings)) + '\n');
+    } else if (arguments.format == "csv") {
+        print(toCsv(cpuTable(*machine, settings)));
+    } else {
+        print(toText(Document{.sections = machineSections(*machine, settings)}, 120));
+    }
     return 0;
 }
 

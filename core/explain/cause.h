@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/document.h"
 #include "base/enum_names.h"
 #include "base/missing.h"
 
@@ -15,25 +16,6 @@ inline constexpr Cause atMaxTurbo = "at-top";
 inline constexpr Cause unknownCause = "unknown";
 /// The tested ones and the conclusions.
 std::vector<Cause> allCauses();
-
-/// Sentences that may quote one shell command, which a format can then set as code.
-struct Prose {
-    Prose(const char* words = "") : before(words) {}
-    Prose(std::string words, std::string quoted = "", std::string rest = "")
-        : before(std::move(words)), command(std::move(quoted)), after(std::move(rest)) {}
-
-    std::string before;
-    std::string command;
-    std::string after;
-
-    [[nodiscard]] std::string text() const { return before + command + after; }
-    bool operator==(const Prose&) const = default;
-};
-
-inline Prose operator+(const std::string& opening, Prose prose) {
-    prose.before.insert(0, opening);
-    return prose;
-}
 
 struct Finding {
     Cause cause = unknownCause;

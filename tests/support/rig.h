@@ -1,6 +1,6 @@
 #pragma once
 
-#include "experiment/compare/output/comparison_text.h"
+#include "experiment/compare/any_comparison.h"
 #include "experiment/run/runner.h"
 #include "experiment/tune/tuning.h"
 #include "explain/explain.h"

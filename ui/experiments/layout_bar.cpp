@@ -65,13 +65,22 @@ void LayoutBar::addBaseline(const std::string& text, const Strings& names, bool 
     }
 }
 
-void LayoutBar::offer(const Comparison& comparison) {
+void LayoutBar::offer(const AnyComparison& comparison) {
+    baseline_->clear();
+    baselines_.clear();
+    if (const auto* sets = std::get_if<Comparison>(&comparison)) {
+        offerSets(*sets);
+    } else if (const auto* recordings = std::get_if<RecordingComparison>(&comparison)) {
+        offerRecordings(*recordings);
+    }
+    setVisible(!baselines_.empty());
+}
+
+void LayoutBar::offerSets(const Comparison& comparison) {
     constexpr std::size_t mostOffered = 64;
     options_ = comparison.options;
     rows_->clear();
     columns_->clear();
-    baseline_->clear();
-    baselines_.clear();
     const auto nameOf = [&](const BaselineKey& pin) {
         return comparison.dimensions[pin.dimension].name + '=' +
                comparison.dimensions[pin.dimension].values[*pin.level];
@@ -106,10 +115,8 @@ void LayoutBar::offer(const Comparison& comparison) {
     eachConfiguration_->setVisible(!comparison.machines.empty());
 }
 
-void LayoutBar::offer(const RecordingComparison& comparison) {
+void LayoutBar::offerRecordings(const RecordingComparison& comparison) {
     options_ = {};
-    baseline_->clear();
-    baselines_.clear();
     for (const ComparedRecording& recording : comparison.recordings) {
         addBaseline(recording.name, {recording.name}, baselines_.size() == comparison.baseline);
     }

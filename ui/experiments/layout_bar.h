@@ -1,6 +1,6 @@
 #pragma once
 
-#include "experiment/compare/recordings.h"
+#include "experiment/compare/any_comparison.h"
 
 #include <QWidget>
 
@@ -15,13 +15,15 @@ class LayoutBar : public QWidget {
     Q_OBJECT
 public:
     LayoutBar();
-    void offer(const Comparison& comparison);
-    void offer(const RecordingComparison& comparison);
+    /// Hides itself for a search, which has nothing to choose.
+    void offer(const AnyComparison& comparison);
 
 Q_SIGNALS:
     void chosen(const CompareOptions& options);
 
 private:
+    void offerSets(const Comparison& comparison);
+    void offerRecordings(const RecordingComparison& comparison);
     QComboBox* addChoice(const QString& title, const char* name);
     void showChoice(QComboBox& box, bool shown);
     void addBaseline(const std::string& text, const Strings& names, bool current);

@@ -1,11 +1,8 @@
 #include "experiments/result_view.h"
 
-#include "charts/overlay_chart.h"
-#include "charts/result_chart.h"
-#include "charts/trade_off_chart.h"
-#include "experiment/results/redactor.h"
 #include "experiments/layout_bar.h"
 #include "files/input_files.h"
+#include "report/comparison_chart.h"
 #include "report/report.h"
 #include "report/section_view.h"
 #include "state/qt_text.h"
@@ -89,25 +86,10 @@ void ResultView::showText(const QString& text) {
     placeholder_->show();
 }
 
-ResultView::Content ResultView::contentOf(const ComparedFiles& files, const CompareOptions& options) {
-    if (files.front().isSearch()) {
-        return outcomeOf(Redactor(options.hideCommands).result(*files.front().result()));
-    }
-    if (files.front().recording() != nullptr) {
-        return compareRecordings(files, options);
-    }
-    return compare(files, options);
-}
-
 void ResultView::display(ComparedFiles files, const CompareOptions& options) {
-    shown_ = contentOf(files, options);
+    shown_ = compareAny(files, options);
     options_ = options;
-    if (const auto* recordings = std::get_if<RecordingComparison>(&*shown_)) {
-        layoutBar_->offer(*recordings);
-    } else if (comparison() != nullptr) {
-        layoutBar_->offer(*comparison());
-    }
-    layoutBar_->setVisible(tuning() == nullptr);
+    layoutBar_->offer(*shown_);
     for (QPushButton* button : {try_, keep_}) {
         button->setVisible(offersWinner_ && tuning() != nullptr && !tuning()->winningChanges().empty());
     }
@@ -146,8 +128,7 @@ ReportMaker ResultView::reportMaker() const {
     return [files = files_, options = options_](const ReportText& text) {
         CompareOptions chosen = options;
         chosen.hideCommands = text.hideTasks;
-        return std::visit([&](const auto& content) { return std::make_unique<Report>(content, text); },
-                          contentOf(files, chosen));
+        return std::make_unique<Report>(compareAny(files, chosen), text);
     };
 }
 
@@ -159,54 +140,35 @@ void ResultView::hideCommands() {
     }
 }
 
-template <typename Kind, typename Shown>
-void ResultView::chart(const Shown& shown) {
-    if (qobject_cast<Kind*>(chartArea_->widget()) == nullptr) {
-        chartArea_->setWidget(new Kind);
-        chartArea_->widget()->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    }
-    static_cast<Kind*>(chartArea_->widget())->display(shown);
-}
-
 void ResultView::render() {
     if (!shown_) {
         return;
     }
-    const auto* recordings = std::get_if<RecordingComparison>(&*shown_);
-    Writeup writeup;
-    if (recordings != nullptr) {
-        writeup = writeupOf(*recordings);
-        chart<OverlayChart>(*recordings);
-    } else if (tuning() != nullptr) {
-        writeup = writeupOf(*tuning());
-        chart<TradeOffChart>(*tuning());
-    } else {
-        writeup = writeupOf(*comparison(), mostResultRows);
-        chart<ResultChart>(*comparison());
+    Document document = comparisonDocument(*shown_, {.forPage = true, .hideCommands = options_.hideCommands});
+    Sections& sections = document.sections;
+    title_->setText(qs(printable(document.title)) + (showsIncomplete() ? " · " + tr("incomplete") : ""));
+    answer_->setText(qs(printable(sections.front().lead)));
+    sections.front().lead.clear();
+    if (tuning() == nullptr) {
+        std::swap(sections[0], sections[1]); // The table matters more than the rest of the answer.
     }
-    title_->setText(qs(printable(writeup.heading)) + (showsIncomplete() ? " · " + tr("incomplete") : ""));
-    answer_->setText(qs(printable(writeup.answer.front())));
-    auto& panels = *static_cast<PanelChart*>(chartArea_->widget());
-    panels.setMinimumHeight(panels.leastHeight());
-    // Recordings have a tall chart and a tall, narrow table.
-    body_->setDirection(recordings != nullptr ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
-    body_->setStretchFactor(chartArea_,
-                            recordings != nullptr
-                                ? 330
-                                : std::clamp(std::max(panels.wantedHeight(), 3 * panels.leastHeight() / 2), 1, 560));
-    body_->setStretchFactor(details_, 280);
-    Sections sections = figureSections(writeup);
-    sections.insert(sections.begin() + (tuning() != nullptr ? 0 : 1),
-                    {.paragraphs = answerSection(writeup).paragraphs});
-    sections.push_back(methodSection(writeup, options_.hideCommands));
-    sections.push_back(comparison() != nullptr ? detailSection(*comparison()) : Section());
     details_->display(sections);
+
+    PanelChart* chart = showOnChart(*shown_, chartArea_->widget());
+    chart->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    chart->setMinimumHeight(chart->leastHeight());
+    chartArea_->setWidget(chart);
+    // Recordings have a tall chart and a tall, narrow table.
+    const bool sideBySide = std::holds_alternative<RecordingComparison>(*shown_);
+    const int chartHeight = std::clamp(std::max(chart->wantedHeight(), 3 * chart->leastHeight() / 2), 1, 560);
+    body_->setDirection(sideBySide ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
+    body_->setStretchFactor(chartArea_, sideBySide ? 330 : chartHeight);
+    body_->setStretchFactor(details_, 280);
 }
 
 void ResultView::exportAs(ComparisonFormat format, const QString& ending) {
     try {
-        const std::string text =
-            std::visit([&](const auto& shown) { return formatComparison(shown, format); }, *shown_);
+        const std::string text = formatComparison(*shown_, format);
         if (ending.isEmpty()) {
             QApplication::clipboard()->setText(qs(text));
             Q_EMIT message(tr("Copied."));

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "experiment/compare/recordings.h"
-#include "experiment/tune/tuning_text.h"
+#include "experiment/compare/any_comparison.h"
 #include "report/report_dialog.h"
 
 #include <QWidget>
@@ -14,7 +13,6 @@ class QScrollArea;
 namespace turboscope {
 
 class LayoutBar;
-class PanelChart;
 class SectionView;
 
 /// A comparison's answer, chart and tables, with the means to rearrange and export it.
@@ -22,7 +20,7 @@ class ResultView : public QWidget {
     Q_OBJECT
 public:
     ResultView();
-    /// Throws what compare() throws, and then goes on showing what it showed.
+    /// Throws what compareAny() throws, and then goes on showing what it showed.
     void display(ComparedFiles files, const CompareOptions& options = {});
     /// Shows a message in place of a result.
     void showText(const QString& text);
@@ -49,18 +47,13 @@ protected:
     bool event(QEvent* event) override;
 
 private:
-    using Content = std::variant<Comparison, RecordingComparison, TuningOutcome>;
-
-    static Content contentOf(const ComparedFiles& files, const CompareOptions& options);
     void rearrange(const CompareOptions& options);
     void render();
-    template <typename Kind, typename Shown>
-    void chart(const Shown& shown);
     void exportAs(ComparisonFormat format, const QString& ending);
 
     ComparedFiles files_;
     CompareOptions options_;
-    std::optional<Content> shown_;
+    std::optional<AnyComparison> shown_;
     bool offersWinner_ = false;
     QLabel* placeholder_;
     QLabel* title_;

@@ -1,7 +1,7 @@
 #include "monitor/explanation_details.h"
 
+#include "explain/explanation_document.h"
 #include "monitor/gap_bar.h"
-#include "report/report.h"
 #include "report/section_view.h"
 #include "state/qt_text.h"
 #include "style/widgets.h"
@@ -53,7 +53,7 @@ ExplanationDetails::ExplanationDetails()
 
 void ExplanationDetails::display(const Explanation& explanation, double ratedMhz) {
     bar_->display(explanation);
-    text_->display(explanationSections(explanation, ""));
+    text_->display(explanationSections(explanation));
     if (!rated_->isModified()) {
         rated_->setText(qs(formatFixed(ratedMhz, 0, "")));
     }

@@ -1,18 +1,13 @@
 #pragma once
 
 #include "charts/chart_data.h"
-#include "experiment/compare/recordings.h"
-#include "experiment/tune/tuning_text.h"
-#include "explain/explain.h"
-#include "report/section.h"
+#include "experiment/compare/any_comparison.h"
 
-#include <QCoreApplication>
 #include <QImage>
 
 namespace turboscope {
 
 class Chart;
-class PanelChart;
 
 struct ReportText {
     std::string title;
@@ -24,13 +19,10 @@ struct ReportText {
 
 /// A composed page about a span of a timeline or about an experiment, which every format is made from.
 class Report {
-    Q_DECLARE_TR_FUNCTIONS(Report)
 public:
     Report(const Timeline& timeline, TimeSpan span, const CpuScope& cpus, const ReportText& text,
            double ratedMhz = missing);
-    Report(const Comparison& comparison, const ReportText& text);
-    Report(const RecordingComparison& comparison, const ReportText& text);
-    Report(const TuningOutcome& outcome, const ReportText& text);
+    Report(const AnyComparison& comparison, const ReportText& text);
     ~Report();
 
     /// By the path's ending: png, pdf, svg, html or txt.
@@ -43,46 +35,26 @@ public:
     [[nodiscard]] std::string plainText() const;
 
 private:
-    /// Text, or a chart.
-    struct Block {
-        Section section;
+    struct PlacedChart {
         std::unique_ptr<Chart> chart;
-        int chartHeight = 0;
-        std::string textOnly; ///< What stands for the chart in plain text.
-        bool notInText = false;
+        int height = 0;
     };
     class Page;
 
-    void setHeading(const ReportText& text, const std::string& fallbackTitle, const Machine* machine, Strings facts);
-    void add(Section section);
-    /// The answer, the chart and the figures.
-    void addWriteup(const Writeup& writeup, std::unique_ptr<PanelChart> chart);
-    void addMachine(const Machine& machine, const Settings& settings);
-    [[nodiscard]] QString headingHtml() const;
+    /// Sets the title and the subtitle, and adds the user's note.
+    void begin(const ReportText& text, const std::string& fallbackTitle, Strings facts, std::string_view separator);
+    void add(const Sections& sections);
+    /// `textChart` stands for it in plain text.
+    void addChart(std::unique_ptr<Chart> chart, int height, const std::string& textChart = {});
+    void addTimeCharts(const ChartData& data, const std::string& clocksAsText);
 
     [[nodiscard]] QByteArray pdf() const;
     [[nodiscard]] QByteArray svg() const;
     [[nodiscard]] QByteArray html() const;
 
-    std::string title_;
-    std::string subtitle_;
+    Document document_;
     ChartDataBuilder chartData_;
-    std::vector<Block> blocks_;
+    std::map<std::size_t, PlacedChart> charts_; ///< By the index of the section that each stands for.
 };
-
-/// The findings under `heading`, then what was ruled out, then what was not checked.
-Sections explanationSections(const Explanation& explanation, const std::string& heading);
-
-/// A page or a window shows this many rows of a table at most.
-inline constexpr std::size_t mostResultRows = 48;
-
-/// A comparison's answer.
-Section answerSection(const Writeup& writeup);
-/// Its table, what differs between the environments, and the notes.
-Sections figureSections(const Writeup& writeup);
-/// With `hideCommands`, it does not say how to repeat the runs.
-Section methodSection(const Writeup& writeup, bool hideCommands);
-/// Every configuration with all its figures. Empty where the main table lists the configurations itself.
-Section detailSection(const Comparison& comparison);
 
 } // namespace turboscope

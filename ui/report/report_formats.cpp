@@ -1,5 +1,6 @@
 #include "charts/chart.h"
 #include "report/report.h"
+#include "report/section_view.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
 
@@ -48,13 +49,20 @@ QByteArray pngOf(const QImage& image) {
     return bytesFrom([&](QBuffer& buffer) { image.save(&buffer, "PNG"); });
 }
 
+QString imageHtml(Chart& chart, int height) {
+    const QRect area(0, 0, bodyWidth, height);
+    const QByteArray picture = pngOf(paintImage(area.size(), [&](QPainter& painter) { chart.drawOn(painter, area); }));
+    return R"(<img alt=")" + chart.accessibleName().toHtmlEscaped() + R"(" src="data:image/png;base64,)" +
+           picture.toBase64() + "\">\n";
+}
+
 QString endingOf(const std::string& path) {
     return QFileInfo(qs(path)).suffix().toLower();
 }
 
 } // namespace
 
-/// The report's blocks, laid out one under the other.
+/// The report's sections and charts, laid out one under the other.
 class Report::Page {
 public:
     struct Item {
@@ -64,12 +72,13 @@ public:
     };
 
     explicit Page(const Report& report) {
-        addText(report.headingHtml());
-        for (const Block& block : report.blocks_) {
-            if (block.chart) {
-                items.push_back({nullptr, block.chart.get(), block.chartHeight});
-            } else if (!block.section.empty()) {
-                addText(toHtml(block.section, 2));
+        const Sections& sections = report.document_.sections;
+        addText(titleHtml(report.document_));
+        for (std::size_t i = 0; i < sections.size(); ++i) {
+            if (const auto placed = report.charts_.find(i); placed != report.charts_.end()) {
+                items.push_back({nullptr, placed->second.chart.get(), placed->second.height});
+            } else if (!sections[i].empty()) {
+                addText(toHtml(sections[i], 2));
             }
         }
     }
@@ -109,21 +118,17 @@ public:
 private:
     static constexpr int gap = 8;
 
-    void addText(const QString& html) {
+    void addText(const std::string& html) {
         auto document = std::make_unique<QTextDocument>();
-        document->setDefaultStyleSheet(sectionStyleSheet());
+        document->setDefaultStyleSheet(documentStyleSheet());
         document->setDocumentMargin(0);
         document->setUseDesignMetrics(true);
-        document->setHtml(html);
+        document->setHtml(qs(html));
         document->setTextWidth(bodyWidth);
         const int height = static_cast<int>(std::ceil(document->size().height())) + 2 * gap;
         items.push_back({std::move(document), nullptr, height});
     }
 };
-
-QString Report::headingHtml() const {
-    return "<h1>" + escapedHtml(title_) + R"(</h1><p class="small">)" + escapedHtml(subtitle_) + "</p>\n";
-}
 
 QImage Report::image() const {
     const Page page(*this);
@@ -139,7 +144,7 @@ QByteArray Report::pdf() const {
     }
     return bytesFrom([&](QBuffer& buffer) {
         QPdfWriter writer(&buffer);
-        writer.setTitle(qs(title_));
+        writer.setTitle(qs(document_.title));
         writer.setCreator("Turboscope");
         writer.setResolution(layoutDpi());
         writer.setPageLayout({QPageSize(QSizeF(210, 210.0 * sheetHeight / pageWidth), QPageSize::Millimeter),
@@ -167,38 +172,26 @@ QByteArray Report::svg() const {
 }
 
 QByteArray Report::html() const {
-    QString body = headingHtml();
-    for (const Block& block : blocks_) {
-        if (!block.chart) {
-            body += toHtml(block.section, 2);
-            continue;
-        }
-        const QRect area(0, 0, bodyWidth, block.chartHeight);
-        const QByteArray picture =
-            pngOf(paintImage(area.size(), [&](QPainter& painter) { block.chart->drawOn(painter, area); }));
-        body += R"(<img alt=")" + block.chart->accessibleName().toHtmlEscaped() + R"(" src="data:image/png;base64,)" +
-                picture.toBase64() + "\">\n";
+    QString body = qs(titleHtml(document_));
+    for (std::size_t i = 0; i < document_.sections.size(); ++i) {
+        const auto placed = charts_.find(i);
+        body += placed == charts_.end() ? qs(toHtml(document_.sections[i], 2))
+                                        : imageHtml(*placed->second.chart, placed->second.height);
     }
-    const QString style = sectionStyleSheet() + QString("body { background: %1; font: 14px system-ui, sans-serif; "
-                                                        "max-width: %2px; margin: 32px auto; padding: 0 16px; }\n"
-                                                        "img { display: block; width: 100%; margin-top: 8px; }\n")
-                                                    .arg(theme().surface.name())
-                                                    .arg(bodyWidth);
+    const QString style = documentStyleSheet() + QString("body { background: %1; font: 14px system-ui, sans-serif; "
+                                                         "max-width: %2px; margin: 32px auto; padding: 0 16px; }\n"
+                                                         "img { display: block; width: 100%; margin-top: 8px; }\n")
+                                                     .arg(theme().surface.name())
+                                                     .arg(bodyWidth);
     return ("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" "
             "content=\"width=device-width\"><title>" +
-            escapedHtml(title_) + "</title>\n<style>\n" + style + "</style></head><body>\n" + body + "</body></html>\n")
+            qs(escapeHtml(document_.title)) + "</title>\n<style>\n" + style + "</style></head><body>\n" + body +
+            "</body></html>\n")
         .toUtf8();
 }
 
 std::string Report::plainText() const {
-    constexpr std::size_t width = 72;
-    std::string text = wrapText(title_, width) + std::string(width, '=') + '\n' + wrapText(subtitle_, width);
-    for (const Block& block : blocks_) {
-        std::string part = block.chart || block.notInText ? "" : toText(block.section, width);
-        part += block.textOnly;
-        text += part.empty() ? "" : '\n' + part;
-    }
-    return text;
+    return toText(document_, postingWidth, TextStyle::Report);
 }
 
 void Report::checkPath(const std::string& path) {
@@ -211,11 +204,16 @@ void Report::checkPath(const std::string& path) {
 void Report::save(const std::string& path) const {
     checkPath(path);
     const QString ending = endingOf(path);
-    const QByteArray bytes = ending == "png"   ? pngOf(image())
-                             : ending == "pdf" ? pdf()
-                             : ending == "svg" ? svg()
-                             : ending == "txt" ? QByteArray::fromStdString(plainText())
-                                               : html();
+    QByteArray bytes;
+    if (ending == "png") {
+        bytes = pngOf(image());
+    } else if (ending == "pdf") {
+        bytes = pdf();
+    } else if (ending == "svg") {
+        bytes = svg();
+    } else {
+        bytes = ending == "txt" ? QByteArray::fromStdString(plainText()) : html();
+    }
     replaceFile(path, {bytes.data(), static_cast<std::size_t>(bytes.size())});
 }
 

@@ -1,6 +1,7 @@
 #include "report/section_view.h"
 
-#include "machine/summary.h"
+#include "state/qt_text.h"
+#include "style/theme.h"
 
 #include <QEvent>
 #include <QScrollBar>
@@ -24,11 +25,12 @@ void SectionView::render() {
     if (!isVisible()) {
         return;
     }
-    QString html = "<style>" + sectionStyleSheet() + "</style>";
+    QString html = "<style>" + documentStyleSheet() + "</style>";
     for (const Section& section : sections_) {
-        html += section.empty() ? "" : turboscope::toHtml(section, factColumns_);
+        html += qs(turboscope::toHtml(section, factColumns_));
     }
-    if (html != std::exchange(html_, html)) {
+    if (html != html_) {
+        html_ = html;
         const int position = verticalScrollBar()->value();
         setHtml(html);
         verticalScrollBar()->setValue(position);
@@ -43,22 +45,21 @@ bool SectionView::event(QEvent* event) {
     return handled;
 }
 
-Sections machineSections(const Machine& machine, const Settings& settings) {
-    const auto say = [](const QString& text) { return text.toStdString(); };
-    Section ladder{.heading = say(SectionView::tr("Turbo ladder")), .table = ladderTable(machine)};
-    if (ladder.table.rows.empty()) {
-        ladder.paragraphs = {say(machine.turbo == TurboSupport::Absent
-                                     ? SectionView::tr("This CPU has no turbo.")
-                                     : SectionView::tr("No ladder is known. Intel's can be read once you unlock; on "
-                                                       "any CPU, the turbo-ladder experiment measures it."))};
-    }
-    return {{say(SectionView::tr("Machine")), machineFacts(machine)},
-            {.heading = say(SectionView::tr("Settings")),
-             .facts = settingFacts(settings),
-             .smallPrint = tickRateAdvice(machine)},
-            ladder,
-            {.heading = say(SectionView::tr("CPUs")), .table = cpuTable(machine, settings)},
-            {.heading = say(SectionView::tr("Sources")), .table = sourceTable(machine)}};
+QString documentStyleSheet() {
+    return QString("body { color: %1; }\n"
+                   "h1 { font-size: x-large; margin: 0; }\n"
+                   "h2 { font-size: large; font-weight: 600; margin: 14px 0 5px 0; }\n"
+                   "p { margin: 6px 0 0 0; }\n"
+                   ".lead { font-size: large; font-weight: 600; }\n"
+                   ".command { font-family: monospace; white-space: pre-wrap; }\n"
+                   ".point { margin: 2px 0 0 0; }\n"
+                   ".small, .name, th { color: %2; font-weight: normal; }\n"
+                   "table { border-collapse: collapse; margin-top: 4px; margin-bottom: 4px; }\n"
+                   ".shaded { background-color: %3; }\n"
+                   ".cell { padding: 3px 8px 3px 8px; }\n"
+                   ".name { padding: 2px 14px 2px 0; white-space: nowrap; }\n"
+                   ".value { padding: 2px 40px 2px 0; }\n")
+        .arg(theme().text.name(), theme().muted.name(), mix(theme().surface, theme().raised, 0.4).name());
 }
 
 } // namespace turboscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/section.h"
+#include "knobs/machine_document.h"
 
 #include <QTextBrowser>
 
@@ -24,7 +24,7 @@ private:
     QString html_;
 };
 
-/// What the Machine tab shows.
-Sections machineSections(const Machine& machine, const Settings& settings);
+/// For what toHtml() gives, in the current theme.
+QString documentStyleSheet();
 
 } // namespace turboscope

@@ -3,7 +3,6 @@
 #include "samples/format/waker_formats.h"
 #include "samples/sample_mean.h"
 
-#include <QCoreApplication>
 #include <fmt/format.h>
 
 namespace turboscope {
@@ -18,16 +17,13 @@ Sections wakerSections(const Timeline& timeline, TimeSpan span, const CpuScope& 
     if (sum.causes.empty()) {
         return {};
     }
-    return {{.heading = (wakers->method == WakerMethod::Trace
-                             ? QCoreApplication::translate("Report", "What woke the CPUs")
-                             : QCoreApplication::translate("Report", "What woke the CPUs, by an estimate"))
-                            .toStdString(),
-             .table = causesTable(sum, *wakers, cpus),
-             .smallPrint = fmt::format("{}: {}. {}", cpus.isAll() ? "All CPUs" : describeScope(cpus),
-                                       describeWakeRate(sum, wakers->method),
-                                       describeWakerMethod(*timeline.machine, *wakers, cpus))},
-            {.heading = QCoreApplication::translate("Report", "How long they slept").toStdString(),
-             .table = sleepsTable(sum)}};
+    return {
+        {.heading = wakers->method == WakerMethod::Trace ? "What woke the CPUs" : "What woke the CPUs, by an estimate",
+         .table = causesTable(sum, *wakers, cpus),
+         .smallPrint =
+             fmt::format("{}: {}. {}", cpus.isAll() ? "All CPUs" : describeScope(cpus),
+                         describeWakeRate(sum, wakers->method), describeWakerMethod(*timeline.machine, *wakers, cpus))},
+        {.heading = "How long they slept", .table = sleepsTable(sum)}};
 }
 
 } // namespace turboscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/section.h"
+#include "base/document.h"
 #include "samples/timeline.h"
 
 namespace turboscope {

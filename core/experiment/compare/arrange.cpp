@@ -145,7 +145,7 @@ std::vector<BaselineKey> pinsNamed(const Comparison& comparison, const std::stri
     // A file that is named after its environment still answers to its file name, and one of a list to its label.
     const auto file = comparison.find(fileDimensionName);
     for (const ComparedSet& set : comparison.sets) {
-        if (name == set.fileLabel || (file && name == set.nameInRow)) {
+        if (name == set.fileLabel || (file && name == set.givenName)) {
             return file ? std::vector<BaselineKey>{{*file, set.levels[*file]}} : pinsOf(set);
         }
     }

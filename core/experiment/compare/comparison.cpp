@@ -1,6 +1,7 @@
 #include "experiment/compare/comparison.h"
 
 #include "base/quantities.h"
+#include "experiment/compare/output/method.h"
 #include "experiment/compare/redacted_files.h"
 #include "experiment/compare/steps.h"
 #include "experiment/plan/cpu_choices.h"
@@ -17,7 +18,7 @@ void describe(const ComparedFiles& files, Comparison& comparison) {
             comparison.provisional = comparison.provisional || !result->complete();
         }
     }
-    if (comparison.machines.size() != files.size()) {
+    if (!comparison.hasOnlyResults()) {
         comparison.title = "Comparison";
         return;
     }
@@ -144,7 +145,9 @@ Comparison compare(const ComparedFiles& files, const CompareOptions& options) {
     unifyUnits(comparison);
     arrange(comparison);
     judge(comparison);
-    judgeAgainstFirst(comparison);
+    for (ComparedSet& set : comparison.sets) {
+        set.verdict = verdictAgainstBaseline(comparison, set);
+    }
     comparison.method = methodOf(shown, comparison);
     return comparison;
 }

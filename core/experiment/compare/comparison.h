@@ -29,15 +29,12 @@ struct ComparedSet {
     std::vector<Run> runs;           ///< Empty for plain numbers.
     std::vector<std::size_t> levels; ///< Its place in each of the comparison's dimensions.
     Summary summary;
-    Contrast change; ///< What tables, charts and the answer show.
+    Contrast change;
 
-    // JSON, CSV and ministat's format compare each set with the first of its row, unless a layout is chosen.
-    std::string row;
+    std::string row; ///< Its name without the last factor or the file.
     std::string nameInRow;
-    Contrast vsFirst;
     std::string verdict;
-    Better statedBetter = Better::Unknown; ///< `numbers.better` may be inferred from the unit or from the other sets.
-
+    std::string givenName; ///< The label or the name of its file, where several results are compared.
     std::string fileLabel;
     /// Sets of one quantity share a scale. It is the unit, and for a workload that measures a cost also its name.
     std::string quantity;
@@ -115,9 +112,10 @@ struct Comparison {
     bool bestFirst = false;
     bool ranked = false; ///< The data chose the baseline, so the intervals hold for all pairs.
 
-    Strings notes;            ///< Warnings and disturbances.
-    Strings environmentNotes; ///< `setUps` as sentences, for the formats that have no table of them.
+    Strings notes; ///< Warnings and disturbances.
 
+    /// Else some file holds plain numbers.
+    [[nodiscard]] bool hasOnlyResults() const { return machines.size() == fileNames.size(); }
     [[nodiscard]] bool simulated() const;
     [[nodiscard]] std::optional<std::size_t> find(std::string_view dimension) const;
     [[nodiscard]] bool isPinned(std::size_t dimension) const;
@@ -135,6 +133,9 @@ struct Comparison {
 /// column that they lack.
 Comparison compare(const ComparedFiles& files, const CompareOptions& options = {});
 Comparison compareConfigurations(const Result& result, const CompareOptions& options = {});
+
+/// "C2 is 2.7% ± 0.2% faster than C1". Empty for a set without a baseline.
+std::string verdictAgainstBaseline(const Comparison& comparison, const ComparedSet& set);
 
 /// What is shown of it: for a sweep of CPU sets, the sets of one class are pooled.
 Comparison pooledByClass(const Comparison& comparison);

@@ -69,9 +69,9 @@ ComparedSet setOfConfiguration(const Result& result, const Configuration& config
         set.workers > 1 && (configuration.label == levelName("threads", configuration.level("threads")) ||
                             configuration.label == levelName("cpus", configuration.level("cpus")));
     if (result.plan.view == View::Ladder && !set.cpus.empty()) {
-        set.nameInRow = countOf(set.cpus.size(), "core");
         set.numbers.pluralName = set.cpus.size() > 1;
-        set.numbers.name = fmt::format("{}{}{}", set.row, set.row.empty() ? "" : ", ", set.nameInRow);
+        set.numbers.name =
+            fmt::format("{}{}{}", set.row, set.row.empty() ? "" : ", ", countOf(set.cpus.size(), "core"));
     }
     return set;
 }
@@ -90,7 +90,7 @@ std::vector<Gathered> gatherFrom(const ComparedFiles& files, std::size_t index) 
     const Result* result = files[index].result();
     if (result == nullptr) {
         for (const NumberSet& numbers : std::get<std::vector<NumberSet>>(files[index].content)) {
-            sets.push_back({{.numbers = numbers, .nameInRow = numbers.name}, index, {}});
+            sets.push_back({{.numbers = numbers}, index, {}});
         }
         return sets;
     }
@@ -202,8 +202,8 @@ void arrangeResults(const ComparedFiles& files, Comparison& comparison, std::vec
     for (Gathered& each : sets) {
         ComparedSet& set = each.set;
         set.row = each.configuration.levels.empty() ? "" : set.numbers.name;
-        set.nameInRow = files[each.file].labelOrName();
-        set.numbers.name = set.row.empty() ? set.nameInRow : fmt::format("{}, {}", set.row, set.nameInRow);
+        set.givenName = files[each.file].labelOrName();
+        set.numbers.name = set.row.empty() ? set.givenName : fmt::format("{}, {}", set.row, set.givenName);
         set.numbers.pluralName = false;
     }
 }
@@ -229,7 +229,6 @@ void arrangeNumbers(const ComparedFiles& files, Comparison& comparison, std::vec
             set.numbers.name = setsInFile[each.file] == 1 ? label : fmt::format("{}, {}", set.numbers.name, label);
         }
         set.numbers.pluralName = set.numbers.pluralName && set.row.empty();
-        set.nameInRow = set.numbers.name;
         set.row.clear();
     }
     if (grid) {
@@ -259,7 +258,7 @@ void gatherSets(const ComparedFiles& files, Comparison& comparison) {
             sets.push_back(std::move(each));
         }
     }
-    if (comparison.machines.size() == files.size()) {
+    if (comparison.hasOnlyResults()) {
         arrangeResults(files, comparison, sets);
     } else {
         arrangeNumbers(files, comparison, sets);

@@ -53,9 +53,9 @@ int changeDecimals(const Comparison& comparison) {
     return widestMarginPct < 0.1 || smallestFindingPct < 0.2 ? 2 : 1;
 }
 
-ResultTable environmentTable(const Strings& fileNames, const std::vector<EnvironmentDifference>& differences) {
+Section environmentTable(const Strings& fileNames, const std::vector<EnvironmentDifference>& differences) {
     if (differences.empty()) {
-        return {{}, "Between the files, nothing that was recorded differs in the environment."};
+        return {.smallPrint = "Between the files, nothing that was recorded differs in the environment."};
     }
     Strings named;
     for (const EnvironmentDifference& difference : differences) {
@@ -67,7 +67,8 @@ ResultTable environmentTable(const Strings& fileNames, const std::vector<Environ
         }
     }
     if (named.size() == differences.size()) {
-        return {{}, fmt::format("The environments differ only in {}, as their names say.", join(named, " and "))};
+        return {.smallPrint =
+                    fmt::format("The environments differ only in {}, as their names say.", join(named, " and "))};
     }
     std::vector<Strings> cells{{"Environments differ in"}};
     cells.front().insert(cells.front().end(), fileNames.begin(), fileNames.end());
@@ -85,7 +86,7 @@ ResultTable environmentTable(const Strings& fileNames, const std::vector<Environ
         }
         cells = std::move(turned);
     }
-    return {{cells.front(), {cells.begin() + 1, cells.end()}, cells.front().size()}, ""};
+    return {.table = {cells.front(), {cells.begin() + 1, cells.end()}, cells.front().size()}, .wrapsCells = true};
 }
 
 } // namespace turboscope

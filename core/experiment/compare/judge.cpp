@@ -25,12 +25,11 @@ bool comparable(const ComparedSet& baseline, const ComparedSet& set) {
 /// Sets that can be compared must agree on which way is better. Where they disagree, none is called better.
 void unifyDirections(std::vector<ComparedSet>& sets) {
     std::map<std::string, std::set<Better>> byUnit;
-    for (ComparedSet& set : sets) {
-        set.statedBetter = set.numbers.better;
-        const bool implied = set.statedBetter == Better::Unknown && isTimeCost(set.numbers.unit);
+    for (const ComparedSet& set : sets) {
+        const bool implied = set.numbers.better == Better::Unknown && isTimeCost(set.numbers.unit);
         // A bare number goes with any unit.
         for (const std::string& unit : {set.numbers.unit, std::string()}) {
-            byUnit[unit].insert(implied ? Better::Lower : set.statedBetter);
+            byUnit[unit].insert(implied ? Better::Lower : set.numbers.better);
             byUnit[unit].erase(Better::Unknown);
         }
     }
@@ -40,16 +39,15 @@ void unifyDirections(std::vector<ComparedSet>& sets) {
     }
 }
 
-std::string mismatchNote(const ComparedSet& baseline, const ComparedSet& set) {
-    const NumberSet& first = baseline.numbers;
-    const NumberSet& second = set.numbers;
-    const std::string why =
-        first.unit == second.unit ? fmt::format("{} and {} measure different things", second.name, first.name)
-        : first.unit.empty() || second.unit.empty()
-            ? fmt::format("{} states no unit, and its figures are too far from the other's in {} to be in that",
-                          first.unit.empty() ? first.name : second.name, first.unit + second.unit)
-            : fmt::format("{} is in {} and {} in {}", second.name, second.unit, first.name, first.unit);
-    return why + ", so they are not compared.";
+std::string whyNotComparable(const NumberSet& baseline, const NumberSet& set) {
+    if (baseline.unit == set.unit) {
+        return fmt::format("{} and {} measure different things", set.name, baseline.name);
+    }
+    if (baseline.unit.empty() || set.unit.empty()) {
+        return fmt::format("{} states no unit, and its figures are too far from the other's to be in {}",
+                           baseline.unit.empty() ? baseline.name : set.name, baseline.unit + set.unit);
+    }
+    return fmt::format("{} is in {} and {} in {}", set.name, set.unit, baseline.name, baseline.unit);
 }
 
 Baselines baselinesBy(const std::vector<ComparedSet>& sets, const std::vector<BaselineKey>& pins) {
@@ -76,35 +74,6 @@ Baselines baselinesBy(const std::vector<ComparedSet>& sets, const std::vector<Ba
         }
     }
     return baselines;
-}
-
-void contrastAll(Comparison& comparison, const Baselines& baselines, Contrast ComparedSet::*contrast) {
-    constexpr std::size_t mostMismatchNotes = 5;
-    auto& sets = comparison.sets;
-    const std::size_t family = comparison.ranked
-                                   ? sets.size() * (sets.size() - 1) / 2
-                                   : sets.size() - std::count(baselines.begin(), baselines.end(), std::nullopt);
-    std::size_t mismatches = 0;
-    for (std::size_t i = 0; i < sets.size(); ++i) {
-        sets[i].*contrast = {};
-        if (!baselines[i]) {
-            continue;
-        }
-        const ComparedSet& baseline = sets[*baselines[i]];
-        if (comparable(baseline, sets[i])) {
-            sets[i].*contrast = {baselines[i], welchDifference(baseline.numbers.values, sets[i].numbers.values,
-                                                               comparison.options.confidencePct, family)};
-        } else if (const std::string note = mismatchNote(baseline, sets[i]); contrast == &ComparedSet::change &&
-                                                                             !contains(comparison.notes, note) &&
-                                                                             ++mismatches <= mostMismatchNotes) {
-            comparison.notes.push_back(note);
-        }
-    }
-}
-
-std::string verdictOn(const NumberSet& baseline, const NumberSet& set, const Difference& difference) {
-    const std::string text = verdict(baseline, set, difference);
-    return difference.significant ? text : fmt::format("{} against {}: {}", set.name, baseline.name, text);
 }
 
 } // namespace
@@ -148,27 +117,42 @@ void unifyUnits(Comparison& comparison) {
 }
 
 void judge(Comparison& comparison) {
-    contrastAll(comparison, baselinesBy(comparison.sets, comparison.pins), &ComparedSet::change);
-}
-
-void judgeAgainstFirst(Comparison& comparison) {
+    constexpr std::size_t mostMismatchNotes = 5;
     auto& sets = comparison.sets;
-    const bool chosen = comparison.options.choosesLayout();
-    std::vector<BaselineKey> pins{{comparison.dimensions.size() - 1, std::nullopt}};
-    if (comparison.machines.size() != comparison.fileNames.size() && comparison.dimensions.size() > 1) {
-        pins.push_back({0, std::nullopt}); // Files of numbers are one row.
-    }
-    contrastAll(comparison, baselinesBy(sets, chosen ? comparison.pins : pins), &ComparedSet::vsFirst);
-    const auto named = [&](const ComparedSet& set) {
-        return chosen ? comparison.displayName(set)
-                      : NumberSet{set.nameInRow, {}, set.numbers.unit, set.statedBetter, set.numbers.pluralName};
-    };
-    for (ComparedSet& set : sets) {
-        if (const auto& [baseline, difference] = set.vsFirst; baseline) {
-            set.verdict = verdictOn(named(sets[*baseline]), named(set), difference) +
-                          (difference.significant ? clockRemark(sets[*baseline], set) : "");
+    const Baselines baselines = baselinesBy(sets, comparison.pins);
+    const std::size_t family = comparison.ranked
+                                   ? sets.size() * (sets.size() - 1) / 2
+                                   : sets.size() - std::count(baselines.begin(), baselines.end(), std::nullopt);
+    std::size_t mismatches = 0;
+    for (std::size_t i = 0; i < sets.size(); ++i) {
+        sets[i].change = {};
+        if (!baselines[i]) {
+            continue;
+        }
+        const ComparedSet& baseline = sets[*baselines[i]];
+        if (comparable(baseline, sets[i])) {
+            sets[i].change = {baselines[i], welchDifference(baseline.numbers.values, sets[i].numbers.values,
+                                                            comparison.options.confidencePct, family)};
+            continue;
+        }
+        const std::string note = whyNotComparable(baseline.numbers, sets[i].numbers) + ", so they are not compared.";
+        if (mismatches < mostMismatchNotes && !contains(comparison.notes, note)) {
+            comparison.notes.push_back(note);
+            ++mismatches;
         }
     }
+}
+
+std::string verdictAgainstBaseline(const Comparison& comparison, const ComparedSet& set) {
+    if (!set.change.baseline) {
+        return "";
+    }
+    const ComparedSet& baseline = comparison.sets[*set.change.baseline];
+    const NumberSet named = comparison.displayName(set);
+    const NumberSet namedBaseline = comparison.displayName(baseline);
+    const std::string text = verdict(namedBaseline, named, set.change.difference);
+    return set.change.difference.significant ? text + clockRemark(baseline, set)
+                                             : fmt::format("{} against {}: {}", named.name, namedBaseline.name, text);
 }
 
 } // namespace turboscope

@@ -29,7 +29,7 @@ bool firstRunDidAllTheWork(const Result& result) {
            result.runs.front().wallS > 0.05 + 4 * summarize(laterS).median;
 }
 
-Strings notesOf(const Result& result) {
+Strings resultNotes(const Result& result) {
     Strings notes = warningsOf(result.plan);
     if (!result.complete()) {
         notes.insert(notes.begin(), fmt::format("Incomplete, {} of {} runs. Provisional figures may still change.",
@@ -55,7 +55,7 @@ Strings notesOf(const Result& result) {
 void addNotesOfResults(const ComparedFiles& files, Comparison& comparison) {
     std::vector<Strings> byFile;
     for (const ComparedFile& file : files) {
-        byFile.push_back(notesOf(*file.result()));
+        byFile.push_back(resultNotes(*file.result()));
     }
     for (std::size_t i = 0; i < files.size(); ++i) {
         const Strings general = warningsOf(files[i].result()->plan);
@@ -123,7 +123,7 @@ Strings disturbanceNotesOf(const Result& result) {
 
 void gatherNotes(const ComparedFiles& files, Comparison& comparison) {
     Strings& notes = comparison.notes;
-    if (comparison.machines.size() != files.size()) {
+    if (!comparison.hasOnlyResults()) {
         for (const ComparedFile& file : files) {
             if (const Result* result = file.result()) {
                 notes.insert(notes.end(), result->warnings.begin(), result->warnings.end());
@@ -140,13 +140,6 @@ void gatherNotes(const ComparedFiles& files, Comparison& comparison) {
     }
     addNotesOfResults(files, comparison);
     warnOfUnlikeClocks(comparison);
-    for (std::size_t i = 1; i < files.size(); ++i) {
-        const Strings differences = environmentDifferences(*files.front().result(), *files[i].result());
-        comparison.environmentNotes.push_back(
-            fmt::format("From {} to {}, {}.", files.front().labelOrName(), files[i].labelOrName(),
-                        differences.empty() ? "nothing that was recorded differs in the environment"
-                                            : "the environment differs in " + join(differences, "; ")));
-    }
     if (files.size() > 1) {
         notes.emplace_back(
             "Runs of different results were not interleaved, so drift between them counts as a difference.");

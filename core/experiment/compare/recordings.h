@@ -37,8 +37,9 @@ struct RecordingComparison {
 /// Throws a UsageError for a baseline that is none of the files, and for options that only results have.
 RecordingComparison compareRecordings(const ComparedFiles& files, const CompareOptions& options = {});
 
-Writeup writeupOf(const RecordingComparison& comparison);
-/// Throws a UsageError for ministat's format.
-std::string formatComparison(const RecordingComparison& comparison, ComparisonFormat format);
+Document documentOf(const RecordingComparison& comparison, const DocumentOptions& options);
+Json jsonOf(const RecordingComparison& comparison);
+Table csvTableOf(const RecordingComparison& comparison);
+Strings notesOf(const RecordingComparison& comparison);
 
 } // namespace turboscope

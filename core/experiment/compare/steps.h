@@ -15,9 +15,6 @@ void unifyUnits(Comparison& comparison);
 void arrange(Comparison& comparison);
 /// Tests each set against the baseline that the pins give it.
 void judge(Comparison& comparison);
-/// Tests each set against the first of its row, or against the chosen baseline, and words the verdicts.
-void judgeAgainstFirst(Comparison& comparison);
-Method methodOf(const ComparedFiles& files, const Comparison& comparison);
 
 /// The disturbances of its runs, and a first run that did all the work.
 Strings disturbanceNotesOf(const Result& result);

@@ -1,17 +1,17 @@
 #include "experiment/tune/tuning_text.h"
 
-#include "base/json_text.h"
 #include "base/quantities.h"
+#include "experiment/compare/output/method.h"
 #include "experiment/compare/steps.h"
 #include "experiment/results/repeat_command.h"
-#include "experiment/results/saved_results.h"
 #include "machine/summary.h"
 
 namespace turboscope {
 namespace {
 
 std::string costName(Goal goal) {
-    return goal == Goal::Time ? "time" : goal == Goal::Energy ? "energy" : "energy × time";
+    constexpr EnumNames<Goal, 3> names{{"time", "energy", "energy × time"}};
+    return std::string(names.of(goal));
 }
 
 /// "3.1% ± 0.2% less time".
@@ -20,11 +20,10 @@ std::string changeIn(const Difference& difference, const std::string& cost) {
         return fmt::format("no clearly different {} (within {}%)", cost,
                            formatMargin(std::abs(difference.percent) + difference.percentMargin, 1));
     }
-    return fmt::format("{} {} {}", sizeOf(difference, ""),
-                       difference.readsAsMultiple() ? "the"
-                       : difference.difference < 0  ? "less"
-                                                    : "more",
-                       cost);
+    if (difference.readsAsMultiple()) {
+        return fmt::format("{} the {}", sizeOf(difference, ""), cost);
+    }
+    return fmt::format("{} {} {}", sizeOf(difference, ""), difference.difference < 0 ? "less" : "more", cost);
 }
 
 Strings winnerSentences(const TuningOutcome& outcome) {
@@ -43,7 +42,7 @@ Strings winnerSentences(const TuningOutcome& outcome) {
         const bool mayExceed = outcome.time.percent + outcome.time.percentMargin > spec.withinPct;
         sentences.push_back(fmt::format(
             "It takes {}{}.", join(others, " and "),
-            mayExceed ? fmt::format("; that interval reaches past the {:g}% allowed", spec.withinPct) : ""));
+            mayExceed ? fmt::format("; within that margin, it may exceed the {:g}% allowed", spec.withinPct) : ""));
     }
     Strings measured;
     Strings untested;
@@ -62,12 +61,13 @@ Strings winnerSentences(const TuningOutcome& outcome) {
     }
     if (!measured.empty()) {
         sentences.push_back(fmt::format(
-            "With the other changes in force, {}. Effects overlap, so these need not add up.", join(measured, "; ")));
+            "With the other changes in force, {}. The effects overlap, so they need not add up to the total.",
+            join(measured, "; ")));
     }
     if (!untested.empty()) {
-        sentences.push_back(
-            fmt::format("The budget had no room to test by itself: {}. A larger one would show what is needed.",
-                        join(untested, ", ")));
+        sentences.push_back(fmt::format("The budget was too small to test these changes one by one: {}. A larger "
+                                        "budget would show which are needed.",
+                                        join(untested, ", ")));
     }
     return sentences;
 }
@@ -108,9 +108,10 @@ std::string remarkOn(const TuningOutcome& outcome, const TunedConfiguration& con
     if (outcome.candidate && outcome.candidate->configuration == configuration.configuration) {
         return outcome.hasWinner() ? "winner" : "candidate";
     }
-    return configuration.timePct > outcome.spec().withinPct ? "too slow"
-           : configuration.bestTradeOff                     ? "trade-off"
-                                                            : "";
+    if (configuration.timePct > outcome.spec().withinPct) {
+        return "too slow";
+    }
+    return configuration.bestTradeOff ? "trade-off" : "";
 }
 
 /// The first few, the candidate, the present settings, and some of the best trade-offs from end to end.
@@ -133,7 +134,7 @@ std::set<std::size_t> configurationsToList(const TuningOutcome& outcome) {
     return configurations;
 }
 
-ResultTable rankingTable(const TuningOutcome& outcome) {
+Section rankingTable(const TuningOutcome& outcome) {
     const bool energy = !outcome.ranking.empty() && known(outcome.ranking.front().energyPct);
     const std::set<std::size_t> listed = configurationsToList(outcome);
     Table table{{"Settings", "", "Runs", "Time", "Energy"}, {}, 2};
@@ -146,12 +147,15 @@ ResultTable rankingTable(const TuningOutcome& outcome) {
             table.rows.back().resize(table.header.size());
         }
     }
-    return {table,
-            table.rows.empty()
-                ? ""
-                : fmt::format("Against the present settings, best first. These runs chose the candidate, so they "
-                              "flatter it, and are no claim.{}",
-                              energy ? " Nothing beat a trade-off in both time and energy." : "")};
+    if (table.rows.empty()) {
+        return {};
+    }
+    return {.table = table,
+            .smallPrint =
+                fmt::format("Against the present settings, best first. The candidate was picked from these runs, so "
+                            "they tend to overstate its gain, and prove nothing.{}",
+                            energy ? " A trade-off is a combination that no other beat in both time and energy." : ""),
+            .wrapsCells = true};
 }
 
 Strings repeatWordsOf(const Result& result) {
@@ -192,35 +196,40 @@ Strings repeatWordsOf(const Result& result) {
     return words;
 }
 
-Method tuningMethodOf(const TuningOutcome& outcome) {
+Method searchMethodOf(const TuningOutcome& outcome) {
     const Result& result = outcome.result;
-    const Plan& plan = result.plan;
-    Strings place{machineTitle(*result.machine), result.machine->kernel, localTimeText(result.startedS).substr(0, 10)};
-    std::erase(place, "");
-    Strings settings;
-    for (const auto& [name, value] : listSettings(*result.settings)) {
-        settings.push_back(fmt::format("{} {}", name, contains(value, ";") ? '(' + value + ')' : value));
-    }
-    const std::string work =
-        plan.hasCommand()
-            ? fmt::format("Command: `{}{}`", plan.shellCommand, shellJoin(plan.command))
-            : fmt::format("The built-in {} workload ran for {} s, and costs are for each unit of its work",
-                          plan.workload, plan.seconds);
-    return {fmt::format("{}. {}; it ran on {}{}. In all, {} in {} tried {} of {} combinations in shuffled rounds."
-                        " Only the confirming runs give the gain, by Welch's test.{}{}",
-                        join(place, ", "), work,
-                        plan.cpus == "all" ? "all CPUs" : describeCpus(tryParseCpuList(plan.cpus).value_or(CpuSet())),
-                        plan.prepare.empty() || result.machine->simulated()
-                            ? ""
-                            : fmt::format("; each run after `{}`", plan.prepare),
-                        countOf(result.runsDone(), "run"), formatDuration(std::round(outcome.spentS)),
-                        outcome.ranking.size(), outcome.possibleConfigurations,
-                        result.needsEnergy() ? " Energy is that of all packages, other work included." : "",
-                        settings.empty() ? "" : fmt::format(" Present settings: {}.", join(settings, ", "))),
-            {repeatWordsOf(result)}};
+    const std::string settings = listInWords(listSettings(*result.settings));
+    Strings sentences{describePlaceAndTime({&result}),
+                      describeWork(result) + '.',
+                      result.plan.hasCommand() ? "" : "Costs are for each unit of its work.",
+                      fmt::format("In all, {} in {} tried {} of {} combinations in shuffled rounds.",
+                                  countOf(result.runsDone(), "run"), formatDuration(std::round(outcome.spentS)),
+                                  outcome.ranking.size(), outcome.possibleConfigurations),
+                      "The gain is taken from the confirming runs alone, by Welch's test.",
+                      result.needsEnergy() ? "Energy is that of all packages, other work included." : "",
+                      settings.empty() ? "" : fmt::format("Present settings: {}.", settings)};
+    std::erase(sentences, "");
+    return {join(sentences, " "), {repeatWordsOf(result)}};
 }
 
-Strings tuningNotesOf(const Result& result) {
+Json settingsToJson(const NamedValues& settings) {
+    Json object = Json::object();
+    for (const auto& [knob, value] : settings) {
+        object[knob] = value;
+    }
+    return object;
+}
+
+Json differenceToJson(const Difference& difference) {
+    return {{"percent", difference.percent},
+            {"percent_margin", difference.percentMargin},
+            {"significant", difference.significant}};
+}
+
+} // namespace
+
+Strings notesOf(const TuningOutcome& outcome) {
+    const Result& result = outcome.result;
     Strings notes = result.warnings;
     Result counted = result;
     const std::vector<Configuration> configurations = configurationsOf(result.plan);
@@ -242,21 +251,7 @@ Strings tuningNotesOf(const Result& result) {
     return notes;
 }
 
-Json settingsToJson(const NamedValues& settings) {
-    Json object = Json::object();
-    for (const auto& [knob, value] : settings) {
-        object[knob] = value;
-    }
-    return object;
-}
-
-Json differenceToJson(const Difference& difference) {
-    return {{"percent", difference.percent},
-            {"percent_margin", difference.percentMargin},
-            {"significant", difference.significant}};
-}
-
-std::string tuningAsJson(const TuningOutcome& outcome) {
+Json jsonOf(const TuningOutcome& outcome) {
     Json ranking = Json::array();
     for (const TunedConfiguration& configuration : outcome.ranking) {
         ranking.push_back({{"settings", settingsToJson(configuration.settings)},
@@ -279,22 +274,21 @@ std::string tuningAsJson(const TuningOutcome& outcome) {
                          {"runs", outcome.confirmingRuns},
                          {"time", differenceToJson(done ? outcome.time : Difference())},
                          {"energy", differenceToJson(done ? outcome.energy : Difference())}});
-    return toLine({{"goal", goalNames.of(outcome.spec().goal)},
-                   {"runs", outcome.result.runsDone()},
-                   {"winner", winner},
-                   {"confirmation", confirmation},
-                   {"ranking", ranking},
-                   {"within_pct", outcome.spec().withinPct},
-                   {"budget_s", outcome.spec().budgetS},
-                   {"spent_s", jsonNumber(outcome.spentS, 3)},
-                   {"provisional", !done},
-                   {"simulated", outcome.result.machine->simulated()},
-                   {"answer", answerTo(outcome)},
-                   {"notes", tuningNotesOf(outcome.result)}}) +
-           '\n';
+    return {{"goal", goalNames.of(outcome.spec().goal)},
+            {"runs", outcome.result.runsDone()},
+            {"winner", winner},
+            {"confirmation", confirmation},
+            {"ranking", ranking},
+            {"within_pct", outcome.spec().withinPct},
+            {"budget_s", outcome.spec().budgetS},
+            {"spent_s", jsonNumber(outcome.spentS, 3)},
+            {"provisional", !done},
+            {"simulated", outcome.result.machine->simulated()},
+            {"answer", answerTo(outcome)},
+            {"notes", notesOf(outcome)}};
 }
 
-std::string tuningAsCsv(const TuningOutcome& outcome) {
+Table csvTableOf(const TuningOutcome& outcome) {
     const Plan& plan = outcome.result.plan;
     Table table{{"runs", "percent", "time_percent", "energy_percent", "best_trade_off", "winner", "remark"}, {}};
     for (const Factor& factor : plan.factors) {
@@ -312,10 +306,8 @@ std::string tuningAsCsv(const TuningOutcome& outcome) {
             row.push_back(value);
         }
     }
-    return toCsv(table);
+    return table;
 }
-
-} // namespace
 
 std::string describeSettings(const NamedValues& settings) {
     Strings parts;
@@ -333,37 +325,24 @@ std::string shownConfigurationName(const Result& result, const Configuration& co
 
 std::string_view describeStage(SearchStage stage) {
     constexpr EnumNames<SearchStage, 5> texts{{"trying each combination", "narrowing down the best",
-                                               "taking out idle changes", "confirming the best with fresh runs",
-                                               "done"}};
+                                               "dropping changes that make no difference",
+                                               "confirming the best with fresh runs", "done"}};
     return texts.of(stage);
 }
 
-Writeup writeupOf(const TuningOutcome& outcome) {
+Document documentOf(const TuningOutcome& outcome, const DocumentOptions& options) {
     const Result& result = outcome.result;
     const TuningSpec& spec = outcome.spec();
-    return {.heading = fmt::format("The least {}{}{} on {}", costName(spec.goal),
-                                   known(spec.withinPct) ? fmt::format(" within {:g}% more time", spec.withinPct) : "",
-                                   result.label.empty() ? "" : fmt::format(" ({})", result.label),
-                                   machineTitle(*result.machine)),
-            .answer = answerTo(outcome),
-            .result = rankingTable(outcome),
-            .notes = tuningNotesOf(result),
-            .method = tuningMethodOf(outcome)};
-}
-
-std::string formatComparison(const TuningOutcome& outcome, ComparisonFormat format) {
-    Writeup writeup = writeupOf(outcome);
-    switch (format) {
-    case ComparisonFormat::JsonObject: return tuningAsJson(outcome);
-    case ComparisonFormat::Csv:
-    case ComparisonFormat::GridCsv: return tuningAsCsv(outcome);
-    case ComparisonFormat::Markdown: return toMarkdown(writeup);
-    case ComparisonFormat::Ministat:
-        throw UsageError("a search has no ministat format: run its winner as an experiment");
-    case ComparisonFormat::Text: break;
-    }
-    writeup.result.table = wrapCells(writeup.result.table, postingWidth);
-    return toText(writeup);
+    return {
+        .title =
+            fmt::format("The least {}{}{} on {}", costName(spec.goal),
+                        known(spec.withinPct) ? fmt::format(" within {:g}% more time", spec.withinPct) : "",
+                        result.label.empty() ? "" : fmt::format(" ({})", result.label), machineTitle(*result.machine)),
+        .sections = {answerSection(answerTo(outcome)),
+                     rankingTable(outcome),
+                     listSection(notesOf(outcome)),
+                     methodSection(searchMethodOf(outcome), options),
+                     {.heading = "Machine", .facts = options.forPage ? machineFacts(*result.machine) : NamedValues()}}};
 }
 
 } // namespace turboscope

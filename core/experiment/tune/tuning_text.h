@@ -12,8 +12,9 @@ std::string shownConfigurationName(const Result& result, const Configuration& co
 /// "trying each combination", "confirming the best", and so on.
 std::string_view describeStage(SearchStage stage);
 
-Writeup writeupOf(const TuningOutcome& outcome);
-/// Throws a UsageError for ministat's format.
-std::string formatComparison(const TuningOutcome& outcome, ComparisonFormat format);
+Document documentOf(const TuningOutcome& outcome, const DocumentOptions& options);
+Json jsonOf(const TuningOutcome& outcome);
+Table csvTableOf(const TuningOutcome& outcome);
+Strings notesOf(const TuningOutcome& outcome);
 
 } // namespace turboscope

@@ -141,7 +141,7 @@ TEST_F(Redaction, ASearchNamesNoCommandInItsFailures) {
     result.runs.back().disturbances = {
         {DisturbanceKind::Failed, "failed with status 3", "'env 'A=sesame' /home/bo...'"}};
     const TuningOutcome outcome = outcomeOf(Redactor().result(result));
-    EXPECT_THAT(join(writeupOf(outcome).method.repeatCommands.at(0), " "), HasSubstr(R"(-- env A="$A" ~/job)"));
+    EXPECT_THAT(join(documentOf(outcome, {}).sections.at(3).commands.at(0), " "), HasSubstr(R"(-- env A="$A" ~/job)"));
     for (const auto format : {ComparisonFormat::Text, ComparisonFormat::Markdown, ComparisonFormat::JsonObject}) {
         EXPECT_THAT(formatComparison(outcome, format), AllOf(HasSubstr("a command failed with status 3"),
                                                              Not(HasSubstr("sesame")), Not(HasSubstr("/home"))));

@@ -167,7 +167,7 @@ TEST(Comparing, BringsFilesToOneUnitOrSaysThatItCannot) {
     EXPECT_DOUBLE_EQ(compared("time (ms)\n950\n960\n970\n", "time (s)\n1.1\n1.2\n1.15\n").sets[1].summary.mean, 1150);
     for (const char* first : {"950\n960\n970\n", "950 MB\n960 MB\n970 MB\n"}) {
         const Comparison comparison = compared(first, "950 ms\n960 ms\n970 ms\n");
-        EXPECT_EQ(comparison.sets[1].verdict, "");
+        EXPECT_FALSE(comparison.sets[1].change.baseline);
         EXPECT_THAT(comparison.notes, testing::ElementsAre(testing::HasSubstr("not compared")));
     }
     EXPECT_THAT(compared("1.1\n1.2\n1.3\n", "950 ms\n960 ms\n970 ms\n").notes, testing::IsEmpty());

@@ -31,11 +31,11 @@ Json setToJson(const Comparison& comparison, const ComparedSet& set) {
               {"mean", summary.mean},
               {"stddev", summary.stddev},
               {"values", set.numbers.values},
-              {"vs_first", contrastToJson(comparison, set.vsFirst)},
+              {"vs_first", contrastToJson(comparison, set.change)},
               {"unit", jsonText(set.numbers.unit)},
-              {"better", jsonText(betterNames.of(set.statedBetter))},
+              {"better", jsonText(betterNames.of(set.numbers.better))},
               {"row", jsonText(set.row)},
-              {"verdict", jsonText(set.verdict)},
+              {"verdict", jsonText(verdictAgainstBaseline(comparison, set))},
               {"busy_mhz", jsonNumber(set.meanOf(&Run::busyMhz), 1)},
               {"runs", Json::array()},
               {"label", jsonText(set.fileLabel)},
@@ -80,32 +80,46 @@ Json environmentsToJson(const std::vector<EnvironmentDifference>& differences) {
     return list;
 }
 
-std::string toJsonLine(const Comparison& comparison) {
+Strings notesOf(const Comparison& comparison) {
+    const Strings& files = comparison.fileNames;
+    Strings notes;
+    for (std::size_t i = 1; comparison.hasOnlyResults() && i < files.size(); ++i) {
+        Strings changes;
+        for (const EnvironmentDifference& fact : comparison.environments) {
+            if (fact.values[0] != fact.values[i]) {
+                changes.push_back(fmt::format("{}: {} -> {}", fact.name, fact.values[0], fact.values[i]));
+            }
+        }
+        notes.push_back(fmt::format("From {} to {}, {}.", files[0], files[i],
+                                    changes.empty() ? "nothing that was recorded differs in the environment"
+                                                    : "the environment differs in " + join(changes, "; ")));
+    }
+    notes.insert(notes.end(), comparison.notes.begin(), comparison.notes.end());
+    return notes;
+}
+
+Json jsonOf(const Comparison& comparison) {
     Json sets = Json::array();
     for (const ComparedSet& set : comparison.sets) {
         sets.push_back(setToJson(comparison, set));
     }
-    Strings notes = comparison.notes;
-    notes.insert(notes.end() - (comparison.environmentNotes.empty() ? 0 : 1), comparison.environmentNotes.begin(),
-                 comparison.environmentNotes.end());
     Strings commands;
     for (const Strings& command : comparison.method.repeatCommands) {
         commands.push_back(join(command, " "));
     }
-    return toLine({{"sets", sets},
-                   {"name", comparison.title},
-                   {"confidence_pct", comparison.options.confidencePct},
-                   {"provisional", comparison.provisional},
-                   {"simulated", comparison.simulated()},
-                   {"notes", notes},
-                   {"answer", answerOf(pooledByClass(comparison))},
-                   {"set_up_differences", environmentsToJson(comparison.environments)},
-                   {"method", comparison.method.text},
-                   {"repeat", commands}}) +
-           '\n';
+    return {{"sets", sets},
+            {"name", comparison.title},
+            {"confidence_pct", comparison.options.confidencePct},
+            {"provisional", comparison.provisional},
+            {"simulated", comparison.simulated()},
+            {"notes", notesOf(comparison)},
+            {"answer", answerOf(pooledByClass(comparison))},
+            {"set_up_differences", environmentsToJson(comparison.environments)},
+            {"method", comparison.method.text},
+            {"repeat", commands}};
 }
 
-std::string toCsv(const Comparison& comparison) {
+Table csvTableOf(const Comparison& comparison) {
     Table table{{"name",
                  "n",
                  "min",
@@ -139,7 +153,7 @@ std::string toCsv(const Comparison& comparison) {
     }
     for (const ComparedSet& set : comparison.sets) {
         const Summary& all = set.summary;
-        const Difference& first = set.vsFirst.difference;
+        const Difference& change = set.change.difference;
         Strings& row = table.rows.emplace_back(
             Strings{set.numbers.name,
                     std::to_string(all.count),
@@ -148,18 +162,18 @@ std::string toCsv(const Comparison& comparison) {
                     csvFigure(all.median),
                     csvFigure(all.mean),
                     csvFigure(all.stddev),
-                    csvFigure(first.difference),
-                    csvFigure(first.margin),
-                    csvFigure(first.percent),
-                    csvSignificance(set.vsFirst),
+                    csvFigure(change.difference),
+                    csvFigure(change.margin),
+                    csvFigure(change.percent),
+                    csvSignificance(set.change),
                     set.numbers.unit,
                     formatFixed(set.meanOf(&Run::busyMhz), 1, ""),
                     std::to_string(set.disturbedRuns()),
                     csvRemark(comparison),
                     set.fileLabel,
                     set.change.baseline ? comparison.sets[*set.change.baseline].numbers.name : "",
-                    csvFigure(set.change.difference.percent),
-                    csvFigure(set.change.difference.percentMargin),
+                    csvFigure(change.percent),
+                    csvFigure(change.percentMargin),
                     csvSignificance(set.change),
                     csvFigure(eachWorker(set)),
                     formatFixed(set.meanOf(&Run::joules) / set.meanOf(&Run::wallS), 2, ""),
@@ -171,10 +185,10 @@ std::string toCsv(const Comparison& comparison) {
             }
         }
     }
-    return toCsv(table);
+    return table;
 }
 
-std::string toGridCsv(const Comparison& comparison) {
+Table gridCsvTableOf(const Comparison& comparison) {
     const Comparison shown = pooledByClass(comparison);
     const Grid grid = gridOf(shown);
     Table table;
@@ -203,7 +217,7 @@ std::string toGridCsv(const Comparison& comparison) {
         }
         cells.push_back(csvRemark(comparison));
     }
-    return toCsv(table);
+    return table;
 }
 
 } // namespace turboscope

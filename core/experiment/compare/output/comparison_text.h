@@ -1,40 +1,30 @@
 #pragma once
 
+#include "base/document.h"
 #include "experiment/compare/output/result_table.h"
 
 namespace turboscope {
 
-enum class ComparisonFormat { Text, JsonObject, Csv, Ministat, Markdown, GridCsv };
-inline constexpr EnumNames<ComparisonFormat, 6> comparisonFormatNames{
-    {"text", "json", "csv", "ministat", "markdown", "grid-csv"}};
-
-std::string formatComparison(const Comparison& comparison, ComparisonFormat format);
-
-/// "Core i5 650", or the names of all its machines. Empty for plain numbers.
-std::string machineNamesOf(const std::vector<MachinePtr>& machines);
-/// Each row of the grid as ministat would print it, with its baseline first. Rows with fewer than 3 runs are left out.
-std::string ministatOfGrid(const Comparison& comparison, int width);
-/// A command for a shell, with a backslash at the end of each line that goes on.
-std::string wrapCommand(const Strings& words, std::size_t width);
-
-/// A comparison in words and tables, from which text, Markdown and reports are made.
-struct Writeup {
-    std::string heading;
-    Strings answer;
-    ResultTable result;
-    ResultTable environments;
-    Strings notes;
-    Method method;
+struct DocumentOptions {
+    bool forPage = false; ///< For the window or a report, which have room for more sections but not for long tables.
+    bool hideCommands = false;
 };
 
-Writeup writeupOf(const Comparison& comparison, std::size_t mostRows = std::string::npos);
-std::string toText(const Writeup& writeup);
-std::string toMarkdown(const Writeup& writeup);
+// What any_comparison.h needs of a comparison of sets. Recordings and searches have the first four too.
+Document documentOf(const Comparison& comparison, const DocumentOptions& options);
+Json jsonOf(const Comparison& comparison);
+Table csvTableOf(const Comparison& comparison);
+/// With what differs between the environments, as sentences.
+Strings notesOf(const Comparison& comparison);
+Table gridCsvTableOf(const Comparison& comparison);
+/// A block for each baseline and the sets that are compared with it.
+std::string ministatOf(const Comparison& comparison);
 
-// The formats for programs.
-std::string toJsonLine(const Comparison& comparison);
-std::string toCsv(const Comparison& comparison);
-std::string toGridCsv(const Comparison& comparison);
+// What the three kinds share.
+Section answerSection(const Strings& sentences);
+Section methodSection(const Method& method, const DocumentOptions& options);
 Json environmentsToJson(const std::vector<EnvironmentDifference>& differences);
+/// "Core i5 650", or the names of all its machines. Empty for plain numbers.
+std::string machineNamesOf(const std::vector<MachinePtr>& machines);
 
 } // namespace turboscope

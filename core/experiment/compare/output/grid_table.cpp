@@ -23,7 +23,7 @@ public:
         }
     }
 
-    [[nodiscard]] std::optional<ResultTable> in(CellForm form) const {
+    [[nodiscard]] std::optional<Section> in(CellForm form) const {
         // One margin can stand for all only where they are alike.
         if (form == CellForm::SharedMargin && !(mostMarginPct_ <= std::max(3 * leastMarginPct_, 0.3))) {
             return std::nullopt;
@@ -35,7 +35,10 @@ public:
         const bool clockBelow = addClockRow(columns);
         addSideColumns(columns, form, clockBelow);
         const Table table = fitColumns(columns, postingWidth);
-        return textWidth(table) <= postingWidth ? std::optional(ResultTable{table, legend(form, table)}) : std::nullopt;
+        if (textWidth(table) > postingWidth) {
+            return std::nullopt;
+        }
+        return Section{.table = table, .smallPrint = legend(form, table)};
     }
 
 private:
@@ -218,14 +221,14 @@ private:
 
 } // namespace
 
-std::optional<ResultTable> gridTable(const Comparison& shown, std::size_t mostRows) {
+std::optional<Section> gridTable(const Comparison& shown, std::size_t mostRows) {
     constexpr std::size_t mostColumns = 12;
     if (shown.sets.empty() || shown.dimensions[*shown.columnDimension].levels.size() > mostColumns) {
         return std::nullopt;
     }
     const GridTable grid(shown, mostRows);
     // Margins in every cell are best, unless a narrower form finds room for more columns.
-    std::optional<ResultTable> best;
+    std::optional<Section> best;
     for (const CellForm form : {CellForm::OwnMargins, CellForm::SharedMargin, CellForm::TwoLines}) {
         const auto table = grid.in(form);
         const bool bare = best && best->table.header.size() == best->table.textColumns;

@@ -53,7 +53,7 @@ TableColumn changesIn(const Comparison& comparison, const Grid& list) {
 
 } // namespace
 
-ResultTable listTable(const Comparison& comparison, std::size_t width, std::size_t mostRows) {
+Section listTable(const Comparison& comparison, std::size_t width, std::size_t mostRows) {
     Grid list = unfolded(gridOf(comparison));
     const std::string leftOut = cutRows(list, mostRows);
     const auto scales = scalesOf(comparison);
@@ -91,11 +91,13 @@ ResultTable listTable(const Comparison& comparison, std::size_t width, std::size
         comparison.find("clocksource") && comparison.options.baseline.empty() &&
         contains(comparison.dimensions[*comparison.find("clocksource")].values, comparison.clocksourceInUse) &&
         !comparison.columnDimension;
-    return {fitColumns(columns, width),
-            againstInUse ? fmt::format("The baseline, {}, is the one in use.", comparison.clocksourceInUse) : leftOut};
+    return {.table = fitColumns(columns, width),
+            .smallPrint = againstInUse
+                              ? fmt::format("The baseline, {}, is the one in use.", comparison.clocksourceInUse)
+                              : leftOut};
 }
 
-std::optional<ResultTable> classTable(const Comparison& shown, std::size_t mostRows) {
+std::optional<Section> classTable(const Comparison& shown, std::size_t mostRows) {
     const auto cpus = shown.find("cpus");
     const auto scales = scalesOf(shown, 3);
     if (shown.view != View::Classes || !cpus || shown.rowDimensions != std::vector{*cpus} || !shown.isPinned(*cpus) ||
@@ -130,9 +132,9 @@ std::optional<ResultTable> classTable(const Comparison& shown, std::size_t mostR
     if (textWidth(table) > postingWidth + 12) { // A hybrid's classes have long names, and no narrower form is as clear.
         return std::nullopt;
     }
-    return ResultTable{
-        table,
-        std::string(trim(fmt::format(
+    return Section{
+        .table = table,
+        .smallPrint = std::string(trim(fmt::format(
             "{} in total and for each worker{}. The loss is what a worker gives up against running alone. {}",
             scale.unit(), known(widestMarginPct) ? fmt::format(", within {}%", formatMargin(widestMarginPct, 1)) : "",
             leftOut)))};

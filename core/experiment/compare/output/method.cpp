@@ -1,5 +1,6 @@
+#include "experiment/compare/output/method.h"
+
 #include "base/quantities.h"
-#include "experiment/compare/steps.h"
 #include "experiment/results/repeat_command.h"
 #include "experiment/results/saved_results.h"
 #include "machine/summary.h"
@@ -9,10 +10,10 @@ namespace {
 
 /// The different texts that the results give, in their order.
 template <typename TextOf>
-Strings distinctTexts(const ComparedFiles& files, TextOf textOf) {
+Strings distinctTexts(const std::vector<const Result*>& results, TextOf textOf) {
     Strings texts;
-    for (const ComparedFile& file : files) {
-        if (std::string text = textOf(*file.result()); !text.empty() && !contains(texts, text)) {
+    for (const Result* result : results) {
+        if (std::string text = textOf(*result); !text.empty() && !contains(texts, text)) {
             texts.push_back(std::move(text));
         }
     }
@@ -24,55 +25,20 @@ bool varies(const Plan& plan, std::string_view name) {
                        [&](const Factor& each) { return each.name == name && each.values.size() > 1; });
 }
 
-std::string whereAndWhen(const ComparedFiles& files) {
-    Strings parts{join(distinctTexts(files, [](const Result& each) { return machineTitle(*each.machine); }), " and "),
-                  join(distinctTexts(files, [](const Result& each) { return each.machine->kernel; }), " and ")};
-    const Strings boots =
-        distinctTexts(files, [](const Result& each) { return ' ' + each.machine->bootArguments.value_or(""); });
-    parts.back() += boots.size() == 1 && boots.front() != " " ? " booted with" + boots.front() : "";
-    Strings days = distinctTexts(files, [](const Result& each) { return localTimeText(each.startedS).substr(0, 10); });
-    std::sort(days.begin(), days.end());
-    parts.push_back(days.size() > 1 ? days.front() + " to " + days.back() : join(days, ""));
-    std::erase(parts, "");
-    return join(parts, ", ") + '.';
-}
-
-std::string workOf(const Result& result) {
+std::string describeRuns(const Result& result) {
     const Plan& plan = result.plan;
-    const Configuration configuration = configurationsOf(plan).front();
-    const std::string workload =
-        configuration.level("workload").empty() ? plan.workload : configuration.level("workload");
-    const std::string cpus = configuration.level("cpus").empty() ? plan.cpus : configuration.level("cpus");
-    std::string text = plan.hasCommand() ? fmt::format("Command: `{}{}`", plan.shellCommand, shellJoin(plan.command))
-                       : varies(plan, "workload")
-                           ? fmt::format("Each built-in workload ran for {} s", plan.seconds)
-                           : fmt::format("The built-in {} workload ran for {} s", workload, plan.seconds);
-    text += varies(plan, "cpus") ? ", pinned to each set of CPUs"
-            : cpus == "all"      ? ", on all CPUs"
-                                 : ", pinned to " + describeCpus(tryParseCpuList(cpus).value_or(CpuSet()));
-    text += plan.prepare.empty() || result.machine->simulated() ? "" : fmt::format(", after `{}`", plan.prepare);
-    text += plan.metric.empty() ? "" : fmt::format(", with the figure picked by `{}`", plan.metric);
-    return fmt::format("{}; {} of each configuration{}, with {} and {} s of rest before each.", text,
+    return fmt::format("{}; {} of each configuration{}, with {} and {} s of rest before each.", describeWork(result),
                        countOf(plan.runs, "run"), plan.factors.empty() ? "" : ", shuffled in each round",
                        plan.warmUpRuns == 0 ? "no warm-up" : countOf(plan.warmUpRuns, "warm-up run"), plan.settleS);
-}
-
-std::string settingsOf(const Comparison& comparison) {
-    Strings parts;
-    for (const auto& [name, value] : comparison.settings) {
-        parts.push_back(fmt::format("{} {}", name, contains(value, ";") ? '(' + value + ')' : value));
-    }
-    return parts.empty() ? "" : fmt::format("Settings: {}.", join(parts, ", "));
 }
 
 std::string statisticsOf(const Comparison& comparison) {
     const auto count = std::count_if(comparison.sets.begin(), comparison.sets.end(),
                                      [](const ComparedSet& set) { return set.change.baseline; });
+    const char* family = comparison.ranked ? "all pairs" : "the number of comparisons";
     return fmt::format("Margins are {:g}% intervals{}{}.", comparison.options.confidencePct,
                        count > 0 ? "; * marks a difference by Welch's test" : "",
-                       count < 2           ? ""
-                       : comparison.ranked ? ", corrected for all pairs"
-                                           : ", corrected for the number of comparisons");
+                       count > 1 ? fmt::format(", corrected for {}", family) : "");
 }
 
 std::string evidenceOf(const Comparison& comparison) {
@@ -88,31 +54,79 @@ std::string evidenceOf(const Comparison& comparison) {
             }
         }
     }
-    return runs == 0
-               ? ""
-               : fmt::format("{} of the {} runs {} disturbed.{} Wake-ups are the mean for one CPU.",
-                             disturbed == 0 ? "None" : std::to_string(disturbed), runs, disturbed > 1 ? "were" : "was",
-                             sources.empty() ? "" : fmt::format(" Clocks are from {}.", join(sources, ", and ")));
+    if (runs == 0) {
+        return "";
+    }
+    return fmt::format("{} of the {} runs {} disturbed.{} Wake-ups are the mean for one CPU.",
+                       disturbed == 0 ? "None" : std::to_string(disturbed), runs, disturbed > 1 ? "were" : "was",
+                       sources.empty() ? "" : fmt::format(" Clocks are from {}.", join(sources, ", and ")));
 }
 
 } // namespace
 
+std::string describePlaceAndTime(const std::vector<const Result*>& results) {
+    Strings parts{join(distinctTexts(results, [](const Result& each) { return machineTitle(*each.machine); }), " and "),
+                  join(distinctTexts(results, [](const Result& each) { return each.machine->kernel; }), " and ")};
+    const Strings boots =
+        distinctTexts(results, [](const Result& each) { return ' ' + each.machine->bootArguments.value_or(""); });
+    parts.back() += boots.size() == 1 && boots.front() != " " ? " booted with" + boots.front() : "";
+    Strings days =
+        distinctTexts(results, [](const Result& each) { return localTimeText(each.startedS).substr(0, 10); });
+    std::sort(days.begin(), days.end());
+    parts.push_back(days.size() > 1 ? days.front() + " to " + days.back() : join(days, ""));
+    std::erase(parts, "");
+    return join(parts, ", ") + '.';
+}
+
+std::string describeWork(const Result& result) {
+    const Plan& plan = result.plan;
+    const Configuration first = configurationsOf(plan).front();
+    const std::string workload = first.level("workload").empty() ? plan.workload : first.level("workload");
+    const std::string cpus = first.level("cpus").empty() ? plan.cpus : first.level("cpus");
+    std::string text;
+    if (plan.hasCommand()) {
+        text = fmt::format("Command: `{}{}`", plan.shellCommand, shellJoin(plan.command));
+    } else if (varies(plan, "workload")) {
+        text = fmt::format("Each built-in workload ran for {} s", plan.seconds);
+    } else {
+        text = fmt::format("The built-in {} workload ran for {} s", workload, plan.seconds);
+    }
+    if (varies(plan, "cpus")) {
+        text += ", pinned to each set of CPUs";
+    } else {
+        text +=
+            cpus == "all" ? ", on all CPUs" : ", pinned to " + describeCpus(tryParseCpuList(cpus).value_or(CpuSet()));
+    }
+    text += plan.prepare.empty() || result.machine->simulated() ? "" : fmt::format(", after `{}`", plan.prepare);
+    return text + (plan.metric.empty() ? "" : fmt::format(", with the figure picked by `{}`", plan.metric));
+}
+
+std::string listInWords(const NamedValues& settings) {
+    Strings parts;
+    for (const auto& [name, value] : settings) {
+        parts.push_back(fmt::format("{} {}", name, contains(value, ";") ? '(' + value + ')' : value));
+    }
+    return join(parts, ", ");
+}
+
 Method methodOf(const ComparedFiles& files, const Comparison& comparison) {
-    if (comparison.machines.size() != files.size()) {
+    if (!comparison.hasOnlyResults()) {
         return {statisticsOf(comparison), {}};
     }
-    Strings sentences = distinctTexts(files, workOf);
-    sentences.insert(sentences.begin(), whereAndWhen(files));
-    sentences.insert(sentences.end(), {settingsOf(comparison), statisticsOf(comparison), evidenceOf(comparison)});
-    std::erase(sentences, "");
-    Method method{join(sentences, " "), {}};
+    std::vector<const Result*> results;
+    std::vector<Strings> commands;
     for (const ComparedFile& file : files) {
-        if (Strings command = repeatCommandOf(*file.result(), files.size() == 1);
-            !contains(method.repeatCommands, command)) {
-            method.repeatCommands.push_back(std::move(command));
+        results.push_back(file.result());
+        if (Strings command = repeatCommandOf(*file.result(), files.size() == 1); !contains(commands, command)) {
+            commands.push_back(std::move(command));
         }
     }
-    return method;
+    const std::string settings = listInWords(comparison.settings);
+    Strings sentences{describePlaceAndTime(results), join(distinctTexts(results, describeRuns), " "),
+                      settings.empty() ? "" : fmt::format("Settings: {}.", settings), statisticsOf(comparison),
+                      evidenceOf(comparison)};
+    std::erase(sentences, "");
+    return {join(sentences, " "), commands};
 }
 
 } // namespace turboscope

@@ -13,15 +13,29 @@ double valueOf(const RecordedFigure& figure, const ComparedRecording& recording)
 
 /// Shares and temperatures change by points and degrees, and the others by percent.
 std::string changeOf(const RecordedFigure& figure, double from, double to) {
-    const bool absolute = figure.unit == "%" || figure.unit == "°C";
-    const double change = std::round(10 * (absolute ? to - from : 100 * (to / from - 1))) / 10 + 0.0;
-    return known(change) ? fmt::format("{:+.1f}{}", change, figure.unit == "%" ? " pt" : absolute ? " °C" : "%") : "";
+    const auto withUnit = [](double change, std::string_view unit) {
+        return known(change) ? fmt::format("{:+.1f}{}", std::round(10 * change) / 10 + 0.0, unit) : "";
+    };
+    if (figure.unit == "%") {
+        return withUnit(to - from, " pt");
+    }
+    return figure.unit == "°C" ? withUnit(to - from, " °C") : withUnit(100 * (to / from - 1), "%");
+}
+
+/// Most CPUs list idle states that they never use.
+bool isUnusedShare(const RecordedFigure& figure, const RecordingComparison& comparison) {
+    constexpr double leastShownPct = 0.05;
+    return figure.unit == "%" &&
+           std::all_of(comparison.recordings.begin(), comparison.recordings.end(),
+                       [&](const ComparedRecording& recording) { return valueOf(figure, recording) < leastShownPct; });
 }
 
 Table figureTable(const RecordingComparison& comparison) {
     const ComparedRecording& baseline = comparison.recordings[comparison.baseline];
+    std::vector<RecordedFigure> figures = comparison.figures;
+    std::erase_if(figures, [&](const RecordedFigure& figure) { return isUnusedShare(figure, comparison); });
     Table table{{"Mean"}, {{"Length"}}};
-    for (const RecordedFigure& figure : comparison.figures) {
+    for (const RecordedFigure& figure : figures) {
         table.rows.push_back({fmt::format("{}, {}", figure.title, figure.unit)});
     }
     table.rows.push_back({"First cause"});
@@ -33,19 +47,14 @@ Table figureTable(const RecordingComparison& comparison) {
         };
         add(table.header, {recording.name, "Change"});
         add(table.rows.front(), {formatDuration(recording.timeline.history.extent().lengthS())});
-        for (std::size_t i = 0; i < comparison.figures.size(); ++i) {
-            const RecordedFigure& figure = comparison.figures[i];
+        for (std::size_t i = 0; i < figures.size(); ++i) {
+            const RecordedFigure& figure = figures[i];
             const double value = valueOf(figure, recording);
             add(table.rows[i + 1],
                 {formatFixed(value, figure.decimals), changeOf(figure, valueOf(figure, baseline), value)});
         }
         add(table.rows.back(), {recording.cause});
     }
-    // Most CPUs list idle states that they never use.
-    std::erase_if(table.rows, [](const Strings& row) {
-        return std::all_of(row.begin() + 1, row.end(),
-                           [](const std::string& cell) { return cell == "0.0" || cell == "+0.0 pt"; });
-    });
     return table;
 }
 
@@ -66,7 +75,7 @@ std::string summaryOf(const RecordingComparison& comparison, const ComparedRecor
                        parts.empty() ? "they have no clock, load or power in common" : join(parts, ", "));
 }
 
-std::string methodOf(const RecordingComparison& comparison) {
+std::string describeRecordings(const RecordingComparison& comparison) {
     Strings sentences;
     for (const ComparedRecording& recording : comparison.recordings) {
         const Machine& machine = *recording.timeline.machine;
@@ -83,7 +92,9 @@ std::string methodOf(const RecordingComparison& comparison) {
     return join(sentences, " ");
 }
 
-std::string recordingsAsJson(const RecordingComparison& comparison) {
+} // namespace
+
+Json jsonOf(const RecordingComparison& comparison) {
     Json recordings = Json::array();
     for (const ComparedRecording& recording : comparison.recordings) {
         Json figures = Json::object();
@@ -96,15 +107,14 @@ std::string recordingsAsJson(const RecordingComparison& comparison) {
                               {"cause", recording.cause},
                               {"figures", figures}});
     }
-    return toLine({{"recordings", recordings},
-                   {"baseline", comparison.recordings[comparison.baseline].name},
-                   {"set_up_differences", environmentsToJson(comparison.environments)},
-                   {"notes", comparison.notes},
-                   {"method", methodOf(comparison)}}) +
-           '\n';
+    return {{"recordings", recordings},
+            {"baseline", comparison.recordings[comparison.baseline].name},
+            {"set_up_differences", environmentsToJson(comparison.environments)},
+            {"notes", comparison.notes},
+            {"method", describeRecordings(comparison)}};
 }
 
-std::string recordingsAsCsv(const RecordingComparison& comparison) {
+Table csvTableOf(const RecordingComparison& comparison) {
     Table table{{"label", "remark", "duration_s", "cause"}, {}};
     for (const RecordedFigure& figure : comparison.figures) {
         table.header.push_back(figure.key);
@@ -117,38 +127,28 @@ std::string recordingsAsCsv(const RecordingComparison& comparison) {
             row.push_back(formatFixed(valueOf(figure, recording), figure.decimals + 1, ""));
         }
     }
-    return toCsv(table);
+    return table;
 }
 
-} // namespace
+Strings notesOf(const RecordingComparison& comparison) {
+    return comparison.notes;
+}
 
-Writeup writeupOf(const RecordingComparison& comparison) {
-    Writeup writeup{.heading = "Recordings of " + machineNamesOf(comparison.machines()),
-                    .result = {figureTable(comparison), ""},
-                    .notes = comparison.notes,
-                    .method = {methodOf(comparison), {}}};
+Document documentOf(const RecordingComparison& comparison, const DocumentOptions& options) {
     Strings names;
+    Strings answer;
     for (const ComparedRecording& recording : comparison.recordings) {
         if (names.size() != comparison.baseline) {
-            writeup.answer.push_back(summaryOf(comparison, recording));
+            answer.push_back(summaryOf(comparison, recording));
         }
         names.push_back(recording.name);
     }
-    writeup.environments = environmentTable(names, comparison.environments);
-    return writeup;
-}
-
-std::string formatComparison(const RecordingComparison& comparison, ComparisonFormat format) {
-    switch (format) {
-    case ComparisonFormat::JsonObject: return recordingsAsJson(comparison);
-    case ComparisonFormat::Csv:
-    case ComparisonFormat::GridCsv: return recordingsAsCsv(comparison);
-    case ComparisonFormat::Markdown: return toMarkdown(writeupOf(comparison));
-    case ComparisonFormat::Ministat:
-        throw UsageError("ministat's test needs independent runs, which the samples of a recording are not");
-    case ComparisonFormat::Text: break;
-    }
-    return toText(writeupOf(comparison));
+    return {.title = "Recordings of " + machineNamesOf(comparison.machines()),
+            .sections = {answerSection(answer),
+                         {.table = figureTable(comparison)},
+                         environmentTable(names, comparison.environments),
+                         listSection(comparison.notes),
+                         methodSection({describeRecordings(comparison), {}}, options)}};
 }
 
 } // namespace turboscope

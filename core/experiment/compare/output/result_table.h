@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/table.h"
+#include "base/document.h"
 #include "experiment/compare/comparison.h"
 #include "experiment/compare/output/figure_scale.h"
 
@@ -9,19 +9,14 @@ namespace turboscope {
 /// Tables are made to fit the lines of a mail.
 inline constexpr std::size_t postingWidth = 72;
 
-struct ResultTable {
-    Table table;
-    std::string legend; ///< How to read it, where its header does not say.
-};
-
-/// The table to post: a list, a grid for two factors, or classes of CPU sets. Takes a condensed() comparison.
-/// Past `mostRows` rows, the legend says how many are left out.
-ResultTable resultTable(const Comparison& shown, std::size_t mostRows = std::string::npos);
+/// The table to post: a list, a grid for two factors, or classes of CPU sets. Takes what pooledByClass() gives.
+/// Past `mostRows` rows, the small print says how many are left out.
+Section resultTable(const Comparison& shown, std::size_t mostRows = std::string::npos);
 /// A row for each set, with every figure that was measured, however wide that is.
-ResultTable detailTable(const Comparison& comparison, std::size_t mostRows = std::string::npos);
+Section detailTable(const Comparison& comparison, std::size_t mostRows = std::string::npos);
 
 /// What differs between the files' environments.
-ResultTable environmentTable(const Strings& fileNames, const std::vector<EnvironmentDifference>& differences);
+Section environmentTable(const Strings& fileNames, const std::vector<EnvironmentDifference>& differences);
 
 /// The sets by row and column. A hole is null.
 struct Grid {

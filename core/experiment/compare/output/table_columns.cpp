@@ -162,7 +162,7 @@ std::vector<SideFigure> sideFiguresOf(const Comparison& comparison) {
     return figures;
 }
 
-ResultTable resultTable(const Comparison& shown, std::size_t mostRows) {
+Section resultTable(const Comparison& shown, std::size_t mostRows) {
     if (shown.options.eachConfiguration) {
         return detailTable(shown, mostRows);
     }
@@ -180,7 +180,7 @@ ResultTable resultTable(const Comparison& shown, std::size_t mostRows) {
     return table ? *table : listTable(shown, postingWidth, mostRows);
 }
 
-ResultTable detailTable(const Comparison& comparison, std::size_t mostRows) {
+Section detailTable(const Comparison& comparison, std::size_t mostRows) {
     return listTable(comparison, std::string::npos, mostRows);
 }
 

@@ -37,10 +37,10 @@ std::vector<SideFigure> sideFiguresOf(const Comparison& comparison);
 std::string meansHeading(const FigureScale& scale);
 std::string joulesHeading();
 
-ResultTable listTable(const Comparison& comparison, std::size_t width, std::size_t mostRows);
+Section listTable(const Comparison& comparison, std::size_t width, std::size_t mostRows);
 /// Nothing if no form of it fits the posting width.
-std::optional<ResultTable> gridTable(const Comparison& shown, std::size_t mostRows);
+std::optional<Section> gridTable(const Comparison& shown, std::size_t mostRows);
 /// Nothing unless it is a sweep of CPU sets with rates, and fits.
-std::optional<ResultTable> classTable(const Comparison& shown, std::size_t mostRows);
+std::optional<Section> classTable(const Comparison& shown, std::size_t mostRows);
 
 } // namespace turboscope

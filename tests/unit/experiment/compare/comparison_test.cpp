@@ -1,3 +1,4 @@
+#include "experiment/compare/answer.h"
 #include "support/all_turns.h"
 #include "support/rig.h"
 
@@ -51,13 +52,12 @@ TEST(Comparison, ThePublishedScalingTableComesOutWithItsHoles) {
     }
     EXPECT_THAT(changes, ElementsAre("-0.06", "-1.51", "-9.56", "-3.35", "-3.66", "-2.74", "-2.98"));
     EXPECT_THAT(holes, ElementsAre("10 threads, new", "20 threads, old"));
-    EXPECT_THAT(comparison.environmentNotes, Contains(AllOf(HasSubstr("old scheduler"), HasSubstr("new scheduler"))));
+    EXPECT_THAT(notesOf(comparison), Contains(AllOf(HasSubstr("old scheduler"), HasSubstr("new scheduler"))));
     EXPECT_THAT(comparison.notes, Contains(HasSubstr("not interleaved")));
     EXPECT_THAT(formatComparison(comparison, ComparisonFormat::Ministat), HasSubstr("# 10 threads"));
-    const Writeup writeup = writeupOf(comparison);
-    EXPECT_THAT(writeup.answer.front(),
+    EXPECT_THAT(answerOf(comparison).front(),
                 StartsWith("new is faster than old from 2 threads on, most with 4 threads (9.6% ±"));
-    const Table& table = writeup.result.table;
+    const Table table = resultTable(comparison).table;
     EXPECT_THAT(table.rows[0], ElementsAre("1 thread", "4242.33", StartsWith("4239.69 -0.1% ±"), "1.00×"));
     EXPECT_THAT(table.rows[5], ElementsAre("10 threads", "      -", "1315.00", "3.22×"));
     EXPECT_THAT(table.rows[8], ElementsAre("20 threads", "1350.00", "      -", "-"));
@@ -76,7 +76,8 @@ TEST(Comparison, AVerdictWithoutADifferenceStillNamesItsConfigurations) {
                   std::make_shared<Settings>(),
                   {{0, 0, 1000}, {0, 1, 1100}, {1, 0, 1000}, {1, 1, 1099.9}}};
     const Comparison comparison = compareConfigurations(result);
-    EXPECT_THAT(comparison.sets[1].verdict, StartsWith("no against yes: no difference found"));
+    EXPECT_THAT(verdictAgainstBaseline(comparison, comparison.sets[1]),
+                StartsWith("no against yes: no difference found"));
     EXPECT_THAT(toText(resultTable(comparison).table), HasSubstr(" 0.0% ±"));
 }
 
@@ -86,7 +87,8 @@ TEST(Comparison, TheClockIsOfferedAsTheReasonOnlyIfItReallyDiffered) {
         for (turboscope::Run& run : result.runs) {
             run.busyMhz = (run.configuration == 0 ? 3000 : 3100) + scatterMhz * run.round;
         }
-        EXPECT_EQ(contains(compareConfigurations(result).sets[1].verdict, "GHz"), scatterMhz == 1);
+        const std::string verdict = jsonOf(compareConfigurations(result))["sets"][1]["verdict"];
+        EXPECT_EQ(contains(verdict, "GHz"), scatterMhz == 1);
     }
 }
 

@@ -28,11 +28,11 @@ Strings columnOf(const Table& table, std::size_t column) {
     return cells;
 }
 
-Strings baselinesIn(const Comparison& comparison, Contrast ComparedSet::*contrast) {
+Strings baselinesIn(const Comparison& comparison) {
     std::set<std::string> names;
     for (const ComparedSet& set : comparison.sets) {
-        if ((set.*contrast).baseline) {
-            names.insert(comparison.sets[*(set.*contrast).baseline].numbers.name);
+        if (set.change.baseline) {
+            names.insert(comparison.sets[*set.change.baseline].numbers.name);
         }
     }
     return {names.begin(), names.end()};
@@ -40,13 +40,32 @@ Strings baselinesIn(const Comparison& comparison, Contrast ComparedSet::*contras
 
 TEST(Studies, BootsAreRowsNamedByWhatDiffersWithOneBaseline) {
     const Comparison comparison = compare(threeBoots());
-    const Writeup writeup = writeupOf(comparison);
-    EXPECT_THAT(columnOf(writeup.result.table, 0), ElementsAre("1000 Hz", "100 Hz", "100 Hz, nohz=off", "Busy GHz"));
-    EXPECT_THAT(columnOf(writeup.result.table, 2)[1], testing::MatchesRegex("4\\.4[0-9]+ \\+3\\.[0-9]% .*\\*"));
-    EXPECT_THAT(writeup.answer, ElementsAre(AllOf(HasSubstr("with C2 is 3."), HasSubstr("than 1000 Hz with C1")),
-                                            HasSubstr("could add at most 4.0%")));
-    EXPECT_THAT(baselinesIn(comparison, &ComparedSet::change), ElementsAre("C1, file1"));
-    EXPECT_THAT(baselinesIn(comparison, &ComparedSet::vsFirst), ElementsAre("C1, file1", "C2, file1", "C3, file1"));
+    const Table table = resultTable(comparison).table;
+    EXPECT_THAT(columnOf(table, 0), ElementsAre("1000 Hz", "100 Hz", "100 Hz, nohz=off", "Busy GHz"));
+    EXPECT_THAT(columnOf(table, 2)[1], testing::MatchesRegex("4\\.4[0-9]+ \\+3\\.[0-9]% .*\\*"));
+    EXPECT_THAT(answerOf(comparison), ElementsAre(AllOf(HasSubstr("with C2 is 3."), HasSubstr("than 1000 Hz with C1")),
+                                                  HasSubstr("could add at most 4.0%")));
+    EXPECT_THAT(baselinesIn(comparison), ElementsAre("C1, file1"));
+}
+
+TEST(Studies, EveryFormatHasTheBaselineOfTheTable) {
+    const Comparison comparison = compare(threeBoots());
+    const Json sets = jsonOf(comparison)["sets"];
+    const Table csv = csvTableOf(comparison);
+    const auto csvColumn = [&](const char* name) {
+        return columnOf(csv, std::find(csv.header.begin(), csv.header.end(), name) - csv.header.begin());
+    };
+    ASSERT_EQ(sets.size(), 9);
+    EXPECT_TRUE(sets[0]["vs_first"].is_null());
+    for (std::size_t i = 1; i < sets.size(); ++i) {
+        const double percent = comparison.sets[i].change.difference.percent;
+        EXPECT_EQ(sets[i]["vs_first"], sets[i]["vs_baseline"]);
+        EXPECT_EQ(sets[i]["vs_first"]["first"], "C1, file1");
+        EXPECT_EQ(sets[i]["vs_first"]["percent"], percent);
+        EXPECT_NEAR(parseNumber(csvColumn("percent")[i]), percent, 1e-6);
+    }
+    EXPECT_EQ(csvColumn("percent"), csvColumn("baseline_percent"));
+    EXPECT_EQ(csvColumn("significant"), csvColumn("baseline_significant"));
 }
 
 TEST(Studies, AGridThatIsTooWideIsTurned) {
@@ -58,9 +77,7 @@ TEST(Studies, AGridThatIsTooWideIsTurned) {
 }
 
 TEST(Studies, TheBaselineIsALabelAValueOrASet) {
-    const auto baselines = [](const Strings& names) {
-        return baselinesIn(compare(threeBoots(), {.baseline = names}), &ComparedSet::vsFirst);
-    };
+    const auto baselines = [](const Strings& names) { return baselinesIn(compare(threeBoots(), {.baseline = names})); };
     EXPECT_THAT(baselines({"100 Hz"}), ElementsAre("C1, file2", "C2, file2", "C3, file2"));
     EXPECT_THAT(baselines({"file2"}), ElementsAre("C1, file2", "C2, file2", "C3, file2"));
     EXPECT_THAT(baselines({"idle-limit=C3"}), ElementsAre("C3, file1", "C3, file2", "C3, file3"));
@@ -78,52 +95,53 @@ TEST(Studies, RowsAndColumnsAreChosenAfterTheRuns) {
 }
 
 TEST(Studies, EachCapHasItsOwnWinner) {
-    const Writeup writeup = writeupOf(compareConfigurations(Rig("i5-650").run(presetWith("turbo-or-latency", 10))));
-    EXPECT_THAT(writeup.answer[0], AllOf(StartsWith("No cap: C2 is 3."), HasSubstr("and wins")));
-    EXPECT_THAT(writeup.answer[1], AllOf(StartsWith("Cap 3067 MHz: C2 is 0."), HasSubstr("than C1, which wins")));
-    EXPECT_THAT(writeup.method.text, Not(HasSubstr("idle-limit"))) << "what was varied is no setting";
+    const Comparison comparison = compareConfigurations(Rig("i5-650").run(presetWith("turbo-or-latency", 10)));
+    EXPECT_THAT(answerOf(comparison)[0], AllOf(StartsWith("No cap: C2 is 3."), HasSubstr("and wins")));
+    EXPECT_THAT(answerOf(comparison)[1], AllOf(StartsWith("Cap 3067 MHz: C2 is 0."), HasSubstr("than C1, which wins")));
+    EXPECT_THAT(comparison.method.text, Not(HasSubstr("idle-limit"))) << "what was varied is no setting";
 }
 
 TEST(Studies, AffinityHasARowForEachClassAlsoUnderAFixedSetting) {
     Plan plan = presetWith("affinity", 3);
     plan.vary({"idle-limit", {"C2"}});
     const Result result = Rig("i5-650").run(plan);
-    const Writeup writeup = writeupOf(compareConfigurations(result));
-    EXPECT_THAT(writeup.result.table.header,
+    const Comparison comparison = pooledByClass(compareConfigurations(result));
+    EXPECT_THAT(resultTable(comparison).table.header,
                 ElementsAre("CPUs", "Sets", "GHz", "aes", "each", "loss", "aes-soft", "each", "loss"));
-    EXPECT_THAT(columnOf(writeup.result.table, 1), ElementsAre("4", "2", "4", "4", "1"));
-    EXPECT_EQ(columnOf(writeup.result.table, 5)[1], "38%");
-    EXPECT_THAT(writeup.answer, Contains(HasSubstr("Sharing a core costs a thread 38%")));
-    EXPECT_THAT(writeup.method.text, HasSubstr("idle-limit C2"));
-    EXPECT_THAT(compareConfigurations(result).sets[14].verdict, HasSubstr("faster than CPU 0"));
+    EXPECT_THAT(columnOf(resultTable(comparison).table, 1), ElementsAre("4", "2", "4", "4", "1"));
+    EXPECT_EQ(columnOf(resultTable(comparison).table, 5)[1], "38%");
+    EXPECT_THAT(answerOf(comparison), Contains(HasSubstr("Sharing a core costs a thread 38%")));
+    EXPECT_THAT(comparison.method.text, HasSubstr("idle-limit C2"));
+    EXPECT_THAT(jsonOf(compareConfigurations(result))["sets"][14]["verdict"].get<std::string>(),
+                HasSubstr("faster than CPU 0"));
     EXPECT_EQ(resultTable(compareConfigurations(result, {.eachConfiguration = true})).table.rows.size(), 30);
 }
 
 TEST(Studies, ClocksourcesComeBestFirstAgainstTheOneInUse) {
     Rig rig("i5-650");
     rig.changer.set(parseChange("clocksource=ACPI-fast"));
-    const Writeup writeup = writeupOf(compareConfigurations(rig.run(presetWith("clocksource", 10))));
-    EXPECT_THAT(writeup.answer[0],
+    const Comparison comparison = compareConfigurations(rig.run(presetWith("clocksource", 10)));
+    EXPECT_THAT(answerOf(comparison)[0],
                 testing::MatchesRegex("TSC-low is 4[45]\\.[0-9]+× .* as fast as ACPI-fast, and wins.*"));
-    EXPECT_THAT(columnOf(writeup.result.table, 0), ElementsAre("TSC-low", "HPET", "ACPI-fast"));
-    EXPECT_EQ(columnOf(writeup.result.table, 3)[2], "baseline");
-    EXPECT_THAT(writeup.result.table.header, Contains("ns a call"));
+    EXPECT_THAT(columnOf(resultTable(comparison).table, 0), ElementsAre("TSC-low", "HPET", "ACPI-fast"));
+    EXPECT_EQ(columnOf(resultTable(comparison).table, 3)[2], "baseline");
+    EXPECT_THAT(resultTable(comparison).table.header, Contains("ns a call"));
 }
 
 TEST(Studies, TheAnswerWeighsEnergy) {
-    const Writeup writeup =
-        writeupOf(compareConfigurations(Rig("hybrid").run({.factors = {{"power-limit", {"15", "28", "45"}}}})));
-    EXPECT_THAT(writeup.answer, ElementsAre(StartsWith("45 W is 73."), HasSubstr("On energy, 15 W does 73.")));
-    EXPECT_THAT(writeup.result.table.header, Contains("J a run"));
+    const Comparison comparison =
+        compareConfigurations(Rig("hybrid").run({.factors = {{"power-limit", {"15", "28", "45"}}}}));
+    EXPECT_THAT(answerOf(comparison), ElementsAre(StartsWith("45 W is 73."), HasSubstr("On energy, 15 W does 73.")));
+    EXPECT_THAT(resultTable(comparison).table.header, Contains("J a run"));
 }
 
 TEST(Studies, UnrelatedResultsGetAWarningAndATable) {
     const Plan plan = presetWith("idle-depth", 3);
-    const Writeup writeup = writeupOf(
-        compare({comparedFileOf(Rig("i5-650").run(plan), "a"), comparedFileOf(Rig("hybrid").run(plan), "b")}));
-    EXPECT_THAT(writeup.notes, Contains(StartsWith("Warning: no configuration of Hybrid")));
-    EXPECT_THAT(writeup.heading, AllOf(HasSubstr("i5 650"), HasSubstr("Hybrid")));
-    EXPECT_THAT(columnOf(writeup.environments.table, 0), Contains("Kernel"));
+    const Comparison comparison =
+        compare({comparedFileOf(Rig("i5-650").run(plan), "a"), comparedFileOf(Rig("hybrid").run(plan), "b")});
+    EXPECT_THAT(comparison.notes, Contains(StartsWith("Warning: no configuration of Hybrid")));
+    EXPECT_THAT(documentOf(comparison, {}).title, AllOf(HasSubstr("i5 650"), HasSubstr("Hybrid")));
+    EXPECT_THAT(columnOf(environmentTable(comparison.fileNames, comparison.environments).table, 0), Contains("Kernel"));
 }
 
 TEST(Studies, NumbersWithoutADirectionTakeThatOfTheResultBesideThem) {
@@ -145,7 +163,7 @@ TEST(Studies, ASettingThatOneFileDidNotVaryStillMatches) {
     const Comparison comparison = compare({comparedFileOf(Rig("i5-650").run(presetWith("idle-depth", 3)), "a"),
                                            comparedFileOf(Rig("i5-650").run(presetWith("turbo-or-latency", 3)), "b")});
     EXPECT_FALSE(comparison.unrelated);
-    EXPECT_THAT(baselinesIn(comparison, &ComparedSet::vsFirst), ElementsAre("C1, a", "C2, a", "C3, a"));
+    EXPECT_THAT(baselinesIn(comparison), ElementsAre("C1, a", "C2, a", "C3, a"));
 }
 
 TEST(Studies, EveryPresetPrintsInTheWidthOfAMail) {

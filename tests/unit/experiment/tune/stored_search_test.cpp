@@ -50,7 +50,7 @@ std::vector<SearchStage> stagesOfSearch(const std::string& name) {
     std::vector<SearchStage> stages;
     for (const turboscope::Run& run : whole.runs) {
         const TuningOutcome outcome = outcomeOf(result);
-        EXPECT_THAT(writeupOf(outcome).answer.front(), StartsWith("The search is unfinished"));
+        EXPECT_THAT(documentOf(outcome, {}).sections.front().lead, StartsWith("The search is unfinished"));
         if (stages.empty() || stages.back() != outcome.stage) {
             stages.push_back(outcome.stage);
         }
@@ -71,7 +71,7 @@ TEST(StoredSearch, AFirstRunThatIsTooLongForTheBudgetLeavesAResultThatSaysSo) {
     result.tuning->budgetS = 5;
     EXPECT_THAT(errorOf([&] { rig.resume(result); }), HasSubstr("--budget of at least 15"));
     const TuningOutcome outcome = outcomeOf(result);
-    EXPECT_THAT(writeupOf(outcome).answer.front(), StartsWith("The search is unfinished"));
+    EXPECT_THAT(documentOf(outcome, {}).sections.front().lead, StartsWith("The search is unfinished"));
     for (const ComparisonFormat format : {ComparisonFormat::Text, ComparisonFormat::JsonObject}) {
         EXPECT_THAT(formatComparison(outcome, format), HasSubstr("budget of at least 15"));
     }

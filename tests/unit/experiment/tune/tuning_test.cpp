@@ -22,7 +22,7 @@ TEST(Tuning, NothingBeatsTheBestSettings) {
     const TuningOutcome outcome =
         outcomeOf(Rig("hybrid").tune({.plan = {.cpus = "0", .factors = {{"turbo", {"on", "off"}}}}}));
     EXPECT_FALSE(outcome.hasWinner());
-    EXPECT_EQ(writeupOf(outcome).answer.front(), "Nothing beats your present settings.");
+    EXPECT_EQ(documentOf(outcome, {}).sections.front().lead, "Nothing beats your present settings.");
 }
 
 TEST(Tuning, WithinGivesTheLeastEnergyThatIsFastEnough) {
@@ -43,7 +43,7 @@ TEST(Tuning, TheUsualKnobsOfAHybridFitTheBudgetWithoutADisturbance) {
     EXPECT_TRUE(outcome.hasWinner());
     EXPECT_LE(outcome.spentS, 120);
     EXPECT_LT(outcome.ranking.size(), outcome.possibleConfigurations);
-    EXPECT_THAT(writeupOf(outcome).notes, IsEmpty());
+    EXPECT_THAT(notesOf(outcome), IsEmpty());
     EXPECT_EQ(rig.settings(), before);
 }
 
@@ -95,7 +95,7 @@ TEST(Tuning, AnExperimentComparesEnergyForEachUnitOfWork) {
         Rig("hybrid").run(planFrom("measure = 'energy'\n[[factor]]\nname = 'power-limit'\nvalues = [15, 45]")));
     EXPECT_EQ(comparison.sets[0].numbers.unit, "nJ/op");
     EXPECT_NEAR(comparison.sets[0].summary.mean, 15 / 26.39, 0.01);
-    EXPECT_THAT(writeupOf(comparison).answer.front(), HasSubstr("higher in energy than 15 W, which wins"));
+    EXPECT_THAT(documentOf(comparison, {}).sections.front().lead, HasSubstr("higher in energy than 15 W, which wins"));
 }
 
 } // namespace
