@@ -53,10 +53,14 @@ int knobsCommand(const Arguments& arguments) {
                          {"scope", knob.scope},
                          {"warning", jsonText(knob.warning)}});
     }
-    print(arguments.format == "json"  ? toLine({{"knobs", knobs}, {"simulated", machine->simulated()}}) + '\n'
-          : arguments.format == "csv" ? toCsv(table)
-                                      : fmt::format("{}\n\n{}\n{}\n", printable(machineTitle(*machine)), toText(table),
-                                                    tickRateAdvice(*machine)));
+    if (arguments.format == "json") {
+        print(toLine({{"knobs", knobs}, {"simulated", machine->simulated()}}) + '\n');
+    } else if (arguments.format == "csv") {
+        print(toCsv(table));
+    } else {
+        print(
+            fmt::format("{}\n\n{}\n{}\n", printable(machineTitle(*machine)), toText(table), tickRateAdvice(*machine)));
+    }
     return 0;
 }
 

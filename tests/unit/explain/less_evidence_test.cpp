@@ -123,7 +123,37 @@ void removeFigure(std::vector<Json>& records, const std::string& rows, std::size
     }
 }
 
-TEST_F(LessEvidence, RulesNothingOutOfARecording) {
+class LessEvidenceInRecords : public LessEvidence {
+protected:
+    std::string removeSomeKeys(Json& header, const std::set<std::string>& keys, bool everywhere) {
+        std::string removed;
+        for (const std::string& key : keys) {
+            if (chance(0.06)) {
+                removed += key + ' ';
+                removeKey(header["machine"], key, [&] { return everywhere || chance(0.5); });
+                removeKey(header["settings"], key, [&] { return everywhere || chance(0.5); });
+            }
+        }
+        return removed;
+    }
+
+    std::string removeSomeFigures(std::vector<Json>& records) {
+        std::string removed;
+        for (const std::string owner : {"cpu", "package"}) {
+            const Strings fields = textsAt(member(records.front(), "fields"), owner);
+            for (std::size_t field = 1; field < fields.size(); ++field) {
+                if (chance(0.08)) {
+                    removed += fmt::format("{}.{} ", owner, fields[field]);
+                    removeFigure(records, owner + 's', field,
+                                 chance(0.5) ? std::optional<std::size_t>(random() % 4) : std::nullopt);
+                }
+            }
+        }
+        return removed;
+    }
+};
+
+TEST_F(LessEvidenceInRecords, RulesNothingOutOfARecording) {
     for (const std::string& path : dataFilesWhere([](const std::string& name) { return contains(name, ".tscope"); })) {
         const std::string text = contentOf(path);
         std::vector<Json> whole;
@@ -142,25 +172,8 @@ TEST_F(LessEvidence, RulesNothingOutOfARecording) {
         for (int trial = 0; trial < 4; ++trial) {
             std::vector<Json> records = whole;
             const auto removeSome = [&] {
-                std::string removed;
-                for (const std::string& key : keys) {
-                    if (chance(0.06)) {
-                        removed += key + ' ';
-                        removeKey(records.front()["machine"], key, [&] { return trial % 2 == 0 || chance(0.5); });
-                        removeKey(records.front()["settings"], key, [&] { return trial % 2 == 0 || chance(0.5); });
-                    }
-                }
-                for (const std::string owner : {"cpu", "package"}) {
-                    const Strings fields = textsAt(member(whole.front(), "fields"), owner);
-                    for (std::size_t field = 1; field < fields.size(); ++field) {
-                        if (chance(0.08)) {
-                            removed += fmt::format("{}.{} ", owner, fields[field]);
-                            removeFigure(records, owner + 's', field,
-                                         chance(0.5) ? std::optional<std::size_t>(random() % 4) : std::nullopt);
-                        }
-                    }
-                }
-                return removed;
+                const std::string removed = removeSomeKeys(records.front(), keys, trial % 2 == 0);
+                return removed + removeSomeFigures(records);
             };
             follow(path, removeSome, [&] {
                 std::string rest;

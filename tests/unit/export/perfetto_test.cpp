@@ -30,10 +30,10 @@ Strings traced(const std::string& records, std::string_view phase, PerfettoTrace
     Strings events;
     for (const Json& event : arrayAt(json, "traceEvents")) {
         if (textAt(event, "ph") == phase) {
+            const std::string length =
+                event.contains("dur") ? fmt::format(" for {}", numberAt(event, "dur") / 1e6) : "";
             events.push_back(fmt::format("{} at {}{}", textAt(event, "name"), numberAt(event, "ts") / 1e6,
-                                         event.contains("args")  ? ' ' + toLine(event["args"])
-                                         : event.contains("dur") ? fmt::format(" for {}", numberAt(event, "dur") / 1e6)
-                                                                 : ""));
+                                         event.contains("args") ? ' ' + toLine(event["args"]) : length));
         }
     }
     return events;

@@ -192,7 +192,7 @@ TEST(Totals, WeighIdleMissesByTheNumberOfEntries) {
 }
 
 TEST(Totals, TheAverageClockCountsIdleTimeThatHasNoClock) {
-    for (const float otherBusyPct : {0.0F, 1.0F, 30.0F}) {
+    for (const auto& [otherBusyPct, expected] : {std::pair<float, std::string>(0, "1125"), {1, "1159"}, {30, "-"}}) {
         Sample sample{.durationS = 1, .cpus = {{.cpu = 0, .busyMhz = 4500, .avgMhz = 4500, .busyPct = 100}}};
         std::vector<SamplePtr> overTime{std::make_shared<const Sample>(sample)};
         for (int cpu = 1; cpu < 4; ++cpu) {
@@ -200,7 +200,7 @@ TEST(Totals, TheAverageClockCountsIdleTimeThatHasNoClock) {
             overTime.push_back(
                 std::make_shared<const Sample>(Sample{.durationS = 1, .cpus = {{.busyPct = otherBusyPct}}}));
         }
-        const std::string expected = otherBusyPct == 0 ? "1125" : otherBusyPct == 1 ? "1159" : "-";
+
         EXPECT_EQ(formatFixed(mergeSamples(overTime).cpus.at(0).avgMhz, 0), expected);
         EXPECT_THAT(SamplePrinter(SampleFormat::Text).print({}, sample),
                     testing::ContainsRegex("all +" + expected + " "));
