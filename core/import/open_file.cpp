@@ -19,7 +19,7 @@ public:
             }
             pass(update, lines);
         };
-        PasteScanner scanner(lines, listing_, sink);
+        PasteScanner scanner(lines, listing_, *opened_.os, sink);
         while (const auto line = lines.next()) {
             // Not only on the first line: through ssh, a login script may have printed something before it.
             if (!scanner.turbostat().foundTable() && isRecordingHeader(*line, lines.lineIsWhole())) {
@@ -29,7 +29,7 @@ public:
             }
             scanner.take(*line);
         }
-        scanner.finish(*opened_.os);
+        scanner.finish();
         anyListed_ = anyListed_ || scanner.listedAnything();
         sameNumbers_ = sameNumbers_ && !scanner.turbostat().numberedByRow();
         opened_.runEnds = scanner.runEnds();

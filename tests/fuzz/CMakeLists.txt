@@ -17,7 +17,6 @@ endfunction()
 
 add_fuzzer(recording import)
 add_fuzzer(turbostat import)
-add_fuzzer(capture import)
 add_fuzzer(number_files import)
 add_fuzzer(paste import explain)
 add_fuzzer(request helper)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "import/machines/capture.h"
+#include "support/captures.h"
 #include "support/watched_os.h"
 
 namespace turboscope {
@@ -11,9 +11,11 @@ public:
     explicit MadeUpMachine(const std::string& text) { set(text); }
 
     void set(const std::string& text) {
-        auto lines = LineReader::fromText("made-up", replaceAll(text, "~", cpuFolder) + '\n');
-        readCapture(lines, *this);
+        addCapture(LineReader::fromText("made-up", replaceAll(text, "~", cpuFolder) + '\n'), *this, listing_);
     }
+
+private:
+    Listing listing_;
 };
 
 inline std::string cpuinfoOf(const char* vendor, int family, int model, const char* flags) {

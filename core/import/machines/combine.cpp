@@ -1,6 +1,6 @@
 #include "import/machines/combine.h"
 
-#include "import/machines/capture.h"
+#include "import/machines/capture_reader.h"
 #include "import/turbostat/turbostat_reader.h"
 #include "knobs/reading/settings_reader.h"
 #include "sampling/sampler.h"

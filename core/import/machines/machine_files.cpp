@@ -35,7 +35,7 @@ void MachineFileReader::read(LineReader& lines) {
     const auto warn = [&](const Strings& warnings) {
         reading_.warnings.insert(reading_.warnings.end(), warnings.begin(), warnings.end());
     };
-    PasteScanner scanner(lines, listing_, sink);
+    PasteScanner scanner(lines, listing_, *os_, sink);
     while (const auto line = lines.next()) {
         // Not only on the first line: through ssh, a login script may have printed something before it.
         if (!scanner.turbostat().foundTable() && isRecordingHeader(*line, lines.lineIsWhole())) {
@@ -46,7 +46,7 @@ void MachineFileReader::read(LineReader& lines) {
         }
         scanner.take(*line);
     }
-    scanner.finish(*os_);
+    scanner.finish();
     anyListed_ = anyListed_ || scanner.listedAnything();
     sameNumbers_ = sameNumbers_ && !scanner.turbostat().numberedByRow();
     if (std::string summary = scanner.summary(); !summary.empty()) {

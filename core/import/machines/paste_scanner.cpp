@@ -1,7 +1,6 @@
 #include "import/machines/paste_scanner.h"
 
 #include "base/quantities.h"
-#include "import/machines/capture.h"
 
 #include <fmt/format.h>
 
@@ -16,16 +15,11 @@ void cutRemark(std::string& text) {
     text.resize(trim(text).size());
 }
 
-std::string listInWords(Strings items) {
-    const std::string last = items.back();
-    items.pop_back();
-    return items.empty() ? last : join(items, ", ") + " and " + last;
-}
-
 } // namespace
 
-PasteScanner::PasteScanner(const LineReader& lines, Listing& listing, const UpdateSink& sink)
-    : lines_(lines), listing_(listing), sink_(sink), warnings_(lines), turbostat_(lines, sink), monitor_(warnings_) {
+PasteScanner::PasteScanner(const LineReader& lines, Listing& listing, TableOs& os, const UpdateSink& sink)
+    : lines_(lines), listing_(listing), sink_(sink), warnings_(lines), turbostat_(lines, sink), monitor_(warnings_),
+      capture_(lines, os) {
     listing_.startFile(warnings_);
     // Those that hold a line back come first, so that they see the next one and keep the order of the values.
     for (const auto make : {makeCatReader, makeSysctlReader, makeTlpStatReader, makeSysfsReader,
@@ -45,7 +39,7 @@ void PasteScanner::take(std::string_view rawLine) {
     const bool overlong = rawLine.size() > maxPastedLineBytes && !rawLine.starts_with("kern.");
     PastedLine line = readPastedLine(overlong ? "" : rawLine, lines_.lineNumber());
     cutRemark(line.text);
-    if (!takeCaptureLine(line) && line.command) {
+    if (!capture_.take(line.text) && line.command) {
         startOutput(*line.command);
     }
     followQuotes(line);
@@ -57,7 +51,7 @@ void PasteScanner::take(std::string_view rawLine) {
     }
     if (listed) {
         outputIsOpen_ = true;
-        if (!lines_.lineIsWhole() && !isOurCapture_ && line.text.back() >= '0' && line.text.back() <= '9') {
+        if (!lines_.lineIsWhole() && !capture_.isOurs() && line.text.back() >= '0' && line.text.back() <= '9') {
             warnings_.aboutLine("the last line has no ending, so its last figure may be cut short");
         }
     } else if (!turbostat_.take(line.markedUp ? line.text : rawLine) && !line.command &&
@@ -102,23 +96,6 @@ void PasteScanner::followQuotes(const PastedLine& line) {
     listing_.setQuoteDepth(line.quoteDepth);
 }
 
-bool PasteScanner::takeCaptureLine(const PastedLine& line) {
-    const bool ours = line.text.starts_with(captureNotes + "/version:");
-    const bool data = ours || line.text.starts_with(captureNotes + "/end:") ||
-                      line.text.starts_with(captureNotes + "/allowed:") || isRegisterLine(line.text);
-    // A dump of registers may name its CPU in a comment.
-    if (!data && !(line.text.starts_with('#') && contains(line.text, "CPUID"))) {
-        return false;
-    }
-    captureText_.append(line.number - 1 - captureLines_, '\n')
-        .append(line.text)
-        .append(lines_.lineIsWhole() || !data ? "\n" : "");
-    captureLines_ = line.number;
-    isCapture_ = isCapture_ || data;
-    isOurCapture_ = isOurCapture_ || ours;
-    return true;
-}
-
 bool PasteScanner::takeListing(const PastedLine& line) {
     for (const auto& reader : readers_) {
         const std::size_t before = listing_.valueCount();
@@ -152,16 +129,14 @@ void PasteScanner::credit(const ListingReader& reader, std::size_t valuesBefore)
     }
 }
 
-void PasteScanner::finish(TableOs& os) {
+void PasteScanner::finish() {
     startOutput({});
     listing_.endFile();
-    if (isCapture_) {
-        captureText_.append(lines_.lineNumber() - captureLines_, '\n');
-        LineReader capture = LineReader::fromText(lines_.name(), std::move(captureText_));
-        readCapture(capture, os);
+    if (capture_.foundAnything()) {
+        capture_.finish();
         kinds_.emplace_back("registers");
     }
-    if (turbostat_.foundTable() || (turbostat_.foundBanner() && !isCapture_ && monitor_.empty())) {
+    if (turbostat_.foundTable() || (turbostat_.foundBanner() && !capture_.foundAnything() && monitor_.empty())) {
         turbostatWarnings_ = turbostat_.finish();
         kinds_.insert(kinds_.begin(), turbostat_.foundTable() ? 1 : 0, "turbostat's table");
         kinds_.insert(kinds_.begin(), turbostat_.foundBanner() ? 1 : 0, "turbostat's banner");
@@ -191,9 +166,9 @@ std::string PasteScanner::summary() const {
     const std::string skipped = skipped_ == 0 ? "nothing"
                                               : fmt::format("{}, {}line {}", countOf(skipped_, "other line"),
                                                             skipped_ == 1 ? "" : "from ", firstSkipped_);
-    return isOurCapture_ && skipped_ == 0 && !turbostat_.foundTable()
+    return capture_.isOurs() && skipped_ == 0 && !turbostat_.foundTable()
                ? ""
-               : fmt::format("{}: read {}; skipped {}", lines_.name(), listInWords(kinds_), skipped);
+               : fmt::format("{}: read {}; skipped {}", lines_.name(), joinWithAnd(kinds_), skipped);
 }
 
 Strings PasteScanner::warnings() const {

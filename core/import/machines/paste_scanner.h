@@ -1,5 +1,6 @@
 #pragma once
 
+#include "import/machines/capture_reader.h"
 #include "import/machines/cpupower_monitor.h"
 #include "import/machines/listing_reader.h"
 #include "import/turbostat/turbostat_reader.h"
@@ -7,19 +8,21 @@
 namespace turboscope {
 
 inline constexpr std::size_t maxPastedLineBytes = 65536;
+/// Of all in a paste but the rows of a log.
+inline constexpr std::size_t maxCaptureBytes = std::size_t{64} << 20U;
 
 /// Hands each line of one paste to the reader of its format.
 class PasteScanner {
 public:
-    /// `sink` gets the samples, and `listing` the settings.
-    PasteScanner(const LineReader& lines, Listing& listing, const UpdateSink& sink);
+    /// `sink` gets the samples, `listing` the settings, and `os` the registers.
+    PasteScanner(const LineReader& lines, Listing& listing, TableOs& os, const UpdateSink& sink);
 
     void take(std::string_view rawLine);
-    /// Sends what is left, and adds the registers of a capture to `os`. Throws if nothing was understood.
-    void finish(TableOs& os);
+    /// Sends what is left. Throws if nothing was understood.
+    void finish();
 
     [[nodiscard]] const TurbostatReader& turbostat() const { return turbostat_; }
-    [[nodiscard]] bool listedAnything() const { return listed_ || isCapture_; }
+    [[nodiscard]] bool listedAnything() const { return listed_ || capture_.foundAnything(); }
     /// "read lscpu and sysfs files; skipped 3 other lines". Empty for one of our captures.
     [[nodiscard]] std::string summary() const;
     [[nodiscard]] Strings warnings() const;
@@ -37,7 +40,6 @@ private:
     [[nodiscard]] std::size_t lastTableLine() const { return std::max(turbostat_.lastRowLine(), lastMonitorLine_); }
     void followRuns(const PastedLine& line, bool listed, std::size_t tableEnd);
     void followQuotes(const PastedLine& line);
-    bool takeCaptureLine(const PastedLine& line);
     bool takeListing(const PastedLine& line);
     void startOutput(const PastedCommand& next);
     void credit(const ListingReader& reader, std::size_t valuesBefore);
@@ -49,12 +51,8 @@ private:
     Strings turbostatWarnings_;
     TurbostatReader turbostat_;
     CpupowerMonitor monitor_;
+    CaptureReader capture_;
     std::vector<std::unique_ptr<ListingReader>> readers_;
-    /// The registers and notes of a capture, on their own lines, for the strict reader of captures.
-    std::string captureText_;
-    std::size_t captureLines_ = 0;
-    bool isCapture_ = false;
-    bool isOurCapture_ = false;
     bool listed_ = false;
     bool outputIsOpen_ = false; ///< A line was listed since the last command.
     std::size_t listedBytes_ = 0;

@@ -1,5 +1,5 @@
-#include "import/machines/capture.h"
 #include "machine/detect/detect.h"
+#include "support/captures.h"
 #include "support/rig.h"
 
 namespace turboscope {
@@ -64,16 +64,14 @@ TEST(NoTurbo, ARankingShowsTheOneCoreThatReachesTheRatedClock) {
 }
 
 TEST(NoTurbo, AnOverstatedTopShowsItsOriginAndIsNoProofOfThrottling) {
-    TableOs os;
-    auto lines = LineReader::fromText(
-        "made-up", replaceAll("/proc/cpuinfo:processor : 0\n/proc/cpuinfo:vendor_id : AuthenticAMD\n"
-                              "/proc/cpuinfo:cpu family : 25\n/proc/cpuinfo:model : 97\n/proc/cpuinfo:flags : cpb\n"
-                              "~/cpufreq/policy0/cpuinfo_max_freq:7000000\n~/cpu0/acpi_cppc/nominal_freq:4500\n",
-                              "~", cpuFolder));
-    readCapture(lines, os);
-    const Machine machine = detectMachine(os);
+    const auto os = openCaptureText(
+        replaceAll("/proc/cpuinfo:processor : 0\n/proc/cpuinfo:vendor_id : AuthenticAMD\n"
+                   "/proc/cpuinfo:cpu family : 25\n/proc/cpuinfo:model : 97\n/proc/cpuinfo:flags : cpb\n"
+                   "~/cpufreq/policy0/cpuinfo_max_freq:7000000\n~/cpu0/acpi_cppc/nominal_freq:4500\n",
+                   "~", cpuFolder));
+    const Machine machine = detectMachine(*os);
     const Sample sample{.durationS = 1, .cpus = {{.busyMhz = 5700, .busyPct = 100}}};
-    const Explanation explanation = explain(machine, readSettings(os, machine), &sample);
+    const Explanation explanation = explain(machine, readSettings(*os, machine), &sample);
     EXPECT_THAT(causesIn(explanation), ElementsAre("unknown"));
     EXPECT_THAT(explanation.headroom, HasSubstr("7.00 GHz (from sysfs cpuinfo_max_freq)"));
 }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "import/machines/capture.h"
 #include "import/open_file.h"
 #include "machine/detect/detect.h"
+#include "support/captures.h"
 #include "support/rig.h"
 
 namespace turboscope {
@@ -21,8 +21,8 @@ inline std::string contentOf(const std::string& path) {
 /// The machine that the text of a capture describes.
 struct CapturedMachine {
     explicit CapturedMachine(const std::string& text) {
-        LineReader lines = LineReader::fromText("capture", text);
-        readCapture(lines, os);
+        Listing listing;
+        addCapture(LineReader::fromText("capture", text), os, listing);
         machine = detectMachine(os);
         settings = readSettings(os, machine);
     }

@@ -227,13 +227,11 @@ TEST(RealMachines, EveryCaptureSurvivesBeingWrittenAgain) {
         SCOPED_TRACE(name);
         const auto os = openCaptures({path});
         const Machine machine = detectMachine(*os);
-        TableOs copy;
-        auto lines = LineReader::fromText("copy", writeCapture(*os, machine));
-        readCapture(lines, copy);
-        const Machine again = detectMachine(copy);
+        const auto copy = openCaptureText(writeCapture(*os, machine));
+        const Machine again = detectMachine(*copy);
         EXPECT_EQ(machineFacts(again), machineFacts(machine));
         EXPECT_EQ(ladderTable(again).rows, ladderTable(machine).rows);
-        EXPECT_EQ(cpuTable(again, readSettings(copy, again)).rows, cpuTable(machine, readSettings(*os, machine)).rows);
+        EXPECT_EQ(cpuTable(again, readSettings(*copy, again)).rows, cpuTable(machine, readSettings(*os, machine)).rows);
     }
 }
 
@@ -247,8 +245,8 @@ TEST(RealMachines, ResidencyBetweenTwoTreesAgreesWithTurbostat) {
     before.cpus.assign(machine.cpus.size(), {.online = true});
     Counters after = before;
     reader->read(before);
-    auto later = LineReader::open(machinesFolder + "linux/alderlake-i7-1260p.t1.tree");
-    readCapture(later, *os);
+    Listing later;
+    addCapture(LineReader::open(machinesFolder + "linux/alderlake-i7-1260p.t1.tree"), *os, later);
     reader->read(after);
 
     // The time between the trees was not recorded. The CPU that slept most was idle for all but a sliver of it.

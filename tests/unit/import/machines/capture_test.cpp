@@ -9,11 +9,7 @@ namespace turboscope {
 namespace {
 
 std::string captureError(const std::string& text) {
-    return errorOf([&] {
-        TableOs os;
-        auto lines = LineReader::fromText("bug.tree", text);
-        readCapture(lines, os);
-    });
+    return errorOf([&] { openCaptureText(text, "bug.tree"); });
 }
 
 std::string infoText(Os& os, Machine machine) {
@@ -33,13 +29,11 @@ std::string infoText(Os& os, Machine machine) {
 
 Machine expectSameAfterCapture(Os& os) {
     const Machine machine = *Sampler(os, {}).machine();
-    TableOs copy;
-    auto lines = LineReader::fromText("copy", writeCapture(os, machine));
-    readCapture(lines, copy);
-    Machine again = detectMachine(copy);
-    again.sources = capturedSources(copy);
-    again.bootArguments = Sampler(copy, {}).machine()->bootArguments;
-    EXPECT_EQ(infoText(copy, again), infoText(os, machine));
+    const auto copy = openCaptureText(writeCapture(os, machine));
+    Machine again = detectMachine(*copy);
+    again.sources = capturedSources(*copy);
+    again.bootArguments = Sampler(*copy, {}).machine()->bootArguments;
+    EXPECT_EQ(infoText(*copy, again), infoText(os, machine));
     return again;
 }
 
@@ -73,22 +67,30 @@ TEST(Capture, EveryCutOfOneOfOursIsNoticed) {
 
 TEST(Capture, ABadFileGetsAMessageWithItsLine) {
     for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
-             {"", "bug.tree:1: the capture is empty"},
-             {"# only\n\n", "bug.tree:2: the capture is empty"},
+             {"", "bug.tree:1: the file is empty"},
+             {"# only\n\n", "bug.tree:2: no clock and no setting could be read"},
              {std::string("/a:1\n\x7f"
                           "ELF\0\0\n",
                           12),
               "bug.tree:2: this is binary data"},
-             {"/a:1\n/sys/devi", "bug.tree:2: '/sys/devi' has no colon"},
-             {"/a:1\n/b:26", "bug.tree:2: the last line has no line ending"},
+             {"/a:1\nmsr 0 0xce 0x26", "bug.tree:2: the last line has no line ending"},
              {"msr 0 0xce\n", "bug.tree:1: this msr line has 2 fields"},
              {"msr 0 0xce 0xzz\n", "bug.tree:1: '0xzz' is not a register's"},
              {"msr 99999 0xce 0x1\n", "bug.tree:1: '99999' is not a CPU number"},
-             {"kern.sched.topology_spec: <groups>\n <group>\n", "bug.tree:2: the capture is truncated"},
-             {cpuFolder + "/online:0-99999999\n/a:1\n", "bug.tree:1: " + cpuFolder + "/online is not a list"},
-             {"Dear maintainer,\n", "bug.tree:1: 'Dear maintainer,' is no line of a capture"},
+             {"Dear maintainer,\n", "bug.tree:1: no clock and no setting could be read"},
              {std::string("\xFD\x37zXZ\0\0\4\xE6\xD6\xB4\x46", 12), "bug.tree:1: the xz data is damaged"}}) {
         EXPECT_THAT(captureError(text), testing::StartsWith(message));
+    }
+}
+
+TEST(Capture, ADamagedValueGetsAWarningWithItsLine) {
+    for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
+             {"/a:1\n/b:26", "bug.tree:2: the last line has no ending"},
+             {"hw.ncpu: 1\nkern.sched.topology_spec: <groups>\n", "bug.tree:2: '<groups>' is no whole value"},
+             {cpuFolder + "/online:0-99999999\n/a:1\n", "bug.tree:1: '0-99999999' is no value of 'online'"}}) {
+        auto lines = LineReader::fromText("bug.tree", text);
+        EXPECT_THAT(openFile(lines, {.updates = [](const Update&) {}}).warnings,
+                    testing::ElementsAre(testing::StartsWith(message)));
     }
 }
 

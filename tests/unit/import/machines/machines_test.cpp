@@ -1,4 +1,3 @@
-#include "import/machines/capture.h"
 #include "knobs/reading/settings_reader.h"
 #include "pasted.h"
 #include "samples/recording/machine_json.h"
@@ -222,29 +221,19 @@ TEST(Paste, ShortenedFlagsDoNotTakeTurboAway) {
     EXPECT_EQ(Pasted(cpu + "       epb dtherm arat pln\n" + barred).timeline.settings->turbo, TurboState::FirmwareOff);
 }
 
-TEST(Paste, ReadsCapturesOfRealMachinesAsTheStrictReaderDoes) {
+TEST(Paste, ReadsCapturesOfRealMachinesWithoutAWarning) {
     SKIP_WITHOUT_MACHINES();
-    std::size_t compared = 0;
+    std::size_t read = 0;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(machinesFolder)) {
         const std::string path = entry.path();
         if (!(contains(path, ".tree") || contains(path, ".sysctl") || contains(path, ".msr")) ||
             path.ends_with(".xz")) {
             continue;
         }
-        const auto os = openCaptures({path});
-        Machine machine = *Sampler(*os, {}).machine();
-        machine.privileged = false;
-        Timeline timeline;
-        EXPECT_THAT(openMachineFiles({path}, [&](const Update& update) { timeline.apply(update); }).warnings,
-                    IsEmpty());
-        EXPECT_EQ(Json::diff(machineToJson(machine, readSettings(*os, machine)),
-                             machineToJson(*timeline.machine, *timeline.settings))
-                      .dump(),
-                  "[]")
-            << path;
-        ++compared;
+        EXPECT_THAT(openMachineFiles({path}, [](const Update&) {}).warnings, IsEmpty()) << path;
+        ++read;
     }
-    EXPECT_GT(compared, 20U);
+    EXPECT_GT(read, 20U);
 }
 
 TEST(Paste, OurOwnCaptureIsStillCheckedForItsEnd) {

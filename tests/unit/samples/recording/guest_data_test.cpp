@@ -1,6 +1,6 @@
-#include "import/machines/capture.h"
 #include "machine/detect/detect.h"
 #include "samples/sample_mean.h"
+#include "support/captures.h"
 #include "support/logs.h"
 
 // Files that the real drivers and the real turbostat gave in the silicon guests. tests/guest/make-test-data makes them.
