@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -43,6 +45,19 @@ inline int writeAll(int fd, std::string_view bytes) {
         bytes.remove_prefix(written < 0 ? 0 : static_cast<std::size_t>(written));
     }
     return 0;
+}
+
+/// Writes the file `draft`, which is open as `fd`, and renames it to `path`, so that nobody sees half of it there.
+/// Returns 0, or else removes the draft and returns an errno.
+inline int writeAndRename(int fd, std::string_view bytes, const std::string& draft, const std::string& path) {
+    int code = writeAll(fd, bytes);
+    if (code == 0 && std::rename(draft.c_str(), path.c_str()) != 0) {
+        code = errno;
+    }
+    if (code != 0) {
+        unlink(draft.c_str());
+    }
+    return code;
 }
 
 } // namespace turboscope

@@ -16,22 +16,25 @@ std::string formatClock(double mhz) {
     return mhz < 999.5 ? fmt::format("{:.0f} MHz", mhz) : fmt::format("{:.2f} GHz", mhz / 1000);
 }
 
+std::string prefixedUnit(std::string_view unit, int thousands) {
+    constexpr std::array<std::string_view, 8> prefixes{"n", "µ", "m", "", "k", "M", "G", "T"};
+    const bool attached = unit == "s" || unit.starts_with("B/") || thousands == 0;
+    return fmt::format("{}{}{}", prefixes.at(thousands + 3), attached ? "" : " ", unit);
+}
+
 std::string formatQuantity(double value, std::string_view unit) {
     if (!known(value)) {
         return "-";
     }
-    constexpr std::array<std::string_view, 8> prefixes{"n", "µ", "m", "", "k", "M", "G", "T"};
-    constexpr std::size_t plain = 3;
     const bool isTime = unit == "s";
-    std::size_t prefix = plain;
-    for (; !isTime && std::abs(value) >= 999.95 && prefix + 1 < prefixes.size(); ++prefix) {
+    int thousands = 0;
+    for (; !isTime && std::abs(value) >= 999.95 && thousands < 4; ++thousands) {
         value /= 1000;
     }
-    for (; isTime && value != 0 && std::abs(value) < 1 && prefix > 0; --prefix) {
+    for (; isTime && value != 0 && std::abs(value) < 1 && thousands > -3; --thousands) {
         value *= 1000;
     }
-    const bool attached = isTime || unit == "B/s" || prefix == plain;
-    return std::string(trim(fmt::format("{:.4g} {}{}{}", value, prefixes.at(prefix), attached ? "" : " ", unit)));
+    return std::string(trim(fmt::format("{:.4g} {}", value, prefixedUnit(unit, thousands))));
 }
 
 std::string formatDuration(double seconds) {

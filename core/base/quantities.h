@@ -8,6 +8,8 @@ namespace turboscope {
 
 /// "3.46 GHz" or "800 MHz".
 std::string formatClock(double mhz);
+/// The unit with the SI prefix for 1000 to the power of `thousands`, from -3 to 4: "ms", "GB/s", "G ops/s".
+std::string prefixedUnit(std::string_view unit, int thousands);
 /// "1.21 G ops/s", "12.7 ms".
 std::string formatQuantity(double value, std::string_view unit);
 /// "45 s", "3 min 20 s", "2 h 5 min".

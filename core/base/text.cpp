@@ -5,33 +5,35 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-
-#include <array>
+#include <utf8proc.h>
 
 namespace turboscope {
 namespace {
 
-/// The length of the valid UTF-8 sequence at the front of `text`, or 0.
-std::size_t utf8Length(std::string_view text) {
-    const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
-    if (byte(0) < 0x80) {
-        return 1;
-    }
-    const std::size_t length = byte(0) >= 0xF0 ? 4 : byte(0) >= 0xE0 ? 3 : 2;
-    if (byte(0) < 0xC2 || byte(0) > 0xF4 || text.size() < length) {
-        return 0;
-    }
-    std::uint32_t code = byte(0) & (0xFFU >> (length + 1));
-    for (std::size_t i = 1; i < length; ++i) {
-        if ((byte(i) & 0xC0U) != 0x80) {
-            return 0;
+/// The length of the escape sequence that follows an ESC, or 0 if there is no whole one.
+std::size_t escapeLength(std::string_view text) {
+    if (text.starts_with(']')) { // A window's title or a link, which BEL or ESC and a backslash end.
+        const std::string_view end = text.substr(std::min(text.find_first_of("\a\x1b"), text.size()));
+        if (end.starts_with('\a')) {
+            return text.size() - end.size() + 1;
         }
-        code = code << 6U | (byte(i) & 0x3FU);
+        return end.starts_with("\x1b\\") ? text.size() - end.size() + 2 : 0;
     }
-    // Lower codes are overlong encodings or, in two bytes, the C1 control characters.
-    constexpr std::array<std::uint32_t, 5> lowest{0, 0, 0xA0, 0x800, 0x10000};
-    const bool surrogate = code >= 0xD800 && code < 0xE000;
-    return code < lowest.at(length) || surrogate || code > 0x10FFFF || code == 0xFFFE || code == 0xFFFF ? 0 : length;
+    const auto isBetween = [&](std::size_t at, char low, char high) {
+        return at < text.size() && text[at] >= low && text[at] <= high;
+    };
+    const bool isControlSequence = text.starts_with('[');
+    const char lastMiddleByte = isControlSequence ? '?' : '/';
+    std::size_t at = isControlSequence ? 1 : 0;
+    while (isBetween(at, ' ', lastMiddleByte)) {
+        ++at;
+    }
+    return isBetween(at, ' ', '~') ? at + 1 : 0;
+}
+
+/// These turn round the text after them, so a name could reverse its pid.
+bool reordersText(utf8proc_int32_t code) {
+    return (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
 }
 
 } // namespace
@@ -53,21 +55,47 @@ std::string join(const Strings& parts, std::string_view separator) {
     return fmt::format("{}", fmt::join(parts, separator));
 }
 
+std::string joinWithAnd(Strings parts) {
+    if (parts.size() < 2) {
+        return join(parts, "");
+    }
+    const std::string last = parts.back();
+    parts.pop_back();
+    return join(parts, ", ") + " and " + last;
+}
+
+std::string withoutEscapes(std::string_view text) {
+    std::string shown;
+    for (auto escape = text.find('\x1b'); escape != std::string_view::npos; escape = text.find('\x1b')) {
+        const std::size_t length = escapeLength(text.substr(escape + 1));
+        shown += text.substr(0, length > 0 ? escape : escape + 1);
+        text.remove_prefix(escape + 1 + length);
+    }
+    return shown.append(text);
+}
+
+std::string withPlainSpaces(std::string text) {
+    for (const std::string_view space : {"\u00A0", "\u202F", "\u2009", "\u2007"}) {
+        if (contains(text, space)) {
+            text = replaceAll(std::move(text), space, " ");
+        }
+    }
+    return text;
+}
+
 std::string printable(std::string_view text) {
     std::string clean;
     while (!text.empty()) {
-        const std::size_t length = utf8Length(text);
-        const bool control = length == 1 && (text[0] < ' ' || text[0] == '\x7f');
-        // U+202A to U+202E and U+2066 to U+2069 turn round the text after them, so a name could reverse its pid.
-        const auto last = static_cast<unsigned char>(text[std::max<std::size_t>(length, 1) - 1]);
-        const bool reorders = (text.starts_with("\xE2\x80") && last >= 0xAA && last <= 0xAE) ||
-                              (text.starts_with("\xE2\x81") && last >= 0xA6 && last <= 0xA9);
-        if (length == 0 || control || reorders) {
-            clean += contains(blanks, text.substr(0, 1)) ? ' ' : '?';
-        } else {
+        utf8proc_int32_t code = -1; // It stays so for bytes that are not UTF-8.
+        const auto length =
+            utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+        const bool isText = (code >= ' ' && code <= '~') || (code >= 0xA0 && code != 0xFFFE && code != 0xFFFF);
+        if (isText && !reordersText(code)) {
             clean += text.substr(0, length);
+        } else {
+            clean += contains(blanks, text.substr(0, 1)) ? ' ' : '?';
         }
-        text.remove_prefix(std::max<std::size_t>(length, 1));
+        text.remove_prefix(isText ? length : 1);
     }
     return clean;
 }

@@ -9,7 +9,6 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include <cstdio>
 #include <filesystem>
 #include <fstream>
 
@@ -83,11 +82,8 @@ void MetricsFile::replace(std::string_view text) {
     flock(draft.get(), LOCK_EX | LOCK_NB); // By this, checkWritable() turns a second writer away.
     // ext4 flushes a file without blocks of its own when it replaces another, which would wake the disk every time.
     posix_fallocate(draft.get(), 0, std::ssize(text));
-    if (const int code = writeAll(draft.get(), text); code != 0) {
+    if (const int code = writeAndRename(draft.get(), text, draftPath_, path_); code != 0) {
         fail(code);
-    }
-    if (std::rename(draftPath_.c_str(), path_.c_str()) != 0) {
-        fail(errno);
     }
     published_ = std::move(draft);
 }

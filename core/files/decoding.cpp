@@ -9,32 +9,21 @@
 #include <array>
 #include <cerrno>
 #include <exception>
-#include <span>
 #include <utility>
 
 namespace turboscope {
 namespace {
 
-struct Encoding {
-    std::string_view magic;
-    std::string_view name;
-    int (*enableFilter)(archive*) = nullptr;
-    const char* iconvName = nullptr;
-};
+constexpr std::string_view utf16 = "UTF-16";
 
-constexpr std::array<Encoding, 4> compressions{{{"\xFD\x37zXZ", "xz", archive_read_support_filter_xz},
-                                                {"\x1F\x8B", "gzip", archive_read_support_filter_gzip},
-                                                {"\x28\xB5\x2F\xFD", "zstd", archive_read_support_filter_zstd},
-                                                // pzstd starts its files with a skippable frame.
-                                                {"P*M\x18", "zstd", archive_read_support_filter_zstd}}};
-constexpr std::array<Encoding, 2> characterSets{
-    {{"\xFF\xFE", "UTF-16", nullptr, "UTF-16LE"}, {"\xFE\xFF", "UTF-16", nullptr, "UTF-16BE"}}};
-
-const Encoding* findEncoding(std::span<const Encoding> encodings, std::string_view head) {
-    const auto found = std::find_if(encodings.begin(), encodings.end(),
-                                    [&](const auto& each) { return head.starts_with(each.magic); });
-    return found == encodings.end() ? nullptr : &*found;
-}
+// libarchive can tell these by itself, but it waits for more bytes than the first line from a pipe may have.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 6> magicBytes{
+    {{"\xFD\x37zXZ", "xz"},
+     {"\x1F\x8B", "gzip"},
+     {"\x28\xB5\x2F\xFD", "zstd"},
+     {"P*M\x18", "zstd"}, // As pzstd writes it.
+     {"\xFF\xFE", utf16},
+     {"\xFE\xFF", utf16}}};
 
 /// libarchive sets no memory limit for xz, so the dictionary size is checked here. It is the last byte before the
 /// padding and the CRC32 of the first block's header (The .xz File Format, sections 3.1 and 5.3.1).
@@ -52,12 +41,11 @@ void checkXzDictionary(std::string_view head) {
 
 class DecompressedBytes : public ByteSource {
 public:
-    DecompressedBytes(std::unique_ptr<ByteSource> source, const Encoding& encoding)
-        : source_(std::move(source)), name_(encoding.name) {
-        // The result is ARCHIVE_WARN where libarchive would have to run another program.
-        if (encoding.enableFilter(archive_.get()) != ARCHIVE_OK) {
-            throw Error("this system's libarchive cannot read {}: unpack the file first", name_);
-        }
+    DecompressedBytes(std::unique_ptr<ByteSource> source, std::string_view name)
+        : source_(std::move(source)), name_(name) {
+        archive_read_support_filter_xz(archive_.get());
+        archive_read_support_filter_gzip(archive_.get());
+        archive_read_support_filter_zstd(archive_.get());
         archive_read_support_format_raw(archive_.get());
         archive_read_support_format_empty(archive_.get());
     }
@@ -108,10 +96,10 @@ private:
 
 class Utf16Bytes : public ByteSource {
 public:
-    Utf16Bytes(std::unique_ptr<ByteSource> source, const Encoding& encoding)
-        : source_(std::move(source)), converter_(iconv_open("UTF-8", encoding.iconvName)) {
+    Utf16Bytes(std::unique_ptr<ByteSource> source, bool littleEndian)
+        : source_(std::move(source)), converter_(iconv_open("UTF-8", littleEndian ? "UTF-16LE" : "UTF-16BE")) {
         if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
-            throw Error("this system's iconv cannot read {}: save the file as UTF-8", encoding.iconvName);
+            throw Error("cannot read UTF-16: {}", errnoText(errno));
         }
     }
     Utf16Bytes(const Utf16Bytes&) = delete;
@@ -146,56 +134,62 @@ private:
     std::string pending_;
 };
 
-/// Puts a Decoder in front of the source if that starts with the magic bytes of one of the encodings. It decides at the
-/// first read, so that opening a pipe does not wait for data.
-template <typename Decoder>
-class DecodedIfMarked : public ByteSource {
+/// Decides at the first read, so that opening a pipe does not wait for data.
+class DecodedBytes : public ByteSource {
 public:
-    DecodedIfMarked(std::unique_ptr<ByteSource> source, std::span<const Encoding> encodings)
-        : source_(std::move(source)), encodings_(encodings) {}
+    explicit DecodedBytes(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {}
 
     std::string read() override {
         if (!std::exchange(started_, true)) {
-            const std::string head = readHead();
-            source_ = joinedBytes(head, head.empty() ? nullptr : std::move(source_));
-            if (const Encoding* encoding = findEncoding(encodings_, head)) {
-                if (encoding->enableFilter == archive_read_support_filter_xz) {
-                    checkXzDictionary(head);
-                }
-                source_ = std::make_unique<Decoder>(std::move(source_), *encoding);
-            }
+            addDecoders();
         }
         return source_->read();
     }
 
 private:
-    /// A pipe may deliver the magic bytes in pieces.
-    std::string readHead() {
+    void addDecoders() {
+        std::string head = peek();
+        if (const std::string_view name = encodingName(head); !name.empty() && name != utf16) {
+            if (name == "xz") {
+                checkXzDictionary(head);
+            }
+            source_ = std::make_unique<DecompressedBytes>(std::move(source_), name);
+            head = peek();
+        }
+        if (encodingName(head) == utf16) {
+            source_ = std::make_unique<Utf16Bytes>(std::move(source_), head.starts_with('\xFF'));
+        }
+    }
+
+    /// Enough of the start to tell its encoding, though a pipe may deliver it in pieces.
+    std::string peek() {
         std::string head;
-        const auto undecided = [&](const Encoding& each) { return each.magic.starts_with(head); };
+        const auto undecided = [&](const auto& magic) { return magic.first.starts_with(head); };
         for (std::string chunk;
-             std::any_of(encodings_.begin(), encodings_.end(), undecided) && !(chunk = source_->read()).empty();) {
+             std::any_of(magicBytes.begin(), magicBytes.end(), undecided) && !(chunk = source_->read()).empty();) {
             head += chunk;
         }
+        source_ = joinedBytes(head, head.empty() ? nullptr : std::move(source_));
         return head;
     }
 
     std::unique_ptr<ByteSource> source_;
-    std::span<const Encoding> encodings_;
     bool started_ = false;
 };
 
 } // namespace
 
 std::unique_ptr<ByteSource> decoded(std::unique_ptr<ByteSource> source) {
-    return std::make_unique<DecodedIfMarked<Utf16Bytes>>(
-        std::make_unique<DecodedIfMarked<DecompressedBytes>>(std::move(source), compressions), characterSets);
+    return std::make_unique<DecodedBytes>(std::move(source));
 }
 
 std::string_view encodingName(std::string_view head) {
-    const Encoding* compression = findEncoding(compressions, head);
-    const Encoding* encoding = compression != nullptr ? compression : findEncoding(characterSets, head);
-    return encoding != nullptr ? encoding->name : "";
+    for (const auto& [magic, name] : magicBytes) {
+        if (head.starts_with(magic)) {
+            return name;
+        }
+    }
+    return "";
 }
 
 } // namespace turboscope

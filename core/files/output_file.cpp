@@ -25,6 +25,14 @@ void refuseExisting(const std::string& path) {
     }
 }
 
+int openFlags(IfExists ifExists) {
+    if (ifExists == IfExists::Append) {
+        return O_RDWR | O_APPEND;
+    }
+    // Not O_TRUNC: the file is emptied only once it is known that nobody else writes it.
+    return O_WRONLY | O_CREAT | (ifExists == IfExists::Refuse ? O_EXCL : 0);
+}
+
 bool isRegular(int fd) {
     struct stat status {};
     return fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
@@ -78,12 +86,8 @@ OutputFile::OutputFile(const std::string& path, IfExists ifExists) : name_(path 
     if (ifExists != IfExists::Append) {
         checkNotInput(path);
     }
-    // Not O_TRUNC: the file is emptied only once it is known that nobody else writes it.
-    const int flags = ifExists == IfExists::Append   ? O_RDWR | O_APPEND
-                      : ifExists == IfExists::Refuse ? O_WRONLY | O_CREAT | O_EXCL
-                                                     : O_WRONLY | O_CREAT;
     file_ = Descriptor(path == "-" ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-                                   : open(path.c_str(), flags | O_CLOEXEC, 0666));
+                                   : open(path.c_str(), openFlags(ifExists) | O_CLOEXEC, 0666));
     if (!file_ && errno == EEXIST) {
         refuseExisting(path);
         file_ = Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC)); // A device or a pipe holds nothing to lose.
@@ -146,15 +150,7 @@ void replaceFile(const std::string& path, std::string_view bytes) {
     const std::string target = std::filesystem::weakly_canonical(path, failure).string();
     const std::string draft = fmt::format("{}.{}.part", target, getpid());
     const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-    if (!file) {
-        throw cannotWrite(path, errno);
-    }
-    int code = writeAll(file.get(), bytes);
-    if (code == 0 && rename(draft.c_str(), target.c_str()) != 0) {
-        code = errno;
-    }
-    if (code != 0) {
-        unlink(draft.c_str());
+    if (const int code = file ? writeAndRename(file.get(), bytes, draft, target) : errno; code != 0) {
         throw cannotWrite(path, code);
     }
 }

@@ -19,9 +19,8 @@ const Record journalEnd{"end"};
 void storeFile(const std::string& path, std::string_view text, mode_t mode) {
     const std::string draft = path + ".new";
     const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode));
-    const int code = file ? writeAll(file.get(), text) : errno;
-    if (code != 0 || rename(draft.c_str(), path.c_str()) != 0) {
-        throw Error("cannot write the journal {}: {}", path, errnoText(code != 0 ? code : errno));
+    if (const int code = file ? writeAndRename(file.get(), text, draft, path) : errno; code != 0) {
+        throw Error("cannot write the journal {}: {}", path, errnoText(code));
     }
 }
 

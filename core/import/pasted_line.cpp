@@ -9,15 +9,7 @@ namespace turboscope {
 namespace {
 
 std::string withoutTerminalCodes(std::string_view line) {
-    std::string plain(takeUntil(line, '\x1b'));
-    while (!line.empty()) {
-        const std::string_view piece = takeUntil(line, '\x1b');
-        const auto end = piece.starts_with('[') ? piece.find_first_not_of("0123456789;?", 1) : std::string_view::npos;
-        plain += piece.substr(end == std::string_view::npos ? 0 : end + 1);
-    }
-    for (const std::string_view space : {"\u00A0", "\u202F", "\u2009", "\u2007"}) {
-        plain = contains(plain, space) ? replaceAll(std::move(plain), space, " ") : std::move(plain);
-    }
+    std::string plain = withPlainSpaces(withoutEscapes(line));
     std::erase(plain, '\x1A'); // It ends a file from DOS.
     return contains(plain, "\u200B") ? replaceAll(std::move(plain), "\u200B", "") : plain;
 }

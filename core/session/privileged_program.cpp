@@ -1,7 +1,6 @@
 #include "session/privileged_program.h"
 
 #include "base/json_text.h"
-#include "helper/channel.h"
 #include "os/process/process.h"
 #include "os/process/signals.h"
 
@@ -66,7 +65,6 @@ void PrivilegedProgram::spawn(const Strings& command) {
         throw Error("cannot make a socket: {}", errnoText(errno));
     }
     socket_ = Descriptor(ends[0]);
-    received_.clear();
     const Descriptor helpersEnd(ends[1]);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -82,7 +80,15 @@ void PrivilegedProgram::spawn(const Strings& command) {
 
 void PrivilegedProgram::awaitGreeting(const Strings& command, const std::atomic<bool>& cancelled) {
     std::string lastMessage;
-    while (const auto line = readLine(&cancelled)) {
+    Channel messages(socket_.get(), socket_.get(), [&](pollfd wanted) {
+        while (poll(&wanted, 1, 100) <= 0) {
+            if (cancelled) {
+                return false;
+            }
+        }
+        return true;
+    });
+    while (const auto line = messages.receive()) {
         const std::size_t start = greetingStart(*line);
         // OpenDoas prints PAM's messages, such as a request for a fingerprint, on standard output.
         if (const auto message = trim(std::string_view(*line).substr(0, start)); !message.empty()) {
@@ -94,6 +100,8 @@ void PrivilegedProgram::awaitGreeting(const Strings& command, const std::atomic<
                 reap();
                 throw Error("the privileged program belongs to another release: {}", join(command, " "));
             }
+            // The program says no more until it is asked, so `messages` has read nothing beyond the greeting.
+            replies_.emplace(socket_.get(), socket_.get(), [](pollfd wanted) { return waitFor(wanted); });
             return;
         }
     }
@@ -125,31 +133,10 @@ int PrivilegedProgram::reap() {
     return status;
 }
 
-std::optional<std::string> PrivilegedProgram::readLine(const std::atomic<bool>* cancelled) {
-    for (std::size_t searched = 0; received_.find('\n', searched) == std::string::npos;) {
-        searched = received_.size();
-        pollfd input{socket_.get(), POLLIN, 0};
-        while (cancelled != nullptr && poll(&input, 1, 100) <= 0) {
-            if (*cancelled) {
-                return std::nullopt;
-            }
-        }
-        std::array<char, 4096> buffer{};
-        const ssize_t count = ::read(socket_.get(), buffer.data(), buffer.size());
-        if (count == 0 || (count < 0 && errno != EINTR)) {
-            return std::nullopt;
-        }
-        received_.append(buffer.data(), std::max<ssize_t>(count, 0));
-    }
-    std::string line = received_.substr(0, received_.find('\n'));
-    received_.erase(0, line.size() + 1);
-    return line;
-}
-
 Message PrivilegedProgram::ask(const Message& request) {
     const std::lock_guard guard(mutex_);
     const auto line =
-        !lost_ && sendAll(socket_.get(), encodeMessage(request) + '\n') ? readLine(nullptr) : std::nullopt;
+        !lost_ && sendAll(socket_.get(), encodeMessage(request) + '\n') ? replies_->receive() : std::nullopt;
     if (!line) {
         lost_ = true;
         reap();

@@ -2,7 +2,7 @@
 
 #include "base/descriptor.h"
 #include "base/error.h"
-#include "helper/message.h"
+#include "helper/channel.h"
 #include "helper/raw_counters.h"
 #include "session/helper_launch.h"
 
@@ -35,14 +35,13 @@ public:
 private:
     void spawn(const Strings& command);
     void awaitGreeting(const Strings& command, const std::atomic<bool>& cancelled);
-    std::optional<std::string> readLine(const std::atomic<bool>* cancelled);
     /// Ends the program, and returns its status as waitpid() gives it.
     int reap();
 
     std::mutex mutex_;
     pid_t process_ = -1;
     Descriptor socket_;
-    std::string received_; ///< Read from the socket, and not yet returned as a line.
+    std::optional<Channel> replies_; ///< From the greeting on.
     std::atomic<bool> lost_ = false;
 };
 

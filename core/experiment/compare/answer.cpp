@@ -32,12 +32,6 @@ SetList setsWhere(const SetList& sets, Predicate wanted) {
     return some;
 }
 
-std::string inWords(Strings parts) {
-    const std::string last = parts.back();
-    parts.pop_back();
-    return parts.empty() ? last : join(parts, ", ") + " and " + last;
-}
-
 class Answer {
 public:
     explicit Answer(const Comparison& shown)
@@ -144,7 +138,7 @@ private:
         return fmt::format("; {} {} with {}",
                            names.size() > mostNamed || (names.size() > 1 && contains(join(names, ""), ","))
                                ? fmt::format("{} others", names.size())
-                               : inWords(names),
+                               : joinWithAnd(names),
                            one ? "ties" : "tie", shown_.displayName(best).pluralName ? "them" : "it");
     }
 

@@ -15,22 +15,6 @@ const std::string numberPattern = R"((?:(?<![\w-])-)?(?:)"
                                   R"(|(?<![\w.])[1-9]\d{0,2}(?: \d{3}){1,9}(?!\d)(?:[.,]\d+)?)"
                                   R"(|(?:\d+(?:[.,'_]\d+){0,20}|(?<![\w.])\.\d+)(?:[eE][+-]?\d+)?))";
 
-/// The control sequences, control strings and other escape sequences of ECMA-48.
-const std::string escapePattern = R"(\e\[[0-?]*[ -/]*[@-~]|\e\][^\a\e]*(?:\a|\e\\)|\e[ -/]*[0-Z\\^-~])";
-
-std::string withoutEscapes(std::string_view text) {
-    std::string shown;
-    std::size_t at = 0;
-    if (contains(text, '\x1b')) {
-        Pattern escapes(escapePattern);
-        while (const auto escape = escapes.search(text, at)) {
-            shown += text.substr(at, escape->whole.begin - at);
-            at = escape->whole.end;
-        }
-    }
-    return shown.append(text.substr(at));
-}
-
 bool isDigit(char c) {
     return c >= '0' && c <= '9';
 }

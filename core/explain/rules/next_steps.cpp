@@ -110,12 +110,9 @@ std::string describeUnseen(const Situation& now) {
     if (machine.origin != Origin::Native || machine.virtualMachine || stepToRegisters(machine).empty()) {
         return "";
     }
-    Strings shown = whatRegistersShow(machine);
-    const std::string last = shown.back();
-    shown.pop_back();
-    return fmt::format("With {}, {}{} would show too. {}",
+    return fmt::format("With {}, {} would show too. {}",
                        !isPrivileged(machine) ? "privilege" : "access to the CPU's registers",
-                       shown.empty() ? "" : join(shown, ", ") + " and ", last, stepToRegisters(machine));
+                       joinWithAnd(whatRegistersShow(machine)), stepToRegisters(machine));
 }
 
 } // namespace turboscope

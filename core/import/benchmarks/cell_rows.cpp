@@ -50,9 +50,7 @@ std::vector<TextRow> readTextRows(LineReader& lines) {
         if (text.size() > maxRowBytes || rows.size() > maxRows) {
             throw lines.error("the limit is {} rows of {} KiB each", maxRows, maxRowBytes >> 10U);
         }
-        for (const std::string_view space : {"\u00A0", "\u202F", "\u2009"}) {
-            text = contains(text, space) ? replaceAll(std::move(text), space, " ") : std::move(text);
-        }
+        text = withPlainSpaces(std::move(text));
         inQuotes = (!inQuotes || contains(*line, '"')) ? cutComment(text) : inQuotes;
         // Ctrl-Z ends a file from DOS, and dashes underline a header.
         if (text.find_first_not_of(" \t\x1A") == std::string::npos ||

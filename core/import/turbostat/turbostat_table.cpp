@@ -113,21 +113,12 @@ bool TurbostatRow::hasPackageFigures() const {
 }
 
 std::string cleanTurbostatLine(std::string_view line) {
-    std::string clean;
-    for (std::size_t i = 0; i < line.size(); ++i) {
-        const std::string_view pair = line.substr(i, 2);
-        if (pair == "\x1b[") {
-            i = std::min(line.find_first_not_of("0123456789;?", i + 2), line.size());
-        } else if (pair == "\xC2\xA0") { // A forum's no-break space.
-            clean += ' ';
-            ++i;
-        } else if (pair == "^C") {
-            ++i;
-        } else if (pair == "<<" || pair == "<-" || pair == "<=") {
-            break;
-        } else {
-            clean += line[i];
-        }
+    std::string clean = withPlainSpaces(withoutEscapes(line));
+    if (contains(clean, "^C")) {
+        clean = replaceAll(std::move(clean), "^C", "");
+    }
+    for (const std::string_view arrow : {"<<", "<-", "<="}) {
+        clean.resize(std::min(clean.find(arrow), clean.size()));
     }
     const auto lastMark = clean.substr(0, clean.find_first_not_of(" \t>#")).find_last_of(">#");
     return lastMark == std::string::npos ? clean : clean.substr(lastMark + 1);

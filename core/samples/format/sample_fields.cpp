@@ -78,8 +78,8 @@ Strings limitList(const PackageSample& package) {
     return names;
 }
 
-void appendLimits(std::string& text, const PackageSample& package) {
-    text += package.limits ? toLine(limitList(package)) : "null";
+std::string limitsJson(const PackageSample& package) {
+    return package.limits ? toLine(limitList(package)) : "null";
 }
 
 } // namespace turboscope

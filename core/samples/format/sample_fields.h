@@ -24,7 +24,7 @@ Sample roundedSample(Sample sample);
 void appendFigure(std::string& text, double value, int decimals, std::string_view absent = "null");
 void appendJsonText(std::string& text, std::string_view value);
 /// A JSON array of names, or null where the limits cannot be read.
-void appendLimits(std::string& text, const PackageSample& package);
+std::string limitsJson(const PackageSample& package);
 Strings limitList(const PackageSample& package);
 
 } // namespace turboscope

@@ -1,122 +1,95 @@
-#include "samples/format/sample_fields.h"
+#include "samples/format/json_writer.h"
 #include "samples/format/sample_formats.h"
 
 namespace turboscope {
 namespace {
 
-/// Writes a JSON object straight to text: building a tree for each sample would cost more than taking the sample.
-class ObjectText {
-public:
-    explicit ObjectText(std::string& text) : text_(text) { text_ += '{'; }
-
-    /// The text, for the caller to append the value to.
-    std::string& key(std::string_view name) {
-        text_ += text_.back() == '{' ? "" : ",";
-        appendJsonText(text_, name);
-        return text_ += ':';
-    }
-    void figure(std::string_view name, double value, int decimals) { appendFigure(key(name), value, decimals); }
-    void flag(std::string_view name, bool value) { key(name) += value ? "true" : "false"; }
-    void word(std::string_view name, std::string_view value) {
-        if (value.empty()) {
-            key(name) += "null";
-        } else {
-            appendJsonText(key(name), value);
-        }
-    }
-    void close() { text_ += '}'; }
-
-private:
-    std::string& text_;
-};
-
-void appendStateShares(std::string& text, const Machine& machine, const CpuSample& cpu) {
-    ObjectText shares(text);
+void writeStateShares(JsonWriter& json, const Machine& machine, const CpuSample& cpu) {
+    json.openObject();
     const auto states = sampledStates(machine);
     for (std::size_t i = 0; i < states.size(); ++i) {
         if (known(cpu.statePct[i])) {
-            shares.figure(states[i], cpu.statePct[i], pctDecimals);
+            json.key(states[i]).figure(cpu.statePct[i], pctDecimals);
         }
     }
-    shares.close();
+    json.closeObject();
 }
 
-void appendReachedShares(std::string& text, std::string_view prefix, std::span<const int> depths,
-                         std::span<const float> pct) {
+void writeReachedShares(JsonWriter& json, std::string_view prefix, std::span<const int> depths,
+                        std::span<const float> pct) {
     if (std::none_of(pct.begin(), pct.end(), known)) {
-        text += "null";
+        json.null();
         return;
     }
-    ObjectText shares(text);
+    json.openObject();
     for (std::size_t i = 0; i < depths.size(); ++i) {
         if (known(pct[i])) {
-            shares.figure(std::string(prefix) + std::to_string(depths[i]), pct[i], pctDecimals);
+            json.key(std::string(prefix) + std::to_string(depths[i])).figure(pct[i], pctDecimals);
         }
     }
-    shares.close();
+    json.closeObject();
 }
 
-void appendCpuObject(std::string& text, const Machine& machine, const CpuSample& cpu) {
-    ObjectText object(text);
-    object.figure("cpu", cpu.cpu < 0 ? missing : static_cast<double>(cpu.cpu), 0);
+void writeCpuObject(JsonWriter& json, const Machine& machine, const CpuSample& cpu) {
+    json.openObject();
+    json.key("cpu").figure(cpu.cpu < 0 ? missing : static_cast<double>(cpu.cpu), 0);
     for (const auto& figure : cpuFigures) {
-        object.figure(figure.name, cpu.*figure.value, figure.decimals);
+        json.key(figure.name).figure(cpu.*figure.value, figure.decimals);
     }
-    object.figure("turbo_steps", turboStepsOf(machine, cpu), 0);
-    object.word("frequency_source", clockSourceNames.of(cpu.source));
-    object.flag("thin_evidence", cpu.thinEvidence());
-    object.flag("throttled", cpu.throttled);
+    json.key("turbo_steps").figure(turboStepsOf(machine, cpu), 0);
+    json.key("frequency_source").word(clockSourceNames.of(cpu.source));
+    json.key("thin_evidence").flag(cpu.thinEvidence());
+    json.key("throttled").flag(cpu.throttled);
     if (statesShareTime(machine)) {
-        appendStateShares(object.key("idle_pct"), machine, cpu);
+        writeStateShares(json.key("idle_pct"), machine, cpu);
     } else {
-        ObjectText idle(object.key("idle_pct"));
-        idle.figure("idle", cpu.idlePct(), pctDecimals);
-        idle.close();
+        json.key("idle_pct").openObject();
+        json.key("idle").figure(cpu.idlePct(), pctDecimals);
+        json.closeObject();
     }
     if (machine.idleBasis == IdleBasis::Entries) {
-        appendStateShares(object.key("cx_usage_pct"), machine, cpu);
+        writeStateShares(json.key("cx_usage_pct"), machine, cpu);
     }
-    appendReachedShares(object.key("reached_pct"), "C", reachedCoreStates, cpu.reachedPct);
-    object.close();
+    writeReachedShares(json.key("reached_pct"), "C", reachedCoreStates, cpu.reachedPct);
+    json.closeObject();
 }
 
-void appendPackageObject(std::string& text, const PackageSample& package) {
-    ObjectText object(text);
-    object.figure("package", package.package < 0 ? missing : static_cast<double>(package.package), 0);
+void writePackageObject(JsonWriter& json, const PackageSample& package) {
+    json.openObject();
+    json.key("package").figure(package.package < 0 ? missing : static_cast<double>(package.package), 0);
     for (const auto& figure : packageFigures) {
-        object.figure(figure.name, package.*figure.value, figure.decimals);
+        json.key(figure.name).figure(package.*figure.value, figure.decimals);
     }
-    appendLimits(object.key("limits"), package);
-    appendReachedShares(object.key("reached_pct"), "PC", reachedPackageStates, package.reachedPct);
-    object.close();
+    json.key("limits").verbatim(limitsJson(package));
+    writeReachedShares(json.key("reached_pct"), "PC", reachedPackageStates, package.reachedPct);
+    json.closeObject();
 }
 
 } // namespace
 
 std::string sampleJsonLine(const Machine& machine, const Sample& sample) {
-    std::string text;
-    ObjectText object(text);
-    object.figure("time", sample.timeS, timeDecimals);
-    object.figure("interval", sample.durationS, durationDecimals);
-    object.flag("gap", sample.gap);
+    JsonWriter json;
+    json.openObject();
+    json.key("time").figure(sample.timeS, timeDecimals);
+    json.key("interval").figure(sample.durationS, durationDecimals);
+    json.key("gap").flag(sample.gap);
     if (machine.simulated()) {
-        object.flag("simulated", true);
+        json.key("simulated").flag(true);
     }
-    object.word("idle_basis", idleBasisNames.of(machine.idleBasis));
-    object.key("cpus") += '[';
+    json.key("idle_basis").word(idleBasisNames.of(machine.idleBasis));
+    json.key("cpus").openArray();
     for (const CpuSample& cpu : sample.cpus) {
-        appendCpuObject(text += text.back() == '[' ? "" : ",", machine, cpu);
+        writeCpuObject(json, machine, cpu);
     }
-    text += ']';
-    object.key("packages") += '[';
+    json.closeArray();
+    json.key("packages").openArray();
     for (const PackageSample& package : sample.packages) {
-        appendPackageObject(text += text.back() == '[' ? "" : ",", package);
+        writePackageObject(json, package);
     }
-    text += ']';
-    object.word("busiest_interrupt", sample.busiestInterrupt);
-    object.close();
-    text += '\n';
-    return text;
+    json.closeArray();
+    json.key("busiest_interrupt").word(sample.busiestInterrupt);
+    json.closeObject();
+    return json.takeText() + '\n';
 }
 
 } // namespace turboscope

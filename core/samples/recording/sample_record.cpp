@@ -1,6 +1,6 @@
 #include "samples/recording/sample_record.h"
 
-#include "samples/format/sample_fields.h"
+#include "samples/format/json_writer.h"
 #include "samples/format/waker_formats.h"
 
 namespace turboscope {
@@ -15,51 +15,40 @@ Strings fieldNames(Strings names, const Figures& figures) {
     return names;
 }
 
-/// Unknown values at the end of an array are left out.
-void closeArray(std::string& text) {
-    constexpr std::string_view unknown = ",null";
-    while (text.ends_with(unknown)) {
-        text.resize(text.size() - unknown.size());
-    }
-    text += ']';
-}
-
-void appendShareArray(std::string& text, std::span<const float> shares) {
+void writeShareArray(JsonWriter& json, std::span<const float> shares) {
     if (std::none_of(shares.begin(), shares.end(), known)) {
-        text += ",null";
+        json.null();
         return;
     }
-    text += ",[";
+    json.openArray();
     for (const float pct : shares) {
-        appendFigure(text += text.back() == '[' ? "" : ",", pct, pctDecimals);
+        json.figure(pct, pctDecimals);
     }
-    closeArray(text);
+    json.closeArrayWithoutLastNulls();
 }
 
-void appendCpuArray(std::string& text, const CpuSample& cpu) {
-    text.append(text.back() == '[' ? "[" : ",[").append(std::to_string(cpu.cpu)).append(",");
-    if (cpu.source == ClockSource::None) {
-        text += "null";
-    } else {
-        appendJsonText(text, clockSourceNames.of(cpu.source));
-    }
-    appendShareArray(text, cpu.statePct);
-    appendShareArray(text, cpu.reachedPct);
-    text += cpu.throttled ? ",true" : ",null";
+void writeCpuArray(JsonWriter& json, const CpuSample& cpu) {
+    json.openArray();
+    json.figure(cpu.cpu, 0);
+    json.word(clockSourceNames.of(cpu.source));
+    writeShareArray(json, cpu.statePct);
+    writeShareArray(json, cpu.reachedPct);
+    json.verbatim(cpu.throttled ? "true" : "null");
     for (const CpuFigure& figure : cpuFigures) {
-        appendFigure(text += ',', cpu.*figure.value, figure.decimals);
+        json.figure(cpu.*figure.value, figure.decimals);
     }
-    closeArray(text);
+    json.closeArrayWithoutLastNulls();
 }
 
-void appendPackageArray(std::string& text, const PackageSample& package) {
-    text.append(text.back() == '[' ? "[" : ",[").append(std::to_string(package.package));
-    appendShareArray(text, package.reachedPct);
-    appendLimits(text += ',', package);
+void writePackageArray(JsonWriter& json, const PackageSample& package) {
+    json.openArray();
+    json.figure(package.package, 0);
+    writeShareArray(json, package.reachedPct);
+    json.verbatim(limitsJson(package));
     for (const PackageFigure& figure : packageFigures) {
-        appendFigure(text += ',', package.*figure.value, figure.decimals);
+        json.figure(package.*figure.value, figure.decimals);
     }
-    closeArray(text);
+    json.closeArrayWithoutLastNulls();
 }
 
 } // namespace
@@ -71,26 +60,32 @@ Json sampleFieldNames() {
 
 std::string sampleRecordLine(const Sample& sample) {
     const Sample rounded = roundedSample(sample);
-    std::string text = R"({"type":"sample","time":)";
-    appendFigure(text, rounded.timeS, timeDecimals);
-    appendFigure(text += R"(,"interval":)", rounded.durationS, durationDecimals);
-    text += rounded.gap ? R"(,"gap":true,"cpus":[)" : R"(,"cpus":[)";
+    JsonWriter json;
+    json.openObject();
+    json.key("type").word("sample");
+    json.key("time").figure(rounded.timeS, timeDecimals);
+    json.key("interval").figure(rounded.durationS, durationDecimals);
+    if (rounded.gap) {
+        json.key("gap").flag(true);
+    }
+    json.key("cpus").openArray();
     for (const CpuSample& cpu : rounded.cpus) {
-        appendCpuArray(text, cpu);
+        writeCpuArray(json, cpu);
     }
-    text += R"(],"packages":[)";
+    json.closeArray();
+    json.key("packages").openArray();
     for (const PackageSample& package : rounded.packages) {
-        appendPackageArray(text, package);
+        writePackageArray(json, package);
     }
-    text += ']';
+    json.closeArray();
     if (!rounded.busiestInterrupt.empty()) {
-        appendJsonText(text += R"(,"busiest_interrupt":)", rounded.busiestInterrupt);
+        json.key("busiest_interrupt").word(rounded.busiestInterrupt);
     }
     if (sample.wakers) {
-        text += R"(,"wakers":)" + toLine(wakersToJson(*sample.wakers));
+        json.key("wakers").verbatim(toLine(wakersToJson(*sample.wakers)));
     }
-    text += '}';
-    return text;
+    json.closeObject();
+    return json.takeText();
 }
 
 } // namespace turboscope

@@ -13,6 +13,21 @@ TEST(Text, PrintableKeepsLettersAndDisarmsControls) {
     EXPECT_TRUE(rc::check([](const std::string& text) { RC_ASSERT(printable(printable(text)) == printable(text)); }));
 }
 
+TEST(Text, EscapeSequencesAreTakenOutWhole) {
+    EXPECT_EQ(withoutEscapes("\x1b[1;31ma\x1b[?25l\x1b(Bb\x1b]0;title\ac\x1b]8;;link\x1b\\d"), "abcd");
+    EXPECT_EQ(withoutEscapes("cut \x1b[12"), "cut \x1b[12");
+    EXPECT_EQ(withPlainSpaces("1\u00A0"
+                              "234\u202F"
+                              "567"),
+              "1 234 567");
+}
+
+TEST(Text, AListInWordsEndsWithAnd) {
+    EXPECT_EQ(joinWithAnd({}), "");
+    EXPECT_EQ(joinWithAnd({"a"}), "a");
+    EXPECT_EQ(joinWithAnd({"a", "b", "c"}), "a, b and c");
+}
+
 TEST(Text, NumbersAreWholeAndFinite) {
     EXPECT_EQ(parseNumber(" -1.5e3\n"), -1500);
     for (const char* text : {"", "nan", "inf", "1e999", "0x10", "1 2", "1,5"}) {

@@ -49,14 +49,12 @@ FigureScale::FigureScale(const std::string& unit, const std::vector<Summary>& fi
         return;
     }
     if (takesPrefix(unit)) {
-        constexpr std::array<std::string_view, 8> prefixes{"n", "µ", "m", "", "k", "M", "G", "T"};
         const bool time = unit == "s";
         // Of 0.9 s and 20 s, the larger decides.
         const int thousands = static_cast<int>(std::floor(std::log10(time ? std::min(most, 10 * least) : least) / 3));
         const int step = time ? std::clamp(thousands, -3, 0) : std::clamp(thousands, 0, 4);
         divisor_ = std::pow(1000, step);
-        unit_ =
-            fmt::format("{}{}{}", prefixes.at(step + 3), time || step == 0 || unit.starts_with("B/") ? "" : " ", unit);
+        unit_ = prefixedUnit(unit, step);
     }
     constexpr int mostDigits = 6;
     int decimals = digits - 1 - leadingPlace(least / divisor_);
