@@ -56,8 +56,6 @@ struct Explanation {
     [[nodiscard]] std::vector<GapShare> gapShares() const;
     /// The subjects of the checks in that state.
     [[nodiscard]] Strings subjects(CheckState state) const;
-    /// Pairs of subjects and their evidence, for the checks in that state. Causes with the same evidence share a pair.
-    [[nodiscard]] std::vector<std::pair<std::string, Prose>> evidenceFor(CheckState state) const;
 };
 
 /// `recent` is the mean of the last few samples; without it, the settings alone are judged. `ratedMhz` is the user's

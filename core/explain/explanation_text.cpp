@@ -3,8 +3,6 @@
 
 #include <fmt/format.h>
 
-#include <cctype>
-
 namespace turboscope {
 
 std::string Explanation::headline() const {
@@ -66,24 +64,6 @@ Strings Explanation::subjects(CheckState state) const {
         }
     }
     return names;
-}
-
-std::vector<std::pair<std::string, Prose>> Explanation::evidenceFor(CheckState state) const {
-    std::vector<std::pair<std::string, Prose>> pairs;
-    for (const Check& check : checks) {
-        if (check.state != state) {
-            continue;
-        }
-        const auto same =
-            std::find_if(pairs.begin(), pairs.end(), [&](const auto& pair) { return pair.second == check.evidence; });
-        if (same != pairs.end()) {
-            same->first += ", " + check.subject;
-        } else {
-            char& initial = pairs.emplace_back(check.subject, check.evidence).first.front();
-            initial = static_cast<char>(std::toupper(static_cast<unsigned char>(initial)));
-        }
-    }
-    return pairs;
 }
 
 } // namespace turboscope

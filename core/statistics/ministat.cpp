@@ -67,7 +67,7 @@ std::string pooledTest(const Summary& first, const Summary& other, double confid
     return fmt::format("No difference proven at {:.1f}% confidence\n", confidencePct);
 }
 
-/// Also checks the options, so that the plot and the table refuse the same input.
+/// Also checks the options.
 std::vector<Summary> classicSummaries(std::span<const NumberSet> sets, const MinistatOptions& options) {
     if (!contains(std::array{80.0, 90.0, 95.0, 98.0, 99.0, 99.5}, options.confidencePct)) {
         throw UsageError("ministat's format has no confidence of {}%: choose 80, 90, 95, 98, 99 or 99.5",
@@ -89,18 +89,14 @@ std::vector<Summary> classicSummaries(std::span<const NumberSet> sets, const Min
 
 } // namespace
 
-std::string ministatPlot(std::span<const NumberSet> sets, const MinistatOptions& options) {
+std::string ministatText(std::span<const NumberSet> sets, const MinistatOptions& options) {
     const auto summaries = classicSummaries(sets, options);
     std::string legend;
     for (std::size_t index = 0; index < sets.size(); ++index) {
         legend += fmt::format("{} {}\n", plotSymbol(index), printable(sets[index].name));
     }
-    return legend + dotPlot(sets, summaries, options);
-}
-
-std::string ministatTable(std::span<const NumberSet> sets, const MinistatOptions& options) {
-    const auto summaries = classicSummaries(sets, options);
     std::string text =
+        legend + dotPlot(sets, summaries, options) +
         fmt::format("  {:>3} {:>13} {:>13} {:>13} {:>13} {:>13}\n", "N", "Min", "Max", "Median", "Avg", "Stddev");
     for (std::size_t index = 0; index < summaries.size(); ++index) {
         const Summary& set = summaries[index];
@@ -109,10 +105,6 @@ std::string ministatTable(std::span<const NumberSet> sets, const MinistatOptions
         text += index == 0 ? "" : pooledTest(summaries[0], set, options.confidencePct);
     }
     return text;
-}
-
-std::string ministatText(std::span<const NumberSet> sets, const MinistatOptions& options) {
-    return ministatPlot(sets, options) + ministatTable(sets, options);
 }
 
 } // namespace turboscope

@@ -10,11 +10,7 @@ struct MinistatOptions {
     bool separateBars = false; ///< As ministat -s.
 };
 
-/// The legend and the dot plot of classic ministat.
-std::string ministatPlot(std::span<const NumberSet> sets, const MinistatOptions& options = {});
-/// Its table, with the pooled test of each set against the first.
-std::string ministatTable(std::span<const NumberSet> sets, const MinistatOptions& options = {});
-/// Both, as ministat prints them.
+/// What classic ministat prints: the legend, the dot plot, and the table with a test of each set against the first.
 std::string ministatText(std::span<const NumberSet> sets, const MinistatOptions& options = {});
 
 } // namespace turboscope

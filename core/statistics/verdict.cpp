@@ -17,32 +17,68 @@ bool hasPercentages(const Difference& difference) {
     return known(difference.percent) && known(difference.percentMargin);
 }
 
+bool isEnergyPerWork(const NumberSet& set) {
+    return set.unit.starts_with("nJ/");
+}
+
+bool showsSpeed(const NumberSet& set) {
+    return set.better != Better::Unknown && !isEnergyPerWork(set) && measuresSpeed(set.unit);
+}
+
+bool isFaster(const NumberSet& set, bool higher) {
+    return higher == (set.better == Better::Higher);
+}
+
 std::string suffixOf(const Difference& difference, const std::string& unit) {
-    return hasPercentages(difference) ? "%" : unit.empty() ? "" : ' ' + unit;
+    if (hasPercentages(difference)) {
+        return "%";
+    }
+    return unit.empty() ? "" : ' ' + unit;
+}
+
+std::string withItsMargin(double size, double margin, const std::string& suffix) {
+    // A margin that is only rounding error must not stretch the figure to nine digits.
+    const int decimals =
+        std::max(std::min(decimalsToShow(margin, 1), decimalsToShow(size, 5)), decimalsToShow(size, 2));
+    return fmt::format("{0}{2} ± {1}{2}", formatFixed(size, decimals), formatFixed(margin, decimals), suffix);
+}
+
+/// "is 2.7% ± 0.2% faster than", or "takes 45.0× ± 0.3× as long as".
+std::string claimFor(const NumberSet& set, const Difference& difference) {
+    const bool higher = difference.difference > 0;
+    const std::string size = sizeOf(difference, set.unit);
+    const std::string_view is = set.pluralName ? "are" : "is";
+    if (!difference.readsAsMultiple()) {
+        return fmt::format("{} {} {} than", is, size, directionWord(set, higher));
+    }
+    if (!showsSpeed(set)) {
+        return fmt::format("{} {} as high as", is, size);
+    }
+    if (isFaster(set, higher)) {
+        return fmt::format("{} {} as fast as", is, size);
+    }
+    return fmt::format("take{} {} as long as", set.pluralName ? "" : "s", size);
 }
 
 } // namespace
 
 std::string_view directionWord(const NumberSet& set, bool higher) {
-    if (set.unit.starts_with("nJ/")) {
+    if (isEnergyPerWork(set)) {
         return higher ? "higher in energy" : "lower in energy";
     }
-    if (set.better == Better::Unknown || !measuresSpeed(set.unit)) {
+    if (!showsSpeed(set)) {
         return higher ? "higher" : "lower";
     }
-    return higher == (set.better == Better::Higher) ? "faster" : "slower";
+    return isFaster(set, higher) ? "faster" : "slower";
 }
 
 std::string sizeOf(const Difference& difference, const std::string& unit) {
-    const bool multiple = difference.readsAsMultiple();
+    if (difference.readsAsMultiple()) {
+        return withItsMargin(difference.ratio, difference.ratioMargin, "×");
+    }
     const bool relative = hasPercentages(difference);
-    const double size = std::abs(multiple ? difference.ratio : relative ? difference.percent : difference.difference);
-    const double margin = multiple ? difference.ratioMargin : relative ? difference.percentMargin : difference.margin;
-    // A margin that is only rounding error must not stretch the figure to nine digits.
-    const int decimals =
-        std::max(std::min(decimalsToShow(margin, 1), decimalsToShow(size, 5)), decimalsToShow(size, 2));
-    return fmt::format("{0}{2} ± {1}{2}", formatFixed(size, decimals), formatFixed(margin, decimals),
-                       multiple ? "×" : suffixOf(difference, unit));
+    return withItsMargin(std::abs(relative ? difference.percent : difference.difference),
+                         relative ? difference.percentMargin : difference.margin, suffixOf(difference, unit));
 }
 
 std::string verdict(const NumberSet& baseline, const NumberSet& other, const Difference& difference) {
@@ -56,14 +92,7 @@ std::string verdict(const NumberSet& baseline, const NumberSet& other, const Dif
                    : fmt::format("no difference found (within ±{}{})", formatFixed(margin, decimalsToShow(margin, 2)),
                                  suffixOf(difference, other.unit));
     }
-    const std::string_view direction = directionWord(other, difference.difference > 0);
-    const std::string size = sizeOf(difference, other.unit);
-    const std::string_view is = other.pluralName ? "are" : "is";
-    const std::string claim = !difference.readsAsMultiple() ? fmt::format("{} {} {} than", is, size, direction)
-                              : direction == "slower"
-                                  ? fmt::format("take{} {} as long as", other.pluralName ? "" : "s", size)
-                                  : fmt::format("{} {} as {} as", is, size, direction == "faster" ? "fast" : "high");
-    return fmt::format("{} {} {}", printable(other.name), claim, printable(baseline.name));
+    return fmt::format("{} {} {}", printable(other.name), claimFor(other, difference), printable(baseline.name));
 }
 
 } // namespace turboscope

@@ -17,7 +17,7 @@ LayoutBar::LayoutBar() : eachConfiguration_(new QCheckBox(tr("Each configuration
     columns_ = addChoice(tr("Columns"), "columns");
     baseline_ = addChoice(tr("Baseline"), "baseline");
     row->addWidget(eachConfiguration_);
-    eachConfiguration_->setObjectName("eachArm");
+    eachConfiguration_->setObjectName("eachConfiguration");
     eachConfiguration_->setToolTip(tr("List every configuration with all its figures."));
     const auto factorIn = [](const QComboBox* box) { return box->currentData().toString().toStdString(); };
     connect(rows_, &QComboBox::activated, this, [this, factorIn] {

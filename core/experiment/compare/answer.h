@@ -5,7 +5,7 @@
 namespace turboscope {
 
 /// Which configuration wins, by how much and how surely, or that none does. Further sentences say what the clock and
-/// the energy add to that. Takes a condensed() comparison.
+/// the energy add to that. Takes what pooledByClass() gives.
 Strings answerOf(const Comparison& shown);
 
 /// The sets that share a baseline.

@@ -17,10 +17,10 @@ std::size_t namedDimension(const Comparison& comparison, const std::string& name
 
 /// The dimension along which a curve or a list of classes runs, which belongs in the rows.
 std::optional<std::size_t> sweptDimension(const Comparison& comparison) {
-    const bool sweepsCpus = comparison.view != View::Dots;
-    return comparison.find("threads") ? comparison.find("threads")
-           : sweepsCpus               ? comparison.find("cpus")
-                                      : std::nullopt;
+    if (const auto threads = comparison.find("threads")) {
+        return threads;
+    }
+    return comparison.view == View::Dots ? std::nullopt : comparison.find("cpus");
 }
 
 /// Whether several files hold one experiment on a setting, such as idle-depth under three kernels.

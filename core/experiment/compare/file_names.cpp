@@ -54,9 +54,10 @@ Strings shownNamesOf(const ComparedFiles& files, const std::vector<EnvironmentDi
     for (std::size_t i = 0; i < files.size(); ++i) {
         const std::string& fileName = files[i].name;
         const std::string own = fileName == files[i].path ? fileName : savedResultLabel(fileName + ".tscope");
-        const std::string name = wanted[i].empty()                                         ? own
-                                 : std::count(wanted.begin(), wanted.end(), wanted[i]) > 1 ? wanted[i] + ", " + own
-                                                                                           : wanted[i];
+        std::string name = wanted[i].empty() ? own : wanted[i];
+        if (!wanted[i].empty() && std::count(wanted.begin(), wanted.end(), wanted[i]) > 1) {
+            name += ", " + own;
+        }
         names.push_back(contains(names, name) ? fmt::format("{} ({})", name, i + 1) : name);
     }
     return names;

@@ -42,10 +42,12 @@ std::string shownLevel(const std::string& factor, const std::string& value, cons
 }
 
 std::string titleOf(const std::string& factor) {
-    const KnobDefinition* knob = findDefinition(factor);
+    if (const KnobDefinition* knob = findDefinition(factor)) {
+        return knob->title;
+    }
     static const std::map<std::string, std::string> titles{
         {"cpus", "CPUs"}, {"threads", "Threads"}, {"workload", "Workload"}, {"set", "Set"}, {"file", "File"}};
-    return knob != nullptr ? knob->title : titles.contains(factor) ? titles.at(factor) : factor;
+    return titles.contains(factor) ? titles.at(factor) : factor;
 }
 
 ComparedSet setOfConfiguration(const Result& result, const Configuration& configuration) {
@@ -146,7 +148,7 @@ void addDimension(Comparison& comparison, std::vector<Gathered>& sets, const std
         auto [value, level] = levelOf(each);
         const auto [place, isNew] = places.try_emplace(value, places.size());
         if (isNew) {
-            // Two values that would read the same, such as two clocks above the top, keep their own names.
+            // Two values that would read the same, such as two caps above max turbo, keep their own names.
             dimension.levels.push_back(contains(dimension.levels, level) ? levelName(name, value) : level);
             dimension.values.push_back(std::move(value));
         }
@@ -241,9 +243,8 @@ void arrangeNumbers(const ComparedFiles& files, Comparison& comparison, std::vec
         const std::string& file = comparison.fileNames[each.file];
         each.set.levels = {list.levels.size()};
         list.values.push_back(name);
-        list.levels.push_back(!ambiguous                   ? name
-                              : setsInFile[each.file] == 1 ? file
-                                                           : fmt::format("{}, {}", name, file));
+        const std::string withFile = setsInFile[each.file] == 1 ? file : fmt::format("{}, {}", name, file);
+        list.levels.push_back(ambiguous ? withFile : name);
     }
 }
 

@@ -26,7 +26,7 @@ std::string clockFinding(const Comparison& shown, const BaselineGroup& baselineG
         return ran + '.';
     }
     const bool time = baseline.numbers.better == Better::Lower;
-    return fmt::format("{}; the top turbo step, {}, could {} at most {:.1f}%.", ran, formatClock(kind.turboMhz),
+    return fmt::format("{}; max turbo, {}, could {} at most {:.1f}%.", ran, formatClock(kind.turboMhz),
                        time ? "save" : "add", 100 * (time ? 1 - mhz / kind.turboMhz : kind.turboMhz / mhz - 1));
 }
 
@@ -45,33 +45,30 @@ std::string energyFinding(const Comparison& shown, const BaselineGroup& baseline
         std::any_of(sets.begin(), sets.end(), [&](auto* set) { return energyOf(shown, *set).values.size() < 2; })) {
         return "";
     }
-    const auto thrift = [&](const ComparedSet* set) {
+    const auto efficiency = [&](const ComparedSet* set) {
         return (set->isWorkRate ? 1 : -1) * summarize(energyOf(shown, *set).values).mean;
     };
-    const ComparedSet* best =
-        *std::max_element(sets.begin(), sets.end(), [&](auto* a, auto* b) { return thrift(a) < thrift(b); });
-    const ComparedSet* fastest = baselineGroup.winner() != nullptr ? baselineGroup.winner() : baselineGroup.baseline;
-    std::erase(sets, best);
-    const ComparedSet* rival =
-        best != fastest ? fastest
-        : best != baselineGroup.baseline
-            ? baselineGroup.baseline
-            : *std::max_element(sets.begin(), sets.end(), [&](auto* a, auto* b) { return thrift(a) < thrift(b); });
-    const NumberSet thrifty = energyOf(shown, *best);
+    std::stable_sort(sets.begin(), sets.end(), [&](auto* a, auto* b) { return efficiency(a) > efficiency(b); });
+    const ComparedSet* best = sets.front();
+    // It is tested against the first of these that is another set: the winner, the baseline, the next most efficient.
+    std::vector<const ComparedSet*> rivals{baselineGroup.winner(), baselineGroup.baseline, sets[1]};
+    std::erase_if(rivals, [&](const ComparedSet* set) { return set == nullptr || set == best; });
+    const ComparedSet* rival = rivals.front();
+    const NumberSet efficient = energyOf(shown, *best);
     const NumberSet other = energyOf(shown, *rival);
-    // At a quarter of the risk, so that this second claim adds little to the chance of a false alarm.
+    // This is a second claim beside the winner's, so it is tested four times as strictly to add few false alarms.
     const Difference difference =
-        welchDifference(other.values, thrifty.values, shown.options.confidencePct, 4 * baselineGroup.pairs());
+        welchDifference(other.values, efficient.values, shown.options.confidencePct, 4 * baselineGroup.pairs());
     if (!difference.significant) {
-        return fmt::format("No difference in energy was found between {} and {}.", thrifty.name, other.name);
+        return fmt::format("No difference in energy was found between {} and {}.", efficient.name, other.name);
     }
     const std::string size = sizeOf(difference, "");
     const std::string claim =
         !best->isWorkRate
-            ? fmt::format("use{} {} less energy for a run than", thrifty.pluralName ? "" : "s", size)
-            : fmt::format("{} {} {}", thrifty.pluralName ? "do" : "does", size,
+            ? fmt::format("use{} {} less energy for a run than", efficient.pluralName ? "" : "s", size)
+            : fmt::format("{} {} {}", efficient.pluralName ? "do" : "does", size,
                           difference.readsAsMultiple() ? "as much work for a joule as" : "more work for a joule than");
-    return fmt::format("On energy, {} {} {}.", thrifty.name, claim, other.name);
+    return fmt::format("On energy, {} {} {}.", efficient.name, claim, other.name);
 }
 
 /// The sets that differ from the first only in their CPUs.

@@ -7,11 +7,13 @@ namespace {
 enum class CellForm { OwnMargins, SharedMargin, TwoLines };
 
 class GridTable {
+    using Kind = SideFigure::Kind;
+
 public:
     GridTable(const Comparison& shown, std::size_t mostRows)
         : shown_(shown), grid_(gridOf(shown)), leftOut_(cutRows(grid_, mostRows)), scales_(scalesOf(shown)),
           figures_(sideFiguresOf(shown)), decimals_(changeDecimals(shown)),
-          energy_(figure(joulesHeading()) != nullptr ? figure(joulesHeading()) : figure("Watts")) {
+          energy_(figure(Kind::Joules) != nullptr ? figure(Kind::Joules) : figure(Kind::Watts)) {
         for (const ComparedSet& set : shown.sets) {
             if (set.change.baseline) {
                 baselines_.insert(*set.change.baseline);
@@ -49,9 +51,9 @@ private:
         return 1 + (form == CellForm::TwoLines ? 1 : 0) + (hasJoules_ ? 1 : 0);
     }
 
-    [[nodiscard]] const SideFigure* figure(const std::string& header) const {
+    [[nodiscard]] const SideFigure* figure(Kind kind) const {
         const auto found =
-            std::find_if(figures_.begin(), figures_.end(), [&](auto& each) { return each.header == header; });
+            std::find_if(figures_.begin(), figures_.end(), [&](auto& each) { return each.kind == kind; });
         return found == figures_.end() ? nullptr : &*found;
     }
 
@@ -76,6 +78,12 @@ private:
                (scales_.size() == 1 || scale.unit().empty() ? "" : ' ' + scale.unit());
     }
 
+    [[nodiscard]] std::string changeOf(const ComparedSet& set, CellForm form) const {
+        const bool soleBaseline = baselines_.size() == 1 && &set == &shown_.sets[*baselines_.begin()];
+        return soleBaseline ? "baseline"
+                            : formatChange(set.change.difference, decimals_, form != CellForm::SharedMargin);
+    }
+
     [[nodiscard]] TableColumn cellColumn(std::size_t column, CellForm form) const {
         const auto joulesOf = [&](const ComparedSet* set) {
             return set != nullptr && hasJoules_ ? energy_->cell(*set) : "";
@@ -87,11 +95,7 @@ private:
         TableColumn cells{padLeft(grid_.columns[column], width), {}, 0, true};
         for (const Grid::Row& row : grid_.rows) {
             const ComparedSet* set = row.cells[column];
-            const bool soleBaseline = baselines_.size() == 1 && set == &shown_.sets[*baselines_.begin()];
-            const std::string change =
-                soleBaseline     ? "baseline"
-                : set == nullptr ? ""
-                                 : formatChange(set->change.difference, decimals_, form != CellForm::SharedMargin);
+            const std::string change = set != nullptr ? changeOf(*set, form) : "";
             cells.cells.push_back(padLeft(meanOf(set), width));
             if (form == CellForm::TwoLines) {
                 cells.cells.push_back(change);
@@ -152,11 +156,11 @@ private:
                 column.cells.resize(column.cells.size() + linesPerRow(form) - 1);
             }
         };
-        for (const SideFigure* each : {figure("Speed-up"), figure("Each worker"), figure("Cores")}) {
+        for (const SideFigure* each : {figure(Kind::SpeedUp), figure(Kind::EachWorker), figure(Kind::Cores)}) {
             if (each != nullptr && alongThreads() && grid_.columns.size() <= 3) {
-                // Speed-ups follow from the means, so those of the last column do.
-                const std::size_t first = each->header == "Speed-up" ? grid_.columns.size() - 1 : 0;
-                add(each->header, each->header == "Each worker" ? 1 : each->dispensability + 1, [&](const auto& sets) {
+                // Speed-ups follow from the means, so those of the last column are enough.
+                const std::size_t first = each->kind == Kind::SpeedUp ? grid_.columns.size() - 1 : 0;
+                add(each->header, each->kind == Kind::EachWorker ? 1 : each->dispensability + 1, [&](const auto& sets) {
                     Strings parts;
                     std::transform(sets.begin() + static_cast<std::ptrdiff_t>(first), sets.end(),
                                    std::back_inserter(parts),
@@ -177,26 +181,28 @@ private:
     }
 
     [[nodiscard]] std::string legend(CellForm form, const Table& table) const {
+        const auto shows = [&](Kind kind) {
+            return figure(kind) != nullptr && contains(table.header, figure(kind)->header);
+        };
         Strings sentences;
         if (!baselines_.empty()) {
             const std::string name = shown_.displayName(shown_.sets[*baselines_.begin()]).name;
             const bool same = std::all_of(baselines_.begin(), baselines_.end(), [&](std::size_t baseline) {
                 return shown_.displayName(shown_.sets[baseline]).name == name;
             });
+            const bool inRow = shown_.isPinned(*shown_.columnDimension) && shown_.pins.size() == 1;
+            const char* where = inRow ? " in the same row" : " with the rest the same";
             sentences.push_back(fmt::format(
-                "Changes are against {}{}{}.", same ? name : "the first",
-                baselines_.size() == 1                                                ? ""
-                : shown_.isPinned(*shown_.columnDimension) && shown_.pins.size() == 1 ? " in the same row"
-                                                                                      : " with the rest the same",
+                "Changes are against {}{}{}.", same ? name : "the first", baselines_.size() == 1 ? "" : where,
                 form == CellForm::SharedMargin
                     ? fmt::format(", with margins up to {}", formatMargin(mostMarginPct_, decimals_))
                     : ""));
         }
-        if (contains(table.header, "Speed-up")) {
+        if (shows(Kind::SpeedUp)) {
             sentences.push_back(
                 fmt::format("The speed-up is that of {} over {}.", grid_.columns.back(), grid_.rows.front().name));
         }
-        if (contains(table.header, "Each worker") || contains(table.header, "Cores")) {
+        if (shows(Kind::EachWorker) || shows(Kind::Cores)) {
             sentences.emplace_back("Figures with a slash are in the order of the columns.");
         }
         if (shown_.sets.size() < grid_.rows.size() * grid_.columns.size()) {

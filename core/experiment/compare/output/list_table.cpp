@@ -83,7 +83,7 @@ Section listTable(const Comparison& comparison, std::size_t width, std::size_t m
     columns.push_back(changesIn(comparison, list));
     for (const SideFigure& figure : sideFiguresOf(comparison)) {
         // Along one curve, the speed-up says what the change does.
-        const bool repeats = alongCurve && figure.header == "Speed-up" && width != std::string::npos &&
+        const bool repeats = alongCurve && figure.kind == SideFigure::Kind::SpeedUp && width != std::string::npos &&
                              comparison.sets.front().numbers.better == Better::Higher;
         columns.push_back({figure.header, cellsOf(list, 0, figure.cell), repeats ? 8 : figure.dispensability});
     }

@@ -60,12 +60,14 @@ SideFigure speedUp(const Comparison& comparison, std::size_t threads) {
         double& base = bases.try_emplace(curveOf(set), missing).first->second;
         base = set.workers == fewest ? set.summary.mean : base;
     }
-    return {"Speed-up", 1, [=](const ComparedSet& set) {
+    return {"Speed-up", 1,
+            [=](const ComparedSet& set) {
                 const double ratio = set.summary.mean / bases.at(curveOf(set));
                 const double times = set.numbers.better == Better::Lower ? 1 / ratio : ratio;
                 return times > 0 && known(times) && measuresSpeed(set.numbers.unit) ? fmt::format("{:.2f}×", times)
                                                                                     : "";
-            }};
+            },
+            SideFigure::Kind::SpeedUp};
 }
 
 } // namespace
@@ -110,11 +112,10 @@ std::string padLeft(const std::string& text, std::size_t width) {
 }
 
 std::string meansHeading(const FigureScale& scale) {
-    return scale.unit().empty() ? "Mean" : scale.unit() == "s" ? "Seconds" : scale.unit();
-}
-
-std::string joulesHeading() {
-    return "J a run";
+    if (scale.unit().empty()) {
+        return "Mean";
+    }
+    return scale.unit() == "s" ? "Seconds" : scale.unit();
 }
 
 std::vector<SideFigure> sideFiguresOf(const Comparison& comparison) {
@@ -129,9 +130,11 @@ std::vector<SideFigure> sideFiguresOf(const Comparison& comparison) {
         figures.push_back(speedUp(comparison, *threads));
     }
     if ((threads || comparison.find("cpus")) && unit.ends_with("/s") && comparison.view != View::Ranking) {
-        figures.push_back({"Each worker", 1, [scale = scales.begin()->second](const ComparedSet& set) {
+        figures.push_back({"Each worker", 1,
+                           [scale = scales.begin()->second](const ComparedSet& set) {
                                return scale.format(set.summary.mean / set.workers);
-                           }});
+                           },
+                           SideFigure::Kind::EachWorker});
     }
     if (unit == "calls/s") {
         figures.push_back(scaledFigure(comparison, "ns a call", 1, "", [](const ComparedSet& set) {
@@ -141,21 +144,23 @@ std::vector<SideFigure> sideFiguresOf(const Comparison& comparison) {
     }
     if (std::any_of(comparison.sets.begin(), comparison.sets.end(), std::mem_fn(&ComparedSet::doesKnownWork))) {
         figures.push_back(
-            scaledFigure(comparison, joulesHeading(), 2, "", [](auto& set) { return set.meanOf(&Run::joules); }));
+            scaledFigure(comparison, "J a run", 2, "", [](auto& set) { return set.meanOf(&Run::joules); }));
+        figures.back().kind = SideFigure::Kind::Joules;
     }
     if (unit.ends_with("/s")) {
         figures.push_back(scaledFigure(comparison, "{}", 4, unit.substr(0, unit.size() - 1) + 'J',
                                        [](auto& set) { return summarize(set.workPerJoule()).mean; }));
     }
     if (threads) {
-        figures.push_back({"Cores", 3, coresUsed});
+        figures.push_back({"Cores", 3, coresUsed, SideFigure::Kind::Cores});
     }
     figures.insert(
         figures.end(),
         {{"GHz", 3,
           [](auto& set) { return set.numbers.unit == "MHz" ? "" : formatFixed(set.meanOf(&Run::busyMhz) / 1000, 2); }},
          {"Turbo step", 9, [](auto& set) { return stepName(std::round(set.meanOf(&Run::turboSteps)) + 0.0); }},
-         {"Watts", 6, [](auto& set) { return formatFixed(set.meanOf(&Run::joules) / set.meanOf(&Run::wallS), 1); }},
+         {"Watts", 6, [](auto& set) { return formatFixed(set.meanOf(&Run::joules) / set.meanOf(&Run::wallS), 1); },
+          SideFigure::Kind::Watts},
          {"Wakes/s", 7, [](auto& set) { return formatFixed(set.meanOf(&Run::wakeUpsPerS), 0); }},
          {"Disturbed", 5,
           [](auto& set) { return set.disturbedRuns() > 0 ? std::to_string(set.disturbedRuns()) : ""; }}});

@@ -26,16 +26,19 @@ std::string padLeft(const std::string& text, std::size_t width);
 
 /// A figure of a set besides its mean, for a column beside it.
 struct SideFigure {
+    /// Those that a table treats in a way of their own.
+    enum class Kind { Other, SpeedUp, EachWorker, Cores, Joules, Watts };
+
     std::string header;
     int dispensability;
     std::function<std::string(const ComparedSet&)> cell;
+    Kind kind = Kind::Other;
 };
 /// Those that mean something in this comparison. They refer to it.
 std::vector<SideFigure> sideFiguresOf(const Comparison& comparison);
 
 /// The unit as the heading of a column of means.
 std::string meansHeading(const FigureScale& scale);
-std::string joulesHeading();
 
 Section listTable(const Comparison& comparison, std::size_t width, std::size_t mostRows);
 /// Nothing if no form of it fits the posting width.
