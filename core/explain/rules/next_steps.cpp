@@ -25,11 +25,11 @@ std::string stepToRegisters(const Machine& machine) {
     }
     const bool freeBsd = machine.platform == Platform::FreeBsd;
     if (!isPrivileged(machine)) {
-        return freeBsd ? "Run kldload cpuctl as root, then unlock or use sudo." : "Unlock, or use sudo.";
+        return freeBsd ? "Run kldload cpuctl as root, then authenticate or use sudo." : "Authenticate, or use sudo.";
     }
     const CoreKind& kind = machine.kinds.front();
     if (!kind.ladder.empty() && !kind.ladderMeasured) {
-        return ""; // The ladder is in a register.
+        return ""; // The turbo ratio limits came from a register.
     }
     return freeBsd ? "Load the cpuctl module: sudo kldload cpuctl." : "Load the msr module: sudo modprobe msr.";
 }
@@ -38,7 +38,7 @@ Strings whatRegistersShow(const Machine& machine) {
     const bool intel = machine.identity.vendor == Vendor::Intel;
     // RAPL came with Sandy Bridge, which also brought the 100 MHz bus, and with Zen.
     const bool hasRapl = intel ? machine.busMhz == 100 : machine.identity.family >= 0x17;
-    Strings shown{intel && machine.turbo != TurboSupport::Absent ? "the turbo ladder" : "",
+    Strings shown{intel && machine.turbo != TurboSupport::Absent ? "the turbo ratio limits" : "",
                   intel ? "the CPU's own throttling flags" : "whether the firmware has disabled boost",
                   hasRapl && !machine.sourceUsable("energy") ? "the watts" : "",
                   machine.platform == Platform::Linux && !isPrivileged(machine) ? "latency requests" : ""};

@@ -152,7 +152,7 @@ TEST(Explainer, HeadroomIsWhatTheNextStepCouldGive) {
     Rig oneStepShort("i5-650");
     oneStepShort.load({0});
     EXPECT_THAT(oneStepShort.explainNow().headroom,
-                AllOf(StartsWith("The top of 3.47 GHz"), HasSubstr("at most 4.0%")));
+                AllOf(StartsWith("The max turbo of 3.47 GHz"), HasSubstr("at most 4.0%")));
     Rig twoStepsShort("hybrid");
     twoStepsShort.load({0, 2, 4});
     EXPECT_THAT(twoStepsShort.explainNow().headroom,
