@@ -11,7 +11,8 @@ std::string element(std::string_view tag, std::string_view styleClass, std::stri
 }
 
 std::string cellsHtml(const Strings& cells, std::size_t textColumns, std::string_view tag) {
-    constexpr std::size_t longestUnbrokenCell = 27;
+    // Beside many figures, names must give way for the table to fit a page.
+    const std::size_t longestUnbrokenCell = cells.size() > 10 ? 12 : 27;
     std::string html;
     for (std::size_t i = 0; i < cells.size(); ++i) {
         const std::string& cell = cells[i];

@@ -98,7 +98,7 @@ void ResultChart::addCurves(const Comparison& shown, std::size_t along, const Fi
     }
     const auto compared = std::find_if(all.begin(), all.end(),
                                        [](const Placed& each) { return known(each.set->change.difference.margin); });
-    const bool withChanges = !shown.isPinned(along) && shown.view != View::Ladder && compared != all.end();
+    const bool withChanges = !shown.isCompared(along) && shown.view != View::Ladder && compared != all.end();
     Panel& panel = addPanel(valueTitle(*all.front().set, scale), withChanges ? 280 : 340, withChanges ? 150 : 200);
     QCPAxis& places = *panel.area->axis(QCPAxis::atBottom);
     QCPAxis& values = *panel.area->axis(QCPAxis::atLeft);

@@ -81,15 +81,16 @@ void LayoutBar::offerSets(const Comparison& comparison) {
     options_ = comparison.options;
     rows_->clear();
     columns_->clear();
-    const auto nameOf = [&](const BaselineKey& pin) {
-        return comparison.dimensions[pin.dimension].name + '=' +
-               comparison.dimensions[pin.dimension].values[*pin.level];
+    const auto nameOf = [&](const BaselineKey& key) {
+        return comparison.dimensions[key.dimension].name + '=' +
+               comparison.dimensions[key.dimension].values[*key.level];
     };
-    const auto add = [&](const std::string& text, const std::vector<BaselineKey>& pins) {
+    const auto add = [&](const std::string& text, const std::vector<BaselineKey>& keys) {
         Strings names;
-        std::transform(pins.begin(), pins.end(), std::back_inserter(names), nameOf);
+        std::transform(keys.begin(), keys.end(), std::back_inserter(names), nameOf);
         addBaseline(text, names,
-                    std::is_permutation(pins.begin(), pins.end(), comparison.pins.begin(), comparison.pins.end()));
+                    std::is_permutation(keys.begin(), keys.end(), comparison.baselineKeys.begin(),
+                                        comparison.baselineKeys.end()));
     };
     addBaseline(tr("Automatic").toStdString(), {}, true);
     for (std::size_t index = 0; index < comparison.dimensions.size(); ++index) {
@@ -104,7 +105,7 @@ void LayoutBar::offerSets(const Comparison& comparison) {
     }
     for (std::size_t i = 0; comparison.columnDimension && i < std::min(comparison.sets.size(), mostOffered); ++i) {
         const ComparedSet& set = comparison.sets[i];
-        add(comparison.nameIn(set, comparison.shownDimensions()), pinsOf(set));
+        add(comparison.nameIn(set, comparison.shownDimensions()), baselineKeysOf(set));
     }
     rows_->setCurrentIndex(static_cast<int>(comparison.rowDimensions.front()));
     columns_->setCurrentIndex(static_cast<int>(comparison.columnDimension.value_or(0)));

@@ -37,7 +37,7 @@ public:
     explicit Answer(const Comparison& shown)
         : shown_(shown), surely_(fmt::format("at {:g}% confidence", shown.options.confidencePct)) {}
 
-    [[nodiscard]] std::string onContest(const BaselineGroup& baselineGroup) const {
+    [[nodiscard]] std::string onGroup(const BaselineGroup& baselineGroup) const {
         const SetList differing =
             setsWhere(baselineGroup.others, [](auto& set) { return set.change.difference.significant; });
         if (differing.empty()) {
@@ -151,12 +151,13 @@ private:
         const auto rows = shown_.dimensionsWhere(false);
         const bool onward = rows.size() == 1 && shown_.dimensions[rows.front()].name == "threads" &&
                             std::equal(some.rbegin(), some.rend(), all.rbegin());
-        return fmt::format("{}, most with {} ({})",
-                           some.size() == all.size()
-                               ? (all.size() == 2 ? "in both rows" : fmt::format("in all {} rows", all.size()))
-                           : onward ? fmt::format("from {} on", rowOf(*some.front()))
-                                    : fmt::format("in {} of {} rows", some.size(), all.size()),
-                           rowOf(most), size);
+        std::string where = fmt::format("in {} of {} rows", some.size(), all.size());
+        if (some.size() == all.size()) {
+            where = all.size() == 2 ? "in both rows" : fmt::format("in all {} rows", all.size());
+        } else if (onward) {
+            where = fmt::format("from {} on", rowOf(*some.front()));
+        }
+        return fmt::format("{}, most with {} ({})", where, rowOf(most), size);
     }
 
     const Comparison& shown_;
@@ -201,7 +202,7 @@ std::vector<SetList> leadingChallengers(const Comparison& shown, const std::vect
     return challengers;
 }
 
-std::string withoutContest(const Comparison& shown) {
+std::string withoutComparison(const Comparison& shown) {
     const bool paired =
         std::any_of(shown.sets.begin(), shown.sets.end(), [](auto& set) { return set.change.baseline; });
     if (paired || shown.sets.empty() || shown.sets.front().summary.count == 0) {
@@ -225,10 +226,10 @@ const ComparedSet* BaselineGroup::winner() const {
 Strings answerOf(const Comparison& shown) {
     const Answer answer(shown);
     const std::vector<BaselineGroup> baselineGroups = baselineGroupsOf(shown);
-    const bool alongCurve = shown.find("threads") && !shown.isPinned(*shown.find("threads"));
+    const bool alongCurve = shown.find("threads") && !shown.isCompared(*shown.find("threads"));
     Strings sentences;
     if (baselineGroups.empty()) {
-        sentences.push_back(withoutContest(shown));
+        sentences.push_back(withoutComparison(shown));
     } else if (baselineGroups.size() > 3 || (baselineGroups.size() > 1 && (alongCurve || shown.view == View::Ladder))) {
         for (const SetList& sets : leadingChallengers(shown, baselineGroups)) {
             sentences.push_back(answer.acrossRows(sets));
@@ -237,7 +238,7 @@ Strings answerOf(const Comparison& shown) {
         for (const BaselineGroup& baselineGroup : baselineGroups) {
             const std::string row = answer.rowOf(*baselineGroup.baseline);
             if (sentences.empty() || shown.view != View::Classes) {
-                sentences.push_back((row.empty() ? "" : row + ": ") + answer.onContest(baselineGroup));
+                sentences.push_back((row.empty() ? "" : row + ": ") + answer.onGroup(baselineGroup));
             }
         }
     }

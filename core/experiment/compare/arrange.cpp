@@ -65,7 +65,7 @@ void chooseRowsAndColumns(Comparison& comparison) {
     }
 }
 
-std::vector<BaselineKey> usualPins(const Comparison& comparison) {
+std::vector<BaselineKey> usualKeys(const Comparison& comparison) {
     const std::string& clocksourceInUse = comparison.clocksourceInUse;
     const std::size_t last = comparison.dimensions.size() - 1;
     const std::size_t along = comparison.columnDimension.value_or(last);
@@ -123,7 +123,7 @@ UsageError unknownBaseline(const Comparison& comparison, const std::string& name
                       more ? ", ..." : "");
 }
 
-std::vector<BaselineKey> pinsNamed(const Comparison& comparison, const std::string& name) {
+std::vector<BaselineKey> keysNamed(const Comparison& comparison, const std::string& name) {
     auto matches = levelsNamed(comparison, name);
     if (matches.size() > 1) {
         throw UsageError("the baseline {} is a value of several factors: write {}={}", quote(name),
@@ -134,7 +134,7 @@ std::vector<BaselineKey> pinsNamed(const Comparison& comparison, const std::stri
     }
     for (const ComparedSet& set : comparison.sets) {
         if (isNamed(comparison, set, name)) {
-            return pinsOf(set);
+            return baselineKeysOf(set);
         }
     }
     for (const ComparedSet& set : comparison.sets) {
@@ -146,42 +146,42 @@ std::vector<BaselineKey> pinsNamed(const Comparison& comparison, const std::stri
     const auto file = comparison.find(fileDimensionName);
     for (const ComparedSet& set : comparison.sets) {
         if (name == set.fileLabel || (file && name == set.givenName)) {
-            return file ? std::vector<BaselineKey>{{*file, set.levels[*file]}} : pinsOf(set);
+            return file ? std::vector<BaselineKey>{{*file, set.levels[*file]}} : baselineKeysOf(set);
         }
     }
     throw unknownBaseline(comparison, name);
 }
 
-std::vector<BaselineKey> chosenPins(const Comparison& comparison) {
-    std::vector<BaselineKey> pins;
+std::vector<BaselineKey> chosenKeys(const Comparison& comparison) {
+    std::vector<BaselineKey> keys;
     for (const std::string& name : comparison.options.baseline) {
-        for (const BaselineKey& pin : pinsNamed(comparison, name)) {
-            if (std::any_of(pins.begin(), pins.end(),
-                            [&](const BaselineKey& was) { return was.dimension == pin.dimension; })) {
+        for (const BaselineKey& key : keysNamed(comparison, name)) {
+            if (std::any_of(keys.begin(), keys.end(),
+                            [&](const BaselineKey& was) { return was.dimension == key.dimension; })) {
                 throw UsageError("two baselines are given for {}",
-                                 printable(comparison.dimensions[pin.dimension].name));
+                                 printable(comparison.dimensions[key.dimension].name));
             }
-            pins.push_back(pin);
+            keys.push_back(key);
         }
     }
-    return pins;
+    return keys;
 }
 
 } // namespace
 
-std::vector<BaselineKey> pinsOf(const ComparedSet& set) {
-    std::vector<BaselineKey> pins;
-    pins.reserve(set.levels.size());
+std::vector<BaselineKey> baselineKeysOf(const ComparedSet& set) {
+    std::vector<BaselineKey> keys;
+    keys.reserve(set.levels.size());
     for (std::size_t dimension = 0; dimension < set.levels.size(); ++dimension) {
-        pins.push_back({dimension, set.levels[dimension]});
+        keys.push_back({dimension, set.levels[dimension]});
     }
-    return pins;
+    return keys;
 }
 
 void arrange(Comparison& comparison) {
     chooseRowsAndColumns(comparison);
     comparison.ranked = comparison.view == View::Ranking && comparison.options.baseline.empty();
-    comparison.pins = comparison.options.baseline.empty() ? usualPins(comparison) : chosenPins(comparison);
+    comparison.baselineKeys = comparison.options.baseline.empty() ? usualKeys(comparison) : chosenKeys(comparison);
     comparison.bestFirst = comparison.view == View::Ranking ||
                            (comparison.dimensions.size() == 1 && comparison.dimensions.front().name == "clocksource");
     if (comparison.view == View::Ranking) {

@@ -100,8 +100,9 @@ std::optional<std::size_t> Comparison::find(std::string_view dimension) const {
     return std::nullopt;
 }
 
-bool Comparison::isPinned(std::size_t dimension) const {
-    return std::any_of(pins.begin(), pins.end(), [&](const BaselineKey& pin) { return pin.dimension == dimension; });
+bool Comparison::isCompared(std::size_t dimension) const {
+    return std::any_of(baselineKeys.begin(), baselineKeys.end(),
+                       [&](const BaselineKey& key) { return key.dimension == dimension; });
 }
 
 std::string Comparison::nameIn(const ComparedSet& set, const std::vector<std::size_t>& some) const {
@@ -120,19 +121,19 @@ std::vector<std::size_t> Comparison::shownDimensions() const {
     return all;
 }
 
-std::vector<std::size_t> Comparison::dimensionsWhere(bool pinned) const {
+std::vector<std::size_t> Comparison::dimensionsWhere(bool compared) const {
     std::vector<std::size_t> some = shownDimensions();
-    std::erase_if(some, [&](std::size_t dimension) { return isPinned(dimension) != pinned; });
+    std::erase_if(some, [&](std::size_t dimension) { return isCompared(dimension) != compared; });
     return some;
 }
 
 NumberSet Comparison::displayName(const ComparedSet& set) const {
-    const std::vector<std::size_t> pinned = dimensionsWhere(true);
+    const std::vector<std::size_t> compared = dimensionsWhere(true);
     Strings parts;
-    for (const std::size_t dimension : pinned) {
+    for (const std::size_t dimension : compared) {
         parts.push_back(nameIn(set, {dimension}));
     }
-    const bool plural = !pinned.empty() && dimensions[pinned.front()].countsWorkers() && set.workers > 1;
+    const bool plural = !compared.empty() && dimensions[compared.front()].countsWorkers() && set.workers > 1;
     return {join(parts, " with "), {}, set.numbers.unit, set.numbers.better, plural};
 }
 
@@ -187,8 +188,8 @@ Comparison pooledByClass(const Comparison& comparison) {
         }
     }
     pooled.dimensions[*cpus].values = classes;
-    for (BaselineKey& pin : pooled.pins) {
-        pin.level = pin.dimension == *cpus && pin.level ? std::optional(classOfLevel[*pin.level]) : pin.level;
+    for (BaselineKey& key : pooled.baselineKeys) {
+        key.level = key.dimension == *cpus && key.level ? std::optional(classOfLevel[*key.level]) : key.level;
     }
     judge(pooled);
     return pooled;

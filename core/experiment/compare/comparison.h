@@ -54,7 +54,7 @@ struct ComparedSet {
     [[nodiscard]] std::size_t disturbedRuns() const;
 };
 
-/// A set's baseline is the set that differs from it only in the pinned dimensions, and has their pinned levels.
+/// A set's baseline is the set that differs from it only in the keys' dimensions, and has the keys' levels there.
 struct BaselineKey {
     std::size_t dimension = 0;
     std::optional<std::size_t> level; ///< Nothing for the first level that has a set.
@@ -62,8 +62,8 @@ struct BaselineKey {
     bool operator==(const BaselineKey&) const = default;
 };
 
-/// The pins that make this set the baseline of all others.
-std::vector<BaselineKey> pinsOf(const ComparedSet& set);
+/// The keys that make this set the baseline of all others.
+std::vector<BaselineKey> baselineKeysOf(const ComparedSet& set);
 
 struct CompareOptions {
     double confidencePct = 95;
@@ -108,7 +108,7 @@ struct Comparison {
     std::vector<ComparedSet> sets;
     std::vector<std::size_t> rowDimensions;
     std::optional<std::size_t> columnDimension; ///< Nothing where there is only one dimension.
-    std::vector<BaselineKey> pins;
+    std::vector<BaselineKey> baselineKeys;
     bool bestFirst = false;
     bool ranked = false; ///< The data chose the baseline, so the intervals hold for all pairs.
 
@@ -118,13 +118,14 @@ struct Comparison {
     [[nodiscard]] bool hasOnlyResults() const { return machines.size() == fileNames.size(); }
     [[nodiscard]] bool simulated() const;
     [[nodiscard]] std::optional<std::size_t> find(std::string_view dimension) const;
-    [[nodiscard]] bool isPinned(std::size_t dimension) const;
+    /// Whether a set may differ from its baseline in it.
+    [[nodiscard]] bool isCompared(std::size_t dimension) const;
     /// The set's levels in these dimensions, as in "100 Hz, C2".
     [[nodiscard]] std::string nameIn(const ComparedSet& set, const std::vector<std::size_t>& some) const;
     /// Those of the rows, and then that of the columns.
     [[nodiscard]] std::vector<std::size_t> shownDimensions() const;
-    /// The dimensions that are pinned, or those that are not.
-    [[nodiscard]] std::vector<std::size_t> dimensionsWhere(bool pinned) const;
+    /// The dimensions that are compared, or those that are not.
+    [[nodiscard]] std::vector<std::size_t> dimensionsWhere(bool compared) const;
     /// The set's name among those that share its baseline, with its unit and direction.
     [[nodiscard]] NumberSet displayName(const ComparedSet& set) const;
 };

@@ -50,18 +50,18 @@ std::string whyNotComparable(const NumberSet& baseline, const NumberSet& set) {
     return fmt::format("{} is in {} and {} in {}", set.name, set.unit, baseline.name, baseline.unit);
 }
 
-Baselines baselinesBy(const std::vector<ComparedSet>& sets, const std::vector<BaselineKey>& pins) {
+Baselines baselinesBy(const std::vector<ComparedSet>& sets, const std::vector<BaselineKey>& keys) {
     const auto groupOf = [&](const ComparedSet& set) {
         std::vector<std::size_t> levels = set.levels;
-        for (const BaselineKey& pin : pins) {
-            levels[pin.dimension] = 0;
+        for (const BaselineKey& key : keys) {
+            levels[key.dimension] = 0;
         }
         return levels;
     };
     std::map<std::vector<std::size_t>, std::size_t> baselineOfGroup;
     for (std::size_t i = 0; i < sets.size(); ++i) {
-        if (std::all_of(pins.begin(), pins.end(), [&](const BaselineKey& pin) {
-                return !pin.level || sets[i].levels[pin.dimension] == *pin.level;
+        if (std::all_of(keys.begin(), keys.end(), [&](const BaselineKey& key) {
+                return !key.level || sets[i].levels[key.dimension] == *key.level;
             })) {
             baselineOfGroup.try_emplace(groupOf(sets[i]), i);
         }
@@ -119,7 +119,7 @@ void unifyUnits(Comparison& comparison) {
 void judge(Comparison& comparison) {
     constexpr std::size_t mostMismatchNotes = 5;
     auto& sets = comparison.sets;
-    const Baselines baselines = baselinesBy(sets, comparison.pins);
+    const Baselines baselines = baselinesBy(sets, comparison.baselineKeys);
     const std::size_t family = comparison.ranked
                                    ? sets.size() * (sets.size() - 1) / 2
                                    : sets.size() - std::count(baselines.begin(), baselines.end(), std::nullopt);

@@ -13,7 +13,7 @@ void gatherNotes(const ComparedFiles& files, Comparison& comparison);
 void unifyUnits(Comparison& comparison);
 /// Chooses the rows, the columns and the baseline.
 void arrange(Comparison& comparison);
-/// Tests each set against the baseline that the pins give it.
+/// Tests each set against the baseline that the keys give it.
 void judge(Comparison& comparison);
 
 /// The disturbances of its runs, and a first run that did all the work.

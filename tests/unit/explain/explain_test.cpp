@@ -58,7 +58,7 @@ TEST(NoTurbo, ARankingShowsTheOneCoreThatReachesTheRatedClock) {
     ASSERT_EQ(rig.explainNow().findings[0].preset, "best-core");
     rig.load({0}, 0);
     const Comparison ranking = compareConfigurations(rig.run(presetWith("best-core", 4)));
-    EXPECT_EQ(ranking.sets[0].nameInRow, "CPU 4");
+    EXPECT_EQ(ranking.sets[0].numbers.name, "CPU 4");
     EXPECT_TRUE(ranking.sets[1].change.difference.significant);
     EXPECT_NEAR(ranking.sets[1].change.difference.difference, -200, 5);
 }

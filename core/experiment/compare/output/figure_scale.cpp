@@ -77,26 +77,19 @@ std::string formatMargin(double margin, int decimals) {
 }
 
 std::string formatChange(const Difference& change, int decimals, bool withMargin) {
-    const bool multiple = change.readsAsMultiple();
-    const bool relative = known(change.percent + change.percentMargin);
-    const double margin = multiple ? change.ratioMargin : relative ? change.percentMargin : change.margin;
-    if (!known(margin)) {
-        return "";
-    }
     const char* star = change.significant ? " *" : "";
-    if (!relative) {
-        return fmt::format("{:+.3g} ±{:.2g}{}", change.difference, margin, star);
+    if (!known(change.percent + change.percentMargin)) {
+        return known(change.margin) ? fmt::format("{:+.3g} ±{:.2g}{}", change.difference, change.margin, star) : "";
+    }
+    if (change.readsAsMultiple()) {
+        return fmt::format("{}× {}{}", formatFixed(change.ratio, decimals), formatMargin(change.ratioMargin, decimals),
+                           star);
     }
     const double scale = std::pow(10, decimals);
-    const double percent = std::round(change.percent * scale) / scale + 0.0; // Zero has no sign.
-    return fmt::format("{}{}{}",
-                       multiple ? formatFixed(change.ratio, decimals) + "×"
-                                : fmt::format("{}{:.{}f}%",
-                                              percent > 0    ? "+"
-                                              : percent == 0 ? " "
-                                                             : "",
-                                              percent, decimals),
-                       withMargin || multiple ? ' ' + formatMargin(margin, decimals) : "", star);
+    const double percent = std::round(change.percent * scale) / scale;
+    // Zero has no sign.
+    const std::string size = percent == 0 ? ' ' + formatFixed(0, decimals) : fmt::format("{:+.{}f}", percent, decimals);
+    return fmt::format("{}%{}{}", size, withMargin ? ' ' + formatMargin(change.percentMargin, decimals) : "", star);
 }
 
 } // namespace turboscope

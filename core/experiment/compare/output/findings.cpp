@@ -18,7 +18,7 @@ std::string clockFinding(const Comparison& shown, const BaselineGroup& baselineG
                     formatClock(winner->meanOf(&Run::busyMhz)), formatClock(mhz));
     const CpuSet& cpus = baseline.runs.front().ranOn;
     const auto depth = shown.find("idle-limit");
-    if (!depth || !shown.isPinned(*depth) || cpus.size() != 1) {
+    if (!depth || !shown.isCompared(*depth) || cpus.size() != 1) {
         return ran + '.';
     }
     const CoreKind& kind = baseline.machine->kindOf(*cpus.begin());

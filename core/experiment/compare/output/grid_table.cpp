@@ -190,7 +190,7 @@ private:
             const bool same = std::all_of(baselines_.begin(), baselines_.end(), [&](std::size_t baseline) {
                 return shown_.displayName(shown_.sets[baseline]).name == name;
             });
-            const bool inRow = shown_.isPinned(*shown_.columnDimension) && shown_.pins.size() == 1;
+            const bool inRow = shown_.isCompared(*shown_.columnDimension) && shown_.baselineKeys.size() == 1;
             const char* where = inRow ? " in the same row" : " with the rest the same";
             sentences.push_back(fmt::format(
                 "Changes are against {}{}{}.", same ? name : "the first", baselines_.size() == 1 ? "" : where,

@@ -100,7 +100,7 @@ Section listTable(const Comparison& comparison, std::size_t width, std::size_t m
 std::optional<Section> classTable(const Comparison& shown, std::size_t mostRows) {
     const auto cpus = shown.find("cpus");
     const auto scales = scalesOf(shown, 3);
-    if (shown.view != View::Classes || !cpus || shown.rowDimensions != std::vector{*cpus} || !shown.isPinned(*cpus) ||
+    if (shown.view != View::Classes || !cpus || shown.rowDimensions != std::vector{*cpus} || !shown.isCompared(*cpus) ||
         !shown.options.baseline.empty() || scales.size() != 1 || !shown.sets.front().numbers.unit.ends_with("/s")) {
         return std::nullopt;
     }
