@@ -5,7 +5,7 @@ endif()
 
 add_library(command_line STATIC command_line.cpp)
 target_include_directories(command_line PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(command_line PUBLIC session CLI11::CLI11)
+target_link_libraries(command_line PUBLIC experiment export CLI11::CLI11)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(turboscope-cli ${cli_sources})

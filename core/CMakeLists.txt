@@ -55,8 +55,8 @@ add_layer(workloads USES simulator sampling LIBRARIES OpenSSL::Crypto)
 add_layer(explain USES samples)
 add_layer(import USES sampling statistics LIBRARIES PkgConfig::utf8proc)
 add_layer(export USES explain)
-add_layer(experiment USES workloads explain import LIBRARIES tomlplusplus::tomlplusplus PkgConfig::pcre2)
-add_layer(session USES experiment export)
+add_layer(session USES simulator import)
+add_layer(experiment USES session workloads explain LIBRARIES tomlplusplus::tomlplusplus PkgConfig::pcre2)
 
 target_compile_definitions(base PUBLIC TURBOSCOPE_VERSION="${PROJECT_VERSION}")
 

@@ -10,7 +10,7 @@ target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC TURBOSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Optimising the tests themselves costs more time than it saves.
 target_compile_options(test_support PUBLIC -O0)
-target_link_libraries(test_support PUBLIC session GTest::gmock rapidcheck)
+target_link_libraries(test_support PUBLIC experiment export GTest::gmock rapidcheck)
 # Programs can reuse a library's precompiled headers only if they are compiled as it is.
 target_compile_options(test_support PUBLIC -fPIC)
 precompile_headers(test_support test_support <gmock/gmock.h> <rapidcheck.h>)

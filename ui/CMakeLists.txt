@@ -11,7 +11,7 @@ function(add_ui_layer name)
     target_link_libraries(ui_${name} PUBLIC ${layer_USES} PRIVATE ${layer_LIBRARIES})
 endfunction()
 
-add_ui_layer(state USES session Qt6::Core)
+add_ui_layer(state USES experiment export Qt6::Core)
 add_ui_layer(style USES ui_state Qt6::Widgets)
 add_ui_layer(charts USES ui_style LIBRARIES QCustomPlot::Qt6 Qt6::PrintSupport Qt6::Svg)
 add_ui_layer(report USES ui_charts LIBRARIES Qt6::Svg)

@@ -1,6 +1,7 @@
 #include "base/quantities.h"
 #include "cli/running.h"
 #include "experiment/plan/plan_warnings.h"
+#include "experiment/run/begin.h"
 
 namespace turboscope {
 namespace {
@@ -28,21 +29,29 @@ std::variant<Plan, Result> findStart(const Arguments& arguments) {
     return readPlan(lines);
 }
 
-Result beginExperiment(const Arguments& arguments, const Session& session, Plan plan) {
+Result newResult(const Arguments& arguments, const Session& session, Plan plan) {
     if (!arguments.dryRun) {
-        return session.begin(plan, arguments.noise);
+        return beginExperiment(session, plan, arguments.noise);
     }
     // A dry run changes nothing, so the held changes are not in force.
     const Strings held = std::exchange(plan.held, {});
-    Result result = session.describeExperiment(plan, arguments.noise);
+    Result result = describeExperiment(session, plan, arguments.noise);
     result.plan.held = held;
     return result;
+}
+
+std::string describeLength(const Result& result) {
+    if (result.machine->simulated()) {
+        return "simulated, so nothing is waited for";
+    }
+    const double estimateS = estimateSeconds(result.plan);
+    return known(estimateS) ? "about " + formatDuration(estimateS) : "the time is estimated after the first run";
 }
 
 } // namespace
 
 int experimentCommand(const Arguments& arguments) {
-    Session session(benchChoice(arguments));
+    Session session(machineForExperiments(arguments));
     auto start = findStart(arguments);
     const Result* stored = std::get_if<Result>(&start);
     Plan plan = stored != nullptr ? stored->plan : std::get<Plan>(start);
@@ -56,7 +65,7 @@ int experimentCommand(const Arguments& arguments) {
         prepareMachine(session, plan);
     }
     warn(session.startNotes());
-    Result result = stored != nullptr ? *stored : beginExperiment(arguments, session, plan);
+    Result result = stored != nullptr ? *stored : newResult(arguments, session, plan);
     if (result.tuning) {
         throw UsageError("{} is a search: go on with it by turboscope-cli tune", quote(arguments.operands.front()));
     }
@@ -68,13 +77,9 @@ int experimentCommand(const Arguments& arguments) {
     if (arguments.format == "ministat" && plan.runs < 3) {
         throw UsageError("ministat's format needs at least 3 runs");
     }
-    const double estimateS = estimateSeconds(result.plan);
     warn({fmt::format("{}: {} of {}, seed {}; {}", result.plan.name,
                       countOf(configurationsOf(result.plan).size(), "configuration"), countOf(plan.runs, "run"),
-                      result.plan.seed.value_or(0),
-                      result.machine->simulated() ? "simulated, so nothing is waited for"
-                      : known(estimateS)          ? "about " + formatDuration(estimateS)
-                                                  : "the time is estimated after the first run")});
+                      result.plan.seed.value_or(0), describeLength(result))});
     warn(warningsOf(result.plan));
     if (arguments.dryRun) {
         print(toToml(result.plan));

@@ -57,8 +57,7 @@ public:
 
 private:
     void protectInputs() const {
-        // The words of a command may name its program or its data. A preset's name is no file.
-        std::for_each(given_.command.begin(), given_.command.end(), protectInputsNamedIn);
+        // A preset's name is no file.
         Strings inputs = given_.machine.captures;
         for (const std::string& operand : given_.operands) {
             if (name_ != "experiment" || !contains(presetNames(), operand)) {
@@ -228,7 +227,7 @@ private:
         sub.add_option("FILE", given_.operands, "The first is the baseline, unless --baseline names another")
             ->required();
         addCompareOptions(sub, given_.comparing);
-        CLI::App& results = add("results", "List the kept results, or give one a label or a note", resultsCommand);
+        CLI::App& results = add("results", "List the saved results, or give one a label or a note", resultsCommand);
         results.add_option("FILE", given_.operands, "The result to change")->expected(0, 1);
         addNaming(results);
     }

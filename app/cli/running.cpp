@@ -2,11 +2,10 @@
 
 #include "base/quantities.h"
 #include "experiment/plan/shown_lines.h"
-#include "experiment/results/measured_ladder.h"
+#include "experiment/results/progress.h"
 #include "experiment/results/redactor.h"
-#include "experiment/results/saved_results.h"
+#include "experiment/run/driver.h"
 #include "experiment/tune/tuning_text.h"
-#include "files/input_files.h"
 #include "os/process/signals.h"
 
 #include <filesystem>
@@ -14,56 +13,37 @@
 namespace turboscope {
 namespace {
 
-bool varies(const Plan& plan, std::string_view factor) {
-    return std::any_of(plan.factors.begin(), plan.factors.end(),
-                       [&](const Factor& each) { return each.name == factor; });
+/// "warm-up", "3/30", or for a search "run 3".
+std::string lastRunName(const Result& result) {
+    const int round = result.runs.back().round;
+    if (round < 0) {
+        return "warm-up";
+    }
+    if (!result.tuning) {
+        return fmt::format("{}/{}", result.runsDone(), result.runsPlanned());
+    }
+    return fmt::format("{} {}", round < firstConfirmingRound ? "run" : "confirming run", result.runsDone());
 }
 
 std::string progressLine(const Result& result, const Configuration& configuration, double leftS) {
     const Run& run = result.runs.back();
-    const std::string count =
-        run.round < 0 ? "warm-up"
-        : result.tuning
-            ? fmt::format("{} {}", run.round < firstConfirmingRound ? "run" : "confirming run", result.runsDone())
-            : fmt::format("{}/{}", result.runsDone(), result.runsPlanned());
-    return fmt::format(
-        "{} {}: {}{}{}", count, shownConfigurationName(result, configuration),
-        formatFigure(run.value, configuration.unit) +
-            (result.tuning && known(run.joules) ? fmt::format(", {:.1f} J", run.joules) : ""),
-        run.disturbances.empty()
-            ? ""
-            : fmt::format(" (disturbed by {})", join(withoutCommands(run.disturbances).texts(), "; ")),
-        result.complete() || result.machine->simulated()
-            ? ""
-            : fmt::format(", {}{} left", result.tuning ? "at most " : "", formatDuration(std::ceil(leftS))));
+    std::string line = fmt::format("{} {}: {}", lastRunName(result), shownConfigurationName(result, configuration),
+                                   formatFigure(run.value, configuration.unit));
+    if (result.tuning && known(run.joules)) {
+        line += fmt::format(", {:.1f} J", run.joules);
+    }
+    if (!run.disturbances.empty()) {
+        line += fmt::format(" (disturbed by {})", join(withoutCommands(run.disturbances).texts(), "; "));
+    }
+    if (!result.complete() && !result.machine->simulated()) {
+        line += fmt::format(", {}{} left", result.tuning ? "at most " : "", formatDuration(std::ceil(leftS)));
+    }
+    return line;
 }
 
-/// An account without a home folder, such as nobody, can still run an experiment.
-std::string defaultResultPath(const Plan& plan) {
-    try {
-        std::string path = newResultPath(plan);
-        checkWritable(path);
-        return path;
-    } catch (const Error&) {
-        warn({fmt::format("{} cannot be written, so the result goes to a temporary file", dataFolder())});
-        return (std::filesystem::temp_directory_path() /
-                fmt::format("turboscope-{}-{}.tscope", std::time(nullptr), getpid()))
-            .string();
-    }
+void warnOf(const std::string& note) {
+    warn({note});
 }
-
-/// A mistyped command must not leave a file without runs, which would block the next try.
-struct RemoveIfEmpty {
-    const Result& result;
-    std::string path;
-
-    ~RemoveIfEmpty() {
-        if (std::error_code ignored; result.runs.empty() && stopSignal() == 0 &&
-                                     std::filesystem::is_regular_file(std::filesystem::symlink_status(path, ignored))) {
-            std::filesystem::remove(path, ignored);
-        }
-    }
-};
 
 void tellWhatRuns(const Arguments& arguments, const Result& result) {
     if (!arguments.machine.demo.empty()) {
@@ -74,57 +54,24 @@ void tellWhatRuns(const Arguments& arguments, const Result& result) {
     }
 }
 
-void protectInputsOf(const Plan& plan) {
-    Strings texts = plan.command;
-    texts.insert(texts.end(), {plan.shellCommand, plan.prepare});
-    for (const Factor& factor : plan.factors) {
-        texts.insert(texts.end(), factor.values.begin(), factor.values.end());
-    }
-    std::for_each(texts.begin(), texts.end(), protectInputsNamedIn);
-}
-
-void runAndSave(Session& session, Result& result, const std::string& path, IfExists ifExists) {
+void runWithProgress(Session& session, Result& result, const ResultFile& file) {
     const auto configurations = configurationsOf(Redactor().plan(result.plan));
-    const std::size_t runsBefore = result.runs.size();
-    const auto run = [&](Control* control) {
-        // An older file is replaced only once there is a run to put in its place.
-        std::optional<ResultWriter> writer;
-        if (ifExists != IfExists::Replace || !isPath(path)) {
-            writer.emplace(path, ifExists, result);
-        }
-        const RemoveIfEmpty tidy{result, writer && ifExists != IfExists::Append ? path : ""};
-        warn({fmt::format("saving each run to {}", path)});
-        const auto onRun = [&](const Run& done, double leftS) {
-            if (!writer) {
-                writer.emplace(path, ifExists, result);
-            }
-            writer->add(done);
-            if (result.runs.size() == runsBefore + 1) {
-                listAmongSaved(path, result.plan);
-            }
-            warn({progressLine(result, configurations[done.configuration], leftS)});
-        };
-        runToEnd({session.os(), session.samplerOptions(), control, [] { return stopSignal() != 0; }, onRun}, result);
-        if (result.tuningDone && writer) {
-            writer->markTuningDone(*result.tuningDone);
-        }
+    const RunEvents events{
+        .onNote = warnOf,
+        .cancelled = [] { return stopSignal() != 0; },
+        .onRun = [&](const Run& run,
+                     double leftS) { warnOf(progressLine(result, configurations[run.configuration], leftS)); }};
+    const auto run = [&] {
+        warnOf("saving each run to " + file.path);
+        runAndSave(session, result, file, events);
     };
-    if (session.needsAuthentication(result) || !result.plan.held.empty()) {
+    if (!result.plan.held.empty() || needsAuthentication(result, *session.describe())) {
         withControl(session, [&](Control& control) {
-            run(&control);
+            run();
             control.revert("");
         });
     } else {
-        run(nullptr);
-    }
-    rememberLadder(result);
-    if (result.plan.view == View::Ladder && result.complete() && !result.machine->simulated()) {
-        const auto ladder = measuredLadderOf(result);
-        warn({ladder.empty()
-                  ? "this ladder is not remembered: it lacks the one-core step, or a setting held it down (see explain)"
-              : rememberedLadder(*result.machine).empty()
-                  ? "this ladder cannot be remembered in " + dataFolder()
-                  : "this ladder is remembered, and stands in where the CPU's own cannot be read"});
+        run();
     }
 }
 
@@ -141,12 +88,12 @@ void applyOptions(const Arguments& arguments, Plan& plan) {
         plan.useCommand(shellLine ? Strings() : words, shellLine ? words[0] : "");
     }
     if (const Strings& lists = arguments.cpuLists;
-        lists.size() > 1 || (!lists.empty() && (varies(plan, "cpus") || lists[0].starts_with('@')))) {
+        lists.size() > 1 || (!lists.empty() && (plan.varies("cpus") || lists[0].starts_with('@')))) {
         plan.vary({"cpus", arguments.cpuLists});
     } else if (!arguments.cpuLists.empty()) {
         plan.cpus = arguments.cpuLists.front();
     }
-    if (arguments.workload && (varies(plan, "workload") || plan.hasCommand())) {
+    if (arguments.workload && (plan.varies("workload") || plan.hasCommand())) {
         plan.vary({"workload", {*arguments.workload}}); // Together with a command, checkPlan() refuses it.
     }
     for (const std::string& factor : arguments.factors) {
@@ -167,12 +114,12 @@ void applyOptions(const Arguments& arguments, Plan& plan) {
     plan.better = betterNames.find(arguments.better.value_or("-")).value_or(plan.better);
 }
 
-MachineChoice benchChoice(const Arguments& arguments) {
+MachineChoice machineForExperiments(const Arguments& arguments) {
     if (arguments.output == "-") {
         throw UsageError("the result needs a file, since standard output takes the answer");
     }
     MachineChoice choice = arguments.machine;
-    choice.demoClock = Simulator::Clock::Fake;
+    choice.demoClock = SimulatorClock::Fake;
     return choice;
 }
 
@@ -197,27 +144,21 @@ void finishResult(const Arguments& arguments, Session& session, Result& result, 
     if (result.complete()) {
         return;
     }
-    const std::string path = resumed                    ? arguments.operands.front()
-                             : arguments.output.empty() ? defaultResultPath(result.plan)
-                                                        : arguments.output;
+    ResultFile file{arguments.output, arguments.ifExists()};
     if (resumed) {
-        if (isStream(path)) {
-            throw Error("cannot resume from {}, which is not a regular file", printable(path));
+        file = {arguments.operands.front(), IfExists::Append};
+        if (isStream(file.path)) {
+            throw Error("cannot resume from {}, which is not a regular file", printable(file.path));
         }
-        session.checkResumable(result);
+        checkResumable(session, result);
     }
-    // --force is for the file that the user named, and not for one that another machine has just begun.
-    const IfExists ifNew = arguments.output.empty() ? IfExists::Refuse : arguments.ifExists();
-    const IfExists ifExists = resumed ? IfExists::Append : ifNew;
-    protectInputsOf(result.plan);
-    checkOutput(path, ifExists);
+    file = prepareResultFile(result.plan, file, warnOf);
     tellWhatRuns(arguments, result);
-    runAndSave(session, result, path, ifExists);
+    runWithProgress(session, result, file);
     if (!result.complete()) {
         const std::string& demo = arguments.machine.demo;
-        warn({fmt::format("stopped at {}{} runs; to go on: turboscope-cli {} {}{}", result.runsDone(),
-                          result.tuning ? "" : fmt::format(" of {}", result.runsPlanned()),
-                          result.tuning ? "tune" : "experiment", shellQuote(path),
+        warn({fmt::format("stopped at {}; to go on: turboscope-cli {} {}{}", describeRunsDone(result),
+                          result.tuning ? "tune" : "experiment", shellQuote(file.path),
                           demo.empty() ? "" : " --demo " + shellQuote(demo))});
     }
 }

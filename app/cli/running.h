@@ -10,7 +10,7 @@ bool isPath(const std::string& text);
 /// The flags override the plan's own values.
 void applyOptions(const Arguments& arguments, Plan& plan);
 /// A demo runs on simulated time.
-MachineChoice benchChoice(const Arguments& arguments);
+MachineChoice machineForExperiments(const Arguments& arguments);
 
 /// Comes before the settings are read for a result: puts back what a killed helper left, and makes the plan's held
 /// changes.

@@ -2,6 +2,7 @@
 #include "base/quantities.h"
 #include "cli/running.h"
 #include "experiment/results/redactor.h"
+#include "experiment/run/begin.h"
 #include "experiment/tune/tuning_text.h"
 #include "knobs/persist/persist.h"
 
@@ -34,7 +35,7 @@ Result newSearch(const Arguments& arguments, Session& session) {
     request.budgetS = arguments.budgetS.value_or(request.budgetS);
     applyOptions(arguments, request.plan);
     prepareMachine(session, request.plan);
-    Result result = session.begin(request);
+    Result result = beginSearch(session, request);
     result.label = arguments.label.value_or("");
     result.note = arguments.note.value_or("");
     return result;
@@ -59,7 +60,7 @@ int printTuning(const Result& result, const std::string& format) {
 }
 
 int tuneCommand(const Arguments& arguments) {
-    Session session(benchChoice(arguments));
+    Session session(machineForExperiments(arguments));
     const bool resumed = !arguments.operands.empty();
     Result result = resumed ? storedSearch(arguments, session) : newSearch(arguments, session);
     warn(session.startNotes());

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "command_line.h"
 #include "export/perfetto_trace.h"
+#include "files/input_files.h"
 #include "files/redaction.h"
 #include "import/machines/machine_files.h"
 #include "os/process/signals.h"
@@ -105,6 +106,7 @@ int recordCommand(const Arguments& arguments) {
         warn({fmt::format("cannot run {}: {}", quote(arguments.command[0]), errnoText(code))});
         return code == ENOENT ? 127 : 126;
     }
+    std::for_each(arguments.command.begin(), arguments.command.end(), protectInputsNamedIn);
     const SamplerOptions options = session.samplerOptions();
     const Sampler trial(session.os(), options); // A source that does not work must leave no empty file.
     std::optional<RecordingWriter> writer(std::in_place, arguments.output, arguments.ifExists());

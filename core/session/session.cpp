@@ -1,25 +1,20 @@
 #include "session/session.h"
 
-#include "experiment/results/environment.h"
-#include "experiment/results/measured_ladder.h"
-#include "experiment/run/what_if.h"
+#include "files/output_file.h"
 #include "import/machines/machine_files.h"
+#include "knobs/settings_changer.h"
 #include "machine/detect/detect.h"
 #include "os/native.h"
 #include "os/process/identity.h"
 #include "sampling/hardware/hardware_reader.h"
 #include "session/left_changes.h"
+#include "session/reader_client.h"
+#include "session/stored_turbo_limits.h"
+#include "simulator/simulator.h"
 
-#include <ctime>
 #include <filesystem>
 
 namespace turboscope {
-namespace {
-
-constexpr const char* leftChangesNote =
-    "an earlier Turboscope left settings changed; turboscope-cli restore puts them back";
-
-} // namespace
 
 Session::Session(const MachineChoice& choice, bool stayRoot) : demo_(choice.demo), readOnly_(choice.readOnly) {
     options_.source = parseClockSource(choice.source);
@@ -108,10 +103,11 @@ void Session::readStored(const Strings& paths) {
 }
 
 SamplerOptions Session::samplerOptions() const {
-    const std::lock_guard guard(mutex_);
+    std::unique_lock lock(mutex_);
     SamplerOptions options = options_;
+    lock.unlock();
     if (std::error_code ignored; os_->origin() == Origin::Native && std::filesystem::exists(dataFolder(), ignored)) {
-        options.measuredLadder = rememberedLadder(detectMachine(*os_, ModelRegisters()));
+        options.measuredLadder = rememberedTurboLimits(detectMachine(*os_, ModelRegisters()));
     }
     return options;
 }
@@ -149,59 +145,8 @@ std::shared_ptr<HelperClient> Session::helper() const {
     return helper_ && !helper_->lost() ? helper_ : nullptr;
 }
 
-std::vector<Knob> Session::describeRunContext(Result& result) const {
-    result.machine = describe();
-    result.settings = std::make_shared<const Settings>(readSettings(*os_, *result.machine));
-    result.startedS = static_cast<double>(std::time(nullptr));
-    result.demo = demo_;
-    if (result.machine->privileged || result.machine->virtualMachine || !live()) {
-        checkEnergyCounter(result, *result.machine); // Unlocking would not bring one.
-    }
-    auto knobs = listKnobs(*os_, *result.machine, *result.settings);
-    const auto changes = control() && !helperLost() ? control()->changes() : std::vector<ChangeInForce>();
-    allowRangesFound(knobs, changes);
-    holdChangesInForce(result.plan, changes, result.tuning.has_value());
-    return knobs;
-}
-
-Result Session::begin(const Plan& plan, bool noiseCheck) const {
-    Result result = describeExperiment(plan, noiseCheck);
-    checkNothingWasLeft(result);
-    return result;
-}
-
-Result Session::describeExperiment(const Plan& plan, bool noiseCheck) const {
-    Result result{.plan = plan};
-    const std::vector<Knob> knobs = describeRunContext(result);
-    result.plan = resolvePlan(result.plan, *result.machine, knobs);
-    if (noiseCheck) {
-        result.plan.makeNoiseCheck();
-    }
-    return result;
-}
-
-Result Session::begin(const TuneRequest& request) const {
-    Result result{.plan = request.plan, .tuning = specOf(request)};
-    planSearch(result, describeRunContext(result), request.usualFactors);
-    checkNothingWasLeft(result);
-    return result;
-}
-
-bool Session::needsAuthentication(const Result& result) const {
-    return changesKnobs(result.plan) || (result.needsEnergy() && !describe()->sourceUsable("energy"));
-}
-
-/// Unlocking puts them back, after which the result's settings would not be those of its runs.
-void Session::checkNothingWasLeft(const Result& result) const {
-    if (os_->origin() == Origin::Native && changesWereLeft() && needsAuthentication(result)) {
-        throw Error("{}", leftChangesNote);
-    }
-}
-
-void Session::checkResumable(const Result& result) const {
-    checkNothingWasLeft(result);
-    const MachinePtr machine = describe();
-    checkSameEnvironment(result, machine, std::make_shared<const Settings>(readSettings(*os_, *machine)));
+bool Session::hasLeftChanges() const {
+    return os_->origin() == Origin::Native && changesWereLeft();
 }
 
 Strings Session::authenticate(Prompt prompt) {
@@ -224,20 +169,19 @@ Strings Session::authenticate(Prompt prompt) {
         const std::lock_guard guard(mutex_);
         adoptHelper(helper, std::move(registers));
         control_ = changer;
-    } else if (os_->origin() == Origin::Native && changesWereLeft()) {
+    } else if (hasLeftChanges()) {
         recovery = changer->recover();
     }
     return recovery.empty() ? Strings() : Strings{recovery};
 }
 
 Strings Session::putBackLeftChanges(Prompt prompt) {
-    return os_->origin() == Origin::Native && changesWereLeft() ? authenticate(prompt) : Strings();
+    return hasLeftChanges() ? authenticate(prompt) : Strings();
 }
 
 Strings Session::startNotes() const {
-    const bool left = os_->origin() == Origin::Native && changesWereLeft();
     Strings notes = startNotes_;
-    if (left) {
+    if (hasLeftChanges()) {
         notes.emplace_back(leftChangesNote);
     }
     return notes;

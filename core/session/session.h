@@ -1,20 +1,24 @@
 #pragma once
 
-#include "experiment/tune/tuning.h"
-#include "knobs/settings_changer.h"
+#include "knobs/control.h"
 #include "samples/timeline.h"
 #include "sampling/sampler.h"
 #include "session/helper_client.h"
-#include "session/reader_client.h"
-#include "simulator/simulator.h"
+#include "simulator/simulator_clock.h"
 
 namespace turboscope {
+
+class ReaderClient;
+class SettingsChanger;
+
+inline constexpr const char* leftChangesNote =
+    "an earlier Turboscope left settings changed; turboscope-cli restore puts them back";
 
 /// Which machine to work on, as the command line says it.
 struct MachineChoice {
     std::string demo;
     Strings captures;
-    Simulator::Clock demoClock = Simulator::Clock::Real;
+    SimulatorClock demoClock = SimulatorClock::Real;
     std::string source = "auto";
     bool passive = false;
     std::optional<std::string> untouched;
@@ -31,29 +35,22 @@ public:
     [[nodiscard]] Os& os() const { return *os_; }
     [[nodiscard]] bool live() const { return os_->origin() != Origin::Capture; }
     [[nodiscard]] bool readOnly() const { return readOnly_; }
+    /// The simulated model, or empty.
+    [[nodiscard]] const std::string& demo() const { return demo_; }
     [[nodiscard]] SamplerOptions samplerOptions() const;
     void setPassive(bool passive);
     /// The machine with its sources.
     [[nodiscard]] MachinePtr describe() const;
     [[nodiscard]] Settings settings(const Machine& machine) const;
 
-    /// A result without runs yet. Throws if this machine cannot run the plan.
-    [[nodiscard]] Result begin(const Plan& plan, bool noiseCheck = false) const;
-    /// The same for one that is not to be run, so that it does not matter if settings were left changed.
-    [[nodiscard]] Result describeExperiment(const Plan& plan, bool noiseCheck) const;
-    /// The same for a search.
-    [[nodiscard]] Result begin(const TuneRequest& request) const;
-    /// Whether the result's runs change settings, or need an energy counter that only privilege can read.
-    [[nodiscard]] bool needsAuthentication(const Result& result) const;
-    /// Throws unless the result's other runs were made on this machine, set up as it is now.
-    void checkResumable(const Result& result) const;
-
-    /// Null until unlocked, which a simulated machine is from the start, and a read-only one never.
+    /// Null until authenticated, which a simulated machine is from the start, and a read-only one never.
     [[nodiscard]] std::shared_ptr<Control> control() const;
     /// Starts the helper if need be, which may ask for a password, and puts back what a killed one left. Call it on a
     /// thread that lasts: pkexec ends its child with the thread that started it. Returns what the user should be told.
     Strings authenticate(Prompt prompt);
-    /// Unlocks now if an earlier helper left settings changed, so that they are not taken for the present ones.
+    /// Whether an earlier helper left settings of this machine changed.
+    [[nodiscard]] bool hasLeftChanges() const;
+    /// Authenticates now if so, so that those changes are not taken for the present settings.
     Strings putBackLeftChanges(Prompt prompt);
     void cancelAuthentication() { cancelled_ = true; }
     [[nodiscard]] bool helperLost() const;
@@ -64,10 +61,7 @@ public:
     [[nodiscard]] Strings startNotes() const;
 
 private:
-    /// The result has its plan as it was given. Fills in the rest, and returns the knobs.
-    std::vector<Knob> describeRunContext(Result& result) const;
     void readStored(const Strings& paths);
-    void checkNothingWasLeft(const Result& result) const;
     void adoptHelper(const std::shared_ptr<HelperClient>& helper, ModelRegisters registers);
     [[nodiscard]] ModelRegisters registersFrom(CounterAccess& access) const;
     [[nodiscard]] CpuSet touchableCpus() const;

@@ -2,16 +2,14 @@
 
 #include "os/table_os.h"
 #include "simulator/silicon.h"
+#include "simulator/simulator_clock.h"
 
 namespace turboscope {
 
 /// A made-up machine behind the OS seam: the real back ends read its nodes and registers, and write its knobs.
 class Simulator : public TableOs {
 public:
-    enum class Clock {
-        Real,
-        Fake, ///< Moves only in sleep(), which returns at once.
-    };
+    using Clock = SimulatorClock;
 
     Simulator(const std::string& model, Clock clock);
 

@@ -5,7 +5,7 @@ target_link_libraries(inner_benchmarks PRIVATE ui benchmark::benchmark)
 
 foreach(tool probe_accuracy long_recording)
     add_executable(${tool} ${tool}.cpp)
-    target_link_libraries(${tool} PRIVATE session)
+    target_link_libraries(${tool} PRIVATE experiment export)
 endforeach()
 
 add_executable(bare_window bare_window.cpp)

@@ -127,7 +127,7 @@ TEST_F(ExperimentsWindow, ARunShowsItsProgressAndTimeLeft) {
     click("preset-idle-depth");
     find<QDoubleSpinBox>("planSeconds").setValue(0.1);
     click("runExperiment");
-    EXPECT_TRUE(find<ResultView>().isVisible());
+    EXPECT_TRUE(eventually([&] { return find<ResultView>().isVisible(); }));
     ASSERT_TRUE(eventually([&] { return window->live()->experiment.result().runsDone() >= 1; }));
     EXPECT_THAT(label("experimentProgress"),
                 testing::MatchesRegex("[0-9]+ of 30 runs, about [0-9]+ .* left; now C[123]"));

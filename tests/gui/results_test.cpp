@@ -18,8 +18,8 @@ namespace {
 
 class ResultsWindow : public WindowTest {
 protected:
-    /// Keeps a result of idle-depth, as if the kernel had this tick rate.
-    static std::string keep(double tickHz) {
+    /// Saves a result of idle-depth, as if the kernel had this tick rate.
+    static std::string save(double tickHz) {
         Result result = Rig("i5-650").run(presetWith("idle-depth", 3));
         Machine machine = *result.machine;
         machine.tickHz = tickHz;
@@ -33,11 +33,25 @@ protected:
         return path;
     }
 
-    QListWidget& openResults() {
+    QListWidget& openResults(int count = 0) {
         openDemo("i5-650");
         window->showTab(MainWindow::Tab::Experiments);
         find<QTabBar>("experimentPages").setCurrentIndex(1);
-        return find<QListWidget>("results");
+        auto& list = find<QListWidget>("results");
+        EXPECT_TRUE(eventually([&] { return list.count() == count; }));
+        return list;
+    }
+
+    void runToItsEnd(const Result& result) const {
+        window->live()->experiment.start(result);
+        ASSERT_TRUE(eventually([&] { return !window->live()->experiment.running(); }));
+    }
+    [[nodiscard]] Result shortExperiment(Plan plan = {}) const {
+        plan.runs = 2;
+        plan.warmUpRuns = 0;
+        plan.seconds = 0.05;
+        plan.settleS = 0;
+        return beginExperiment(window->live()->session, plan);
     }
 
     void choose(const char* name, const QString& text) const {
@@ -50,9 +64,9 @@ protected:
 };
 
 TEST_F(ResultsWindow, AResultIsRenamedNotedAndDeleted) {
-    keep(100);
-    const std::string path = keep(1000);
-    QListWidget& list = openResults();
+    save(100);
+    const std::string path = save(1000);
+    QListWidget& list = openResults(2);
     EXPECT_THAT(list.item(0)->text().toStdString(), HasSubstr("1000 Hz"));
     list.setCurrentRow(0);
     for (const char* button : {"renameResult", "noteResult"}) {
@@ -60,23 +74,25 @@ TEST_F(ResultsWindow, AResultIsRenamedNotedAndDeleted) {
             dialog.setTextValue(QString("<b>") + button);
             dialog.accept();
         });
+        ASSERT_TRUE(eventually([&] { return list.item(0)->text().contains(button); }));
     }
     EXPECT_THAT(list.item(0)->text().toStdString(), StartsWith("<b>renameResult\n"));
     EXPECT_EQ(compareFiles({path}).label, "<b>renameResult");
-    EXPECT_THAT(shown().notes, Contains("<b>noteResult"));
+    EXPECT_TRUE(eventually(
+        [&] { return find<ResultView>().comparison() != nullptr && contains(shown().notes, "<b>noteResult"); }));
     clickAndAnswer<QMessageBox>("deleteResult", [](QMessageBox& box) { box.button(QMessageBox::Cancel)->click(); });
     EXPECT_EQ(list.count(), 2);
     clickAndAnswer<QMessageBox>("deleteResult", [](QMessageBox& box) { box.button(QMessageBox::Yes)->click(); });
-    EXPECT_EQ(list.count(), 1);
+    EXPECT_TRUE(eventually([&] { return list.count() == 1; }));
     EXPECT_FALSE(std::filesystem::exists(path));
 }
 
 TEST_F(ResultsWindow, SeveralResultsAreRearrangedAndFit) {
     for (const double tickHz : {100, 250, 1000}) {
-        keep(tickHz);
+        save(tickHz);
     }
-    openResults().selectAll();
-    EXPECT_THAT(label("answer"), HasSubstr("than 100 Hz with C1"));
+    openResults(3).selectAll();
+    ASSERT_TRUE(labelComesToHold("answer", "than 100 Hz with C1"));
     choose("baseline", "1000 Hz, C1");
     EXPECT_THAT(label("answer"), HasSubstr("than 1000 Hz with C1"));
     choose("columns", "File");
@@ -98,8 +114,9 @@ TEST_F(ResultsWindow, ASearchIsStartedAndWatched) {
     EXPECT_THAT(label("experimentProgress"), HasSubstr("at most"));
     click("cancelExperiment");
     ASSERT_TRUE(eventually([&] { return !window->live()->experiment.running(); }));
+    ASSERT_TRUE(eventually([&] { return find<QListWidget>("results").count() == 1; }));
     find<QListWidget>("results").setCurrentRow(0);
-    EXPECT_TRUE(find<QAbstractButton>("resumeExperiment").isVisible());
+    EXPECT_TRUE(eventually([&] { return find<QAbstractButton>("resumeExperiment").isVisible(); }));
 }
 
 TEST_F(ResultsWindow, AWinnerIsTriedAndKept) {
@@ -113,6 +130,7 @@ TEST_F(ResultsWindow, AWinnerIsTriedAndKept) {
     EXPECT_THAT(findTextFaults(*window), IsEmpty());
     const std::string cap = outcomeOf(result).winningChanges().at(0).value;
     click("keepWinner");
+    ASSERT_TRUE(eventually([&] { return !find<QPlainTextEdit>("keptText").toPlainText().isEmpty(); }));
     EXPECT_THAT(find<QPlainTextEdit>("keptText").toPlainText().toStdString(),
                 HasSubstr("scaling_max_freq - - - - " + cap + "000"));
     find<QDialog>().close();
@@ -126,13 +144,59 @@ TEST_F(ResultsWindow, ARunningExperimentShowsEachRunAndTheConfigurationThatRuns)
     Plan plan = presetWith("affinity", 10);
     plan.seconds = 0.1;
     ExperimentRun& run = window->live()->experiment;
-    run.start(window->live()->session.begin(plan), scratch.path("a.tscope"), IfExists::Refuse);
+    run.start(beginExperiment(window->live()->session, plan));
     const auto runsShown = [&] {
         return std::count_if(shown().sets.begin(), shown().sets.end(), [](auto& set) { return !set.runs.empty(); });
     };
     ASSERT_TRUE(eventually([&] { return runsShown() > 0; }));
     EXPECT_LT(runsShown(), 30) << "a whole round was awaited";
     EXPECT_THAT(label("experimentProgress"), HasSubstr("; now aes"));
+}
+
+TEST_F(ResultsWindow, TheLastOfSeveralQuickChoicesIsShown) {
+    save(100);
+    save(1000);
+    QListWidget& list = openResults(2);
+    list.setCurrentRow(0);
+    list.setCurrentRow(1);
+    EXPECT_EQ(find<ResultView>().comparison(), nullptr) << "the file was read on the window's thread";
+    ASSERT_TRUE(eventually([&] { return find<ResultView>().comparison() != nullptr; }));
+    EXPECT_EQ(shown().machines.at(0)->tickHz, 100);
+}
+
+TEST_F(ResultsWindow, AnExperimentWhoseFirstRunFailsLeavesNoFile) {
+    openResults();
+    Result result = shortExperiment();
+    result.plan.factors = {{"max-mhz", {"not a clock"}}};
+    runToItsEnd(result);
+    EXPECT_THAT(label("experimentFailure"), HasSubstr("not a clock"));
+    EXPECT_THAT(savedResults(), IsEmpty());
+}
+
+TEST_F(ResultsWindow, WithoutAHomeFolderAResultGoesToATemporaryFile) {
+    scratch.write("data", "a file where the folder should be");
+    std::filesystem::create_directory(scratch.path("temporary"));
+    openResults();
+    const QByteArray before = qgetenv("TMPDIR");
+    qputenv("TMPDIR", scratch.path("temporary").c_str());
+    runToItsEnd(shortExperiment());
+    qputenv("TMPDIR", before.isEmpty() ? "/tmp" : before);
+    const std::string path = std::filesystem::directory_iterator(scratch.path("temporary"))->path();
+    EXPECT_TRUE(resultIn(fileText(path)).complete());
+    EXPECT_THAT(label("experimentNotes"), HasSubstr(path));
+    EXPECT_EQ(label("experimentFailure"), "");
+}
+
+TEST_F(ResultsWindow, ItSaysThatMeasuredTurboLimitsAreRemembered) {
+    openResults();
+    window->live()->whatIf.set({"idle-limit", "C3"});
+    ASSERT_TRUE(eventually([&] { return !window->live()->whatIf.changes().empty(); }));
+    Result result = shortExperiment(presetWith("turbo-ladder", 2));
+    Machine real = *result.machine;
+    real.origin = Origin::Native;
+    result.machine = std::make_shared<const Machine>(real);
+    runToItsEnd(result);
+    EXPECT_THAT(label("experimentNotes"), HasSubstr("are remembered"));
 }
 
 } // namespace

@@ -35,22 +35,29 @@ protected:
             dialog.findChild<QLineEdit*>("fileNameEdit")->setText(QString::fromStdString(path));
             dialog.accept();
         });
+        ASSERT_TRUE(experimentEnds());
     }
 
     /// The text that the dialog showed.
     std::string answerLines(const char* button, QDialog::DialogCode answer) {
         std::string shown;
-        clickAndAnswer<QDialog>(button, [&](QDialog& dialog) {
-            shown = dialog.findChild<QPlainTextEdit*>()->toPlainText().toStdString();
-            EXPECT_FALSE(window->live()->experiment.running());
-            dialog.done(answer);
+        QTimer waiting;
+        QObject::connect(&waiting, &QTimer::timeout, [&] {
+            if (auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget())) {
+                shown = dialog->findChild<QPlainTextEdit*>()->toPlainText().toStdString();
+                EXPECT_FALSE(window->live()->experiment.running());
+                dialog->done(answer);
+            }
         });
+        waiting.start(5);
+        click(button);
         EXPECT_TRUE(experimentEnds());
         return shown;
     }
 
+    /// The list is disabled while a plan is read, prepared or run.
     [[nodiscard]] bool experimentEnds() const {
-        return eventually([&] { return !window->live()->experiment.running(); });
+        return eventually([&] { return find<QListWidget>("results").isEnabled(); });
     }
     [[nodiscard]] std::string touchLine() const { return "touch " + scratch.path("ran"); }
     [[nodiscard]] std::string preparingPlan() const {
@@ -81,10 +88,11 @@ TEST_F(SafeWindow, TheLinesOfALoadedFileRunOnlyOnceTheyAreSeen) {
 }
 
 TEST_F(SafeWindow, TheLinesOfAResumedResultRunOnlyOnceTheyAreSeen) {
-    const Result result = Session({}).begin(planFrom(preparingPlan()));
+    const Result result = beginExperiment(Session({}), planFrom(preparingPlan()));
     ResultWriter(newResultPath(result.plan), IfExists::Refuse, result).add({.value = 1});
     openExperiments({});
     find<QTabBar>("experimentPages").setCurrentIndex(1);
+    ASSERT_TRUE(eventually([&] { return find<QListWidget>("results").count() == 1; }));
     find<QListWidget>("results").setCurrentRow(0);
     EXPECT_THAT(answerLines("resumeExperiment", QDialog::Rejected), HasSubstr(touchLine()));
     EXPECT_FALSE(lineRan());
@@ -104,9 +112,9 @@ TEST_F(SafeWindow, NothingIsSavedOverTheOpenFile) {
 
 TEST_F(SafeWindow, ASearchWhoseRunOutlastsItsBudgetEndsWithAMessageAndItsFileOpens) {
     openExperiments({.demo = "i5-650"});
-    Result search = window->live()->session.begin(TuneRequest{.plan = {.seconds = 0.1}});
+    Result search = beginSearch(window->live()->session, {.plan = {.seconds = 0.1}});
     search.tuning->budgetS = 1;
-    window->live()->experiment.start(search, scratch.path("a.tscope"), IfExists::Refuse);
+    window->live()->experiment.start(search, {scratch.path("a.tscope")});
     ASSERT_TRUE(experimentEnds());
     EXPECT_THAT(label("experimentFailure"), HasSubstr("--budget of at least"));
 

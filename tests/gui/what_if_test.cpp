@@ -149,7 +149,7 @@ TEST_F(WhatIfWindow, WithoutSmtTheLoadRunsOnTheOnlineCpusAtTheExperimentsRate) {
                             [](const Event& event) { return event.text == "SMT off"; }));
 
     const Session other({.demo = "hybrid", .demoClock = Simulator::Clock::Fake});
-    Result result = other.begin({.runs = 2, .factors = {{"smt", {"off"}}}});
+    Result result = beginExperiment(other, {.runs = 2, .factors = {{"smt", {"off"}}}});
     runExperiment({other.os(), {}, other.control().get(), [] { return false; }, [](const auto&, double) {}}, result);
     EXPECT_NEAR(nextRate("integer") / result.runs.back().value, 1, 0.01);
 
@@ -201,7 +201,7 @@ TEST_F(WhatIfWindow, ReadOnlyHasNoWayToChangeASetting) {
     EXPECT_FALSE(find<QAbstractButton>("tryIt").isVisible());
     window->showTab(MainWindow::Tab::Experiments);
     click("run-idle-depth");
-    EXPECT_THAT(label("experimentFailure"), HasSubstr("read-only"));
+    EXPECT_TRUE(labelComesToHold("experimentFailure", "read-only"));
     EXPECT_FALSE(experiment().running());
 
     // Past the widgets, the session itself refuses.
@@ -272,7 +272,7 @@ TEST_F(WhatIfWindow, AnExperimentRunsWithTheMonitorQuietAndIsKept) {
     ASSERT_TRUE(eventually([&] { return !experiment().running(); }));
     window->showTab(MainWindow::Tab::Experiments);
     EXPECT_TRUE(eventually([&] { return contains(label("answer"), "faster than C1"); })) << label("answer");
-    EXPECT_EQ(find<QListWidget>("results").count(), 1);
+    EXPECT_TRUE(eventually([&] { return find<QListWidget>("results").count() == 1; }));
     EXPECT_EQ(node("dev.cpu.0.cx_lowest"), "C1");
     EXPECT_TRUE(samplesArrive(2));
 }
@@ -286,9 +286,10 @@ TEST_F(WhatIfWindow, ACancelledExperimentIsProvisionalAndResumes) {
     ASSERT_TRUE(eventually([&] { return !experiment().running(); }));
     EXPECT_THAT(resultText(), HasSubstr("Provisional"));
     auto& results = find<QListWidget>("results");
+    ASSERT_TRUE(eventually([&] { return results.count() == 1; }));
     QTest::mouseClick(results.viewport(), Qt::LeftButton, {}, results.visualItemRect(results.item(0)).center());
     click("resumeExperiment");
-    ASSERT_TRUE(eventually([&] { return !experiment().running(); }));
+    ASSERT_TRUE(eventually([&] { return results.isEnabled(); }));
     EXPECT_EQ(experiment().result().runsDone(), 15);
     EXPECT_THAT(resultText(), testing::Not(HasSubstr("Provisional")));
 }

@@ -1,7 +1,7 @@
 #include "experiments/experiments_tab.h"
 
 #include "experiment/plan/shown_lines.h"
-#include "experiment/results/saved_results.h"
+#include "experiment/results/progress.h"
 #include "experiments/plan_panel.h"
 #include "experiments/preset_cards.h"
 #include "experiments/result_list.h"
@@ -25,14 +25,14 @@
 
 namespace turboscope {
 
-ExperimentsTab::ExperimentsTab(LiveMachine* live, bool readOnly)
-    : live_(live), readOnly_(readOnly), pageBar_(new QTabBar), result_(new ResultView), results_(new ResultList),
-      failure_(makeLabel({}, "warning", true)), progressRow_(new QWidget), progress_(new QProgressBar),
-      progressText_(makeLabel()),
+ExperimentsTab::ExperimentsTab(LiveMachine* live)
+    : live_(live), pageBar_(new QTabBar), result_(new ResultView), results_(new ResultList),
+      failure_(makeLabel({}, "warning", true)), notes_(makeLabel({}, "muted", true)), progressRow_(new QWidget),
+      progress_(new QProgressBar), progressText_(makeLabel()),
       cancel_(makeButton(tr("Cancel"), "cancelExperiment",
-                         tr("Stop now. The runs so far are kept, and it can be resumed."))) {
+                         tr("Stop now. The runs so far are saved, and it can be resumed."))) {
     failure_->setObjectName("experimentFailure");
-    failure_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    notes_->setObjectName("experimentNotes");
     pageBar_->setObjectName("experimentPages");
     pageBar_->setAccessibleName(tr("Pages of the Experiments tab"));
     pageBar_->addTab(tr("Choose an experiment"));
@@ -55,11 +55,15 @@ ExperimentsTab::ExperimentsTab(LiveMachine* live, bool readOnly)
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(10, 2, 10, 0);
     layout->addLayout(top);
-    layout->addWidget(failure_);
+    for (QLabel* message : {failure_, notes_}) {
+        message->setTextInteractionFlags(Qt::TextSelectableByMouse);
+        layout->addWidget(message);
+        message->hide();
+    }
     auto* pages = new QStackedWidget;
     layout->addWidget(pages, 1);
-    pages->addWidget(environmentPage_ = new QWidget);
-    idleOnly_.push_back(environmentPage_);
+    pages->addWidget(planPage_ = new QWidget);
+    idleOnly_.push_back(planPage_);
     pages->addWidget(makeResultsPage());
     pages->addWidget(searchPage_ = new QWidget);
     idleOnly_.push_back(searchPage_);
@@ -71,7 +75,6 @@ ExperimentsTab::ExperimentsTab(LiveMachine* live, bool readOnly)
             pageBar_->setCurrentIndex(ResultsPage);
         }
     });
-    failure_->hide();
     setRunning(false);
     showChosenResults();
     if (live == nullptr) {
@@ -84,14 +87,30 @@ ExperimentsTab::ExperimentsTab(LiveMachine* live, bool readOnly)
     connect(&live->whatIf, &WhatIf::changed, this, &ExperimentsTab::refresh);
 }
 
+template <typename Work, typename Done>
+void ExperimentsTab::prepare(Work work, Done done) {
+    failure_->hide();
+    setIdle(false);
+    preparing_.run(
+        std::move(work),
+        [this, done](const auto& prepared) {
+            attempt([&] { done(prepared); });
+            setIdle(!live_->experiment.running());
+        },
+        [this](const QString& cause) {
+            showFailure(sentence(cause.toStdString()) + '.');
+            setIdle(!live_->experiment.running());
+        });
+}
+
 /// Put off until it is needed, as it would take a large part of the window's start.
-void ExperimentsTab::fillEnvironmentPage() {
+void ExperimentsTab::fillPlanPage() {
     if (live_ == nullptr || cards_ != nullptr) {
         return;
     }
-    cards_ = new PresetCards(*live_, readOnly_);
-    panel_ = new PlanPanel(*live_, readOnly_);
-    auto* layout = new QHBoxLayout(environmentPage_);
+    cards_ = new PresetCards(*live_);
+    panel_ = new PlanPanel(*live_);
+    auto* layout = new QHBoxLayout(planPage_);
     layout->setContentsMargins(0, 0, 0, 0);
     layout->addWidget(cards_, 1);
     layout->addWidget(panel_);
@@ -114,18 +133,16 @@ void ExperimentsTab::fillSearchPage() {
     }
     auto* layout = new QHBoxLayout(searchPage_);
     layout->setContentsMargins(0, 0, 0, 0);
-    layout->addWidget(tune_ = new TunePage(*live_, readOnly_));
+    layout->addWidget(tune_ = new TunePage(*live_));
     tune_->show();
     connect(tune_, &TunePage::startRequested, this, [this] {
-        attempt([this] {
-            const Result result = live_->session.begin(tune_->request());
-            live_->experiment.start(result, newResultPath(result.plan), IfExists::Refuse);
-        });
+        prepare([&session = live_->session, request = tune_->request()] { return beginSearch(session, request); },
+                [this](const Result& result) { live_->experiment.start(result); });
     });
 }
 
 void ExperimentsTab::offerWinners() {
-    result_->offerWinner(!readOnly_);
+    result_->offerWinner(!live_->session.readOnly());
     const auto isOfThisMachine = [this] {
         const bool same = sameMachine(*result_->tuning()->result.machine, *live_->feed.timeline().machine);
         showFailure(same ? "" : tr("This search was made on another processor."));
@@ -164,14 +181,18 @@ QWidget* ExperimentsTab::makeResultsPage() {
 }
 
 void ExperimentsTab::loadPlan() {
-    attempt([this] {
-        if (const std::string path = askWhatToOpen(this, tr("Load an experiment"), tr("Experiments (*.toml)"));
-            !path.empty()) {
-            LineReader lines = LineReader::open(path);
-            open(readPlan(lines));
-            planIsFromFile_ = true;
-            protectInput(path);
-        }
+    const std::string path = askWhatToOpen(this, tr("Load an experiment"), tr("Experiments (*.toml)"));
+    if (path.empty()) {
+        return;
+    }
+    const auto read = [path] {
+        LineReader lines = LineReader::open(path);
+        return readPlan(lines);
+    };
+    prepare(read, [this, path](const Plan& plan) {
+        open(plan);
+        planIsFromFile_ = true;
+        protectInput(path);
     });
 }
 
@@ -188,13 +209,16 @@ void ExperimentsTab::savePlan() {
 void ExperimentsTab::follow(ExperimentRun& run) {
     connect(cancel_, &QPushButton::clicked, &run, &ExperimentRun::cancel);
     connect(&run, &ExperimentRun::started, this, [this] {
+        reading_.cancel();
+        notes_->clear();
+        notes_->hide();
         setRunning(true);
         pageBar_->setCurrentIndex(ResultsPage);
         progress_->setRange(0, 1000);
         showRunSoFar();
     });
     connect(&run, &ExperimentRun::progressed, this, [this, &run] {
-        progress_->setValue(qRound(1000 * run.shareDone()));
+        progress_->setValue(qRound(1000 * shareDone(run.result())));
         progressText_->setText(run.progressText());
     });
     connect(&run, &ExperimentRun::runEnded, this, [this] {
@@ -202,8 +226,13 @@ void ExperimentsTab::follow(ExperimentRun& run) {
             showRunSoFar();
         }
     });
+    connect(&run, &ExperimentRun::noted, this, [this](const QString& note) {
+        notes_->setText((notes_->text() + ' ' + note).trimmed());
+        notes_->show();
+    });
     connect(&run, &ExperimentRun::finished, this, [this](const QString& failure) {
         setRunning(false);
+        results_->offerResume(false);
         results_->reload();
         showRunSoFar();
         showFailure(failure);
@@ -230,8 +259,12 @@ void ExperimentsTab::showFailure(const QString& text) {
 
 void ExperimentsTab::setRunning(bool running) {
     progressRow_->setVisible(running);
+    setIdle(!running);
+}
+
+void ExperimentsTab::setIdle(bool idle) {
     for (QWidget* widget : idleOnly_) {
-        widget->setEnabled(!running);
+        widget->setEnabled(idle);
     }
 }
 
@@ -245,10 +278,10 @@ void ExperimentsTab::attempt(const std::function<void()>& action) {
 }
 
 void ExperimentsTab::open(const Plan& plan) {
-    fillEnvironmentPage();
+    fillPlanPage();
     planIsFromFile_ = false;
     failure_->hide();
-    pageBar_->setCurrentIndex(EnvironmentPage);
+    pageBar_->setCurrentIndex(PlanPage);
     cards_->markOpen(plan.name);
     panel_->open(plan);
 }
@@ -259,7 +292,7 @@ void ExperimentsTab::runPreset(const std::string& name) {
 }
 
 void ExperimentsTab::refresh() {
-    if (cards_ != nullptr && isVisible() && pageBar_->currentIndex() == EnvironmentPage) {
+    if (cards_ != nullptr && isVisible() && pageBar_->currentIndex() == PlanPage) {
         cards_->refresh();
         panel_->refresh();
     } else if (live_ != nullptr && isVisible() && pageBar_->currentIndex() == SearchPage) {
@@ -272,25 +305,28 @@ void ExperimentsTab::refresh() {
 
 void ExperimentsTab::start(bool noiseCheck) {
     attempt([&] {
-        const Result result = live_->session.begin(panel_->planToRun(), noiseCheck);
-        if (!planIsFromFile_ || mayRunLinesOf(result.plan)) {
-            live_->experiment.start(result, newResultPath(result.plan), IfExists::Refuse);
-        }
+        prepare([&session = live_->session, plan = panel_->plan(),
+                 noiseCheck] { return beginExperiment(session, plan, noiseCheck); },
+                [this](const Result& result) {
+                    if (!planIsFromFile_ || mayRunLinesOf(result.plan)) {
+                        live_->experiment.start(result);
+                    }
+                });
     });
 }
 
 void ExperimentsTab::resume() {
-    attempt([this] {
-        const std::string path = results_->selectedPaths().front();
+    const std::string path = results_->selectedPaths().front();
+    const auto read = [&session = live_->session, path] {
         LineReader lines = LineReader::open(path);
-        const Result result = readResult(lines);
-        if (readOnly_ && changesKnobs(result.plan)) {
-            throw Error("{}", tr("this experiment changes settings, and the window is read-only").toStdString());
-        }
-        live_->session.checkResumable(result);
+        Result result = readResult(lines);
+        checkResumable(session, result);
+        return result;
+    };
+    prepare(read, [this, path](const Result& result) {
         allowedLines_.clear(); // The page does not show them, as the form does.
         if (mayRunLinesOf(result.plan)) {
-            live_->experiment.start(result, path, IfExists::Append);
+            live_->experiment.start(result, {path, IfExists::Append});
         }
     });
 }
@@ -306,17 +342,31 @@ bool ExperimentsTab::mayRunLinesOf(const Plan& plan) {
 
 void ExperimentsTab::showChosenResults() {
     const Strings paths = results_->selectedPaths();
-    result_->showText(tr("Results appear here. Run an experiment, or pick an earlier result from the list."));
-    if (!paths.empty()) {
-        attempt([&] {
-            result_->display(readComparedFiles(paths));
-            results_->offerResume(paths.size() == 1 && result_->showsIncomplete());
-        });
+    if (paths.empty()) {
+        reading_.cancel();
+        result_->showText(tr("Results appear here. Run an experiment, or pick an earlier result from the list."));
+        return;
     }
+    failure_->hide();
+    result_->showText(tr("Reading…"));
+    const auto showCause = [this](const QString& cause) {
+        result_->showText({});
+        showFailure(sentence(cause.toStdString()) + '.');
+    };
+    reading_.run([paths] { return readComparedFiles(paths); },
+                 [this, showCause, single = paths.size() == 1](ComparedFiles files) {
+                     try {
+                         result_->display(std::move(files));
+                         results_->offerResume(single && result_->showsIncomplete());
+                     } catch (const std::exception& failure) {
+                         showCause(failure.what());
+                     }
+                 },
+                 showCause);
 }
 
 void ExperimentsTab::showEvent(QShowEvent* /*event*/) {
-    fillEnvironmentPage();
+    fillPlanPage();
     refresh();
 }
 

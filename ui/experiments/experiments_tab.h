@@ -1,5 +1,6 @@
 #pragma once
 
+#include "state/background.h"
 #include "state/live_machine.h"
 
 #include <QDeadlineTimer>
@@ -18,12 +19,12 @@ class ResultList;
 class ResultView;
 class TunePage;
 
-/// Three pages: to choose and edit an experiment, for the running one and the kept results, and to start a search.
+/// Three pages: to choose and edit an experiment, for the running one and the saved results, and to start a search.
 class ExperimentsTab : public QWidget {
     Q_OBJECT
 public:
     /// Without `live`, it only shows results.
-    ExperimentsTab(LiveMachine* live, bool readOnly);
+    explicit ExperimentsTab(LiveMachine* live);
 
     void open(const Plan& plan);
     void runPreset(const std::string& name);
@@ -37,9 +38,9 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    enum Page { EnvironmentPage, ResultsPage, SearchPage };
+    enum Page { PlanPage, ResultsPage, SearchPage };
 
-    void fillEnvironmentPage();
+    void fillPlanPage();
     QWidget* makeResultsPage();
     void follow(ExperimentRun& run);
     void refresh();
@@ -55,13 +56,16 @@ private:
     void showFailure(const QString& text);
     void showChosenResults();
     void setRunning(bool running);
+    void setIdle(bool idle);
     /// Shows what the action throws.
     void attempt(const std::function<void()>& action);
+    /// Calls `work` off the window's thread, with the pages disabled, and then `done` with what it returns.
+    template <typename Work, typename Done>
+    void prepare(Work work, Done done);
 
     LiveMachine* live_;
-    bool readOnly_;
     QTabBar* pageBar_;
-    QWidget* environmentPage_ = nullptr;
+    QWidget* planPage_ = nullptr;
     PresetCards* cards_ = nullptr;
     PlanPanel* panel_ = nullptr;
     QWidget* searchPage_ = nullptr;
@@ -69,6 +73,7 @@ private:
     ResultView* result_;
     ResultList* results_;
     QLabel* failure_;
+    QLabel* notes_;
     QWidget* progressRow_;
     QProgressBar* progress_;
     QLabel* progressText_;
@@ -76,7 +81,9 @@ private:
     bool planIsFromFile_ = false;
     Strings allowedLines_;
     QDeadlineTimer nextDrawing_;
-    std::vector<QWidget*> idleOnly_; ///< Disabled while an experiment runs.
+    std::vector<QWidget*> idleOnly_; ///< Disabled while an experiment is prepared or runs.
+    Background preparing_;
+    Background reading_; ///< The results that are chosen in the list.
 };
 
 } // namespace turboscope

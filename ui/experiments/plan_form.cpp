@@ -14,13 +14,6 @@
 #include <QVBoxLayout>
 
 namespace turboscope {
-namespace {
-
-QString commandLineOf(const Plan& plan) {
-    return qs(plan.shellCommand + shellJoin(plan.command));
-}
-
-} // namespace
 
 template <typename Field>
 Field* PlanForm::addField(const QString& label, const char* name, const QString& tip) {
@@ -181,7 +174,7 @@ void PlanForm::setPlan(const Plan& plan) {
         name_->setText(qs(plan.name));
         workload_->setCurrentIndex(plan.hasCommand() ? workload_->count() - 1
                                                      : std::max(workload_->findData(qs(plan.workload)), 0));
-        command_->setText(commandLineOf(plan));
+        command_->setText(qs(plan.commandLine()));
         prepare_->setText(qs(plan.prepare));
         metric_->setText(qs(plan.metric));
         unit_->setText(qs(plan.unit));
@@ -220,16 +213,13 @@ Plan PlanForm::plan() const {
         }
     }
     if (const QString workload = workload_->currentData().toString(); !workload.isEmpty()) {
-        plan.workload = workload.toStdString();
-        plan.command.clear();
-        plan.shellCommand = plan.metric = "";
+        plan.useWorkload(workload.toStdString());
         return plan;
     }
     if (textOf(command_).empty()) {
         throw UsageError("{}", tr("type the command to run").toStdString());
     }
-    const bool untouched = command_->text() == commandLineOf(base_);
-    plan.useCommand(untouched ? base_.command : Strings(), untouched ? base_.shellCommand : textOf(command_));
+    plan.useCommandLine(textOf(command_));
     plan.metric = textOf(metric_);
     plan.unit = textOf(unit_);
     plan.better = static_cast<Better>(better_->currentIndex());

@@ -31,8 +31,8 @@ void addFocusStops(const QLayout& layout, std::vector<QWidget*>& stops) {
 
 } // namespace
 
-PlanPanel::PlanPanel(const LiveMachine& live, bool readOnly)
-    : live_(live), readOnly_(readOnly), description_(makeLabel({}, "", true)), form_(new PlanForm(live)),
+PlanPanel::PlanPanel(const LiveMachine& live)
+    : live_(live), description_(makeLabel({}, "", true)), form_(new PlanForm(live)),
       estimate_(makeLabel({}, "muted", true)),
       run_(makeButton(tr("Run"), "runExperiment",
                       tr("Start the experiment. Test loads stop and the monitor pauses meanwhile."))),
@@ -92,14 +92,6 @@ Plan PlanPanel::plan() const {
     return form_->plan();
 }
 
-Plan PlanPanel::planToRun() const {
-    Plan plan = form_->plan();
-    if (readOnly_ && changesKnobs(plan)) {
-        throw Error("{}", tr("this experiment changes settings, and the window is read-only").toStdString());
-    }
-    return plan;
-}
-
 void PlanPanel::refresh() {
     form_->refresh();
     estimate();
@@ -112,7 +104,8 @@ void PlanPanel::estimate() {
     PlanSummary summary;
     int runs = 0;
     try {
-        const Plan plan = planToRun();
+        const Plan plan = form_->plan();
+        checkAllowed(live_.session, plan);
         runs = plan.runs;
         summary = summarizePlan(plan, *live_.feed.timeline().machine, live_.whatIf.knobs());
     } catch (const Error& obstacle) {

@@ -15,13 +15,11 @@ class PlanForm;
 class PlanPanel : public QWidget {
     Q_OBJECT
 public:
-    PlanPanel(const LiveMachine& live, bool readOnly);
+    explicit PlanPanel(const LiveMachine& live);
 
     void open(const Plan& plan);
     /// Throws a UsageError if a field cannot be read.
     [[nodiscard]] Plan plan() const;
-    /// Also throws if the plan changes settings and the window is read-only.
-    [[nodiscard]] Plan planToRun() const;
     /// Follows a change of the machine or its knobs.
     void refresh();
 
@@ -38,7 +36,6 @@ private:
     void orderFocus();
 
     const LiveMachine& live_;
-    bool readOnly_;
     QLabel* description_;
     PlanForm* form_;
     QLabel* estimate_;

@@ -14,41 +14,53 @@
 namespace turboscope {
 namespace {
 
-/// The presets' names and titles, in the order of their cards. Those that need no privilege come first.
-std::vector<std::pair<std::string, QString>> titledPresets() {
-    std::vector<std::pair<std::string, QString>> presets{
-        {"turbo-ladder", PresetCards::tr("Turbo by active cores")},
-        {"scaling", PresetCards::tr("Scaling with threads")},
-        {"best-core", PresetCards::tr("The fastest core")},
-        {"affinity", PresetCards::tr("Which CPUs to use")},
-        {"idle-depth", PresetCards::tr("Deep sleep and turbo")},
-        {"turbo-or-latency", PresetCards::tr("Deep sleep without turbo")},
-        {"wake-cost", PresetCards::tr("The cost of waking up")},
-        {"clocksource", PresetCards::tr("The cost of reading the time")}};
+/// The presets in the order of their cards. Those that need no privilege come first.
+std::vector<Plan> presetsInOrder() {
+    Strings names{"turbo-ladder", "scaling", "best-core", "affinity", "idle-depth", "turbo-or-latency", "wake-cost"};
     for (const std::string& name : presetNames()) {
-        if (std::none_of(presets.begin(), presets.end(), [&](const auto& each) { return each.first == name; })) {
-            presets.emplace_back(name, qs(name));
+        if (!contains(names, name)) {
+            names.push_back(name);
         }
     }
+    std::vector<Plan> presets;
+    for (const std::string& name : names) {
+        presets.push_back(findPreset(name).value_or(Plan()));
+    }
     return presets;
+}
+
+QString describeNeeds(const PlanSummary& summary, bool authenticated, bool readOnly) {
+    if (!summary.obstacle.empty()) {
+        return PresetCards::tr("Not available here. %1.").arg(sentence(summary.obstacle));
+    }
+    if (summary.changedKnobs.empty()) {
+        return PresetCards::tr("Changes no setting.");
+    }
+    const QString knobs = qs(join(summary.changedKnobs, ", "));
+    if (readOnly) {
+        return PresetCards::tr("Changes %1, but this window is read-only.").arg(knobs);
+    }
+    return authenticated ? PresetCards::tr("Changes %1 while it runs.").arg(knobs)
+                         : PresetCards::tr("Needs root, to change %1 while it runs.").arg(knobs);
 }
 
 } // namespace
 
 class PresetCard : public QWidget {
 public:
-    PresetCard(const std::string& name, const QString& title)
-        : plan(findPreset(name).value_or(Plan())),
-          open(makeButton(PresetCards::tr("Open"), ("preset-" + name).c_str(),
+    explicit PresetCard(Plan preset)
+        : plan(std::move(preset)),
+          open(makeButton(PresetCards::tr("Open"), ("preset-" + plan.name).c_str(),
                           PresetCards::tr("Show this experiment in the form, where you can change it."))),
-          run(makeButton(PresetCards::tr("Run"), ("run-" + name).c_str(), PresetCards::tr("Run it as it is."))),
+          run(makeButton(PresetCards::tr("Run"), ("run-" + plan.name).c_str(), PresetCards::tr("Run it as it is."))),
           length_(makeLabel({}, "muted", true)), needs_(makeLabel({}, "muted", true)) {
+        const QString title = qs(plan.title);
         setAccessibleName(title);
         open->setCheckable(true);
         open->setAccessibleName(PresetCards::tr("Open: %1").arg(title));
         run->setAccessibleName(PresetCards::tr("Run: %1").arg(title));
-        length_->setObjectName("length-" + qs(name));
-        needs_->setObjectName("needs-" + qs(name));
+        length_->setObjectName("length-" + qs(plan.name));
+        needs_->setObjectName("needs-" + qs(plan.name));
         auto* buttons = new QHBoxLayout;
         buttons->addWidget(length_, 1);
         buttons->addWidget(open);
@@ -66,14 +78,9 @@ public:
     void display(const PlanSummary& summary, bool authenticated, bool readOnly) {
         const bool possible = summary.obstacle.empty();
         const bool barred = readOnly && !summary.changedKnobs.empty();
-        const QString knobs = qs(join(summary.changedKnobs, ", "));
         length_->setText(possible ? PresetCards::tr("About %1").arg(unbroken(qs(roughDuration(summary.seconds))))
                                   : QString());
-        needs_->setText(!possible         ? PresetCards::tr("Not available here. %1.").arg(sentence(summary.obstacle))
-                        : barred          ? PresetCards::tr("Changes %1, but this window is read-only.").arg(knobs)
-                        : knobs.isEmpty() ? PresetCards::tr("Changes no setting.")
-                        : authenticated   ? PresetCards::tr("Changes %1 while it runs.").arg(knobs)
-                                          : PresetCards::tr("Needs root, to change %1 while it runs.").arg(knobs));
+        needs_->setText(describeNeeds(summary, authenticated, readOnly));
         needs_->setForegroundRole(possible && !barred ? QPalette::PlaceholderText : QPalette::BrightText);
         run->setEnabled(possible);
     }
@@ -102,8 +109,7 @@ private:
     QLabel* needs_;
 };
 
-PresetCards::PresetCards(const LiveMachine& live, bool readOnly)
-    : live_(live), readOnly_(readOnly), grid_(new QGridLayout) {
+PresetCards::PresetCards(const LiveMachine& live) : live_(live), grid_(new QGridLayout) {
     auto* content = new QWidget;
     auto* layout = new QVBoxLayout(content);
     layout->setContentsMargins(0, 0, 4, 4);
@@ -113,8 +119,8 @@ PresetCards::PresetCards(const LiveMachine& live, bool readOnly)
     layout->addLayout(grid_);
     layout->addStretch(1); // Or the cards would share the spare height.
     grid_->setSpacing(6);
-    for (const auto& [name, title] : titledPresets()) {
-        auto* card = cards_.emplace_back(new PresetCard(name, title));
+    for (const Plan& preset : presetsInOrder()) {
+        auto* card = cards_.emplace_back(new PresetCard(preset));
         card->setParent(content);
         connect(card->open, &QPushButton::clicked, this, [this, card] { Q_EMIT opened(card->plan.name); });
         connect(card->run, &QPushButton::clicked, this, [this, card] { Q_EMIT runRequested(card->plan.name); });
@@ -131,7 +137,7 @@ PresetCards::PresetCards(const LiveMachine& live, bool readOnly)
 void PresetCards::refresh() {
     for (PresetCard* card : cards_) {
         card->display(summarizePlan(card->plan, *live_.feed.timeline().machine, live_.whatIf.knobs()),
-                      live_.whatIf.authenticated(), readOnly_);
+                      live_.whatIf.authenticated(), live_.session.readOnly());
     }
 }
 
@@ -142,9 +148,10 @@ void PresetCards::markOpen(const std::string& name) {
 }
 
 void PresetCards::arrange(int columns) {
-    if (std::exchange(columns_, columns) == columns) {
+    if (columns == columns_) {
         return;
     }
+    columns_ = columns;
     for (int index = 0; index < static_cast<int>(cards_.size()); ++index) {
         grid_->removeWidget(cards_[index]);
         grid_->addWidget(cards_[index], index / columns, index % columns);

@@ -14,7 +14,7 @@ class PresetCard;
 class PresetCards : public QScrollArea {
     Q_OBJECT
 public:
-    PresetCards(const LiveMachine& live, bool readOnly);
+    explicit PresetCards(const LiveMachine& live);
 
     /// Works out each preset's length and needs again.
     void refresh();
@@ -32,7 +32,6 @@ private:
     void arrange(int columns);
 
     const LiveMachine& live_;
-    bool readOnly_;
     QGridLayout* grid_;
     std::vector<PresetCard*> cards_;
     int columns_ = 0;

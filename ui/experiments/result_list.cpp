@@ -33,8 +33,9 @@ public:
         painter->save();
         for (const QString& line : lines) {
             const bool name = &line == &lines.front();
+            const QColor unselected = name ? theme().text : theme().muted;
             painter->setFont(scaledFont(name ? 1 : 0.9, name));
-            painter->setPen(selected ? option.palette.highlightedText().color() : name ? theme().text : theme().muted);
+            painter->setPen(selected ? option.palette.highlightedText().color() : unselected);
             painter->drawText(area, Qt::AlignTop,
                               painter->fontMetrics().elidedText(line, Qt::ElideRight, area.width()));
             area.setTop(area.top() + option.fontMetrics.height());
@@ -76,6 +77,7 @@ ResultList::ResultList()
     column->addWidget(resume_);
     setFixedWidth(std::max(14 * fontMetrics().height(), buttons->sizeHint().width()));
     connect(list_, &QListWidget::itemSelectionChanged, this, [this] {
+        resume_->hide();
         updateButtons();
         Q_EMIT selected();
     });
@@ -92,10 +94,22 @@ ResultList::ResultList()
 }
 
 void ResultList::reload() {
+    loading_.run(savedResults, std::bind_front(&ResultList::display, this),
+                 std::bind_front(&ResultList::showCause, this));
+}
+
+void ResultList::showCause(const QString& cause) {
+    Q_EMIT failed(sentence(cause.toStdString()));
+}
+
+void ResultList::display(std::vector<SavedResult> results) {
+    if (results == results_) {
+        return;
+    }
     const Strings before = selectedPaths();
     const QSignalBlocker quiet(list_);
     list_->clear();
-    results_ = savedResults();
+    results_ = std::move(results);
     for (const SavedResult& result : results_) {
         QStringList lines{qs(result.title), qs(result.date), qs(printable(result.environment)),
                           qs(printable(result.note))};
@@ -134,7 +148,9 @@ void ResultList::updateButtons() {
     rename_->setEnabled(count == 1);
     note_->setEnabled(count == 1);
     delete_->setEnabled(count > 0);
-    resume_->hide();
+    if (count != 1) {
+        resume_->hide();
+    }
 }
 
 void ResultList::editText(const QString& title, const QString& prompt, std::string SavedResult::*text) {
@@ -146,13 +162,16 @@ void ResultList::editText(const QString& title, const QString& prompt, std::stri
     if (!accepted) {
         return;
     }
-    try {
+    const auto relabel = [result] {
         relabelResult(result.path, result.label, result.note);
-        reload();
+        return savedResults();
+    };
+    const auto showRelabelled = [this](std::vector<SavedResult> results) {
+        loading_.cancel();
+        display(std::move(results));
         Q_EMIT selected();
-    } catch (const Error& failure) {
-        Q_EMIT failed(sentence(failure.what()));
-    }
+    };
+    relabelling_.run(relabel, showRelabelled, std::bind_front(&ResultList::showCause, this));
 }
 
 void ResultList::deleteSelected() {
@@ -174,8 +193,8 @@ void ResultList::deleteSelected() {
             failure = sentence(error.what());
         }
     }
+    list_->clearSelection();
     reload();
-    Q_EMIT selected();
     if (!failure.isEmpty()) {
         Q_EMIT failed(failure);
     }

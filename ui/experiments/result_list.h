@@ -1,6 +1,7 @@
 #pragma once
 
 #include "experiment/results/saved_results.h"
+#include "state/background.h"
 
 #include <QWidget>
 
@@ -9,16 +10,15 @@ class QPushButton;
 
 namespace turboscope {
 
-/// The kept results with their environments, and the means to name, annotate and delete them.
+/// The saved results with their environments, and the means to name, annotate and delete them.
 class ResultList : public QWidget {
     Q_OBJECT
 public:
     ResultList();
-    /// Reads the results again, and keeps the selection.
+    /// Reads the results again off the window's thread, and keeps the selection.
     void reload();
     /// Oldest first.
     [[nodiscard]] Strings selectedPaths() const;
-    [[nodiscard]] bool isEmpty() const { return results_.empty(); }
     void offerResume(bool offered);
 
 Q_SIGNALS:
@@ -29,6 +29,8 @@ Q_SIGNALS:
 
 private:
     [[nodiscard]] std::vector<SavedResult> selection() const;
+    void display(std::vector<SavedResult> results);
+    void showCause(const QString& cause);
     void updateButtons();
     void editText(const QString& title, const QString& prompt, std::string SavedResult::*text);
     void deleteSelected();
@@ -39,6 +41,8 @@ private:
     QPushButton* note_;
     QPushButton* delete_;
     QPushButton* resume_;
+    Background loading_;
+    Background relabelling_;
 };
 
 } // namespace turboscope

@@ -30,9 +30,8 @@ Field* TunePage::addField(const QString& label, const char* name, const QString&
     return field;
 }
 
-TunePage::TunePage(const LiveMachine& live, bool readOnly)
-    : live_(live), readOnly_(readOnly), form_(new QFormLayout), knobColumn_(new QVBoxLayout),
-      status_(makeLabel({}, "muted", true)),
+TunePage::TunePage(const LiveMachine& live)
+    : live_(live), form_(new QFormLayout), knobColumn_(new QVBoxLayout), status_(makeLabel({}, "muted", true)),
       start_(
           makeButton(tr("Start the search"), "startSearch", tr("Test loads stop and the monitor pauses meanwhile."))) {
     goal_ = addField<QComboBox>(tr("Goal"), "tuneGoal", tr("Energy is that of the whole package, for the same work."));
@@ -132,13 +131,25 @@ void TunePage::followFields() {
         field->setVisible(shown);
         form_->labelForField(field)->setVisible(shown);
     }
-    const QString obstacle = readOnly_          ? tr("A search changes settings, and the window is read-only.")
-                             : factors_.empty() ? tr("No setting of this machine can be changed.")
-                             : request().plan.factors.empty()              ? tr("Tick at least one setting.")
-                             : own && command_->text().trimmed().isEmpty() ? tr("Type the command to tune for.")
-                                                                           : QString();
-    status_->setText(obstacle);
-    start_->setEnabled(obstacle.isEmpty());
+    status_->setText(obstacle());
+    start_->setEnabled(status_->text().isEmpty());
+}
+
+QString TunePage::obstacle() const {
+    if (live_.session.readOnly()) {
+        return tr("A search changes settings, and the window is read-only.");
+    }
+    if (factors_.empty()) {
+        return tr("No setting of this machine can be changed.");
+    }
+    const Plan plan = request().plan;
+    if (plan.factors.empty()) {
+        return tr("Tick at least one setting.");
+    }
+    if (workload_->currentData().toString().isEmpty() && !plan.hasCommand()) {
+        return tr("Type the command to tune for.");
+    }
+    return {};
 }
 
 TuneRequest TunePage::request() const {
@@ -150,10 +161,10 @@ TuneRequest TunePage::request() const {
     Plan& plan = request.plan;
     plan.cpus = cpus_->currentData().toString().toStdString();
     if (const QString workload = workload_->currentData().toString(); workload.isEmpty()) {
-        plan.shellCommand = command_->text().trimmed().toStdString();
+        plan.useCommandLine(command_->text().trimmed().toStdString());
         plan.prepare = prepare_->text().trimmed().toStdString();
     } else {
-        plan.workload = workload.toStdString();
+        plan.useWorkload(workload.toStdString());
     }
     for (std::size_t i = 0; i < factors_.size(); ++i) {
         if (knobBoxes_[i]->isChecked()) {

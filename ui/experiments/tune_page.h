@@ -19,7 +19,7 @@ namespace turboscope {
 class TunePage : public QWidget {
     Q_OBJECT
 public:
-    TunePage(const LiveMachine& live, bool readOnly);
+    explicit TunePage(const LiveMachine& live);
     /// Lists again the knobs that the machine offers.
     void refresh();
     [[nodiscard]] TuneRequest request() const;
@@ -31,9 +31,10 @@ private:
     template <typename Field>
     Field* addField(const QString& label, const char* name, const QString& tip);
     void followFields();
+    /// Why no search can start. Empty if one can.
+    [[nodiscard]] QString obstacle() const;
 
     const LiveMachine& live_;
-    bool readOnly_;
     QFormLayout* form_;
     QComboBox* goal_;
     QDoubleSpinBox* within_;

@@ -1,8 +1,7 @@
 #include "state/experiment_run.h"
 
-#include "base/quantities.h"
 #include "experiment/plan/plan_summary.h"
-#include "experiment/results/measured_ladder.h"
+#include "experiment/results/progress.h"
 #include "experiment/tune/tuning_text.h"
 #include "state/qt_text.h"
 
@@ -14,9 +13,14 @@ namespace turboscope {
 ExperimentRun::ExperimentRun(Session& session, LiveFeed& feed, RunningLoads& loads, WhatIf& whatIf)
     : session_(session), feed_(feed), loads_(loads), whatIf_(whatIf) {
     connect(&whatIf, &WhatIf::changed, this, [this] {
-        if (authenticating_ && !whatIf_.working()) {
-            authenticating_ = false;
-            whatIf_.authenticated() ? launch() : finish(whatIf_.notice());
+        if (!authenticating_ || whatIf_.working()) {
+            return;
+        }
+        authenticating_ = false;
+        if (whatIf_.authenticated()) {
+            launch();
+        } else {
+            finish(whatIf_.notice());
         }
     });
 }
@@ -28,49 +32,39 @@ ExperimentRun::~ExperimentRun() {
     }
 }
 
-void ExperimentRun::start(Result result, std::string path, IfExists ifExists) {
-    if (std::exchange(running_, true)) {
+void ExperimentRun::start(Result result, ResultFile file) {
+    if (running_) {
         return;
     }
+    running_ = true;
     result_ = std::move(result);
-    path_ = std::move(path);
-    ifExists_ = ifExists;
+    file_ = std::move(file);
     cancelled_ = false;
     runningConfiguration_.clear();
-    secondsLeft_ = (result_.tuning ? result_.tuning->budgetS : estimateSeconds(result_.plan)) * (1 - shareDone());
-    authenticating_ = session_.needsAuthentication(result_) && !whatIf_.authenticated();
+    secondsLeft_ = estimateSecondsLeft(result_);
+    authenticating_ = needsAuthentication(result_, *feed_.timeline().machine) && !whatIf_.authenticated();
     Q_EMIT started();
     Q_EMIT progressed();
-    authenticating_ ? whatIf_.authenticate() : launch();
-}
-
-double ExperimentRun::shareDone() const {
-    if (!result_.tuning) {
-        return static_cast<double>(result_.runsDone()) / static_cast<double>(result_.runsPlanned());
+    if (authenticating_) {
+        whatIf_.authenticate();
+    } else {
+        launch();
     }
-    double spentS = 0;
-    for (const Run& run : result_.runs) {
-        spentS += knownOr(run.elapsedS, 0);
-    }
-    return std::min(spentS / result_.tuning->budgetS, 1.0);
 }
 
 QString ExperimentRun::progressText() const {
     if (authenticating_) {
         return tr("Waiting for permission to change settings");
     }
-    const QString runs = result_.tuning ? qs(countOf(result_.runsDone(), "run"))
-                                        : tr("%1 of %2 runs").arg(result_.runsDone()).arg(result_.runsPlanned());
-    const QString progress = secondsLeft_ > 0 ? (result_.tuning ? tr("%1, at most %2 left") : tr("%1, about %2 left"))
-                                                    .arg(runs, qs(roughDuration(secondsLeft_)))
-                                              : runs;
-    constexpr qsizetype longestName = 32;
-    const QString configuration = qs(printable(runningConfiguration_));
-    return configuration.isEmpty()
-               ? progress
-               : tr("%1; now %2")
-                     .arg(progress,
-                          configuration.size() > longestName ? configuration.left(longestName) + "…" : configuration);
+    QString text = qs(describeRunsDone(result_));
+    if (secondsLeft_ > 0) {
+        text += (result_.tuning ? tr(", at most %1 left") : tr(", about %1 left")).arg(qs(roughDuration(secondsLeft_)));
+    }
+    if (const QString name = qs(printable(runningConfiguration_)); !name.isEmpty()) {
+        constexpr qsizetype longestName = 32;
+        text += tr("; now %1").arg(name.size() > longestName ? name.left(longestName) + "…" : name);
+    }
+    return text;
 }
 
 void ExperimentRun::launch() {
@@ -81,39 +75,36 @@ void ExperimentRun::launch() {
     thread_ = std::thread([this, result = result_] { work(result); });
 }
 
+/// So that the window redraws between two runs, and not during one.
+void ExperimentRun::showRunAndWait(const Run& run, double secondsLeft) {
+    const auto drawn = std::make_shared<QSemaphore>();
+    QMetaObject::invokeMethod(this, [this, run, secondsLeft, drawn] {
+        result_.runs.push_back(run);
+        secondsLeft_ = secondsLeft;
+        Q_EMIT progressed();
+        Q_EMIT runEnded();
+        QTimer::singleShot(0, this, [drawn] { drawn->release(); });
+    });
+    while (!drawn->tryAcquire(1, 100) && !cancelled_) {
+    }
+}
+
 void ExperimentRun::work(Result result) {
     QString failure;
     try {
-        ResultWriter writer(path_, ifExists_, result);
-        const auto onRun = [&](const Run& run, double secondsLeft) {
-            writer.add(run);
-            const auto drawn = std::make_shared<QSemaphore>();
-            QMetaObject::invokeMethod(this, [this, run, secondsLeft, drawn] {
-                result_.runs.push_back(run);
-                secondsLeft_ = secondsLeft;
-                Q_EMIT progressed();
-                Q_EMIT runEnded();
-                QTimer::singleShot(0, this, [drawn] { drawn->release(); });
-            });
-            // The window redraws now, between two runs and not during one.
-            while (!drawn->tryAcquire(1, 100) && !cancelled_) {
-            }
-        };
         const auto onTurn = [&, configurations = configurationsOf(result.plan)](ScheduledRun turn) {
-            QMetaObject::invokeMethod(
-                this, [this, name = shownConfigurationName(result, configurations[turn.configuration])] {
-                    runningConfiguration_ = name;
-                    Q_EMIT progressed();
-                });
+            const std::string name = shownConfigurationName(result, configurations[turn.configuration]);
+            QMetaObject::invokeMethod(this, [this, name] {
+                runningConfiguration_ = name;
+                Q_EMIT progressed();
+            });
         };
-        const auto control = session_.control();
-        runToEnd({session_.os(), session_.samplerOptions(), control.get(), [this] { return cancelled_.load(); }, onRun,
-                  onTurn},
-                 result);
-        if (result.tuningDone) {
-            writer.markTuningDone(*result.tuningDone);
-        }
-        rememberLadder(result);
+        const auto onNote = [this](const std::string& note) {
+            QMetaObject::invokeMethod(this, [this, note] { Q_EMIT noted(sentence(printable(note)) + '.'); });
+        };
+        const RunEvents events{onNote, [this] { return cancelled_.load(); },
+                               std::bind_front(&ExperimentRun::showRunAndWait, this), onTurn};
+        runAndSave(session_, result, prepareResultFile(result.plan, file_, onNote), events);
     } catch (const std::exception& error) {
         failure = sentence(error.what());
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "experiment/run/driver.h"
 #include "state/running_loads.h"
 #include "state/what_if.h"
 
@@ -12,29 +13,30 @@ public:
     ExperimentRun(Session& session, LiveFeed& feed, RunningLoads& loads, WhatIf& whatIf);
     ~ExperimentRun() override;
 
-    /// Starts a new result, or goes on with an incomplete one in its file. Unlocks first if a factor is a knob.
-    void start(Result result, std::string path, IfExists ifExists);
+    /// Starts a new result, or goes on with an incomplete one in its file. Authenticates first if need be.
+    void start(Result result, ResultFile file = {});
     void cancel() { cancelled_ = true; }
 
     [[nodiscard]] bool running() const { return running_; }
     [[nodiscard]] const Result& result() const { return result_; }
-    /// Of the runs, or for a search of its budget.
-    [[nodiscard]] double shareDone() const;
     /// "10 of 300 runs, about 4 min left; now C2".
     [[nodiscard]] QString progressText() const;
 
 Q_SIGNALS:
     void started();
-    /// progressText() has changed: at the start, after unlocking, and around each run.
+    /// progressText() has changed: at the start, after authenticating, and around each run.
     void progressed();
     /// result() has another run. The next one waits until what this sets off has been drawn.
     void runEnded();
+    /// Something that the user should be told, as a sentence.
+    void noted(const QString& note);
     /// `failure` is empty if it was completed or cancelled.
     void finished(const QString& failure);
 
 private:
     void launch();
     void work(Result result);
+    void showRunAndWait(const Run& run, double secondsLeft);
     void finish(const QString& failure);
 
     Session& session_;
@@ -42,8 +44,7 @@ private:
     RunningLoads& loads_;
     WhatIf& whatIf_;
     Result result_;
-    std::string path_;
-    IfExists ifExists_ = IfExists::Refuse;
+    ResultFile file_;
     std::string runningConfiguration_;
     double secondsLeft_ = missing;
     bool running_ = false;

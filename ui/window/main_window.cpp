@@ -27,8 +27,7 @@ namespace turboscope {
 MainWindow::MainWindow(SubjectChoice choice, const WindowOptions& options)
     : options_(options), subject_(std::move(choice), options.intervalS.value_or(preferences().intervalS())),
       fullPage_(new QWidget), compactPage_(new CompactStrip), tabs_(new QTabWidget),
-      monitor_(new MonitorTab({feed(), view_, live()})),
-      experiments_(new ExperimentsTab(live(), live() != nullptr && live()->session.readOnly())),
+      monitor_(new MonitorTab({feed(), view_, live()})), experiments_(new ExperimentsTab(live())),
       machine_(new SectionView("Machine", 2)), status_(new StatusLine) {
     setAcceptDrops(true);
     setWindowIcon(QIcon(":/icons/turboscope.svg"));

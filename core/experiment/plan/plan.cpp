@@ -34,8 +34,7 @@ void checkFactor(const Plan& plan, const Factor& factor) {
     if (factor.name == "workload" && plan.hasCommand()) {
         throw UsageError("an experiment runs built-in workloads or a command, not both");
     }
-    const bool used = contains(join(plan.command, " ") + plan.shellCommand + plan.prepare, '{' + factor.name + '}');
-    if (!used && !isKnobName(factor.name) &&
+    if (!plan.hasPlaceholder(factor.name) && !isKnobName(factor.name) &&
         !contains(std::array{"cpus", "threads", "workload", "copy"}, factor.name)) {
         throw UsageError("{} is not a knob ({}), cpus, threads or workload, and the command has no {{{}}} to fill in",
                          quote(factor.name), join(knobNames(), ", "), printable(factor.name));
@@ -44,6 +43,16 @@ void checkFactor(const Plan& plan, const Factor& factor) {
 
 } // namespace
 
+bool Plan::hasPlaceholder(const std::string& factor) const {
+    return contains(join(command, " ") + shellCommand + prepare, '{' + factor + '}');
+}
+
+const Factor* Plan::findFactor(std::string_view factor) const {
+    const auto found =
+        std::find_if(factors.begin(), factors.end(), [&](const Factor& each) { return each.name == factor; });
+    return found == factors.end() ? nullptr : &*found;
+}
+
 void Plan::vary(Factor factor) {
     const auto same =
         std::find_if(factors.begin(), factors.end(), [&](const Factor& other) { return other.name == factor.name; });
@@ -51,17 +60,29 @@ void Plan::vary(Factor factor) {
 }
 
 void Plan::useCommand(Strings words, std::string shellLine) {
-    const auto workloads =
-        std::find_if(factors.begin(), factors.end(), [](const Factor& factor) { return factor.name == "workload"; });
-    if (view == View::Ladder || (workloads != factors.end() && contains(workloads->values, "wake"))) {
+    const Factor* workloads = findFactor("workload");
+    if (view == View::Ladder || (workloads != nullptr && contains(workloads->values, "wake"))) {
         throw UsageError("{} measures with its own workloads, and takes no command", name);
     }
-    if (workloads != factors.end()) {
-        factors.erase(workloads);
-    }
+    std::erase_if(factors, [](const Factor& factor) { return factor.name == "workload"; });
     command = std::move(words);
     shellCommand = std::move(shellLine);
     measure = measure == Measure::Clock ? Measure::Work : measure;
+}
+
+void Plan::useCommandLine(const std::string& line) {
+    if (trim(line) == trim(commandLine())) {
+        useCommand(command, shellCommand);
+    } else {
+        useCommand({}, line);
+    }
+}
+
+void Plan::useWorkload(std::string workloadName) {
+    workload = std::move(workloadName);
+    command.clear();
+    shellCommand.clear();
+    metric.clear();
 }
 
 void Plan::makeNoiseCheck() {

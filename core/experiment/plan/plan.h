@@ -31,6 +31,7 @@ struct Plan {
     static constexpr std::size_t maxConfigurations = 2048;
 
     std::string name = "experiment";
+    std::string title; ///< A heading for it, where it is offered among others.
     std::string description;
     std::string workload = "integer";
     Strings command;          ///< A program and its arguments; or
@@ -53,12 +54,23 @@ struct Plan {
     bool lineWasWords = false;   ///< A Redactor has made `shellCommand` from `command`. No file has this.
 
     [[nodiscard]] bool hasCommand() const { return !command.empty() || !shellCommand.empty(); }
+    /// The command as one line for sh.
+    [[nodiscard]] std::string commandLine() const { return shellCommand + shellJoin(command); }
+    /// Whether the command or the prepare step has a {factor} to fill in.
+    [[nodiscard]] bool hasPlaceholder(const std::string& factor) const;
+    /// Null if it has no factor of that name.
+    [[nodiscard]] const Factor* findFactor(std::string_view factor) const;
+    [[nodiscard]] bool varies(std::string_view factor) const { return findFactor(factor) != nullptr; }
     bool operator==(const Plan&) const = default;
 
     /// Replaces the values of the factor of that name, or adds it.
     void vary(Factor factor);
     /// The user's command takes the place of the built-in workloads. Throws a UsageError where that makes no sense.
     void useCommand(Strings words, std::string shellLine);
+    /// The same for a line that the user has edited. If it is still commandLine(), a list of words stays one.
+    void useCommandLine(const std::string& line);
+    /// A built-in workload takes the place of the command, and of the metric that was picked from its output.
+    void useWorkload(std::string workloadName);
     /// Makes it a test of the noise: its first configuration against itself.
     void makeNoiseCheck();
 };

@@ -91,10 +91,9 @@ private:
 
     void read(const toml::node& node) {
         const std::map<std::string_view, std::string*> textKeys{
-            {"name", &plan_.name},         {"description", &plan_.description},
-            {"workload", &plan_.workload}, {"prepare", &plan_.prepare},
-            {"cpus", &plan_.cpus},         {"metric", &plan_.metric},
-            {"unit", &plan_.unit}};
+            {"name", &plan_.name},         {"title", &plan_.title},     {"description", &plan_.description},
+            {"workload", &plan_.workload}, {"prepare", &plan_.prepare}, {"cpus", &plan_.cpus},
+            {"metric", &plan_.metric},     {"unit", &plan_.unit}};
         const std::map<std::string_view, double*> timeKeys{
             {"seconds", &plan_.seconds}, {"settle", &plan_.settleS}, {"timeout", &plan_.timeoutS}};
         if (textKeys.contains(key_)) {
@@ -120,10 +119,9 @@ private:
         } else if (key_ == "factor") {
             readFactors(node);
         } else if (unknownKeys_ == UnknownKeys::Refuse) {
-            throw wrong(
-                node,
-                "is not a key of an experiment: use name, description, workload, command, prepare, cpus, metric, unit, "
-                "better, measure, view, runs, warmup, seconds, settle, timeout, seed, with or [[factor]]");
+            throw wrong(node, "is not a key of an experiment: use name, title, description, workload, command, "
+                              "prepare, cpus, metric, unit, better, measure, view, runs, warmup, seconds, settle, "
+                              "timeout, seed, with or [[factor]]");
         }
     }
 
@@ -197,6 +195,7 @@ std::string toToml(const Plan& plan) {
         text += value.empty() ? "" : fmt::format("{} = {}\n", key, tomlText(std::string(value)));
     };
     add("name", plan.name);
+    add("title", plan.title);
     add("description", plan.description);
     add("workload", plan.hasCommand() ? "" : plan.workload);
     add("command", plan.shellCommand);

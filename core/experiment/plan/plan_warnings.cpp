@@ -9,10 +9,7 @@ Strings warningsOf(const Plan& plan) {
         warnings.push_back(
             fmt::format("With fewer than {} runs of each, only a large difference can show.", advisedRuns));
     }
-    const bool variesThreads = std::any_of(plan.factors.begin(), plan.factors.end(),
-                                           [](const Factor& factor) { return factor.name == "threads"; });
-    if (variesThreads && plan.hasCommand() &&
-        !contains(join(plan.command, " ") + plan.shellCommand + plan.prepare, "{threads}")) {
+    if (plan.varies("threads") && plan.hasCommand() && !plan.hasPlaceholder("threads")) {
         warnings.emplace_back(
             "The command has no {threads} to fill in, so it is the same for every number of threads.");
     }

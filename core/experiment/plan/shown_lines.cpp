@@ -32,7 +32,7 @@ Strings linesToShow(const Plan& plan) {
         lines.push_back("prepare: " + plan.prepare);
     }
     if (plan.hasCommand()) {
-        lines.push_back("command: " + plan.shellCommand + shellJoin(plan.command));
+        lines.push_back("command: " + plan.commandLine());
     }
     const std::string commands = join(lines, "\n");
     for (const Factor& factor : plan.factors) {

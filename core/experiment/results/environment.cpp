@@ -26,7 +26,7 @@ std::vector<Fact> workFactsOf(const Result& result) {
     const auto workFact = [](const std::string& work) { return Fact{"Work", work, FactKey::Work, work}; };
     const auto cpusFact = [](const std::string& cpus) { return Fact{"CPUs", cpus, FactKey::Cpus, "CPUs " + cpus}; };
     const Plan& plan = result.plan;
-    std::vector<Fact> facts{workFact(plan.hasCommand() ? plan.shellCommand + shellJoin(plan.command) : plan.workload),
+    std::vector<Fact> facts{workFact(plan.hasCommand() ? plan.commandLine() : plan.workload),
                             cpusFact(plan.cpus),
                             {"Measure", std::string(measureNames.of(plan.measure))},
                             {"Prepare", plan.prepare},
@@ -150,8 +150,8 @@ NamedValues settingsDuring(const Result& result) {
         std::erase_if(settings, [&](const auto& each) { return each.first == name; });
     };
     const auto takes = [&](std::string_view knob, std::string_view value) {
-        return std::any_of(result.plan.factors.begin(), result.plan.factors.end(),
-                           [&](const Factor& factor) { return factor.name == knob && contains(factor.values, value); });
+        const Factor* factor = result.plan.findFactor(knob);
+        return factor != nullptr && contains(factor->values, value);
     };
     // With turbo off, the cap reads as the base clock unless it is lower, which says nothing of runs with turbo.
     const std::vector<PolicySettings>& policies = result.settings->policies;

@@ -74,7 +74,7 @@ Plan Redactor::plan(Plan plan) {
             value = shown(value, redacted(value, TextKind::Command), hidden);
         }
     }
-    for (std::string* text : {&plan.name, &plan.description, &plan.metric}) {
+    for (std::string* text : {&plan.name, &plan.title, &plan.description, &plan.metric}) {
         *text = redacted(*text, TextKind::Prose);
     }
     return plan;

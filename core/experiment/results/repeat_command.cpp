@@ -8,9 +8,8 @@ namespace {
 
 /// Whether the preset's sweep stands for just these values on that machine.
 bool sweepsTheSame(const Plan& preset, const Factor& factor, const Result& result) {
-    const auto own = std::find_if(preset.factors.begin(), preset.factors.end(),
-                                  [&](const Factor& each) { return each.name == factor.name; });
-    if (own == preset.factors.end() || isKnobName(factor.name) || factor.name == "threads") {
+    const Factor* own = preset.findFactor(factor.name);
+    if (own == nullptr || isKnobName(factor.name) || factor.name == "threads") {
         return false;
     }
     try {
@@ -47,9 +46,7 @@ void addValueFlags(const Plan& base, const Plan& plan, Strings& words) {
             words.push_back(flagWord(flag, fmt::format("{}", value)));
         }
     };
-    const bool sweepsCpus =
-        std::any_of(plan.factors.begin(), plan.factors.end(), [](auto& each) { return each.name == "cpus"; });
-    add("--cpus", sweepsCpus ? base.cpus : plan.cpus, base.cpus);
+    add("--cpus", plan.varies("cpus") ? base.cpus : plan.cpus, base.cpus);
     if (!plan.hasCommand()) {
         add("--workload", plan.workload, plan.factors.empty() ? "" : base.workload);
         add("--duration", plan.seconds, base.seconds);

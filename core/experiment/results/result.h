@@ -10,7 +10,7 @@ namespace turboscope {
 
 struct Run {
     std::size_t configuration = 0;
-    int round = 0; ///< -1 for a warm-up, which is kept but not counted.
+    int round = 0; ///< -1 for a warm-up, which is saved but not counted.
     double value = missing;
     double wallS = missing;
     /// These are of the CPUs that did the work.
@@ -26,6 +26,11 @@ struct Run {
     /// The word that followed the metric in the command's output. `value` may have been converted from it.
     std::optional<std::string> printedUnit;
     double elapsedS = missing; ///< With its changes of settings, its prepare step and its rest.
+
+    /// Only a search has such runs. They have no figures.
+    [[nodiscard]] bool failed() const {
+        return !disturbances.empty() && disturbances.front().kind == DisturbanceKind::Failed;
+    }
 };
 
 Json runToJson(const Run& run);

@@ -1,5 +1,6 @@
 #include "experiment/results/saved_results.h"
 
+#include "experiment/results/progress.h"
 #include "experiment/results/redactor.h"
 #include "files/output_file.h"
 #include "machine/summary.h"
@@ -59,7 +60,7 @@ std::string describeProgress(const Result& result) {
     if (result.complete()) {
         return "";
     }
-    return result.tuning ? "unfinished" : fmt::format("{} of {} runs", result.runsDone(), result.runsPlanned());
+    return result.tuning ? "unfinished" : describeRunsDone(result);
 }
 
 std::string describeEnvironment(const Result& result, const std::vector<EnvironmentDifference>& differences,

@@ -2,11 +2,11 @@
 
 #include "experiment/results/result.h"
 
-// Results are kept in the user's data folder, in files named after the time and the experiment.
+// Results are saved in the user's data folder, in files named after the time and the experiment.
 namespace turboscope {
 
 std::string newResultPath(const Plan& plan);
-/// Puts a result that was saved elsewhere on the list of kept ones, if the data folder can be written.
+/// Puts a result that was saved elsewhere on the list of saved ones, if the data folder can be written.
 void listAmongSaved(const std::string& path, const Plan& plan);
 
 /// One line of the list of results.
@@ -17,6 +17,8 @@ struct SavedResult {
     std::string environment; ///< What sets it apart from the other results, or why it cannot be read.
     std::string label;
     std::string note;
+
+    bool operator==(const SavedResult&) const = default;
 };
 
 /// Newest first.

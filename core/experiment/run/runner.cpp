@@ -429,7 +429,7 @@ void runChosenTurns(const RunContext& context, Result& result, const std::functi
     const AffinityGuard affinity;
     const bool tunes = changesKnobs(result.plan);
     if (tunes && context.control == nullptr) {
-        throw Error("{} changes settings, and they have not been unlocked", result.plan.name);
+        throw Error("{} changes settings, which needs authentication", result.plan.name);
     }
     const std::vector<ChangeInForce> earlier = tunes ? context.control->changes() : std::vector<ChangeInForce>();
     std::exception_ptr failure;

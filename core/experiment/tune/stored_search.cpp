@@ -72,8 +72,7 @@ SearchStage stageShownBy(const SearchState& state) {
 /// A built-in workload runs for a fixed time, so its costs are those of one unit of its work.
 RunCost costOfRun(const Plan& plan, const Run& run) {
     const double work = plan.hasCommand() ? 1 : run.value * run.wallS;
-    return {run.wallS / work, run.joules / work, knownOr(run.elapsedS, run.wallS),
-            !run.disturbances.empty() && run.disturbances.front().kind == DisturbanceKind::Failed};
+    return {run.wallS / work, run.joules / work, knownOr(run.elapsedS, run.wallS), run.failed()};
 }
 
 SearchState storedStateOf(const Result& result) {

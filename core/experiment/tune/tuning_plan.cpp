@@ -153,8 +153,7 @@ std::vector<Factor> usualTuningFactors(const TuningSpec& spec, const Machine& ma
 void planSearch(Result& result, const std::vector<Knob>& knobs, bool usualFactors) {
     Plan& plan = result.plan;
     const bool usersValues = !plan.factors.empty() && !usualFactors;
-    if (std::any_of(plan.factors.begin(), plan.factors.end(),
-                    [](const Factor& each) { return each.name == "workload"; })) {
+    if (plan.varies("workload")) {
         throw UsageError("workloads do different work, so they cannot be ranked: choose one with --workload");
     }
     if (!plan.hasCommand()) {

@@ -1,9 +1,6 @@
 #include "experiment/plan/cpu_choices.h"
-#include "experiment/results/measured_ladder.h"
+#include "experiment/results/measured_turbo_limits.h"
 #include "support/rig.h"
-
-#include <filesystem>
-#include <fstream>
 
 namespace turboscope {
 namespace {
@@ -71,12 +68,31 @@ TEST(Presets, AffinitySweepsAllSubsetsOfFourCpusAndClassesOfMore) {
     EXPECT_EQ(std::set(classes.begin(), classes.end()).size(), classes.size());
 }
 
+TEST(Presets, EachHasATitleWhichAnExperimentFileMayLeaveOut) {
+    for (const std::string& name : presetNames()) {
+        const Plan plan = findPreset(name).value_or(Plan());
+        EXPECT_THAT(plan.title, Not(IsEmpty())) << name;
+        EXPECT_EQ(planFrom(toToml(plan)).title, plan.title);
+    }
+    EXPECT_THAT(toToml(planFrom("name = 'mine'")), Not(HasSubstr("title")));
+}
+
+TEST(Plan, AnEditedCommandLineReplacesItsWordsAndAnUneditedOneDoesNot) {
+    Plan plan{.command = {"echo", "a b"}, .metric = "(.*)"};
+    plan.useCommandLine(plan.commandLine());
+    EXPECT_THAT(plan.command, ElementsAre("echo", "a b"));
+    plan.useCommandLine("echo c");
+    EXPECT_EQ(plan, (Plan{.shellCommand = "echo c", .metric = "(.*)"}));
+    plan.useWorkload("vector");
+    EXPECT_EQ(plan, Plan{.workload = "vector"});
+}
+
 TEST(Presets, ScalingGoesUpToTwiceTheCpus) {
     EXPECT_THAT(Rig("server:8").begin(presetWith("scaling", 2)).plan.factors[0].values,
                 ElementsAre("1", "2", "4", "6", "8", "12", "16"));
 }
 
-TEST(MeasuredLadder, ALargeMachineTakesAboutAMinute) {
+TEST(MeasuredTurboLimits, ALargeMachineTakesAboutAMinute) {
     const Plan plan = Rig("server:128").begin(findPreset("turbo-ladder").value_or(Plan())).plan;
     EXPECT_LT(estimateSeconds(plan), 70);
     EXPECT_EQ(plan.factors[1].values.front(), "0");
@@ -85,19 +101,19 @@ TEST(MeasuredLadder, ALargeMachineTakesAboutAMinute) {
 
 std::map<int, double> measuredSteps(const Result& result) {
     std::map<int, double> steps;
-    for (const TurboStep& step : measuredLadderOf(result)) {
+    for (const TurboStep& step : measuredTurboLimitsOf(result)) {
         steps[step.activeCores] = step.mhz;
     }
     return steps;
 }
 
-TEST(MeasuredLadder, FollowsTheRatedOneUntilThePowerLimit) {
+TEST(MeasuredTurboLimits, FollowsTheRatedOneUntilThePowerLimit) {
     const auto steps = measuredSteps(Rig("hybrid").run(presetWith("turbo-ladder", 3)));
     EXPECT_THAT(steps, ElementsAre(testing::Pair(1, 4800), testing::Pair(2, 4700), testing::Pair(3, 4500),
                                    testing::Pair(4, testing::Lt(4400))));
 }
 
-TEST(MeasuredLadder, PrefersCleanRuns) {
+TEST(MeasuredTurboLimits, PrefersCleanRuns) {
     Result result = Rig("hybrid").run(presetWith("turbo-ladder", 3));
     for (turboscope::Run& run : result.runs) {
         if (run.round > 0) {
@@ -108,7 +124,7 @@ TEST(MeasuredLadder, PrefersCleanRuns) {
     EXPECT_EQ(measuredSteps(result).at(1), 4800);
 }
 
-TEST(MeasuredLadder, IsNotTakenFromAHeldDownPartialOrOtherExperiment) {
+TEST(MeasuredTurboLimits, IsNotTakenFromAHeldDownPartialOrOtherExperiment) {
     Rig rig("hybrid");
     Plan plan = presetWith("turbo-ladder", 2);
     Result incomplete = rig.run(plan);
@@ -120,61 +136,6 @@ TEST(MeasuredLadder, IsNotTakenFromAHeldDownPartialOrOtherExperiment) {
     EXPECT_THAT(measuredSteps(rig.run(withoutTop)), IsEmpty());
     rig.changer.set(parseChange("turbo=off"));
     EXPECT_THAT(measuredSteps(rig.run(plan)), IsEmpty());
-}
-
-TEST(MeasuredLadder, IsRememberedForThatRealMachineAlone) {
-    const ScratchFolder folder;
-    setenv("XDG_DATA_HOME", folder.path().c_str(), 1);
-    Result result = Rig("hybrid").run(presetWith("turbo-ladder", 2));
-    rememberLadder(result);
-    EXPECT_THAT(rememberedLadder(*result.machine), IsEmpty());
-    Machine real = *result.machine;
-    real.origin = Origin::Native;
-    result.machine = std::make_shared<const Machine>(real);
-    rememberLadder(result);
-    EXPECT_EQ(rememberedLadder(real).size(), 4);
-    real.identity.brand = "Another CPU";
-    EXPECT_THAT(rememberedLadder(real), IsEmpty());
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder.path())) {
-        if (entry.is_regular_file()) {
-            std::ofstream(entry.path()) << "{damaged";
-        }
-    }
-    EXPECT_THAT(rememberedLadder(*result.machine), IsEmpty());
-}
-
-TEST(MeasuredLadder, IsKeptForEachMachineThatSharesTheFolder) {
-    const ScratchFolder folder;
-    setenv("XDG_DATA_HOME", folder.path().c_str(), 1);
-    std::filesystem::create_directory(dataFolder());
-    std::filesystem::copy(TURBOSCOPE_SOURCE_DIR "/tests/data/measured-ladder-v1.json",
-                          dataFolder() + "/measured-ladder.json");
-    Result result = Rig("hybrid").run(presetWith("turbo-ladder", 2));
-    const auto measure = [&](const std::string& brand, const std::string& host, double mhz) {
-        Machine machine = *result.machine;
-        machine.origin = Origin::Native;
-        machine.identity.brand = brand;
-        result.machine = std::make_shared<const Machine>(machine);
-        for (turboscope::Run& run : result.runs) {
-            run.value = mhz;
-        }
-        rememberLadder(result, host);
-        return machine;
-    };
-    const Machine twin = measure("One/Model", "a", 3000);
-    measure("One/Model", "b", 3100);
-    const Machine other = measure("Other", "b", 3200);
-    EXPECT_EQ(rememberedLadder(twin, "a").at(0).mhz, 3000);
-    EXPECT_EQ(rememberedLadder(twin, "b").at(0).mhz, 3100);
-    EXPECT_EQ(rememberedLadder(other, "b").at(0).mhz, 3200);
-    EXPECT_EQ(rememberedLadder(other, "renamed").at(0).mhz, 3200);
-
-    Machine ofVersion1 = other;
-    ofVersion1.identity.brand = "AMD Ryzen 7 5800X 8-Core Processor";
-    ofVersion1.cpus.resize(16);
-    const std::vector<TurboStep> ladder = rememberedLadder(ofVersion1);
-    ASSERT_EQ(ladder.size(), 2);
-    EXPECT_EQ(std::pair(ladder[1].activeCores, ladder[1].mhz), std::pair(8, 4550.0));
 }
 
 } // namespace

@@ -114,7 +114,7 @@ TEST(Disturbance, StealTimeAndEscapedAffinity) {
     EXPECT_THAT(disturbancesOf(0, true), ElementsAre("escaped affinity"));
 }
 
-TEST(Disturbance, TaintedRunsStayInTheResultAndAreOwnedUpTo) {
+TEST(Disturbance, DisturbedRunsStayInTheResultAndAreReported) {
     Rig rig("hybrid");
     rig.load({9});
     const Comparison comparison = compareConfigurations(rig.run({.cpus = "0"}));

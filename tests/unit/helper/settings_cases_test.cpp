@@ -1,8 +1,8 @@
 // What users report of other tuners.
+#include "experiment/run/begin.h"
 #include "experiment/run/runner.h"
 #include "machine/settings_differences.h"
 #include "sampling/monitor.h"
-#include "session/session.h"
 #include "support/test_machines.h"
 
 namespace turboscope {
@@ -56,7 +56,7 @@ TEST(SettingsCase, ACapThatReadsLowerMayBeHeldDownAndNotOverwritten) {
 TEST(SettingsCase, ADaemonThatOverwritesUsDisturbsTheRun) {
     const Session session({.demo = "server:2", .demoClock = Simulator::Clock::Fake});
     dynamic_cast<Simulator&>(session.os()).defineProcess("tuned");
-    Result result = session.begin({.runs = 2, .warmUpRuns = 0, .factors = {{"turbo", {"on", "off"}}}});
+    Result result = beginExperiment(session, {.runs = 2, .warmUpRuns = 0, .factors = {{"turbo", {"on", "off"}}}});
     const auto switchTurboOn = [&] { return session.os().write(noTurboNode, "0") != 0; };
     runExperiment({session.os(), {}, session.control().get(), switchTurboOn, [](const auto&, double) {}}, result);
     ASSERT_EQ(result.runs.size(), 4);

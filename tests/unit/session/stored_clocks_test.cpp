@@ -1,6 +1,7 @@
 #include "files/output_file.h"
 #include "machine/model_key.h"
 #include "session/rated_clock.h"
+#include "session/stored_turbo_limits.h"
 #include "support/files.h"
 
 namespace turboscope {
@@ -38,6 +39,46 @@ TEST(RatedClock, IsFoundInAReleasedFileAndCanBeForgotten) {
     rememberRatedClock(real, missing);
     EXPECT_FALSE(known(rememberedRatedClock(real)));
     EXPECT_EQ(rememberedRatedClock(machineWithBrand(i5Brand, Origin::Simulator)), 3600);
+}
+
+TEST(StoredTurboLimits, AreFoundInTheFilesOfEachRelease) {
+    const ScratchFolder folder;
+    setenv("XDG_DATA_HOME", folder.path().c_str(), 1);
+    Machine ryzen = machineWithBrand("AMD Ryzen 7 5800X 8-Core Processor");
+    ryzen.cpus.resize(16);
+    const std::string ofModel = "turboscope/measured-ladders/AMD Ryzen 7 5800X 8-Core, 16 CPUs";
+    std::filesystem::create_directories(folder.path(ofModel));
+    std::filesystem::copy(TURBOSCOPE_SOURCE_DIR "/tests/data/measured-ladder-v1.json",
+                          dataFolder() + "/measured-ladder.json");
+    const std::vector<TurboStep> limits = rememberedTurboLimits(ryzen);
+    ASSERT_EQ(limits.size(), 2);
+    EXPECT_EQ(std::pair(limits[1].activeCores, limits[1].mhz), std::pair(8, 4550.0));
+
+    folder.write(
+        ofModel + "/my%2Ehost.json",
+        R"({"version":1,"machine":"AMD Ryzen 7 5800X 8-Core, 16 CPUs","steps":[{"active_cores":1,"mhz":4825.0}]})");
+    EXPECT_EQ(rememberedTurboLimits(ryzen, "my.host").at(0).mhz, 4825);
+}
+
+TEST(StoredTurboLimits, AreSavedForEachMachineThatSharesTheFolder) {
+    const ScratchFolder folder;
+    setenv("XDG_DATA_HOME", folder.path().c_str(), 1);
+    const Machine twin = machineWithBrand("One/Model");
+    const Machine other = machineWithBrand("Other");
+    rememberTurboLimits(twin, {{1, 3000}}, "a");
+    rememberTurboLimits(twin, {{1, 3100}}, "b");
+    EXPECT_THAT(rememberedTurboLimits(other, "b"), testing::IsEmpty());
+    rememberTurboLimits(other, {{1, 3200}}, "b");
+    EXPECT_EQ(rememberedTurboLimits(twin, "a").at(0).mhz, 3000);
+    EXPECT_EQ(rememberedTurboLimits(twin, "b").at(0).mhz, 3100);
+    EXPECT_EQ(rememberedTurboLimits(other, "b").at(0).mhz, 3200);
+    EXPECT_EQ(rememberedTurboLimits(other, "renamed").at(0).mhz, 3200);
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder.path())) {
+        if (entry.is_regular_file()) {
+            std::ofstream(entry.path()) << "{damaged";
+        }
+    }
+    EXPECT_THAT(rememberedTurboLimits(twin), testing::IsEmpty());
 }
 
 } // namespace

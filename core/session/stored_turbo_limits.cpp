@@ -1,0 +1,93 @@
+#include "session/stored_turbo_limits.h"
+
+#include "base/json.h"
+#include "files/line_reader.h"
+#include "files/output_file.h"
+#include "machine/model_key.h"
+
+#include <cctype>
+#include <filesystem>
+
+namespace turboscope {
+namespace {
+
+std::string limitsKey(const Machine& machine) {
+    return fmt::format("{}, {} CPUs", modelKey(machine), machine.cpus.size());
+}
+
+/// Percent-encoded, so that different texts give different names.
+std::string asFileName(std::string_view text) {
+    std::string name;
+    for (const unsigned char c : text) {
+        const bool plain = c < 128 && (std::isalnum(c) != 0 || contains(std::string_view(" ,-"), c));
+        name += plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+    }
+    return name;
+}
+
+/// Each machine writes a file of its own, so that none can undo another's write.
+std::filesystem::path limitsFolder(const Machine& machine) {
+    return dataFolder() + "/measured-ladders/" + asFileName(limitsKey(machine));
+}
+
+std::string limitsFileName(const std::string& host) {
+    return asFileName(host) + ".json";
+}
+
+/// The files that may hold the machine's limits, the best first. Those of other hosts count, since a host's name can
+/// change.
+std::vector<std::filesystem::path> limitsFiles(const Machine& machine, const std::string& host) {
+    std::multimap<std::filesystem::file_time_type, std::filesystem::path, std::greater<>> byTime;
+    std::error_code none;
+    for (const auto& entry : std::filesystem::directory_iterator(limitsFolder(machine), none)) {
+        if (entry.path().extension() == ".json") {
+            byTime.emplace(entry.last_write_time(none), entry.path());
+        }
+    }
+    std::vector<std::filesystem::path> files{limitsFolder(machine) / limitsFileName(host)};
+    for (const auto& [time, path] : byTime) {
+        files.push_back(path);
+    }
+    files.emplace_back(dataFolder() + "/measured-ladder.json"); // Version 1 of the data folder has this one alone.
+    return files;
+}
+
+std::vector<TurboStep> readLimits(const std::string& path, const Machine& machine) {
+    std::vector<TurboStep> limits;
+    try {
+        const Json json = parseJson(LineReader::open(path).rest(maxLineBytes));
+        for (const Json& step : arrayAt(json, "steps")) {
+            if (textAt(json, "machine") == limitsKey(machine) && numberAt(step, "mhz") > 0 &&
+                integerAt(step, "active_cores") > 0) {
+                limits.push_back({integerAt(step, "active_cores"), numberAt(step, "mhz")});
+            }
+        }
+    } catch (const Error&) {
+        return {}; // None have been measured, and measuring again replaces a damaged file.
+    }
+    return limits;
+}
+
+} // namespace
+
+void rememberTurboLimits(const Machine& machine, const std::vector<TurboStep>& limits, const std::string& host) {
+    Json steps = Json::array();
+    for (const TurboStep& step : limits) {
+        steps.push_back({{"active_cores", step.activeCores}, {"mhz", step.mhz}});
+    }
+    std::error_code ignored; // Writing the file then fails, and says why.
+    std::filesystem::create_directories(limitsFolder(machine), ignored);
+    replaceFile(limitsFolder(machine) / limitsFileName(host),
+                toLine({{"version", 1}, {"machine", limitsKey(machine)}, {"steps", steps}}) + '\n');
+}
+
+std::vector<TurboStep> rememberedTurboLimits(const Machine& machine, const std::string& host) {
+    for (const std::filesystem::path& path : limitsFiles(machine, host)) {
+        if (auto limits = readLimits(path, machine); !limits.empty()) {
+            return limits;
+        }
+    }
+    return {};
+}
+
+} // namespace turboscope

@@ -1,0 +1,72 @@
+#include "experiment/results/saved_results.h"
+#include "experiment/run/driver.h"
+#include "session/stored_turbo_limits.h"
+#include "support/rig.h"
+
+namespace turboscope {
+namespace {
+
+class Driver : public testing::Test {
+protected:
+    Driver() { setenv("XDG_DATA_HOME", scratch.path("data").c_str(), 1); }
+
+    /// Returns the path of the result's file.
+    std::string drive(Result& result, const ResultFile& wanted = {}) {
+        const auto onNote = [&](const std::string& note) { notes.push_back(note); };
+        const ResultFile file = prepareResultFile(result.plan, wanted, onNote);
+        runAndSave(session, result, file, {onNote, [] { return false; }, [](const auto&, double) {}});
+        return file.path;
+    }
+
+    /// As if it were begun on a real machine, since the limits of a simulated one are not remembered.
+    Result realTurboExperiment() {
+        Result result = beginExperiment(session, presetWith("turbo-ladder", 2));
+        Machine real = *result.machine;
+        real.origin = Origin::Native;
+        result.machine = std::make_shared<const Machine>(real);
+        return result;
+    }
+
+    ScratchFolder scratch;
+    Session session{{.demo = "hybrid", .demoClock = SimulatorClock::Fake}};
+    Strings notes;
+};
+
+TEST_F(Driver, SavesASearchAsDoneAndListsIt) {
+    Result search = beginSearch(session, {.plan = {.factors = {{"max-mhz", {"1500", "2000"}}}}});
+    drive(search, {scratch.path("search.tscope")});
+    EXPECT_TRUE(resultIn(fileText(scratch.path("search.tscope"))).complete());
+    EXPECT_EQ(savedResults().size(), 1);
+    EXPECT_THAT(notes, IsEmpty());
+}
+
+TEST_F(Driver, RemembersTheTurboLimitsOfARealMachineAlone) {
+    Result simulated = beginExperiment(session, presetWith("turbo-ladder", 2));
+    drive(simulated);
+    EXPECT_THAT(rememberedTurboLimits(*simulated.machine), IsEmpty());
+    EXPECT_THAT(notes, IsEmpty());
+    Result real = realTurboExperiment();
+    drive(real);
+    EXPECT_EQ(rememberedTurboLimits(*real.machine).size(), 4);
+    EXPECT_THAT(notes, ElementsAre(HasSubstr("are remembered")));
+}
+
+TEST_F(Driver, SaysWhyTurboLimitsAreNotRemembered) {
+    scratch.write("data", "a file where the folder should be");
+    Result result = realTurboExperiment();
+    drive(result, {scratch.path("a.tscope")});
+    session.control()->set(parseChange("turbo=off"));
+    result = realTurboExperiment();
+    drive(result, {scratch.path("b.tscope")});
+    EXPECT_THAT(notes, ElementsAre(HasSubstr("cannot be remembered"), HasSubstr("a setting held")));
+}
+
+TEST(BeginExperiment, AReadOnlySessionRefusesAPlanThatChangesSettings) {
+    const Session session({.demo = "i5-650", .readOnly = true});
+    EXPECT_THAT(errorOf([&] { beginExperiment(session, presetWith("idle-depth", 2)); }), HasSubstr("read-only"));
+    EXPECT_THAT(errorOf([&] { beginSearch(session, {}); }), HasSubstr("read-only"));
+    EXPECT_NO_THROW(beginExperiment(session, presetWith("scaling", 2)));
+}
+
+} // namespace
+} // namespace turboscope
