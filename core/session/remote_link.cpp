@@ -47,7 +47,8 @@ void RemoteLink::follow(ReadProgress& progress) {
         if (progress.cancelled) {
             return;
         }
-        if (std::exchange(up_, false)) {
+        if (up_) {
+            up_ = false;
             sink_(Event{lastTimeS_, EventKind::Gap, "link lost"});
             wait = firstWait;
         }
@@ -97,7 +98,8 @@ void RemoteLink::pass(const Update& update) {
         brand_ = (*machine)->identity.brand;
         sink_(update);
     } else if (const auto* sample = std::get_if<SamplePtr>(&update)) {
-        if (!std::exchange(up_, true)) {
+        if (!up_) {
+            up_ = true;
             markReturn(**sample);
             states_(LinkPhase::Up, "");
         }

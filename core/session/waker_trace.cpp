@@ -41,6 +41,29 @@ CpuWakers ratesOfCpu(const Machine& machine, std::span<const Record> records, do
     return cpu;
 }
 
+/// The helper's totals as rates; null if they cover no time. Senders that the trace could not name are looked up.
+WakersPtr wakersFromTotals(Os& os, const Machine& machine, const Message& totals, std::size_t mostCauses) {
+    Wakers wakers{.method = WakerMethod::Trace, .durationS = parseNumber(totals.at(0).at(1))};
+    if (!(wakers.durationS > 0)) {
+        return nullptr;
+    }
+    // In a container, the same number names another task than it does in the trace.
+    const bool seesAllTasks = os.text("/proc/2/comm") == "kthreadd";
+    for (auto first = totals.begin() + 1; first != totals.end();) {
+        const auto next = std::find_if(first + 1, totals.end(), [](const Record& row) { return row[0] == "cpu"; });
+        CpuWakers& cpu = wakers.cpus.emplace_back(ratesOfCpu(machine, {first, next}, wakers.durationS));
+        first = next;
+        for (Waker& waker : cpu.causes) {
+            // The trace learns a name when the task is switched to, which a busy one may never be.
+            if (WakeCause& cause = waker.cause; cause.senderPid != 0 && cause.sender.empty() && seesAllTasks) {
+                cause.sender = os.text(fmt::format("/proc/{}/comm", cause.senderPid));
+            }
+        }
+        rankCauses(cpu.causes, mostCauses);
+    }
+    return std::make_shared<const Wakers>(std::move(wakers));
+}
+
 class TracedWakers : public WakerSource {
 public:
     TracedWakers(Os& os, MachinePtr machine, std::shared_ptr<HelperClient> helper)
@@ -80,28 +103,6 @@ std::shared_ptr<HelperClient> helperWithoutAsking(const Session& session) {
 }
 
 } // namespace
-
-WakersPtr wakersFromTotals(Os& os, const Machine& machine, const Message& totals, std::size_t mostCauses) {
-    Wakers wakers{.method = WakerMethod::Trace, .durationS = parseNumber(totals.at(0).at(1))};
-    if (!(wakers.durationS > 0)) {
-        return nullptr;
-    }
-    // In a container, the same number names another task than it does in the trace.
-    const bool seesAllTasks = os.text("/proc/2/comm") == "kthreadd";
-    for (auto first = totals.begin() + 1; first != totals.end();) {
-        const auto next = std::find_if(first + 1, totals.end(), [](const Record& row) { return row[0] == "cpu"; });
-        CpuWakers& cpu = wakers.cpus.emplace_back(ratesOfCpu(machine, {first, next}, wakers.durationS));
-        first = next;
-        for (Waker& waker : cpu.causes) {
-            // The trace learns a name when the task is switched to, which a busy one may never be.
-            if (WakeCause& cause = waker.cause; cause.senderPid != 0 && cause.sender.empty() && seesAllTasks) {
-                cause.sender = os.text(fmt::format("/proc/{}/comm", cause.senderPid));
-            }
-        }
-        rankCauses(cpu.causes, mostCauses);
-    }
-    return std::make_shared<const Wakers>(std::move(wakers));
-}
 
 std::unique_ptr<WakerSource> openWakerTrace(Os& os, MachinePtr machine, std::shared_ptr<HelperClient> helper) {
     return std::make_unique<TracedWakers>(os, std::move(machine), std::move(helper));

@@ -5,9 +5,6 @@
 
 namespace turboscope {
 
-/// The helper's totals as rates; null if they cover no time. Senders that the trace could not name are looked up.
-WakersPtr wakersFromTotals(Os& os, const Machine& machine, const Message& totals, std::size_t mostCauses);
-
 /// Throws an Error that says why if the helper cannot trace.
 std::unique_ptr<WakerSource> openWakerTrace(Os& os, MachinePtr machine, std::shared_ptr<HelperClient> helper);
 

@@ -14,10 +14,10 @@ namespace turboscope {
 namespace {
 
 QString factorTitle(const std::string& name) {
-    return name == "cpus"       ? FactorEditor::tr("CPUs")
-           : name == "threads"  ? FactorEditor::tr("Threads")
-           : name == "workload" ? FactorEditor::tr("Workload")
-                                : qs(findDefinition(name)->title);
+    const std::map<std::string, QString> titles{{"cpus", FactorEditor::tr("CPUs")},
+                                                {"threads", FactorEditor::tr("Threads")},
+                                                {"workload", FactorEditor::tr("Workload")}};
+    return titles.contains(name) ? titles.at(name) : qs(findDefinition(name)->title);
 }
 
 } // namespace
@@ -35,7 +35,11 @@ FactorEditor::FactorEditor(const LiveMachine& live, Factor factor)
     name_->lineEdit()->setPlaceholderText(tr("Add a setting to vary"));
     listNames();
     const int listed = name_->findData(qs(factor.name));
-    listed >= 0 ? name_->setCurrentIndex(listed) : name_->setEditText(qs(factor.name));
+    if (listed >= 0) {
+        name_->setCurrentIndex(listed);
+    } else {
+        name_->setEditText(qs(factor.name));
+    }
     typed_->setObjectName("factorValues");
     typed_->setAccessibleName(tr("Other values"));
     typed_->setToolTip(plainTip(tr("Put commas between values, and semicolons between lists of CPUs.")));
@@ -77,9 +81,8 @@ std::string FactorEditor::chosenName() const {
 void FactorEditor::startOver(Factor factor) {
     const bool usual = name_->findData(qs(factor.name)) > 0;
     typed_->setText(usual ? QString() : qs(fieldOfFactor(factor)));
-    typed_->setPlaceholderText(!usual                  ? tr("Values, such as 1, 2, 4")
-                               : factor.name == "cpus" ? tr("Other CPU lists, such as 0; 2-3")
-                                                       : tr("Other values"));
+    const QString others = factor.name == "cpus" ? tr("Other CPU lists, such as 0; 2-3") : tr("Other values");
+    typed_->setPlaceholderText(usual ? others : tr("Values, such as 1, 2, 4"));
     given_ = usual ? std::move(factor) : Factor{factor.name, {}};
     boxesChanged_ = false;
     refresh(cpus_);

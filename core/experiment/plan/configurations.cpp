@@ -25,9 +25,8 @@ void setUnit(const Plan& plan, Configuration& configuration) {
             std::pair(workload.unit, workload.isCost ? Better::Lower : Better::Higher);
     } else {
         configuration.unit = plan.metric.empty() ? "s" : plan.unit;
-        configuration.better = plan.better != Better::Unknown   ? plan.better
-                               : isTimeCost(configuration.unit) ? Better::Lower
-                                                                : Better::Higher;
+        const Better byUnit = isTimeCost(configuration.unit) ? Better::Lower : Better::Higher;
+        configuration.better = plan.better != Better::Unknown ? plan.better : byUnit;
     }
 }
 

@@ -19,6 +19,22 @@ Strings spellOut(const std::string& factor, const std::string& value, const std:
     }
 }
 
+Strings usualValuesOf(const std::string& factor, const std::string& cpus, const Machine& machine,
+                      const std::vector<Knob>& knobs) {
+    if (factor == "threads") {
+        return spellOut(factor, "@up-to-double", cpus, machine, knobs);
+    }
+    if (factor == "workload") {
+        Strings names;
+        for (const Workload& workload : builtInWorkloads()) {
+            names.emplace_back(workload.name);
+        }
+        return names;
+    }
+    const Knob* knob = findKnob(knobs, factor);
+    return knob != nullptr && knob->available() ? knob->choices : Strings();
+}
+
 std::string sweepLabel(const std::string& sweep, std::size_t count) {
     static const std::map<std::string, std::string> labels{{"@all", "each choice"},
                                                            {"@top", "no cap"},
@@ -93,12 +109,7 @@ std::vector<FactorChoice> factorChoices(const Factor& factor, const std::string&
             add(value, true);
         }
     }
-    Strings others = factor.name == "threads" ? spellOut(factor.name, "@up-to-double", cpus, machine, knobs)
-                     : knob != nullptr && knob->available() ? knob->choices
-                                                            : Strings();
-    for (const Workload& workload : factor.name == "workload" ? builtInWorkloads() : std::span<const Workload>()) {
-        others.emplace_back(workload.name);
-    }
+    const Strings others = usualValuesOf(factor.name, cpus, machine, knobs);
     for (const std::string& value : others.size() > mostListed ? Strings() : others) {
         add(value, false);
     }
@@ -118,7 +129,10 @@ std::string describeCpuChoice(const std::string& cpus, const Machine& machine) {
 }
 
 std::string roughDuration(double seconds) {
-    const double stepS = seconds <= 10 ? 1 : seconds < 55 ? 5 : seconds < 150 ? 30 : seconds < 3600 ? 60 : 600;
+    double stepS = 1;
+    for (const auto& [fromS, step] : {std::pair(10, 5), {55, 30}, {150, 60}, {3600, 600}}) {
+        stepS = seconds >= fromS ? step : stepS;
+    }
     return formatDuration(std::max(1.0, stepS * std::round(seconds / stepS)));
 }
 

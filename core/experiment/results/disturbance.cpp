@@ -61,8 +61,8 @@ Disturbances Disturbances::ofRecord(const Json& run) {
         if (const auto kind = disturbanceKindNames.find(name)) {
             disturbances.push_back({*kind, detail, textAt(each, "command")});
         } else {
-            disturbances.push_back(
-                {DisturbanceKind::Other, name.empty() || detail.empty() ? name + detail : name + ": " + detail});
+            const char* colon = name.empty() || detail.empty() ? "" : ": ";
+            disturbances.push_back({DisturbanceKind::Other, fmt::format("{}{}{}", name, colon, detail)});
         }
     }
     for (const std::string& text : stored.empty() ? textsAt(run, "taints") : Strings()) {

@@ -4,7 +4,8 @@
 
 #include <functional>
 
-// What the last change of a setting did, from the samples on either side of it. It is a glance, not a test.
+// What the last change of a setting did, from the samples on either side of it.
+// No statistical test is made.
 namespace turboscope {
 
 /// The stretches on either side of the last change of a setting, without the interval that holds it or any other event.

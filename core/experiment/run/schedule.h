@@ -14,7 +14,7 @@ public:
 
     /// Nothing once the experiment is complete.
     std::optional<ScheduledRun> next();
-    /// How many turns next() has yet to give.
+    /// How many runs next() has yet to give.
     [[nodiscard]] std::size_t left() const { return runsLeft_ + warmUpsLeft_; }
 
 private:

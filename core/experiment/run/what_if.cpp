@@ -26,10 +26,13 @@ std::string onItsCpus(const Change& change) {
 } // namespace
 
 std::string describeValue(const Knob& knob, const std::string& value) {
-    return value.empty()                   ? "unknown"
-           : value == knob.valueForNoLimit ? "none (turbo)"
-           : knob.unit.empty()             ? value
-                                           : value + ' ' + knob.unit;
+    if (value.empty()) {
+        return "unknown";
+    }
+    if (value == knob.valueForNoLimit) {
+        return "none (turbo)";
+    }
+    return knob.unit.empty() ? value : value + ' ' + knob.unit;
 }
 
 std::string describeSetting(const std::vector<Knob>& knobs, const Change& change) {
@@ -60,10 +63,8 @@ std::string describeChangeInForce(const std::vector<Knob>& knobs, const ChangeIn
         }
     }
     constexpr std::size_t mostNamed = 2;
-    return fmt::format("{}: {} → {}{}{}", knob.title,
-                       old.empty()              ? "unknown"
-                       : old.size() > mostNamed ? "various"
-                                                : join(old, " and "),
+    const std::string before = old.size() > mostNamed ? "various" : join(old, " and ");
+    return fmt::format("{}: {} → {}{}{}", knob.title, old.empty() ? "unknown" : before,
                        describeValue(knob, change.change.value), onItsCpus(change.change),
                        change.overwritten.empty() ? "" : ". " + change.overwritten);
 }
@@ -130,7 +131,11 @@ Plan planForChange(const ChangeInForce& change, const Machine& machine, const Cp
         }
     }
     cpus = intersection(cpus, machine.usable());
-    plan.cpus = cpus.empty() ? "one-core" : cpus == machine.usable() ? "all" : formatCpuList(cpus);
+    if (cpus.empty()) {
+        plan.cpus = "one-core";
+    } else if (cpus != machine.usable()) {
+        plan.cpus = formatCpuList(cpus);
+    }
     const Strings replaced = valuesReplaced(change);
     plan.factors = {
         {change.change.knob, replaced.empty() ? Strings{"@all"} : Strings{replaced.front(), change.change.value}}};

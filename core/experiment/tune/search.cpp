@@ -184,7 +184,8 @@ private:
                 kept.pop_back();
             }
             if (const int possible = roundsIn(seconds, withBaseline(kept), rounds); possible > 0) {
-                runRounds(withBaseline(configurations = kept), possible);
+                configurations = kept;
+                runRounds(withBaseline(configurations), possible);
             }
         }
         configurations = withBaseline(configurations);
@@ -214,7 +215,8 @@ private:
         runRounds(pair, std::max(roundsIn(share * seconds, pair, mostRounds), roundsIn(seconds, pair, 1)));
     }
 
-    /// Tests one change at a time, the least promising first, since two changes can each be idle only beside the other.
+    /// Tests one change at a time, the least promising first, since a change may gain nothing only while another is in
+    /// force.
     void prune() {
         constexpr double negligibleGain = 0.003;
         std::multimap<double, std::size_t> byGain;

@@ -18,7 +18,10 @@ struct RunCost {
     bool failed = false;
 
     [[nodiscard]] double of(Goal goal) const {
-        return goal == Goal::Time ? time : goal == Goal::Energy ? energy : time * energy;
+        if (goal == Goal::EnergyDelay) {
+            return time * energy;
+        }
+        return goal == Goal::Time ? time : energy;
     }
 };
 
