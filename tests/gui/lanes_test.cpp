@@ -69,7 +69,8 @@ TEST_F(LanesWindow, AimingALoadLeavesTheOtherCoresInView) {
 TEST_F(LanesWindow, GroupsFoldAndCoresAreChosenByKeyboard) {
     openDemo("hybrid");
     auto& lanes = find<LaneChart>();
-    QTest::mouseClick(&lanes, Qt::LeftButton, {}, lanes.groupHeadingOf(8).center());
+    const QPoint groupHeading = lanes.labelOf(8).topLeft() + QPoint(20, -8);
+    QTest::mouseClick(&lanes, Qt::LeftButton, {}, groupHeading);
     EXPECT_EQ(lanes.labelOf(8), lanes.labelOf(15));
     EXPECT_THAT(drawnTexts(lanes), AllOf(Contains("Mean"), Contains("Core 3"), Not(Contains("Core 4"))));
     QTest::keyClick(&lanes, Qt::Key_Up);
@@ -84,12 +85,10 @@ TEST_F(LanesWindow, TheHeadlineAndTheGapBarFollowTheLoad) {
     openDemo("hybrid");
     window->live()->loads.start({.workload = "integer", .cpus = {0, 2}});
     ASSERT_TRUE(labelComesToHold("explanation", "2 busy P cores run at 4.70 GHz, 100 MHz below the top of 4.80 GHz"));
-    Strings shown;
-    for (const auto& tile : find<HeadlineFigures>().tiles()) {
-        shown.push_back((tile.caption + ' ' + tile.value).toStdString());
-    }
-    EXPECT_THAT(shown, ElementsAre("P-core clock 4.70 GHz", "Gap to max turbo 100 MHz", "Active cores 2",
-                                   testing::EndsWith(" W"), testing::EndsWith(" °C")));
+    EXPECT_THAT(
+        find<HeadlineFigures>().accessibleDescription().toStdString(),
+        testing::MatchesRegex("P-core clock 4.70 GHz[^,]*, Gap to max turbo 100 MHz[^,]*, Active cores 2 [^,]*, "
+                              "[^,]* W, [^,]* °C"));
     QTest::mouseClick(&find<HeadlineFigures>(), Qt::LeftButton);
     EXPECT_THAT(drawnTexts(find<QWidget>("gapBar")), Contains("Too many active cores: 100 MHz"));
 }

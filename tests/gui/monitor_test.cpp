@@ -1,4 +1,5 @@
 #include "charts/clock_chart.h"
+#include "gui/drawn_text.h"
 #include "gui/window_fixture.h"
 #include "os/native.h"
 
@@ -117,11 +118,9 @@ TEST_F(MonitorWindow, SelectsCoresByClickKeyAndKind) {
 TEST_F(MonitorWindow, LabelsEachStepWithItsActiveCoresAndSaysSimulated) {
     openDemo("i5-650");
     click("view-lines");
-    Strings labels;
-    for (const auto& level : find<ClockChart>().levels()) {
-        labels.push_back(level.label.simplified().toStdString());
-    }
-    EXPECT_THAT(labels, ElementsAre("3.20 GHz, base", "3.47 GHz, 1 core", "3.33 GHz, 2 cores"));
+    Strings labels = drawnTexts(find<ClockChart>());
+    std::erase_if(labels, [](const std::string& text) { return !contains(text, " GHz, "); });
+    EXPECT_THAT(labels, testing::UnorderedElementsAre("3.20 GHz, base", "3.47 GHz, 1 core", "3.33 GHz, 2 cores"));
     EXPECT_TRUE(labelComesToHold("title", "simulated"));
     EXPECT_THAT(window->windowTitle().toStdString(), HasSubstr("simulated"));
 }

@@ -1,6 +1,5 @@
 #include "gui/drawn_text.h"
 #include "gui/window_fixture.h"
-#include "monitor/views/bar_table.h"
 #include "monitor/views/waker_panel.h"
 #include "samples/recording/recording.h"
 #include "support/rig.h"
@@ -10,7 +9,9 @@ namespace {
 
 class WakersView : public WindowTest {
 protected:
-    [[nodiscard]] std::string listed() const { return toText(find<BarTable>("wakerCauses").table()); }
+    [[nodiscard]] std::string listed() const {
+        return find<QWidget>("wakerCauses").accessibleDescription().toStdString();
+    }
     [[nodiscard]] bool carriesWakersWithin(double seconds) const {
         const auto recent = timeline().history.within({timeline().history.extent().toS - seconds});
         return std::any_of(recent.begin(), recent.end(),

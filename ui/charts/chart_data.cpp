@@ -10,14 +10,29 @@ namespace turboscope {
 namespace {
 
 const CpuFigure& definitionOf(ClockFigure clock) {
-    const auto value = clock == ClockFigure::Busy      ? &CpuSample::busyMhz
-                       : clock == ClockFigure::Average ? &CpuSample::avgMhz
-                                                       : &CpuSample::requestedMhz;
+    constexpr std::array values{&CpuSample::busyMhz, &CpuSample::avgMhz, &CpuSample::requestedMhz};
+    const auto value = values.at(static_cast<std::size_t>(clock));
     return *std::find_if(cpuFigures.begin(), cpuFigures.end(),
                          [&](const auto& figure) { return figure.value == value; });
 }
 
+/// The turbo limit for as many of `cores` as were active, or the base clock while turbo was off for `cpus`.
+double ceilingOf(const Machine& machine, const Settings& settings, const Sample& sample, const CpuSet& cpus,
+                 const std::vector<CpuSet>& cores) {
+    const CoreKind& kind = machine.kindOf(*cpus.begin());
+    return turboIsOffFor(settings, cpus) ? kind.baseMhz : kind.ceilingMhz(countActiveCores(machine, sample, cores));
+}
+
 } // namespace
+
+bool ChartData::joinsPrevious(std::size_t column) const {
+    const Column& own = *columns[column];
+    return column > 0 && own.fromS - columns[column - 1]->toS <= 0.5 * (own.toS - own.fromS);
+}
+
+double ChartData::leftEdgeS(std::size_t column) const {
+    return joinsPrevious(column) ? columns[column - 1]->toS : columns[column]->fromS;
+}
 
 const Column* ChartData::at(double timeS) const {
     const auto found =
@@ -41,26 +56,17 @@ void ChartDataBuilder::arrangeRows(const Timeline& timeline, const CpuScope& sel
         data_.cpus = {-1};
     }
     data_.coreOrdinals = coreOrdinals(machine);
-    const Cpu* lead = data_.cpus.empty() ? nullptr : machine.find(*data_.cpus.begin());
-    ladderCores_ = lead != nullptr ? coresOnLadderOf(machine, *lead) : std::vector<CpuSet>();
+    firstCpu_ = data_.cpus.empty() ? nullptr : machine.find(*data_.cpus.begin());
+    ladderCores_ = firstCpu_ != nullptr ? coresOnLadderOf(machine, *firstCpu_) : std::vector<CpuSet>();
     data_.lanes = wantsLanes_ ? listLanes(machine) : std::vector<Lane>();
     data_.rows.clear();
     const std::size_t perRow = (data_.cpus.size() + ChartData::mostHeatRows - 1) / ChartData::mostHeatRows;
     for (const int cpu : data_.cpus) {
-        (data_.rows.empty() || data_.rows.back().size() == perRow ? data_.rows.emplace_back() : data_.rows.back())
-            .insert(cpu);
+        if (data_.rows.empty() || data_.rows.back().size() == perRow) {
+            data_.rows.emplace_back();
+        }
+        data_.rows.back().insert(cpu);
     }
-}
-
-double ChartDataBuilder::ceilingOf(const Sample& sample, const Settings& settings) const {
-    const Machine& machine = *data_.machine;
-    const Cpu* lead = data_.cpus.empty() ? nullptr : machine.find(*data_.cpus.begin());
-    if (lead == nullptr || machine.kinds[lead->kind].ladder.empty() || sample.gap || data_.heatMap()) {
-        return missing;
-    }
-    const CoreKind& kind = machine.kinds[lead->kind];
-    return turboIsOffFor(settings, data_.cpus) ? kind.baseMhz
-                                               : kind.ceilingMhz(countActiveCores(machine, sample, ladderCores_));
 }
 
 void ChartDataBuilder::findGroupCeilings(const Timeline& timeline) {
@@ -69,10 +75,8 @@ void ChartDataBuilder::findGroupCeilings(const Timeline& timeline) {
     for (const Lane& lane : data_.lanes) {
         if (lane.summary && !data_.columns.empty()) {
             const Sample& last = *data_.columns.back()->first;
-            const CoreKind& kind = machine.kinds[lane.kind];
-            data_.groupCeilingsMhz[lane.group] = turboIsOffFor(timeline.settingsAt(last.timeS), lane.cpus)
-                                                     ? kind.baseMhz
-                                                     : kind.ceilingMhz(countActiveCores(machine, last, lane.cores));
+            data_.groupCeilingsMhz[lane.group] =
+                ceilingOf(machine, timeline.settingsAt(last.timeS), last, lane.cpus, lane.cores);
         }
     }
 }
@@ -80,21 +84,22 @@ void ChartDataBuilder::findGroupCeilings(const Timeline& timeline) {
 Column ChartDataBuilder::makeColumn(std::span<const SamplePtr> samples, const Settings& settings) const {
     const Sample merged = samples.size() > 1 ? mergeSamples(samples) : Sample();
     const Sample& sample = samples.size() > 1 ? merged : *samples.front();
-    Column column{samples.front()->timeS - samples.front()->durationS,
-                  sample.timeS,
-                  meanOver(sample, data_.cpus),
-                  {},
-                  ceilingOf(sample, settings),
-                  totalOfPackages(sample),
-                  {},
-                  samples.front(),
-                  laneCells(*data_.machine, data_.lanes, sample)};
+    const Machine& machine = *data_.machine;
+    Column column{.fromS = samples.front()->timeS - samples.front()->durationS,
+                  .toS = sample.timeS,
+                  .mean = meanOver(sample, data_.cpus),
+                  .allPackages = totalOfPackages(sample),
+                  .first = samples.front(),
+                  .lanes = laneCells(machine, data_.lanes, sample)};
+    if (firstCpu_ != nullptr && !machine.kinds[firstCpu_->kind].ladder.empty() && !sample.gap && !data_.heatMap()) {
+        column.ceilingMhz = ceilingOf(machine, settings, sample, data_.cpus, ladderCores_);
+    }
     column.heat = heatCellsOf(column.lanes);
-    column.workingClocks = workingClocksOf(*data_.machine, data_.lanes, column.lanes);
-    const Cpu* lead = data_.cpus.empty() ? nullptr : data_.machine->find(*data_.cpus.begin());
+    column.workingClocks = workingClocksOf(machine, data_.lanes, column.lanes);
     for (const PackageSample& package : sample.packages) {
-        column.package =
-            package.package == (lead != nullptr ? std::max(lead->package, 0) : 0) ? package : column.package;
+        if (package.package == (firstCpu_ != nullptr ? std::max(firstCpu_->package, 0) : 0)) {
+            column.package = package;
+        }
     }
     const CpuFigure& clock = definitionOf(data_.figure);
     for (const CpuSet& row : data_.rows) {
@@ -144,11 +149,12 @@ const ChartData& ChartDataBuilder::build(const Timeline& timeline, TimeSpan span
             return std::floor(sample->timeS / bucketS) != bucket;
         });
         const std::pair key(next->get(), static_cast<std::size_t>(end - next));
-        const auto cached = cache_.find(key);
-        data_.columns.push_back(used[key] = cached != cache_.end()
-                                                ? cached->second
-                                                : std::make_shared<const Column>(
-                                                      makeColumn({next, end}, timeline.settingsAt(end[-1]->timeS))));
+        std::shared_ptr<const Column> column = cache_[key];
+        if (!column) {
+            column = std::make_shared<const Column>(makeColumn({next, end}, timeline.settingsAt(end[-1]->timeS)));
+        }
+        used[key] = column;
+        data_.columns.push_back(std::move(column));
         next = end;
     }
     cache_ = std::move(used);

@@ -23,9 +23,6 @@ struct Column {
     std::vector<LaneCell> lanes;
     std::vector<HeatCell> heat;
     std::vector<ClockRange> workingClocks; ///< Of the lanes, by kind of core.
-
-    /// Whether there is no hole between the two.
-    [[nodiscard]] bool follows(const Column& before) const { return fromS - before.toS <= 0.5 * (toS - fromS); }
 };
 
 /// What one frame of the time charts shows.
@@ -47,6 +44,12 @@ struct ChartData {
     std::vector<Event> events;
 
     [[nodiscard]] bool heatMap() const { return cpus.size() > mostLines; }
+    /// The number of the CPU's core, which also gives it its colour.
+    [[nodiscard]] std::size_t ordinalOf(int cpu) const { return coreOrdinals.contains(cpu) ? coreOrdinals.at(cpu) : 0; }
+    /// Whether there is no hole between a column and the one before it.
+    [[nodiscard]] bool joinsPrevious(std::size_t column) const;
+    /// Where a column is drawn from, so that it meets the one before it.
+    [[nodiscard]] double leftEdgeS(std::size_t column) const;
     /// Null in a hole.
     [[nodiscard]] const Column* at(double timeS) const;
 
@@ -68,14 +71,14 @@ public:
 private:
     void arrangeRows(const Timeline& timeline, const CpuScope& selection);
     [[nodiscard]] Column makeColumn(std::span<const SamplePtr> samples, const Settings& settings) const;
-    [[nodiscard]] double ceilingOf(const Sample& sample, const Settings& settings) const;
     void findGroupCeilings(const Timeline& timeline);
 
     ChartData data_;
     bool wantsLanes_ = false;
     bool wantsTimeOfDay_ = false;
     CpuScope selection_ = CpuScope::all();
-    std::vector<CpuSet> ladderCores_; ///< Those that share a turbo ladder with the first chosen CPU.
+    const Cpu* firstCpu_ = nullptr;   ///< Of the chosen ones.
+    std::vector<CpuSet> ladderCores_; ///< Those that share their turbo limits with `firstCpu_`.
     std::map<std::pair<const Sample*, std::size_t>, std::shared_ptr<const Column>> cache_;
 };
 

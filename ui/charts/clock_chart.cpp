@@ -25,8 +25,24 @@ QString ClockChart::absence(const Machine& /*machine*/) const {
     return tr("No clock of this kind is known for these CPUs. The Machine tab says what each source needs.");
 }
 
-QColor ClockChart::colourOf(int cpu) const {
-    return theme().series(shown().coreOrdinals.contains(cpu) ? shown().coreOrdinals.at(cpu) : 0);
+/// The base clock and the highest and lowest step go to `levels_`, and the steps between them to `lesser`.
+void ClockChart::addLevelsOf(std::size_t kindIndex, std::vector<Level>& lesser) {
+    const Machine& machine = *shown().machine;
+    const CoreKind& kind = machine.kinds[kindIndex];
+    const QString prefix = machine.kinds.size() > 1 ? qs(kind.name) + ' ' : "";
+    const auto steps = shown().heatMap() ? std::vector<TurboStep>() : distinctSteps(machine, kindIndex);
+    if (known(kind.baseMhz)) {
+        levels_.push_back({kind.baseMhz, clockLevelLabel(kind.baseMhz, prefix + tr("base")), true});
+    }
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+        std::vector<Level>& list = i == 0 || i + 1 == steps.size() ? levels_ : lesser;
+        list.push_back(
+            {steps[i].mhz, clockLevelLabel(steps[i].mhz, qs(stepCores(steps, i)).replace(' ', ' ' + prefix))});
+    }
+    if (steps.empty() && known(kind.turboMhz)) {
+        const QString name = kind.topIsEstimate() ? "estimate" : prefix + "max";
+        levels_.push_back({kind.turboMhz, clockLevelLabel(kind.turboMhz, name)});
+    }
 }
 
 void ClockChart::findLevels(double peakMhz) {
@@ -36,34 +52,20 @@ void ClockChart::findLevels(double peakMhz) {
         kinds.insert(machine.find(*row.begin()) != nullptr ? machine.find(*row.begin())->kind : 0);
     }
     levels_.clear();
-    std::vector<Level> between;
+    std::vector<Level> lesser;
     for (const std::size_t index : kinds) {
+        addLevelsOf(index, lesser);
+        // Without rated turbo ratio limits, every step up to the peak.
         const CoreKind& kind = machine.kinds[index];
-        const QString prefix = machine.kinds.size() > 1 ? qs(kind.name) + ' ' : "";
-        const auto steps = shown().heatMap() ? std::vector<TurboStep>() : distinctSteps(machine, index);
-        if (known(kind.baseMhz)) {
-            levels_.push_back({kind.baseMhz, clockLevelLabel(kind.baseMhz, prefix + tr("base")), true});
-        }
-        for (std::size_t i = 0; i < steps.size(); ++i) {
-            (i == 0 || i + 1 == steps.size() ? levels_ : between)
-                .push_back({steps[i].mhz,
-                            clockLevelLabel(steps[i].mhz, qs(stepCores(steps, i)).replace(' ', ' ' + prefix)), false});
-        }
-        if (steps.empty() && known(kind.turboMhz)) {
-            levels_.push_back(
-                {kind.turboMhz,
-                 clockLevelLabel(kind.turboMhz, kind.topIsEstimate() ? tr("estimate") : prefix + tr("top")), false});
-        }
-        // Without a rated ladder, every step up to the peak.
-        const double count = kinds.size() == 1 && (steps.empty() || kind.ladderMeasured)
-                                 ? std::round((peakMhz - kind.baseMhz) / machine.busMhz)
-                                 : 0;
-        for (int step = static_cast<int>(std::min(knownOr(count, 0), 100.0)); step > 0; --step) {
-            const double mhz = kind.baseMhz + step * machine.busMhz;
-            between.push_back({mhz, qs(formatClock(mhz)), false});
+        if (kinds.size() == 1 && (shown().heatMap() || kind.ladderMeasured || distinctSteps(machine, index).empty())) {
+            const double count = knownOr(std::round((peakMhz - kind.baseMhz) / machine.busMhz), 0);
+            for (int step = static_cast<int>(std::min(count, 100.0)); step > 0; --step) {
+                const double mhz = kind.baseMhz + step * machine.busMhz;
+                lesser.push_back({mhz, qs(formatClock(mhz))});
+            }
         }
     }
-    levels_.insert(levels_.end(), between.begin(), between.end());
+    levels_.insert(levels_.end(), lesser.begin(), lesser.end());
 }
 
 void ClockChart::fill() {
@@ -87,7 +89,11 @@ void ClockChart::fill() {
     highMhz_ = 100 * std::ceil(knownOr(highMhz_, 1000) / 100 + 0.3);
     plot().yAxis->setRangeReversed(shown().heatMap());
     plot().yAxis->grid()->setPen(levels_.size() > 1 || shown().heatMap() ? Qt::NoPen : plot().yAxis->grid()->pen());
-    shown().heatMap() ? fillHeatMap() : fillLines();
+    if (shown().heatMap()) {
+        fillHeatMap();
+    } else {
+        fillLines();
+    }
 }
 
 void ClockChart::fillLines() {
@@ -106,13 +112,13 @@ void ClockChart::fillLines() {
     // A clock that rests on little busy time is drawn faint, and under the others.
     for (const bool solid : {false, true}) {
         for (std::size_t i = 0; i < frame.rows.size(); ++i) {
-            const QColor colour = colourOf(*frame.rows[i].begin());
+            const QColor colour = theme().series(frame.ordinalOf(*frame.rows[i].begin()));
             QCPGraph& line =
                 addLine(solid ? QPen(colour, 2) : QPen(withAlpha(colour, frame.rows.size() > 4 ? 0.4 : 0.6), 1));
             line.setAntialiased(false);
             plotColumns(line, [&](const Column& column) {
-                return !solid || frame.figure != ClockFigure::Busy || !(column.rows[i].busyPct < 5) ? column.rows[i].mhz
-                                                                                                    : missing;
+                const bool faint = frame.figure == ClockFigure::Busy && column.rows[i].busyPct < 5;
+                return solid && faint ? missing : column.rows[i].mhz;
             });
         }
     }
@@ -152,25 +158,16 @@ void ClockChart::fillHeatMap() {
     map->setDataRange({lowMhz_, highMhz_});
 }
 
-void ClockChart::drawColourScale(QPainter& painter) const {
-    const QRect bar(area().right() + 10, area().top(), 10, area().height());
-    QLinearGradient gradient(bar.bottomLeft(), bar.topLeft());
-    for (int stop = 0; stop <= 5; ++stop) {
-        gradient.setColorAt(stop / 5.0, Theme::heat(stop / 5.0));
-    }
-    painter.fillRect(bar, gradient);
-}
-
 void ClockChart::decorateMargin(QPainter& painter) {
     std::vector<Level> labels = levels_;
     int left = area().right() + 8;
     if (shown().heatMap()) {
-        drawColourScale(painter);
+        drawColourScale(painter, {area().right() + 10, area().top(), 10, area().height()}, Theme::heat);
         left += 18;
         labels.clear();
         for (const double fraction : {0.0, 1.0, 0.5, 0.25, 0.75}) {
             const double mhz = std::lerp(lowMhz_, highMhz_, fraction);
-            labels.push_back({mhz, qs(formatClock(mhz)), false});
+            labels.push_back({mhz, qs(formatClock(mhz))});
         }
     }
     // The step in use is named before any other.
@@ -204,23 +201,23 @@ std::pair<QString, QString> ClockChart::heading() const {
                                          : tr("estimated: the clock when awake, times the busy share")};
     default: break;
     }
-    return {tr("Clock while busy"), source == ClockSource::Probe  ? tr("spot readings, not means")
-                                    : source == ClockSource::None ? QString()
-                                    : coversInterval(source)      ? tr("the mean of each interval")
-                                                                  : qs(describeSource(source))};
+    const QString title = "Clock while busy";
+    switch (source) {
+    case ClockSource::None: return {title, {}};
+    case ClockSource::Probe: return {title, "spot readings, not means"};
+    default: return {title, coversInterval(source) ? "the mean of each interval" : qs(describeSource(source))};
+    }
 }
 
 std::vector<Reading> ClockChart::legend() const {
     std::vector<Reading> entries;
     std::map<std::size_t, CpuSet> cores;
     for (const int cpu : shown().heatMap() ? CpuSet() : shown().cpus) {
-        cores[shown().coreOrdinals.contains(cpu) ? shown().coreOrdinals.at(cpu) : 0].insert(cpu);
+        cores[shown().ordinalOf(cpu)].insert(cpu);
     }
     for (const auto& [ordinal, cpus] : cores) {
-        const QString name = cpus.contains(-1)
-                                 ? tr("all CPUs")
-                                 : qs(entries.empty() || cores.size() <= 4 ? describeCpus(cpus) : formatCpuList(cpus));
-        entries.push_back({theme().series(ordinal), name, {}});
+        const QString list = qs(entries.empty() || cores.size() <= 4 ? describeCpus(cpus) : formatCpuList(cpus));
+        entries.push_back({theme().series(ordinal), cpus.contains(-1) ? "all CPUs" : list, {}});
     }
     if (shown().has([](const Column& column) { return column.ceilingMhz; })) {
         entries.push_back({withAlpha(theme().text, 0.25), tr("turbo limit now"), {}});
@@ -240,8 +237,8 @@ std::vector<Reading> ClockChart::readingsAt(const Column& column) const {
     }
     for (std::size_t i = 0; i < column.rows.size(); ++i) {
         const int cpu = *shown().rows[i].begin();
-        readings.push_back(
-            {colourOf(cpu), cpu < 0 ? tr("all CPUs") : tr("CPU %1").arg(cpu), megahertz(column.rows[i].mhz)});
+        readings.push_back({theme().series(shown().ordinalOf(cpu)), cpu < 0 ? tr("all CPUs") : tr("CPU %1").arg(cpu),
+                            megahertz(column.rows[i].mhz)});
     }
     return readings;
 }

@@ -15,14 +15,6 @@ public:
     [[nodiscard]] QString absence(const Machine& machine) const override;
     [[nodiscard]] std::vector<Reading> readingsAt(const Column& column) const override;
 
-    struct Level {
-        double mhz;
-        QString label;
-        bool isBase;
-    };
-    /// The base and the steps above it, the most telling first.
-    [[nodiscard]] const std::vector<Level>& levels() const { return levels_; }
-
 protected:
     void fill() override;
     [[nodiscard]] std::pair<QString, QString> heading() const override;
@@ -30,13 +22,18 @@ protected:
     void decorateMargin(QPainter& painter) override;
 
 private:
+    struct Level {
+        double mhz;
+        QString label;
+        bool isBase = false;
+    };
+
     void findLevels(double peakMhz);
+    void addLevelsOf(std::size_t kindIndex, std::vector<Level>& lesser);
     void fillLines();
     void fillHeatMap();
-    void drawColourScale(QPainter& painter) const;
-    [[nodiscard]] QColor colourOf(int cpu) const;
 
-    std::vector<Level> levels_;
+    std::vector<Level> levels_; ///< The base and the steps above it, the most telling first.
     double lowMhz_ = 0;
     double highMhz_ = 1;
 };

@@ -26,31 +26,21 @@ int LaneChart::comfortableHeight(const ChartData& frame) {
     const int groups = static_cast<int>(frame.lanes.back().group) + 1;
     const int lanes = std::max(static_cast<int>(frame.lanes.size()) - groups, 1);
     const int line = laneLineHeight();
-    return 4 * line + std::min(groups, 8) * (line + 4) +
-           (lanes <= 4    ? lanes * 6 * line
-            : lanes <= 16 ? lanes * (5 * line / 2)
-            : lanes <= 32 ? lanes * (line + 4)
-                          : 512);
+    const int headings = 4 * line + std::min(groups, 8) * (line + 4);
+    for (const auto& [upTo, laneHeight] : {std::pair(4, 6 * line), {16, 5 * line / 2}, {32, line + 4}}) {
+        if (lanes <= upTo) {
+            return headings + lanes * laneHeight;
+        }
+    }
+    return headings + 512;
 }
 
-void LaneChart::fill() {
+void LaneChart::findLayers() {
     const ChartData& frame = shown();
-    const Machine& machine = *frame.machine;
-    plot().yAxis->setTickLabels(false);
-    plot().yAxis->grid()->setPen(Qt::NoPen);
     for (const bool reached : {false, true}) {
         Layers& layers = layers_.at(reached ? 1 : 0);
-        layers.shares = laneShares(machine, reached);
+        layers.shares = laneShares(*frame.machine, reached);
         layers.colours = shareColours(layers.shares);
-    }
-    ranges_.clear();
-    for (const CoreKind& kind : machine.kinds) {
-        ranges_.push_back({kind.baseMhz, std::fmax(kind.turboMhz, kind.baseMhz)});
-    }
-    for (const auto& column : frame.columns) {
-        for (std::size_t kind = 0; kind < ranges_.size(); ++kind) {
-            ranges_[kind].widenTo(column->workingClocks[kind]);
-        }
     }
     for (std::size_t i = 0; i < frame.lanes.size(); ++i) {
         if (!frame.lanes[i].summary && i > 0) {
@@ -64,6 +54,18 @@ void LaneChart::fill() {
             }
         }
     }
+}
+
+void LaneChart::findRanges() {
+    ranges_.clear();
+    for (const CoreKind& kind : shown().machine->kinds) {
+        ranges_.push_back({kind.baseMhz, std::fmax(kind.turboMhz, kind.baseMhz)});
+    }
+    for (const auto& column : shown().columns) {
+        for (std::size_t kind = 0; kind < ranges_.size(); ++kind) {
+            ranges_[kind].widenTo(column->workingClocks[kind]);
+        }
+    }
     heatRange_ = {};
     for (ClockRange& range : ranges_) {
         // In whole steps, so that the scale does not twitch with each sample.
@@ -71,6 +73,14 @@ void LaneChart::fill() {
         range.highMhz = std::max(100 * std::ceil(knownOr(range.highMhz, 5000) / 100 - 0.05), range.lowMhz + 200);
         heatRange_.widenTo(range);
     }
+}
+
+void LaneChart::fill() {
+    const ChartData& frame = shown();
+    plot().yAxis->setTickLabels(false);
+    plot().yAxis->grid()->setPen(Qt::NoPen);
+    findLayers();
+    findRanges();
     const bool detailed = frame.lanes.size() <= 80 || !foldedGroups_.empty(); // Else no lane has room for levels.
     levels_.clear();
     for (const Lane& lane : frame.lanes) {
@@ -100,11 +110,11 @@ std::vector<LaneChart::Row> LaneChart::arrangeRows() const {
     const double room = std::max(area().height() - headings * line, 1.0);
     const double plain = static_cast<double>(rows.size()) - headings - summaries;
     const double summaryHeight = std::max(room / (plain + summaries), line);
+    const double plainHeight = std::max(room - summaries * summaryHeight, 1.0) / plain;
     double top = area().top();
     for (Row& row : rows) {
-        row.height = row.heading           ? line
-                     : laneOf(row).summary ? summaryHeight
-                                           : std::max(room - summaries * summaryHeight, 1.0) / plain;
+        const double laneHeight = laneOf(row).summary ? summaryHeight : plainHeight;
+        row.height = row.heading ? line : laneHeight;
         row.top = std::exchange(top, top + row.height);
     }
     return rows;
@@ -115,11 +125,15 @@ LaneChart::Detail LaneChart::detailOf(const Row& row) {
         return Detail::HeatMap; // Spares hundreds of strips a question to the font.
     }
     const int line = laneLineHeight();
-    return row.height >= 2 * line + 4 ? Detail::Split : row.height >= line ? Detail::Overlaid : Detail::HeatMap;
+    if (row.height >= 2 * line + 4) {
+        return Detail::Split;
+    }
+    return row.height >= line ? Detail::Overlaid : Detail::HeatMap;
 }
 
 QRectF LaneChart::trackOf(const Row& row) const {
-    const double gap = row.height >= 48 ? 6 : detailOf(row) == Detail::HeatMap ? 0 : 2;
+    const double usualGap = row.height >= 48 ? 6 : 2;
+    const double gap = detailOf(row) == Detail::HeatMap ? 0 : usualGap;
     return {QPointF(area().left(), std::round(row.top)),
             QPointF(area().right() + 1, std::round(row.top + row.height) - gap)};
 }
@@ -173,9 +187,8 @@ std::vector<LaneChart::Level> LaneChart::levelsOf(const Lane& lane) const {
     }
     if (steps.empty()) {
         const double topMhz = knownOr(kind.turboMhz, ranges_[lane.kind].highMhz);
-        levels.push_back({topMhz, known(kind.turboMhz)
-                                      ? clockLevelLabel(topMhz, kind.topIsEstimate() ? tr("estimate") : tr("top"))
-                                      : qs(formatClock(topMhz))});
+        const QString name = kind.topIsEstimate() ? "estimate" : "max";
+        levels.push_back({topMhz, known(kind.turboMhz) ? clockLevelLabel(topMhz, name) : qs(formatClock(topMhz))});
     }
     if (known(kind.baseMhz)) {
         levels.insert(levels.begin() + 1, {kind.baseMhz, clockLevelLabel(kind.baseMhz, tr("base"))});
@@ -191,10 +204,8 @@ std::vector<LaneChart::Level> LaneChart::levelsOf(const Lane& lane) const {
 std::pair<QString, QString> LaneChart::heading() const {
     const bool reached = (!shown().columns.empty() && shown().columns.back()->lanes.front().reached) ||
                          shown().machine->idleBasis == IdleBasis::Reached;
-    return {tr("Cores"), reached ? tr("clock while busy, and C-states reached")
-                         : shown().machine->idleBasis == IdleBasis::Requested
-                             ? tr("clock while busy, and C-states asked for")
-                             : tr("clock while busy, and load")};
+    const QString unreached = shown().machine->idleBasis == IdleBasis::Requested ? "C-states asked for" : "load";
+    return {"Cores", "clock while busy, and " + (reached ? "C-states reached" : unreached)};
 }
 
 std::vector<Reading> LaneChart::legend() const {

@@ -16,8 +16,6 @@ public:
     [[nodiscard]] static int comfortableHeight(const ChartData& frame);
     /// Where to click to select the core that holds this CPU.
     [[nodiscard]] QRect labelOf(int cpu) const;
-    /// Where to click to fold or unfold its group; empty if the machine has only one.
-    [[nodiscard]] QRect groupHeadingOf(int cpu) const;
 
 protected:
     void fill() override;
@@ -49,8 +47,11 @@ private:
         std::vector<QColor> colours;
     };
 
+    void findLayers();
+    void findRanges();
     [[nodiscard]] std::vector<Row> arrangeRows() const;
     [[nodiscard]] static Detail detailOf(const Row& row);
+    [[nodiscard]] static bool isStrip(const Row& row) { return !row.heading && detailOf(row) == Detail::HeatMap; }
     [[nodiscard]] const Lane& laneOf(const Row& row) const { return shown().lanes[row.lane]; }
     [[nodiscard]] const Layers& layersOf(const LaneCell& cell) const { return layers_.at(cell.reached ? 1 : 0); }
     [[nodiscard]] QRectF trackOf(const Row& row) const;
@@ -63,8 +64,11 @@ private:
     void drawResidency(QPainter& painter, std::size_t lane, const QRectF& box) const;
     void drawClock(QPainter& painter, std::size_t lane, const QRectF& box, const QColor& colour) const;
     void drawLevels(QPainter& painter, const Lane& lane, const QRectF& box) const;
+    /// The first pixel of each column, and the one after its last.
+    [[nodiscard]] std::vector<std::pair<int, int>> columnEdges() const;
     void drawHeatMap(QPainter& painter, std::span<const Row> rows) const;
     void drawHeatScale(QPainter& painter) const;
+    void drawGroupHeading(QPainter& painter, const Row& row) const;
     void drawFigures(QPainter& painter, const Row& row, const LaneCell& cell) const;
 
     void choose(const Row& row, Qt::KeyboardModifiers modifiers);

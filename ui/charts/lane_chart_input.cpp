@@ -16,15 +16,6 @@ QRect LaneChart::labelOf(int cpu) const {
     return {};
 }
 
-QRect LaneChart::groupHeadingOf(int cpu) const {
-    for (const Row& row : arrangeRows()) {
-        if (row.heading && laneOf(row).cpus.contains(cpu)) {
-            return marginOf(row);
-        }
-    }
-    return {};
-}
-
 void LaneChart::choose(const Row& row, Qt::KeyboardModifiers modifiers) {
     const auto& lanes = shown().lanes;
     if (row.heading) {

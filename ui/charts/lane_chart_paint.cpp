@@ -59,13 +59,11 @@ void LaneChart::drawResidency(QPainter& painter, std::size_t lane, const QRectF&
     for (std::size_t first = 0, end = 1; first < columns.size(); first = end++) {
         const LaneCell& cell = columns[first]->lanes[lane];
         const Tops tops = topsOf(cell);
-        while (end < columns.size() && columns[end]->follows(*columns[end - 1]) &&
+        while (end < columns.size() && shown().joinsPrevious(end) &&
                columns[end]->lanes[lane].reached == cell.reached && topsOf(columns[end]->lanes[lane]) == tops) {
             ++end;
         }
-        const bool joined = first > 0 && columns[first]->follows(*columns[first - 1]);
-        const double left =
-            std::max(std::round(xOf(joined ? columns[first - 1]->toS : columns[first]->fromS)), box.left());
+        const double left = std::max(std::round(xOf(shown().leftEdgeS(first))), box.left());
         const double right = std::min(std::round(xOf(columns[end - 1]->toS)), box.right());
         const auto& colours = layersOf(cell).colours;
         for (std::size_t i = 0; i < colours.size() && right > left; ++i) {
@@ -79,13 +77,11 @@ void LaneChart::drawResidency(QPainter& painter, std::size_t lane, const QRectF&
 /// A clock that rests on little busy time is drawn faint, and only while it lies within the lane's scale.
 void LaneChart::drawClock(QPainter& painter, std::size_t lane, const QRectF& box, const QColor& colour) const {
     const ClockRange& range = ranges_[shown().lanes[lane].kind];
-    const Column* before = nullptr;
     double lastY = missing;
-    for (const auto& column : shown().columns) {
-        const LaneCell& cell = column->lanes[lane];
-        const bool joined = before != nullptr && column->follows(*before);
-        const double left = std::max(std::round(xOf(joined ? before->toS : column->fromS)), box.left());
-        const double right = std::min(std::round(xOf(column->toS)), box.right());
+    for (std::size_t i = 0; i < shown().columns.size(); ++i) {
+        const LaneCell& cell = shown().columns[i]->lanes[lane];
+        const double left = std::max(std::round(xOf(shown().leftEdgeS(i))), box.left());
+        const double right = std::min(std::round(xOf(shown().columns[i]->toS)), box.right());
         const double y = yOfClock(cell.mhz, range.lowMhz, range.highMhz, box);
         const bool drawn = y >= box.top() && y < box.bottom() && right >= left;
         const bool solid = drawn && !(cell.busyPct < workingFromPct);
@@ -94,11 +90,10 @@ void LaneChart::drawClock(QPainter& painter, std::size_t lane, const QRectF& box
         } else if (drawn) {
             painter.fillRect(QRectF(left, y, right - left, 1), withAlpha(colour, 0.45));
         }
-        if (solid && joined && known(lastY) && y != lastY) {
+        if (solid && shown().joinsPrevious(i) && known(lastY) && y != lastY) {
             painter.fillRect(QRectF(left - 1, std::min(y, lastY) - 1, 2, std::abs(y - lastY) + 2), colour);
         }
         lastY = solid ? y : missing;
-        before = column.get();
     }
 }
 
@@ -126,6 +121,17 @@ void LaneChart::drawLevels(QPainter& painter, const Lane& lane, const QRectF& bo
     }
 }
 
+std::vector<std::pair<int, int>> LaneChart::columnEdges() const {
+    const auto pixelOf = [this, box = area()](double timeS) {
+        return static_cast<int>(std::clamp<double>(std::round(xOf(timeS)) - box.left(), 0, box.width()));
+    };
+    std::vector<std::pair<int, int>> edges(shown().columns.size());
+    for (std::size_t x = 0; x < edges.size(); ++x) {
+        edges[x] = {pixelOf(shown().leftEdgeS(x)), pixelOf(shown().columns[x]->toS)};
+    }
+    return edges;
+}
+
 /// Each pixel has the colour of the core's longest sleep, which gives way to that of its clock as it gets busier.
 void LaneChart::drawHeatMap(QPainter& painter, std::span<const Row> rows) const {
     std::array<QRgb, 64> heat{};
@@ -144,15 +150,7 @@ void LaneChart::drawHeatMap(QPainter& painter, std::span<const Row> rows) const 
     if (box.width() <= 0) {
         return;
     }
-    std::vector<std::pair<int, int>> edges;
-    edges.reserve(columns.size());
-    const auto pixelOf = [&](double timeS) {
-        return static_cast<int>(std::clamp<double>(std::round(xOf(timeS)) - box.left(), 0, box.width()));
-    };
-    for (std::size_t x = 0; x < columns.size(); ++x) {
-        const bool joined = x > 0 && columns[x]->follows(*columns[x - 1]);
-        edges.emplace_back(pixelOf(joined ? columns[x - 1]->toS : columns[x]->fromS), pixelOf(columns[x]->toS));
-    }
+    const auto edges = columnEdges();
     const double stepsPerMhz = (heat.size() - 1) / (heatRange_.highMhz - heatRange_.lowMhz);
     const QRgb blank = theme().surface.rgb();
     const auto colourOf = [&](HeatCell cell) {
@@ -189,11 +187,7 @@ void LaneChart::drawHeatMap(QPainter& painter, std::span<const Row> rows) const 
 void LaneChart::drawHeatScale(QPainter& painter) const {
     const int line = painter.fontMetrics().height();
     const QRect bar(area().right() + 10, area().top() + line + 4, 10, std::min(area().height() - line - 8, 160));
-    QLinearGradient gradient(bar.bottomLeft(), bar.topLeft());
-    for (int stop = 0; stop <= 5; ++stop) {
-        gradient.setColorAt(stop / 5.0, busyColour(stop / 5.0));
-    }
-    painter.fillRect(bar, gradient);
+    drawColourScale(painter, bar, busyColour);
     painter.setPen(theme().muted);
     painter.drawText(bar.left(), area().top() + painter.fontMetrics().ascent(), tr("busy at"));
     painter.drawText(bar.right() + 7, bar.top() + painter.fontMetrics().ascent() - 2,
@@ -203,7 +197,6 @@ void LaneChart::drawHeatScale(QPainter& painter) const {
 
 void LaneChart::decorateMargin(QPainter& painter) {
     const std::vector<Row> rows = arrangeRows();
-    const auto isStrip = [](const Row& row) { return !row.heading && detailOf(row) == Detail::HeatMap; };
     const bool heatMap = std::any_of(rows.begin(), rows.end(), isStrip);
     for (auto row = rows.begin(); row != rows.end(); ++row) {
         const QRectF track = trackOf(*row);
@@ -234,14 +227,18 @@ void LaneChart::decorateMargin(QPainter& painter) {
 void LaneChart::drawFigures(QPainter& painter, const Row& row, const LaneCell& cell) const {
     const Lane& lane = laneOf(row);
     const int line = QFontMetrics(scaledFont(0.9)).height();
-    const QRect box = marginOf(row).adjusted(12, 0, -4, 0);
+    const QRect margin = marginOf(row);
+    painter.fillRect(margin.left() + 2, margin.top(), 3, margin.height(),
+                     lane.summary ? theme().muted : theme().series(lane.firstOrdinal));
+    const QRect box = margin.adjusted(12, 0, -4, 0);
     const bool working = !(cell.busyPct < workingFromPct) && known(cell.mhz);
     const double steps = shown().machine->turboSteps(*lane.cpus.begin(), cell.mhz);
     const QString step = working && steps > 0 ? qs(stepName(steps)) : QString();
     const bool large = box.height() >= 4 * line;
     const bool split = detailOf(row) == Detail::Split;
     // The name, the clock and the state take three lines, two or one.
-    const int used = large ? 7 * line / 2 : split ? 2 * line : line;
+    const int lines = split ? 2 : 1;
+    const int used = large ? 7 * line / 2 : lines * line;
     const QRect first(box.left(), box.top() + (box.height() - used) / 2, box.width(), line);
     const QRect clock = large
                             ? QRect(first.left(), first.bottom() + 1, first.width(), 3 * line / 2)
@@ -268,11 +265,20 @@ void LaneChart::drawFigures(QPainter& painter, const Row& row, const LaneCell& c
     }
 }
 
+void LaneChart::drawGroupHeading(QPainter& painter, const Row& row) const {
+    QString text = groupNameOf(laneOf(row));
+    if (view() != nullptr) {
+        text.prepend(foldedGroups_.contains(laneOf(row).group) ? "▸ " : "▾ ");
+    }
+    painter.setFont(scaledFont(0.9, true));
+    painter.setPen(theme().text);
+    painter.drawText(marginOf(row).adjusted(10, 0, 0, 0), Qt::AlignLeft | Qt::AlignVCenter | Qt::TextDontClip, text);
+}
+
 void LaneChart::drawReadout(QPainter& painter, const Column* pointed) const {
     const Column* column = pointed != nullptr || shown().columns.empty() ? pointed : shown().columns.back().get();
     const std::vector<Row> rows = arrangeRows();
-    const bool heatMap = std::any_of(rows.begin(), rows.end(),
-                                     [](const Row& row) { return !row.heading && detailOf(row) == Detail::HeatMap; });
+    const bool heatMap = std::any_of(rows.begin(), rows.end(), isStrip);
     const int line = QFontMetrics(scaledFont(0.9)).height();
     const auto groupBottom = [&](std::size_t index) {
         const auto next = std::find_if(rows.begin() + static_cast<std::ptrdiff_t>(index), rows.end(),
@@ -289,14 +295,8 @@ void LaneChart::drawReadout(QPainter& painter, const Column* pointed) const {
             painter.fillRect(margin, withAlpha(theme().accent, 0.2));
         }
         if (row.heading) {
-            painter.setFont(scaledFont(0.9, true));
-            painter.setPen(theme().text);
-            const QString arrow = view() == nullptr ? "" : foldedGroups_.contains(lane.group) ? "▸ " : "▾ ";
-            painter.drawText(margin.adjusted(10, 0, 0, 0), Qt::AlignLeft | Qt::AlignVCenter | Qt::TextDontClip,
-                             arrow + groupNameOf(lane));
+            drawGroupHeading(painter, row);
         } else if (detailOf(row) != Detail::HeatMap) {
-            painter.fillRect(margin.left() + 2, margin.top(), 3, margin.height(),
-                             lane.summary ? theme().muted : theme().series(lane.firstOrdinal));
             drawFigures(painter, row, cell);
             if (detailOf(row) == Detail::Overlaid && !heatMap) {
                 painter.drawText(QRect(area().right() + 8, margin.top(), fullWidth(), margin.height()),

@@ -16,7 +16,7 @@ LaneCell cellOf(const Machine& machine, CpuSample core) {
     core.stolenPct = machine.virtualMachine ? core.stolenPct : missing;
     const std::size_t count = residencyPcts(machine, core, laneView(cell.reached), cell.pct);
     for (std::size_t i = 1; i < count; ++i) {
-        if (i == 1 || (i > 1 && cell.pct[i] > cell.pct[cell.longestSleep])) {
+        if (i == 1 || cell.pct[i] > cell.pct[cell.longestSleep]) {
             cell.longestSleep = static_cast<std::uint8_t>(i);
         }
     }
@@ -95,7 +95,8 @@ std::vector<LaneCell> laneCells(const Machine& machine, const std::vector<Lane>&
         CpuSample core;
         for (const CpuSet& threads : lane.cores) {
             if (const auto sampled = coreSample(machine, sample, threads)) {
-                group.add(core = *sampled);
+                core = *sampled;
+                group.add(core);
                 if (lane.cores.size() > 1) {
                     (several ? *several : several.emplace()).add(core);
                 }

@@ -15,7 +15,12 @@ namespace {
 /// 1, 2 or 4 times a power of ten, so that the middle tick is round too.
 double roundTop(double value) {
     const double magnitude = std::pow(10, std::floor(std::log10(std::max(value, 1.0))));
-    return magnitude * (value <= magnitude ? 1 : value <= 2 * magnitude ? 2 : value <= 4 * magnitude ? 4 : 10);
+    for (const double factor : {1, 2, 4}) {
+        if (value <= factor * magnitude) {
+            return factor * magnitude;
+        }
+    }
+    return 10 * magnitude;
 }
 
 } // namespace
@@ -130,12 +135,10 @@ std::vector<std::unique_ptr<TimeChart>> makeChartsOfSelection() {
 
 std::vector<std::unique_ptr<TimeChart>> makeLineCharts() {
     std::vector<std::unique_ptr<TimeChart>> charts;
-    charts.push_back(
-        std::make_unique<LineChart>(FigureChart::WakeUps, LineChart::tr("Wake-ups"), LineChart::tr("mean per CPU")));
-    charts.push_back(
-        std::make_unique<LineChart>(FigureChart::PowerAndHeat, LineChart::tr("Power and heat"), QString()));
-    charts.push_back(std::make_unique<LineChart>(FigureChart::PowerLimit, LineChart::tr("Power limit"),
-                                                 LineChart::tr("share of time in which it held the clock down")));
+    charts.push_back(std::make_unique<LineChart>(FigureChart::WakeUps, "Wake-ups", "mean per CPU"));
+    charts.push_back(std::make_unique<LineChart>(FigureChart::PowerAndHeat, "Power and heat", ""));
+    charts.push_back(std::make_unique<LineChart>(FigureChart::PowerLimit, "Power limit",
+                                                 "share of time in which it held the clock down"));
     return charts;
 }
 

@@ -21,6 +21,23 @@ std::vector<Sample> thinnedSamples(std::span<const SamplePtr> samples) {
     return thinned;
 }
 
+void plotRecorded(QCPGraph& line, const RecordedFigure& figure, const Timeline& timeline,
+                  const std::vector<Sample>& samples) {
+    const double startS = timeline.history.extent().fromS;
+    double drawnToS = 0;
+    for (const Sample& sample : samples) {
+        const double value = figure.of(*timeline.machine, sample);
+        const double toS = sample.timeS - startS;
+        if (toS - drawnToS > 2 * sample.durationS) {
+            line.addData(drawnToS, missing); // A hole in the recording stays one.
+            drawnToS = toS - sample.durationS;
+        }
+        line.addData(drawnToS + sample.durationS / 100, value);
+        line.addData(toS - sample.durationS / 100, value);
+        drawnToS = toS;
+    }
+}
+
 } // namespace
 
 OverlayChart::OverlayChart() {
@@ -48,21 +65,11 @@ void OverlayChart::display(const RecordingComparison& comparison) {
         double low = missing;
         double high = missing;
         for (std::size_t i = 0; i < thinned.size(); ++i) {
-            const Timeline& timeline = comparison.recordings[i].timeline;
             QCPGraph& line = addLine(QPen(theme().series(i), 2), &time, &values);
-            const double startS = timeline.history.extent().fromS;
-            double drawnToS = 0;
-            for (const Sample& sample : thinned[i]) {
-                const double value = figure.of(*timeline.machine, sample);
-                const double toS = sample.timeS - startS;
-                if (toS - drawnToS > 2 * sample.durationS) {
-                    line.addData(drawnToS, missing); // A hole in the recording stays one.
-                    drawnToS = toS - sample.durationS;
-                }
-                line.addData(std::exchange(drawnToS, toS) + sample.durationS / 100, value);
-                line.addData(toS - sample.durationS / 100, value);
-                low = std::fmin(low, value);
-                high = std::fmax(high, value);
+            plotRecorded(line, figure, comparison.recordings[i].timeline, thinned[i]);
+            for (const QCPGraphData& point : *line.data()) {
+                low = std::fmin(low, point.value);
+                high = std::fmax(high, point.value);
             }
             if (first) {
                 panel.legend.emplace_back(theme().series(i), qs(printable(comparison.recordings[i].name)));

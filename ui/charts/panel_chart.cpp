@@ -40,7 +40,7 @@ PanelChart::Panel& PanelChart::addPanel(const QString& title, int wantedHeight, 
 
 void PanelChart::fitRange(QCPAxis& axis, double low, double high) {
     const double room = std::max(0.08 * (high - low), 0.001 * std::abs(high) + 1e-12);
-    known(room) ? axis.setRange(low - room, high + room) : axis.setRange(0, 1);
+    axis.setRange(known(room) ? QCPRange(low - room, high + room) : QCPRange(0, 1));
 }
 
 void PanelChart::labelNumbers(QCPAxis& axis, double divisor) {

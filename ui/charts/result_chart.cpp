@@ -12,13 +12,18 @@ ResultChart::ResultChart() {
 }
 
 QString ResultChart::valueTitle(const ComparedSet& set, const FigureScale& scale) {
-    const QString unit = set.numbers.unit == "x" ? tr("Ratio")
-                         : scale.unit() == "s"   ? tr("Seconds")
-                         : scale.unit().empty()  ? tr("Value")
-                                                 : qs(printable(scale.unit()));
-    return set.numbers.better == Better::Unknown  ? unit
-           : set.numbers.better == Better::Higher ? tr("%1, higher is better").arg(unit)
-                                                  : tr("%1, lower is better").arg(unit);
+    QString unit = qs(printable(scale.unit()));
+    if (set.numbers.unit == "x") {
+        unit = "Ratio";
+    } else if (unit == "s") {
+        unit = "Seconds";
+    } else if (unit.isEmpty()) {
+        unit = "Value";
+    }
+    if (set.numbers.better == Better::Unknown) {
+        return unit;
+    }
+    return unit + (set.numbers.better == Better::Higher ? ", higher is better" : ", lower is better");
 }
 
 void ResultChart::fitValues(QCPAxis& axis, const Series& all, const FigureScale& scale) {
@@ -93,6 +98,21 @@ void ResultChart::addBand(const Panel& panel, double fromPlace, double toPlace) 
     }
 }
 
+void ResultChart::labelChanges(QCPAxis& axis, const Comparison& shown, const Series& all) {
+    const auto changes = QSharedPointer<QCPAxisTickerText>::create();
+    const int decimals = changeDecimals(shown);
+    std::set<const ComparedSet*> baselines;
+    for (const ComparedSet& set : shown.sets) {
+        baselines.insert(set.change.baseline ? &shown.sets[*set.change.baseline] : nullptr);
+    }
+    for (const auto& [set, at] : all) {
+        changes->addTick(at, baselines.contains(set) ? "baseline" : qs(formatChange(set->change.difference, decimals)));
+    }
+    axis.setVisible(true);
+    axis.setTicker(changes);
+    axis.grid()->setVisible(false);
+}
+
 void ResultChart::addDots(const Comparison& shown, const Grid& grid, const std::string& quantity,
                           const FigureScale& scale) {
     constexpr double mostLines = 40;
@@ -140,20 +160,8 @@ void ResultChart::addDots(const Comparison& shown, const Grid& grid, const std::
                            metrics.elidedText(qs(printable(name)), Qt::ElideMiddle, 36 * metrics.averageCharWidth()));
         }
     }
-    const auto changes = QSharedPointer<QCPAxisTickerText>::create();
-    const int decimals = changeDecimals(shown);
-    std::set<const ComparedSet*> baselines;
-    for (const ComparedSet& set : shown.sets) {
-        baselines.insert(set.change.baseline ? &shown.sets[*set.change.baseline] : nullptr);
-    }
-    for (const auto& [set, at] : lines <= mostLines ? all : Series()) {
-        changes->addTick(at,
-                         baselines.contains(set) ? tr("baseline") : qs(formatChange(set->change.difference, decimals)));
-    }
     QCPAxis& right = *panel.area->axis(QCPAxis::atRight);
-    right.setVisible(true);
-    right.setTicker(changes);
-    right.grid()->setVisible(false);
+    labelChanges(right, shown, lines <= mostLines ? all : Series());
     places.setTicker(names);
     places.setTickLabelColor(theme().text);
     places.grid()->setVisible(columns.size() == 1);
@@ -169,9 +177,10 @@ void ResultChart::display(const Comparison& comparison) {
     clearPanels();
     const Comparison shown = pooledByClass(comparison);
     const auto scales = scalesOf(shown);
-    const auto along = shown.find("threads")                                     ? shown.find("threads")
-                       : shown.view == View::Curve || shown.view == View::Ladder ? shown.find("cpus")
-                                                                                 : std::nullopt;
+    auto along = shown.find("threads");
+    if (!along && (shown.view == View::Curve || shown.view == View::Ladder)) {
+        along = shown.find("cpus");
+    }
     if (along && scales.size() == 1) {
         addCurves(shown, *along, scales.begin()->second);
     } else {

@@ -27,6 +27,7 @@ private:
                   const QVector<double>& margins, const QColor& colour);
 
     void addBand(const Panel& panel, double fromPlace, double toPlace);
+    static void labelChanges(QCPAxis& axis, const Comparison& shown, const Series& all);
     void addDots(const Comparison& shown, const Grid& grid, const std::string& quantity, const FigureScale& scale);
 
     void addCurves(const Comparison& shown, std::size_t along, const FigureScale& scale);

@@ -10,9 +10,19 @@
 #include <fmt/format.h>
 
 namespace turboscope {
+namespace {
+
+int decimalsOfSeconds(double stepS) {
+    if (stepS >= 1) {
+        return 0;
+    }
+    return stepS >= 0.1 ? 1 : 2;
+}
+
+} // namespace
 
 QString formatElapsed(double seconds, double stepS) {
-    const int decimals = stepS >= 1 ? 0 : stepS >= 0.1 ? 1 : 2;
+    const int decimals = decimalsOfSeconds(stepS);
     const double scale = std::pow(10, decimals);
     const double rounded = std::round(std::max(seconds, 0.0) * scale) / scale;
     const std::string tail =
@@ -27,11 +37,19 @@ QString formatAxisTime(const ChartData& frame, double timeS, double stepS) {
         return formatElapsed(timeS - frame.originS, stepS);
     }
     const QDateTime time = QDateTime::fromMSecsSinceEpoch(std::llround(1000 * timeS));
-    const QString text = time.toString(stepS >= 43200 ? "MM-dd HH:mm"
-                                       : stepS >= 60  ? "HH:mm"
-                                       : stepS >= 1   ? "HH:mm:ss"
-                                                      : "HH:mm:ss.zzz");
-    return text.chopped(stepS >= 1 ? 0 : stepS >= 0.1 ? 2 : 1);
+    if (stepS >= 60) {
+        return time.toString(stepS >= 43200 ? "MM-dd HH:mm" : "HH:mm");
+    }
+    const int decimals = decimalsOfSeconds(stepS);
+    return decimals == 0 ? time.toString("HH:mm:ss") : time.toString("HH:mm:ss.zzz").chopped(3 - decimals);
+}
+
+void drawColourScale(QPainter& painter, const QRect& bar, QColor (*colourAt)(double)) {
+    QLinearGradient gradient(bar.bottomLeft(), bar.topLeft());
+    for (int stop = 0; stop <= 5; ++stop) {
+        gradient.setColorAt(stop / 5.0, colourAt(stop / 5.0));
+    }
+    painter.fillRect(bar, gradient);
 }
 
 TimeChart::TimeChart() {
@@ -86,16 +104,13 @@ void TimeChart::display(const ChartData& frame, bool top, bool bottom) {
 void TimeChart::plotColumns(QCPGraph& graph, const std::function<double(const Column&)>& figure) const {
     QVector<QCPGraphData> points;
     points.reserve(2 * static_cast<qsizetype>(data_->columns.size()));
-    double lastS = missing;
-    for (const auto& column : data_->columns) {
-        const double value = figure(*column);
-        const bool hole = column->fromS - lastS > 0.5 * (column->toS - column->fromS);
-        if (hole) {
-            points.push_back({lastS - data_->originS, missing});
+    for (std::size_t i = 0; i < data_->columns.size(); ++i) {
+        const double value = figure(*data_->columns[i]);
+        if (i > 0 && !data_->joinsPrevious(i)) {
+            points.push_back({points.back().key, missing});
         }
-        points.push_back({(hole ? column->fromS : knownOr(lastS, column->fromS)) - data_->originS, value});
-        points.push_back({column->toS - data_->originS, value});
-        lastS = column->toS;
+        points.push_back({data_->leftEdgeS(i) - data_->originS, value});
+        points.push_back({data_->columns[i]->toS - data_->originS, value});
     }
     graph.data()->set(points, true);
 }
@@ -148,9 +163,8 @@ void TimeChart::drawHeading(QPainter& painter, const Column* pointed) const {
         painter.drawText(left, baseline, caption);
     }
     if (bottom_) {
-        const QString unit = data_->timeOfDay                          ? tr("local time")
-                             : data_->span.toS - data_->originS < 3600 ? tr("min:s")
-                                                                       : tr("h:min:s");
+        const QString elapsed = data_->span.toS - data_->originS < 3600 ? "min:s" : "h:min:s";
+        const QString unit = data_->timeOfDay ? "local time" : elapsed;
         painter.drawText(fullWidth() - 10 - small.horizontalAdvance(unit), area().bottom() + small.ascent() + 9, unit);
     }
 }

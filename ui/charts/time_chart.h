@@ -19,13 +19,16 @@ QString formatElapsed(double seconds, double stepS = 1);
 /// A time on this frame's axis: the time of day, or the time since the start.
 QString formatAxisTime(const ChartData& frame, double timeS, double stepS);
 
+/// An upright bar that runs through these colours, from 0 at its bottom to 1 at its top.
+void drawColourScale(QPainter& painter, const QRect& bar, QColor (*colourAt)(double));
+
 /// A chart over the shared time axis, with a heading, a legend and the marks of events.
 class TimeChart : public Chart {
     Q_OBJECT
 public:
     TimeChart();
 
-    /// `frame` must outlive the chart's next present(). The top chart names the events, the bottom one the times.
+    /// `frame` must outlive the chart's next display(). The top chart names the events, the bottom one the times.
     void display(const ChartData& frame, bool top, bool bottom);
     /// Whether there is anything to draw; if not, absence() says why, and what would bring it.
     [[nodiscard]] virtual bool hasData(const ChartData& frame) const = 0;

@@ -10,7 +10,7 @@ namespace turboscope {
 namespace {
 
 QString candidateTitle(const TuningOutcome& outcome) {
-    return outcome.hasWinner() ? TradeOffChart::tr("winner") : TradeOffChart::tr("candidate");
+    return outcome.hasWinner() ? "winner" : "candidate";
 }
 
 } // namespace
@@ -104,8 +104,10 @@ void TradeOffChart::addFastest(const TuningOutcome& outcome) {
 
 void TradeOffChart::display(const TuningOutcome& outcome) {
     clearPanels();
-    if (!outcome.ranking.empty()) {
-        known(outcome.ranking.front().energyPct) ? addTradeOffs(outcome) : addFastest(outcome);
+    if (!outcome.ranking.empty() && known(outcome.ranking.front().energyPct)) {
+        addTradeOffs(outcome);
+    } else if (!outcome.ranking.empty()) {
+        addFastest(outcome);
     }
     replot();
 }

@@ -23,7 +23,6 @@ public:
     HeadlineFigures();
 
     void display(const MachinePtr& described, const Explanation& explanation);
-    [[nodiscard]] const std::vector<Tile>& tiles() const { return tiles_; }
     [[nodiscard]] QSize sizeHint() const override;
 
 Q_SIGNALS:

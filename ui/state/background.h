@@ -4,6 +4,7 @@
 #include <QThreadPool>
 
 #include <exception>
+#include <functional>
 #include <memory>
 
 namespace turboscope {
@@ -23,9 +24,8 @@ public:
         cancel();
         pool_.start([this, number = latest_, work = std::move(work), done, failed]() mutable {
             try {
-                deliver(number, [done, result = std::make_shared<decltype(work())>(work())]() mutable {
-                    done(std::move(*result));
-                });
+                const auto result = std::make_shared<decltype(work())>(work());
+                deliver(number, [done, result] { done(std::move(*result)); });
             } catch (const std::exception& error) {
                 deliver(number, [failed, message = QString::fromUtf8(error.what())] { failed(message); });
             }
@@ -39,9 +39,8 @@ public:
     }
 
 private:
-    template <typename Report>
-    void deliver(int number, Report report) {
-        QMetaObject::invokeMethod(&receiver_, [this, number, report]() mutable {
+    void deliver(int number, const std::function<void()>& report) {
+        QMetaObject::invokeMethod(&receiver_, [this, number, report] {
             if (number == latest_) {
                 report();
             }

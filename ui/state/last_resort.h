@@ -10,7 +10,10 @@ namespace turboscope {
 class LastResort : public QObject {
     Q_OBJECT
 public:
-    static LastResort& instance();
+    static LastResort& instance() {
+        static LastResort only;
+        return only;
+    }
 
     template <typename Action>
     static void guard(Action action) {

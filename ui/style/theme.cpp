@@ -43,10 +43,9 @@ public:
         painter->setRenderHint(QPainter::Antialiasing);
         painter->setPen(on ? theme().accent
                            : mix(theme().raised, theme().muted, option->state.testFlag(State_Enabled) ? 0.25 : 0));
-        painter->setBrush(mix(theme().dark ? theme().raised : theme().surface, theme().accent,
-                              on    ? 0.25
-                              : hot ? 0.1
-                                    : 0));
+        const double tintWhenOff = hot ? 0.1 : 0;
+        painter->setBrush(
+            mix(theme().dark ? theme().raised : theme().surface, theme().accent, on ? 0.25 : tintWhenOff));
         painter->drawRoundedRect(QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4);
         painter->restore();
     }

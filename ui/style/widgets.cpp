@@ -10,6 +10,7 @@ namespace turboscope {
 
 void styleLabel(QLabel& label, const char* role) {
     label.setTextFormat(Qt::PlainText);
+    label.setForegroundRole(QPalette::WindowText);
     const std::string_view kind = role;
     QFont font = label.font();
     if (kind == "title" || kind == "heading") {
@@ -17,10 +18,11 @@ void styleLabel(QLabel& label, const char* role) {
         font.setPointSizeF(font.pointSizeF() * (kind == "title" ? 1.3 : 1));
         label.setFont(font);
     }
-    label.setForegroundRole(kind == "muted"     ? QPalette::PlaceholderText
-                            : kind == "warning" ? QPalette::BrightText
-                                                : QPalette::WindowText);
-    if (kind == "badge") {
+    if (kind == "muted") {
+        label.setForegroundRole(QPalette::PlaceholderText);
+    } else if (kind == "warning") {
+        label.setForegroundRole(QPalette::BrightText);
+    } else if (kind == "badge") {
         label.setAutoFillBackground(true);
         label.setBackgroundRole(QPalette::AlternateBase);
         label.setContentsMargins(9, 4, 9, 4);

@@ -21,8 +21,8 @@ EffectTable::EffectTable() : grid_(new QGridLayout) {
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(2);
     layout->addLayout(grid_);
-    layout->addWidget(makeLabel(tr("A glance, not a test."), "muted"));
-    setRow(0, {tr("Last change").toStdString(), tr("before").toStdString(), tr("after").toStdString(), ""}, true);
+    layout->addWidget(makeLabel("A rough look. Benchmark it to be sure.", "muted", true));
+    setRow(0, {"Last change", "before", "after", ""}, true);
 }
 
 void EffectTable::setRow(int row, const BeforeAndAfter& cells, bool shown) {

@@ -75,7 +75,8 @@ protected:
 private:
     void applyIfChanged() {
         if (value() != inForce_ || !uniform_) {
-            apply_(inForce_ = value());
+            inForce_ = value();
+            apply_(inForce_);
         }
     }
 
@@ -156,7 +157,8 @@ void KnobControls::display(const std::vector<Knob>& knobs) {
     for (const Knob& knob : knobs) {
         shape += knob.name + knob.reason + join(knob.choices, " ");
     }
-    if (shape != std::exchange(shape_, shape)) {
+    if (shape != shape_) {
+        shape_ = shape;
         rebuild(knobs);
     }
     for (const Knob& knob : knobs) {

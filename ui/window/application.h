@@ -1,5 +1,7 @@
 #pragma once
 
+#include "state/last_resort.h"
+
 #include <QApplication>
 
 namespace turboscope {
@@ -9,7 +11,11 @@ class Application : public QApplication {
 public:
     using QApplication::QApplication;
 
-    bool notify(QObject* receiver, QEvent* event) override;
+    bool notify(QObject* receiver, QEvent* event) override {
+        bool handled = true;
+        LastResort::guard([&] { handled = QApplication::notify(receiver, event); });
+        return handled;
+    }
 };
 
 } // namespace turboscope

@@ -13,6 +13,18 @@ namespace {
 constexpr int barTableGap = 16;
 constexpr int shortestTrack = 40;
 
+void paintBar(QPainter& painter, QRectF track, const BarTable::Bar& bar) {
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(withAlpha(theme().raised, 0.6));
+    painter.drawRoundedRect(track, 2, 2);
+    if (bar.fraction > 0) {
+        track.setWidth(std::max(track.width() * std::min(bar.fraction, 1.0), 2.0));
+        painter.setBrush(bar.colour);
+        painter.setPen(bar.colour.darker(112)); // Deep states are pale.
+        painter.drawRoundedRect(track, 2, 2);
+    }
+}
+
 } // namespace
 
 BarTable::BarTable(const QString& name) {
@@ -71,16 +83,7 @@ void BarTable::paintEvent(QPaintEvent* /*event*/) {
         for (std::size_t column = 0; column < cells.size(); ++column) {
             if (column == table_.textColumns) {
                 if (line > 0) {
-                    QRectF track(left, top + pitch() / 2.0 - 5, trackWidth, 10);
-                    painter.setPen(Qt::NoPen);
-                    painter.setBrush(withAlpha(theme().raised, 0.6));
-                    painter.drawRoundedRect(track, 2, 2);
-                    const Bar& bar = bars_.at(line - 1);
-                    track.setWidth(bar.fraction > 0 ? std::max(trackWidth * std::min(bar.fraction, 1.0), 2.0) : 0);
-                    painter.setBrush(bar.colour);
-                    painter.setPen(bar.fraction > 0 ? QPen(bar.colour.darker(112))
-                                                    : QPen(Qt::NoPen)); // Deep states are pale.
-                    painter.drawRoundedRect(track, 2, 2);
+                    paintBar(painter, QRectF(left, top + pitch() / 2.0 - 5, trackWidth, 10), bars_.at(line - 1));
                 }
                 left += trackWidth;
             }

@@ -21,7 +21,6 @@ public:
     explicit BarTable(const QString& name);
     /// There is a bar for each row.
     void display(Table table, std::vector<Bar> bars);
-    [[nodiscard]] const Table& table() const { return table_; }
     [[nodiscard]] int heightForRows(std::size_t rows) const;
     [[nodiscard]] std::size_t rowsThatFit(int height) const;
 

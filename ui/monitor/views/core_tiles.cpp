@@ -139,8 +139,11 @@ void CoreTiles::choose(std::size_t index, Qt::KeyboardModifiers modifiers) {
 }
 
 void CoreTiles::mousePressEvent(QMouseEvent* event) {
-    const auto index = tileAt(event->pos());
-    index ? choose(*index, event->modifiers()) : view_.selectCpus(CpuScope::all());
+    if (const auto index = tileAt(event->pos())) {
+        choose(*index, event->modifiers());
+    } else {
+        view_.selectCpus(CpuScope::all());
+    }
 }
 
 void CoreTiles::keyPressEvent(QKeyEvent* event) {

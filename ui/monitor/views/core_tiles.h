@@ -40,6 +40,8 @@ private:
     [[nodiscard]] std::optional<std::size_t> tileAt(QPoint point) const;
     [[nodiscard]] CpuSample figuresOf(const Tile& tile) const;
     [[nodiscard]] QString describe(const Tile& tile) const;
+    /// Why the core cannot be used, or else its load.
+    [[nodiscard]] QString remarkOn(const Tile& tile) const;
     void paintCard(QPainter& painter, const Tile& tile) const;
     void paintCell(QPainter& painter, const Tile& tile) const;
 

@@ -52,12 +52,20 @@ QString CoreTiles::describe(const Tile& tile) const {
     return lines.join('\n');
 }
 
+QString CoreTiles::remarkOn(const Tile& tile) const {
+    const Cpu& first = *machine_->find(*tile.cpus.begin());
+    if (!first.online || !first.allowed) {
+        return first.online ? "not available" : "offline";
+    }
+    const auto load = std::find_if(tile.cpus.begin(), tile.cpus.end(), [&](int cpu) { return loads_.contains(cpu); });
+    return load != tile.cpus.end() ? qs(loads_.at(*load)) : QString();
+}
+
 void CoreTiles::paintCard(QPainter& painter, const Tile& tile) const {
     const bool full = detail_ == Detail::Full;
     const CpuSample core = figuresOf(tile);
-    const Cpu& first = *machine_->find(core.cpu);
     const int line = fontMetrics().height();
-    const QRect inner = tile.area.adjusted(full ? 14 : 10, full ? 7 : 3, full ? -10 : -6, full ? -8 : -4);
+    const QRect inner = full ? tile.area.adjusted(14, 7, -10, -8) : tile.area.adjusted(10, 3, -6, -4);
     painter.fillRect(tile.area, theme().surface);
     painter.fillRect(QRect(tile.area.topLeft(), QSize(4, tile.area.height())), theme().series(tile.ordinal));
 
@@ -65,11 +73,7 @@ void CoreTiles::paintCard(QPainter& painter, const Tile& tile) const {
     painter.setPen(theme().muted);
     const QString threads = qs(describeCpus(tile.cpus));
     painter.drawText(inner, Qt::AlignLeft, full ? tr("Core %1").arg(tile.ordinal) + " · " + threads : threads);
-    const auto load = std::find_if(tile.cpus.begin(), tile.cpus.end(), [&](int cpu) { return loads_.contains(cpu); });
-    const QString remark = !first.online             ? tr("offline")
-                           : !first.allowed          ? tr("not available")
-                           : load != tile.cpus.end() ? qs(loads_.at(*load))
-                                                     : QString();
+    const QString remark = remarkOn(tile);
     const int barHeight = full ? 5 : 3;
     const QRect middle =
         inner.adjusted(0, line - 2, 0, -static_cast<int>(std::min<std::size_t>(tile.cpus.size(), 2)) * (barHeight + 1));
@@ -130,7 +134,11 @@ void CoreTiles::paintEvent(QPaintEvent* /*event*/) {
         painter.drawText(rect(), Qt::TextWordWrap, tr("No single CPUs are listed."));
     }
     for (const Tile& tile : tiles_) {
-        detail_ == Detail::Cell ? paintCell(painter, tile) : paintCard(painter, tile);
+        if (detail_ == Detail::Cell) {
+            paintCell(painter, tile);
+        } else {
+            paintCard(painter, tile);
+        }
         const bool selected =
             std::any_of(tile.cpus.begin(), tile.cpus.end(), [&](int cpu) { return view_.isPicked(cpu); });
         const bool focused = hasFocus() && &tile == &tiles_[current_];

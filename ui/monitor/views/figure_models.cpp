@@ -85,9 +85,8 @@ QVariant CpuTableModel::headerData(int section, Qt::Orientation orientation, int
     }
     if (orientation == Qt::Vertical) {
         const int cpu = cpus_[section];
-        return role != Qt::DisplayRole            ? QVariant()
-               : cpu == FigureStatistics::allCpus ? tr("All")
-                                                  : tr("CPU %1").arg(cpu);
+        const QString name = cpu == FigureStatistics::allCpus ? tr("All") : tr("CPU %1").arg(cpu);
+        return role == Qt::DisplayRole ? name : QVariant();
     }
     switch (role) {
     case Qt::DisplayRole: return qs(columns_[section].title);
