@@ -2,6 +2,7 @@
 
 #include "base/quantities.h"
 #include "machine/summary.h"
+#include "samples/load_levels.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
 
@@ -117,7 +118,7 @@ void ClockChart::fillLines() {
                 addLine(solid ? QPen(colour, 2) : QPen(withAlpha(colour, frame.rows.size() > 4 ? 0.4 : 0.6), 1));
             line.setAntialiased(false);
             plotColumns(line, [&](const Column& column) {
-                const bool faint = frame.figure == ClockFigure::Busy && column.rows[i].busyPct < 5;
+                const bool faint = frame.figure == ClockFigure::Busy && column.rows[i].busyPct < thinEvidenceBelowPct;
                 return solid && faint ? missing : column.rows[i].mhz;
             });
         }

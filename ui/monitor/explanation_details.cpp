@@ -23,7 +23,7 @@ ExplanationDetails::ExplanationDetails()
     rated_->setValidator(new QRegularExpressionValidator(QRegularExpression("[0-9]{0,5}"), rated_));
     rated_->setPlaceholderText(tr("not given"));
     rated_->setToolTip(plainTip(
-        tr("The turbo or boost clock on the CPU's box. It replaces the kernel's top, and is kept for this CPU.")));
+        tr("The turbo or boost clock on the CPU's box. It replaces the kernel's figure, and is saved for this CPU.")));
     rated_->setFixedWidth(fontMetrics().horizontalAdvance(rated_->placeholderText()) + 40);
     connect(rated_, &QLineEdit::editingFinished, this, [this] {
         if (rated_->isModified()) {

@@ -19,7 +19,7 @@ QString describeShare(const GapShare& share) {
 
 GapBar::GapBar() {
     setObjectName("gapBar");
-    setAccessibleName(tr("The gap to the top, by cause"));
+    setAccessibleName("The gap to the highest clock, by cause");
     setFixedHeight(3 * QFontMetrics(scaledFont(0.9)).height() + gapBarHeight + 8);
 }
 
@@ -28,9 +28,14 @@ void GapBar::display(const Explanation& explanation) {
     clockMhz_ = explanation.clockMhz;
     gapMhz_ = explanation.gapMhz;
     topMhz_ = explanation.gapEndMhz;
-    absence_ = explanation.activity != Activity::Busy ? tr("The gap to the top shows while a core is busy.")
-               : gapMhz_ == 0                         ? tr("There is no gap to the top.")
-                              : tr("The gap is not known until the top is. Enter the rated clock.");
+    topName_ = qs(explanation.top.name);
+    if (explanation.activity != Activity::Busy) {
+        absence_ = "The gap to " + topName_ + " shows while a core is busy.";
+    } else if (gapMhz_ == 0) {
+        absence_ = "There is no gap to " + topName_ + '.';
+    } else {
+        absence_ = "To see the gap, enter the CPU's rated clock.";
+    }
     QStringList spoken;
     std::transform(shares_.begin(), shares_.end(), std::back_inserter(spoken), describeShare);
     setAccessibleDescription(shares_.empty() ? absence_ : spoken.join(", "));
@@ -47,7 +52,7 @@ void GapBar::paintEvent(QPaintEvent* /*event*/) {
     }
     const QFontMetrics metrics = painter.fontMetrics();
     painter.drawText(rect(), Qt::AlignLeft, tr("Now %1").arg(qs(formatClock(clockMhz_))));
-    painter.drawText(rect(), Qt::AlignRight, tr("Top %1").arg(qs(formatClock(topMhz_))));
+    painter.drawText(rect(), Qt::AlignRight, sentence(topName_.toStdString() + ' ' + formatClock(topMhz_)));
     const int top = metrics.height() + 2;
     double left = 0;
     QPoint key(0, top + gapBarHeight + 4 + metrics.ascent());

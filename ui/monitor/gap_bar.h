@@ -6,7 +6,7 @@
 
 namespace turboscope {
 
-/// The distance from the busy clock to the top, with a coloured part for each cause.
+/// The distance from the busy clock to max turbo, with a coloured part for each cause.
 class GapBar : public QWidget {
     Q_OBJECT
 public:
@@ -21,6 +21,7 @@ private:
     double clockMhz_ = missing;
     double gapMhz_ = missing;
     double topMhz_ = missing;
+    QString topName_;
     QString absence_; ///< Why there is no bar.
 };
 

@@ -15,7 +15,6 @@ using Tile = HeadlineFigures::Tile;
 
 constexpr int tileGap = 6;
 constexpr int tilePadding = 10;
-constexpr const char* gapCaption = "Gap to max turbo";
 
 /// From the longest to the shortest.
 QStringList turboStepTexts(double steps) {
@@ -38,14 +37,15 @@ Tile clockTile(const Explanation& explanation) {
 }
 
 Tile gapTile(const Explanation& explanation) {
+    const QString caption = "Gap to " + qs(explanation.top.name);
     const double gapMhz = explanation.gapMhz;
     if (!known(gapMhz)) {
-        return {gapCaption, "-", {explanation.top.estimate ? "max is an estimate" : ""}, true};
+        return {caption, "-", {explanation.top.estimate ? "max is an estimate" : ""}, true};
     }
     if (gapMhz == 0) {
-        return {gapCaption, "none"};
+        return {caption, "none"};
     }
-    return {gapCaption, qs(formatClock(gapMhz)), {qs("to " + formatClock(explanation.gapEndMhz))}, false, true};
+    return {caption, qs(formatClock(gapMhz)), {qs("to " + formatClock(explanation.gapEndMhz))}, false, true};
 }
 
 Tile activeCoresTile(const Machine& machine, const std::vector<CpuSet>& cores, const Explanation& explanation) {
@@ -96,7 +96,7 @@ void HeadlineFigures::display(const MachinePtr& described, const Explanation& ex
 }
 
 QSize HeadlineFigures::sizeHint() const {
-    return {5 * (fontMetrics().horizontalAdvance(gapCaption) + 2 * tilePadding + tileGap),
+    return {5 * (QFontMetrics(scaledFont(0.9)).horizontalAdvance("Gap to highest clock") + 2 * tilePadding + tileGap),
             QFontMetrics(scaledFont(0.9)).height() + QFontMetrics(scaledFont(1.9, true)).height() + 10};
 }
 
