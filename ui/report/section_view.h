@@ -1,6 +1,6 @@
 #pragma once
 
-#include "knobs/machine_document.h"
+#include "base/document.h"
 
 #include <QTextBrowser>
 

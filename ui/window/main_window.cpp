@@ -2,6 +2,7 @@
 
 #include "experiments/experiments_tab.h"
 #include "experiments/result_view.h"
+#include "knobs/machine_document.h"
 #include "monitor/monitor_tab.h"
 #include "report/section_view.h"
 #include "state/qt_text.h"

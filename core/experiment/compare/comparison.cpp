@@ -146,9 +146,6 @@ Comparison compare(const ComparedFiles& files, const CompareOptions& options) {
     unifyUnits(comparison);
     arrange(comparison);
     judge(comparison);
-    for (ComparedSet& set : comparison.sets) {
-        set.verdict = verdictAgainstBaseline(comparison, set);
-    }
     comparison.method = methodOf(shown, comparison);
     return comparison;
 }

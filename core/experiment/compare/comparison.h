@@ -31,9 +31,7 @@ struct ComparedSet {
     Summary summary;
     Contrast change;
 
-    std::string row; ///< Its name without the last factor or the file.
-    std::string nameInRow;
-    std::string verdict;
+    std::string row;       ///< Its name without the last factor or the file.
     std::string givenName; ///< The label or the name of its file, where several results are compared.
     std::string fileLabel;
     /// Sets of one quantity share a scale. It is the unit, and for a workload that measures a cost also its name.

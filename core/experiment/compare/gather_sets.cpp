@@ -52,8 +52,7 @@ std::string titleOf(const std::string& factor) {
 
 ComparedSet setOfConfiguration(const Result& result, const Configuration& configuration) {
     ComparedSet set{.numbers = {configuration.name, {}, configuration.unit, configuration.better},
-                    .row = configuration.row,
-                    .nameInRow = configuration.label};
+                    .row = configuration.row};
     if (const std::string printed = result.firstPrintedUnit().value_or("");
         configuration.unit.empty() && isTimeCost(printed)) {
         set.numbers.unit = printed;

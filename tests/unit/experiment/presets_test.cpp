@@ -32,7 +32,7 @@ TEST(Presets, IdleDepthShowsTheSecondStepArriving) {
     const Comparison comparison = compareConfigurations(Rig("i5-650").run(presetWith("idle-depth", 10)));
     EXPECT_EQ(setNamed(comparison, "C1").meanOf(&turboscope::Run::turboSteps), 1);
     EXPECT_EQ(setNamed(comparison, "C2").meanOf(&turboscope::Run::turboSteps), 2);
-    EXPECT_THAT(setNamed(comparison, "C2").verdict,
+    EXPECT_THAT(verdictAgainstBaseline(comparison, setNamed(comparison, "C2")),
                 HasSubstr("faster than C1; the busy core ran 3.47 against 3.33 GHz"));
 }
 
@@ -40,14 +40,14 @@ TEST(Presets, TheSecondStepComesOnlyFromTheOtherCoresSleep) {
     Plan plan = presetWith("idle-depth", 4);
     plan.cpus = "two-cores";
     for (const ComparedSet& set : compareConfigurations(Rig("i5-650").run(plan)).sets) {
-        EXPECT_EQ(set.meanOf(&turboscope::Run::turboSteps), 1) << set.nameInRow;
+        EXPECT_EQ(set.meanOf(&turboscope::Run::turboSteps), 1) << set.numbers.name;
     }
 }
 
 TEST(Presets, DeeperSleepHurtsOnceTurboIsOutOfReach) {
     const Comparison comparison = compareConfigurations(Rig("i5-650").run(presetWith("turbo-or-latency", 10)));
-    EXPECT_THAT(setNamed(comparison, "3201 MHz, C3").verdict, HasSubstr("faster than C1"));
-    EXPECT_THAT(setNamed(comparison, "3067 MHz, C3").verdict, HasSubstr("slower than C1"));
+    EXPECT_THAT(verdictAgainstBaseline(comparison, setNamed(comparison, "3201 MHz, C3")), HasSubstr("faster than C1"));
+    EXPECT_THAT(verdictAgainstBaseline(comparison, setNamed(comparison, "3067 MHz, C3")), HasSubstr("slower than C1"));
 }
 
 TEST(Presets, AMissingKnobIsNamedBeforeTheStart) {

@@ -249,7 +249,8 @@ TEST(Command, APrintedRateIsTheMetric) {
         runShell("echo {threads}00 queries/s",
                  {.metric = R"((\d+) queries)", .unit = "queries/s", .factors = {{"threads", {"1", "2"}}}}));
     EXPECT_THAT(comparison.sets[1].numbers.values, ElementsAre(200, 200));
-    EXPECT_THAT(comparison.sets[1].verdict, AllOf(StartsWith("2 threads are 100%"), HasSubstr("faster")));
+    EXPECT_THAT(verdictAgainstBaseline(comparison, comparison.sets[1]),
+                AllOf(StartsWith("2 threads are 100%"), HasSubstr("faster")));
 }
 
 TEST(Command, PrepareRunsBeforeEveryRunWithTheConfigurationsValues) {

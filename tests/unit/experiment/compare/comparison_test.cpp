@@ -101,6 +101,23 @@ TEST(Comparison, AResultWithoutRunsPrints) {
     }
 }
 
+TEST(Comparison, RecordingsLeaveOutAStateThatNoneUsed) {
+    const auto constant = [](const char* title, const char* unit, double value) {
+        return RecordedFigure{title, title, unit, 1, [value](const Machine&, const Sample&) { return value; }};
+    };
+    Timeline timeline;
+    timeline.machine = Rig("i5-650").machine();
+    const RecordingComparison comparison{
+        .recordings = {{"a", timeline}, {"b", timeline}},
+        .figures = {constant("C1", "%", 0.04), constant("C2", "%", 0.1), constant("Power", "W", 0)}};
+    const Document document = comparisonDocument(comparison);
+    Strings rows;
+    for (const Strings& row : document.sections.at(1).table.rows) {
+        rows.push_back(row.front());
+    }
+    EXPECT_THAT(rows, ElementsAre("Length", "C2, %", "Power, W", "First cause"));
+}
+
 TEST(ResultFile, VersionOneAlwaysOpens) {
     const Comparison comparison = compareFiles({TURBOSCOPE_SOURCE_DIR "/tests/data/result-v1.tscope"});
     EXPECT_EQ(comparison.title, "idle-depth");
