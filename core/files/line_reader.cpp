@@ -87,11 +87,14 @@ std::optional<std::string_view> LineReader::next() {
     if (position_ == buffer_.size() && !fill()) {
         return std::nullopt;
     }
-    if (std::exchange(afterCarriageReturn_, false) && buffer_[position_] == '\n' && ++position_ == buffer_.size() &&
-        !fill()) {
+    // The LF of a CRLF.
+    position_ += afterCarriageReturn_ && buffer_[position_] == '\n' ? 1 : 0;
+    afterCarriageReturn_ = false;
+    if (position_ == buffer_.size() && !fill()) {
         return std::nullopt;
     }
-    lineNumber_ += std::exchange(inMidLine_, false) ? 0 : 1;
+    lineNumber_ += inMidLine_ ? 0 : 1;
+    inMidLine_ = false;
     std::size_t length = 0;
     do {
         length += lineLength(std::string_view(buffer_).substr(position_ + length));

@@ -7,7 +7,7 @@ namespace turboscope {
 struct NodeRequest {
     std::string node;
     std::optional<std::string> value; ///< Nothing to have it only saved, and put back with the change.
-    bool mayBeCapped = false;         ///< For a cap: it reads below the top, so a user may have set it.
+    bool mayBeCapped = false;         ///< For a cap: it reads below the highest clock, so a user may have set it.
 };
 
 struct RefusedWrite {

@@ -156,8 +156,8 @@ std::vector<int> WakeTracer::descriptors() const {
             overflowed_.insert(cpu);
         }
     }
-    using ScheduledRun = std::pair<std::uint64_t, std::size_t>;
-    std::priority_queue<ScheduledRun, std::vector<ScheduledRun>, std::greater<>> turns;
+    using Turn = std::pair<std::uint64_t, std::size_t>;
+    std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
     std::vector<TraceRecord> fronts(rings_.size());
     for (std::size_t index = 0; index < rings_.size(); ++index) {
         if (const auto record = rings_[index].second->next()) {
@@ -169,10 +169,10 @@ std::vector<int> WakeTracer::descriptors() const {
         const std::size_t index = turns.top().second;
         turns.pop();
         // Records come in runs from one CPU, so a ring keeps its turn until another's record is due.
-        const ScheduledRun nextTurn = turns.empty() ? ScheduledRun{UINT64_MAX, SIZE_MAX} : turns.top();
+        const Turn nextTurn = turns.empty() ? Turn{UINT64_MAX, SIZE_MAX} : turns.top();
         const auto& [cpu, ring] = rings_[index];
         std::optional record = fronts[index];
-        for (; record && ScheduledRun{record->timeNs, index} < nextTurn; record = ring->next()) {
+        for (; record && Turn{record->timeNs, index} < nextTurn; record = ring->next()) {
             deliver(cpu, *record);
         }
         if (record) {
@@ -197,10 +197,9 @@ void WakeTracer::deliver(int cpu, const TraceRecord& record) {
     constexpr std::uint64_t hardOrSoftIrq = 0x18;
     const std::uint64_t number = layout.number.size > 0 ? layout.number.numberIn(record.bytes) : WakeEvent::noNumber;
     const bool isAddress = layout.type == WakeEventType::TimerExpiry || layout.type == WakeEventType::Work;
+    const auto name = [&] { return layout.name.size > 0 ? layout.name.textIn(record.bytes) : layout.fixedName; };
     tally_.add({layout.type, cpu, record.timeNs, isAddress ? 0 : number,
-                isAddress              ? tracepoints_->functionAt(number)
-                : layout.name.size > 0 ? layout.name.textIn(record.bytes)
-                                       : layout.fixedName,
+                isAddress ? tracepoints_->functionAt(number) : name(),
                 static_cast<int>(layout.runningPid.numberIn(record.bytes)),
                 (layout.flags.numberIn(record.bytes) & hardOrSoftIrq) != 0});
 }

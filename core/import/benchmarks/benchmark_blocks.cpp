@@ -113,7 +113,8 @@ RunBlocks cutAtStarts(const std::vector<const BlockStart*>& above, Divider weake
         auto& block = cut.blocks[place->second].second;
         block.insert(block.end(), runs.begin(), runs.end());
     }
-    const std::size_t needed = decisive ? 1 : weakest == Divider::Heading && labels.size() > 1 ? 2 : fewestRuns;
+    const std::size_t neededInDoubt = weakest == Divider::Heading && labels.size() > 1 ? 2 : fewestRuns;
+    const std::size_t needed = decisive ? 1 : neededInDoubt;
     const bool enough = std::all_of(cut.blocks.begin(), cut.blocks.end(),
                                     [&](const auto& block) { return block.second.size() >= needed; });
     return cut.blocks.size() > 1 && enough ? cut : RunBlocks();

@@ -20,6 +20,8 @@ struct JsonInFile {
 
 std::vector<NumberSet> readHyperfineJson(const JsonInFile& file, const Json& json);
 /// `first` is the line on which the JSON starts.
+/// `key` is a figure's name in Google Benchmark's JSON, or a time's in words.
+BenchmarkOutput::Measure googleMeasure(const std::string& key, std::string_view timeUnit);
 void readGoogleBenchmarkJson(const Json& json, const PastedLine& first, BenchmarkOutput& output);
 /// Whether Google Benchmark gives this name to a statistic of other runs.
 bool namesAggregate(std::string_view name);

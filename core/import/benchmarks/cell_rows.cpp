@@ -106,7 +106,7 @@ Strings splitCells(std::string_view text, char separator) {
     return cells;
 }
 
-bool holdsUnquoted(std::string_view text, char wanted) {
+bool containsUnquoted(std::string_view text, char wanted) {
     bool quoted = false;
     for (const char c : text) {
         quoted = quoted != (c == '"');
@@ -117,42 +117,53 @@ bool holdsUnquoted(std::string_view text, char wanted) {
     return false;
 }
 
-bool holdsDigit(std::string_view text) {
+bool containsDigit(std::string_view text) {
     return text.find_first_of("0123456789") != std::string_view::npos;
 }
 
 /// Titles and headers do not count, and a tab that only indents separates nothing.
-bool mostRowsHold(const std::vector<TextRow>& rows, char separator) {
+bool mostRowsContain(const std::vector<TextRow>& rows, char separator) {
     std::ptrdiff_t lead = 0;
     for (const TextRow& row : rows) {
-        if (holdsDigit(row.text)) {
-            lead += holdsUnquoted(trim(row.text), separator) ? 1 : -1;
+        if (containsDigit(row.text)) {
+            lead += containsUnquoted(trim(row.text), separator) ? 1 : -1;
         }
     }
     return lead > 0;
 }
 
-/// "12,68" can be a number or two cells.
-bool commasSeparate(const std::vector<TextRow>& rows, const NumberFileOptions& options, const std::string& fileName) {
-    const auto holdsNumber = [](const Strings& cells) { return std::any_of(cells.begin(), cells.end(), spellsNumber); };
-    const auto first = std::find_if(rows.begin(), rows.end(),
-                                    [&](const TextRow& row) { return holdsNumber(splitCells(row.text, ' ')); });
-    std::ptrdiff_t numbersLead = 0;
-    bool countsRuns = true;
+/// What the words that have both a comma and a digit look like.
+struct CommaWords {
+    std::ptrdiff_t numbersLead = 0; ///< How many more of them are numbers than are not.
+    bool countRuns = true;          ///< The parts before the comma count up from 0 or 1.
+};
+
+CommaWords surveyCommaWords(const std::vector<TextRow>& rows, DecimalMark decimal) {
+    CommaWords survey;
     double lastRun = missing;
     for (const TextRow& row : rows) {
         for (const std::string& word : splitCells(row.text, ' ')) {
-            if (contains(word, ',') && holdsDigit(word)) {
-                const bool isNumber = options.decimal == DecimalMark::Detect
-                                          ? spellsNumber(word)
-                                          : known(parseSpelling(word, options.decimal).value);
-                numbersLead += isNumber && !word.ends_with(',') && !word.starts_with(',') ? 1 : -1;
-                const double run = parseNumber(word.substr(0, word.find(',')));
-                countsRuns = countsRuns && (known(lastRun) ? run == lastRun + 1 : run == 0 || run == 1);
-                lastRun = run;
+            if (!contains(word, ',') || !containsDigit(word)) {
+                continue;
             }
+            const bool isNumber =
+                decimal == DecimalMark::Detect ? spellsNumber(word) : known(parseSpelling(word, decimal).value);
+            survey.numbersLead += isNumber && !word.ends_with(',') && !word.starts_with(',') ? 1 : -1;
+            const double run = parseNumber(word.substr(0, word.find(',')));
+            survey.countRuns = survey.countRuns && (known(lastRun) ? run == lastRun + 1 : run == 0 || run == 1);
+            lastRun = run;
         }
     }
+    return survey;
+}
+
+/// "12,68" can be a number or two cells.
+bool commasSeparate(const std::vector<TextRow>& rows, const NumberFileOptions& options, const std::string& fileName) {
+    const auto first = std::find_if(rows.begin(), rows.end(), [](const TextRow& row) {
+        const Strings cells = splitCells(row.text, ' ');
+        return std::any_of(cells.begin(), cells.end(), spellsNumber);
+    });
+    const auto [numbersLead, countsRuns] = surveyCommaWords(rows, options.decimal);
     if (numbersLead <= 0 || first == rows.end()) {
         return true;
     }
@@ -175,11 +186,11 @@ bool commasSeparate(const std::vector<TextRow>& rows, const NumberFileOptions& o
 
 char findSeparator(const std::vector<TextRow>& rows, const NumberFileOptions& options, const std::string& fileName) {
     for (const char separator : {';', '\t', '|'}) {
-        if (mostRowsHold(rows, separator)) {
+        if (mostRowsContain(rows, separator)) {
             return separator;
         }
     }
-    if (mostRowsHold(rows, ',') && commasSeparate(rows, options, fileName)) {
+    if (mostRowsContain(rows, ',') && commasSeparate(rows, options, fileName)) {
         return ',';
     }
     // Where each line is one figure, a header of several words is one cell. "1 234" needs --decimal to be one figure.
@@ -188,7 +199,7 @@ char findSeparator(const std::vector<TextRow>& rows, const NumberFileOptions& op
                                           (options.decimal != DecimalMark::Detect && options.column.empty()));
     });
     const auto figures =
-        std::count_if(rows.begin(), rows.end(), [](const TextRow& row) { return holdsDigit(row.text); });
+        std::count_if(rows.begin(), rows.end(), [](const TextRow& row) { return containsDigit(row.text); });
     return 2 * lone > figures ? '\n' : ' ';
 }
 

@@ -4,13 +4,20 @@
 
 // go test -bench. A result is a name, a count of iterations, and pairs of a value and its unit.
 namespace turboscope {
+namespace {
+
+Better betterInGoUnit(std::string_view unit) {
+    if (unit.ends_with("/op")) {
+        return Better::Lower;
+    }
+    return unit.ends_with("/s") ? Better::Higher : Better::Unknown;
+}
+
+} // namespace
 
 void readGoBenchmarks(BenchmarkOutput& output) {
     const std::string unit = output.column().empty() ? "ns/op" : output.column();
-    const BenchmarkOutput::Measure measure{unit + " from go test", unit,
-                                           unit.ends_with("/op")  ? Better::Lower
-                                           : unit.ends_with("/s") ? Better::Higher
-                                                                  : Better::Unknown,
+    const BenchmarkOutput::Measure measure{unit + " from go test", unit, betterInGoUnit(unit),
                                            "run go test with -count 10"};
     std::string package;
     std::size_t invocation = 0;
@@ -40,7 +47,8 @@ void readGoBenchmarks(BenchmarkOutput& output) {
         auto& [firstPackage, lastInvocation] = firstSeenIn.try_emplace(name, package, invocation).first->second;
         if (firstPackage != package) {
             name += " in " + package;
-        } else if (std::exchange(lastInvocation, invocation) != invocation) {
+        } else if (lastInvocation != invocation) {
+            lastInvocation = invocation;
             output.noteIfPooled(line,
                                 fmt::format("{} is pooled with an earlier call of go test; to compare the two, give "
                                             "each a file.",

@@ -33,9 +33,7 @@ void readGoogleBenchmarkTable(BenchmarkOutput& output) {
         } else if (at > 0 && isTime(at + 2)) {
             at += cpuTime ? 2 : 0;
             output.add(line, name, parseNumber(parts[at]),
-                       {cpuTime ? "CPU time from Google Benchmark" : "real time from Google Benchmark",
-                        parts[at + 1] == "us" ? "µs" : std::string(parts[at + 1]), Better::Lower,
-                        "run it with --benchmark_repetitions=10"});
+                       googleMeasure(cpuTime ? "CPU time" : "real time", parts[at + 1]));
         } else {
             output.noteDamage(line);
         }

@@ -138,6 +138,22 @@ void refuseValueAsHeader(const CellRows& table, std::size_t firstRow, std::size_
     }
 }
 
+SpeltNumber numberInCell(const CellRows& table, const CellRow& row, std::size_t column, DecimalMark mark) {
+    const std::string_view cell = cellAt(row, column);
+    SpeltNumber number = parseSpelling(cell, mark);
+    if (cell.empty()) {
+        throw table.error(row, "column {} is empty: fill it in, or put # in front of the line", column + 1);
+    }
+    if (!known(number.value) && spellsNumber(cell)) {
+        throw table.error(row, "{} is not a number with a decimal {}: correct it, or give --decimal", quote(cell),
+                          mark == DecimalMark::Comma ? "comma" : "point");
+    }
+    if (!known(number.value)) {
+        throw table.error(row, "{} is not a number: correct it, or put # in front of the line", quote(cell));
+    }
+    return number;
+}
+
 } // namespace
 
 NumberSet readNumberColumn(const CellRows& table, const NumberFileOptions& options) {
@@ -167,18 +183,7 @@ NumberSet readNumberColumn(const CellRows& table, const NumberFileOptions& optio
         if (header != nullptr && row.cells == header->cells) {
             continue;
         }
-        const std::string_view cell = cellAt(row, column);
-        const SpeltNumber number = parseSpelling(cell, mark);
-        if (cell.empty()) {
-            throw table.error(row, "column {} is empty: fill it in, or put # in front of the line", column + 1);
-        }
-        if (!known(number.value) && spellsNumber(cell)) {
-            throw table.error(row, "{} is not a number with a decimal {}: correct it, or give --decimal", quote(cell),
-                              mark == DecimalMark::Comma ? "comma" : "point");
-        }
-        if (!known(number.value)) {
-            throw table.error(row, "{} is not a number: correct it, or put # in front of the line", quote(cell));
-        }
+        const SpeltNumber number = numberInCell(table, row, column, mark);
         if ((isSummaryRow(row) && !isSummaryRow(rows.front())) || isLabelledAmongNumbered(rows, row, column)) {
             throw table.error(row, "this line sums up the others: put # in front of it");
         }

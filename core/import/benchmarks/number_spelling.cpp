@@ -87,7 +87,8 @@ std::string asciiForms(std::string_view text) {
             utf8proc_decompose_char(code, &code, 1,
                                     static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT), nullptr);
         }
-        code = code == U'\u2212' ? '-' : code == U'\u2019' ? '\'' : code;
+        code = code == U'\u2212' ? '-' : code;
+        code = code == U'\u2019' ? '\'' : code;
         if (code >= 0 && code <= 0x7F) {
             plain += static_cast<char>(code);
         } else {

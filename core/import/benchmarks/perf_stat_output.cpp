@@ -51,6 +51,12 @@ void endPerfReport(BenchmarkOutput& output, const PerfReport& report, std::strin
     }
 }
 
+/// "(+0.012)", a run's distance from the mean.
+bool isDeviation(std::string_view word) {
+    return (word.starts_with("(+") || word.starts_with("(-")) && word.ends_with(')') &&
+           known(parseLocalNumber(word.substr(2, word.size() - 3)));
+}
+
 } // namespace
 
 void readPerfStat(BenchmarkOutput& output) {
@@ -59,13 +65,9 @@ void readPerfStat(BenchmarkOutput& output) {
     for (const PastedLine& line : output.lines()) {
         const auto parts = words(line.text);
         const double first = parts.empty() ? missing : parseLocalNumber(parts[0]);
-        const auto deviates = [](std::string_view word) {
-            return (word.starts_with("(+") || word.starts_with("(-")) && word.ends_with(')') &&
-                   known(parseLocalNumber(word.substr(2, word.size() - 3)));
-        };
         if (line.text.starts_with("Performance counter stats for")) {
             endPerfReport(output, std::exchange(report, startPerfReport(line)), "");
-        } else if (known(first) && parts.size() == 3 && deviates(parts[1]) && parts[2].starts_with('#')) {
+        } else if (known(first) && parts.size() == 3 && isDeviation(parts[1]) && parts[2].starts_with('#')) {
             report.rows.emplace_back(&line, first);
         } else if (known(first) && parts.size() > 3 && parts[1] == "+-" && parts[3] == "seconds") {
             if (report.rows.empty()) {
@@ -79,7 +81,7 @@ void readPerfStat(BenchmarkOutput& output) {
                 singleRuns.push_back({&line, first, report.command});
             }
         } else if (!parts.empty() && parts.size() <= 2 && report.heading != nullptr &&
-                   (deviates(parts[0]) || deviates(parts.back()))) {
+                   (isDeviation(parts[0]) || isDeviation(parts.back()))) {
             output.noteDamage(line);
         } else if (!line.text.starts_with("# Table of") && !line.text.starts_with("# Final result")) {
             continue;

@@ -27,10 +27,8 @@ double secondsIn(std::string_view text) {
         if (text.empty() != (mark == 's')) {
             return missing;
         }
-        seconds = mark == ':' ? (seconds + figure) * 60
-                              : seconds + figure * (mark == 'h'   ? 3600
-                                                    : mark == 'm' ? 60
-                                                                  : 1);
+        const std::string unit = mark == 'm' ? "min" : std::string(1, mark);
+        seconds = mark == ':' ? (seconds + figure) * 60 : seconds + figure * secondsInUnit(unit);
     }
     return seconds;
 }
@@ -90,6 +88,37 @@ bool belongsToReport(std::string_view text) {
            text.starts_with("____");
 }
 
+bool runsTime(const PastedCommand& command) {
+    return std::any_of(command.words.begin(), command.words.end(),
+                       [](const std::string& word) { return word.ends_with("time"); });
+}
+
+/// Follows whether each run has one real time and one user time.
+struct TimePairing {
+    std::size_t realTimes = 0;
+    std::size_t userTimes = 0;
+    std::optional<bool> lastWasReal;
+    const PastedLine* lastLine = nullptr;
+    const PastedLine* outOfStep = nullptr;
+
+    void take(const PastedLine& line, const Times& times) {
+        const bool real = known(times[0]);
+        const bool user = known(times[1]);
+        realTimes += real ? 1 : 0;
+        userTimes += user ? 1 : 0;
+        // On lines of their own, real and user times take turns.
+        if (real != user) {
+            outOfStep = lastWasReal == real ? &line : outOfStep;
+            lastWasReal = real;
+        }
+        if (contains(line.text, "maxresident") && lastLine != nullptr && lastLine->number + 1 == line.number &&
+            lastLine->text == line.text) {
+            outOfStep = &line; // GNU prints a second line for each run.
+        }
+        lastLine = &line;
+    }
+};
+
 } // namespace
 
 void readTimeOutput(BenchmarkOutput& output) {
@@ -101,52 +130,35 @@ void readTimeOutput(BenchmarkOutput& output) {
     }
     std::vector<BenchmarkOutput::UnnamedRun> runs;
     std::vector<const PastedLine*> damaged;
-    std::array<std::size_t, 3> counts{};
     std::string command;
-    std::optional<bool> lastWasReal;
-    const PastedLine* outOfStep = nullptr;
+    TimePairing pairing;
     for (const PastedLine& line : output.lines()) {
         const TimeWords parts = words(line.text);
         Times times = labelledTime(line.text);
         times = std::any_of(times.begin(), times.end(), known) ? times : timesInRow(parts);
-        if (std::none_of(times.begin(), times.end(), known)) {
-            if (line.text.empty() || belongsToReport(line.text)) {
-                output.understand(line);
-                continue;
-            }
-            if (line.command && std::any_of(line.command->words.begin(), line.command->words.end(),
-                                            [](const std::string& word) { return word.ends_with("time"); })) {
-                command = line.command->name;
-            } else if (!line.command && mentionsTime(parts)) {
-                damaged.push_back(&line);
-            }
-            continue;
-        }
-        output.understand(line);
-        for (std::size_t i = 0; i < times.size(); ++i) {
-            counts.at(i) += known(times.at(i)) ? 1 : 0;
-        }
-        // On lines of their own, real and user times take turns.
-        if (const bool real = known(times[0]); real != known(times[1]) && std::exchange(lastWasReal, real) == real) {
-            outOfStep = &line;
-        }
-        if (contains(line.text, "maxresident") && !runs.empty() && runs.back().line->number + 1 == line.number &&
-            runs.back().line->text == line.text) {
-            outOfStep = &line; // GNU prints a second line for each run.
+        if (std::any_of(times.begin(), times.end(), known)) {
+            output.understand(line);
+            pairing.take(line, times);
+        } else if (line.text.empty() || belongsToReport(line.text)) {
+            output.understand(line);
+        } else if (line.command && runsTime(*line.command)) {
+            command = line.command->name;
+        } else if (!line.command && mentionsTime(parts)) {
+            damaged.push_back(&line);
         }
         if (known(times.at(chosen))) {
             runs.push_back({&line, times.at(chosen), command});
         }
     }
     // Rows labelled "user" are no output of time without any real time beside them.
-    if (runs.empty() || counts[0] == 0) {
+    if (runs.empty() || pairing.realTimes == 0) {
         return;
     }
     for (const PastedLine* line : damaged) {
         output.noteDamage(*line);
     }
-    if (counts[1] > 0 && (counts[0] != counts[1] || outOfStep != nullptr)) {
-        output.note(outOfStep != nullptr ? *outOfStep : *runs.back().line,
+    if (pairing.userTimes > 0 && (pairing.realTimes != pairing.userTimes || pairing.outOfStep != nullptr)) {
+        output.note(pairing.outOfStep != nullptr ? *pairing.outOfStep : *runs.back().line,
                     "the lines of time do not pair up here, so some were lost or repeated.");
     }
     output.addUnnamed(runs, {wanted + " time", "s", Better::Lower, "run the command more often"});

@@ -91,7 +91,10 @@ private:
             path = replaceAll(std::move(path), glob, std::to_string(number) + '/');
         }
         const auto place = path.find_first_of("*?[{$") == std::string::npos ? locateFile(folder_, path) : std::nullopt;
-        return !place ? "" : place->cpuUnnamed ? fmt::format("{}/cpu0/{}", cpuFolder, place->path) : place->path;
+        if (!place) {
+            return "";
+        }
+        return place->cpuUnnamed ? fmt::format("{}/cpu0/{}", cpuFolder, place->path) : place->path;
     }
 
     void flush() {

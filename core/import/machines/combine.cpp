@@ -10,7 +10,7 @@
 namespace turboscope {
 namespace {
 
-/// Under acpi-cpufreq the limit rests at the table's highest step, while the top includes boost. Without the table, a
+/// Under acpi-cpufreq the limit rests at the table's highest step, while max turbo includes boost. Without the table, a
 /// limit that may be that step cannot be judged.
 bool mayBeHighestStep(const Machine& machine, const PolicySettings& policy) {
     const CoreKind& kind = machine.kinds.front();
@@ -21,8 +21,8 @@ bool mayBeHighestStep(const Machine& machine, const PolicySettings& policy) {
 }
 
 /// tlp-stat and a lone cat give a policy's limit without the highest that it could be. A limit is still a cap if it
-/// lies below the base clock, or well below the top on CPU 0, which is never one of the slower kind.
-void findCapsWithoutTheirTop(DescribedMachine& described) {
+/// lies below the base clock, or well below max turbo on CPU 0, which is never one of the slower kind.
+void findCapsWithoutHighestClock(DescribedMachine& described) {
     const CoreKind& kind = described.machine.kinds.front();
     const bool turboIsOn =
         described.settings.turbo != TurboState::Off && described.settings.turbo != TurboState::FirmwareOff;
@@ -67,10 +67,13 @@ void creditTools(Machine& machine, const Listing::Remarks& remarks) {
 }
 
 Vendor likelyVendorOf(const Machine& machine) {
-    return machine.identity.vendor != Vendor::Other       ? machine.identity.vendor
-           : machine.frequencyDriver.starts_with("intel") ? Vendor::Intel
-           : machine.frequencyDriver.starts_with("amd")   ? Vendor::Amd
-                                                          : Vendor::Other;
+    if (machine.identity.vendor != Vendor::Other) {
+        return machine.identity.vendor;
+    }
+    if (machine.frequencyDriver.starts_with("intel")) {
+        return Vendor::Intel;
+    }
+    return machine.frequencyDriver.starts_with("amd") ? Vendor::Amd : Vendor::Other;
 }
 
 void refuseTwoMachines(const Machine& logged, const Machine& listed) {
@@ -199,7 +202,7 @@ DescribedMachine describeListed(TableOs& os, const Listing::Remarks& remarks) {
     }
     DescribedMachine described{std::move(machine), std::move(settings)};
     if (described.machine.pasted) {
-        findCapsWithoutTheirTop(described);
+        findCapsWithoutHighestClock(described);
     }
     return described;
 }
@@ -230,7 +233,7 @@ DescribedMachine combine(DescribedMachine log, const DescribedMachine& listed, b
     }
     fillIdentity(machine, listed.machine);
     fillCpus(machine, listed.machine, sameNumbers);
-    findCapsWithoutTheirTop(log);
+    findCapsWithoutHighestClock(log);
     return log;
 }
 

@@ -29,6 +29,11 @@ bool countersMissDeepSleep(const Strings& counted, const Strings& requested) {
     return !contains(counted, "C6") || !(contains(counted, "C7") || noneDeeper);
 }
 
+/// A share that is worked out as the rest of 100% can come out just below 0.
+double monitorFigure(std::string_view cell) {
+    return cell.starts_with('-') ? 0 * parseLocalNumber(cell.substr(1)) : parseLocalNumber(cell);
+}
+
 } // namespace
 
 void CpupowerMonitor::startOutput(const PastedCommand& next) {
@@ -125,9 +130,7 @@ void CpupowerMonitor::takeRow(const std::vector<std::string_view>& cells) {
     bool fits = cells.size() == columns_.size();
     for (std::size_t i = 0; fits && i < cells.size(); ++i) {
         const auto [meaning, slot] = columns_[i];
-        // A share that is worked out as the rest of 100% can come out just below 0.
-        const double value =
-            cells[i].starts_with('-') ? 0 * parseLocalNumber(cells[i].substr(1)) : parseLocalNumber(cells[i]);
+        const double value = monitorFigure(cells[i]);
         const bool isId = meaning == Meaning::Package || meaning == Meaning::Core || meaning == Meaning::Cpu;
         // Stars stand for a counter that could not be read.
         fits = isId ? parseUnsigned(cells[i]).value_or(maxCpus) < maxCpus : known(value) || cells[i].starts_with('*');

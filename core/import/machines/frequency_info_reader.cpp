@@ -1,3 +1,4 @@
+#include "base/units.h"
 #include "import/machines/listing_reader.h"
 
 #include <fmt/format.h>
@@ -14,7 +15,8 @@ std::vector<double> clocksInKhz(std::string_view text) {
     const auto parts = words(text);
     for (std::size_t i = 1; i < parts.size(); ++i) {
         const std::string_view unit = parts[i].substr(0, parts[i].find_first_of(".,"));
-        const double factor = unit == "GHz" ? 1e6 : unit == "MHz" ? 1e3 : unit == "kHz" ? 1 : missing;
+        const double factor =
+            unit.size() == 3 && unit.ends_with("Hz") ? bareMultiplier(unit.substr(0, 1)) / 1e3 : missing;
         if (const double khz = parseNumber(parts[i - 1]) * factor; khz >= 1e4 && khz < 2e7) {
             clocks.push_back(khz);
         }

@@ -51,13 +51,13 @@ void joinSharedPolicies(PolicyFiles& policies) {
 
 std::string driverByStatus(const ListedNodes& nodes) {
     const auto status = nodes.find(cpuFolder + "/intel_pstate/status");
-    return status == nodes.end()         ? ""
-           : status->second == "active"  ? "intel_pstate"
-           : status->second == "passive" ? "intel_cpufreq"
-                                         : "";
+    if (status != nodes.end() && status->second == "active") {
+        return "intel_pstate";
+    }
+    return status != nodes.end() && status->second == "passive" ? "intel_cpufreq" : "";
 }
 
-bool holdsPrefix(const ListedNodes& nodes, const std::string& prefix) {
+bool anyStartsWith(const ListedNodes& nodes, const std::string& prefix) {
     const auto next = nodes.lower_bound(prefix);
     return next != nodes.end() && next->first.starts_with(prefix);
 }
@@ -175,22 +175,23 @@ void Listing::describeCpu(const std::string& field, std::string_view value) {
 void Listing::defineIn(TableOs& os) const {
     ListedNodes nodes = nodes_;
     PolicyFiles policies = takePolicies(nodes);
-    const bool linuxCpus = !policies.empty() || holdsPrefix(nodes, cpuFolder + "/") || nodes.contains("/proc/cpuinfo");
-    if (linuxCpus && holdsPrefix(nodes, "dev.cpu.")) {
+    const bool linuxCpus =
+        !policies.empty() || anyStartsWith(nodes, cpuFolder + "/") || nodes.contains("/proc/cpuinfo");
+    if (linuxCpus && anyStartsWith(nodes, "dev.cpu.")) {
         throw Error("this has both Linux's files and FreeBSD's sysctls, so it is of two machines: give one at a time");
     }
-    if (!linuxCpus && (holdsPrefix(nodes, "dev.") || holdsPrefix(nodes, "hw.") || holdsPrefix(nodes, "kern.") ||
-                       holdsPrefix(nodes, "machdep."))) {
+    if (!linuxCpus && (anyStartsWith(nodes, "dev.") || anyStartsWith(nodes, "hw.") || anyStartsWith(nodes, "kern.") ||
+                       anyStartsWith(nodes, "machdep."))) {
         os.setPlatform(Platform::FreeBsd);
     }
     joinSharedPolicies(policies);
     CpuSet named;
     for (auto& [id, files] : policies) {
-        const std::string top = policyFile(id, "cpuinfo_max_freq");
+        const std::string highest = policyFile(id, "cpuinfo_max_freq");
         const std::string cap = policyFile(id, "scaling_max_freq");
         // The file marks the folder as a policy, even if it is empty.
         const double topKhz = parseNumber(files["cpuinfo_max_freq"]);
-        if ((rounded_.contains(top) || rounded_.contains(cap)) && files.contains("scaling_max_freq") &&
+        if ((rounded_.contains(highest) || rounded_.contains(cap)) && files.contains("scaling_max_freq") &&
             std::abs(topKhz - parseNumber(files["scaling_max_freq"])) <= roundingKhz) {
             files["scaling_max_freq"] = files["cpuinfo_max_freq"];
         }

@@ -41,7 +41,7 @@ public:
         std::string turboEvidence;
         bool turboInDoubt = false;
         double topMhz = missing; ///< Of the fastest CPU.
-        std::string topTool;     ///< What printed the policies' top, if it was not read from sysfs.
+        std::string topTool;     ///< What printed the policies' highest clock, if it was not read from sysfs.
         std::string baseTool;    ///< Likewise for the nominal clock.
         bool virtualMachine = false;
     };

@@ -58,7 +58,8 @@ private:
         } else if (label == "On-line CPU(s) list") {
             listing.setFile(cpuFolder + "/online", value);
         } else if (label == "Frequency boost") {
-            listing.setFile(cpuFolder + "/cpufreq/boost", value == "enabled" ? "1" : value == "disabled" ? "0" : value);
+            const std::string_view unlessEnabled = value == "disabled" ? "0" : value;
+            listing.setFile(cpuFolder + "/cpufreq/boost", value == "enabled" ? "1" : unlessEnabled);
         } else if (const double mhz = parseLocalNumber(value); label == "CPU max MHz") {
             listing.remarks.topMhz = mhz >= 10 && mhz < 2e4 ? mhz : missing;
         } else {

@@ -153,9 +153,10 @@ std::optional<PolicyPath> splitPolicyPath(std::string_view path) {
     path.remove_prefix(cpuFolder.size() + 1);
     const std::string_view first = takeUntil(path, '/');
     const std::string_view second = takeUntil(path, '/');
-    const auto cpu = first == "cpufreq"    ? numberAfter(second, "policy")
-                     : second == "cpufreq" ? numberAfter(first, "cpu")
-                                           : std::nullopt;
+    if (first != "cpufreq" && second != "cpufreq") {
+        return std::nullopt;
+    }
+    const auto cpu = first == "cpufreq" ? numberAfter(second, "policy") : numberAfter(first, "cpu");
     return cpu && !path.empty() ? std::optional(PolicyPath{*cpu, std::string(path)}) : std::nullopt;
 }
 

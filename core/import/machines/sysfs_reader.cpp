@@ -34,9 +34,8 @@ public:
             // A name without its value: the value follows, or the terminal has wrapped the name.
             const auto place = locateFile(folder_, open);
             const bool isValue = place && hasCheckedValues(place->path) && checkedValue(place->path, line.text);
-            taken = isValue                      ? takeFileLine(open + ':' + line.text)
-                    : line.text.starts_with('/') ? false
-                                                 : takeFileLine(open + line.text);
+            taken = isValue ? takeFileLine(open + ':' + line.text)
+                            : !line.text.starts_with('/') && takeFileLine(open + line.text);
         } else if (adjacent && continuesLastValue(line.text)) {
             taken = true;
         }

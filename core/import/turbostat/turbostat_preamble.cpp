@@ -17,11 +17,11 @@ double plausibleClock(double mhz) {
     return mhz >= 1 && mhz < 1e5 ? mhz : missing;
 }
 
-CoreKind kindWithLadder(const std::map<int, double>& ladderMhz, double baseMhz, const std::string& baseOrigin) {
+CoreKind kindWithTurboLimits(const std::map<int, double>& limitsMhz, double baseMhz, const std::string& baseOrigin) {
     CoreKind kind{.baseMhz = baseMhz, .baseOrigin = known(baseMhz) ? baseOrigin : ""};
     // A part without turbo fills its table with the base ratio.
-    if (!ladderMhz.empty() && !(ladderMhz.begin()->second <= baseMhz)) {
-        for (const auto& [activeCores, mhz] : ladderMhz) {
+    if (!limitsMhz.empty() && !(limitsMhz.begin()->second <= baseMhz)) {
+        for (const auto& [activeCores, mhz] : limitsMhz) {
             kind.ladder.push_back({activeCores, mhz});
         }
         kind.maxMhz = kind.turboMhz = kind.ladder.front().mhz;
@@ -79,8 +79,8 @@ unsigned activeLimitsIn(std::string_view line) {
     const std::uint64_t value = parseUnsigned(wordAfter(line, "REASONS"), 16).value_or(0);
     unsigned limits = 0;
     for (const Reason& reason : reasons) {
-        limits |=
-            (wrapped ? (value >> reason.bit & 1U) != 0 : contains(active, reason.name)) ? limitBit(reason.limit) : 0;
+        const bool isActive = wrapped ? (value >> reason.bit & 1U) != 0 : contains(active, reason.name);
+        limits |= isActive ? limitBit(reason.limit) : 0;
     }
     return limits;
 }
@@ -102,14 +102,14 @@ bool TurbostatPreamble::take(std::string_view line) {
 }
 
 bool TurbostatPreamble::describesMachine() const {
-    return identity_.vendor != Vendor::Other || known(baseMhz_) || !laddersMhz_[0].empty() || !governor_.empty() ||
+    return identity_.vendor != Vendor::Other || known(baseMhz_) || !turboLimitsMhz_[0].empty() || !governor_.empty() ||
            turbo_ != TurboState::Unknown || !turboBarredBy_.empty() || !powerLimits_.empty() || !activeLimits_.empty();
 }
 
 /// "35 * 100.0 = 3500.0 MHz max turbo 4 active cores"
 bool TurbostatPreamble::takeRatio(std::string_view line) {
     if (contains(line, "TURBO_RATIO_LIMIT")) {
-        inSecondLadder_ = contains(line, "SECONDARY");
+        inSecondLimits_ = contains(line, "SECONDARY");
         return true;
     }
     if (contains(line, "MSR_CONFIG_TDP_NOMINAL")) {
@@ -130,7 +130,7 @@ bool TurbostatPreamble::takeRatio(std::string_view line) {
     busMhz_ = nehalem ? nehalemBusMhz : printedBusMhz;
     const auto activeCores = parts.size() > 8 && parts[7] == "turbo" ? parseUnsigned(parts[8]) : std::nullopt;
     if (activeCores && *activeCores > 0 && *activeCores <= maxCpus) {
-        double& stepMhz = laddersMhz_.at(inSecondLadder_ ? 1 : 0)[static_cast<int>(*activeCores)];
+        double& stepMhz = turboLimitsMhz_.at(inSecondLimits_ ? 1 : 0)[static_cast<int>(*activeCores)];
         stepMhz = std::max(stepMhz, mhz);
     } else if (parts[6] == "base" || parts[6] == "TSC") {
         baseMhz_ = mhz;
@@ -220,18 +220,18 @@ bool TurbostatPreamble::takeLimit(std::string_view line) {
 }
 
 void TurbostatPreamble::describeKinds(Machine& machine) const {
-    if (!hybrid_ && laddersMhz_[1].empty() && (describesMachine() || !isNumberedAsHybrid(machine))) {
-        machine.kinds = {kindWithLadder(laddersMhz_[0], baseMhz_, "the log's preamble")};
+    if (!hybrid_ && turboLimitsMhz_[1].empty() && (describesMachine() || !isNumberedAsHybrid(machine))) {
+        machine.kinds = {kindWithTurboLimits(turboLimitsMhz_[0], baseMhz_, "the log's preamble")};
         return;
     }
     // On a hybrid, what turbostat calls the base is the TSC's rate, which may be neither kind's base.
     machine.kinds = {
-        kindWithLadder(laddersMhz_[0], plausibleClock(nominalRatio_ * busMhz_), "the log's nominal TDP ratio"),
-        kindWithLadder(laddersMhz_[1], missing, "")};
+        kindWithTurboLimits(turboLimitsMhz_[0], plausibleClock(nominalRatio_ * busMhz_), "the log's nominal TDP ratio"),
+        kindWithTurboLimits(turboLimitsMhz_[1], missing, "")};
     machine.kinds[0].name = "P";
     machine.kinds[1].name = "E";
     if (!sortByThreadCount(machine)) {
-        machine.kinds = {kindWithLadder(laddersMhz_[0], missing, "")};
+        machine.kinds = {kindWithTurboLimits(turboLimitsMhz_[0], missing, "")};
         machine.remark = "The log does not tell P-cores from E-cores; the turbo table is the P-cores'.";
     } else if (!describesMachine()) {
         machine.remark = "The cores with two threads are taken for P-cores, and the others for E-cores.";
@@ -252,7 +252,7 @@ Machine TurbostatPreamble::describe(std::vector<Cpu> cpus) const {
     if (known(machine.kinds.front().turboMhz) || turbo_ == TurboState::On) {
         machine.turbo = TurboSupport::Present;
     }
-    if (machine.turbo == TurboSupport::Unknown && !laddersMhz_[0].empty()) {
+    if (machine.turbo == TurboSupport::Unknown && !turboLimitsMhz_[0].empty()) {
         machine.turbo = TurboSupport::Absent; // Its turbo table holds only the base ratio.
     } else if (!turboBarredBy_.empty() && !hasBoostSwitch_ && machine.turbo == TurboSupport::Present) {
         // acpi-cpufreq's boost switch sets the same bit; intel_pstate's no_turbo does not.

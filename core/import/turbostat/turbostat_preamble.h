@@ -33,8 +33,8 @@ private:
     double baseMhz_ = missing;
     double nominalRatio_ = missing;
     /// By active cores: the first for all cores or the P-cores, the second for the E-cores.
-    std::array<std::map<int, double>, 2> laddersMhz_;
-    bool inSecondLadder_ = false;
+    std::array<std::map<int, double>, 2> turboLimitsMhz_;
+    bool inSecondLimits_ = false;
     std::string frequencyDriver_;
     std::string idleDriver_;
     std::string governor_;

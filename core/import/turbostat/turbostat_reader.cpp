@@ -38,6 +38,10 @@ bool marksOmission(std::string_view line) {
            });
 }
 
+bool standsBetweenRuns(const PastedLine& pasted, std::string_view cleanLine) {
+    return !pasted.heading().empty() || (pasted.command && contains(cleanLine, "turbostat"));
+}
+
 } // namespace
 
 bool TurbostatReader::take(std::string_view rawLine) {
@@ -73,8 +77,7 @@ bool TurbostatReader::take(std::string_view rawLine) {
         if (takeOtherLine(line)) {
             return true;
         }
-        if (const PastedLine pasted = table_ ? readPastedLine(rawLine, 0) : PastedLine();
-            !pasted.heading().empty() || (pasted.command && contains(line, "turbostat"))) {
+        if (table_ && standsBetweenRuns(readPastedLine(rawLine, 0), line)) {
             runs_.takeBreak(lines_.lineNumber(), false);
         }
         return false;
@@ -282,11 +285,10 @@ void TurbostatReader::send(const TurbostatInterval& interval, double nextTimesta
 
     std::string timing;
     if (!known(timestampS) || !known(knownOr(measuredS, likelyS))) {
+        const char* basis = known(likelyS) ? "as turbostat was told" : "turbostat's default";
         timing = fmt::format("The log has {}: an interval of {:g} s is assumed, {}.",
                              known(timestampS) ? "no timestamp for its start" : "no timestamps", durationS,
-                             known(measuredS) ? "the elapsed time that it states"
-                             : known(likelyS) ? "as turbostat was told"
-                                              : "turbostat's default");
+                             known(measuredS) ? "the elapsed time that it states" : basis);
     }
     updateMachine(interval, timing);
     Sample sample = interval.toSample(*machine_, table_->idleStates(), lastTimeS_, durationS);

@@ -285,6 +285,10 @@ std::optional<TurbostatRow> TurbostatTable::readRow(std::string_view line, std::
                                           countOf(columns_.size(), "column"));
         return std::nullopt;
     }
+    return rowOf(values, fault);
+}
+
+std::optional<TurbostatRow> TurbostatTable::rowOf(const std::vector<double>& values, std::string& fault) const {
     TurbostatRow row{.full = values.size() == columns_.size()};
     for (std::size_t i = 0; i < values.size(); ++i) {
         storeCell(columns_[i], values[i], row);

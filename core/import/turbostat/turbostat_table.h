@@ -55,6 +55,7 @@ private:
     [[nodiscard]] std::vector<std::string_view> cellsOf(std::string_view line) const;
     [[nodiscard]] std::vector<std::string_view> splitJoinedFigures(const std::vector<std::string_view>& cells) const;
     void restoreBlankIds(std::vector<double>& values) const;
+    std::optional<TurbostatRow> rowOf(const std::vector<double>& values, std::string& fault) const;
 
     char separator_ = ' ';
     std::size_t leadingCells_ = 0; ///< Empty columns that a spreadsheet has left of the table.

@@ -110,7 +110,7 @@ void kindsFromJson(const Json& json, Machine& machine) {
         for (const Json& entry : boundedArrayAt(ladder, "steps", maxCpus)) {
             steps.push_back({integerAt(entry, "active_cores"), positiveAt(entry, "mhz")});
         }
-        // A ladder with a step missing, or another kind's, would give wrong limits, so it counts as unknown.
+        // Turbo ratio limits that lack a step, or are another kind's, would be wrong, so they count as unknown.
         const bool whole = std::all_of(steps.begin(), steps.end(),
                                        [](const TurboStep& step) { return step.activeCores > 0 && known(step.mhz); });
         if (CoreKind& kind = machine.kinds[kindIndex(machine, nameAt(ladder, "kind"))];

@@ -136,10 +136,11 @@ private:
             skip("the sample has no usable time or interval");
             return nullptr;
         }
-        if (sample.timeS < std::exchange(lastTimeS_, sample.timeS)) {
+        if (sample.timeS < lastTimeS_) {
             warnings_.aboutLine("the time goes back from that of the sample before, so one of the two is wrong; charts "
                                 "and explain leave out samples until it has caught up");
         }
+        lastTimeS_ = sample.timeS;
         const auto foreign = [&](const CpuSample& cpu) {
             return cpu.cpu < 0 ? !machine_->cpus.empty() : machine_->find(cpu.cpu) == nullptr;
         };
