@@ -173,12 +173,6 @@ RunBlocks splitIntoBlocks(const std::vector<const PastedLine*>& runs, const Bloc
             cutAt = weakest;
         }
     }
-    if (!cutAt) {
-        auto& all = split.blocks.emplace_back().second;
-        for (std::size_t i = 0; i < runs.size(); ++i) {
-            all.push_back(i);
-        }
-    }
     // Text above most runs is the program's own.
     const bool textIsRare =
         2 * static_cast<std::size_t>(std::count(above.begin(), above.end(), nullptr)) >= runs.size();

@@ -27,7 +27,7 @@ BlockStarts findBlockStarts(std::span<const PastedLine> lines, const std::vector
                             const std::vector<const PastedLine*>& runs, std::size_t mostRuns);
 
 struct RunBlocks {
-    /// Each block's label, and the places of its runs in the set. One block if the set stays whole.
+    /// Each block's label, and the places of its runs in the set. Empty if the set stays whole.
     std::vector<std::pair<std::string, std::vector<std::size_t>>> blocks;
     const PastedLine* pooledAcross = nullptr; ///< A line within a block that may mark a change.
 };

@@ -27,9 +27,9 @@ bool reportsFailure(std::string_view text) {
 
 } // namespace
 
-BenchmarkOutput::BenchmarkOutput(std::string fileName, std::vector<PastedLine> lines, NumberFileOptions options)
-    : fileName_(std::move(fileName)), lines_(std::move(lines)), options_(std::move(options)),
-      understood_(lines_.size()) {}
+BenchmarkOutput::BenchmarkOutput(std::string fileName, std::vector<PastedLine> lines, std::string column)
+    : fileName_(std::move(fileName)), lines_(std::move(lines)), column_(std::move(column)), understood_(lines_.size()) {
+}
 
 std::string BenchmarkOutput::placed(const PastedLine& line, std::string_view text) const {
     return fmt::format("{}:{}: {}", fileName_, line.number, text);
@@ -114,7 +114,7 @@ void BenchmarkOutput::splitSets() {
     for (Found& whole : std::exchange(found_, {})) {
         const RunBlocks split = splitIntoBlocks(whole.lines, starts);
         pooledAcross = pooledAcross != nullptr ? pooledAcross : split.pooledAcross;
-        if (split.blocks.size() == 1) {
+        if (split.blocks.empty()) {
             found_.push_back(std::move(whole));
             continue;
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/json.h"
 #include "import/benchmarks/number_files.h"
 #include "import/pasted_line.h"
 
@@ -30,11 +31,11 @@ public:
         std::string command;
     };
 
-    BenchmarkOutput(std::string fileName, std::vector<PastedLine> lines, NumberFileOptions options);
+    BenchmarkOutput(std::string fileName, std::vector<PastedLine> lines, std::string column);
 
     [[nodiscard]] const std::string& fileName() const { return fileName_; }
     [[nodiscard]] std::span<const PastedLine> lines() const { return lines_; }
-    [[nodiscard]] const std::string& column() const { return options_.column; }
+    [[nodiscard]] const std::string& column() const { return column_; }
 
     void add(const PastedLine& line, const std::string& name, double value, const Measure& measure);
     /// Sorts the runs into sets: by their commands, and leaves out those that were interrupted.
@@ -69,7 +70,7 @@ private:
 
     std::string fileName_;
     std::vector<PastedLine> lines_;
-    NumberFileOptions options_;
+    std::string column_;
     std::vector<bool> understood_;
     std::vector<Found> found_;
     std::map<std::string, std::size_t> indexOfName_;
@@ -84,7 +85,9 @@ void readPerfStat(BenchmarkOutput& output);
 void readGoBenchmarks(BenchmarkOutput& output);
 void readOpensslSpeed(BenchmarkOutput& output);
 void readGoogleBenchmarkTable(BenchmarkOutput& output);
-/// Knows the exports that hold means but no runs, and names the one that has them.
-void refuseSummaries(BenchmarkOutput& output);
+/// `first` is the line on which the JSON starts.
+void readGoogleBenchmarkJson(const Json& json, const PastedLine& first, BenchmarkOutput& output);
+/// The sets in hyperfine's or Google Benchmark's JSON. Empty if the file has no JSON; throws if that has no runs.
+std::vector<NumberSet> readBenchmarkJson(BenchmarkOutput& output);
 
 } // namespace turboscope

@@ -1,7 +1,7 @@
 #include "import/benchmarks/number_files.h"
 
 #include "base/quantities.h"
-#include "import/benchmarks/benchmark_json.h"
+#include "import/benchmarks/benchmark_output.h"
 #include "import/benchmarks/number_column.h"
 
 namespace turboscope {
@@ -12,44 +12,21 @@ constexpr std::size_t maxNumberFileLines = 2000000;
 /// No result is as long, and a plain table refuses such a row.
 constexpr std::size_t longestResultLine = 65536;
 
-/// The JSON of a benchmark, alone or with other text around it.
-std::optional<std::span<const PastedLine>> findJson(std::span<const PastedLine> lines) {
-    const auto first =
-        std::find_if(lines.begin(), lines.end(), [](const PastedLine& line) { return line.text.starts_with('{'); });
-    const bool alone = std::all_of(lines.begin(), first, [](const PastedLine& line) { return line.text.empty(); });
-    const bool named = std::any_of(first, lines.end(), [](const PastedLine& line) {
-        return contains(line.text, "\"results\"") || contains(line.text, "\"benchmarks\"");
-    });
-    if (first == lines.end() || !(alone || named)) {
-        return std::nullopt;
+/// Knows the exports that hold means but no runs, and names the one that has them.
+void refuseSummaries(BenchmarkOutput& output) {
+    for (const PastedLine& line : output.lines()) {
+        const std::string lower = lowerCase(line.text);
+        const auto names = words(lower, " \t,;|\"");
+        const bool csv = contains(names, "command") && contains(names, "mean") && contains(names, "stddev");
+        const bool markup = contains(lower, "| mean [") && (contains(names, "command") || names.size() == 2);
+        if (csv || markup || lower.starts_with("time (mean ±")) {
+            output.refuseIfEmpty(line, "this is hyperfine's summary, which has neither the runs nor their count, so "
+                                       "no interval can be given: run hyperfine with --export-json");
+        } else if (names.size() > 4 && names[0] == "name" && names[1] == "iterations" && names[2] == "real_time") {
+            output.refuseIfEmpty(line, "Google Benchmark's CSV mixes runs with their means: run it with "
+                                       "--benchmark_format=json");
+        }
     }
-    auto end = lines.end();
-    while (end - 1 != first && end[-1].text.find_first_of("{}[]\"") != 0) {
-        --end;
-    }
-    return std::span(first, end);
-}
-
-std::vector<NumberSet> readJson(std::span<const PastedLine> lines, BenchmarkOutput& output) {
-    JsonInFile file{output.fileName(), lines.front().number, ""};
-    for (const PastedLine& line : lines) {
-        output.understand(line);
-        // Google Benchmark writes NaN, which JSON lacks, for the spread of a counter that is always 0.
-        const bool notANumber = line.text.ends_with(": NaN") || line.text.ends_with(": NaN,");
-        file.text.append(notANumber ? replaceAll(line.text, ": NaN", ": null") : line.text).push_back('\n');
-    }
-    const Json json = file.parse();
-    if (arrayAt(json, "benchmarks").empty()) {
-        return readHyperfineJson(file, json);
-    }
-    readGoogleBenchmarkJson(json, lines.front(), output);
-    auto sets = output.finish();
-    if (sets.empty()) {
-        throw Error("{}: this JSON has no single runs with {}: leave out --benchmark_report_aggregates_only, or "
-                    "correct --column",
-                    file.placeOf(0), output.column().empty() ? "a real_time" : quote(output.column()));
-    }
-    return sets;
 }
 
 /// Blanks the commands, and what lies outside a single fence, and takes a mail's quote marks off. Returns how many
@@ -119,9 +96,9 @@ std::vector<NumberSet> readNumberSets(LineReader& lines, const NumberFileOptions
     }
     // The caller may have read past some blank lines.
     const std::string linesBefore(pasted.empty() ? 0 : pasted.front().number - 1, '\n');
-    BenchmarkOutput output(lines.name(), std::move(pasted), options);
-    if (const auto json = findJson(output.lines())) {
-        return readJson(*json, output);
+    BenchmarkOutput output(lines.name(), std::move(pasted), options.column);
+    if (auto sets = readBenchmarkJson(output); !sets.empty()) {
+        return sets;
     }
     for (const auto readFormat : {refuseSummaries, readGoBenchmarks, readGoogleBenchmarkTable, readOpensslSpeed,
                                   readPerfStat, readTimeOutput}) {

@@ -6,8 +6,8 @@ namespace turboscope {
 
 struct SpeltNumber {
     double value = missing;
-    std::string
-        unit; ///< "s" for any time, since `value` is converted to seconds. Other units are as they were written.
+    /// "s" for any time, since `value` is converted to seconds. Other units are as they were written.
+    std::string unit;
     /// A bare number or a time with one unit. Other spellings, such as "4k" and "12:30", are often labels.
     bool plain = true;
 };
