@@ -44,9 +44,7 @@ Strings filesPrintedBare(Strings command) {
 
 class CatReader : public ListingReader {
 public:
-    using ListingReader::ListingReader;
-
-    [[nodiscard]] std::string_view name() const override { return "sysfs files"; }
+    explicit CatReader(Listing& into) : ListingReader("sysfs files", into) {}
 
     bool take(const PastedLine& line) override {
         if (paths_.empty()) {

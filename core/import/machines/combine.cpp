@@ -70,10 +70,7 @@ Vendor likelyVendorOf(const Machine& machine) {
     if (machine.identity.vendor != Vendor::Other) {
         return machine.identity.vendor;
     }
-    if (machine.frequencyDriver.starts_with("intel")) {
-        return Vendor::Intel;
-    }
-    return machine.frequencyDriver.starts_with("amd") ? Vendor::Amd : Vendor::Other;
+    return vendorWhere(machine.frequencyDriver.starts_with("intel"), machine.frequencyDriver.starts_with("amd"));
 }
 
 void refuseTwoMachines(const Machine& logged, const Machine& listed) {

@@ -54,9 +54,7 @@ bool isOtherLineOfReport(std::string_view text) {
 
 class FrequencyInfoReader : public ListingReader {
 public:
-    using ListingReader::ListingReader;
-
-    [[nodiscard]] std::string_view name() const override { return "cpupower frequency-info"; }
+    explicit FrequencyInfoReader(Listing& into) : ListingReader("cpupower frequency-info", into) {}
 
     bool take(const PastedLine& line) override {
         if (const auto cpu = analyzedCpu(line.text)) {

@@ -8,9 +8,7 @@ namespace {
 
 class IdleInfoReader : public ListingReader {
 public:
-    using ListingReader::ListingReader;
-
-    [[nodiscard]] std::string_view name() const override { return "cpupower idle-info"; }
+    explicit IdleInfoReader(Listing& into) : ListingReader("cpupower idle-info", into) {}
 
     bool take(const PastedLine& line) override {
         if (const auto cpu = analyzedCpu(line.text)) {

@@ -158,10 +158,6 @@ void Listing::setRoundedClock(const std::string& path, double khz) {
     }
 }
 
-void Listing::setSysctl(const std::string& name, std::string value) {
-    set(name, std::move(value));
-}
-
 void Listing::describeCpu(const std::string& field, std::string_view value) {
     ++valueCount_;
     std::string& held = cpuFields_[field];

@@ -23,7 +23,8 @@ public:
     void setFile(const std::string& path, std::string_view value);
     /// A clock that was printed to 10 MHz, which must not pass for a cap beside the exact figure.
     void setRoundedClock(const std::string& path, double khz);
-    void setSysctl(const std::string& name, std::string value);
+    /// A sysctl, or any other node whose value needs no check.
+    void set(const std::string& name, std::string value);
     /// A field of /proc/cpuinfo.
     void describeCpu(const std::string& field, std::string_view value);
     void warn(std::string_view text) { warnings_->aboutLine(text); }
@@ -48,8 +49,6 @@ public:
     Remarks remarks;
 
 private:
-    void set(const std::string& name, std::string value);
-
     Warnings* warnings_ = nullptr;
     std::map<std::string, std::string> nodes_;
     std::map<std::string, std::string> cpuFields_;

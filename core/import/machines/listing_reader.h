@@ -10,17 +10,17 @@ namespace turboscope {
 /// Reads one tool's account of the settings. It is shown each line of a paste that no other reader has taken.
 class ListingReader {
 public:
-    explicit ListingReader(Listing& into) : listing(into) {}
+    ListingReader(std::string_view toolName, Listing& into) : name(toolName), listing(into) {}
     ListingReader(const ListingReader&) = delete;
     ListingReader& operator=(const ListingReader&) = delete;
     virtual ~ListingReader() = default;
 
-    /// As in "read lscpu".
-    [[nodiscard]] virtual std::string_view name() const = 0;
     /// Returns whether the line is of this format. The line is not blank.
     virtual bool take(const PastedLine& line) = 0;
     /// The output so far has ended, and that of `next` starts. At the end of the file, `next` is empty.
     virtual void startOutput(const PastedCommand& /*next*/) {}
+
+    const std::string_view name; ///< As in "read lscpu".
 
 protected:
     Listing& listing;

@@ -123,8 +123,8 @@ void PasteScanner::startOutput(const PastedCommand& next) {
 }
 
 void PasteScanner::credit(const ListingReader& reader, std::size_t valuesBefore) {
-    if (listing_.valueCount() != valuesBefore && !contains(kinds_, reader.name())) {
-        kinds_.emplace_back(reader.name());
+    if (listing_.valueCount() != valuesBefore && !contains(kinds_, reader.name)) {
+        kinds_.emplace_back(reader.name);
         listed_ = true;
     }
 }

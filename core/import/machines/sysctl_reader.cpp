@@ -35,9 +35,7 @@ bool sysctlCanHold(std::string_view name, std::string_view value) {
 
 class SysctlReader : public ListingReader {
 public:
-    using ListingReader::ListingReader;
-
-    [[nodiscard]] std::string_view name() const override { return "FreeBSD's sysctls"; }
+    explicit SysctlReader(Listing& into) : ListingReader("FreeBSD's sysctls", into) {}
 
     bool take(const PastedLine& line) override {
         const std::string_view text = line.text;
@@ -95,7 +93,7 @@ private:
             listing.warn(fmt::format("{} is no whole value of {}; it is left out", quote(value), quote(node)));
             return;
         }
-        listing.setSysctl(node, std::string(value));
+        listing.set(node, std::string(value));
         shareIdleLimit(node, value, written);
     }
 
@@ -105,14 +103,14 @@ private:
             lowestOfAll_ = value;
             for (const std::string& own : ownLimits_) {
                 if (written || !listing.nodes().contains(own)) {
-                    listing.setSysctl(own, lowestOfAll_);
+                    listing.set(own, lowestOfAll_);
                 }
             }
         } else if (node.starts_with("dev.cpu.") && node.ends_with(".cx_supported") && ownLimits_.size() < maxCpus) {
             const std::string own = node.substr(0, node.rfind('.')) + ".cx_lowest";
             ownLimits_.insert(own);
             if (!lowestOfAll_.empty() && !listing.nodes().contains(own)) {
-                listing.setSysctl(own, lowestOfAll_);
+                listing.set(own, lowestOfAll_);
             }
         }
     }

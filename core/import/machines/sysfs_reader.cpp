@@ -22,9 +22,7 @@ std::size_t endOfPath(std::string_view line) {
 
 class SysfsReader : public ListingReader {
 public:
-    using ListingReader::ListingReader;
-
-    [[nodiscard]] std::string_view name() const override { return "sysfs files"; }
+    explicit SysfsReader(Listing& into) : ListingReader("sysfs files", into) {}
 
     bool take(const PastedLine& line) override {
         const bool adjacent = line.number == lastLine_ + 1;

@@ -6,9 +6,7 @@ namespace {
 
 class TlpStatReader : public ListingReader {
 public:
-    using ListingReader::ListingReader;
-
-    [[nodiscard]] std::string_view name() const override { return "tlp-stat"; }
+    explicit TlpStatReader(Listing& into) : ListingReader("tlp-stat", into) {}
 
     bool take(const PastedLine& line) override {
         std::string_view value = line.text;

@@ -102,8 +102,9 @@ bool TurbostatPreamble::take(std::string_view line) {
 }
 
 bool TurbostatPreamble::describesMachine() const {
-    return identity_.vendor != Vendor::Other || known(baseMhz_) || !turboLimitsMhz_[0].empty() || !governor_.empty() ||
-           turbo_ != TurboState::Unknown || !turboBarredBy_.empty() || !powerLimits_.empty() || !activeLimits_.empty();
+    return machine_.identity.vendor != Vendor::Other || known(baseMhz_) || !turboLimitsMhz_[0].empty() ||
+           !governor_.empty() || settings_.turbo != TurboState::Unknown || !turboBarredBy_.empty() ||
+           !powerLimits_.empty() || !activeLimits_.empty();
 }
 
 /// "35 * 100.0 = 3500.0 MHz max turbo 4 active cores"
@@ -127,7 +128,7 @@ bool TurbostatPreamble::takeRatio(std::string_view line) {
     if (!known(mhz)) {
         return false;
     }
-    busMhz_ = nehalem ? nehalemBusMhz : printedBusMhz;
+    machine_.busMhz = nehalem ? nehalemBusMhz : printedBusMhz;
     const auto activeCores = parts.size() > 8 && parts[7] == "turbo" ? parseUnsigned(parts[8]) : std::nullopt;
     if (activeCores && *activeCores > 0 && *activeCores <= maxCpus) {
         double& stepMhz = turboLimitsMhz_.at(inSecondLimits_ ? 1 : 0)[static_cast<int>(*activeCores)];
@@ -145,26 +146,26 @@ bool TurbostatPreamble::takeIdentity(std::string_view line) {
         return false;
     }
     if (contains(line, "GenuineIntel") || contains(line, "AuthenticAMD")) {
-        identity_.vendor = contains(line, "GenuineIntel") ? Vendor::Intel : Vendor::Amd;
+        machine_.identity.vendor = contains(line, "GenuineIntel") ? Vendor::Intel : Vendor::Amd;
     }
     std::string_view signature = wordAfter(line, "family:model:stepping");
     const auto family = parseUnsigned(takeUntil(signature, ':'), 16);
     const auto model = parseUnsigned(takeUntil(signature, ':'), 16);
     if (family && model && *family < 0x1000 && *model < 0x1000) {
-        identity_.family = static_cast<int>(*family);
-        identity_.model = static_cast<int>(*model);
+        machine_.identity.family = static_cast<int>(*family);
+        machine_.identity.model = static_cast<int>(*model);
     }
     hybrid_ = hybrid_ || (contains(line, "Hybrid") && !contains(line, "No-Hybrid"));
-    identity_.tscMhz = knownOr(plausibleClock(parseNumber(wordAfter(line, "TSC:"))), identity_.tscMhz);
+    machine_.identity.tscMhz = knownOr(plausibleClock(parseNumber(wordAfter(line, "TSC:"))), machine_.identity.tscMhz);
     baseMhz_ = knownOr(baseMhz_, plausibleClock(parseNumber(wordAfter(line, "base_mhz:"))));
-    busMhz_ = knownOr(busMhz_, plausibleClock(parseNumber(wordAfter(line, "bus_mhz:"))));
+    machine_.busMhz = knownOr(machine_.busMhz, plausibleClock(parseNumber(wordAfter(line, "bus_mhz:"))));
     return true;
 }
 
 bool TurbostatPreamble::takeSetting(std::string_view line) {
-    for (const auto& [label, value] : {std::pair{"cpufreq driver:", &frequencyDriver_},
+    for (const auto& [label, value] : {std::pair{"cpufreq driver:", &machine_.frequencyDriver},
                                        {"cpufreq governor:", &governor_},
-                                       {"current_driver:", &idleDriver_}}) {
+                                       {"current_driver:", &machine_.idleDriver}}) {
         if (const auto word = wordAfter(line, label); !word.empty()) {
             *value = printable(word);
             return true;
@@ -181,8 +182,8 @@ bool TurbostatPreamble::takeSetting(std::string_view line) {
     if (barred.empty() && boost.empty()) {
         return false;
     }
-    turbo_ = barred == "0" || boost == "1" ? TurboState::On : TurboState::Off;
-    turboEvidence_ = printable(line);
+    settings_.turbo = barred == "0" || boost == "1" ? TurboState::On : TurboState::Off;
+    settings_.turboEvidence = printable(line);
     hasBoostSwitch_ = hasBoostSwitch_ || !boost.empty();
     return true;
 }
@@ -207,12 +208,12 @@ bool TurbostatPreamble::takeLimit(std::string_view line) {
     } else if (contains(line, "MSR_PKG_POWER_INFO:")) {
         limits().ratedW = positiveAfter("(");
     } else if (contains(line, "MSR_PKG_POWER_LIMIT:")) {
-        powerLimitLocked_ = powerLimitLocked_ || contains(line, "(locked)");
+        settings_.powerLimitLocked = settings_.powerLimitLocked || contains(line, "(locked)");
     } else if (contains(line, "MSR_IA32_TEMPERATURE_TARGET:")) {
         // TjMax is bits 23:16. The temperature that is printed beside it may have the throttling offset taken off.
         const auto celsius = parseUnsigned(wordAfter(line, "TARGET:"), 16).value_or(0) >> 16U & 0xFFU;
-        criticalC_ = celsius == 0 ? criticalC_ : static_cast<double>(celsius);
-        throttleOffsetC_ = knownOr(positiveAfter("default -"), throttleOffsetC_);
+        machine_.criticalC = celsius == 0 ? machine_.criticalC : static_cast<double>(celsius);
+        machine_.throttleOffsetC = knownOr(positiveAfter("default -"), machine_.throttleOffsetC);
     } else {
         return false;
     }
@@ -225,9 +226,9 @@ void TurbostatPreamble::describeKinds(Machine& machine) const {
         return;
     }
     // On a hybrid, what turbostat calls the base is the TSC's rate, which may be neither kind's base.
-    machine.kinds = {
-        kindWithTurboLimits(turboLimitsMhz_[0], plausibleClock(nominalRatio_ * busMhz_), "the log's nominal TDP ratio"),
-        kindWithTurboLimits(turboLimitsMhz_[1], missing, "")};
+    machine.kinds = {kindWithTurboLimits(turboLimitsMhz_[0], plausibleClock(nominalRatio_ * machine_.busMhz),
+                                         "the log's nominal TDP ratio"),
+                     kindWithTurboLimits(turboLimitsMhz_[1], missing, "")};
     machine.kinds[0].name = "P";
     machine.kinds[1].name = "E";
     if (!sortByThreadCount(machine)) {
@@ -239,17 +240,11 @@ void TurbostatPreamble::describeKinds(Machine& machine) const {
 }
 
 Machine TurbostatPreamble::describe(std::vector<Cpu> cpus) const {
-    Machine machine;
-    machine.origin = Origin::Turbostat;
-    machine.pasted = true;
+    Machine machine = machine_;
     machine.allCpusListed = !cpus.empty();
-    machine.identity = identity_;
-    machine.busMhz = busMhz_;
-    machine.frequencyDriver = frequencyDriver_;
-    machine.idleDriver = idleDriver_;
     machine.cpus = std::move(cpus);
     describeKinds(machine);
-    if (known(machine.kinds.front().turboMhz) || turbo_ == TurboState::On) {
+    if (known(machine.kinds.front().turboMhz) || settings_.turbo == TurboState::On) {
         machine.turbo = TurboSupport::Present;
     }
     if (machine.turbo == TurboSupport::Unknown && !turboLimitsMhz_[0].empty()) {
@@ -259,8 +254,6 @@ Machine TurbostatPreamble::describe(std::vector<Cpu> cpus) const {
         machine.turbo = TurboSupport::DisabledByFirmware;
         machine.turboEvidence = turboBarredBy_;
     }
-    machine.criticalC = criticalC_;
-    machine.throttleOffsetC = throttleOffsetC_;
     for (Cpu& cpu : machine.cpus) {
         cpu.minMhz = minMhz_;
         cpu.baseMhz = machine.kinds[cpu.kind].baseMhz;
@@ -271,7 +264,7 @@ Machine TurbostatPreamble::describe(std::vector<Cpu> cpus) const {
 }
 
 Settings TurbostatPreamble::settings(const Machine& machine) const {
-    Settings settings{.turbo = turbo_, .turboEvidence = turboEvidence_};
+    Settings settings = settings_;
     if (machine.turbo == TurboSupport::Absent) {
         settings.turbo = TurboState::Absent;
     } else if (!turboBarredBy_.empty() && !hasBoostSwitch_) {
@@ -293,7 +286,6 @@ Settings TurbostatPreamble::settings(const Machine& machine) const {
         const Cpu* cpu = machine.find(id);
         settings.limitsAtStart[cpu != nullptr ? std::max(cpu->package, 0) : 0] |= limits;
     }
-    settings.powerLimitLocked = powerLimitLocked_;
     if (!governor_.empty()) {
         settings.policies.push_back(
             {.name = "all", .cpus = machine.cpus.empty() ? CpuSet{0} : machine.online(), .governor = governor_});

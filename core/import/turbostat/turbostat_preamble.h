@@ -26,27 +26,21 @@ private:
     void describeKinds(Machine& machine) const;
 
     std::size_t digest_ = 0;
-    CpuIdentity identity_;
+    /// What goes into the machine and its settings just as the preamble states it.
+    Machine machine_{.origin = Origin::Turbostat, .pasted = true};
+    Settings settings_;
     bool hybrid_ = false;
-    double busMhz_ = missing;
     double minMhz_ = missing;
     double baseMhz_ = missing;
     double nominalRatio_ = missing;
     /// By active cores: the first for all cores or the P-cores, the second for the E-cores.
     std::array<std::map<int, double>, 2> turboLimitsMhz_;
     bool inSecondLimits_ = false;
-    std::string frequencyDriver_;
-    std::string idleDriver_;
     std::string governor_;
-    TurboState turbo_ = TurboState::Unknown;
-    std::string turboEvidence_;
     std::string turboBarredBy_; ///< The line of IA32_MISC_ENABLE, if it says No-TURBO.
     bool hasBoostSwitch_ = false;
-    double criticalC_ = missing;
-    double throttleOffsetC_ = 0;
     std::map<int, PackagePowerLimits> powerLimits_; ///< By the CPU on which turbostat read them.
     std::map<int, unsigned> activeLimits_;          ///< Likewise.
-    bool powerLimitLocked_ = false;
 };
 
 } // namespace turboscope
