@@ -154,7 +154,7 @@ PastedLine readPastedLine(std::string_view raw, std::size_t number) {
     const bool hadMarkup = stripCodeMarkup(text);
     text = trim(text);
     return {number, std::string(text), hadMarkup, commandIn(text),
-            static_cast<std::size_t>(std::count(quotes.begin(), quotes.end(), '>'))};
+            static_cast<std::size_t>(std::ranges::count(quotes, '>'))};
 }
 
 } // namespace turboscope

@@ -115,8 +115,8 @@ RunBlocks cutAtStarts(const std::vector<const BlockStart*>& above, Divider weake
     }
     const std::size_t neededInDoubt = weakest == Divider::Heading && labels.size() > 1 ? 2 : fewestRuns;
     const std::size_t needed = decisive ? 1 : neededInDoubt;
-    const bool enough = std::all_of(cut.blocks.begin(), cut.blocks.end(),
-                                    [&](const auto& block) { return block.second.size() >= needed; });
+    const bool enough =
+        std::ranges::all_of(cut.blocks, [&](const auto& block) { return block.second.size() >= needed; });
     return cut.blocks.size() > 1 && enough ? cut : RunBlocks();
 }
 
@@ -166,16 +166,15 @@ RunBlocks splitIntoBlocks(const std::vector<const PastedLine*>& runs, const Bloc
     for (const Divider weakest : {Divider::Text, Divider::Command, Divider::Heading}) {
         // The finest cut that leaves each block enough runs. Only headings may leave too few.
         RunBlocks cut = cutAtStarts(above, weakest);
-        const bool sound = std::all_of(cut.blocks.begin(), cut.blocks.end(),
-                                       [](const auto& block) { return block.second.size() >= fewestRuns; });
+        const bool sound =
+            std::ranges::all_of(cut.blocks, [](const auto& block) { return block.second.size() >= fewestRuns; });
         if (!cutAt && !cut.blocks.empty() && (sound || weakest == Divider::Heading)) {
             split = std::move(cut);
             cutAt = weakest;
         }
     }
     // Text above most runs is the program's own.
-    const bool textIsRare =
-        2 * static_cast<std::size_t>(std::count(above.begin(), above.end(), nullptr)) >= runs.size();
+    const bool textIsRare = 2 * static_cast<std::size_t>(std::ranges::count(above, nullptr)) >= runs.size();
     for (std::size_t i = 1; i < above.size() && split.pooledAcross == nullptr; ++i) {
         if (above[i] != nullptr && (!cutAt || above[i]->kind < *cutAt) &&
             (above[i]->kind != Divider::Text || textIsRare)) {

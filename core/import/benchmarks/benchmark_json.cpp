@@ -17,14 +17,13 @@ struct JsonInFile {
     /// "FILE:LINE" for an offset into the text.
     [[nodiscard]] std::string placeOf(std::size_t offset) const {
         const std::string_view before = std::string_view(text).substr(0, std::min(offset, text.size() - 1));
-        return fmt::format("{}:{}", fileName, firstLine + std::count(before.begin(), before.end(), '\n'));
+        return fmt::format("{}:{}", fileName, firstLine + std::ranges::count(before, '\n'));
     }
 };
 
 /// The JSON of a benchmark, alone or with other text around it. Empty if there is none.
 std::span<const PastedLine> findJson(std::span<const PastedLine> lines) {
-    const auto first =
-        std::find_if(lines.begin(), lines.end(), [](const PastedLine& line) { return line.text.starts_with('{'); });
+    const auto first = std::ranges::find_if(lines, [](const PastedLine& line) { return line.text.starts_with('{'); });
     const bool alone = std::all_of(lines.begin(), first, [](const PastedLine& line) { return line.text.empty(); });
     const bool named = std::any_of(first, lines.end(), [](const PastedLine& line) {
         return contains(line.text, "\"results\"") || contains(line.text, "\"benchmarks\"");

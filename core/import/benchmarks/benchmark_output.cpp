@@ -10,7 +10,7 @@ namespace {
 
 /// Short timings repeat by chance; a line with this much detail hardly does.
 bool isTooDetailedToRepeat(std::string_view text) {
-    return std::count_if(text.begin(), text.end(), [](char c) { return c >= '1' && c <= '9'; }) >= 6;
+    return std::ranges::count_if(text, [](char c) { return c >= '1' && c <= '9'; }) >= 6;
 }
 
 bool reportsInterruption(std::string_view text) {
@@ -78,7 +78,7 @@ bool BenchmarkOutput::ranToItsEnd(const PastedLine* from, const PastedLine& run)
 }
 
 void BenchmarkOutput::addUnnamed(const std::vector<UnnamedRun>& runs, const Measure& measure) {
-    const bool severalCommands = std::any_of(runs.begin(), runs.end(), [&](const UnnamedRun& run) {
+    const bool severalCommands = std::ranges::any_of(runs, [&](const UnnamedRun& run) {
         return runs.front().command.empty() ? !run.command.empty() && run.command != runs.back().command
                                             : run.command != runs.front().command;
     });
@@ -105,7 +105,7 @@ void BenchmarkOutput::splitSets() {
         runs.insert(runs.end(), found.lines.begin(), found.lines.end());
         mostRuns = std::max(mostRuns, found.lines.size());
     }
-    std::sort(runs.begin(), runs.end());
+    std::ranges::sort(runs);
     BlockStarts starts = findBlockStarts(lines_, understood_, runs, mostRuns);
     // A command that names a set has been used already.
     std::erase_if(starts, [&](const auto& start) { return indexOfName_.contains(start.second.label); });

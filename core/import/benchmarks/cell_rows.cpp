@@ -159,9 +159,9 @@ CommaWords surveyCommaWords(const std::vector<TextRow>& rows, DecimalMark decima
 
 /// "12,68" can be a number or two cells.
 bool commasSeparate(const std::vector<TextRow>& rows, const NumberFileOptions& options, const std::string& fileName) {
-    const auto first = std::find_if(rows.begin(), rows.end(), [](const TextRow& row) {
+    const auto first = std::ranges::find_if(rows, [](const TextRow& row) {
         const Strings cells = splitCells(row.text, ' ');
-        return std::any_of(cells.begin(), cells.end(), spellsNumber);
+        return std::ranges::any_of(cells, spellsNumber);
     });
     const auto [numbersLead, countsRuns] = surveyCommaWords(rows, options.decimal);
     if (numbersLead <= 0 || first == rows.end()) {
@@ -194,12 +194,11 @@ char findSeparator(const std::vector<TextRow>& rows, const NumberFileOptions& op
         return ',';
     }
     // Where each line is one figure, a header of several words is one cell. "1 234" needs --decimal to be one figure.
-    const auto lone = std::count_if(rows.begin(), rows.end(), [&](const TextRow& row) {
+    const auto lone = std::ranges::count_if(rows, [&](const TextRow& row) {
         return spellsNumber(row.text) && (splitCells(row.text, ' ').size() == 1 ||
                                           (options.decimal != DecimalMark::Detect && options.column.empty()));
     });
-    const auto figures =
-        std::count_if(rows.begin(), rows.end(), [](const TextRow& row) { return containsDigit(row.text); });
+    const auto figures = std::ranges::count_if(rows, [](const TextRow& row) { return containsDigit(row.text); });
     return 2 * lone > figures ? '\n' : ' ';
 }
 

@@ -28,12 +28,11 @@ std::size_t columnUnderName(const CellRows& table, const CellRow& header, std::s
     const auto headsColumn = [&](const std::string& cell) {
         return table.separator != ' ' || !(cell.starts_with('(') || cell.starts_with('['));
     };
-    const std::size_t count = std::count_if(header.cells.begin(), header.cells.end(), headsColumn);
+    const std::size_t count = std::ranges::count_if(header.cells, headsColumn);
     const std::size_t column =
         std::count_if(header.cells.begin(), header.cells.begin() + static_cast<std::ptrdiff_t>(index), headsColumn);
-    const bool tooManyNames =
-        table.separator == ' ' && column > 0 &&
-        std::all_of(rows.begin(), rows.end(), [&](const CellRow& row) { return row.cells.size() < count; });
+    const bool tooManyNames = table.separator == ' ' && column > 0 &&
+                              std::ranges::all_of(rows, [&](const CellRow& row) { return row.cells.size() < count; });
     for (const CellRow& row : rows) {
         if (tooManyNames || hasNumberFrom(row, count)) {
             throw table.error(row, "this line has {} and the header has {}, so it is not clear which is {}: {}",
@@ -55,8 +54,8 @@ void refuseRunCounter(const CellRows& table, std::span<const CellRow> rows, std:
         }
     }
     for (std::size_t other = 0; other < rows[0].cells.size(); ++other) {
-        if (other != column && std::all_of(rows.begin(), rows.end(),
-                                           [&](const CellRow& row) { return startsWithFigure(cellAt(row, other)); })) {
+        if (other != column &&
+            std::ranges::all_of(rows, [&](const CellRow& row) { return startsWithFigure(cellAt(row, other)); })) {
             throw table.error(rows[0],
                               "column {} seems to count the runs, and column {} holds {}: choose with --column",
                               column + 1, other + 1, quote(cellAt(rows[0], other)));
@@ -69,8 +68,8 @@ void refuseSplitNumbers(const CellRows& table, const CellRow* header, std::span<
         return;
     }
     const auto overflows = [&](const CellRow& row) { return hasNumberFrom(row, header->cells.size()); };
-    if (const auto found = std::find_if(rows.begin(), rows.end(), overflows);
-        found != rows.end() && !std::all_of(rows.begin(), rows.end(), overflows)) {
+    if (const auto found = std::ranges::find_if(rows, overflows);
+        found != rows.end() && !std::ranges::all_of(rows, overflows)) {
         throw table.error(*found, "this line has more columns than the header: put quotes around a number with commas");
     }
 }
@@ -92,7 +91,7 @@ bool isSummaryRow(const CellRow& row) {
         words("total,totals,grand total,sum,mean,average,avg,median,geomean,count,min,minimum,max,"
               "maximum,sd,std,stdev,stddev,std dev,std deviation,standard deviation,variance",
               ",");
-    const auto cell = std::find_if(row.cells.begin(), row.cells.end(), [](const auto& each) { return !each.empty(); });
+    const auto cell = std::ranges::find_if(row.cells, [](const auto& each) { return !each.empty(); });
     const std::string label = lowerCase(cell->substr(0, cell->find_first_of(":(")));
     return contains(labels, join(wordList(replaceAll(replaceAll(label, ".", " "), "_", " ")), " "));
 }
@@ -118,8 +117,7 @@ Strings pooledLabelNotes(const CellRows& table, std::span<const CellRow> rows, s
     for (std::size_t other = 0; !rows.empty() && other < rows[0].cells.size(); ++other) {
         const std::string_view first = cellAt(rows[0], other);
         const auto unlabelled = [&](const CellRow& row) { return cellAt(row, other).empty(); };
-        if (other == column || startsWithFigure(first) || isKnownUnit(first) ||
-            std::any_of(rows.begin(), rows.end(), unlabelled)) {
+        if (other == column || startsWithFigure(first) || isKnownUnit(first) || std::ranges::any_of(rows, unlabelled)) {
             continue;
         }
         std::map<std::string_view, std::size_t> counts;
@@ -127,8 +125,8 @@ Strings pooledLabelNotes(const CellRows& table, std::span<const CellRow> rows, s
             ++counts[cellAt(row, other)];
         }
         if (counts.size() > 1 && 2 * counts.size() <= rows.size()) {
-            const CellRow& differing = *std::find_if(rows.begin(), rows.end(),
-                                                     [&](const CellRow& row) { return cellAt(row, other) != first; });
+            const CellRow& differing =
+                *std::ranges::find_if(rows, [&](const CellRow& row) { return cellAt(row, other) != first; });
             return {table
                         .error(differing,
                                "rows labelled {} and {} are counted as one set. If they measure different "

@@ -13,10 +13,10 @@ namespace {
 bool meantAsValue(std::string_view cell) {
     const auto isLetter = [](char c) { return c >= 'A' && c != '_'; };
     const bool startsAsFigure = cell.find_first_of("0123456789") <= cell.find_first_not_of("+-.,~<>");
-    const bool isDate = std::count_if(cell.begin(), cell.end(), [](char c) { return c == '-' || c == '/'; }) > 1;
+    const bool isDate = std::ranges::count_if(cell, [](char c) { return c == '-' || c == '/'; }) > 1;
     const bool hasRemark = contains(cell, " (") && spellsQuantity(cell.substr(0, cell.find(" (")));
     return spellsQuantity(cell) || spellsNoValue(cell) || hasRemark ||
-           (!cell.empty() && startsAsFigure && !isDate && std::count_if(cell.begin(), cell.end(), isLetter) < 2);
+           (!cell.empty() && startsAsFigure && !isDate && std::ranges::count_if(cell, isLetter) < 2);
 }
 
 /// A single number in a title does not make a column of numbers.
@@ -49,10 +49,10 @@ std::size_t firstValueRow(const CellRows& table, const std::vector<std::size_t>&
         }
         return anyValue && !anyWord;
     };
-    auto found = std::find_if(table.rows.begin(), table.rows.end(), isValues);
+    auto found = std::ranges::find_if(table.rows, isValues);
     // "Runs,10" above a header is a note, not a value: the header is the first row with a word over each column.
-    const auto header = std::find_if(table.rows.begin(), table.rows.end(), [&](const CellRow& row) {
-        return std::all_of(numeric.begin(), numeric.end(), [&](std::size_t column) {
+    const auto header = std::ranges::find_if(table.rows, [&](const CellRow& row) {
+        return std::ranges::all_of(numeric, [&](std::size_t column) {
             return !cellAt(row, column).empty() && !meantAsValue(cellAt(row, column));
         });
     });
@@ -69,10 +69,10 @@ std::size_t chooseColumn(const CellRows& table, std::size_t firstRow, const std:
     for (std::size_t row = firstRow; !wanted.empty() && row-- > 0;) {
         const Strings& names = table.rows[row].cells;
         const auto matches = [&](const std::string& name) { return lowerCase(name) == lowerCase(trim(wanted)); };
-        if (std::count_if(names.begin(), names.end(), matches) > 1) {
+        if (std::ranges::count_if(names, matches) > 1) {
             throw table.error(table.rows[row], "several columns are named {}: give --column a number", quote(wanted));
         }
-        if (const auto found = std::find_if(names.begin(), names.end(), matches); found != names.end()) {
+        if (const auto found = std::ranges::find_if(names, matches); found != names.end()) {
             return columnUnderName(table, table.rows[row], found - names.begin(),
                                    std::span(table.rows).subspan(firstRow));
         }
@@ -181,18 +181,16 @@ public:
             const Strings& names = header->cells;
             const bool split = table.separator == ' ' && cellAt(*header, column + 1).find_first_of("([") == 0;
             headerUnit_ = unitInTitle(std::string(cellAt(*header, column)) + (split ? ' ' + names[column + 1] : ""));
-            const auto named = std::find_if(names.begin(), names.end(), [](const std::string& name) {
-                return lowerCase(name) == "unit" || lowerCase(name) == "units";
-            });
+            const auto named = std::ranges::find_if(
+                names, [](const std::string& name) { return lowerCase(name) == "unit" || lowerCase(name) == "units"; });
             candidate = named != names.end() ? static_cast<std::size_t>(named - names.begin()) : candidate;
         }
         const auto fits = [&](const CellRow& row) {
             const std::string_view cell = cellAt(row, candidate);
             return cell.empty() || isKnownUnit(cell) || (header != nullptr && row.cells == header->cells);
         };
-        if (std::any_of(rows.begin(), rows.end(),
-                        [&](const CellRow& row) { return isUnitCell(cellAt(row, candidate)); }) &&
-            std::all_of(rows.begin(), rows.end(), fits)) {
+        if (std::ranges::any_of(rows, [&](const CellRow& row) { return isUnitCell(cellAt(row, candidate)); }) &&
+            std::ranges::all_of(rows, fits)) {
             unitColumn_ = candidate;
         }
     }

@@ -32,10 +32,9 @@ void refuseSummaries(BenchmarkOutput& output) {
 /// Blanks the commands, and what lies outside a single fence, and takes a mail's quote marks off. Returns how many
 /// lines were blanked.
 std::size_t keepOnlyTheTable(Strings& texts, std::span<const PastedLine> lines) {
-    const auto fences =
-        std::count_if(lines.begin(), lines.end(), [](const PastedLine& line) { return line.isFence(); });
+    const auto fences = std::ranges::count_if(lines, [](const PastedLine& line) { return line.isFence(); });
     const auto isQuoted = [](const std::string& text) { return text.starts_with("> ") || text.starts_with(">>"); };
-    const bool mail = std::count_if(texts.begin(), texts.end(), isQuoted) >= static_cast<std::ptrdiff_t>(fewestRuns);
+    const bool mail = std::ranges::count_if(texts, isQuoted) >= static_cast<std::ptrdiff_t>(fewestRuns);
     std::size_t skipped = 0;
     bool fenced = false;
     for (std::size_t i = 0; i < lines.size(); ++i) {
@@ -60,7 +59,7 @@ bool keepRealTimes(CellRows& table) {
     const auto labelled = [](std::string_view label) {
         return [label](const CellRow& row) { return row.cells.size() == 2 && row.cells[0] == label; };
     };
-    return std::any_of(table.rows.begin(), table.rows.end(), labelled("real")) &&
+    return std::ranges::any_of(table.rows, labelled("real")) &&
            std::erase_if(table.rows, labelled("user")) + std::erase_if(table.rows, labelled("sys")) > 0;
 }
 

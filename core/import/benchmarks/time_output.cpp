@@ -2,8 +2,6 @@
 
 #include "base/units.h"
 
-#include <fmt/format.h>
-
 #include <array>
 
 // time(1) as the shells, POSIX, GNU, BusyBox and the BSDs print it.
@@ -74,7 +72,7 @@ Times timesInRow(const TimeWords& parts) {
 }
 
 bool mentionsTime(const TimeWords& parts) {
-    return parts.size() <= 12 && std::any_of(parts.begin(), parts.end(), [&](std::string_view word) {
+    return parts.size() <= 12 && std::ranges::any_of(parts, [&](std::string_view word) {
                return ((word == "real" || word == "total") && (parts.size() == 1 || contains(parts, "user") ||
                                                                contains(parts, "cpu") || known(secondsIn(parts[0])))) ||
                       (word == "real" && word == parts[0] && parts.size() <= 3) ||
@@ -89,8 +87,7 @@ bool belongsToReport(std::string_view text) {
 }
 
 bool runsTime(const PastedCommand& command) {
-    return std::any_of(command.words.begin(), command.words.end(),
-                       [](const std::string& word) { return word.ends_with("time"); });
+    return std::ranges::any_of(command.words, [](const std::string& word) { return word.ends_with("time"); });
 }
 
 /// Follows whether each run has one real time and one user time.
@@ -123,8 +120,7 @@ struct TimePairing {
 
 void readTimeOutput(BenchmarkOutput& output) {
     const std::string wanted = output.column().empty() ? "real" : lowerCase(output.column());
-    const auto chosen =
-        static_cast<std::size_t>(std::find(timeNames.begin(), timeNames.end(), wanted) - timeNames.begin());
+    const auto chosen = static_cast<std::size_t>(std::ranges::find(timeNames, wanted) - timeNames.begin());
     if (chosen == timeNames.size()) {
         return;
     }
@@ -135,8 +131,8 @@ void readTimeOutput(BenchmarkOutput& output) {
     for (const PastedLine& line : output.lines()) {
         const TimeWords parts = words(line.text);
         Times times = labelledTime(line.text);
-        times = std::any_of(times.begin(), times.end(), known) ? times : timesInRow(parts);
-        if (std::any_of(times.begin(), times.end(), known)) {
+        times = std::ranges::any_of(times, known) ? times : timesInRow(parts);
+        if (std::ranges::any_of(times, known)) {
             output.understand(line);
             pairing.take(line, times);
         } else if (line.text.empty() || belongsToReport(line.text)) {

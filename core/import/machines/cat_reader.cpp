@@ -77,7 +77,7 @@ public:
             const std::string place = placeOf(path, 0);
             return place.starts_with("/sys/") || (contains(path, "*") && (folder_ + path).starts_with("/sys/"));
         };
-        if (!std::all_of(paths_.begin(), paths_.end(), matters)) {
+        if (!std::ranges::all_of(paths_, matters)) {
             paths_.clear();
         }
     }
@@ -102,13 +102,13 @@ private:
             return;
         }
         const std::string all = join(paths, " ");
-        const auto globs = std::count(all.begin(), all.end(), '*') + std::count(all.begin(), all.end(), '?');
-        const bool alike = std::count(values.begin(), values.end(), values.front()) == std::ssize(values);
+        const auto globs = std::ranges::count(all, '*') + std::ranges::count(all, '?');
+        const bool alike = std::ranges::count(values, values.front()) == std::ssize(values);
         // From cpu10 on, the order in which a shell lists the folders depends on its locale.
         const bool numbered = paths.size() == 1 && globs == 1 && (alike || (values.size() <= 10 && !filtered_));
         const bool named = globs == 0 && values.size() == paths.size();
         const bool placed =
-            std::none_of(paths.begin(), paths.end(), [&](const std::string& path) { return placeOf(path, 0).empty(); });
+            std::ranges::none_of(paths, [&](const std::string& path) { return placeOf(path, 0).empty(); });
         if (!placed || !(numbered || named)) {
             listing.warn("the values of the cat above cannot be matched with its files, and are left out; grep . "
                          "prints each with its name");

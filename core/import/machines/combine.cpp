@@ -111,10 +111,10 @@ void fillIdentity(Machine& machine, const Machine& listed) {
 }
 
 void fillCpus(Machine& machine, const Machine& listed, bool sameNumbers) {
-    const bool allListed = sameNumbers && !machine.cpus.empty() &&
-                           std::all_of(machine.cpus.begin(), machine.cpus.end(), [&](const Cpu& cpu) {
-                               return listed.find(cpu.id) != nullptr && known(listed.find(cpu.id)->maxMhz);
-                           });
+    const bool allListed =
+        sameNumbers && !machine.cpus.empty() && std::ranges::all_of(machine.cpus, [&](const Cpu& cpu) {
+            return listed.find(cpu.id) != nullptr && known(listed.find(cpu.id)->maxMhz);
+        });
     const bool takesKinds =
         allListed && listed.kinds.size() > machine.kinds.size() && machine.kinds.front().ladder.empty();
     if (takesKinds) {

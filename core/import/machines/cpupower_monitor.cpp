@@ -1,7 +1,5 @@
 #include "import/machines/cpupower_monitor.h"
 
-#include <fmt/format.h>
-
 namespace turboscope {
 namespace {
 
@@ -9,23 +7,22 @@ constexpr std::size_t maxMonitorTables = 10000;
 
 std::vector<std::string_view> monitorCells(std::string_view text) {
     auto cells = words(text, "|");
-    std::transform(cells.begin(), cells.end(), cells.begin(), trim);
+    std::ranges::transform(cells, cells.begin(), trim);
     return cells;
 }
 
 template <std::size_t Count>
 std::optional<std::size_t> slotOfDepth(std::string_view digits, const std::array<int, Count>& depths) {
-    const auto depth = std::find(depths.begin(), depths.end(), static_cast<int>(parseUnsigned(digits).value_or(0)));
+    const auto depth = std::ranges::find(depths, static_cast<int>(parseUnsigned(digits).value_or(0)));
     return depth == depths.end() ? std::nullopt : std::optional<std::size_t>(depth - depths.begin());
 }
 
 /// Without the monitor that counts C7, a core that sleeps there shows as awake in all of the hardware's columns.
 bool countersMissDeepSleep(const Strings& counted, const Strings& requested) {
-    const bool noneDeeper =
-        !requested.empty() && std::all_of(requested.begin(), requested.end(), [](const std::string& state) {
-            return isShallowState(state) ||
-                   (!contains(state, "ACPI") && (state.starts_with("C3") || state.starts_with("C6")));
-        });
+    const bool noneDeeper = !requested.empty() && std::ranges::all_of(requested, [](const std::string& state) {
+        return isShallowState(state) ||
+               (!contains(state, "ACPI") && (state.starts_with("C3") || state.starts_with("C6")));
+    });
     return !contains(counted, "C6") || !(contains(counted, "C7") || noneDeeper);
 }
 
@@ -38,7 +35,7 @@ double monitorFigure(std::string_view cell) {
 
 void CpupowerMonitor::startOutput(const PastedCommand& next) {
     columns_.clear();
-    const auto option = std::find(next.words.begin(), next.words.end(), "-i");
+    const auto option = std::ranges::find(next.words, "-i");
     const double seconds = option != next.words.end() && option + 1 != next.words.end() ? parseNumber(option[1]) : 1;
     durationS_ = contains(next.words, "monitor") && seconds >= 1 && seconds < 1e8 ? seconds : 1;
 }
@@ -81,8 +78,7 @@ bool CpupowerMonitor::takeHeader(std::string_view text) {
     const std::string grouped = replaceAll(std::string(text), "||", "\n");
     for (const std::string_view group : words(grouped, "\n")) {
         const auto members = monitorCells(group);
-        const bool ofIdleStats =
-            !contains(members, "C0") && std::any_of(members.begin(), members.end(), isShallowState);
+        const bool ofIdleStats = !contains(members, "C0") && std::ranges::any_of(members, isShallowState);
         for (const std::string_view member : members) {
             // The names are cut to four letters.
             const std::string name = std::string(member) + (member.ends_with("_A") ? "CPI" : "");
@@ -111,7 +107,7 @@ CpupowerMonitor::Column CpupowerMonitor::classify(const std::string& name, bool 
         if (!contains(states_, name) && states_.size() < maxIdleStates) {
             states_.push_back(printable(name));
         }
-        const auto state = std::find(states_.begin(), states_.end(), name);
+        const auto state = std::ranges::find(states_, name);
         return state == states_.end() ? Column()
                                       : Column{Meaning::Requested, static_cast<std::size_t>(state - states_.begin())};
     }
@@ -162,7 +158,7 @@ void CpupowerMonitor::takeRow(const std::vector<std::string_view>& cells) {
     sample.peakMhz = sample.busyMhz;
     sample.avgMhz = sample.busyMhz * sample.busyPct / 100;
     interval.cpus[cpu.id] = sample;
-    if (std::any_of(package.reachedPct.begin(), package.reachedPct.end(), known)) {
+    if (std::ranges::any_of(package.reachedPct, known)) {
         package.package = std::max(cpu.package, 0);
         interval.packages.try_emplace(package.package, package);
     }

@@ -46,10 +46,9 @@ bool isOtherLineOfReport(std::string_view text) {
                                                       "Not Available",
                                                       "Unable to determine",
                                                       "boost frequency steps"};
-    return contains(text, "MHz max turbo") ? !contains(text, " * ")
-                                           : std::any_of(starts.begin(), starts.end(), [&](std::string_view start) {
-                                                 return text.starts_with(start);
-                                             });
+    return contains(text, "MHz max turbo")
+               ? !contains(text, " * ")
+               : std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
 }
 
 class FrequencyInfoReader : public ListingReader {

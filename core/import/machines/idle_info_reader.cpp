@@ -69,8 +69,8 @@ private:
     }
 
     void endCpu() {
-        const auto lost = std::find_if(announced_.begin(), announced_.end(),
-                                       [&](const std::string& state) { return !contains(states_, state); });
+        const auto lost =
+            std::ranges::find_if(announced_, [&](const std::string& state) { return !contains(states_, state); });
         if (lost != announced_.end()) {
             listing.warn(fmt::format("idle-info above does not say whether {} is disabled, so that state is left out",
                                      quote(*lost)));

@@ -20,7 +20,7 @@ bool isListOfLevels(std::string_view name) {
 bool sysctlCanHold(std::string_view name, std::string_view value) {
     const auto items = words(value);
     if (isListOfLevels(name)) {
-        return std::all_of(items.begin(), items.end(), [](std::string_view item) { return contains(item, "/"); });
+        return std::ranges::all_of(items, [](std::string_view item) { return contains(item, "/"); });
     }
     if (name.ends_with(".cx_lowest")) {
         return items.size() == 1 && lowerCase(value).starts_with('c') &&

@@ -122,7 +122,7 @@ bool isClockInKhz(std::string_view word) {
 bool isCutDriverName(std::string_view word) {
     const auto names = words(commonDrivers);
     return !contains(names, word) &&
-           std::any_of(names.begin(), names.end(), [&](std::string_view name) { return name.starts_with(word); });
+           std::ranges::any_of(names, [&](std::string_view name) { return name.starts_with(word); });
 }
 
 bool fitsShape(ValueShape shape, std::string_view word) {
@@ -206,8 +206,8 @@ std::optional<std::string> checkedValue(std::string_view path, std::string_view 
     }
     if (shape == ValueShape::Cpus || shape == ValueShape::Clocks) {
         const auto items = words(value);
-        const bool fits = shape == ValueShape::Cpus ? tryParseCpuList(value).has_value()
-                                                    : std::all_of(items.begin(), items.end(), isClockInKhz);
+        const bool fits =
+            shape == ValueShape::Cpus ? tryParseCpuList(value).has_value() : std::ranges::all_of(items, isClockInKhz);
         return fits ? std::optional(std::string(value)) : std::nullopt;
     }
     const std::string_view word = takeWord(value);

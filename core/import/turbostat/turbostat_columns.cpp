@@ -34,8 +34,8 @@ const std::map<std::string_view, Meaning> meaningOfName{
 
 template <typename Figures>
 std::optional<std::size_t> figureSlot(std::string_view name, const Figures& figures) {
-    const auto found = std::find_if(figures.begin(), figures.end(),
-                                    [&](const auto& figure) { return contains(words(figure.turbostat), name); });
+    const auto found =
+        std::ranges::find_if(figures, [&](const auto& figure) { return contains(words(figure.turbostat), name); });
     return found == figures.end() ? std::nullopt : std::optional<std::size_t>(found - figures.begin());
 }
 

@@ -24,7 +24,7 @@ CpuSample cpuOfRow(const TurbostatRow& row, const Machine& machine, const String
     countsToRates(cpu, cpuFigures, durationS);
     cpu.statePct.fill(missing);
     const auto place = [&](const std::string& state, float pct) {
-        const auto found = std::find(machine.idleStates.begin(), machine.idleStates.end(), state);
+        const auto found = std::ranges::find(machine.idleStates, state);
         if (found != machine.idleStates.end()) {
             cpu.statePct.at(static_cast<std::size_t>(found - machine.idleStates.begin())) = pct;
         }
@@ -118,7 +118,7 @@ bool TurbostatInterval::listsEveryCpu() const {
 }
 
 bool TurbostatInterval::extendTopology(std::map<int, Cpu>& topology) const {
-    if (std::all_of(cpus_.begin(), cpus_.end(), [&](const auto& entry) { return topology.contains(entry.first); })) {
+    if (std::ranges::all_of(cpus_, [&](const auto& entry) { return topology.contains(entry.first); })) {
         return false;
     }
     std::map<CoreKey, int> lowestOfCore;
@@ -151,8 +151,8 @@ Sample TurbostatInterval::toSample(const Machine& machine, const Strings& states
         sample.packages.push_back(package);
     }
     // Without the package's watts beside it, only the vendor tells that CorWatt is one core's. A summary's is a sum.
-    const bool hasWatts = std::any_of(sample.packages.begin(), sample.packages.end(),
-                                      [](const PackageSample& package) { return known(package.watts); });
+    const bool hasWatts =
+        std::ranges::any_of(sample.packages, [](const PackageSample& package) { return known(package.watts); });
     if (cpus_.empty() || (!hasWatts && machine.identity.vendor != Vendor::Amd)) {
         for (CpuSample& cpu : sample.cpus) {
             cpu.coreWatts = missing;

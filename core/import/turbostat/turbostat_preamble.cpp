@@ -33,7 +33,7 @@ CoreKind kindWithTurboLimits(const std::map<int, double>& limitsMhz, double base
 /// A log does not say which cores are of which kind, but only P-cores have two threads. False where that is no help.
 bool sortByThreadCount(Machine& machine) {
     const auto cores = machine.cores();
-    const auto lone = std::count_if(cores.begin(), cores.end(), [](const CpuSet& core) { return core.size() == 1; });
+    const auto lone = std::ranges::count_if(cores, [](const CpuSet& core) { return core.size() == 1; });
     if (lone == 0 || static_cast<std::size_t>(lone) == cores.size()) {
         return cores.empty();
     }

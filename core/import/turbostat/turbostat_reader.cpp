@@ -33,7 +33,7 @@ std::string describeMissingRows(const TurbostatInterval& interval) {
 /// "...", "[...]" or "<snip>", where somebody has left rows out.
 bool marksOmission(std::string_view line) {
     const auto parts = words(line, " \t[]()<>-");
-    return parts.size() <= 4 && std::any_of(parts.begin(), parts.end(), [](std::string_view word) {
+    return parts.size() <= 4 && std::ranges::any_of(parts, [](std::string_view word) {
                return word.starts_with("...") || word == "…" || word.starts_with("snip") || word == "truncated";
            });
 }
@@ -167,7 +167,7 @@ bool TurbostatReader::takeOtherLine(std::string_view line) {
 
 void TurbostatReader::takeCommandLine(std::string_view line) {
     const auto parts = words(line, " \t=\";");
-    auto word = std::find_if(parts.begin(), parts.end(), [](auto part) { return part.ends_with("turbostat"); });
+    auto word = std::ranges::find_if(parts, [](auto part) { return part.ends_with("turbostat"); });
     // Without an option behind it, the name is as likely part of a remark.
     if (word == parts.end() || word + 1 == parts.end() || !word[1].starts_with('-')) {
         return;

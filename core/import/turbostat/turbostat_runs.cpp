@@ -24,8 +24,8 @@ void TurbostatRuns::takeSample(const Sample& sample) {
     hasSample_ = true;
     count_ = current_.number;
     // As explainSpan() chooses: the last moment at which some CPU had been busy for a while, else the end.
-    const bool busy = std::any_of(sample.cpus.begin(), sample.cpus.end(),
-                                  [](const CpuSample& cpu) { return cpu.busyPct >= fullyBusyFromPct; });
+    const bool busy =
+        std::ranges::any_of(sample.cpus, [](const CpuSample& cpu) { return cpu.busyPct >= fullyBusyFromPct; });
     busyForS_ = busy ? std::min(busyForS_ + sample.durationS, 3.0) : 0;
     if (busyForS_ >= longestBusyS_) {
         longestBusyS_ = busyForS_;

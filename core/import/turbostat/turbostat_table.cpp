@@ -108,8 +108,8 @@ bool TurbostatRow::hasPackageFigures() const {
     const auto onlyInFirstRow = [&](const PackageFigure& figure) {
         return figure.unit != Unit::PerSecond && known(packageSample.*figure.value);
     };
-    return known(joules) || std::any_of(packageFigures.begin(), packageFigures.end(), onlyInFirstRow) ||
-           std::any_of(packageSample.reachedPct.begin(), packageSample.reachedPct.end(), known);
+    return known(joules) || std::ranges::any_of(packageFigures, onlyInFirstRow) ||
+           std::ranges::any_of(packageSample.reachedPct, known);
 }
 
 std::string cleanTurbostatLine(std::string_view line) {
@@ -150,9 +150,8 @@ std::optional<TurbostatTable> TurbostatTable::fromHeader(std::string_view line) 
         table.fewestCells_ = column.inEveryRow() ? table.columns_.size() + (column.isId() ? 1 : 0) : table.fewestCells_;
     }
     // A remark that mentions a column is mostly other words.
-    const bool hasFigure = std::any_of(table.columns_.begin(), table.columns_.end(), [](const TurbostatColumn& column) {
-        return column.isFigure() && !column.isEventCount();
-    });
+    const bool hasFigure = std::ranges::any_of(
+        table.columns_, [](const TurbostatColumn& column) { return column.isFigure() && !column.isEventCount(); });
     if (!hasFigure || strangers * 4 > table.names_.size() || table.names_.size() > maxTurbostatColumns) {
         return std::nullopt;
     }
@@ -190,7 +189,7 @@ void TurbostatTable::listIdleStates() {
         }
     }
     for (std::size_t slot = 0; idleBasis_ != IdleBasis::Requested && slot < reachedCoreStates.size(); ++slot) {
-        if (std::any_of(columns_.begin(), columns_.end(), [&](const TurbostatColumn& column) {
+        if (std::ranges::any_of(columns_, [&](const TurbostatColumn& column) {
                 return column.meaning == TurbostatColumn::Meaning::CoreResidency && column.slot == slot;
             })) {
             idleStates_.push_back(fmt::format("C{}", reachedCoreStates[slot]));
@@ -201,7 +200,7 @@ void TurbostatTable::listIdleStates() {
 
 bool TurbostatTable::continuedBy(std::string_view line) const {
     const auto rest = splitCellsOfLog(line, ' ');
-    return names_.size() > 4 && !rest.empty() && std::all_of(rest.begin(), rest.end(), [&](std::string_view name) {
+    return names_.size() > 4 && !rest.empty() && std::ranges::all_of(rest, [&](std::string_view name) {
                return classifyTurbostatColumn(name).meaning != TurbostatColumn::Meaning::Unknown &&
                       !contains(names_, name);
            });
@@ -248,8 +247,7 @@ std::vector<std::string_view> TurbostatTable::splitJoinedFigures(const std::vect
 void TurbostatTable::restoreBlankIds(std::vector<double>& values) const {
     // Early releases leave the ids of the summary row blank, so that a percentage stands where an id should.
     const auto ids = static_cast<std::size_t>(
-        std::find_if(columns_.begin(), columns_.end(), [](const auto& column) { return !column.isId(); }) -
-        columns_.begin());
+        std::ranges::find_if(columns_, [](const auto& column) { return !column.isId(); }) - columns_.begin());
     if (values.size() + ids <= columns_.size()) {
         values.insert(values.begin(), ids, missing);
     }
@@ -265,7 +263,7 @@ std::optional<TurbostatRow> TurbostatTable::readRow(std::string_view line, std::
         }
         values.push_back(*value);
     }
-    const auto figures = static_cast<std::size_t>(std::count_if(values.begin(), values.end(), known));
+    const auto figures = static_cast<std::size_t>(std::ranges::count_if(values, known));
     const bool prose = values.size() < cells.size() && cells[values.size()].front() >= 'A';
     if (figures == 0 || (prose && figures == 1) || contains(line, " * ")) {
         return std::nullopt;
