@@ -78,7 +78,7 @@ bool TurbostatReader::take(std::string_view rawLine) {
             return true;
         }
         if (table_ && standsBetweenRuns(readPastedLine(rawLine, 0), line)) {
-            runs_.takeBreak(lines_.lineNumber(), false);
+            runs_.takeBreak(false);
         }
         return false;
     }
@@ -155,7 +155,7 @@ bool TurbostatReader::takeOtherLine(std::string_view line) {
         run_.lastTimestampS = missing;
         run_.throttling = TurbostatThrottling(parts.size() > 2 ? parts[2] : "");
         preamble_ = {};
-        runs_.takeBreak(lines_.lineNumber(), true);
+        runs_.takeBreak(true);
     } else if (contains(line, "turbostat")) {
         takeCommandLine(line);
         return false;

@@ -6,17 +6,17 @@
 
 namespace turboscope {
 
-void TurbostatRuns::takeBreak(std::size_t line, bool isBanner) {
-    breakLine_ = line;
+void TurbostatRuns::takeBreak(bool isBanner) {
+    afterBreak_ = true;
     freshBanner_ = freshBanner_ || isBanner;
     anyBanner_ = anyBanner_ || isBanner;
 }
 
 void TurbostatRuns::takeHeader(std::size_t line) {
-    if (breakLine_ > 0 || current_.line == 0) {
+    if (afterBreak_ || current_.line == 0) {
         current_ = {count_ + 1, line, anyBanner_ && !freshBanner_};
         hasSample_ = freshBanner_ = false;
-        breakLine_ = 0;
+        afterBreak_ = false;
     }
 }
 

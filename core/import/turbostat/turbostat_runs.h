@@ -10,9 +10,9 @@ namespace turboscope {
 class TurbostatRuns {
 public:
     /// A line that only stands between runs: a banner's first, a command or a heading.
-    void takeBreak(std::size_t line, bool isBanner);
-    void takeRow() { breakLine_ = 0; }
-    [[nodiscard]] bool nextHeaderStartsRun() const { return breakLine_ > 0; }
+    void takeBreak(bool isBanner);
+    void takeRow() { afterBreak_ = false; }
+    [[nodiscard]] bool nextHeaderStartsRun() const { return afterBreak_; }
     void takeHeader(std::size_t line);
     /// Whether the next sample is the first of a later run.
     [[nodiscard]] bool resumes() const { return count_ > 0 && !hasSample_; }
@@ -27,7 +27,7 @@ private:
         bool borrowsBanner = false;
     };
 
-    std::size_t breakLine_ = 0;
+    bool afterBreak_ = false;
     bool freshBanner_ = false;
     bool anyBanner_ = false;
     bool hasSample_ = false;
