@@ -54,7 +54,7 @@ add_layer(sampling USES samples knobs)
 add_layer(workloads USES simulator sampling LIBRARIES OpenSSL::Crypto)
 add_layer(explain USES samples)
 add_layer(import USES sampling statistics LIBRARIES PkgConfig::utf8proc)
-add_layer(export USES explain)
+add_layer(export USES explain knobs)
 add_layer(session USES simulator import)
 add_layer(experiment USES session workloads explain LIBRARIES tomlplusplus::tomlplusplus PkgConfig::pcre2)
 

@@ -1,6 +1,6 @@
 #include "base/json_text.h"
 #include "cli/commands.h"
-#include "import/machines/capture.h"
+#include "export/capture_writer.h"
 #include "knobs/machine_document.h"
 #include "machine/summary.h"
 #include "os/process/identity.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "import/machines/capture.h"
+#include "export/capture_writer.h"
 #include "import/machines/paste_scanner.h"
 #include "import/open_file.h"
 

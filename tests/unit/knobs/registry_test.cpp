@@ -1,7 +1,7 @@
 #include "knobs/registry.h"
 
+#include "export/capture_writer.h"
 #include "helper/node_table.h"
-#include "import/machines/capture.h"
 #include "support/test_machines.h"
 
 #include <fstream>

@@ -1,4 +1,4 @@
-#include "import/machines/capture.h"
+#include "export/capture_writer.h"
 
 #include "knobs/registry.h"
 #include "machine/detect/detect.h"
