@@ -1,7 +1,7 @@
 #include "session/session.h"
 
 #include "files/output_file.h"
-#include "import/machines/machine_files.h"
+#include "import/open_file.h"
 #include "knobs/settings_changer.h"
 #include "machine/detect/detect.h"
 #include "os/native.h"
@@ -89,17 +89,13 @@ void Session::adoptHelper(const std::shared_ptr<HelperClient>& helper, ModelRegi
 }
 
 void Session::readStored(const Strings& paths) {
-    MachineFileReader reader([this](const Update& update) {
+    const OpenedFile opened = openMachineFiles(paths, [this](const Update& update) {
         if (!std::holds_alternative<SamplePtr>(update)) {
             stored_.apply(update);
         }
     });
-    for (const std::string& path : paths) {
-        LineReader lines = LineReader::open(path);
-        reader.read(lines);
-    }
-    startNotes_ = reader.finish().notes();
-    os_ = reader.os();
+    startNotes_ = opened.notes();
+    os_ = opened.os;
 }
 
 SamplerOptions Session::samplerOptions() const {
