@@ -55,6 +55,15 @@ class Pipes(CliTest):
         self.window(RECORDING, "--report", "plain.txt")
         self.assertEqual(self.read("piped.txt"), self.read("plain.txt").replace(RECORDING.name, "fifo"))
 
+    def test_the_window_compares_numbers_from_a_pipe(self):
+        numbers = SOURCE / "tests/data/pasted/go-bench.txt"
+        with subprocess.Popen(["cp", numbers, self.fifo]) as writer:
+            try:
+                self.window("fifo", "--report", "piped.txt")
+            finally:
+                writer.kill()
+        self.assertIn("fifo: read 10 runs of ns/op", self.read("piped.txt"))
+
     def test_the_windows_duration_ends_the_wait_for_a_writer(self):
         self.window("fifo", "--duration", "0.2", "--screenshot", "out.png")
         self.assertTrue((self.folder / "out.png").read_bytes().startswith(b"\x89PNG"))

@@ -130,9 +130,7 @@ TEST_F(ResultsWindow, AWinnerIsTriedAndKept) {
     EXPECT_THAT(findTextFaults(*window), IsEmpty());
     const std::string cap = outcomeOf(result).winningChanges().at(0).value;
     click("keepWinner");
-    ASSERT_TRUE(eventually([&] { return !find<QPlainTextEdit>("keptText").toPlainText().isEmpty(); }));
-    EXPECT_THAT(find<QPlainTextEdit>("keptText").toPlainText().toStdString(),
-                HasSubstr("scaling_max_freq - - - - " + cap + "000"));
+    EXPECT_THAT(keptText(), HasSubstr("scaling_max_freq - - - - " + cap + "000"));
     find<QDialog>().close();
     click("tryWinner");
     ASSERT_TRUE(eventually([&] { return !window->live()->whatIf.changes().empty(); }));
