@@ -1,9 +1,8 @@
 #include "explain/explain.h"
 
 #include "base/quantities.h"
-#include "explain/rules/conclusions.h"
-#include "explain/rules/next_steps.h"
-#include "explain/summary_stand_in.h"
+#include "explain/rules/rules.h"
+#include "samples/active_cores.h"
 #include "samples/sample_mean.h"
 
 namespace turboscope {
@@ -179,6 +178,38 @@ Explanation explainSituation(const Situation& now, const Sample* recent, double 
     return explanation;
 }
 
+/// A log with only the whole machine's figures, recast so that the rules for busy CPUs can judge it.
+struct SummaryStandIn {
+    Machine machine;
+    Sample sample;
+};
+
+/// Nothing unless the sample is a summary, and so busy that every core must have been at work.
+std::optional<SummaryStandIn> standInForSummary(const Machine& machine, const Settings& settings,
+                                                const Sample& sample) {
+    if (sample.cpus.size() != 1 || sample.cpus.front().cpu >= 0 || !known(sample.cpus.front().busyMhz)) {
+        return std::nullopt;
+    }
+    const CpuSample& mean = sample.cpus.front();
+    if (!(mean.busyPct >= fullyBusyFromPct) && !isSlowUnderLightLoad(machine, machine.kinds.back(), mean)) {
+        return std::nullopt;
+    }
+    SummaryStandIn standIn{machine, sample};
+    if (machine.kinds.size() > 1) {
+        standIn.machine.kinds = {CoreKind()}; // The mean mixes the kinds, so no turbo limit bounds it.
+    }
+    CpuSet ids;
+    for (const PolicySettings& policy : settings.policies) {
+        ids.insert(policy.cpus.begin(), policy.cpus.end());
+    }
+    standIn.sample.cpus.clear();
+    for (const int id : ids.empty() ? CpuSet{0} : ids) {
+        standIn.machine.cpus.push_back({.id = id, .baseMhz = standIn.machine.kinds.front().baseMhz});
+        standIn.sample.cpus.emplace_back(mean).cpu = id;
+    }
+    return standIn;
+}
+
 } // namespace
 
 std::vector<Cause> allCauses() {
@@ -197,6 +228,23 @@ Explanation explain(const Machine& machine, const Settings& settings, const Samp
         return explanation;
     }
     return explainSituation(Situation(machine, settings, recent, ratedMhz), recent, ratedMhz);
+}
+
+double headlineClockMhz(const Explanation& explanation) {
+    return explanation.activity == Activity::Busy ? explanation.clockMhz : meanOverAll(explanation.judged).busyMhz;
+}
+
+double headlineClockMhz(const Machine& machine, const Settings& settings, const Sample& sample) {
+    return knownOr(Situation(machine, settings, &sample).clockMhz, meanOverAll(sample).busyMhz);
+}
+
+std::optional<int> headlineActiveCores(const Machine& machine, const std::vector<CpuSet>& cores,
+                                       const Explanation& explanation) {
+    const Sample& sample = explanation.judged;
+    if (sample.cpus.empty() || sample.gap || explanation.activity == Activity::LoadUnknown) {
+        return std::nullopt;
+    }
+    return countActiveCores(machine, sample, cores);
 }
 
 } // namespace turboscope

@@ -1,9 +1,41 @@
 #pragma once
 
-#include "explain/cause.h"
+#include "base/document.h"
 #include "samples/timeline.h"
 
 namespace turboscope {
+
+/// What can hold a clock down, by its name in JSON. Those that can be tested are the rows of `rules` in rules/rules.h.
+using Cause = std::string_view;
+// These two are conclusions, which no rule tests for.
+inline constexpr Cause atMaxTurbo = "at-top";
+inline constexpr Cause unknownCause = "unknown";
+/// The tested ones and the conclusions.
+std::vector<Cause> allCauses();
+
+struct Finding {
+    Cause cause = unknownCause;
+    std::string evidence;
+    Prose remedy;
+    double costMhz = missing;
+    /// The knob and value that would test it, and the preset that would measure it. Empty where there is none.
+    std::string knob;
+    std::string value;
+    std::string preset;
+    bool likely = false; ///< The evidence points to it, but does not prove it.
+    std::string command; ///< A shell command that would test it, where no knob does.
+};
+
+enum class CheckState { Found, RuledOut, NotChecked };
+inline constexpr EnumNames<CheckState, 3> checkStateNames{{"found", "ruled-out", "not-checked"}};
+
+/// The answer for one cause.
+struct Check {
+    Cause cause = unknownCause;
+    std::string subject; ///< The cause in a few words, such as "a frequency cap".
+    CheckState state = CheckState::NotChecked;
+    Prose evidence; ///< What was read; for a cause that was not checked, the step that would show it.
+};
 
 /// The clock that the busy cores are judged against.
 struct Top {
@@ -62,8 +94,18 @@ struct Explanation {
 /// word on the max turbo of the fastest kind of core, and replaces the machine's.
 Explanation explain(const Machine& machine, const Settings& settings, const Sample* recent, double ratedMhz = missing);
 
-/// Explains the span's busiest few seconds, under the settings that held then.
+/// Explains the last three seconds throughout which some CPU was fully loaded; failing that the longest such stretch,
+/// or else the span's end. It uses the settings that held then.
 Explanation explainSpan(const Timeline& timeline, TimeSpan span, double ratedMhz = missing);
+
+/// The one clock that stands for the machine: that of the judged cores, or with none busy, the mean clock while busy.
+double headlineClockMhz(const Explanation& explanation);
+/// The same for one sample, without the cost of explaining it.
+double headlineClockMhz(const Machine& machine, const Settings& settings, const Sample& sample);
+
+/// How many of `cores` were active in the judged seconds. Empty where the samples cannot tell.
+std::optional<int> headlineActiveCores(const Machine& machine, const std::vector<CpuSet>& cores,
+                                       const Explanation& explanation);
 
 /// Keeps the live line from flickering: other causes replace the shown ones only once they have held for a while.
 class SteadyExplanation {

@@ -1,5 +1,7 @@
 #include "export/metrics.h"
 
+#include "base/missing.h"
+#include "base/text.h"
 #include "explain/explain.h"
 #include "samples/format/sample_formats.h"
 
@@ -9,6 +11,15 @@ namespace turboscope {
 namespace {
 
 constexpr double hertzPerMhz = 1e6;
+
+/// `name="value"`, escaped and valid UTF-8. Labels are joined with commas.
+std::string metricLabel(std::string_view name, std::string_view value) {
+    std::string label = std::string(name) + "=\"";
+    for (const char c : printable(value)) {
+        label.append(c == '"' || c == '\\' ? "\\" : "").push_back(c);
+    }
+    return label + '"';
+}
 
 std::string flagLabel(std::string_view name, bool value) {
     return metricLabel(name, value ? "true" : "false");
@@ -50,6 +61,28 @@ double amountOf(Unit unit, double value, double seconds) {
 }
 
 } // namespace
+
+void MetricFamily::add(const std::string& labels, double amount) {
+    if (known(amount) && amount >= 0) {
+        series_[labels] += amount;
+    }
+}
+
+void MetricFamily::appendTo(std::string& text, std::string_view commonLabels) const {
+    if (series_.empty()) {
+        return;
+    }
+    text.append("# HELP ").append(name_).append(" ").append(help_);
+    text.append("\n# TYPE ").append(name_).append(isCounter() ? " counter\n" : " gauge\n");
+    for (const auto& [labels, value] : series_) {
+        text += name_;
+        if (!labels.empty() || !commonLabels.empty()) {
+            text.append("{").append(labels).append(labels.empty() || commonLabels.empty() ? "" : ",");
+            text.append(commonLabels).append("}");
+        }
+        text.append(" ").append(fmt::to_string(value)).append("\n");
+    }
+}
 
 Metrics::Metrics(double ratedMhz) : ratedMhz_(ratedMhz) {
     for (const CpuFigure& figure : cpuFigures) {

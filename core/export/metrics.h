@@ -1,9 +1,29 @@
 #pragma once
 
-#include "export/metric_family.h"
 #include "samples/timeline.h"
 
+#include <map>
+#include <string>
+
 namespace turboscope {
+
+/// The series of one metric, in Prometheus's text format. It is a counter if its name ends in _total, else a gauge.
+class MetricFamily {
+public:
+    MetricFamily(std::string name, std::string help) : name_(std::move(name)), help_(std::move(help)) {}
+
+    /// An unknown amount starts no series. Nor does a negative one count, which would look like a restart.
+    void add(const std::string& labels, double amount);
+    [[nodiscard]] bool isCounter() const { return name_.ends_with("_total"); }
+    void clear() { series_.clear(); }
+    /// Appends nothing if there is no series. Each series also gets `commonLabels`.
+    void appendTo(std::string& text, std::string_view commonLabels = {}) const;
+
+private:
+    std::string name_;
+    std::string help_;
+    std::map<std::string, double> series_;
+};
 
 /// Adds samples, and the explainer's answer for each, up to Prometheus's metrics. They are sums, so that the ratio of
 /// two rates is a true mean over any window.

@@ -2,12 +2,21 @@
 
 #include "machine/counter_terms.h"
 #include "samples/figure.h"
-#include "samples/load_levels.h"
 
 // Every measured figure: a member of one of the two structs, and a row in one of the two tables. JSON, CSV,
 // recordings, means, tables, tooltips, line charts, the exports and the turbostat reader all follow from the row.
 // A new row goes at the end of its table, since the rows give the CSV columns their order.
 namespace turboscope {
+
+// How busy a CPU has to be for each word that is used of it.
+/// Below this, its clock rests on too little busy time to be trusted.
+inline constexpr double thinEvidenceBelowPct = 5;
+/// It is awake often enough to cost its neighbours a turbo step.
+inline constexpr double workingFromPct = 20;
+/// Its clock is judged against max turbo.
+inline constexpr double busyFromPct = 60;
+/// It hardly idles at all.
+inline constexpr double fullyBusyFromPct = 90;
 
 /// One CPU over one interval.
 struct CpuSample {

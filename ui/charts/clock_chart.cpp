@@ -2,7 +2,7 @@
 
 #include "base/quantities.h"
 #include "machine/summary.h"
-#include "samples/load_levels.h"
+#include "samples/figures.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
 

@@ -1,6 +1,6 @@
 #include "window/tray_icon.h"
 
-#include "explain/headline.h"
+#include "explain/explain.h"
 #include "machine/summary.h"
 #include "state/qt_text.h"
 #include "style/theme.h"

@@ -20,7 +20,7 @@ struct ComparedRecording {
     std::string name;
     Timeline timeline;
     Sample mean;
-    std::string cause; ///< The explainer's first, in the busiest seconds.
+    std::string cause; ///< The explainer's first, by explainSpan().
 };
 
 /// Recordings side by side. Their samples are not independent runs, so nothing here is tested for significance.

@@ -3,7 +3,7 @@
 #include "experiment/results/repeat_command.h"
 #include "files/redaction.h"
 #include "knobs/registry.h"
-#include "samples/task_names.h"
+#include "samples/timeline.h"
 
 namespace turboscope {
 namespace {

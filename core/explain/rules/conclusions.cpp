@@ -1,7 +1,5 @@
-#include "explain/rules/conclusions.h"
-
 #include "base/quantities.h"
-#include "explain/rules/next_steps.h"
+#include "explain/rules/rules.h"
 
 namespace turboscope {
 namespace {

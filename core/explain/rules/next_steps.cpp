@@ -1,4 +1,4 @@
-#include "explain/rules/next_steps.h"
+#include "explain/rules/rules.h"
 
 namespace turboscope {
 namespace {

@@ -33,6 +33,21 @@ inline bool isFound(const Verdict& verdict) {
     return std::holds_alternative<Finding>(verdict);
 }
 
+// next_steps.cpp: the one step that would let a rule check its cause. Each suits where the data came from.
+
+/// For a rule that needs samples of busy CPUs, where `fullySampled` is false.
+NotChecked needsLoad(const Situation& now);
+/// For a setting that was not read. `listing` is what a capture lacks, such as "each policy's scaling_governor".
+NotChecked needsSetting(const Situation& now, std::string_view listing);
+/// For what only the CPU's registers show. `otherwise` is the step where they are read already.
+NotChecked needsRegisters(const Situation& now, const Prose& otherwise);
+
+/// For a log that shows a slow clock and little else.
+Prose askForLogAndSettings();
+
+/// What privilege or a kernel module would reveal on this machine; empty if nothing.
+std::string describeUnseen(const Situation& now);
+
 // setting_rules.cpp
 Verdict turboOff(const Situation& now);
 bool turboOffAccountsForGap(const Situation& now, const Finding& finding);
@@ -59,6 +74,13 @@ Verdict slowerKind(const Situation& now);
 Verdict unfavouredCore(const Situation& now);
 Verdict busySibling(const Situation& now);
 Verdict hypervisor(const Situation& now);
+
+// conclusions.cpp: what is said in place of a cause.
+
+/// For busy cores that run as fast as they can.
+Finding atHighestClock(const Situation& now, double ratedMhz);
+/// For when no finding in `explanation` explains the clock. It names the step that is most likely to find one.
+Finding nothingFound(const Situation& now, const Explanation& explanation);
 
 inline bool accountsForAnyGap(const Situation& /*now*/, const Finding& /*finding*/) {
     return true;

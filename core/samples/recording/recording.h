@@ -6,7 +6,13 @@
 #include "samples/recording/clock_offsets.h"
 #include "samples/timeline.h"
 
+#include <string_view>
+
 namespace turboscope {
+
+inline constexpr std::string_view recordingFormatName = "tscope";
+/// Rises only for a change that an older reader would misread: it skips new records, keys and fields.
+inline constexpr int recordingVersion = 1;
 
 /// Writes a .tscope file, each record at once. Every write throws an Error if it fails, as on a full disk.
 class RecordingWriter {

@@ -2,7 +2,6 @@
 #include "files/redaction.h"
 #include "files/warnings.h"
 #include "samples/format/sample_fields.h"
-#include "samples/recording/format.h"
 #include "samples/recording/json_values.h"
 #include "samples/recording/machine_json.h"
 #include "samples/recording/recording.h"

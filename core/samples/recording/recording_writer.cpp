@@ -1,5 +1,4 @@
 #include "samples/format/sample_fields.h"
-#include "samples/recording/format.h"
 #include "samples/recording/machine_json.h"
 #include "samples/recording/recording.h"
 #include "samples/recording/sample_record.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "files/line_reader.h"
-#include "samples/recording/sample_parser.h"
+#include "samples/recording/sample_record.h"
 
 #include <future>
 

@@ -1,5 +1,5 @@
 #include "samples/format/waker_formats.h"
-#include "samples/recording/wakers_record.h"
+#include "samples/recording/sample_record.h"
 #include "sampling/wakers/waker_counts.h"
 #include "support/made_up_machine.h"
 #include "support/rig.h"

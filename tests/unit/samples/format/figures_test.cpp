@@ -1,7 +1,7 @@
 #include "base/json_text.h"
 #include "explain/span_figures.h"
 #include "samples/format/figure_text.h"
-#include "samples/recording/sample_parser.h"
+#include "samples/recording/sample_record.h"
 #include "samples/sample_mean.h"
 #include "samples/throttling.h"
 #include "support/logs.h"
