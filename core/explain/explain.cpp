@@ -38,12 +38,11 @@ Activity activityOf(const Situation& now) {
         return Activity::Awaited;
     }
     const auto& cpus = now.recent->cpus;
-    if (std::any_of(cpus.begin(), cpus.end(), [](const CpuSample& cpu) { return !known(cpu.busyPct); })) {
+    if (std::ranges::any_of(cpus, [](const CpuSample& cpu) { return !known(cpu.busyPct); })) {
         return Activity::LoadUnknown;
     }
-    const bool unmeasured = std::any_of(cpus.begin(), cpus.end(), [&](const CpuSample& cpu) {
-        return cpu.busyPct >= busyFromPct || now.machine.find(cpu.cpu) == nullptr;
-    });
+    const bool unmeasured = std::ranges::any_of(
+        cpus, [&](const CpuSample& cpu) { return cpu.busyPct >= busyFromPct || now.machine.find(cpu.cpu) == nullptr; });
     return unmeasured ? Activity::Unmeasured : Activity::Idle;
 }
 
@@ -71,8 +70,7 @@ std::string describeOtherBusyCores(const Situation& now) {
         return "";
     }
     const std::size_t kind = now.machine.find(*others.begin())->kind;
-    const bool oneKind =
-        std::all_of(others.begin(), others.end(), [&](int id) { return now.machine.find(id)->kind == kind; });
+    const bool oneKind = std::ranges::all_of(others, [&](int id) { return now.machine.find(id)->kind == kind; });
     const int count = now.coresOf(others);
     return fmt::format(
         " {}{} {} busy too, at {}.",
@@ -169,7 +167,7 @@ Explanation explainSituation(const Situation& now, const Sample* recent, double 
         findings.insert(findings.begin(), atHighestClock(now, ratedMhz));
     } else if (!explained) {
         // A setting that costs this work nothing comes after the admission that its gap is unexplained.
-        const auto harmless = std::find_if(findings.begin(), findings.end(), [&](const Finding& finding) {
+        const auto harmless = std::ranges::find_if(findings, [&](const Finding& finding) {
             return (finding.cause == causeNamed("frequency-cap") || finding.cause == causeNamed("turbo-off")) &&
                    !known(finding.costMhz) && !now.top.estimate;
         });

@@ -37,8 +37,8 @@ Explanation explainSpan(const Timeline& timeline, TimeSpan span, double ratedMhz
     double busyForS = 0;
     double longestS = 0;
     for (const SamplePtr& sample : samples) {
-        const bool busy = std::any_of(sample->cpus.begin(), sample->cpus.end(),
-                                      [](const CpuSample& cpu) { return cpu.busyPct >= fullyBusyFromPct; });
+        const bool busy =
+            std::ranges::any_of(sample->cpus, [](const CpuSample& cpu) { return cpu.busyPct >= fullyBusyFromPct; });
         busyForS = busy ? std::min(busyForS + sample->durationS, recentS) : 0;
         if (busy && busyForS >= longestS) {
             longestS = busyForS;

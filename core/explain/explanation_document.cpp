@@ -19,8 +19,7 @@ Section checksSection(const std::string& heading, const Explanation& explanation
         if (check.state != state) {
             continue;
         }
-        const auto same = std::find_if(items.begin(), items.end(),
-                                       [&](const ListItem& item) { return item.prose == check.evidence; });
+        const auto same = std::ranges::find(items, check.evidence, &ListItem::prose);
         if (same != items.end()) {
             same->subject += ", " + check.subject;
         } else {
@@ -36,8 +35,7 @@ Section commandsToTry(const Explanation& explanation) {
     Section section{.heading = "Next"};
     const auto add = [&](const char* purpose, const std::string& command) {
         const Prose prose("", command);
-        if (std::none_of(section.points.begin(), section.points.end(),
-                         [&](auto& item) { return item.prose == prose; })) {
+        if (std::ranges::count(section.points, prose, &ListItem::prose) == 0) {
             section.points.push_back({purpose, prose});
         }
     };
@@ -94,8 +92,7 @@ std::vector<GapShare> Explanation::gapShares() const {
                                   : 0;
     double leftMhz = gapMhz - unknownMhz;
     for (const Finding& finding : findings) {
-        const auto check =
-            std::find_if(checks.begin(), checks.end(), [&](const Check& each) { return each.cause == finding.cause; });
+        const auto check = std::ranges::find(checks, finding.cause, &Check::cause);
         if (check != checks.end() && finding.costMhz >= 1 && leftMhz > 0) {
             const double mhz = leftMhz - finding.costMhz < roundingMhz ? leftMhz : finding.costMhz;
             shares.push_back({finding.cause, check->subject + (finding.likely ? " (likely)" : ""), mhz});

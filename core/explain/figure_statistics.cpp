@@ -95,7 +95,7 @@ void FigureStatistics::passOver(Rows& rows, std::size_t& next, int untilId) {
 
 std::vector<FigureStatistics::Cell>& FigureStatistics::advanceTo(Rows& rows, std::size_t& next, int id) {
     if (next > 0 && rows[next - 1].first >= id) { // A file may repeat a row, or list them out of order.
-        auto row = std::partition_point(rows.begin(), rows.end(), [&](const auto& each) { return each.first < id; });
+        auto row = std::ranges::lower_bound(rows, id, {}, &Rows::value_type::first);
         if (row->first != id) {
             row = rows.emplace(row, id, std::vector<Cell>());
             ++next;
@@ -110,8 +110,7 @@ std::vector<FigureStatistics::Cell>& FigureStatistics::advanceTo(Rows& rows, std
 }
 
 const std::vector<FigureStatistics::Cell>* FigureStatistics::findCpu(int cpu) const {
-    const auto row =
-        std::partition_point(cpus_.begin(), cpus_.end(), [&](const auto& each) { return each.first < cpu; });
+    const auto row = std::ranges::lower_bound(cpus_, cpu, {}, &Rows::value_type::first);
     return row != cpus_.end() && row->first == cpu ? &row->second : nullptr;
 }
 
@@ -154,7 +153,7 @@ void FigureStatistics::update(const Timeline& timeline, TimeSpan span) {
     }
     const auto samples = timeline.history.within(span);
     const auto taken = [&](const SamplePtr& sample) { return sample->timeS <= lastTimeS_; };
-    for (auto next = std::partition_point(samples.begin(), samples.end(), taken); next != samples.end(); ++next) {
+    for (auto next = std::ranges::partition_point(samples, taken); next != samples.end(); ++next) {
         // A merged sample may begin before the last one taken ended.
         add(**next, std::fmin((*next)->durationS, (*next)->timeS - lastTimeS_));
         lastTimeS_ = (*next)->timeS;
@@ -223,8 +222,8 @@ std::vector<FigureStatistics::Line> FigureStatistics::linesOf(int cpu) const {
     const auto addLine = [&](std::string title, int decimals, const Cell& cell, Merge rule) {
         if (known(cell.now) || known(cell.maximum)) {
             Line& line = lines.emplace_back(Line{std::move(title), decimals, {}});
-            std::transform(allStatistics.begin(), allStatistics.end(), line.values.begin(),
-                           [&](Statistic statistic) { return cell.of(statistic, rule); });
+            std::ranges::transform(allStatistics, line.values.begin(),
+                                   [&](Statistic statistic) { return cell.of(statistic, rule); });
         }
     };
     const auto* row = findCpu(cpu);

@@ -20,7 +20,7 @@ double commonBaseMhz(const Machine& machine, const CpuScope& cpus) {
 }
 
 std::string leadingSteps(std::vector<StepShare> shares) {
-    std::stable_sort(shares.begin(), shares.end(), [](const auto& a, const auto& b) { return a.pct > b.pct; });
+    std::ranges::stable_sort(shares, std::greater(), &StepShare::pct);
     Strings parts;
     for (std::size_t i = 0; i < std::min<std::size_t>(shares.size(), 3) && shares[i].pct >= 0.5; ++i) {
         parts.push_back(fmt::format("{} ({:.0f}%)", shares[i].name, shares[i].pct));
@@ -68,8 +68,7 @@ Table reportTable(const Machine& machine, std::span<const SamplePtr> samples, co
     for (const ResidencyShare& share : residencyOf(machine, overall, ResidencyView::Time)) {
         const auto cell = [&machine, name = share.name](const CpuSample& cpu) {
             const auto shares = residencyOf(machine, cpu, ResidencyView::Time);
-            const auto found =
-                std::find_if(shares.begin(), shares.end(), [&](const auto& each) { return each.name == name; });
+            const auto found = std::ranges::find(shares, name, &ResidencyShare::name);
             return formatFixed(found == shares.end() ? missing : found->pct, 1);
         };
         if (known(share.pct)) {

@@ -41,8 +41,7 @@ std::vector<Culprit> culpritsOn(const Situation& now, const CpuSet& cpus) {
             }
         }
     }
-    std::stable_sort(parts.begin(), parts.end(),
-                     [](const auto& a, const auto& b) { return a.second.perS > b.second.perS; });
+    std::ranges::stable_sort(parts, std::greater(), [](const auto& part) { return part.second.perS; });
     constexpr double leastPerS = manyWakeUpsPerS / 10;
     std::vector<Culprit> culprits;
     for (const auto& [cpu, waker] : parts) {
@@ -51,8 +50,8 @@ std::vector<Culprit> culpritsOn(const Situation& now, const CpuSet& cpus) {
             cause.kind == WakeKind::Other) {
             continue;
         }
-        const auto found = std::find_if(culprits.begin(), culprits.end(),
-                                        [&](const Culprit& each) { return isSameSource(each.cause, cause); });
+        const auto found =
+            std::ranges::find_if(culprits, [&](const Culprit& each) { return isSameSource(each.cause, cause); });
         Culprit& culprit = found != culprits.end() ? *found : culprits.emplace_back(Culprit{cause});
         culprit.perS += waker.perS;
         // An idle CPU keeps its tick only while its sleeps are short, so the tick does not lessen another's share.
@@ -62,8 +61,7 @@ std::vector<Culprit> culpritsOn(const Situation& now, const CpuSet& cpus) {
             culprit.pids.insert(cause.pid);
         }
     }
-    std::stable_sort(culprits.begin(), culprits.end(),
-                     [](const Culprit& a, const Culprit& b) { return a.perS > b.perS; });
+    std::ranges::stable_sort(culprits, std::greater(), &Culprit::perS);
     return culprits;
 }
 
@@ -195,18 +193,17 @@ void nameWakersOfLightWork(const Situation& now, Finding& finding) {
     if (const auto culprits = culpritsOn(now, light);
         !culprits.empty() && culprits.front().sharePct >= dominantFromPct) {
         const Culprit& first = culprits.front();
-        const bool one = first.cpus.size() == 1;
-        finding.evidence += fmt::format(" {} {} only partly busy, and {} {}.", describeCpus(first.cpus),
-                                        one ? "is" : "are", one ? "is" : "are", wokenBy(now, first));
+        finding.evidence += fmt::format(" {0} {1} only partly busy, and {1} {2}.", describeCpus(first.cpus),
+                                        first.cpus.size() == 1 ? "is" : "are", wokenBy(now, first));
         adviseOn(now, first, "it", finding);
     }
 }
 
 bool wakersWouldTellMore(const Explanation& explanation) {
     const std::vector<CpuSample>& cpus = explanation.judged.cpus;
-    return std::any_of(explanation.findings.begin(), explanation.findings.end(), [&](const Finding& finding) {
-        return finding.cause == causeNamed("wake-ups") || (finding.cause == causeNamed("active-cores") &&
-                                                           std::any_of(cpus.begin(), cpus.end(), isLightButRestless));
+    return std::ranges::any_of(explanation.findings, [&](const Finding& finding) {
+        return finding.cause == causeNamed("wake-ups") ||
+               (finding.cause == causeNamed("active-cores") && std::ranges::any_of(cpus, isLightButRestless));
     });
 }
 

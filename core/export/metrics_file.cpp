@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "files/input_files.h"
-#include "files/output_file.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

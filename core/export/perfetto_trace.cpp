@@ -134,10 +134,6 @@ void TraceEvents::close(std::string_view processName) {
     text_ += "\n]}\n";
 }
 
-std::string TraceEvents::take() {
-    return std::exchange(text_, {});
-}
-
 void PerfettoTrace::read(const Json& record) {
     offsets_ = clockOffsetsIn(record).value_or(offsets_);
 }

@@ -6,6 +6,7 @@
 
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace turboscope {
@@ -23,7 +24,7 @@ public:
     void close(std::string_view processName);
 
     /// The text since the last call.
-    std::string take();
+    std::string take() { return std::exchange(text_, {}); }
 
 private:
     void open(std::string_view phase, std::string_view name, int thread, double timeS);

@@ -40,10 +40,8 @@ std::vector<CpuSet> coresOnLadderOf(const Machine& machine, const Cpu& cpu) {
 }
 
 int countActiveCores(const Machine& machine, const Sample& sample, const std::vector<CpuSet>& cores) {
-    const auto active = std::count_if(cores.begin(), cores.end(), [&](const CpuSet& threads) {
-        return coreActivity(machine, sample, threads) != CoreActivity::Asleep;
-    });
-    return static_cast<int>(active);
+    const auto active = [&](const CpuSet& core) { return coreActivity(machine, sample, core) != CoreActivity::Asleep; };
+    return static_cast<int>(std::ranges::count_if(cores, active));
 }
 
 } // namespace turboscope

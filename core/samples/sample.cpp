@@ -23,8 +23,7 @@ const CpuSample* Sample::find(int cpu) const {
     if (const auto index = static_cast<std::size_t>(cpu); index < cpus.size() && cpus[index].cpu == cpu) {
         return &cpus[index];
     }
-    const auto found =
-        std::lower_bound(cpus.begin(), cpus.end(), cpu, [](const CpuSample& each, int n) { return each.cpu < n; });
+    const auto found = std::ranges::lower_bound(cpus, cpu, {}, &CpuSample::cpu);
     return found != cpus.end() && found->cpu == cpu ? &*found : nullptr;
 }
 

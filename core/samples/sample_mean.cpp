@@ -10,7 +10,7 @@ namespace {
 template <std::size_t Count>
 void addEach(std::array<Mean, Count>& means, const std::array<float, Count>& values, double weight) {
     // A state that only some CPUs have counts as no time on the others, so that the shares still add up.
-    if (std::any_of(values.begin(), values.end(), known)) {
+    if (std::ranges::any_of(values, known)) {
         for (std::size_t i = 0; i < Count; ++i) {
             means[i].add(values[i], weight);
         }

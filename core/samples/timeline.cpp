@@ -89,14 +89,12 @@ void History::thin() {
 
 std::span<const SamplePtr> History::within(TimeSpan span) const {
     const auto middleOf = [](const SamplePtr& sample) { return sample->timeS - sample->durationS / 2; };
-    const auto first =
-        std::partition_point(samples_.begin(), samples_.end(), [&](const auto& s) { return middleOf(s) < span.fromS; });
+    const auto first = std::ranges::lower_bound(samples_, span.fromS, {}, middleOf);
     return {first, std::partition_point(first, samples_.end(), [&](const auto& s) { return middleOf(s) <= span.toS; })};
 }
 
 SamplePtr History::at(double timeS) const {
-    const auto found =
-        std::partition_point(samples_.begin(), samples_.end(), [&](const auto& s) { return s->timeS < timeS; });
+    const auto found = std::ranges::lower_bound(samples_, timeS, {}, &Sample::timeS);
     return found != samples_.end() && (*found)->timeS - 1.05 * (*found)->durationS <= timeS ? *found : nullptr;
 }
 
@@ -122,8 +120,7 @@ void Timeline::apply(const Update& update) {
 }
 
 const Settings& Timeline::settingsAt(double timeS) const {
-    const auto next = std::partition_point(pastSettings.begin(), pastSettings.end(),
-                                           [&](const auto& past) { return past.first < timeS; });
+    const auto next = std::ranges::partition_point(pastSettings, [&](const auto& past) { return past.first < timeS; });
     return pastSettings.empty() ? *settings : *(next == pastSettings.begin() ? next : next - 1)->second;
 }
 

@@ -18,7 +18,7 @@ public:
         }
         for (const StateSleeps& sleeps : cpu.sleeps) {
             // Kinds of core may give one state different targets.
-            const auto found = std::find_if(states_.begin(), states_.end(), [&](const State& each) {
+            const auto found = std::ranges::find_if(states_, [&](const State& each) {
                 return each.name == sleeps.state && knownOr(each.targetUs, -1) == knownOr(sleeps.targetUs, -1);
             });
             State& state = found != states_.end() ? *found : states_.emplace_back(State{sleeps.state, sleeps.targetUs});

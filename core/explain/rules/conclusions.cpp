@@ -7,7 +7,7 @@ namespace {
 constexpr const char* giveOrMeasure = "Give the rated clock with --rated-mhz, or measure the turbo limits.";
 
 bool isUnchecked(const Explanation& explanation, Cause cause) {
-    return std::any_of(explanation.checks.begin(), explanation.checks.end(), [&](const Check& check) {
+    return std::ranges::any_of(explanation.checks, [&](const Check& check) {
         return check.cause == cause && check.state == CheckState::NotChecked;
     });
 }
@@ -40,9 +40,8 @@ Finding nothingInSettings(const Situation& now, const Explanation& explanation) 
     const bool capUnchecked = isUnchecked(explanation, causeNamed("frequency-cap"));
     const bool turboUnchecked = isUnchecked(explanation, causeNamed("turbo-off"));
     const auto& policies = now.settings.policies;
-    const auto unjudged = std::find_if(policies.begin(), policies.end(), [](const PolicySettings& policy) {
-        return known(policy.maxMhz) && !known(policy.uncappedMhz);
-    });
+    const auto unjudged = std::ranges::find_if(
+        policies, [](const PolicySettings& policy) { return known(policy.maxMhz) && !known(policy.uncappedMhz); });
     if (pasted && capUnchecked && unjudged != policies.end()) {
         return {.evidence =
                     fmt::format("The limit is {:.0f} MHz, and what was read does not show whether that is a cap.",
@@ -53,9 +52,8 @@ Finding nothingInSettings(const Situation& now, const Explanation& explanation) 
         return {.evidence = "What was read does not show for certain whether turbo is on.",
                 .remedy = needsSetting(now, "").step};
     }
-    const bool anyLimitRead = std::any_of(policies.begin(), policies.end(), [](const PolicySettings& policy) {
-        return known(policy.maxMhz + policy.uncappedMhz);
-    });
+    const bool anyLimitRead = std::ranges::any_of(
+        policies, [](const PolicySettings& policy) { return known(policy.maxMhz + policy.uncappedMhz); });
     const bool pasteShowsSome = pasted && (now.settings.turbo == TurboState::On || anyLimitRead);
     const bool blind = turboUnchecked && capUnchecked && now.settings.idleLimit.empty() && !pasteShowsSome;
     Finding finding{.evidence = blind ? "The settings that matter could not be read here, so nothing can be said yet."
@@ -101,8 +99,8 @@ std::optional<Finding> doubtAboutHighestClock(const Situation& now) {
 }
 
 Finding unexplainedGap(const Situation& now, const Explanation& explanation) {
-    const bool alone = std::none_of(explanation.findings.begin(), explanation.findings.end(),
-                                    [](const Finding& finding) { return finding.costMhz > 0; });
+    const bool alone =
+        std::ranges::none_of(explanation.findings, [](const Finding& finding) { return finding.costMhz > 0; });
     Finding finding{.evidence = alone ? "Cause unknown: nothing that was checked accounts for it."
                                       : "Nothing that was checked accounts for the rest of the gap.",
                     .costMhz = now.top.estimate ? missing : now.shortfallMhz()};

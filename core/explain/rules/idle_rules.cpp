@@ -8,9 +8,8 @@ namespace turboscope {
 namespace {
 
 const IdleState* firstDeepState(const Cpu& cpu) {
-    const auto found = std::find_if(cpu.idleStates.begin(), cpu.idleStates.end(), [](const IdleState& state) {
-        return !isShallowState(state.name) && !state.offByDefault;
-    });
+    const auto found = std::ranges::find_if(
+        cpu.idleStates, [](const IdleState& state) { return !isShallowState(state.name) && !state.offByDefault; });
     return found == cpu.idleStates.end() ? nullptr : &*found;
 }
 
@@ -28,15 +27,14 @@ std::string deepSleepName(const Cpu& cpu) {
 template <typename Matches>
 CpuSet idleNeighboursWhere(const Situation& now, Matches matches) {
     CpuSet cpus;
-    std::copy_if(now.idleNeighbours.begin(), now.idleNeighbours.end(), std::inserter(cpus, cpus.end()),
-                 [&](int id) { return matches(*now.machine.find(id)); });
+    std::ranges::copy_if(now.idleNeighbours, std::inserter(cpus, cpus.end()),
+                         [&](int id) { return matches(*now.machine.find(id)); });
     return cpus;
 }
 
 template <typename Matches>
 bool allIdleNeighbours(const Situation& now, Matches matches) {
-    return std::all_of(now.idleNeighbours.begin(), now.idleNeighbours.end(),
-                       [&](int id) { return matches(*now.machine.find(id)); });
+    return std::ranges::all_of(now.idleNeighbours, [&](int id) { return matches(*now.machine.find(id)); });
 }
 
 bool hasRatedLadder(const Situation& now) {
@@ -66,7 +64,7 @@ std::optional<Finding> ifItCosts(const Situation& now, const CpuSet& awake, Find
 /// The deepest state that is switched on, or null if that was not read.
 const IdleState* limitOf(const Situation& now, const Cpu& cpu) {
     const auto limit = now.settings.idleLimit.find(cpu.id);
-    const auto state = std::find_if(cpu.idleStates.begin(), cpu.idleStates.end(), [&](const IdleState& each) {
+    const auto state = std::ranges::find_if(cpu.idleStates, [&](const IdleState& each) {
         return limit != now.settings.idleLimit.end() && each.name == limit->second;
     });
     return state == cpu.idleStates.end() ? nullptr : &*state;
@@ -87,36 +85,31 @@ CpuSet heldByTheirLimit(const Situation& now) {
 
 std::optional<Finding> barrier(const Situation& now) {
     const auto [kind, setting] = now.settings.idleBarrier.value_or(IdleBarrier());
-    const auto keptOut = [](std::string evidence, std::string remedy) {
-        return Finding{.evidence = std::move(evidence) +
-                                   " An idle core then still counts as active, and can cost a busy one a turbo step.",
-                       .remedy = std::move(remedy)};
+    const auto keptOut = [&](const CpuSet& cpus, const std::string& evidence, const char* remedy, bool likely = false) {
+        const char* effect = " An idle core then still counts as active, and can cost a busy one a turbo step.";
+        return ifItCosts(now, cpus, {.evidence = evidence + effect, .remedy = remedy, .likely = likely});
     };
     switch (kind) {
     case IdleBarrierKind::None: break;
     case IdleBarrierKind::BootArgument:
-        return ifItCosts(
-            now, now.idleNeighbours,
-            keptOut(fmt::format("The kernel was booted with {}, which bars the deep idle states.", setting),
-                    "Remove it from the kernel's command line, and reboot."));
+        return keptOut(now.idleNeighbours,
+                       fmt::format("The kernel was booted with {}, which bars the deep idle states.", setting),
+                       "Remove it from the kernel's command line, and reboot.");
     case IdleBarrierKind::IdleMethod:
-        return ifItCosts(now, now.idleNeighbours,
-                         keptOut(fmt::format("With {}, no CPU sleeps deeper than C1.", setting),
-                                 "Run sysctl machdep.idle=acpi, unless it was changed to avoid a hang."));
+        return keptOut(now.idleNeighbours, fmt::format("With {}, no CPU sleeps deeper than C1.", setting),
+                       "Run sysctl machdep.idle=acpi, unless it was changed to avoid a hang.");
     case IdleBarrierKind::EventTimer:
-        return ifItCosts(now, heldByTheirLimit(now),
-                         keptOut(fmt::format("With {}, the event timer would stop in deep sleep, so the states of ACPI "
-                                             "type 3 are never entered.",
-                                             setting),
-                                 "Choose another event timer, such as HPET."));
+        return keptOut(heldByTheirLimit(now),
+                       fmt::format("With {}, the event timer would stop in deep sleep, so the states of ACPI "
+                                   "type 3 are never entered.",
+                                   setting),
+                       "Choose another event timer, such as HPET.");
     case IdleBarrierKind::NotOffered:
         // Some CPUs have nothing deeper, so this is named only for a gap.
         if (now.fallsShort() && known(now.allowedMhz)) {
-            Finding finding =
-                keptOut("No idle state deeper than C1 is offered, likely because the firmware has disabled them.",
-                        "Enable C-states in the firmware's setup (BIOS or UEFI).");
-            finding.likely = true;
-            return ifItCosts(now, now.idleNeighbours, std::move(finding));
+            return keptOut(now.idleNeighbours,
+                           "No idle state deeper than C1 is offered, likely because the firmware has disabled them.",
+                           "Enable C-states in the firmware's setup (BIOS or UEFI).", /*likely=*/true);
         }
     }
     return std::nullopt;

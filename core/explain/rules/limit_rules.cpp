@@ -17,7 +17,7 @@ bool hardwareSays(const Situation& now, Limit limit) {
 /// Whether a log's banner has the flag. It was read once, before the intervals that are judged.
 bool bannerSays(const Situation& now, Limit limit) {
     const auto& limits = now.settings.limitsAtStart;
-    return std::any_of(limits.begin(), limits.end(), [&](const auto& entry) {
+    return std::ranges::any_of(limits, [&](const auto& entry) {
         return (entry.second & limitBit(limit)) != 0 && (now.package == nullptr || now.package->package == entry.first);
     });
 }
@@ -30,7 +30,7 @@ bool hardwareDenies(const Situation& now, Limit limit) {
 /// The busy package's limits; with nothing busy, the first package's. Null where the zones were not all read.
 const PackagePowerLimits* powerLimitsOf(const Situation& now) {
     const auto& all = now.settings.powerLimits;
-    const auto found = std::find_if(all.begin(), all.end(), [&](const PackagePowerLimits& limits) {
+    const auto found = std::ranges::find_if(all, [&](const PackagePowerLimits& limits) {
         return !now.loaded() || limits.package == std::max(now.machine.find(*now.busy.begin())->package, 0);
     });
     return found == all.end() ? nullptr : &*found;

@@ -28,7 +28,7 @@ double highestOn(const Situation& now, const CpuSet& cpus, double Cpu::*field) {
 
 /// Whether every busy CPU is known to go up to `mhz`.
 bool allGoUpTo(const Situation& now, double mhz) {
-    return std::all_of(now.busy.begin(), now.busy.end(), [&](int id) { return now.machine.find(id)->maxMhz >= mhz; });
+    return std::ranges::all_of(now.busy, [&](int id) { return now.machine.find(id)->maxMhz >= mhz; });
 }
 
 /// Whether every online CPU of the fastest kind was seen to be nearly idle.

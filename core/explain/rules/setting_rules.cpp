@@ -37,9 +37,8 @@ bool holdsOn(const Situation& now, const CpuSet& cpus, Matches matches) {
                           [&](int cpu) { covered.set(cpu); });
         }
     }
-    return now.machine.allCpusListed && !cpus.empty() && std::all_of(cpus.begin(), cpus.end(), [&](int cpu) {
-               return cpu >= 0 && cpu < maxCpus && covered.test(cpu);
-           });
+    const auto isCovered = [&](int cpu) { return cpu >= 0 && cpu < maxCpus && covered.test(cpu); };
+    return now.machine.allCpusListed && !cpus.empty() && std::ranges::all_of(cpus, isCovered);
 }
 
 bool touchesBusy(const Situation& now, const CpuSet& cpus) {
@@ -93,20 +92,17 @@ std::string doubtAboutCap(const Situation& now, const PolicySettings& policy) {
         return "";
     }
     const double baseMhz = machine.kindOf(*policy.cpus.begin()).baseMhz;
-    if (std::abs(policy.maxMhz / baseMhz - 1) > 0.02) {
+    const bool farFromBase = std::abs(policy.maxMhz / baseMhz - 1) > 0.02;
+    if (farFromBase || !machine.frequencyDriver.starts_with("intel") || now.settings.turbo == TurboState::On) {
         return "";
     }
-    if (machine.frequencyDriver.starts_with("intel") && now.settings.turbo != TurboState::On) {
-        return " If that is the base clock, turbo may be off instead: what was read cannot tell the two apart.";
-    }
-    return "";
+    return " If that is the base clock, turbo may be off instead: what was read cannot tell the two apart.";
 }
 
 /// cpupower and tlp-stat show one CPU's policy for all. Whether the busy CPUs' own are left out like that.
 bool busyPoliciesUnread(const Situation& now) {
-    return now.loaded() && now.machine.pasted && !touchesBusy(now, policiesWhere(now.settings, [](const auto& policy) {
-                                                                       return known(policy.maxMhz);
-                                                                   }).first);
+    const auto hasLimit = [](const PolicySettings& policy) { return known(policy.maxMhz); };
+    return now.loaded() && now.machine.pasted && !touchesBusy(now, policiesWhere(now.settings, hasLimit).first);
 }
 
 /// The lowest cap of any policy; with `onBusy`, of those of the busy CPUs.

@@ -55,7 +55,7 @@ bool Situation::countsAsBusy(const Cpu& cpu, const CpuSample& sample) const {
 }
 
 void Situation::findBusyCpus() {
-    partlyBusy = recent != nullptr && std::none_of(recent->cpus.begin(), recent->cpus.end(), [&](const CpuSample& cpu) {
+    partlyBusy = recent != nullptr && std::ranges::none_of(recent->cpus, [&](const CpuSample& cpu) {
                      return cpu.busyPct >= (summary ? fullyBusyFromPct : busyFromPct);
                  });
     std::map<std::pair<std::size_t, int>, CpuSet> groups;
@@ -152,8 +152,7 @@ bool Situation::turboIsOffOn(int cpu) const {
 
 bool Situation::turboIsOff() const {
     const CpuSet& cpus = loaded() ? busy : judged;
-    return cpus.empty() ? turboIsOffOn(-1)
-                        : std::all_of(cpus.begin(), cpus.end(), [&](int cpu) { return turboIsOffOn(cpu); });
+    return cpus.empty() ? turboIsOffOn(-1) : std::ranges::all_of(cpus, [&](int cpu) { return turboIsOffOn(cpu); });
 }
 
 double Situation::capMhz(const PolicySettings& policy) const {

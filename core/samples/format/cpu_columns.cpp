@@ -50,7 +50,7 @@ std::vector<CpuColumn> cpuColumns(const Machine& machine) {
                            fmt::format("C{} reached, %", reachedCoreStates[i]), idleStatesPlace, pctDecimals,
                            [i](const CpuSample& cpu) { return cpu.reachedPct[i]; }});
     }
-    std::stable_sort(columns.begin(), columns.end(), [](const auto& a, const auto& b) { return a.place < b.place; });
+    std::ranges::stable_sort(columns, {}, &CpuColumn::place);
     return columns;
 }
 

@@ -61,7 +61,7 @@ void appendFigure(std::string& text, double value, int decimals, std::string_vie
 }
 
 void appendJsonText(std::string& text, std::string_view value) {
-    if (std::all_of(value.begin(), value.end(), [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; })) {
+    if (std::ranges::all_of(value, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; })) {
         text.append("\"").append(value).append("\"");
     } else {
         text += toLine(Json(printable(value)));

@@ -17,7 +17,7 @@ void writeStateShares(JsonWriter& json, const Machine& machine, const CpuSample&
 
 void writeReachedShares(JsonWriter& json, std::string_view prefix, std::span<const int> depths,
                         std::span<const float> pct) {
-    if (std::none_of(pct.begin(), pct.end(), known)) {
+    if (std::ranges::none_of(pct, known)) {
         json.null();
         return;
     }

@@ -74,12 +74,6 @@ std::string packageFiguresText(const PackageSample& package) {
     return join(parts, ", ");
 }
 
-std::string packageLine(const PackageSample& package, bool wholeMachine) {
-    const std::string figures = packageFiguresText(package);
-    const std::string name = wholeMachine ? "All packages" : fmt::format("Package {}", package.package);
-    return figures.empty() ? "" : fmt::format("{}: {}\n", name, figures);
-}
-
 Table sampleTable(const Machine& machine, const Sample& sample, const std::vector<CpuSample>& listed,
                   const std::vector<CpuColumn>& columns) {
     Table table{{}, std::vector<Strings>(listed.size()), 0};
@@ -92,7 +86,7 @@ Table sampleTable(const Machine& machine, const Sample& sample, const std::vecto
         }
     };
     const auto addIdColumn = [&](const std::string& title, int Cpu::*id, int above) {
-        if (std::any_of(machine.cpus.begin(), machine.cpus.end(), [&](const Cpu& cpu) { return cpu.*id > above; })) {
+        if (std::ranges::any_of(machine.cpus, [&](const Cpu& cpu) { return cpu.*id > above; })) {
             addColumn(title, "-", [&](const CpuSample& cpu) {
                 const Cpu* place = machine.find(cpu.cpu);
                 return place == nullptr || place->*id < 0 ? "-" : std::to_string(place->*id);
@@ -165,8 +159,7 @@ std::string TextPrinter::print(const Machine& machine, const Sample& sample, con
 
     auto columns = cpuColumns(machine);
     std::erase_if(columns, [&](const CpuColumn& column) {
-        if (std::any_of(sample.cpus.begin(), sample.cpus.end(),
-                        [&](const CpuSample& cpu) { return known(column.value(cpu)); })) {
+        if (std::ranges::any_of(sample.cpus, known, std::cref(column.value))) {
             shown_.insert(column.title);
         }
         return !shown_.contains(column.title);
@@ -180,9 +173,11 @@ std::string TextPrinter::print(const Machine& machine, const Sample& sample, con
     const std::vector<CpuSample> listed = selection.applyTo(machine, sample).cpus;
     text += '\n' + intervalLine(sample) + toText(sampleTable(machine, sample, listed, columns));
     for (const PackageSample& package : sample.packages) {
-        text += packageLine(package, machine.cpus.empty());
+        const std::string figures = packageFiguresText(package);
+        const std::string name = machine.cpus.empty() ? "All packages" : fmt::format("Package {}", package.package);
+        text += figures.empty() ? "" : fmt::format("{}: {}\n", name, figures);
     }
-    if (!thinExplained_ && std::any_of(listed.begin(), listed.end(), std::mem_fn(&CpuSample::thinEvidence))) {
+    if (!thinExplained_ && std::ranges::any_of(listed, std::mem_fn(&CpuSample::thinEvidence))) {
         thinExplained_ = true;
         text += "~ marks thin evidence: the CPU was hardly busy\n";
     }

@@ -117,7 +117,7 @@ std::string describeWhere(const Wakers& wakers, const CpuScope& among, const Wak
     const auto same = [&](const Waker& waker) { return waker.cause.key() == cause.key(); };
     CpuSet cpus;
     for (const CpuWakers& cpu : wakers.cpus) {
-        if (among.contains(cpu.cpu) && std::any_of(cpu.causes.begin(), cpu.causes.end(), same)) {
+        if (among.contains(cpu.cpu) && std::ranges::any_of(cpu.causes, same)) {
             cpus.insert(cpu.cpu);
         }
     }
@@ -178,16 +178,12 @@ Table causesTable(const CpuWakers& cpu, WakerMethod method) {
 }
 
 Table sleepsTable(const CpuWakers& cpu) {
-    const auto has = [&](double StateSleeps::*figure) {
-        return std::any_of(cpu.sleeps.begin(), cpu.sleeps.end(),
-                           [&](const StateSleeps& each) { return known(each.*figure); });
-    };
     Table table{{"Idle state"}, {}};
     for (const StateSleeps& state : cpu.sleeps) {
         table.rows.push_back({printable(state.state)});
     }
     const auto addColumn = [&](const char* title, double StateSleeps::*figure, std::string (*format)(double)) {
-        if (has(figure)) {
+        if (std::ranges::any_of(cpu.sleeps, known, figure)) {
             table.header.emplace_back(title);
             for (std::size_t row = 0; row < cpu.sleeps.size(); ++row) {
                 table.rows[row].push_back(format(cpu.sleeps[row].*figure));

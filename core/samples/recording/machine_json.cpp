@@ -85,8 +85,7 @@ Json cpuToJson(const Machine& machine, const Settings& settings, const Cpu& cpu,
 }
 
 std::size_t kindIndex(const Machine& machine, const std::string& name) {
-    const auto found = std::find_if(machine.kinds.begin(), machine.kinds.end(),
-                                    [&](const CoreKind& kind) { return kind.name == name; });
+    const auto found = std::ranges::find(machine.kinds, name, &CoreKind::name);
     return found == machine.kinds.end() ? 0 : static_cast<std::size_t>(found - machine.kinds.begin());
 }
 
@@ -111,8 +110,8 @@ void kindsFromJson(const Json& json, Machine& machine) {
             steps.push_back({integerAt(entry, "active_cores"), positiveAt(entry, "mhz")});
         }
         // Turbo ratio limits that lack a step, or are another kind's, would be wrong, so they count as unknown.
-        const bool whole = std::all_of(steps.begin(), steps.end(),
-                                       [](const TurboStep& step) { return step.activeCores > 0 && known(step.mhz); });
+        const bool whole =
+            std::ranges::all_of(steps, [](const TurboStep& step) { return step.activeCores > 0 && known(step.mhz); });
         if (CoreKind& kind = machine.kinds[kindIndex(machine, nameAt(ladder, "kind"))];
             whole && kind.name == nameAt(ladder, "kind")) {
             kind.ladder = std::move(steps);

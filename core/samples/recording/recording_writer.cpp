@@ -47,9 +47,9 @@ void RecordingWriter::writeRecord(const Json& record) {
 
 void RecordingWriter::writeClocksIfChanged() {
     const auto changed = [&](const ClockOffsets& offsets) {
-        constexpr double toleranceS = 0.001; // Times are kept to the millisecond.
-        return !writtenClocks_ || !std::equal(offsets.begin(), offsets.end(), writtenClocks_->begin(),
-                                              [](double a, double b) { return !(std::abs(a - b) > toleranceS); });
+        static constexpr double toleranceS = 0.001; // Times are kept to the millisecond.
+        const auto near = [](double a, double b) { return !(std::abs(a - b) > toleranceS); };
+        return !writtenClocks_ || !std::ranges::equal(offsets, *writtenClocks_, near);
     };
     if (!readClocks_ || !changed(readClocks_())) {
         return;

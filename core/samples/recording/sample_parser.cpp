@@ -119,10 +119,9 @@ std::vector<Owner> rowsIn(std::string_view key, Element rows, const std::vector<
 }
 
 void putInOrder(std::vector<CpuSample>& cpus) {
-    const auto before = [](const CpuSample& a, const CpuSample& b) { return a.cpu < b.cpu; };
     const auto same = [](const CpuSample& a, const CpuSample& b) { return a.cpu == b.cpu; };
-    if (!std::is_sorted(cpus.begin(), cpus.end(), before)) {
-        std::sort(cpus.begin(), cpus.end(), before);
+    if (!std::ranges::is_sorted(cpus, {}, &CpuSample::cpu)) {
+        std::ranges::sort(cpus, {}, &CpuSample::cpu);
     }
     cpus.erase(std::unique(cpus.begin(), cpus.end(), same), cpus.end());
 }

@@ -16,7 +16,7 @@ Strings fieldNames(Strings names, const Figures& figures) {
 }
 
 void writeShareArray(JsonWriter& json, std::span<const float> shares) {
-    if (std::none_of(shares.begin(), shares.end(), known)) {
+    if (std::ranges::none_of(shares, known)) {
         json.null();
         return;
     }

@@ -48,8 +48,7 @@ void powerdAndEppScaleFromJson(const Json& json, Settings& settings) {
     const bool listed = contains(settings.daemons, "powerd") || contains(settings.daemons, "powerd++");
     settings.powerd = powerdNames.find(textAt(json, "powerd")).value_or(listed ? Powerd::Running : Powerd::Absent);
     const bool percentage =
-        !settings.policies.empty() &&
-        std::all_of(settings.policies.begin(), settings.policies.end(), [](const auto& policy) {
+        !settings.policies.empty() && std::ranges::all_of(settings.policies, [](const auto& policy) {
             return policy.name.starts_with("dev.hwpstate_intel") && !(parseNumber(policy.epp) > 100);
         });
     settings.eppScaleTop = knownOr(positiveAt(json, "epp_scale_top"), percentage ? 100 : 255);
