@@ -107,6 +107,9 @@ double headlineClockMhz(const Machine& machine, const Settings& settings, const 
 std::optional<int> headlineActiveCores(const Machine& machine, const std::vector<CpuSet>& cores,
                                        const Explanation& explanation);
 
+/// Whether an explanation would name a culprit if its samples held wakers.
+bool wakersWouldTellMore(const Explanation& explanation);
+
 /// Keeps the live line from flickering: other causes replace the shown ones only once they have held for a while.
 class SteadyExplanation {
 public:

@@ -86,10 +86,10 @@ void MetricFamily::appendTo(std::string& text, std::string_view commonLabels) co
 
 Metrics::Metrics(double ratedMhz) : ratedMhz_(ratedMhz) {
     for (const CpuFigure& figure : cpuFigures) {
-        cpuFigures_.push_back(familyOf(figure, "cpu"));
+        figures_.push_back(familyOf(figure, "cpu"));
     }
     for (const PackageFigure& figure : packageFigures) {
-        packageFigures_.push_back(familyOf(figure, "package"));
+        figures_.push_back(familyOf(figure, "package"));
     }
 }
 
@@ -132,11 +132,9 @@ void Metrics::addSample(const Sample& sample) {
     for (MetricFamily* gauge : {&cause_, &top_, &gap_}) {
         gauge->clear();
     }
-    for (auto* families : {&cpuFigures_, &packageFigures_}) {
-        for (MetricFamily& family : *families) {
-            if (!family.isCounter()) {
-                family.clear();
-            }
+    for (MetricFamily& family : figures_) {
+        if (!family.isCounter()) {
+            family.clear();
         }
     }
     if (sample.gap) {
@@ -177,7 +175,7 @@ void Metrics::addCpu(const CpuSample& cpu, double seconds) {
     for (std::size_t i = 0; i < cpuFigures.size(); ++i) {
         if (const CpuFigure& figure = cpuFigures[i];
             (figure.exports & inMetrics) != 0 && (firstOfCore || !figure.perCore)) {
-            cpuFigures_[i].add(owner, amountOf(figure.unit, cpu.*figure.value, seconds));
+            figures_[i].add(owner, amountOf(figure.unit, cpu.*figure.value, seconds));
         }
     }
 }
@@ -186,7 +184,7 @@ void Metrics::addPackage(const PackageSample& package, double seconds) {
     const std::string owner = numberLabel("package", package.package);
     for (std::size_t i = 0; i < packageFigures.size(); ++i) {
         if (const PackageFigure& figure = packageFigures[i]; (figure.exports & inMetrics) != 0) {
-            packageFigures_[i].add(owner, amountOf(figure.unit, package.*figure.value, seconds));
+            figures_[cpuFigures.size() + i].add(owner, amountOf(figure.unit, package.*figure.value, seconds));
         }
     }
     addReachedStates(packageReached_, owner, "PC", reachedPackageStates, package.reachedPct, seconds);
@@ -225,10 +223,8 @@ std::string Metrics::text(double unixTimeS) const {
                                        &causeSeconds_, &gapCycles_, &cause_, &top_, &gap_}) {
         family->appendTo(text, common);
     }
-    for (const auto* families : {&cpuFigures_, &packageFigures_}) {
-        for (const MetricFamily& family : *families) {
-            family.appendTo(text, common);
-        }
+    for (const MetricFamily& family : figures_) {
+        family.appendTo(text, common);
     }
     return text;
 }

@@ -58,9 +58,7 @@ private:
     MetricFamily reached_{"turboscope_cpu_reached_seconds_total", "Time in an idle state, as the hardware counts it."};
     MetricFamily packageReached_{"turboscope_package_reached_seconds_total",
                                  "Time in a package state, as the hardware counts it."};
-    // One for each row of the tables of figures.
-    std::vector<MetricFamily> cpuFigures_;
-    std::vector<MetricFamily> packageFigures_;
+    std::vector<MetricFamily> figures_; ///< One for each row of cpuFigures, then for each of packageFigures.
     MetricFamily causeSeconds_{"turboscope_cause_seconds_total",
                                "Time in which a core was busy, by the main cause of its clock."};
     MetricFamily gapCycles_{"turboscope_gap_cycles_total",

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "samples/format/cpu_selection.h"
-#include "samples/recording/clock_offsets.h"
+#include "samples/recording/recording.h"
 #include "samples/timeline.h"
 
 #include <map>

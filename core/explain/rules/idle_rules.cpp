@@ -1,5 +1,4 @@
 #include "explain/rules/rules.h"
-#include "explain/waker_naming.h"
 #include "samples/active_cores.h"
 
 #include <iterator>

@@ -1,6 +1,5 @@
 #include "base/quantities.h"
 #include "explain/rules/rules.h"
-#include "explain/waker_naming.h"
 #include "samples/sample_mean.h"
 
 namespace turboscope {

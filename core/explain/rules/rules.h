@@ -48,6 +48,16 @@ Prose askForLogAndSettings();
 /// What privilege or a kernel module would reveal on this machine; empty if nothing.
 std::string describeUnseen(const Situation& now);
 
+// waker_naming.cpp: adds to a finding who wakes the cores that it is about, where the samples hold wakers. No verdict
+// depends on them.
+
+inline constexpr double manyWakeUpsPerS = 500;
+
+/// For idle CPUs that wake-ups keep out of `deepState`.
+void nameWakersOfIdleCpus(const Situation& now, const CpuSet& awake, const std::string& deepState, Finding& finding);
+/// For cores that count as working, though they are not busy and their work comes in many short pieces.
+void nameWakersOfLightWork(const Situation& now, Finding& finding);
+
 // setting_rules.cpp
 Verdict turboOff(const Situation& now);
 bool turboOffAccountsForGap(const Situation& now, const Finding& finding);

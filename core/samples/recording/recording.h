@@ -1,9 +1,9 @@
 #pragma once
 
+#include "base/enum_names.h"
 #include "base/json.h"
 #include "files/line_reader.h"
 #include "files/output_file.h"
-#include "samples/recording/clock_offsets.h"
 #include "samples/timeline.h"
 
 #include <string_view>
@@ -13,6 +13,17 @@ namespace turboscope {
 inline constexpr std::string_view recordingFormatName = "tscope";
 /// Rises only for a change that an older reader would misread: it skips new records, keys and fields.
 inline constexpr int recordingVersion = 1;
+
+/// The clocks by which other programs stamp their traces.
+enum class SystemClock { Boottime, Monotonic, Realtime };
+inline constexpr EnumNames<SystemClock, 3> systemClockNames{{"boottime", "monotonic", "realtime"}};
+
+/// For each SystemClock, the seconds to add to a recording's time to get that clock's; `missing` where unknown.
+using ClockOffsets = std::array<double, systemClockNames.names.size()>;
+
+Json clockOffsetsRecord(const ClockOffsets& offsets);
+/// Nothing for a record of another type.
+std::optional<ClockOffsets> clockOffsetsIn(const Json& record);
 
 /// Writes a .tscope file, each record at once. Every write throws an Error if it fails, as on a full disk.
 class RecordingWriter {

@@ -196,4 +196,16 @@ Strings readRecording(LineReader& lines, const UpdateSink& sink, const RecordSin
     return RecordingReader(lines, sink, others).read();
 }
 
+std::optional<ClockOffsets> clockOffsetsIn(const Json& record) {
+    if (textAt(record, "type") != "clocks") {
+        return std::nullopt;
+    }
+    ClockOffsets offsets{};
+    for (std::size_t i = 0; i < offsets.size(); ++i) {
+        const double seconds = numberAt(record, systemClockNames.names[i]);
+        offsets[i] = std::abs(seconds) < largestFigure ? seconds : missing;
+    }
+    return offsets;
+}
+
 } // namespace turboscope

@@ -5,6 +5,14 @@
 
 namespace turboscope {
 
+Json clockOffsetsRecord(const ClockOffsets& offsets) {
+    Json record{{"type", "clocks"}};
+    for (std::size_t i = 0; i < offsets.size(); ++i) {
+        record[std::string(systemClockNames.names[i])] = jsonNumber(offsets[i], durationDecimals);
+    }
+    return record;
+}
+
 RecordingWriter::RecordingWriter(const std::string& path, IfExists ifExists)
     : file_(path, ifExists), hasHeader_(ifExists == IfExists::Append) {}
 

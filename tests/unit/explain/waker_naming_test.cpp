@@ -1,4 +1,4 @@
-#include "explain/waker_naming.h"
+#include "explain/explain.h"
 #include "support/rig.h"
 
 namespace turboscope {

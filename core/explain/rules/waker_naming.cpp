@@ -1,5 +1,3 @@
-#include "explain/waker_naming.h"
-
 #include "explain/rules/rules.h"
 #include "samples/active_cores.h"
 #include "samples/format/waker_formats.h"
