@@ -4,6 +4,7 @@
 #include "os/process/signals.h"
 #include "samples/format/waker_formats.h"
 #include "sampling/arithmetic.h"
+#include "sampling/wakers/waker_counts.h"
 #include "session/waker_trace.h"
 
 namespace turboscope {

@@ -2,7 +2,6 @@
 
 #include "knobs/registry.h"
 #include "machine/detect/detect.h"
-#include "machine/detect/systems.h"
 #include "machine/registers.h"
 
 namespace turboscope {

@@ -56,7 +56,7 @@ std::string Knob::validValues() const {
 }
 
 void Knob::addValue(const std::string& text, const CpuScope& cpus) {
-    const auto same = std::find_if(values.begin(), values.end(), [&](const auto& each) { return each.value == text; });
+    const auto same = std::ranges::find(values, text, &ValueOnCpus::value);
     if (same != values.end()) {
         same->cpus.add(cpus);
     } else if (!text.empty()) {
@@ -65,7 +65,7 @@ void Knob::addValue(const std::string& text, const CpuScope& cpus) {
 }
 
 const Knob* findKnob(const std::vector<Knob>& knobs, std::string_view name) {
-    const auto found = std::find_if(knobs.begin(), knobs.end(), [&](const Knob& knob) { return knob.name == name; });
+    const auto found = std::ranges::find(knobs, name, &Knob::name);
     return found == knobs.end() ? nullptr : &*found;
 }
 
@@ -98,8 +98,7 @@ std::vector<Change> checkChanges(const std::vector<Knob>& knobs, const Machine& 
         const Knob* knob = findKnob(knobs, change.knob);
         if (knob == nullptr) {
             Strings names;
-            std::transform(knobs.begin(), knobs.end(), std::back_inserter(names),
-                           [](const Knob& each) { return each.name; });
+            std::ranges::transform(knobs, std::back_inserter(names), &Knob::name);
             throw UsageError("{} is not a knob: choose {}", quote(change.knob), join(names, ", "));
         }
         checked.push_back(checkedChange(*knob, change, checked, onlineAfter(knobs, machine, checked)));

@@ -55,8 +55,8 @@ void writeAndVerify(Os& os, SettingsWriter& writer, std::uint32_t id, const std:
         requests.push_back({write.node, write.value, write.mayBeCapped});
     }
     if (const auto refused = writer.write(id, knob, requests)) {
-        const auto write = std::find_if(writes.begin(), writes.end(),
-                                        [&](const Write& each) { return each.value && each.node == refused->node; });
+        const auto write =
+            std::ranges::find_if(writes, [&](const Write& each) { return each.value && each.node == refused->node; });
         throw Error("{}", describeRefusal(write != writes.end() ? *write : Write{refused->node}, refused->code));
     }
     SharedTimeout timeout(os);
@@ -66,7 +66,7 @@ void writeAndVerify(Os& os, SettingsWriter& writer, std::uint32_t id, const std:
                         quote(os.text(write.node)));
         }
     }
-    if (std::any_of(writes.begin(), writes.end(), [](const Write& write) { return write.node.ends_with("_freq"); })) {
+    if (std::ranges::any_of(writes, [](const Write& write) { return write.node.ends_with("_freq"); })) {
         os.sleep(0.02); // For the limits that move only as a side effect.
     }
     for (Write& write : writes) {

@@ -7,13 +7,11 @@ namespace turboscope {
 namespace {
 
 KnobDefinition freeBsdSwitch(const std::string& name, const std::string& title, const std::string& node) {
-    return {name,
-            title,
-            describeTunable,
-            writeTunable,
-            nullptr,
-            {},
-            Tunable{.platform = Platform::FreeBsd, .nodes = {node}, .isSwitch = true}};
+    return {.name = name,
+            .title = title,
+            .describe = describeTunable,
+            .planWrites = writeTunable,
+            .tunable = Tunable{.platform = Platform::FreeBsd, .nodes = {node}, .isSwitch = true}};
 }
 
 KnobDefinition schedulerKnob(const std::string& name) {
@@ -66,7 +64,7 @@ const std::vector<KnobDefinition>& knobDefinitions() {
 
 const KnobDefinition* findDefinition(std::string_view name) {
     const auto& all = knobDefinitions();
-    const auto found = std::find_if(all.begin(), all.end(), [&](const auto& each) { return each.name == name; });
+    const auto found = std::ranges::find(all, name, &KnobDefinition::name);
     return found == all.end() ? nullptr : &*found;
 }
 
@@ -95,9 +93,7 @@ std::string describeAction(const Change& change) {
 }
 
 void sortChanges(std::vector<Change>& changes) {
-    std::stable_sort(changes.begin(), changes.end(), [](const Change& a, const Change& b) {
-        return std::less<>()(findDefinition(a.knob), findDefinition(b.knob));
-    });
+    std::ranges::stable_sort(changes, {}, [](const Change& change) { return findDefinition(change.knob); });
 }
 
 std::vector<Knob> describeKnobs(Os& os, const Machine& machine, const Settings& settings, std::string_view only) {
@@ -149,8 +145,8 @@ void describeTunable(const KnobContext& context, Knob& knob) {
 
 void writeTunable(WritePlan& plan) {
     const Tunable tunable = findDefinition(plan.change.knob)->tunable.value_or(Tunable());
-    const auto node = std::find_if(tunable.nodes.begin(), tunable.nodes.end(),
-                                   [&](const std::string& each) { return plan.os.open(each) != nullptr; });
+    const auto node =
+        std::ranges::find_if(tunable.nodes, [&](const std::string& each) { return plan.os.open(each) != nullptr; });
     if (node == tunable.nodes.end()) {
         throw Error("this kernel has no node for {}", plan.change.knob);
     }

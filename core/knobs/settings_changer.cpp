@@ -1,6 +1,6 @@
 #include "knobs/settings_changer.h"
 
-#include "knobs/definitions/hidden_limits.h"
+#include "knobs/definitions/policies.h"
 #include "knobs/plan_writing.h"
 #include "machine/detect/detect.h"
 
@@ -43,14 +43,14 @@ std::string describeRecovery(const std::vector<UndoReport>& reports, const Named
             continue;
         }
         knobs.push_back(knob);
-        const auto now = std::find_if(settings.begin(), settings.end(), [&](auto& each) { return each.first == knob; });
+        const auto now = std::ranges::find_if(settings, [&](auto& each) { return each.first == knob; });
         const std::string value = now != settings.end() ? now->second : "an unknown value";
-        const bool stays = std::any_of(reports.begin(), reports.end(),
-                                       [&](auto& each) { return each.knob == knob && each.otherValueStays; });
+        const bool stays =
+            std::ranges::any_of(reports, [&](auto& each) { return each.knob == knob && each.otherValueStays; });
         parts.push_back(stays ? fmt::format("{} is {}, since a value that was set later stays", printable(knob), value)
                               : fmt::format("{} back to {}", printable(knob), value));
     }
-    const bool killed = std::any_of(reports.begin(), reports.end(), [](auto& each) { return !each.wasStuck; });
+    const bool killed = std::ranges::any_of(reports, [](auto& each) { return !each.wasStuck; });
     return fmt::format("put back what {}: {}", killed ? "a killed helper had left" : "could not be put back earlier",
                        join(parts, ", "));
 }
@@ -108,9 +108,8 @@ std::vector<ValueOnCpus> SettingsChanger::valuesFound(const Knob& knob) {
 /// limits are saved as part of the change. A change of turbo by us has saved them already.
 void SettingsChanger::saveLimitsHiddenByTurbo(const State& state, const Change& change, std::uint32_t id) {
     const std::vector<Policy> hidden = policiesHiddenByTurbo({os_, state.machine, state.settings}, change);
-    const bool saved = std::any_of(entries_.begin(), entries_.end(), [](const Entry& entry) {
-        return entry.inForce.change.knob == "turbo" && entry.inForce.wrote;
-    });
+    const bool saved = std::ranges::any_of(
+        entries_, [](const Entry& entry) { return entry.inForce.change.knob == "turbo" && entry.inForce.wrote; });
     if (hidden.empty() || saved || !describeKnobs(os_, state.machine, state.settings, "turbo").at(0).available()) {
         return;
     }
@@ -139,8 +138,7 @@ void SettingsChanger::apply(const Change& change) {
     const Change checked = checkChanges(knobs, state->machine, {change}).front();
     WritePlan plan{{os_, state->machine, state->settings}, checked, {}, {}};
     findDefinition(checked.knob)->planWrites(plan);
-    const bool writes =
-        std::any_of(plan.writes.begin(), plan.writes.end(), [](const Write& write) { return write.value.has_value(); });
+    const bool writes = std::ranges::any_of(plan.writes, [](const Write& write) { return write.value.has_value(); });
     const Knob& knob = *findKnob(knobs, checked.knob);
     const std::uint32_t id = ++lastId_;
     entries_.push_back({id, {checked, writes, "", valuesFound(knob), knob.highest}, state, {}, plan.alreadySet});
@@ -240,8 +238,7 @@ void SettingsChanger::set(const Change& change) {
     const std::vector<Change> undone = undoWithDependents(change.knob);
     std::vector<Change> wanted = undone;
     std::erase_if(wanted, [&](const Change& old) { return old.knob == change.knob && change.cpus.includes(old.cpus); });
-    const auto above =
-        std::find_if(wanted.begin(), wanted.end(), [&](const Change& old) { return old.knob != change.knob; });
+    const auto above = std::ranges::find_if(wanted, [&](const Change& old) { return old.knob != change.knob; });
     try {
         if (failedUndos_.empty()) {
             reapply({wanted.begin(), above});
@@ -261,8 +258,8 @@ void SettingsChanger::set(const Change& change) {
 
 void SettingsChanger::revert(const std::string& knob) {
     const std::lock_guard guard(mutex_);
-    if (std::any_of(entries_.begin(), entries_.end(),
-                    [&](const Entry& entry) { return knob.empty() || entry.inForce.change.knob == knob; })) {
+    if (std::ranges::any_of(entries_,
+                            [&](const Entry& entry) { return knob.empty() || entry.inForce.change.knob == knob; })) {
         std::vector<Change> others = undoWithDependents(knob);
         std::erase_if(others, [&](const Change& change) { return knob.empty() || change.knob == knob; });
         reapply(others);

@@ -1,5 +1,7 @@
 #include "machine/cpu_models.h"
 
+#include "machine/registers.h"
+
 namespace turboscope {
 
 const CpuModel* findModel(const CpuIdentity& identity) {
@@ -41,14 +43,32 @@ const CpuModel* findModel(const CpuIdentity& identity) {
         {"Tremont server",    {0x86},                               Mhz100,       Grouped,    Reasons::None,        {1, 3, 6}, {2, 3, 6, 10}},
     };
     // clang-format on
-    const auto found = std::find_if(models.begin(), models.end(),
-                                    [&](const CpuModel& model) { return contains(model.numbers, identity.model); });
+    const auto found =
+        std::ranges::find_if(models, [&](const CpuModel& model) { return contains(model.numbers, identity.model); });
     return identity.vendor == Vendor::Intel && identity.family == 6 && found != models.end() ? &*found : nullptr;
 }
 
 bool isZen(const CpuIdentity& identity) {
     // Family 0x18 is Hygon's, which is derived from Zen.
     return identity.vendor == Vendor::Amd && contains(std::array{0x17, 0x18, 0x19, 0x1A}, identity.family);
+}
+
+CounterRates readCounterRates(Os& os, const CpuIdentity& identity, int cpu, std::optional<std::uint64_t> platformInfo) {
+    const CpuModel* model = findModel(identity);
+    if (model == nullptr ||
+        (model->reasons != ReasonLayout::Skylake && !contains(std::array{0x96, 0x9C}, identity.model))) {
+        return {};
+    }
+    // CPUID leaves 0x15 and 0x16 are in Intel's SDM, volume 2A. Skylake to Comet Lake leave their crystal out.
+    constexpr double skylakeCrystalHz = 24e6;
+    const CpuidLeaf tsc = os.cpuid(cpu, 0x15, 0).value_or(CpuidLeaf());
+    const double tscMhz =
+        knownOr(knownOr(ifSet(tsc.ecx), skylakeCrystalHz) * ifSet(tsc.ebx) / ifSet(tsc.eax) / 1e6, identity.tscMhz);
+    // The TSC is the multiple of the crystal that is nearest to the base, which is a multiple of the 100 MHz bus clock.
+    const double ratio = ifSet(bits(platformInfo.value_or(0), 15, 8));
+    const double mperfMhz = 100 * knownOr(ratio, std::round(tscMhz / 100));
+    // A hypervisor may scale the TSC or make up the register.
+    return std::abs(mperfMhz / tscMhz - 1) > 0.05 ? CounterRates() : CounterRates{mperfMhz, tscMhz};
 }
 
 } // namespace turboscope

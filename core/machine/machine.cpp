@@ -1,5 +1,7 @@
 #include "machine/machine.h"
 
+#include "base/error.h"
+
 namespace turboscope {
 namespace {
 
@@ -13,7 +15,7 @@ std::vector<PlacedCpu> onlineByCore(const Machine& machine) {
             placed.push_back({{cpu.package, cpu.firstSibling < 0 ? cpu.id : cpu.firstSibling}, cpu.id});
         }
     }
-    std::sort(placed.begin(), placed.end());
+    std::ranges::sort(placed);
     return placed;
 }
 
@@ -41,7 +43,7 @@ const Cpu* Machine::find(int id) const {
     if (const auto index = static_cast<std::size_t>(id); index < cpus.size() && cpus[index].id == id) {
         return &cpus[index];
     }
-    const auto found = std::lower_bound(cpus.begin(), cpus.end(), id, [](const Cpu& cpu, int n) { return cpu.id < n; });
+    const auto found = std::ranges::lower_bound(cpus, id, {}, &Cpu::id);
     return found != cpus.end() && found->id == id ? &*found : nullptr;
 }
 
@@ -90,11 +92,12 @@ std::size_t Machine::packageCount() const {
 }
 
 std::size_t Machine::coreCount() const {
-    const bool unknown =
-        std::any_of(cpus.begin(), cpus.end(), [](const Cpu& cpu) { return cpu.online && cpu.firstSibling < 0; });
+    if (std::ranges::any_of(cpus, [](const Cpu& cpu) { return cpu.online && cpu.firstSibling < 0; })) {
+        return 0;
+    }
     const std::vector<PlacedCpu> placed = onlineByCore(*this);
     std::size_t count = 0;
-    for (std::size_t i = 0; i < placed.size() && !unknown; ++i) {
+    for (std::size_t i = 0; i < placed.size(); ++i) {
         count += startsCore(placed, i) ? 1 : 0;
     }
     return count;
@@ -107,8 +110,8 @@ double Machine::turboSteps(int cpu, double mhz) const {
 }
 
 bool Machine::sourceUsable(std::string_view name) const {
-    return std::any_of(sources.begin(), sources.end(),
-                       [&](const SourceStatus& source) { return source.name == name && source.usable; });
+    return std::ranges::any_of(sources,
+                               [&](const SourceStatus& source) { return source.name == name && source.usable; });
 }
 
 std::optional<std::pair<int, int>> kernelVersion(const Machine& machine) {
@@ -120,6 +123,35 @@ std::optional<std::pair<int, int>> kernelVersion(const Machine& machine) {
 
 bool hasTurboMarker(const std::vector<double>& levelsMhz) {
     return levelsMhz.size() > 1 && std::abs(levelsMhz[0] - levelsMhz[1] - 1) < 0.01;
+}
+
+std::string_view originName(const Machine& machine) {
+    return originNames.of(machine.origin == Origin::Capture ? Origin::Native : machine.origin);
+}
+
+CpuSet onePerCore(const Machine& machine) {
+    CpuSet chosen;
+    for (const CpuSet& core : machine.cores()) {
+        const auto first = std::ranges::find_if(core, [&](int id) { return machine.find(id)->allowed; });
+        if (first != core.end()) {
+            chosen.insert(*first);
+        }
+    }
+    return chosen;
+}
+
+void requireUsable(const Machine& machine, const CpuSet& cpus) {
+    const CpuSet usable = machine.usable();
+    const CpuSet refused = without(cpus, usable);
+    if (refused.empty()) {
+        return;
+    }
+    const Cpu* first = machine.find(*refused.begin());
+    const char* why = "does not exist";
+    if (first != nullptr) {
+        why = first->online ? "is not allowed to this process" : "is offline";
+    }
+    throw UsageError("CPU {} {}; the usable CPUs are {}", *refused.begin(), why, formatCpuList(usable));
 }
 
 } // namespace turboscope

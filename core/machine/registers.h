@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/missing.h"
 #include "helper/raw_counters.h"
 #include "os/msr.h"
 #include "os/os.h"
@@ -11,6 +12,11 @@ namespace turboscope {
 /// Bits `high` down to `low`, as the makers' manuals number them.
 constexpr std::uint64_t bits(std::uint64_t value, unsigned high, unsigned low) {
     return value >> low & ~std::uint64_t{0} >> (63 - high + low);
+}
+
+/// A field of a register or of a CPUID leaf reads as 0 where the CPU has nothing to say.
+inline double ifSet(std::uint64_t field) {
+    return field != 0 ? static_cast<double>(field) : missing;
 }
 
 /// The registers that describe a model, by CPU and address. They take privilege to read, so they travel as a value.

@@ -193,8 +193,7 @@ Table cpuTable(const Machine& machine, const Settings& settings) {
                             formatFixed(cpu.minMhz, 0),
                             formatFixed(cpu.baseMhz, 0),
                             formatFixed(cpu.maxMhz, 0)};
-        const auto alike =
-            std::find_if(groups.begin(), groups.end(), [&](const auto& group) { return group.first == cells; });
+        const auto alike = std::ranges::find_if(groups, [&](const auto& group) { return group.first == cells; });
         (alike == groups.end() ? groups.emplace_back(cells, CpuSet()) : *alike).second.insert(cpu.id);
     }
     Table table{{"CPUs", "State", "Package", "Kind", "Idle states", "Limit", "Min MHz", "Base MHz", "Max MHz"}, {}, 6};

@@ -3,8 +3,6 @@
 namespace turboscope {
 namespace {
 
-constexpr double range32 = 4294967296.0;
-
 float plausibleMhz(double mhz) {
     return mhz >= 20 && mhz <= 10000 ? static_cast<float>(mhz) : missing;
 }
@@ -251,7 +249,6 @@ PackageSample computePackage(std::size_t index, const Counters& earlier, const C
 /// only if a working CPU fell short of its max turbo. On an idle package, the others are still news, but not that one
 /// more core is active.
 void dropOwnLimits(const Machine& machine, const Sample& sample, PackageSample& package) {
-
     bool anyWorks = false;
     for (const CpuSample& cpu : sample.cpus) {
         const Cpu* place = cpu.busyPct >= workingFromPct ? machine.find(cpu.cpu) : nullptr;
@@ -303,8 +300,7 @@ Sample computeSample(const Machine& machine, ClockSource source, const Counters&
     sample.timeS = after.time.unixS;
     sample.durationS = after.time.steadyS - before.time.steadyS;
     sample.gap = !(sample.durationS > 0) || wasSuspended(before.time, after.time) ||
-                 !std::equal(before.cpus.begin(), before.cpus.end(), after.cpus.begin(), after.cpus.end(),
-                             [](const auto& a, const auto& b) { return a.online == b.online; });
+                 !std::ranges::equal(before.cpus, after.cpus, {}, &CpuCounters::online, &CpuCounters::online);
     sample.cpus.reserve(machine.cpus.size());
     for (int id = 0; static_cast<std::size_t>(id) < after.cpus.size(); ++id) {
         if (after.cpus[id].online) {
@@ -321,9 +317,7 @@ Sample computeSample(const Machine& machine, ClockSource source, const Counters&
         }
     }
     for (const auto& [id, celsius] : after.packageTemperatureC) {
-        const int wanted = id;
-        const auto found = std::find_if(sample.packages.begin(), sample.packages.end(),
-                                        [&](const PackageSample& each) { return each.package == wanted; });
+        const auto found = std::ranges::find(sample.packages, id, &PackageSample::package);
         PackageSample& package = found == sample.packages.end() ? sample.packages.emplace_back() : *found;
         package.package = id;
         package.temperatureC = static_cast<float>(knownOr(celsius, package.temperatureC));

@@ -1,4 +1,4 @@
-#include "machine/mperf_rate.h"
+#include "machine/cpu_models.h"
 #include "sampling/arithmetic.h"
 #include "sampling/probe.h"
 #include "sampling/readers.h"

@@ -14,8 +14,6 @@ public:
     using Task = std::function<void(Monitor&)>;
 
     explicit LiveMonitor(std::unique_ptr<Monitor> monitor);
-    LiveMonitor(const LiveMonitor&) = delete;
-    LiveMonitor& operator=(const LiveMonitor&) = delete;
     ~LiveMonitor();
 
     /// Runs the task on that thread, between two samples.

@@ -45,8 +45,8 @@ bool contradicts(const Machine& machine, const Settings& settings, const Sample&
             }
         }
     }
-    return std::any_of(settings.policies.begin(), settings.policies.end(), [&](const PolicySettings& policy) {
-        return std::any_of(policy.cpus.begin(), policy.cpus.end(), [&](int id) {
+    return std::ranges::any_of(settings.policies, [&](const PolicySettings& policy) {
+        return std::ranges::any_of(policy.cpus, [&](int id) {
             const CpuSample* cpu = sample.find(id);
             const double capMhz = policy.maxMhz < policy.uncappedMhz ? policy.maxMhz : missing;
             const bool turboOff = policy.boostOff || (settings.turbo == TurboState::Off && !policy.boostRead);

@@ -17,7 +17,7 @@ namespace turboscope {
 double clockFromTimings(std::span<double> timingsNs, double overheadNs, double cycles) {
     constexpr double agreement = 1.03;
     constexpr double jitter = 1.01;
-    std::sort(timingsNs.begin(), timingsNs.end());
+    std::ranges::sort(timingsNs);
     if (timingsNs.size() < 2 || timingsNs[1] > timingsNs[0] * agreement || timingsNs[0] <= overheadNs) {
         return missing;
     }

@@ -1,12 +1,13 @@
 #include "sampling/sampler.h"
 
 #include "base/error.h"
+#include "knobs/reading/settings_reader.h"
 #include "machine/detect/detect.h"
 #include "sampling/arithmetic.h"
-#include "sampling/boot_arguments.h"
 #include "sampling/hardware/hardware_reader.h"
-#include "sampling/offline_cpus.h"
 #include "sampling/probe.h"
+
+#include <iterator>
 
 namespace turboscope {
 namespace {
@@ -40,7 +41,28 @@ bool wasReplugged(const Counters& before, const Counters& after) {
         return was.online == now.online && !died(was.stateEntries[0], now.stateEntries[0]) &&
                !died(was.throttleEvents, now.throttleEvents);
     };
-    return !std::equal(before.cpus.begin(), before.cpus.end(), after.cpus.begin(), after.cpus.end(), unchanged);
+    return !std::ranges::equal(before.cpus, after.cpus, unchanged);
+}
+
+/// After a hotplug: the kernel forgets an offline CPU's place, and we do not.
+void keepOfflineCpus(Machine& machine, const Machine& before) {
+    // Keep the earlier kinds of core: with turbo off, or all of a kind offline, they could not be detected again.
+    if (machine.kinds.size() <= before.kinds.size()) {
+        machine.kinds = before.kinds;
+        for (Cpu& cpu : machine.cpus) {
+            const Cpu* old = before.find(cpu.id);
+            if (old != nullptr && !cpu.online) {
+                cpu = *old;
+                cpu.online = false;
+            } else if (old != nullptr && old->firstSibling >= 0) {
+                cpu.kind = old->kind;
+            }
+        }
+    }
+    Strings states = before.idleStates;
+    std::ranges::copy_if(machine.idleStates, std::back_inserter(states),
+                         [&](const std::string& name) { return !contains(before.idleStates, name); });
+    machine.idleStates = states;
 }
 
 } // namespace

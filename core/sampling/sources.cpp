@@ -140,17 +140,15 @@ private:
         // One trial alone may be pre-empted.
         auto trials = allMissing<double, 8>();
         os_.probe(std::vector(trials.size(), *probeable_.begin()), trials, probeThisCpuMhz);
-        return std::any_of(trials.begin(), trials.end(), known)
-                   ? ""
-                   : "it gave no steady timing; it needs a real x86-64 or arm64 CPU";
+        return std::ranges::any_of(trials, known) ? ""
+                                                  : "it gave no steady timing; it needs a real x86-64 or arm64 CPU";
     }
 
     [[nodiscard]] std::string energyFault() const {
         if (std::string fault = wakingFault(); !fault.empty()) {
             return fault;
         }
-        if (std::any_of(hardware_.packages.begin(), hardware_.packages.end(),
-                        [](const auto& package) { return known(package.joules); })) {
+        if (std::ranges::any_of(hardware_.packages, [](const auto& package) { return known(package.joules); })) {
             return "";
         }
         if (machine_.virtualMachine) {

@@ -16,8 +16,7 @@ public:
             entry.id = cpu.id;
             for (std::size_t depth = 0; depth < cpu.idleStates.size(); ++depth) {
                 const Strings& names = machine.idleStates;
-                const std::size_t slot =
-                    std::find(names.begin(), names.end(), cpu.idleStates[depth].name) - names.begin();
+                const std::size_t slot = std::ranges::find(names, cpu.idleStates[depth].name) - names.begin();
                 const std::string folder = fmt::format("{}/cpu{}/cpuidle/state{}/", cpuFolder, cpu.id, depth);
                 // Polling is no sleep, so it is left out of the misses as it is out of the wake-ups.
                 const bool neverShallow = depth + 1 == cpu.idleStates.size() || cpu.idleStates[depth].name == "POLL";
@@ -223,7 +222,7 @@ ReaderPtr openHwmon(Os& os, const Machine& machine, const CpuSet& cpus) {
     auto reader = std::make_unique<GaugeReader>();
     std::map<std::string, int> devicesSeen;
     Strings devices = os.list("/sys/class/hwmon");
-    std::stable_sort(devices.begin(), devices.end(), [](const auto& a, const auto& b) { return a.size() < b.size(); });
+    std::ranges::stable_sort(devices, [](const auto& a, const auto& b) { return a.size() < b.size(); });
     for (const std::string& device : devices) {
         const std::string folder = "/sys/class/hwmon/" + device;
         const std::string name = os.text(folder + "/name");
@@ -235,7 +234,7 @@ ReaderPtr openHwmon(Os& os, const Machine& machine, const CpuSet& cpus) {
             const auto inputs = labelledInputs(os, folder);
             const std::string path = inputs.contains("Tdie") ? inputs.at("Tdie") : folder + "/temp1_input";
             const int packages = std::max(static_cast<int>(machine.packageCount()), 1);
-            const auto alike = std::count_if(devices.begin(), devices.end(), [&](const std::string& other) {
+            const auto alike = std::ranges::count_if(devices, [&](const std::string& other) {
                 return os.text(fmt::format("/sys/class/hwmon/{}/name", other)) == name;
             });
             reader->addForPackage(os.open(path), ordinal * packages / static_cast<int>(alike), 1000);

@@ -1,5 +1,7 @@
 #include "session/waker_trace.h"
 
+#include "sampling/wakers/waker_counts.h"
+
 namespace turboscope {
 namespace {
 

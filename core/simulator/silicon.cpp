@@ -15,8 +15,7 @@ double wander(std::size_t cpu, double timeS) {
 /// Cores come and go within an interval, so a count between two whole ones gives a ratio between their steps.
 double ladderRatio(const SimulatedModel::Kind& kind, double activeCores) {
     const auto step = [&](double cores) {
-        const auto found =
-            std::find_if(kind.ladder.begin(), kind.ladder.end(), [&](auto entry) { return cores <= entry.first; });
+        const auto found = std::ranges::find_if(kind.ladder, [&](auto entry) { return cores <= entry.first; });
         return static_cast<double>((found == kind.ladder.end() ? kind.ladder.back() : *found).second);
     };
     return std::lerp(step(std::floor(activeCores)), step(std::ceil(activeCores)),

@@ -18,8 +18,6 @@ constexpr std::chrono::milliseconds deepSleep(3);
 class Sleeper {
 public:
     explicit Sleeper(int cpu) : thread_([this, cpu] { serve(cpu); }) {}
-    Sleeper(const Sleeper&) = delete;
-    Sleeper& operator=(const Sleeper&) = delete;
     ~Sleeper() {
         run([this] { stopping_ = true; });
         thread_.join();

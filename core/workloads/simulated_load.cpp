@@ -1,5 +1,5 @@
 #include "knobs/reading/settings_reader.h"
-#include "machine/machine_queries.h"
+#include "machine/machine.h"
 #include "workloads/loads.h"
 
 namespace turboscope {
@@ -12,7 +12,7 @@ public:
         // As a good scheduler would: whole cores first, then their siblings.
         const CpuSet firsts = onePerCore(machine);
         cpus_.assign(spec.cpus.begin(), spec.cpus.end());
-        std::stable_partition(cpus_.begin(), cpus_.end(), [&](int cpu) { return firsts.contains(cpu); });
+        std::ranges::stable_partition(cpus_, [&](int cpu) { return firsts.contains(cpu); });
         cpus_.resize(spec.threads > 0 ? std::min<std::size_t>(spec.threads, cpus_.size()) : cpus_.size());
         const double rateDuty = spec.workload == "bursty" ? spec.duty : 1;
         duty_ = workload_.isCost ? 0.03 : rateDuty;

@@ -15,9 +15,6 @@ namespace {
 
 class Workers : public Load {
 public:
-    Workers() = default;
-    Workers(const Workers&) = delete;
-    Workers& operator=(const Workers&) = delete;
     ~Workers() override {
         stopping_ = true;
         for (Worker& worker : workers_) {
@@ -112,8 +109,8 @@ std::unique_ptr<Load> startWorkers(const LoadSpec& spec) {
     } else if (spec.threads > 0) {
         std::generate_n(std::back_inserter(starts), spec.threads, [&] { return workers->add(spec, spec.cpus); });
     } else {
-        std::transform(spec.cpus.begin(), spec.cpus.end(), std::back_inserter(starts),
-                       [&](int cpu) { return workers->add(spec, {cpu}); });
+        std::ranges::transform(spec.cpus, std::back_inserter(starts),
+                               [&](int cpu) { return workers->add(spec, {cpu}); });
     }
     for (auto& start : starts) {
         start.get();

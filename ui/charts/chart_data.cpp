@@ -1,6 +1,6 @@
 #include "charts/chart_data.h"
 
-#include "machine/turbo_limit.h"
+#include "machine/settings.h"
 #include "samples/active_cores.h"
 #include "samples/sample_mean.h"
 

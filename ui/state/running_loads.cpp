@@ -2,7 +2,7 @@
 
 #include "base/quantities.h"
 #include "files/redaction.h"
-#include "machine/machine_queries.h"
+#include "machine/machine.h"
 #include "state/qt_text.h"
 
 #include <QTimer>

@@ -1,6 +1,6 @@
 #include "state/view_state.h"
 
-#include "machine/machine_queries.h"
+#include "machine/machine.h"
 
 namespace turboscope {
 namespace {

@@ -1,7 +1,7 @@
 #include "window/launch.h"
 
 #include "files/input_files.h"
-#include "machine/machine_queries.h"
+#include "machine/machine.h"
 #include "os/process/identity.h"
 #include "os/process/signals.h"
 #include "session/rated_clock.h"

@@ -1,6 +1,6 @@
 #include "experiment/plan/configurations.h"
 #include "experiment/plan/cpu_choices.h"
-#include "machine/machine_queries.h"
+#include "machine/machine.h"
 
 #include <random>
 

@@ -14,7 +14,7 @@ std::string freeBsdEppNode(Os& os, int cpu) {
 /// (sysctl_epp_select in sys/x86/cpufreq/hwpstate_intel.c).
 bool eppCopiesDiffer(const KnobContext& context) {
     std::map<int, std::string> byPackage;
-    return std::any_of(context.machine.cpus.begin(), context.machine.cpus.end(), [&](const Cpu& cpu) {
+    return std::ranges::any_of(context.machine.cpus, [&](const Cpu& cpu) {
         const std::string copy = context.os.text(freeBsdEppNode(context.os, cpu.id));
         return !copy.empty() && byPackage.try_emplace(cpu.package, copy).first->second != copy;
     });
@@ -52,12 +52,12 @@ void describeEpp(const KnobContext& context, Knob& knob) {
     if (context.machine.frequencyDriver == "intel_cpufreq") {
         return;
     }
-    if (std::all_of(policies.begin(), policies.end(), [](auto& each) { return each.now.governor == "performance"; })) {
+    if (std::ranges::all_of(policies, [](auto& each) { return each.now.governor == "performance"; })) {
         knob.reason = fixedByGovernor;
         knob.blockedChoices = knob.choices;
     }
     knob.conflict = [policies](const Change& change, const std::vector<Change>& earlier) {
-        const bool fixed = std::any_of(policies.begin(), policies.end(), [&](const Policy& policy) {
+        const bool fixed = std::ranges::any_of(policies, [&](const Policy& policy) {
             return change.cpus.overlaps(policy.cpus) &&
                    valueAfter(earlier, "governor", policy.cpus).value_or(policy.now.governor) == "performance";
         });

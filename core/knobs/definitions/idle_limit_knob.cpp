@@ -56,12 +56,10 @@ void describeIdleLimit(const KnobContext& context, Knob& knob) {
 /// Clusters may name their states differently, so a name that this CPU lacks stands for its depth on another.
 std::size_t idleDepthOn(const Machine& machine, const Cpu& cpu, const std::string& name) {
     const auto depthIn = [&](const Cpu& each) -> std::size_t {
-        return std::find_if(each.idleStates.begin(), each.idleStates.end(),
-                            [&](const auto& state) { return state.name == name; }) -
-               each.idleStates.begin();
+        return std::ranges::find(each.idleStates, name, &IdleState::name) - each.idleStates.begin();
     };
     const auto has = [&](const Cpu& each) { return depthIn(each) < each.idleStates.size(); };
-    const auto other = has(cpu) ? machine.cpus.end() : std::find_if(machine.cpus.begin(), machine.cpus.end(), has);
+    const auto other = has(cpu) ? machine.cpus.end() : std::ranges::find_if(machine.cpus, has);
     return depthIn(other == machine.cpus.end() ? cpu : *other);
 }
 

@@ -1,5 +1,5 @@
 #include "knobs/definitions/definitions.h"
-#include "knobs/definitions/hidden_limits.h"
+#include "knobs/definitions/policies.h"
 
 namespace turboscope {
 namespace {

@@ -170,7 +170,7 @@ Strings placementsInTheWay(const KnobContext& context, const CpuSet& leaving) {
     std::erase_if(files, [&](const std::string& file) {
         return findRule(Platform::Linux, file) != nullptr || keepsItsCpus(file);
     });
-    std::transform(files.begin(), files.end(), files.begin(), printable);
+    std::ranges::transform(files, files.begin(), printable);
     addNamed(descriptions, "the choice of CPUs in", files);
     return descriptions;
 }

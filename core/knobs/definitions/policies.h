@@ -32,4 +32,12 @@ void saveClockLimits(WritePlan& plan, const Policy& policy);
 /// Saves what a change of governor resets.
 void saveGovernorsSettings(WritePlan& plan, const Policy& policy);
 
+/// scaling_max_freq reads as the lowest of all limits, and scaling_min_freq never reads above it. So a user's own
+/// limit can be hidden, and a write would then replace a value that nobody knows.
+std::string hiddenCapObstacle(const KnobContext& context);
+std::string hiddenFloorObstacle(const KnobContext& context);
+
+/// The policies of a change to a clock limit whose own limits would show only with turbo on.
+std::vector<Policy> policiesHiddenByTurbo(const KnobContext& context, const Change& change);
+
 } // namespace turboscope

@@ -28,7 +28,7 @@ void describePowerLimit(const KnobContext& context, Knob& knob) {
         return;
     }
     const auto limits = enforcedLimits(context.os);
-    if (std::any_of(limits.begin(), limits.end(), [](const auto& package) { return package.second.empty(); })) {
+    if (std::ranges::any_of(limits, [](const auto& package) { return package.second.empty(); })) {
         knob.reason = context.settings.powerLimitLocked
                           ? "the firmware has locked the limit"
                           : "the limit is switched off, or the firmware has locked the limit";

@@ -92,7 +92,7 @@ PersistentFile asSystemd(const Keeping& keeping) {
     // The daemons answer a new platform profile with settings of their own, so the rest must come after those.
     std::vector<PersistentCommand> commands = persistentCommandsOf(keeping.lasting, "tee >/dev/null");
     const auto isProfile = [](const PersistentCommand& command) { return command.knob == "platform-profile"; };
-    std::stable_partition(commands.begin(), commands.end(), isProfile);
+    std::ranges::stable_partition(commands, isProfile);
     for (const PersistentCommand& command : commands) {
         file.body +=
             unitLine("ExecStart",

@@ -1,12 +1,39 @@
 #pragma once
 
-#include "knobs/persist/lasting_writes.h"
 #include "knobs/persist/persist.h"
+#include "knobs/write_plan.h"
 
 #include <algorithm>
 
 // The parts of keepSettings().
 namespace turboscope {
+
+/// One value, written to one node or to all that match a pattern.
+struct LastingWrite {
+    std::string knob;
+    std::string node;
+    std::string value;
+    bool mayBeRefused = false; ///< The pattern also matches the policy of a CPU that may be offline.
+};
+
+/// An idle limit on CPUs of Linux that list their states alike.
+struct LastingIdleLimit {
+    CpuScope cpus;
+    std::size_t number = 0; ///< Of the deepest state that is allowed.
+    Strings states;         ///< The names of that state and of the deeper ones.
+};
+
+/// What makes checked changes from any state of the machine.
+struct Lasting {
+    std::vector<LastingWrite> writes; ///< In an order that works.
+    /// The writes of idle-limit again, for the formats that can find a state by its name.
+    std::vector<LastingIdleLimit> idleLimits;
+    CpuSet offline;
+    Strings knobsWithoutOffline; ///< Those that are meant for all CPUs, but whose writes miss the offline ones.
+};
+
+Lasting lastingOf(const KnobContext& context, const std::vector<Knob>& knobs, const std::vector<Change>& changes,
+                  bool forNextBoot);
 
 /// What one format needs to write its file.
 struct Keeping : KnobContext {
@@ -14,14 +41,12 @@ struct Keeping : KnobContext {
     Lasting lasting;
 
     [[nodiscard]] bool changesAny(const Strings& knobs) const {
-        return std::any_of(changes.begin(), changes.end(),
-                           [&](const Change& change) { return contains(knobs, change.knob); });
+        return std::ranges::any_of(changes, [&](const Change& change) { return contains(knobs, change.knob); });
     }
 
     /// Null if the knob has none.
     [[nodiscard]] const LastingWrite* firstWriteOf(const std::string& knob) const {
-        const auto write = std::find_if(lasting.writes.begin(), lasting.writes.end(),
-                                        [&](const LastingWrite& each) { return each.knob == knob; });
+        const auto write = std::ranges::find(lasting.writes, knob, &LastingWrite::knob);
         return write == lasting.writes.end() ? nullptr : &*write;
     }
 };

@@ -1,5 +1,4 @@
-#include "knobs/persist/lasting_writes.h"
-
+#include "knobs/persist/formats.h"
 #include "knobs/registry.h"
 
 namespace turboscope {
@@ -145,8 +144,7 @@ Lasting lastingOf(const KnobContext& context, const std::vector<Knob>& knobs, co
         for (const Family& family : families) {
             shorten(writes, family, patternsWork && change.cpus.isAll(), allOnline);
             const auto namesOne = [&](const LastingWrite& write) { return splitNode(family, write.node).has_value(); };
-            if (!lasting.offline.empty() && change.cpus.isAll() &&
-                std::any_of(writes.begin(), writes.end(), namesOne)) {
+            if (!lasting.offline.empty() && change.cpus.isAll() && std::ranges::any_of(writes, namesOne)) {
                 lasting.knobsWithoutOffline.push_back(change.knob);
             }
         }
@@ -156,7 +154,7 @@ Lasting lastingOf(const KnobContext& context, const std::vector<Knob>& knobs, co
     std::set<std::string> seen;
     std::copy_if(all.rbegin(), all.rend(), std::back_inserter(lasting.writes),
                  [&](const LastingWrite& write) { return seen.insert(write.node).second; });
-    std::reverse(lasting.writes.begin(), lasting.writes.end());
+    std::ranges::reverse(lasting.writes);
     return lasting;
 }
 

@@ -39,8 +39,8 @@ Strings modulesBehind(const Keeping& keeping) {
     Strings modules;
     const auto add = [&](const Strings& more) { modules.insert(modules.end(), more.begin(), more.end()); };
     const auto writesTo = [&](std::string_view part) {
-        return std::any_of(keeping.lasting.writes.begin(), keeping.lasting.writes.end(),
-                           [&](const LastingWrite& write) { return contains(write.node, part); });
+        return std::ranges::any_of(keeping.lasting.writes,
+                                   [&](const LastingWrite& write) { return contains(write.node, part); });
     };
     if (writesTo("/cpufreq/")) {
         add(frequencyModulesOf(keeping.machine.frequencyDriver));

@@ -52,7 +52,7 @@ PersistentSettings keepSettings(Os& os, const Machine& machine, const Settings& 
 
     PersistentSettings kept{file.path, "", keepWarningsOf(keeping, format)};
     Strings described;
-    std::transform(checked.begin(), checked.end(), std::back_inserter(described), describeChange);
+    std::ranges::transform(checked, std::back_inserter(described), describeChange);
     kept.text = commentOf(fmt::format("From Turboscope, for {}: {}.", machineTitle(machine), join(described, ", ")));
     kept.text += file.path.empty() ? "" : commentOf("This belongs in " + file.path);
     for (const std::string& line : file.advice) {

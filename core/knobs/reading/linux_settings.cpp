@@ -10,7 +10,7 @@ namespace {
 bool boostFilesMayLie(const Machine& machine, const std::vector<PolicySettings>& policies) {
     const auto version = kernelVersion(machine);
     return machine.frequencyDriver == "acpi-cpufreq" && (!version || *version < std::pair(6, 10)) &&
-           std::all_of(policies.begin(), policies.end(), [](const PolicySettings& policy) { return policy.boostOff; });
+           std::ranges::all_of(policies, &PolicySettings::boostOff);
 }
 
 /// Linux ignores an argument for an idle driver that is not in use, and intel_idle.max_cstate=0 only hands over to
@@ -35,22 +35,47 @@ void addWatts(double& total, double watts) {
     total = known(watts) ? knownOr(total, 0) + watts : total;
 }
 
+std::vector<std::string_view> kernelArguments(std::string_view commandLine) {
+    std::vector<std::string_view> arguments = words(commandLine);
+    arguments.erase(std::ranges::find(arguments, "--"), arguments.end()); // The rest is for init.
+    return arguments;
+}
+
+/// The kernel takes a dash and an underscore in a name as the same.
+std::string withUnderscores(std::string_view argument) {
+    return replaceAll(std::string(argument), "-", "_");
+}
+
 } // namespace
 
 Strings idleBootArguments(std::string_view commandLine) {
     Strings arguments;
-    for (const std::string_view word : words(commandLine)) {
-        if (word == "--") {
-            break; // The rest is for init.
-        }
-        // The kernel takes a dash and an underscore in a name as the same.
-        const std::string argument = replaceAll(std::string(word), "-", "_");
+    for (const std::string_view word : kernelArguments(commandLine)) {
+        const std::string argument = withUnderscores(word);
         if (argument.starts_with("intel_idle.max_cstate=") || argument.starts_with("processor.max_cstate=") ||
             argument == "idle=poll" || argument == "idle=halt" || argument == "cpuidle.off=1") {
             arguments.push_back(argument);
         }
     }
     return arguments;
+}
+
+std::string speedBootArguments(std::string_view commandLine) {
+    static const auto prefixes = words(
+        "nohz highres skew_tick clocksource tsc notsc hpet nohpet nolapic_timer lapic noapic nmi_watchdog nowatchdog "
+        "nosoftlockup watchdog_thresh idle intel_idle. processor. cpuidle intel_pstate amd_pstate amd_prefcore "
+        "cpufreq. thermal. pcie_aspm isolcpus rcu irqaffinity threadirqs preempt sched noautogroup workqueue. psi "
+        "nosmt maxcpus nr_cpus numa transparent_hugepage hugepage default_hugepagesz mitigations pti nopti spec "
+        "nospec retbleed mds tsx l1tf mmio_stale_data srbds gather_data_sampling reg_file_data_sampling "
+        "split_lock_detect init_on_ iommu intel_iommu amd_iommu audit selinux apparmor mce nomce clearcpuid");
+    Strings kept;
+    for (const std::string_view word : kernelArguments(commandLine)) {
+        const std::string spelt = withUnderscores(word);
+        if (std::ranges::any_of(prefixes, [&](auto prefix) { return spelt.starts_with(prefix); })) {
+            kept.emplace_back(word);
+        }
+    }
+    return join(kept, " ");
 }
 
 void SettingsReader::readLinuxPolicy(const FrequencyPolicy& policy, Settings& settings) {
@@ -118,7 +143,7 @@ void SettingsReader::readLinuxIdleLimits(const Machine& machine, Settings& setti
 }
 
 void SettingsReader::readLinuxIdleBarrier(const Machine& machine, Settings& settings) {
-    if (!std::all_of(machine.idleStates.begin(), machine.idleStates.end(), isShallowState)) {
+    if (!std::ranges::all_of(machine.idleStates, isShallowState)) {
         settings.idleBarrier.emplace();
         return;
     }
@@ -142,8 +167,8 @@ void SettingsReader::readLinuxPowerLimits(const Machine& machine, Settings& sett
             continue;
         }
         // The kernel reads an MSR zone's registers on the first CPU of its package.
-        const auto first = std::find_if(machine.cpus.begin(), machine.cpus.end(),
-                                        [&](const Cpu& cpu) { return cpu.online && cpu.package == zone.package; });
+        const auto first = std::ranges::find_if(
+            machine.cpus, [&](const Cpu& cpu) { return cpu.online && cpu.package == zone.package; });
         const int woken = zone.mmio || first == machine.cpus.end() ? -1 : first->id;
         const auto wattsIn = [&](const std::string& stem, const char* file) -> double {
             const double watts = stem.empty() ? missing : parseNumber(text(stem + file, woken)) / 1e6;

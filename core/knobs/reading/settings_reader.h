@@ -48,4 +48,8 @@ inline const std::string clocksourceFolder = "/sys/devices/system/clocksource/cl
 /// The arguments on Linux's command line that can keep CPUs out of deep idle states.
 Strings idleBootArguments(std::string_view commandLine);
 
+/// The words of Linux's command line that bear on timers, idle states, clocks, scheduling or mitigations. The others
+/// are left out, since they name the user's disks and hosts, and recordings are shared.
+std::string speedBootArguments(std::string_view commandLine);
+
 } // namespace turboscope

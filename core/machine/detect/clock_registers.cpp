@@ -8,10 +8,6 @@ std::uint64_t byteOf(std::uint64_t value, unsigned index) {
     return bits(value, 8 * index + 7, 8 * index);
 }
 
-double ratioOf(std::uint64_t field) {
-    return field == 0 ? missing : static_cast<double>(field);
-}
-
 double decodeBusMhz(BusCoding coding, const ModelRegisters& registers) {
     if (coding == BusCoding::Mhz100 || coding == BusCoding::Mhz133) {
         return coding == BusCoding::Mhz100 ? 100 : 400.0 / 3;
@@ -28,7 +24,7 @@ double decodeBusMhz(BusCoding coding, const ModelRegisters& registers) {
 
 double decodeBaseRatio(const CpuModel& model, const ModelRegisters& registers) {
     const auto field = [&](std::uint32_t address, unsigned high, unsigned low) {
-        return ratioOf(bits(sharedRegister(registers, address), high, low));
+        return ifSet(bits(sharedRegister(registers, address), high, low));
     };
     if (model.bus == BusCoding::FrontSideBus) {
         return field(msr::perfStatus, 44, 40);
@@ -106,8 +102,8 @@ double decodeAmdBaseMhz(int family, std::uint64_t state) {
     switch (family) {
     case 0x17:
     case 0x18:
-    case 0x19: return 200 * ratioOf(bits(state, 7, 0)) / ratioOf(bits(state, 13, 8));
-    case 0x1A: return 5 * ratioOf(bits(state, 11, 0));
+    case 0x19: return 200 * ifSet(bits(state, 7, 0)) / ifSet(bits(state, 13, 8));
+    case 0x1A: return 5 * ifSet(bits(state, 11, 0));
     default: return missing; // Before Zen, the first states may be boost states.
     }
 }
@@ -148,9 +144,9 @@ void readHybridLevels(const ModelRegisters& registers, Machine& machine, Detecti
         }
         const bool performance = coreClass->second == performanceClass;
         const double mhzPerLevel = performance ? model->mhzPerHwpLevel : 100;
-        cpu.maxMhz = 100 * std::floor(ratioOf(byteOf(levels->second, 0)) * mhzPerLevel / 100);
+        cpu.maxMhz = 100 * std::floor(ifSet(byteOf(levels->second, 0)) * mhzPerLevel / 100);
         // The P-cores' base has a register of its own.
-        cpu.baseMhz = performance ? missing : 100 * ratioOf(byteOf(levels->second, 1));
+        cpu.baseMhz = performance ? missing : 100 * ifSet(byteOf(levels->second, 1));
         notes.maxOrigin = notes.baseOrigin = "the CPU's HWP levels";
     }
 }

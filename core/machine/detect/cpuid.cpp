@@ -1,9 +1,105 @@
 #include "machine/cpu_models.h"
-#include "machine/detect/cpuid_leaves.h"
 #include "machine/detect/detect_steps.h"
+
+#include <bit>
+#include <cstring>
 
 namespace turboscope {
 namespace {
+
+/// One CPU's leaves. One that is absent reads as zeros, as it does on a CPU that has nothing to say there.
+class Leaves {
+public:
+    Leaves(Os& os, int cpu) : os_(os), cpu_(cpu) {}
+    CpuidLeaf operator()(std::uint32_t leaf, std::uint32_t subleaf = 0) const {
+        return os_.cpuid(cpu_, leaf, subleaf).value_or(CpuidLeaf());
+    }
+
+private:
+    Os& os_;
+    int cpu_;
+};
+
+int firstUsableCpu(const Machine& machine) {
+    const CpuSet usable = machine.usable();
+    return usable.empty() ? 0 : *usable.begin();
+}
+
+void readIdentity(const Leaves& leaves, CpuIdentity& identity) {
+    constexpr std::uint32_t intel = 0x756E6547; // "Genu"
+    constexpr std::uint32_t amd = 0x68747541;   // "Auth"
+    constexpr std::uint32_t hygon = 0x6F677948; // "Hygo"
+    const CpuidLeaf features = leaves(1);
+    if (features.eax == 0) {
+        return;
+    }
+    const std::uint32_t maker = leaves(0).ebx;
+    identity.vendor = vendorWhere(maker == intel, maker == amd || maker == hygon);
+    const auto family = bits(features.eax, 11, 8);
+    identity.family = static_cast<int>(family + (family == 0xF ? bits(features.eax, 27, 20) : 0));
+    identity.model = static_cast<int>(bits(features.eax, 7, 4) + (family >= 6 ? bits(features.eax, 19, 16) << 4U : 0));
+    if (identity.brand.empty()) {
+        const std::array text{leaves(0x80000002), leaves(0x80000003), leaves(0x80000004)};
+        std::array<char, sizeof text + 1> brand{};
+        std::memcpy(brand.data(), text.data(), sizeof text);
+        identity.brand = join(wordList(brand.data()), " ");
+    }
+    for (const auto& [flag, value] : {std::pair("tsc", bits(features.edx, 4, 4)),
+                                      {"hypervisor", bits(features.ecx, 31, 31)},
+                                      {"ida", bits(leaves(6).eax, 1, 1)},
+                                      {"aperfmperf", bits(leaves(6).ecx, 0, 0)},
+                                      {"hybrid_cpu", bits(leaves(7).edx, 15, 15)},
+                                      {"cpb", bits(leaves(0x80000007).edx, 9, 9)}}) {
+        if (value != 0) {
+            identity.flags.insert(flag);
+        }
+    }
+}
+
+/// A CPU's APIC id, and how many of its low bits number the threads of a core and of a package.
+struct ApicLayout {
+    std::uint32_t id = 0;
+    std::uint64_t threadBits = 0;
+    std::uint64_t packageBits = 0;
+};
+
+std::uint64_t bitsToCount(std::uint64_t count) {
+    return std::bit_width(std::max<std::uint64_t>(count, 1) - 1);
+}
+
+std::optional<ApicLayout> readApicLayout(const Leaves& leaves, const CpuIdentity& identity) {
+    if (const CpuidLeaf threads = leaves(0xB); threads.ebx != 0 && leaves(0xB, 1).ebx != 0) {
+        return ApicLayout{threads.edx, bits(threads.eax, 4, 0), bits(leaves(0xB, 1).eax, 4, 0)};
+    }
+    const CpuidLeaf features = leaves(1);
+    if (features.edx == 0) {
+        return std::nullopt;
+    }
+    ApicLayout layout{features.ebx >> 24U, 0, bitsToCount(bits(features.ebx, 23, 16))};
+    if (identity.vendor == Vendor::Amd) {
+        layout.packageBits = std::max(layout.packageBits, bits(leaves(0x80000008).ecx, 15, 12));
+        layout.threadBits = identity.family >= 0x17 ? bitsToCount(bits(leaves(0x8000001E).ebx, 15, 8) + 1) : 0;
+    } else {
+        layout.threadBits = bitsToCount(bits(features.ebx, 23, 16) / (bits(leaves(4).eax, 31, 26) + 1));
+    }
+    return layout;
+}
+
+void placeByApicId(Os& os, Machine& machine) {
+    std::map<std::uint32_t, int> firstOfCore;
+    for (Cpu& cpu : machine.cpus) {
+        const bool unplaced = cpu.online && (cpu.package < 0 || cpu.firstSibling < 0);
+        const auto layout = unplaced ? readApicLayout(Leaves(os, cpu.id), machine.identity) : std::nullopt;
+        if (!layout) {
+            continue;
+        }
+        cpu.package = static_cast<int>(layout->id >> layout->packageBits & 0xFFFFU);
+        if (cpu.firstSibling < 0) {
+            cpu.core = static_cast<int>((layout->id & ((1U << layout->packageBits) - 1)) >> layout->threadBits);
+            cpu.firstSibling = firstOfCore.try_emplace(layout->id >> layout->threadBits, cpu.id).first->second;
+        }
+    }
+}
 
 /// "Intel(R) Core(TM) i5 CPU 650 @ 3.20GHz"
 double mhzInBrand(std::string_view brand) {
@@ -16,6 +112,15 @@ double mhzInBrand(std::string_view brand) {
 }
 
 } // namespace
+
+void readCpuid(Os& os, Machine& machine, DetectionNotes& notes) {
+    if (machine.identity.flags.empty()) {
+        const int cpu = firstUsableCpu(machine);
+        readIdentity(Leaves(os, cpu), machine.identity);
+        notes.turboFlagRead = os.cpuid(cpu, machine.identity.vendor == Vendor::Amd ? 0x80000007 : 6, 0).has_value();
+    }
+    placeByApicId(os, machine);
+}
 
 void readHybridClasses(Os& os, const Machine& machine, DetectionNotes& notes) {
     if (notes.coreClass.empty() && machine.identity.has("hybrid_cpu")) {
@@ -30,9 +135,7 @@ void readHybridClasses(Os& os, const Machine& machine, DetectionNotes& notes) {
 void readNominalClocks(Os& os, Machine& machine) {
     const CpuidLeaf nominal =
         machine.identity.vendor == Vendor::Intel ? Leaves(os, firstUsableCpu(machine))(0x16) : CpuidLeaf();
-    const auto mhzIn = [](std::uint32_t field) -> double {
-        return bits(field, 15, 0) != 0 ? bits(field, 15, 0) : missing;
-    };
+    const auto mhzIn = [](std::uint32_t field) { return ifSet(bits(field, 15, 0)); };
     machine.busMhz = knownOr(machine.busMhz, mhzIn(nominal.ecx));
     // On a hybrid, each of these is the TSC's rate, which is no core's base.
     const CpuModel* model = findModel(machine.identity);

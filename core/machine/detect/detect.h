@@ -12,4 +12,7 @@ Machine detectMachine(Os& os, const std::optional<ModelRegisters>& registers = s
 /// time.
 Machine withPresentTops(Os& os, Machine machine);
 
+/// A file of the coretemp driver that holds TjMax, or empty.
+std::string coretempCriticalFile(Os& os);
+
 } // namespace turboscope

@@ -24,13 +24,12 @@ inline constexpr int performanceClass = 3;
 inline constexpr int efficientClass = 2;
 inline constexpr int lowPowerClass = 1;
 
-/// What the operating system says.
-void readSystemMachine(Os& os, Machine& machine, DetectionNotes& notes);
 void readLinuxMachine(Os& os, Machine& machine, DetectionNotes& notes);
-void markAllowedCpus(Os& os, Machine& machine);
+void readFreeBsdMachine(Os& os, Machine& machine, DetectionNotes& notes);
+/// The CPU's identity and topology, where the system gives neither: on FreeBSD, and in a fragment of a capture.
+void readCpuid(Os& os, Machine& machine, DetectionNotes& notes);
 void readHybridClasses(Os& os, const Machine& machine, DetectionNotes& notes);
 void readHybridLevels(const ModelRegisters& registers, Machine& machine, DetectionNotes& notes);
-void sortIntoKinds(Machine& machine, const DetectionNotes& notes);
 void decodeClockRegisters(const ModelRegisters& registers, Machine& machine);
 void readNominalClocks(Os& os, Machine& machine);
 

@@ -1,4 +1,4 @@
-#include "machine/detect/systems.h"
+#include "machine/detect/detect_steps.h"
 
 #include <fmt/format.h>
 

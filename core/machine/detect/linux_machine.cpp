@@ -1,3 +1,4 @@
+#include "machine/detect/detect.h"
 #include "machine/detect/detect_steps.h"
 
 #include <fmt/format.h>
@@ -230,6 +231,14 @@ void readTurboSwitch(Os& os, const Machine& machine, DetectionNotes& notes) {
     }
 }
 
+double readTickHz(Os& os, const std::string& release) {
+    const std::string config = '\n' + os.text("/boot/config-" + release);
+    constexpr std::string_view key = "\nCONFIG_HZ=";
+    const auto at = config.find(key);
+    std::string_view rest = at == std::string::npos ? "" : std::string_view(config).substr(at + key.size());
+    return parseNumber(takeWord(rest));
+}
+
 } // namespace
 
 void readLinuxMachine(Os& os, Machine& machine, DetectionNotes& notes) {
@@ -239,6 +248,7 @@ void readLinuxMachine(Os& os, Machine& machine, DetectionNotes& notes) {
     notes.turboFlagRead = !machine.identity.flags.empty();
     if (const auto release = os.read("/proc/sys/kernel/osrelease")) {
         machine.kernel = "Linux " + *release;
+        machine.tickHz = readTickHz(os, *release);
     }
     listCpus(os, cpuinfo, machine);
     readTopology(os, cpuinfo, machine);
@@ -253,6 +263,21 @@ void readLinuxMachine(Os& os, Machine& machine, DetectionNotes& notes) {
     for (Cpu& cpu : machine.cpus) {
         cpu.idleStates = cpu.online ? readIdleStates(os, cpu.id) : std::vector<IdleState>();
     }
+    if (const std::string file = coretempCriticalFile(os); !file.empty()) {
+        machine.criticalC = positive(os.number(file) / 1000);
+    }
+}
+
+std::string coretempCriticalFile(Os& os) {
+    for (const std::string& device : os.list("/sys/class/hwmon")) {
+        const std::string folder = "/sys/class/hwmon/" + device;
+        for (const std::string& file : os.text(folder + "/name") == "coretemp" ? os.list(folder) : Strings()) {
+            if (file.ends_with("_crit")) {
+                return fmt::format("{}/{}", folder, file);
+            }
+        }
+    }
+    return "";
 }
 
 } // namespace turboscope

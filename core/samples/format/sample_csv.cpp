@@ -1,5 +1,5 @@
 #include "base/table.h"
-#include "machine/machine_queries.h"
+#include "machine/machine.h"
 #include "samples/format/sample_fields.h"
 #include "samples/format/sample_formats.h"
 

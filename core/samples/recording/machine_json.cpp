@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/json_text.h"
-#include "machine/machine_queries.h"
+#include "machine/machine.h"
 #include "samples/recording/json_values.h"
 #include "samples/sample.h"
 

@@ -17,7 +17,7 @@ void CounterBatch::survey(CounterAccess& access) {
 
 bool CounterBatch::keepIfRead(Slot slot) {
     const auto& values = readings_[slot].values;
-    if (std::none_of(values.begin(), values.end(), [](const auto& value) { return value.has_value(); })) {
+    if (std::ranges::none_of(values, [](const auto& value) { return value.has_value(); })) {
         return false;
     }
     if (slots_.erase(queries_[slot]) > 0) { // Two figures may share a counter.
@@ -32,7 +32,7 @@ void CounterBatch::read(CounterAccess& access) {
     if (kept_.empty()) {
         return;
     }
-    std::transform(kept_.begin(), kept_.end(), keptQueries_.begin(), [&](Slot slot) { return queries_[slot]; });
+    std::ranges::transform(kept_, keptQueries_.begin(), [&](Slot slot) { return queries_[slot]; });
     access.read(keptQueries_, keptReadings_);
     for (std::size_t i = 0; i < kept_.size(); ++i) {
         readings_[kept_[i]] = keptReadings_[i];
@@ -42,6 +42,48 @@ void CounterBatch::read(CounterAccess& access) {
 double CounterBatch::number(Slot slot, std::size_t place) const {
     const auto& count = readings_[slot].values.at(place);
     return count ? static_cast<double>(*count) : missing;
+}
+
+CounterGroup::CounterGroup(CounterBatch& batch, CounterSet set, int cpu, const std::vector<std::uint32_t>& addresses,
+                           bool tryPerf) {
+    if (tryPerf) {
+        events_ = batch.propose({set, cpu});
+    }
+    for (const std::uint32_t address : addresses) {
+        registers_.push_back(address != 0 ? std::optional(batch.proposeRegister(cpu, address)) : std::nullopt);
+    }
+}
+
+CounterGroup::Access CounterGroup::choose(CounterBatch& batch) {
+    if (events_ && batch.keepIfRead(*events_)) {
+        return Access::Perf;
+    }
+    events_.reset();
+    Access access = Access::None;
+    for (auto& slot : registers_) {
+        if (slot && batch.keepIfRead(*slot)) {
+            access = Access::Msr;
+        } else {
+            slot.reset();
+        }
+    }
+    return access;
+}
+
+double CounterGroup::count(const CounterBatch& batch, std::size_t place) const {
+    if (events_) {
+        return batch.number(*events_, place);
+    }
+    const auto& slot = registers_.at(place);
+    return slot ? batch.number(*slot) : missing;
+}
+
+double CounterGroup::timeS(const CounterBatch& batch) const {
+    std::optional<CounterBatch::Slot> slot = events_;
+    for (const auto& each : registers_) {
+        slot = slot ? slot : each;
+    }
+    return slot ? batch[*slot].timeS : missing;
 }
 
 } // namespace turboscope

@@ -10,6 +10,9 @@
 
 namespace turboscope {
 
+/// Where a counter of 32 bits wraps.
+inline constexpr double range32 = 0x1p32;
+
 /// `missing` if the counter fell.
 inline double growth(double before, double after) {
     return after >= before ? after - before : missing;

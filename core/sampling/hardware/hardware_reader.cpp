@@ -1,7 +1,7 @@
 #include "sampling/hardware/hardware_reader.h"
 
+#include "machine/cpu_models.h"
 #include "machine/detect/detect.h"
-#include "machine/mperf_rate.h"
 #include "sampling/hardware/package_reader.h"
 
 #include <mutex>
@@ -34,7 +34,7 @@ public:
         if (access == CounterGroup::Access::Perf) {
             joules_ = {0x1p-32, missing, mostWatts};
         } else if (access == CounterGroup::Access::Msr && exponent != 0) {
-            joules_ = {std::ldexp(1.0, -static_cast<int>(exponent)), RunningTotal::range32, mostWatts};
+            joules_ = {std::ldexp(1.0, -static_cast<int>(exponent)), range32, mostWatts};
         }
     }
 

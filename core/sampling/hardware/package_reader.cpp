@@ -139,7 +139,7 @@ void PackageReader::choose(Os& os, const Machine& machine, CounterBatch& batch) 
     // MSR_PKG_PERF_STATUS counts in the time unit of MSR_RAPL_POWER_UNIT.
     if (const auto units = valueIn(batch, units_)) {
         const int exponent = static_cast<int>(bits(*units, 19, 16));
-        throttledS_ = {std::ldexp(1.0, exponent == 0 ? -10 : -exponent), RunningTotal::range32, 1};
+        throttledS_ = {std::ldexp(1.0, exponent == 0 ? -10 : -exponent), range32, 1};
     } else {
         throttledTime_.reset();
     }
@@ -165,7 +165,7 @@ void PackageReader::chooseEnergy(Os& os, const Machine& machine, CounterBatch& b
         const bool microjoules =
             machine.identity.vendor == Vendor::Intel && contains(std::array{0x37, 0x4C}, machine.identity.model);
         const double joulesPerCount = microjoules ? std::ldexp(1e-6, exponent) : std::ldexp(1.0, -exponent);
-        joules_ = {joulesPerCount, RunningTotal::range32, mostPackageWatts};
+        joules_ = {joulesPerCount, range32, mostPackageWatts};
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "machine/cpu_models.h"
-#include "sampling/hardware/counter_group.h"
+#include "sampling/hardware/counter_batch.h"
 #include "sampling/hardware/hardware_counters.h"
 #include "sampling/hardware/running_total.h"
 

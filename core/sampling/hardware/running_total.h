@@ -10,8 +10,6 @@ namespace turboscope {
 /// Sums a hardware counter that wraps into a total that does not.
 class RunningTotal {
 public:
-    static constexpr double range32 = 0x1p32;
-
     RunningTotal() = default;
     /// `range` is `missing` for a counter that never wraps. `mostPerS`, in the total's unit, tells a wrap from a reset.
     RunningTotal(double unitsPerCount, double range, double mostPerS)

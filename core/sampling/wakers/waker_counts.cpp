@@ -1,11 +1,34 @@
 #include "sampling/wakers/waker_counts.h"
 
-#include "sampling/wakers/waker_source.h"
+#include "sampling/arithmetic.h"
+#include "sampling/readers.h"
 
 #include <fmt/format.h>
 
 namespace turboscope {
 namespace {
+
+struct ThreadCount {
+    int pid = 0; ///< What the system's tools take to move it: the thread's id on Linux, the process's on FreeBSD.
+    std::string name;
+    int lastCpu = -1;
+    double sleeps = missing;
+    double runs = missing; ///< While this stands still, so does the rest.
+};
+
+/// By the thread's id.
+using ThreadCounts = std::map<int, ThreadCount>;
+
+struct DeviceCount {
+    std::string name;
+    std::map<int, double> byCpu;
+};
+
+struct WakerCounts {
+    Counters counters;
+    ThreadCounts threads;
+    std::map<int, DeviceCount> devices; ///< By IRQ. FreeBSD does not say on which CPU they arrive, so has none.
+};
 
 int takeId(std::string_view& text) {
     return static_cast<int>(parseUnsigned(takeWord(text, " ")).value_or(maxCpus));
@@ -31,6 +54,7 @@ std::optional<ThreadCount> parseLinuxThread(std::string_view stat, std::string_v
                        .sleeps = parseNumber(takeWord(status))};
 }
 
+/// Threads that have not run since `last` are copied from it.
 ThreadCounts readLinuxThreads(Os& os, const ThreadCounts& last) {
     ThreadCounts threads;
     for (const std::string& process : os.list("/proc")) {
@@ -63,6 +87,127 @@ ThreadCounts readFreeBsdThreads(Os& os) {
         thread.name = trim(line);
     }
     return threads;
+}
+
+std::map<int, DeviceCount> readDeviceCounts(Os& os) {
+    const std::string table = os.text("/proc/interrupts");
+    std::string_view text = table;
+    const auto columns = words(takeUntil(text, '\n'));
+    std::map<int, DeviceCount> devices;
+    while (!text.empty()) {
+        std::string_view line = takeUntil(text, '\n');
+        const auto irq = parseUnsigned(takeUntil(line, ':'));
+        if (!irq) {
+            continue;
+        }
+        DeviceCount& device = devices[static_cast<int>(*irq)];
+        for (std::string_view column : columns) {
+            column.remove_prefix(std::min(column.size(), std::string_view("CPU").size()));
+            if (const double count = parseNumber(takeWord(line, " ")); count > 0) {
+                device.byCpu[takeId(column)] = count;
+            }
+        }
+        // Two blanks come before the handlers' names, which may hold single ones (show_interrupts in
+        // kernel/irq/proc.c).
+        line = trim(line);
+        const std::size_t gap = line.rfind("  ");
+        device.name = line.substr(gap != std::string_view::npos ? gap + 2 : line.rfind(' ') + 1);
+    }
+    return devices;
+}
+
+double interruptsBetween(double before, double after) {
+    return knownOr(wrappedGrowth(before, after, range32), 0);
+}
+
+/// Each CPU's threads and devices, at their full rates. A thread that was not there at both ends is left out.
+std::map<int, std::vector<Waker>> namedSources(const WakerCounts& before, const WakerCounts& after, double seconds) {
+    std::map<int, std::vector<Waker>> sources;
+    for (const auto& [id, thread] : after.threads) {
+        if (const auto old = before.threads.find(id);
+            old != before.threads.end() && thread.sleeps > old->second.sleeps) {
+            sources[thread.lastCpu].push_back(
+                {{WakeKind::Task, thread.name, thread.pid}, (thread.sleeps - old->second.sleeps) / seconds});
+        }
+    }
+    for (const auto& [irq, device] : after.devices) {
+        const auto old = before.devices.find(irq);
+        for (const auto& [cpu, count] : device.byCpu) {
+            if (old != before.devices.end()) {
+                const double earlier = old->second.byCpu.contains(cpu) ? old->second.byCpu.at(cpu) : 0;
+                sources[cpu].push_back({{.kind = WakeKind::Interrupt, .name = device.name, .irq = irq},
+                                        interruptsBetween(earlier, count) / seconds});
+            }
+        }
+    }
+    return sources;
+}
+
+void addCountedSleeps(const Machine& machine, const CpuCounters& before, const CpuCounters& after, double seconds,
+                      CpuWakers& cpu) {
+    Mean wakeUps;
+    for (const IdleState& state : machine.find(cpu.cpu)->idleStates) {
+        const std::size_t slot = std::ranges::find(machine.idleStates, state.name) - machine.idleStates.begin();
+        if (slot >= maxIdleStates || state.name == "POLL") {
+            continue; // Most of POLL's entries are its own restarts.
+        }
+        const double entries = growth(before.stateEntries[slot], after.stateEntries[slot]);
+        if (!known(entries)) {
+            cpu.sleeps.clear(); // They were reset, or cannot be read.
+            return;
+        }
+        wakeUps.add(entries / seconds);
+        const double meanUs = 1e6 * growth(before.stateS[slot], after.stateS[slot]) / entries;
+        cpu.sleeps.push_back({.state = state.name, .perS = entries / seconds, .meanUs = knownOr(meanUs, missing)});
+    }
+    cpu.wakeUpsPerS = wakeUps.sum();
+}
+
+/// Fits the counts, which overlap and include what happened while the CPU was busy, into its exits from idle.
+void shareWakeUps(const CpuCounters& before, const CpuCounters& after, double seconds, CpuWakers& cpu) {
+    const double idleShare = 1 - knownOr(busyPercent(before, after), 0) / 100;
+    // A thread's own work keeps the CPU busy, so only a CPU that hardly idles makes its sleeps count for less.
+    const double threadShare = std::min(1.0, 10 * idleShare);
+    double tasksPerS = 0;
+    double namedPerS = 0;
+    for (Waker& waker : cpu.causes) {
+        const bool task = waker.cause.kind == WakeKind::Task;
+        waker.perS *= task ? threadShare : idleShare;
+        tasksPerS += task ? waker.perS : 0;
+        namedPerS += waker.perS;
+    }
+    const double scale = namedPerS > cpu.wakeUpsPerS ? cpu.wakeUpsPerS / namedPerS : 1;
+    for (Waker& waker : cpu.causes) {
+        waker.perS *= scale;
+    }
+    double leftPerS = cpu.wakeUpsPerS - scale * namedPerS;
+    for (const auto& [kind, counter] :
+         {std::pair(WakeKind::Timer, &CpuCounters::timerInterrupts), {WakeKind::Ipi, &CpuCounters::ipis}}) {
+        // Any of these may have been for a thread that is counted already, so only the excess is certain.
+        const double excessPerS = idleShare * interruptsBetween(before.*counter, after.*counter) / seconds - tasksPerS;
+        const double perS = std::max(std::fmin(excessPerS, leftPerS), 0.0);
+        cpu.causes.push_back({{kind}, perS});
+        leftPerS -= perS;
+    }
+    cpu.causes.push_back({{WakeKind::Unknown}, knownOr(leftPerS, 0)});
+    std::erase_if(cpu.causes, [&](const Waker& waker) { return waker.perS * seconds < 0.5; });
+}
+
+/// Pure arithmetic. It leaves the states' targets unknown.
+Wakers estimateWakers(const Machine& machine, const WakerCounts& before, const WakerCounts& after,
+                      std::size_t mostCauses) {
+    const double seconds = after.counters.time.steadyS - before.counters.time.steadyS;
+    auto sources = namedSources(before, after, seconds);
+    Wakers wakers{.method = WakerMethod::Counts, .durationS = seconds};
+    for (const int id : machine.online()) {
+        const CpuCounters& earlier = before.counters.cpus.at(id);
+        const CpuCounters& later = after.counters.cpus.at(id);
+        CpuWakers& cpu = wakers.cpus.emplace_back(CpuWakers{.cpu = id, .causes = std::move(sources[id])});
+        addCountedSleeps(machine, earlier, later, seconds, cpu);
+        shareWakeUps(earlier, later, seconds, cpu);
+        rankCauses(cpu.causes, mostCauses);
+    }
+    return wakers;
 }
 
 class CountedWakers : public WakerSource {
@@ -108,7 +253,8 @@ private:
             reader->read(counts.counters);
         }
         counts.devices = readDeviceCounts(os_);
-        counts.threads = readThreadCounts(os_, last_.threads);
+        counts.threads =
+            os_.platform() == Platform::Linux ? readLinuxThreads(os_, last_.threads) : readFreeBsdThreads(os_);
         return counts;
     }
 
@@ -120,37 +266,6 @@ private:
 };
 
 } // namespace
-
-ThreadCounts readThreadCounts(Os& os, const ThreadCounts& last) {
-    return os.platform() == Platform::Linux ? readLinuxThreads(os, last) : readFreeBsdThreads(os);
-}
-
-std::map<int, DeviceCount> readDeviceCounts(Os& os) {
-    const std::string table = os.text("/proc/interrupts");
-    std::string_view text = table;
-    const auto columns = words(takeUntil(text, '\n'));
-    std::map<int, DeviceCount> devices;
-    while (!text.empty()) {
-        std::string_view line = takeUntil(text, '\n');
-        const auto irq = parseUnsigned(takeUntil(line, ':'));
-        if (!irq) {
-            continue;
-        }
-        DeviceCount& device = devices[static_cast<int>(*irq)];
-        for (std::string_view column : columns) {
-            column.remove_prefix(std::min(column.size(), std::string_view("CPU").size()));
-            if (const double count = parseNumber(takeWord(line, " ")); count > 0) {
-                device.byCpu[takeId(column)] = count;
-            }
-        }
-        // Two blanks come before the handlers' names, which may hold single ones (show_interrupts in
-        // kernel/irq/proc.c).
-        line = trim(line);
-        const std::size_t gap = line.rfind("  ");
-        device.name = line.substr(gap != std::string_view::npos ? gap + 2 : line.rfind(' ') + 1);
-    }
-    return devices;
-}
 
 std::unique_ptr<WakerSource> openWakerCounts(Os& os, MachinePtr machine) {
     return std::make_unique<CountedWakers>(os, std::move(machine));

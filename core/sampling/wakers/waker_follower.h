@@ -1,10 +1,21 @@
 #pragma once
 
-#include "sampling/wakers/waker_source.h"
+#include "machine/machine.h"
+#include "os/os.h"
+#include "samples/wakers.h"
 
 #include <functional>
 
 namespace turboscope {
+
+/// Counts from when it is made until it is destroyed.
+class WakerSource {
+public:
+    virtual ~WakerSource() = default;
+    [[nodiscard]] virtual WakerMethod method() const = 0;
+    /// What woke each CPU since the last call; null if too little time has passed. Throws if the source has failed.
+    virtual WakersPtr take(std::size_t mostCauses) = 0;
+};
 
 using NoteSink = std::function<void(std::string)>;
 /// Opens the best source that works, and says why if a better one did not.

@@ -2,7 +2,7 @@
 #include "experiment/compare/comparison.h"
 #include "experiment/results/saved_results.h"
 #include "experiment/run/schedule.h"
-#include "sampling/boot_arguments.h"
+#include "knobs/reading/settings_reader.h"
 #include "support/files.h"
 #include "support/rig.h"
 

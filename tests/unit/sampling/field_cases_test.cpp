@@ -1,6 +1,6 @@
 #include "base/json.h"
 #include "base/quantities.h"
-#include "machine/machine_queries.h"
+#include "machine/machine.h"
 #include "machine/summary.h"
 #include "sampling/monitor.h"
 #include "support/files.h"
