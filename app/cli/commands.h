@@ -87,7 +87,7 @@ void warn(const Strings& lines);
 /// Waits up to `seconds` for the command, and passes a stop signal on to it. Gives its status once it has ended.
 std::optional<int> awaitStatus(GuardedCommand& command, const Strings& words, double seconds);
 
-/// Runs `work` with the helper unlocked. If the helper is killed meanwhile, says so and has a new one restore.
+/// Runs `work` once the user has authenticated. If the helper is killed meanwhile, says so and has a new one restore.
 void withControl(Session& session, const std::function<void(Control&)>& work);
 
 /// Thrown by print() when nobody reads any more, so that `watch | head` ends well.

@@ -1,6 +1,6 @@
 #include "base/quantities.h"
 #include "cli/running.h"
-#include "experiment/plan/plan_warnings.h"
+#include "experiment/plan/plan_summary.h"
 #include "experiment/run/begin.h"
 
 namespace turboscope {

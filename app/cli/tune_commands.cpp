@@ -41,6 +41,18 @@ Result newSearch(const Arguments& arguments, Session& session) {
     return result;
 }
 
+std::string describeSearch(const Result& result) {
+    Strings names;
+    for (const Factor& factor : result.plan.factors) {
+        names.push_back(factor.name);
+    }
+    const std::size_t combinations =
+        configurationsOf(result.plan).size() - result.tuning->excludedConfigurations.size();
+    return fmt::format("searching {} of {} for at most {}{}, seed {}", countOf(combinations, "combination"),
+                       join(names, ", "), formatDuration(result.tuning->budgetS),
+                       result.machine->simulated() ? " of simulated time" : "", result.plan.seed.value_or(0));
+}
+
 } // namespace
 
 int printTuning(const Result& result, const std::string& format) {
@@ -64,18 +76,9 @@ int tuneCommand(const Arguments& arguments) {
     const bool resumed = !arguments.operands.empty();
     Result result = resumed ? storedSearch(arguments, session) : newSearch(arguments, session);
     warn(session.startNotes());
-    Strings names;
-    for (const Factor& factor : result.plan.factors) {
-        names.push_back(factor.name);
+    if (!result.complete()) {
+        warn({describeSearch(result)});
     }
-    warn(result.complete()
-             ? Strings()
-             : Strings{fmt::format(
-                   "searching {} of {} for at most {}{}, seed {}",
-                   countOf(configurationsOf(result.plan).size() - result.tuning->excludedConfigurations.size(),
-                           "combination"),
-                   join(names, ", "), formatDuration(result.tuning->budgetS),
-                   result.machine->simulated() ? " of simulated time" : "", result.plan.seed.value_or(0))});
     finishResult(arguments, session, result, resumed);
     return printTuning(result, arguments.format);
 }
@@ -85,14 +88,14 @@ int keepCommand(const Arguments& arguments) {
     std::transform(arguments.operands.begin(), arguments.operands.end(), std::back_inserter(changes), parseChange);
     const Session session(arguments.machine);
     const MachinePtr machine = session.describe();
-    const PersistentSettings kept = keepSettings(session.os(), *machine, readSettings(session.os(), *machine), changes,
+    const PersistentSettings file = keepSettings(session.os(), *machine, readSettings(session.os(), *machine), changes,
                                                  keepFormatNames.find(arguments.keepAs).value_or(KeepFormat::Tmpfiles));
-    warn(kept.warnings);
-    print(arguments.format != "json" ? kept.text
+    warn(file.warnings);
+    print(arguments.format != "json" ? file.text
                                      : toLine({{"as", arguments.keepAs},
-                                               {"path", jsonText(kept.path)},
-                                               {"text", kept.text},
-                                               {"warnings", kept.warnings},
+                                               {"path", jsonText(file.path)},
+                                               {"text", file.text},
+                                               {"warnings", file.warnings},
                                                {"simulated", machine->simulated()}}) +
                                            '\n');
     return 0;

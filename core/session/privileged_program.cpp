@@ -107,7 +107,7 @@ void PrivilegedProgram::awaitGreeting(const Strings& command, const std::atomic<
     }
     if (cancelled) {
         kill(process_, SIGTERM); // It still waits for a password. If it is root's already, the closed socket ends it.
-        throw Error("unlocking was cancelled");
+        throw Error("authentication was cancelled");
     }
     constexpr int dialogDismissed = 126; // See pkexec(1).
     const int status = reap();

@@ -22,7 +22,8 @@ public:
     template <typename Work, typename Done, typename Failed>
     void run(Work work, Done done, Failed failed) {
         cancel();
-        pool_.start([this, number = latest_, work = std::move(work), done, failed]() mutable {
+        pool_.start([this, number = latest_, work = std::move(work), done = std::move(done),
+                     failed = std::move(failed)]() mutable {
             try {
                 const auto result = std::make_shared<decltype(work())>(work());
                 deliver(number, [done, result] { done(std::move(*result)); });

@@ -1,6 +1,6 @@
 #include "base/units.h"
 #include "experiment/compare/steps.h"
-#include "experiment/plan/plan_warnings.h"
+#include "experiment/plan/plan_summary.h"
 
 namespace turboscope {
 namespace {

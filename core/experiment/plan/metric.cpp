@@ -61,8 +61,10 @@ std::string leadingWord(std::string_view text) {
     constexpr std::size_t longestUnit = 30;
     const std::string word = printable(text.substr(0, std::min<std::size_t>(end - text.begin(), longestUnit)));
     static const std::map<std::string, std::string> multiples{{"thousand", "k"}, {"million", "M"}, {"billion", "G"}};
-    const auto multiple = multiples.find(lowerCase(word));
-    return multiple != multiples.end() ? multiple->second : bracketed && !isKnownUnit(word) ? "" : word;
+    if (const auto multiple = multiples.find(lowerCase(word)); multiple != multiples.end()) {
+        return multiple->second;
+    }
+    return bracketed && !isKnownUnit(word) ? "" : word;
 }
 
 /// "1,234,567.8" and "1234,5" can be read in one way only. "1.234" has a decimal point, and "1,234" is ambiguous.

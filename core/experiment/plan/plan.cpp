@@ -1,7 +1,7 @@
 #include "experiment/plan/plan.h"
 
 #include "experiment/plan/metric.h"
-#include "experiment/plan/plan_limits.h"
+#include "experiment/plan/shell_line.h"
 #include "knobs/registry.h"
 
 namespace turboscope {
@@ -39,6 +39,39 @@ void checkFactor(const Plan& plan, const Factor& factor) {
         throw UsageError("{} is not a knob ({}), cpus, threads or workload, and the command has no {{{}}} to fill in",
                          quote(factor.name), join(knobNames(), ", "), printable(factor.name));
     }
+}
+
+/// Throws if the configurations would be too many or too large, or if a value cannot be filled into the shell lines.
+/// It makes no configuration, so it is quick for a plan of any size.
+void checkPlanLimits(const Plan& plan) {
+    constexpr std::size_t maxFactors = 64;
+    constexpr std::size_t maxValueBytes = std::size_t{16} << 20U;
+    if (plan.factors.size() > maxFactors) {
+        throw UsageError("the experiment has more than the limit of {} factors", maxFactors);
+    }
+    std::size_t configurations = 1;
+    for (const Factor& factor : plan.factors) {
+        configurations *= factor.values.size();
+        if (std::max(configurations, factor.values.size()) > Plan::maxConfigurations) {
+            throw UsageError("the experiment has more than the limit of {} configurations", Plan::maxConfigurations);
+        }
+    }
+    std::size_t valueBytes = 0;
+    NamedValues hardestToQuote;
+    for (const Factor& factor : plan.factors) {
+        for (const std::string& value : factor.values) {
+            valueBytes += (factor.name.size() + value.size()) * (configurations / factor.values.size());
+        }
+        const auto special = std::find_if(factor.values.begin(), factor.values.end(),
+                                          [](const std::string& value) { return shellQuote(value) != value; });
+        hardestToQuote.emplace_back(factor.name, special == factor.values.end() ? "plain" : *special);
+    }
+    if (valueBytes > maxValueBytes) {
+        throw UsageError("the values of all configurations together are longer than the limit of {} MiB",
+                         maxValueBytes >> 20U);
+    }
+    fillInShellLine(plan.shellCommand, hardestToQuote);
+    fillInShellLine(plan.prepare, hardestToQuote);
 }
 
 } // namespace

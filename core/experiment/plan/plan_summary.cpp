@@ -2,7 +2,6 @@
 
 #include "base/quantities.h"
 #include "experiment/plan/cpu_choices.h"
-#include "experiment/plan/plan_warnings.h"
 
 #include <cmath>
 
@@ -61,6 +60,20 @@ std::string valueLabel(const std::string& factor, const std::string& value, cons
 }
 
 } // namespace
+
+Strings warningsOf(const Plan& plan) {
+    constexpr int advisedRuns = 8;
+    Strings warnings;
+    if (plan.runs < advisedRuns && plan.view != View::Ladder) {
+        warnings.push_back(
+            fmt::format("With fewer than {} runs of each, only a large difference can show.", advisedRuns));
+    }
+    if (plan.varies("threads") && plan.hasCommand() && !plan.hasPlaceholder("threads")) {
+        warnings.emplace_back(
+            "The command has no {threads} to fill in, so it is the same for every number of threads.");
+    }
+    return warnings;
+}
 
 PlanSummary summarizePlan(const Plan& plan, const Machine& machine, const std::vector<Knob>& knobs) {
     PlanSummary summary;

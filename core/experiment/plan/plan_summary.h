@@ -5,6 +5,9 @@
 // What a plan comes to on one machine, in words for a user who has not read its file.
 namespace turboscope {
 
+/// Warnings about a plan that can still run. They are shown before the start, and again with the result.
+Strings warningsOf(const Plan& plan);
+
 struct PlanSummary {
     std::size_t configurations = 0;
     double seconds = missing; ///< `missing` for a command, whose time is not known yet.

@@ -12,7 +12,6 @@ namespace {
 
 /// The CPUs that are busy enough for their clock to matter.
 CpuSet cpusAtWork(const Sample& sample) {
-
     CpuSet cpus;
     for (const CpuSample& cpu : sample.cpus) {
         if (cpu.busyPct >= workingFromPct) {
@@ -52,6 +51,60 @@ std::optional<BeforeAndAfter> sleepOfOtherCores(const Machine& machine, const Sa
     return std::nullopt;
 }
 
+std::string describeChangePct(double percent) {
+    if (!known(percent)) {
+        return "";
+    }
+    const int decimals = std::abs(percent) < 100 ? 1 : 0;
+    return std::abs(percent) < 0.05 ? "0.0%" : fmt::format("{:+.{}f}%", percent, decimals);
+}
+
+void addEffectRow(std::vector<BeforeAndAfter>& rows, const std::string& name, double was, double is,
+                  const std::function<std::string(double)>& format) {
+    if (known(was) || known(is)) {
+        rows.push_back({name, known(was) ? format(was) : "-", known(is) ? format(is) : "-",
+                        describeChangePct(100 * (is / was - 1))});
+    }
+}
+
+/// One for each kind of core that is at work, or one for all CPUs if none is.
+void addClockRows(std::vector<BeforeAndAfter>& rows, const Machine& machine, const Sample& before, const Sample& after,
+                  const CpuSet& atWork) {
+    std::map<std::size_t, CpuSet> byKind;
+    for (const int id : atWork) {
+        const Cpu* cpu = machine.find(id);
+        byKind[cpu != nullptr ? cpu->kind : 0].insert(id);
+    }
+    if (byKind.empty()) {
+        for (const CpuSample& cpu : after.cpus) {
+            byKind[0].insert(cpu.cpu);
+        }
+    }
+    for (const auto& [kind, cpus] : byKind) {
+        addEffectRow(rows, byKind.size() == 1 ? "Clock, GHz" : machine.kinds[kind].name + " cores, GHz",
+                     meanOver(before, cpus).busyMhz, meanOver(after, cpus).busyMhz,
+                     [](double mhz) { return formatFixed(mhz / 1000, 2); });
+    }
+}
+
+/// Returns the rate of work before and after, if there is only one workload: power cannot be divided among several.
+std::pair<double, double> addWorkRows(std::vector<BeforeAndAfter>& rows, const std::map<std::string, double>& earlier,
+                                      const std::map<std::string, double>& later) {
+    std::pair<double, double> soleRate{missing, missing};
+    for (const auto& [name, was] : earlier) {
+        const Workload& workload = findWorkload(name);
+        const double is = later.contains(name) ? later.at(name) : missing;
+        const bool sole = earlier.size() == 1 && !workload.isCost;
+        const std::string title(sole ? "Work" : workload.title);
+        addEffectRow(rows, workload.isCost ? title : fmt::format("{}, {}", title, workload.unit), was, is,
+                     [&](double value) {
+                         return std::string(trim(formatQuantity(value, workload.isCost ? workload.unit : "")));
+                     });
+        soleRate = sole ? std::pair(was, is) : soleRate;
+    }
+    return soleRate;
+}
+
 } // namespace
 
 std::optional<std::pair<TimeSpan, TimeSpan>> spansAroundLastChange(const Timeline& timeline) {
@@ -86,51 +139,15 @@ std::vector<BeforeAndAfter>
 effectBetween(const Timeline& timeline, const std::pair<TimeSpan, TimeSpan>& spans,
               const std::function<std::map<std::string, double>(TimeSpan)>& workloadFigures) {
     std::vector<BeforeAndAfter> rows;
-    const auto add = [&](const std::string& name, double was, double is, const auto& format) {
-        const double percent = 100 * (is / was - 1);
-        if (known(was) || known(is)) {
-            rows.push_back({name, known(was) ? format(was) : "-", known(is) ? format(is) : "-",
-                            !known(percent) ? ""
-                            : std::abs(percent) < 0.05
-                                ? "0.0%"
-                                : fmt::format("{:+.{}f}%", percent, std::abs(percent) < 100 ? 1 : 0)});
-        }
-    };
     const Sample before = mergeSamples(timeline.history.within(spans.first));
     const Sample after = mergeSamples(timeline.history.within(spans.second));
     CpuSet atWork = cpusAtWork(before);
     atWork.merge(cpusAtWork(after));
-    std::map<std::size_t, CpuSet> atWorkByKind;
-    for (const int id : atWork) {
-        const Cpu* cpu = timeline.machine->find(id);
-        atWorkByKind[cpu != nullptr ? cpu->kind : 0].insert(id);
-    }
-    if (atWorkByKind.empty()) {
-        for (const CpuSample& cpu : after.cpus) {
-            atWorkByKind[0].insert(cpu.cpu);
-        }
-    }
-    for (const auto& [kind, cpus] : atWorkByKind) {
-        add(atWorkByKind.size() == 1 ? "Clock, GHz" : timeline.machine->kinds[kind].name + " cores, GHz",
-            meanOver(before, cpus).busyMhz, meanOver(after, cpus).busyMhz,
-            [](double mhz) { return formatFixed(mhz / 1000, 2); });
-    }
-
-    const auto earlier = workloadFigures(spans.first);
-    const auto later = workloadFigures(spans.second);
-    std::pair<double, double> soleRate{missing, missing}; // The power cannot be divided among several workloads.
-    for (const auto& [name, was] : earlier) {
-        const Workload& workload = findWorkload(name);
-        const double is = later.contains(name) ? later.at(name) : missing;
-        const std::string title(earlier.size() == 1 && !workload.isCost ? "Work" : workload.title);
-        add(workload.isCost ? title : fmt::format("{}, {}", title, workload.unit), was, is, [&](double value) {
-            return std::string(trim(formatQuantity(value, workload.isCost ? workload.unit : "")));
-        });
-        soleRate = earlier.size() == 1 && !workload.isCost ? std::pair(was, is) : soleRate;
-    }
-    add("Power, W", before.watts(), after.watts(), [](double watts) { return formatFixed(watts, 1); });
-    add("Work/joule", soleRate.first / before.watts(), soleRate.second / after.watts(),
-        [](double value) { return std::string(trim(formatQuantity(value, ""))); });
+    addClockRows(rows, *timeline.machine, before, after, atWork);
+    const auto [rateBefore, rateAfter] = addWorkRows(rows, workloadFigures(spans.first), workloadFigures(spans.second));
+    addEffectRow(rows, "Power, W", before.watts(), after.watts(), [](double watts) { return formatFixed(watts, 1); });
+    addEffectRow(rows, "Work/joule", rateBefore / before.watts(), rateAfter / after.watts(),
+                 [](double value) { return std::string(trim(formatQuantity(value, ""))); });
     if (const auto sleep = sleepOfOtherCores(*timeline.machine, before, after, atWork)) {
         rows.push_back(*sleep);
     }

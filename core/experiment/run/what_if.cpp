@@ -104,10 +104,8 @@ void holdChangesInForce(Plan& plan, const std::vector<ChangeInForce>& changes, b
     }
     plan.held.clear();
     for (const ChangeInForce& each : changesThatDiffer(changes)) {
-        const bool setByEveryConfiguration =
-            std::any_of(plan.factors.begin(), plan.factors.end(), [&](const Factor& factor) {
-                return factor.name == each.change.knob && !contains(factor.values, presentValue);
-            });
+        const Factor* factor = plan.findFactor(each.change.knob);
+        const bool setByEveryConfiguration = factor != nullptr && !contains(factor->values, presentValue);
         if (!setByEveryConfiguration || triesPresentValues) {
             plan.held.push_back(spellChange(each.change));
         }

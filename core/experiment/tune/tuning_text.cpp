@@ -235,13 +235,12 @@ Strings notesOf(const TuningOutcome& outcome) {
     const std::vector<Configuration> configurations = configurationsOf(result.plan);
     std::erase_if(counted.runs, [&](const Run& run) {
         constexpr std::size_t mostNotes = 8;
-        const bool failed = !run.disturbances.empty() && run.disturbances.front().kind == DisturbanceKind::Failed;
-        if (failed && notes.size() < mostNotes) {
+        if (run.failed() && notes.size() < mostNotes) {
             notes.push_back(fmt::format("{} was dropped, since {}.",
                                         shownConfigurationName(result, configurations[run.configuration]),
                                         run.disturbances.front().description()));
         }
-        return failed;
+        return run.failed();
     });
     const Strings disturbances = disturbanceNotesOf(counted);
     notes.insert(notes.end(), disturbances.begin(), disturbances.end());

@@ -1,4 +1,4 @@
-#include "experiment/plan/plan_warnings.h"
+#include "experiment/plan/plan_summary.h"
 #include "support/rig.h"
 
 namespace turboscope {

@@ -1,4 +1,4 @@
-#include "experiment/plan/plan_limits.h"
+#include "experiment/plan/plan.h"
 #include "experiment/plan/shell_line.h"
 #include "os/process/process.h"
 #include "support/files.h"
@@ -29,7 +29,7 @@ TEST(ShellLine, APlaceThatCannotBeQuotedIsRefusedBeforeAnyRun) {
     for (const char* line :
          {"echo `echo {v}`", "cat <<END\n{v}\nEND", "echo $(({v}))", "echo \"${x:-{v}}\"", "echo \\{v}"}) {
         EXPECT_THAT(errorOf([&] {
-                        checkPlanLimits({.shellCommand = line, .factors = {{"v", {"a", "b c"}}}});
+                        checkPlan({.shellCommand = line, .factors = {{"v", {"a", "b c"}}}});
                     }),
                     testing::HasSubstr("'b c' cannot be quoted safely"))
             << line;
@@ -37,14 +37,17 @@ TEST(ShellLine, APlaceThatCannotBeQuotedIsRefusedBeforeAnyRun) {
 }
 
 TEST(PlanLimits, RefuseALargePlanWithoutMakingItsConfigurations) {
-    const Factor wide{"b", Strings(Plan::maxConfigurations, "1")};
-    EXPECT_NO_THROW(checkPlanLimits({.factors = {wide}}));
+    Factor wide{"threads"};
+    while (wide.values.size() < Plan::maxConfigurations) {
+        wide.values.push_back(std::to_string(wide.values.size() + 1));
+    }
+    EXPECT_NO_THROW(checkPlan({.factors = {wide}}));
     EXPECT_THAT(errorOf([&] {
-                    checkPlanLimits({.factors = {wide, {"c", {"1", "2"}}}});
+                    checkPlan({.factors = {wide, {"c", {"1", "2"}}}});
                 }),
                 testing::HasSubstr("2048 configurations"));
     EXPECT_THAT(errorOf([&] {
-                    checkPlanLimits({.factors = {{"a", {std::string(100000, '0')}}, wide}});
+                    checkPlan({.factors = {{"a", {std::string(100000, '0')}}, wide}});
                 }),
                 testing::HasSubstr("16 MiB"));
 }

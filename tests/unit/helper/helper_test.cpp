@@ -420,7 +420,7 @@ TEST(HelperClient, RefusesAnotherReleaseAndStopsWaitingWhenCancelled) {
         return errorOf([&] { const HelperClient client(scriptedHelper(script), cancelled); });
     };
     EXPECT_THAT(failure(R"(echo '{"protocol":1,"restored":[]}')", false), HasSubstr("another release"));
-    EXPECT_EQ(failure("read password", true), "unlocking was cancelled");
+    EXPECT_EQ(failure("read password", true), "authentication was cancelled");
 }
 
 } // namespace

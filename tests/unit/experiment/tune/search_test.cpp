@@ -95,7 +95,8 @@ TEST(Search, KeepsOneOfTwoChangesThatStandInForEachOther) {
     for (std::uint64_t seed = 0; seed < 10; ++seed) {
         const SearchState state =
             search(ConfigurationGrid({2, 2}), {}, seed, [](ScheduledRun turn, const SearchState&) {
-                return RunCost{turn.configuration == 0 ? 1 : turn.configuration == 3 ? 0.899 : 0.9, missing, 1};
+                constexpr std::array times{1.0, 0.9, 0.9, 0.899};
+                return RunCost{times.at(turn.configuration), missing, 1};
             });
         EXPECT_TRUE(state.candidate == 1 || state.candidate == 2) << state.candidate;
     }
