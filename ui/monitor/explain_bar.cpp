@@ -1,9 +1,9 @@
 #include "monitor/explain_bar.h"
 
 #include "state/qt_text.h"
+#include "style/layouts.h"
 #include "style/widgets.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QPushButton>
 
@@ -23,12 +23,7 @@ ExplainBar::ExplainBar(bool live, bool canTry)
     line_->setFocusPolicy(Qt::NoFocus);
     // Room for two lines from the start, so that the charts do not jump as the sentence changes.
     setMinimumHeight(2 * fontMetrics().height() + 10);
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(10, 4, 6, 4);
-    row->addWidget(line_, 1);
-    for (QPushButton* button : {try_, measure_, open_}) {
-        row->addWidget(button);
-    }
+    makeRow(this, {{line_, 1}, try_, measure_, open_}, {.margins = {10, 4, 6, 4}});
     try_->hide();
     measure_->hide();
     connect(open_, &QPushButton::toggled, this, &ExplainBar::detailsToggled);

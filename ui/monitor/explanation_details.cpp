@@ -4,9 +4,9 @@
 #include "monitor/gap_bar.h"
 #include "report/section_view.h"
 #include "state/qt_text.h"
+#include "style/layouts.h"
 #include "style/widgets.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QRegularExpressionValidator>
@@ -34,21 +34,9 @@ ExplanationDetails::ExplanationDetails()
     auto* label = makeLabel(tr("Rated clock, MHz"), "muted");
     label->setBuddy(rated_);
     rated_->setAccessibleName(label->text());
-    auto* field = new QVBoxLayout;
-    field->setSpacing(2);
-    field->addWidget(label);
-    field->addWidget(rated_);
-    field->addStretch();
-    auto* top = new QHBoxLayout;
-    top->setContentsMargins(10, 8, 10, 0);
-    top->setSpacing(16);
-    top->addWidget(bar_, 1);
-    top->addLayout(field);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->setSpacing(0);
-    layout->addLayout(top);
-    layout->addWidget(text_, 1);
+    auto* field = makeColumn(nullptr, {label, rated_, spareRoom}, {.spacing = 2});
+    auto* top = makeRow(nullptr, {{bar_, 1}, field}, {.margins = {10, 8, 10, 0}, .spacing = 16});
+    makeColumn(this, {top, {text_, 1}}, {.spacing = 0});
 }
 
 void ExplanationDetails::display(const Explanation& explanation, double ratedMhz) {

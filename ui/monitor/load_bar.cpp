@@ -3,9 +3,9 @@
 #include "base/quantities.h"
 #include "state/qt_text.h"
 #include "style/fitting_label.h"
+#include "style/layouts.h"
 #include "style/widgets.h"
 
-#include <QBoxLayout>
 #include <QFontDatabase>
 #include <QLabel>
 #include <QLineEdit>
@@ -17,12 +17,10 @@ namespace turboscope {
 
 LoadBar::LoadBar(RunningLoads& loads, const Feed& feed, ViewState& view)
     : loads_(loads), feed_(feed), view_(view), target_(makeLabel({}, "heading")), status_(new FittingLabel("muted")),
-      buttons_(new QHBoxLayout), duty_(new QSpinBox),
+      buttons_(makeRow(nullptr, {target_}, {.spacing = 4})), duty_(new QSpinBox),
       stop_(makeButton(tr("Stop"), "stopLoad",
                        tr("Stop the loads on the selected cores, or all loads if none runs there."))),
       command_(new QLineEdit), output_(new QPlainTextEdit) {
-    buttons_->setSpacing(4);
-    buttons_->addWidget(target_);
     target_->setObjectName("loadTarget");
     target_->setMinimumWidth(target_->fontMetrics().horizontalAdvance(tr("Next load on CPUs 00-00")) + 4);
     for (const Workload& workload : workloads()) {
@@ -50,10 +48,7 @@ LoadBar::LoadBar(RunningLoads& loads, const Feed& feed, ViewState& view)
     buttons_->addStretch(1);
 
     QWidget* commandBox = makeCommandBox();
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addLayout(buttons_);
-    layout->addWidget(commandBox);
+    makeColumn(this, {buttons_, commandBox});
     commandBox->hide();
     connect(showCommand, &QPushButton::toggled, commandBox, [this, commandBox](bool on) {
         commandBox->setVisible(on);
@@ -77,10 +72,7 @@ QWidget* LoadBar::makeCommandBox() {
     output_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
     output_->setFixedHeight(5 * fontMetrics().height() + 10);
     auto* box = new QWidget;
-    auto* layout = new QVBoxLayout(box);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addWidget(command_);
-    layout->addWidget(output_);
+    makeColumn(box, {command_, output_});
     connect(command_, &QLineEdit::returnPressed, this, [this] {
         if (!command_->text().trimmed().isEmpty()) {
             output_->clear();

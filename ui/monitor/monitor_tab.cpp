@@ -7,10 +7,10 @@
 #include "monitor/views/core_views.h"
 #include "session/rated_clock.h"
 #include "state/qt_text.h"
+#include "style/layouts.h"
 #include "style/widgets.h"
 #include "what_if/what_if_panel.h"
 
-#include <QBoxLayout>
 #include <QEvent>
 #include <QLabel>
 #include <QPushButton>
@@ -27,20 +27,13 @@ MonitorTab::MonitorTab(const ViewContext& context)
       details_(new ExplanationDetails), views_(new CoreViews(context)), spanTimer_(new QTimer(this)),
       displayTimer_(new QTimer(this)) {
     auto* main = new QWidget;
-    auto* column = new QVBoxLayout(main);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->addWidget(headline_);
-    column->addWidget(explainBar_);
-    column->addWidget(details_, 2);
-    column->addWidget(views_, 3);
+    makeColumn(main, {headline_, explainBar_, {details_, 2}, {views_, 3}});
     details_->hide();
     splitter_->setHandleWidth(8);
     splitter_->setChildrenCollapsible(false);
     splitter_->addWidget(main);
     splitter_->setStretchFactor(0, 1);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(10, 6, 10, 0);
-    layout->addWidget(splitter_, 1);
+    auto* layout = makeColumn(this, {{splitter_, 1}}, {.margins = {10, 6, 10, 0}});
     if (live_ != nullptr) {
         loadBar_ = new LoadBar(live_->loads, feed_, view_);
         layout->insertWidget(0, makeExperimentBanner());
@@ -96,10 +89,7 @@ QWidget* MonitorTab::makeExperimentBanner() {
     auto* text = makeLabel({}, "badge", true);
     auto* cancel = makeButton(tr("Cancel"), "cancelFromMonitor", tr("Stop the experiment. The runs so far are saved."));
     text->setObjectName("experimentBanner");
-    auto* row = new QHBoxLayout(banner);
-    row->setContentsMargins(0, 0, 0, 0);
-    row->addWidget(text, 1);
-    row->addWidget(cancel);
+    makeRow(banner, {{text, 1}, cancel});
     banner->hide();
     ExperimentRun* run = &live_->experiment;
     const auto follow = [this, banner, text, run] {

@@ -1,9 +1,9 @@
 #include "style/lines_dialog.h"
 
 #include "state/qt_text.h"
+#include "style/layouts.h"
 #include "style/widgets.h"
 
-#include <QBoxLayout>
 #include <QDialog>
 #include <QDialogButtonBox>
 #include <QFontDatabase>
@@ -28,10 +28,8 @@ bool askToRunLines(QWidget* parent, const Strings& lines) {
     buttons->button(QDialogButtonBox::Cancel)->setDefault(true);
     QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
     QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
-    auto* layout = new QVBoxLayout(&dialog);
-    layout->addWidget(makeLabel(QDialog::tr("These come from the file, and will run with your rights."), "", true));
-    layout->addWidget(text, 1);
-    layout->addWidget(buttons);
+    auto* warning = makeLabel(QDialog::tr("These come from the file, and will run with your rights."), "", true);
+    makeColumn(&dialog, {warning, {text, 1}, buttons}, {.margins = dialogMargins});
     resizeWithinScreen(dialog, {640, 320});
     return dialog.exec() == QDialog::Accepted;
 }

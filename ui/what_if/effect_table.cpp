@@ -1,10 +1,10 @@
 #include "what_if/effect_table.h"
 
 #include "state/qt_text.h"
+#include "style/layouts.h"
 #include "style/theme.h"
 #include "style/widgets.h"
 
-#include <QBoxLayout>
 #include <QGridLayout>
 #include <QLabel>
 
@@ -17,11 +17,7 @@ EffectTable::EffectTable() : grid_(new QGridLayout) {
     grid_->setHorizontalSpacing(8);
     grid_->setVerticalSpacing(1);
     grid_->setColumnStretch(0, 1);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->setSpacing(2);
-    layout->addLayout(grid_);
-    layout->addWidget(makeLabel("A rough look. Benchmark it to be sure.", "muted", true));
+    makeColumn(this, {grid_, makeLabel("A rough look. Benchmark it to be sure.", "muted", true)}, {.spacing = 2});
     setRow(0, {"Last change", "before", "after", ""}, true);
 }
 

@@ -3,10 +3,10 @@
 #include "knobs/persist/persist.h"
 #include "state/qt_text.h"
 #include "style/file_dialogs.h"
+#include "style/layouts.h"
 #include "style/widgets.h"
 
 #include <QApplication>
-#include <QBoxLayout>
 #include <QClipboard>
 #include <QComboBox>
 #include <QFileInfo>
@@ -38,19 +38,11 @@ KeepDialog::KeepDialog(const LiveMachine& live, std::vector<Change> changes, QWi
     text_->setTabChangesFocus(true);
     text_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
     warning_->setObjectName("keepWarning");
-    auto* top = new QHBoxLayout;
-    top->addWidget(format_);
-    top->addWidget(
-        makeLabel(tr("Turboscope installs nothing. The comments say where the file belongs."), "muted", true), 1);
-    top->addWidget(copy_);
-    top->addWidget(save_);
+    auto* note = makeLabel(tr("Turboscope installs nothing. The comments say where the file belongs."), "muted", true);
     auto* closeButton = makeButton(tr("Close"), "closeKept", {});
     connect(closeButton, &QPushButton::clicked, this, &QDialog::close);
-    top->addWidget(closeButton);
-    auto* layout = new QVBoxLayout(this);
-    layout->addLayout(top);
-    layout->addWidget(warning_);
-    layout->addWidget(text_, 1);
+    auto* top = makeRow(nullptr, {format_, {note, 1}, copy_, save_, closeButton});
+    makeColumn(this, {top, warning_, {text_, 1}}, {.margins = dialogMargins});
     resizeWithinScreen(*this, {900, 400});
     connect(format_, &QComboBox::currentIndexChanged, this, &KeepDialog::makeFile);
     connect(copy_, &QPushButton::clicked, this, [this] { QApplication::clipboard()->setText(text_->toPlainText()); });

@@ -2,13 +2,13 @@
 
 #include "experiment/run/what_if.h"
 #include "state/qt_text.h"
+#include "style/layouts.h"
 #include "style/theme.h"
 #include "style/widgets.h"
 #include "what_if/effect_table.h"
 #include "what_if/keep_dialog.h"
 #include "what_if/knob_controls.h"
 
-#include <QBoxLayout>
 #include <QCheckBox>
 #include <QLabel>
 #include <QPushButton>
@@ -17,15 +17,6 @@
 
 namespace turboscope {
 namespace {
-
-QHBoxLayout* rowOf(QWidget* wide, std::initializer_list<QWidget*> others) {
-    auto* row = new QHBoxLayout;
-    row->addWidget(wide, 1);
-    for (QWidget* widget : others) {
-        row->addWidget(widget);
-    }
-    return row;
-}
 
 /// Takes whatever room it is given, so that its content never makes the window larger.
 QScrollArea* scrolling(QWidget* content) {
@@ -49,7 +40,7 @@ WhatIfPanel::WhatIfPanel(LiveMachine& live, ViewState& view)
                                   "clocks and watts. It puts everything back when you quit."))),
       notice_(makeLabel({}, "warning", true)), controls_(new KnobControls(authenticate_)),
       selectedOnly_(new QCheckBox(tr("Only the selected CPUs"))), obstacles_(makeLabel({}, "muted", true)),
-      changesBox_(new QWidget), changeRows_(new QVBoxLayout),
+      changesBox_(new QWidget), changeRows_(makeColumn(nullptr, {}, {.spacing = 3})),
       undoAll_(makeButton(tr("Undo all"), "revertAll", tr("Put every setting back as it was found."))),
       effect_(new EffectTable), actions_(new QWidget) {
     setObjectName("whatIf");
@@ -66,17 +57,10 @@ WhatIfPanel::WhatIfPanel(LiveMachine& live, ViewState& view)
     selectedOnly_->setToolTip(plainTip(tr("Applies to the settings that can differ between CPUs.")));
 
     auto* content = new QWidget;
-    auto* layout = new QVBoxLayout(content);
-    layout->setContentsMargins(8, 6, 6, 6);
-    for (QWidget* widget : std::initializer_list<QWidget*>{makeLabel(tr("What if"), "heading"), authenticate_,
-                                                           controls_, selectedOnly_, obstacles_}) {
-        layout->addWidget(widget);
-    }
-    layout->addStretch();
-    auto* whole = new QVBoxLayout(this);
-    whole->setContentsMargins(0, 0, 0, 0);
-    whole->setSpacing(0);
-    whole->addWidget(scrolling(content), 1);
+    makeColumn(content,
+               {makeLabel(tr("What if"), "heading"), authenticate_, controls_, selectedOnly_, obstacles_, spareRoom},
+               {.margins = {8, 6, 6, 6}});
+    auto* whole = makeColumn(this, {{scrolling(content), 1}}, {.spacing = 0});
     foot_ = scrolling(makeFoot());
     whole->addWidget(foot_, 1000); // It gets all that fitFoot() allows it.
 
@@ -96,32 +80,20 @@ WhatIfPanel::WhatIfPanel(LiveMachine& live, ViewState& view)
 
 /// What stays in view while the controls scroll.
 QWidget* WhatIfPanel::makeFoot() {
-    auto* changes = new QVBoxLayout(changesBox_);
-    changes->addLayout(rowOf(makeLabel(tr("Changes in force"), "heading"), {undoAll_}));
-    changes->addLayout(changeRows_);
+    auto* heading = makeRow(nullptr, {{makeLabel(tr("Changes in force"), "heading"), 1}, undoAll_});
+    makeColumn(changesBox_, {heading, changeRows_}, {.spacing = 3});
     auto* measure = makeButton(tr("Benchmark this change"), "measureChange",
                                tr("Open an experiment that tests the last change against what it replaced."));
     auto* keep = makeButton(tr("Keep…"), "keepChanges", tr("Write a file that makes these changes at every boot."));
     connect(measure, &QPushButton::clicked, this, &WhatIfPanel::measureLastChange);
     connect(keep, &QPushButton::clicked, this, &WhatIfPanel::keepChanges);
-    auto* actions = new QVBoxLayout(actions_);
-    actions->addWidget(measure);
-    actions->addWidget(keep);
-    for (QVBoxLayout* part : {changes, actions, changeRows_}) {
-        part->setContentsMargins(0, 0, 0, 0);
-        part->setSpacing(3);
-    }
+    makeColumn(actions_, {measure, keep}, {.spacing = 3});
     auto* rule = new QFrame;
     rule->setFrameShape(QFrame::HLine);
     rule->setForegroundRole(QPalette::Mid);
     auto* foot = new QWidget;
-    auto* layout = new QVBoxLayout(foot);
-    layout->setContentsMargins(8, 0, 6, 6);
-    layout->setSpacing(5);
-    for (QWidget* widget : std::initializer_list<QWidget*>{rule, notice_, changesBox_, effect_, actions_}) {
-        layout->addWidget(widget);
-    }
-    layout->addStretch();
+    makeColumn(foot, {rule, notice_, changesBox_, effect_, actions_, spareRoom},
+               {.margins = {8, 0, 6, 6}, .spacing = 5});
     return foot;
 }
 
@@ -182,8 +154,7 @@ void WhatIfPanel::listChanges() {
         undo->setAccessibleName(tr("Undo %1").arg(line));
         connect(undo, &QPushButton::clicked, this, [this, knob] { live_.whatIf.revert(knob); });
         auto* row = new QWidget;
-        row->setLayout(rowOf(makeLabel(line, changes[i].overwritten.empty() ? "" : "warning", true), {undo}));
-        row->layout()->setContentsMargins(0, 0, 0, 0);
+        makeRow(row, {{makeLabel(line, changes[i].overwritten.empty() ? "" : "warning", true), 1}, undo});
         changeRows_->addWidget(row);
         row->show(); // At once, so that fitFoot() counts it.
         setTabOrder(std::exchange(previous, undo), undo);

@@ -5,11 +5,11 @@
 
 #include <QWidget>
 
+class QBoxLayout;
 class QCheckBox;
 class QLabel;
 class QPushButton;
 class QScrollArea;
-class QVBoxLayout;
 
 namespace turboscope {
 
@@ -45,7 +45,7 @@ private:
     QCheckBox* selectedOnly_;
     QLabel* obstacles_;
     QWidget* changesBox_;
-    QVBoxLayout* changeRows_;
+    QBoxLayout* changeRows_;
     QPushButton* undoAll_;
     EffectTable* effect_;
     QWidget* actions_;

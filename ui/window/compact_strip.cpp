@@ -2,9 +2,9 @@
 
 #include "monitor/headline_figures.h"
 #include "state/qt_text.h"
+#include "style/layouts.h"
 #include "style/widgets.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QPushButton>
 
@@ -15,14 +15,8 @@ CompactStrip::CompactStrip() : headline_(new HeadlineFigures), cause_(makeLabel(
     cause_->setObjectName("compactCause");
     cause_->setMinimumHeight(3 * fontMetrics().height());
     headline_->setMinimumWidth(headline_->sizeHint().width());
-    auto* row = new QHBoxLayout;
-    row->addWidget(cause_, 1);
-    row->addWidget(expand);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(8, 8, 8, 4);
-    layout->setSpacing(4);
-    layout->addWidget(headline_);
-    layout->addLayout(row, 1);
+    auto* row = makeRow(nullptr, {{cause_, 1}, expand});
+    makeColumn(this, {headline_, {row, 1}}, {.margins = {8, 8, 8, 4}, .spacing = 4});
     connect(expand, &QPushButton::clicked, this, &CompactStrip::fullWindowRequested);
 }
 

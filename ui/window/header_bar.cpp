@@ -4,9 +4,9 @@
 #include "samples/sample_mean.h"
 #include "state/qt_text.h"
 #include "style/fitting_label.h"
+#include "style/layouts.h"
 #include "style/widgets.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QPushButton>
 
@@ -55,11 +55,7 @@ HeaderBar::HeaderBar(const Subject& subject, const MainActions& actions, Prefere
     summary_->setIndent(6);
     summary_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     source_->setObjectName("source");
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(10, 4, 10, 0);
-    row->addWidget(title_);
-    row->addWidget(summary_, 1);
-    row->addWidget(source_);
+    auto* row = makeRow(this, {title_, {summary_, 1}, source_}, {.margins = {10, 4, 10, 0}});
     if (subject.kind() == Subject::Kind::LiveMachine) {
         row->addWidget(makeIntervalBox(subject.live()->feed, preferences));
     }

@@ -1,10 +1,10 @@
 #include "window/help.h"
 
 #include "report/section_view.h"
+#include "style/layouts.h"
 #include "style/widgets.h"
 
 #include <QDialog>
-#include <QVBoxLayout>
 
 namespace turboscope {
 namespace {
@@ -49,9 +49,7 @@ void showHelp(QWidget* parent) {
         topic("Turboscope " TURBOSCOPE_VERSION,
               "Free software under the GNU General Public License, version 3 or later."),
     });
-    auto* layout = new QVBoxLayout(dialog);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addWidget(view);
+    makeColumn(dialog, {view});
     resizeWithinScreen(*dialog, {620, 600});
     dialog->show();
 }

@@ -1,8 +1,8 @@
 #include "window/link_banner.h"
 
+#include "style/layouts.h"
 #include "style/widgets.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QPushButton>
 
@@ -14,10 +14,7 @@ LinkBanner::LinkBanner(RemoteFeed& feed) {
     label->setForegroundRole(QPalette::BrightText); // The theme's colour for warnings.
     label->setObjectName("linkState");
     label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(10, 6, 10, 0);
-    row->addWidget(label, 1);
-    row->addWidget(again);
+    makeRow(this, {{label, 1}, again}, {.margins = {10, 6, 10, 0}});
     hide();
     connect(again, &QPushButton::clicked, &feed, &RemoteFeed::connectToHost);
     connect(&feed, &RemoteFeed::linkChanged, this, [this, label, again, &feed](const QString& text, bool failed) {

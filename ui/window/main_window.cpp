@@ -7,6 +7,7 @@
 #include "report/section_view.h"
 #include "state/qt_text.h"
 #include "style/keyboard_focus.h"
+#include "style/layouts.h"
 #include "style/widgets.h"
 #include "window/compact_strip.h"
 #include "window/file_commands.h"
@@ -14,7 +15,6 @@
 #include "window/link_banner.h"
 #include "window/status_line.h"
 
-#include <QBoxLayout>
 #include <QBuffer>
 #include <QDropEvent>
 #include <QFile>
@@ -53,13 +53,8 @@ void MainWindow::layOut() {
     tabs_->addTab(monitor_, "Monitor");
     tabs_->addTab(experiments_, "Experiments");
     tabs_->addTab(machine_, "Machine");
-    auto* full = new QVBoxLayout(fullPage_);
-    full->setContentsMargins(0, 0, 0, 0);
-    full->setSpacing(0);
-    full->addWidget(header_);
-    full->addWidget(tabs_, 1);
-    auto* pages = new QVBoxLayout(&central_);
-    pages->setContentsMargins(0, 0, 0, 0);
+    makeColumn(fullPage_, {header_, {tabs_, 1}}, {.spacing = 0});
+    auto* pages = makeColumn(&central_, {});
     if (subject_.kind() == Subject::Kind::Remote) {
         pages->addWidget(new LinkBanner(*subject_.remote()));
     }

@@ -4,11 +4,11 @@
 #include "charts/line_charts.h"
 #include "charts/residency_chart.h"
 #include "state/qt_text.h"
+#include "style/layouts.h"
 #include "style/widgets.h"
 
 #include <QLabel>
 #include <QScrollBar>
-#include <QVBoxLayout>
 
 namespace turboscope {
 namespace {
@@ -30,14 +30,13 @@ int importanceOf(const TimeChart* chart) {
 } // namespace
 
 ChartStack::ChartStack(const ViewContext& context, Clocks clocks)
-    : feed_(context.feed), view_(context.view), lanes_(clocks == Clocks::AsLanes), column_(new QVBoxLayout(this)),
-      scrollBar_(new QScrollBar(Qt::Horizontal)), absences_(makeLabel({}, "muted", true)) {
+    : feed_(context.feed), view_(context.view), lanes_(clocks == Clocks::AsLanes),
+      column_(makeColumn(this, {}, {.spacing = 0})), scrollBar_(new QScrollBar(Qt::Horizontal)),
+      absences_(makeLabel({}, "muted", true)) {
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
     setMinimumHeight(10 * fontMetrics().height());
     builder_.wantLanes(lanes_);
-    column_->setContentsMargins(0, 0, 0, 0);
-    column_->setSpacing(0);
     if (lanes_) {
         addChart(new LaneChart);
     }

@@ -3,9 +3,9 @@
 #include "charts/time_chart.h"
 #include "monitor/views/monitor_view.h"
 
+class QBoxLayout;
 class QLabel;
 class QScrollBar;
-class QVBoxLayout;
 
 namespace turboscope {
 
@@ -32,7 +32,7 @@ private:
     bool lanes_;
     ChartDataBuilder builder_;
     std::vector<TimeChart*> charts_;
-    QVBoxLayout* column_;
+    QBoxLayout* column_;
     QScrollBar* scrollBar_;
     QLabel* absences_;
     TimeSpan extent_;

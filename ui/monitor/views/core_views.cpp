@@ -3,9 +3,9 @@
 #include "monitor/views/core_tiles.h"
 #include "monitor/views/step_bars.h"
 #include "state/qt_text.h"
+#include "style/layouts.h"
 #include "style/widgets.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QPushButton>
 
@@ -16,10 +16,7 @@ CoreViews::CoreViews(const ViewContext& context)
       tilesColumn_(new QWidget), tiles_(new CoreTiles(view_)), steps_(new StepBars),
       spanLine_(makeLabel({}, "badge", true)) {
     spanLine_->setObjectName("spanSummary");
-    auto* column = new QVBoxLayout(tilesColumn_);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->addWidget(tiles_);
-    column->addWidget(steps_);
+    makeColumn(tilesColumn_, {tiles_, steps_});
     tilesColumn_->setFixedWidth(18 * fontMetrics().height() - 40);
     views_->addWidget(tilesColumn_);
     for (const ViewDefinition& definition : monitorViews()) {
@@ -28,11 +25,7 @@ CoreViews::CoreViews(const ViewContext& context)
     buttons_->setSpacing(4);
     buttons_->addStretch();
     addSelectionButtons();
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addLayout(buttons_);
-    layout->addLayout(views_, 1);
-    layout->addWidget(spanLine_);
+    makeColumn(this, {buttons_, {views_, 1}, spanLine_});
     spanLine_->hide();
     choose(monitorViews().front());
     connect(&view_, &ViewState::pointerChanged, this, &CoreViews::displayTiles);

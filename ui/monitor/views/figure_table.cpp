@@ -2,11 +2,11 @@
 
 #include "base/quantities.h"
 #include "state/qt_text.h"
+#include "style/layouts.h"
 #include "style/theme.h"
 #include "style/widgets.h"
 
 #include <QApplication>
-#include <QBoxLayout>
 #include <QClipboard>
 #include <QComboBox>
 #include <QHeaderView>
@@ -104,10 +104,7 @@ void FigureTable::build() {
     tables_ = new QBoxLayout(QBoxLayout::LeftToRight);
     cpuModel_->setParent(this);
     detailModel_->setParent(this);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(8, 4, 8, 4);
-    layout->addLayout(makeToolRow());
-    layout->addLayout(tables_, 1);
+    makeColumn(this, {makeToolRow(), {tables_, 1}}, {.margins = {8, 4, 8, 4}});
     tables_->addWidget(cpuTable_, 3);
     tables_->addWidget(detailTable_, 2);
     connectTables();
@@ -143,16 +140,10 @@ QLayout* FigureTable::makeToolRow() {
     connect(csv, &QPushButton::clicked, this,
             [this] { QApplication::clipboard()->setText(qs(shownStatistics().csv(cpuModel_->cpus()))); });
 
-    auto* row = new QHBoxLayout;
-    row->addWidget(statisticBox_);
-    row->addWidget(coverage_, 1);
-    for (QPushButton* button : {reset_, text, csv}) {
-        row->addWidget(button);
-    }
     if (feed_.isFinite()) {
         reset_->hide();
     }
-    return row;
+    return makeRow(nullptr, {statisticBox_, {coverage_, 1}, reset_, text, csv});
 }
 
 void FigureTable::connectTables() {

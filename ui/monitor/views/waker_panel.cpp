@@ -6,10 +6,10 @@
 #include "samples/sample_mean.h"
 #include "state/qt_text.h"
 #include "style/fitting_label.h"
+#include "style/layouts.h"
 #include "style/theme.h"
 #include "style/widgets.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QPainter>
 #include <QPushButton>
@@ -39,16 +39,8 @@ WakerPanel::WakerPanel(const ViewContext& context)
     note_->setObjectName("wakerNote");
     causes_->setObjectName("wakerCauses");
     causes_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    auto* head = new QHBoxLayout;
-    head->addWidget(title_, 1);
-    head->addWidget(authenticate_);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(14, 8, 14, 8);
-    column->setSpacing(4);
-    column->addLayout(head);
-    column->addWidget(note_);
-    column->addWidget(causes_, 1);
-    column->addWidget(sleeps_);
+    auto* head = makeRow(nullptr, {{title_, 1}, authenticate_});
+    makeColumn(this, {head, note_, {causes_, 1}, sleeps_}, {.margins = {14, 8, 14, 8}, .spacing = 4});
     authenticate_->hide();
     connect(authenticate_, &QPushButton::clicked, this, [this] { live_->whatIf.authenticate(); });
 }
