@@ -1,7 +1,7 @@
 #include "gui/drawn_text.h"
 #include "gui/window_fixture.h"
-#include "style/fitting_label.h"
 #include "style/theme.h"
+#include "style/widgets.h"
 
 #include <QApplication>
 #include <QBoxLayout>

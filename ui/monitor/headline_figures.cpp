@@ -127,9 +127,8 @@ void HeadlineFigures::paintEvent(QPaintEvent* /*event*/) {
         painter.setFont(scaledFont(0.9));
         painter.setPen(theme().muted);
         painter.drawText(left + tilePadding, 4 + small.ascent(), tile.caption);
-        const auto fitting = std::find_if(tile.details.begin(), tile.details.end(), [&](const QString& text) {
-            return after + small.horizontalAdvance(text) < box.right() - 2;
-        });
+        const auto fitting = std::ranges::find_if(
+            tile.details, [&](const QString& text) { return after + small.horizontalAdvance(text) < box.right() - 2; });
         if (fitting != tile.details.end()) {
             painter.drawText(after, baseline, *fitting);
         }

@@ -2,7 +2,6 @@
 
 #include "base/quantities.h"
 #include "state/qt_text.h"
-#include "style/fitting_label.h"
 #include "style/layouts.h"
 #include "style/widgets.h"
 

@@ -59,7 +59,7 @@ MonitorTab::MonitorTab(const ViewContext& context)
     });
     connect(details_, &ExplanationDetails::ratedClockEntered, this, &MonitorTab::saveRatedClock);
     connect(views_, &CoreViews::viewChanged, this, &MonitorTab::display);
-    connect(views_, &CoreViews::resized, this, &MonitorTab::displaySoon);
+    connect(views_, &CoreViews::resized, this, [this] { displayTimer_->start(0); });
     connect(&view_, &ViewState::changed, this, &MonitorTab::display);
     connect(&view_, &ViewState::pointerChanged, this, [this, wasMarked = false]() mutable {
         if (wasMarked || view_.marked()) {
@@ -99,7 +99,6 @@ QWidget* MonitorTab::makeExperimentBanner() {
         splitter_->setEnabled(!run->running());
         loadBar_->setEnabled(!run->running());
     };
-    connect(run, &ExperimentRun::started, banner, follow);
     connect(run, &ExperimentRun::progressed, banner, follow);
     connect(run, &ExperimentRun::finished, banner, follow);
     connect(cancel, &QPushButton::clicked, run, &ExperimentRun::cancel);
@@ -122,30 +121,10 @@ void MonitorTab::arrange() {
     }
 }
 
-void MonitorTab::showView(const ViewDefinition& view) {
-    views_->choose(view);
-}
-
-const ViewDefinition& MonitorTab::chosenView() const {
-    return views_->chosen();
-}
-
-void MonitorTab::toggleDetails() {
-    explainBar_->toggleDetails();
-}
-
 void MonitorTab::startWorkload(const std::string& name) {
     if (loadBar_->isEnabled()) {
         loadBar_->startWorkload(name);
     }
-}
-
-QByteArray MonitorTab::savePanelWidth() const {
-    return splitter_->saveState();
-}
-
-void MonitorTab::restorePanelWidth(const QByteArray& saved) {
-    splitter_->restoreState(saved);
 }
 
 void MonitorTab::showWhatIf(bool show) {
@@ -214,15 +193,11 @@ void MonitorTab::display() {
     }
 }
 
-void MonitorTab::displaySoon() {
-    displayTimer_->start(0);
-}
-
 bool MonitorTab::event(QEvent* event) {
     if (event->type() == QEvent::Resize) {
         arrange();
     } else if (event->type() == QEvent::Show || event->type() == QEvent::PaletteChange) {
-        displaySoon();
+        displayTimer_->start(0);
     }
     return QWidget::event(event);
 }

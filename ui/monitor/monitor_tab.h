@@ -23,10 +23,10 @@ public:
 
     /// Draws nothing while it cannot be seen.
     void display();
-    void showView(const ViewDefinition& view);
-    [[nodiscard]] const ViewDefinition& chosenView() const;
-    /// Opens or closes the details of the explanation.
-    void toggleDetails();
+    [[nodiscard]] CoreViews& views() const { return *views_; }
+    [[nodiscard]] ExplainBar& explainBar() const { return *explainBar_; }
+    /// Divides the width between the views and the what-if panel.
+    [[nodiscard]] QSplitter& splitter() const { return *splitter_; }
     /// On a live machine, does what the workload's button does.
     void startWorkload(const std::string& name);
     /// In a narrow window the panel stays folded until its button is pressed.
@@ -35,9 +35,6 @@ public:
     void setRatedClock(double mhz);
     /// The one that was set, else the one saved for this CPU, else `missing`.
     [[nodiscard]] double ratedMhz();
-
-    [[nodiscard]] QByteArray savePanelWidth() const;
-    void restorePanelWidth(const QByteArray& saved);
 
 Q_SIGNALS:
     void measureRequested(const turboscope::Plan& plan);
@@ -50,7 +47,6 @@ private:
     void addWhatIfPanel();
     QWidget* makeExperimentBanner();
     void arrange();
-    void displaySoon();
     void displaySpan();
     void saveRatedClock(double mhz);
 

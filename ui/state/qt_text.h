@@ -11,12 +11,19 @@ inline QString qs(std::string_view text) {
 }
 
 /// Qt guesses whether a tooltip is HTML. This one is, with the text escaped, which also makes it wrap.
-QString plainTip(const QString& text);
+inline QString plainTip(const QString& text) {
+    return text.isEmpty() ? text : "<qt>" + text.toHtmlEscaped().replace('\n', "<br>") + "</qt>";
+}
 
 /// With blanks at which a label does not wrap.
-QString unbroken(QString text);
+inline QString unbroken(QString text) {
+    return text.replace(' ', QChar::Nbsp);
+}
 
 /// The first letter in upper case.
-QString sentence(std::string_view text);
+inline QString sentence(std::string_view text) {
+    const QString whole = qs(text);
+    return whole.left(1).toUpper() + whole.mid(1);
+}
 
 } // namespace turboscope

@@ -5,8 +5,6 @@
 #include "machine/machine.h"
 #include "state/qt_text.h"
 
-#include <QTimer>
-
 namespace turboscope {
 namespace {
 
@@ -16,17 +14,16 @@ std::string nameOf(const LoadSpec& spec) {
 
 } // namespace
 
-RunningLoads::RunningLoads(Session& session, LiveFeed& feed)
-    : session_(session), feed_(feed), commandTimer_(new QTimer(this)) {
+RunningLoads::RunningLoads(Session& session, LiveFeed& feed) : session_(session), feed_(feed) {
     connect(&feed, &Feed::changed, this, &RunningLoads::followOnlineCpus);
     connect(&feed, &Feed::changed, this, &RunningLoads::measure);
-    connect(commandTimer_, &QTimer::timeout, this, &RunningLoads::pollCommands);
+    connect(&commandTimer_, &QTimer::timeout, this, &RunningLoads::pollCommands);
 }
 
 void RunningLoads::launch(const LoadSpec& spec) {
     loads_.push_back({spec, startLoad(session_.os(), *feed_.timeline().machine, spec), {}, missing, spec.cpus});
     if (!spec.command.empty()) {
-        commandTimer_->start(100);
+        commandTimer_.start(100);
     }
 }
 
@@ -154,7 +151,7 @@ void RunningLoads::pollCommands() {
         return exit.has_value();
     });
     if (std::none_of(loads_.begin(), loads_.end(), [](const Entry& entry) { return !entry.spec.command.empty(); })) {
-        commandTimer_->stop();
+        commandTimer_.stop();
     }
     if (ended > 0) {
         announce();

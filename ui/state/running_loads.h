@@ -3,10 +3,10 @@
 #include "state/feed.h"
 #include "workloads/workloads.h"
 
+#include <QTimer>
+
 #include <deque>
 #include <list>
-
-class QTimer;
 
 namespace turboscope {
 
@@ -62,7 +62,7 @@ private:
     std::deque<Reading> readings_;
     MachinePtr seenMachine_;
     double measuredAtS_ = 0;
-    QTimer* commandTimer_;
+    QTimer commandTimer_;
 };
 
 } // namespace turboscope

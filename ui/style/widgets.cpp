@@ -2,11 +2,11 @@
 
 #include "state/qt_text.h"
 
-#include <QLabel>
 #include <QPushButton>
 #include <QScreen>
 
 namespace turboscope {
+namespace {
 
 void styleLabel(QLabel& label, const char* role) {
     label.setTextFormat(Qt::PlainText);
@@ -29,6 +29,8 @@ void styleLabel(QLabel& label, const char* role) {
     }
 }
 
+} // namespace
+
 QLabel* makeLabel(const QString& text, const char* role, bool wraps) {
     auto* label = new QLabel;
     styleLabel(*label, role);
@@ -48,6 +50,40 @@ QPushButton* makeButton(const QString& text, const char* objectName, const QStri
 void resizeWithinScreen(QWidget& window, QSize wanted) {
     constexpr QSize decorations(16, 48);
     window.resize(wanted.boundedTo(window.screen()->availableSize() - decorations));
+}
+
+FittingLabel::FittingLabel(const char* role) {
+    styleLabel(*this, role);
+}
+
+int FittingLabel::padding() const {
+    return contentsMargins().left() + contentsMargins().right() + std::max(indent(), 0) + 2;
+}
+
+QSize FittingLabel::sizeHint() const {
+    return {fontMetrics().horizontalAdvance(texts_.value(0)) + padding(),
+            fontMetrics().height() + contentsMargins().top() + contentsMargins().bottom()};
+}
+
+void FittingLabel::setTexts(const QStringList& texts) {
+    if (texts != texts_) {
+        texts_ = texts;
+        setAccessibleName(texts.value(0));
+        updateGeometry();
+        showWhatFits();
+    }
+}
+
+void FittingLabel::showWhatFits() {
+    const int room = width() - padding();
+    const auto fitting = std::ranges::find_if(
+        texts_, [&](const QString& text) { return fontMetrics().horizontalAdvance(text) <= room; });
+    setText(fitting != texts_.end() ? *fitting
+                                    : fontMetrics().elidedText(texts_.value(texts_.size() - 1), Qt::ElideRight, room));
+}
+
+void FittingLabel::resizeEvent(QResizeEvent* /*event*/) {
+    showWhatFits();
 }
 
 } // namespace turboscope

@@ -6,7 +6,6 @@
 #include <QComboBox>
 #include <QFormLayout>
 #include <QKeyEvent>
-#include <QLabel>
 #include <QSpinBox>
 #include <QTimer>
 #include <QWheelEvent>

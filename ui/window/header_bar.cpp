@@ -3,7 +3,6 @@
 #include "machine/summary.h"
 #include "samples/sample_mean.h"
 #include "state/qt_text.h"
-#include "style/fitting_label.h"
 #include "style/layouts.h"
 #include "style/widgets.h"
 

@@ -2,6 +2,7 @@
 
 #include "files/input_files.h"
 #include "machine/machine.h"
+#include "monitor/monitor_tab.h"
 #include "os/process/identity.h"
 #include "os/process/signals.h"
 #include "session/rated_clock.h"
@@ -95,7 +96,7 @@ void checkLaunch(const Launch& launch) {
         checkReadable(file);
         protectInput(file);
     }
-    std::for_each(launch.machine.captures.begin(), launch.machine.captures.end(), protectInput);
+    std::ranges::for_each(launch.machine.captures, protectInput);
     checkOutputs(launch);
 }
 
@@ -163,7 +164,7 @@ void arrangeWindow(const Launch& launch, std::optional<QSize> size, MainWindow& 
         throw Error("this desktop has no tray: use --compact");
     }
     if (launch.ratedMhz) {
-        window.setRatedClock(*launch.ratedMhz);
+        window.monitor().setRatedClock(*launch.ratedMhz);
     }
     if (const auto tab = tabNames.find(launch.tab)) {
         window.showTab(*tab);

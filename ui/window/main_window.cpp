@@ -3,7 +3,9 @@
 #include "experiments/experiments_tab.h"
 #include "experiments/result_view.h"
 #include "knobs/machine_document.h"
+#include "monitor/explain_bar.h"
 #include "monitor/monitor_tab.h"
+#include "monitor/views/core_views.h"
 #include "report/section_view.h"
 #include "state/qt_text.h"
 #include "style/keyboard_focus.h"
@@ -19,6 +21,7 @@
 #include <QDropEvent>
 #include <QFile>
 #include <QMimeData>
+#include <QSplitter>
 #include <QTabBar>
 #include <QTabWidget>
 #include <QTimer>
@@ -48,7 +51,7 @@ MainWindow::MainWindow(SubjectChoice choice, const WindowOptions& options)
 }
 
 void MainWindow::layOut() {
-    menus_ = new MenuBar(*this, *monitor_, *experiments_, alerts_ ? &*alerts_ : nullptr);
+    menus_ = new MenuBar(*this, *experiments_, alerts_ ? &*alerts_ : nullptr);
     header_ = new HeaderBar(subject_, menus_->mainActions(), preferences());
     tabs_->addTab(monitor_, "Monitor");
     tabs_->addTab(experiments_, "Experiments");
@@ -92,7 +95,7 @@ void MainWindow::restoreLayout() {
     resizeWithinScreen(*this, {1280, 760});
     restoreGeometry(preferences().get("geometry").toByteArray());
     if (subject_.allowsChanges()) {
-        monitor_->restorePanelWidth(preferences().get("panelWidth").toByteArray());
+        monitor_->splitter().restoreState(preferences().get("panelWidth").toByteArray());
     }
     const ViewDefinition* last = findView(preferences().get("view").toString().toStdString());
     if (last != nullptr && !last->costly) {
@@ -102,9 +105,9 @@ void MainWindow::restoreLayout() {
 
 void MainWindow::saveLayout() const {
     preferences().set("geometry", compactPage_->isHidden() ? saveGeometry() : fullGeometry_);
-    preferences().set("view", qs(monitor_->chosenView().name));
+    preferences().set("view", qs(monitor_->views().chosen().name));
     if (subject_.allowsChanges()) {
-        preferences().set("panelWidth", monitor_->savePanelWidth());
+        preferences().set("panelWidth", monitor_->splitter().saveState());
     }
 }
 
@@ -144,7 +147,7 @@ void MainWindow::finishReading(QString failure, const QString& warnings) {
         showNotice(failure.isEmpty() ? warnings : failure);
     }
     if (failure.isEmpty() && subject_.results().files.empty() && feed().timeline().history.all().empty()) {
-        monitor_->toggleDetails(); // Settings alone leave the charts empty.
+        monitor_->explainBar().toggleDetails(); // Settings alone leave the charts empty.
     }
     Q_EMIT fileRead(failure, warnings);
 }
@@ -178,7 +181,7 @@ void MainWindow::showTab(Tab tab) {
 }
 
 void MainWindow::showView(const ViewDefinition& view) {
-    monitor_->showView(view);
+    monitor_->views().choose(view);
 }
 
 void MainWindow::showNotice(const QString& text) {
@@ -220,16 +223,12 @@ void MainWindow::revealLastAlert() {
     view_.reveal(alerts_->lastSpan());
 }
 
-void MainWindow::setRatedClock(double mhz) {
-    monitor_->setRatedClock(mhz);
-}
-
 ReportMaker MainWindow::reportMaker() const {
     if (auto maker = experiments_->resultView().reportMaker(); maker && tabs_->currentWidget() == experiments_) {
         return maker;
     }
     // On a live machine the selection also aims the loads, so it narrows a report only if it narrows the view.
-    const bool allCpus = monitor_->chosenView().showsAllCpus && subject_.kind() == Subject::Kind::LiveMachine;
+    const bool allCpus = monitor_->views().chosen().showsAllCpus && subject_.kind() == Subject::Kind::LiveMachine;
     const std::string host = subject_.kind() == Subject::Kind::Remote ? subject_.remote()->host() : "";
     return [timeline = feed().timeline(), span = view_.markedOrVisible(),
             cpus = allCpus ? CpuScope::all() : view_.cpus(), ratedMhz = monitor_->ratedMhz(), host](ReportText text) {
@@ -260,8 +259,7 @@ bool MainWindow::event(QEvent* event) {
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
-    const QList<QUrl> urls = event->mimeData()->urls();
-    if (std::any_of(urls.begin(), urls.end(), std::mem_fn(&QUrl::isLocalFile))) {
+    if (std::ranges::any_of(event->mimeData()->urls(), &QUrl::isLocalFile)) {
         event->acceptProposedAction();
     }
 }

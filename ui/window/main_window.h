@@ -38,6 +38,7 @@ public:
     [[nodiscard]] Feed& feed() const { return subject_.feed(); }
     [[nodiscard]] LiveMachine* live() const { return subject_.live(); }
     [[nodiscard]] ViewState& view() { return view_; }
+    [[nodiscard]] MonitorTab& monitor() const { return *monitor_; }
     [[nodiscard]] const WindowOptions& options() const { return options_; }
     [[nodiscard]] Preferences preferences() const { return {options_.remembers}; }
 
@@ -48,8 +49,6 @@ public:
     void setCompact(bool compact);
     /// For a live machine. False if the desktop has no tray.
     bool showTrayIcon() { return alerts_->showTrayIcon(true); }
-    /// For this run only, in place of the remembered one.
-    void setRatedClock(double mhz);
     /// Of the result in the Experiments tab if that is in front; else of the marked span, or of what the charts show.
     [[nodiscard]] ReportMaker reportMaker() const;
     /// From now on it shows no names of tasks and no commands, for a screenshot.

@@ -32,8 +32,8 @@ void addChoices(QMenu& menu, const QStringList& texts, int current, const std::f
 
 } // namespace
 
-MenuBar::MenuBar(MainWindow& window, MonitorTab& monitor, ExperimentsTab& experiments, AlertCenter* alerts)
-    : window_(window), monitor_(monitor), view_(window.view()), preferences_(window.preferences()) {
+MenuBar::MenuBar(MainWindow& window, ExperimentsTab& experiments, AlertCenter* alerts)
+    : window_(window), view_(window.view()), preferences_(window.preferences()) {
     addFileMenu();
     addViewMenu();
     addCoresMenu(experiments);
@@ -116,7 +116,7 @@ void MenuBar::addViewMenu() {
     for (const ViewDefinition& view : monitorViews()) {
         menu.addAction(view.title, numberedKeys("Alt", ++number), [this, &view] {
             window_.showTab(Tab::Monitor);
-            monitor_.showView(view);
+            window_.showView(view);
         });
     }
     actions_.compact =
@@ -127,7 +127,8 @@ void MenuBar::addViewMenu() {
     addTimeCommands(menu);
     menu.addSeparator();
     addChartOptions(menu);
-    QAction* whatIf = addSwitch(menu, "&What-if panel", "whatIf", true, [this](bool on) { monitor_.showWhatIf(on); });
+    QAction* whatIf =
+        addSwitch(menu, "&What-if panel", "whatIf", true, [this](bool on) { window_.monitor().showWhatIf(on); });
     whatIf->setVisible(window_.subject().allowsChanges());
     addChoices(*menu.addMenu("&Theme"), {"&System", "&Light", "&Dark"}, static_cast<int>(preferences_.theme()),
                [this](int i) {
@@ -197,7 +198,7 @@ void MenuBar::addLiveCommands(QMenu& menu, LiveMachine& live, ExperimentsTab& ex
     int number = 0;
     for (const Workload& workload : LoadBar::workloads()) {
         menu.addAction("Test load: " + qs(workload.title), numberedKeys("Ctrl+Alt", ++number),
-                       [this, name = std::string(workload.name)] { monitor_.startWorkload(name); });
+                       [this, name = std::string(workload.name)] { window_.monitor().startWorkload(name); });
     }
     if (window_.subject().allowsChanges()) {
         menu.addAction("&Undo all changes", QKeySequence::Undo, [&live] {

@@ -11,7 +11,6 @@ namespace turboscope {
 class AlertCenter;
 class ExperimentsTab;
 class MainWindow;
-class MonitorTab;
 
 /// The commands that the window shows or follows outside the menus too.
 struct MainActions {
@@ -26,7 +25,7 @@ class MenuBar : public QMenuBar {
     Q_OBJECT
 public:
     /// `alerts` is null unless the window is on a live machine.
-    MenuBar(MainWindow& window, MonitorTab& monitor, ExperimentsTab& experiments, AlertCenter* alerts);
+    MenuBar(MainWindow& window, ExperimentsTab& experiments, AlertCenter* alerts);
 
     [[nodiscard]] const MainActions& mainActions() const { return actions_; }
 
@@ -45,7 +44,6 @@ private:
     int askForSlowClock();
 
     MainWindow& window_;
-    MonitorTab& monitor_;
     ViewState& view_;
     Preferences preferences_;
     MainActions actions_;

@@ -3,7 +3,6 @@
 #include "files/redaction.h"
 #include "state/last_resort.h"
 #include "state/qt_text.h"
-#include "style/fitting_label.h"
 #include "style/widgets.h"
 
 #include <QProgressBar>

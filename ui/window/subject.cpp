@@ -31,16 +31,15 @@ void Subject::open(std::unique_ptr<Session> session) {
     feed_->publish();
 }
 
-void Subject::open(FileChoice file) {
+void Subject::open(FileChoice choice) {
     kind_ = Kind::File;
-    names_ = {shownFileName(file.path)};
-    if (!file.text) {
-        protectInput(file.path);
+    names_ = {shownFileName(choice.path)};
+    if (!choice.text) {
+        protectInput(choice.path);
     }
-    file_ = new FileFeed(std::move(file.path), std::move(file.text));
-    feed_.reset(file_);
-    connect(file_, &FileFeed::finished, this, [this](const QString& failure, const QString& warnings) {
-        results_.files = file_->results();
+    feed_ = std::make_unique<FileFeed>(std::move(choice.path), std::move(choice.text));
+    connect(file(), &FileFeed::finished, this, [this](const QString& failure, const QString& warnings) {
+        results_.files = file()->results();
         if (!results_.files.empty() && results_.files.front().result() == nullptr) {
             kind_ = Kind::Comparison;
         }
@@ -51,14 +50,13 @@ void Subject::open(FileChoice file) {
 void Subject::open(const RemoteTarget& target) {
     kind_ = Kind::Remote;
     names_ = {qs(target.host)};
-    remote_ = new RemoteFeed(target);
-    feed_.reset(remote_);
-    connect(remote_, &RemoteFeed::linkChanged, this, [this](const QString& text, bool failed) {
+    feed_ = std::make_unique<RemoteFeed>(target);
+    connect(remote(), &RemoteFeed::linkChanged, this, [this](const QString& text, bool failed) {
         if (failed) {
             Q_EMIT finished(text, {});
         }
     });
-    remote_->connectToHost();
+    remote()->connectToHost();
 }
 
 void Subject::open(ComparisonChoice comparison) {

@@ -41,8 +41,8 @@ public:
     [[nodiscard]] Feed& feed() const { return live_ ? live_->feed : *feed_; }
     /// Each is null unless the subject began as that kind.
     [[nodiscard]] LiveMachine* live() const { return live_.get(); }
-    [[nodiscard]] FileFeed* file() const { return file_; }
-    [[nodiscard]] RemoteFeed* remote() const { return remote_; }
+    [[nodiscard]] FileFeed* file() const { return qobject_cast<FileFeed*>(feed_.get()); }
+    [[nodiscard]] RemoteFeed* remote() const { return qobject_cast<RemoteFeed*>(feed_.get()); }
     /// What the Experiments tab is to show: the compared files, or the result or the numbers that a file held.
     [[nodiscard]] const ComparisonChoice& results() const { return results_; }
 
@@ -52,7 +52,7 @@ Q_SIGNALS:
 
 private:
     void open(std::unique_ptr<Session> session);
-    void open(FileChoice file);
+    void open(FileChoice choice);
     void open(const RemoteTarget& target);
     void open(ComparisonChoice comparison);
 
@@ -62,8 +62,6 @@ private:
     std::unique_ptr<Session> session_;
     std::unique_ptr<LiveMachine> live_;
     std::unique_ptr<Feed> feed_ = std::make_unique<Feed>();
-    FileFeed* file_ = nullptr;
-    RemoteFeed* remote_ = nullptr;
     ComparisonChoice results_;
 };
 

@@ -93,9 +93,7 @@ void ChartStack::dropWhatDoesNotFit(const ChartData& frame, std::vector<TimeChar
     const int room =
         height() - (lanes_ ? std::min(LaneChart::comfortableHeight(frame), 26 * line) - 2 * line : 11 * line);
     while (charts.size() > 1 && (static_cast<int>(charts.size()) - 1) * 6 * line > room) {
-        const auto least = std::min_element(charts.rbegin(), charts.rend() - 1, [](const auto* a, const auto* b) {
-            return importanceOf(a) < importanceOf(b);
-        });
+        const auto least = std::ranges::min_element(charts.rbegin(), charts.rend() - 1, {}, importanceOf);
         charts.erase(least.base() - 1);
     }
 }

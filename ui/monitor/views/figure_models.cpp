@@ -104,8 +104,7 @@ void CpuTableModel::sort(int column, Qt::SortOrder order) {
 }
 
 int CpuTableModel::sortedColumn() const {
-    const auto found =
-        std::find_if(columns_.begin(), columns_.end(), [&](const auto& each) { return each.title == sortedBy_; });
+    const auto found = std::ranges::find(columns_, sortedBy_, &ShownColumn::title);
     return found == columns_.end() ? -1 : static_cast<int>(found - columns_.begin());
 }
 

@@ -34,8 +34,7 @@ void StepBars::paintEvent(QPaintEvent* /*event*/) {
     // Where not all fit, the smallest go.
     std::vector<StepShare> shown = shares_;
     while (static_cast<int>(shown.size()) > std::max((height() - top - 4) / pitch, 0)) {
-        shown.erase(
-            std::min_element(shown.begin(), shown.end(), [](const auto& a, const auto& b) { return a.pct < b.pct; }));
+        shown.erase(std::ranges::min_element(shown, {}, &StepShare::pct));
     }
     int nameWidth = 0;
     for (const StepShare& share : shown) {

@@ -41,12 +41,8 @@ const std::vector<ViewDefinition>& monitorViews() {
 }
 
 const ViewDefinition* findView(std::string_view name) {
-    for (const ViewDefinition& view : monitorViews()) {
-        if (view.name == name) {
-            return &view;
-        }
-    }
-    return nullptr;
+    const auto found = std::ranges::find(monitorViews(), name, &ViewDefinition::name);
+    return found == monitorViews().end() ? nullptr : &*found;
 }
 
 } // namespace turboscope

@@ -5,7 +5,6 @@
 #include "samples/format/waker_formats.h"
 #include "samples/sample_mean.h"
 #include "state/qt_text.h"
-#include "style/fitting_label.h"
 #include "style/layouts.h"
 #include "style/theme.h"
 #include "style/widgets.h"
@@ -124,8 +123,7 @@ void WakerPanel::displaySleeps(const Machine& machine, const CpuWakers& sum) {
     std::vector<BarTable::Bar> bars;
     const Strings& names = machine.idleStates;
     for (const StateSleeps& sleeps : sum.sleeps) {
-        const auto depth =
-            static_cast<std::size_t>(std::find(names.begin(), names.end(), sleeps.state) - names.begin());
+        const auto depth = static_cast<std::size_t>(std::ranges::find(names, sleeps.state) - names.begin());
         bars.push_back({knownOr(sleeps.perS / sum.wakeUpsPerS, 0),
                         depth < names.size() ? theme().state(sleeps.state, depth, names.size()) : theme().accent});
     }
@@ -133,8 +131,7 @@ void WakerPanel::displaySleeps(const Machine& machine, const CpuWakers& sum) {
     // In a low window the causes come first, and the states that are entered least give up their rows.
     const std::size_t room = sum.causes.empty() ? 0 : sleeps_->rowsThatFit(height() / 3);
     while (bars.size() > room) {
-        const auto least = std::min_element(bars.begin(), bars.end(),
-                                            [](const auto& a, const auto& b) { return a.fraction < b.fraction; });
+        const auto least = std::ranges::min_element(bars, {}, &BarTable::Bar::fraction);
         table.rows.erase(table.rows.begin() + (least - bars.begin()));
         bars.erase(least);
     }
