@@ -164,7 +164,8 @@ private:
     void declareSettingCommands() {
         addCaptureOption(add("knobs", "List the settings that can be changed", knobsCommand), given_.machine);
         add("with", "Change settings, run -- COMMAND, and put them back", withCommand, {})
-            .add_option("SETTING", given_.operands, "KNOB=VALUE; add @LIST to keep a change to some CPUs")
+            .footer("Knobs: " + join(knobNames(), "= ") + '=') // The shell completions read this.
+            ->add_option("SETTING", given_.operands, "KNOB=VALUE; add @LIST to keep a change to some CPUs")
             ->required();
         add("restore", "Put back what a killed Turboscope left changed", restoreCommand, {});
     }

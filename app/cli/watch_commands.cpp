@@ -25,7 +25,8 @@ UpdateSink checkingCpus(CpuSelection selection, UpdateSink sink) {
             checked = false](const Update& update) mutable {
         if (const auto* described = std::get_if<MachinePtr>(&update)) {
             machine = *described;
-        } else if (std::holds_alternative<SamplePtr>(update) && !std::exchange(checked, true)) {
+        } else if (std::holds_alternative<SamplePtr>(update) && !checked) {
+            checked = true;
             selection.check(*machine);
         }
         sink(update);
@@ -34,10 +35,7 @@ UpdateSink checkingCpus(CpuSelection selection, UpdateSink sink) {
 
 /// Prints samples as data, and events as remarks.
 UpdateSink printingSink(const std::string& format, const CpuSelection& selection) {
-    SamplePrinter printer(format == "json"  ? SampleFormat::JsonLines
-                          : format == "csv" ? SampleFormat::Csv
-                                            : SampleFormat::Text,
-                          selection);
+    SamplePrinter printer(sampleFormatNames.find(format).value_or(SampleFormat::Text), selection);
     return [printer, machine = MachinePtr()](const Update& update) mutable {
         if (const auto* described = std::get_if<MachinePtr>(&update)) {
             machine = *described;
@@ -208,15 +206,19 @@ int loadCommand(const Arguments& arguments) {
                               std::string(workload.unit)});
         workers.push_back({{"cpu", *cpu++}, {"value", figureOf(workload, {worker})}});
     }
-    print(arguments.format == "json" ? toLine({{"workload", spec.workload},
-                                               {"value", figureOf(workload, tally)},
-                                               {"unit", workload.unit},
-                                               {"cpus", workers},
-                                               {"simulated", machine->simulated()}}) +
-                                           '\n'
-          : arguments.format == "csv" ? toCsv(table)
-                                      : fmt::format("{} on {}: {}\n", name, describeCpus(spec.cpus),
-                                                    formatQuantity(figureOf(workload, tally), workload.unit)));
+    const double total = figureOf(workload, tally);
+    if (arguments.format == "json") {
+        print(toLine({{"workload", spec.workload},
+                      {"value", total},
+                      {"unit", workload.unit},
+                      {"cpus", workers},
+                      {"simulated", machine->simulated()}}) +
+              '\n');
+    } else if (arguments.format == "csv") {
+        print(toCsv(table));
+    } else {
+        print(fmt::format("{} on {}: {}\n", name, describeCpus(spec.cpus), formatQuantity(total, workload.unit)));
+    }
     return 0;
 }
 

@@ -21,22 +21,20 @@ std::uint64_t packLadder(const SimulatedModel& model, std::size_t kind, bool cou
 class Simulator::SimulatedGroup : public PerfGroup {
 public:
     SimulatedGroup(Simulator& simulator, int cpu, std::span<const PerfEvent> events)
-        : simulator_(simulator), cpu_(cpu), events_(events.begin(), events.end()),
-          generation_(simulator.perfGeneration_) {}
+        : simulator_(simulator), cpu_(cpu), events_(events.begin(), events.end()) {}
 
     bool read(std::span<std::uint64_t> values) override {
         const auto guard = simulator_.lock();
         for (std::size_t i = 0; i < events_.size(); ++i) {
             values[i] = simulator_.readMsr(cpu_, static_cast<std::uint32_t>(events_[i].config)).value_or(0);
         }
-        return generation_ == simulator_.perfGeneration_;
+        return true;
     }
 
 private:
     Simulator& simulator_;
     int cpu_;
     std::vector<PerfEvent> events_; ///< The simulated PMU numbers its events by their registers.
-    int generation_;
 };
 
 Simulator::Simulator(const std::string& model, Clock clock)
@@ -59,7 +57,7 @@ Instant Simulator::now() {
     if (clock_ == Clock::Fake || elapsedS - chip_.timeS > 0.001 + 5e-6 * static_cast<double>(chip_.threads.size())) {
         chip_.advanceTo(elapsedS);
     }
-    return {chip_.timeS, suspendedS_, start_.unixS + chip_.timeS + suspendedS_ - 1};
+    return {chip_.timeS, 0, start_.unixS + chip_.timeS - 1};
 }
 
 void Simulator::sleep(double seconds) {
@@ -92,20 +90,6 @@ double Simulator::wakeLatencyUs(int cpu) {
     return chip_.model.idleStates[chip_.threads.at(cpu).state].latencyUs;
 }
 
-void Simulator::setFaults(const SimulatedFaults& faults) {
-    const auto guard = catchUp();
-    chip_.faults = faults;
-}
-
-void Simulator::resetCounters(double suspendedS) {
-    const auto guard = catchUp();
-    for (Silicon::Thread& thread : chip_.threads) {
-        thread.aperf = thread.mperf = 0;
-    }
-    suspendedS_ += suspendedS;
-    perfGeneration_ += suspendedS > 0 ? 1 : 0;
-}
-
 int Simulator::write(const std::string& name, const std::string& value) {
     const auto guard = catchUp();
     return TableOs::write(name, value);
@@ -136,9 +120,9 @@ std::optional<std::uint64_t> Simulator::readMsr(int cpu, std::uint32_t address) 
     case msr::limitReasons: return package.powerLimited ? 0x400 : 0;
     case msr::raplUnits: return metered ? std::optional(0xA0E03) : std::nullopt;
     case msr::packageEnergy: return metered ? std::optional(bits(whole(package.joules * 16384), 31, 0)) : std::nullopt;
-    case 0x613: // The time throttled by RAPL.
+    case msr::packageThrottledTime:
         return metered ? std::optional(bits(whole(package.powerLimitedS * 1024), 31, 0)) : std::nullopt;
-    case 0x621: return metered ? std::optional(baseRatio) : std::nullopt; // The uncore's ratio.
+    case msr::uncoreRatio: return metered ? std::optional(baseRatio) : std::nullopt;
     default: return std::nullopt;
     }
 }

@@ -19,9 +19,6 @@ public:
     double workDone(int cpu);
     /// How long an idle CPU takes to answer.
     double wakeLatencyUs(int cpu);
-    void setFaults(const SimulatedFaults& faults);
-    /// Counters restart, as they may across a suspend or when another tool zeroes them.
-    void resetCounters(double suspendedS = 0);
 
     [[nodiscard]] Origin origin() const override { return Origin::Simulator; }
     int write(const std::string& name, const std::string& value) override;
@@ -31,10 +28,14 @@ public:
     Instant now() override;
     void sleep(double seconds) override;
 
-private:
-    class SimulatedGroup;
+protected:
     /// Brings the chip up to the present, before something about it changes.
     std::unique_lock<std::recursive_mutex> catchUp();
+
+    Silicon chip_;
+
+private:
+    class SimulatedGroup;
     void defineLinuxNodes();
     void defineLinuxCpu(std::size_t cpu);
     void defineLinuxTables();
@@ -42,11 +43,8 @@ private:
     void defineFreeBsdNodes();
     void defineFreeBsdCpu(std::size_t cpu);
 
-    Silicon chip_;
     Clock clock_;
     Instant start_;
-    double suspendedS_ = 0;
-    int perfGeneration_ = 0;
     std::string clockOverride_;
 };
 

@@ -1,12 +1,13 @@
 # shellcheck shell=bash
-# Completes turboscope and turboscope-cli from their own --help. A test checks the knobs against the registry.
+# Completes turboscope and turboscope-cli from their own --help.
+
+_turboscope_knobs() {
+    "$1" with --help 2>/dev/null | sed -n '/^Knobs:/,$p' | grep -oE '[a-z][a-z._-]*='
+}
 
 _turboscope() {
     local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} choices='' subcommand=()
     [[ $1 != *-cli ]] || ((COMP_CWORD == 1)) || subcommand=("${COMP_WORDS[1]}")
-    local knobs='smt= turbo= governor= epp= max-mhz= min-mhz= event-timer= idle-limit= clocksource= platform-profile=
-        power-limit= timer-periodic= idle-tick= sched.affinity= sched.balance= sched.balance_interval= sched.idlespins=
-        sched.idlespinthresh= sched.interact= sched.preempt_thresh= sched.slice= sched.steal_idle= sched.steal_thresh='
     local help
     help=$("$1" "${subcommand[@]}" --help 2>/dev/null)
     case $previous in
@@ -14,8 +15,8 @@ _turboscope() {
         --source) choices='auto perf msr cppc kernel probe' ;;
         load | --load | --workload) choices='integer vector aes aes-soft memory bursty clock wake shootdown refill' ;;
         experiment) choices='affinity best-core clocksource idle-depth scaling turbo-ladder turbo-or-latency wake-cost' ;;
-        with | keep) choices=$knobs ;;
-        --vary) choices="$knobs cpus= threads= workload=" ;;
+        with | keep) choices=$(_turboscope_knobs "$1") ;;
+        --vary) choices="$(_turboscope_knobs "$1") cpus= threads= workload=" ;;
         --*) choices=$(sed -n "s/.*$previous .*{\(.*\)}.*/\1/p" <<<"$help" | tr , ' ') ;;
     esac
     if [[ $current == -* ]]; then

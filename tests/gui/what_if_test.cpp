@@ -69,7 +69,7 @@ TEST_F(WhatIfWindow, TheFocusStaysNearAButtonThatGoes) {
     window->live()->loads.start({.workload = "integer", .cpus = {0}});
     ASSERT_TRUE(eventually([&] { return find<QAbstractButton>("tryIt").isVisible(); }));
     click("tryIt");
-    ASSERT_TRUE(labelComesToHold("explanation", "That is the top"));
+    ASSERT_TRUE(labelComesToHold("explanation", "That is the max turbo"));
     EXPECT_EQ(window->focusWidget(), &find<QWidget>("whyNotFaster"));
     EXPECT_FALSE(window->testAttribute(Qt::WA_KeyboardFocusChange));
 }
@@ -186,9 +186,9 @@ TEST_F(WhatIfWindow, TryItWinsTheSecondStep) {
     clickCore(0);
     click("selectOnePerCore");
     click("integer");
-    ASSERT_TRUE(labelComesToHold("explanation", "below the top"));
+    ASSERT_TRUE(labelComesToHold("explanation", "below the max turbo"));
     click("tryIt");
-    EXPECT_TRUE(labelComesToHold("explanation", "That is the top"));
+    EXPECT_TRUE(labelComesToHold("explanation", "That is the max turbo"));
     EXPECT_EQ(timeline().machine->turboSteps(0, latest(0).busyMhz), 2);
     click("revertAll");
     EXPECT_TRUE(eventually([&] { return node("dev.cpu.2.cx_lowest") == "C1"; }));

@@ -7,6 +7,7 @@
 #include "knobs/settings_changer.h"
 #include "sampling/monitor.h"
 #include "simulator/simulator.h"
+#include "support/faulty_simulator.h"
 #include "support/files.h"
 
 namespace turboscope {
@@ -70,7 +71,7 @@ struct Rig {
         return result;
     }
 
-    Simulator os;
+    FaultySimulator os;
     Journal journal;
     SettingsChanger changer{os, journal};
     /// Asked several times during each run, so a test can also use it to disturb one.

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "sampling/sampler.h"
-#include "simulator/simulator.h"
 #include "support/allocations.h"
+#include "support/faulty_simulator.h"
 
 namespace turboscope {
 
@@ -84,7 +84,7 @@ private:
     };
 };
 
-class WatchedSimulator : public Watched<Simulator> {
+class WatchedSimulator : public Watched<FaultySimulator> {
 public:
     explicit WatchedSimulator(const std::string& model) : Watched(model, Clock::Fake) {}
 };

@@ -59,7 +59,12 @@ Environment environmentFrom(const Machine& machine, const NamedValues& settings)
                           [](const Fact& fact) { return fact.key != FactKey::BootArguments; });
     if (!machine.bootArguments) {
         // A file without boot arguments is from the first release, which did not read these settings either.
-        environment.unrecorded = {facts.back().name, "platform-profile", "idle-barrier", "max-perf-pct"};
+        environment.unrecorded = {facts.back().name, "idle-barrier", "max-perf-pct"};
+        for (const KnobDefinition& knob : knobDefinitions()) {
+            if (knob.tunable && knob.tunable->platform == Platform::Linux) {
+                environment.unrecorded.push_back(knob.name);
+            }
+        }
         facts.pop_back();
     }
     for (const auto& [name, value] : settings) {

@@ -45,7 +45,7 @@ Disturbances disturbancesOf(const RunObservation& seen, const CpuSample& working
 
 } // namespace
 
-CpuSet workingCpus(const RunObservation& seen) {
+CpuSet cpusRunOn(const RunObservation& seen) {
     const auto busyOf = [&](int id) {
         return seen.sample.find(id) != nullptr ? knownOr(seen.sample.find(id)->busyPct, 0) : 0;
     };
@@ -59,7 +59,7 @@ CpuSet workingCpus(const RunObservation& seen) {
 }
 
 void describeRun(const Machine& machine, const RunObservation& seen, Run& run) {
-    run.ranOn = workingCpus(seen);
+    run.ranOn = cpusRunOn(seen);
     const CpuSample working = meanOver(seen.sample, run.ranOn);
     const SampledClock clock = seen.sampledClock.value_or(SampledClock{working.source, working.busyMhz});
     // Rounded as the file has it, so that a result reads the same when it is reopened.

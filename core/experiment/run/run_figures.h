@@ -20,7 +20,7 @@ struct RunObservation {
 };
 
 /// Those that were at least a quarter as busy as the busiest; all, for a run too short to tell.
-CpuSet workingCpus(const RunObservation& seen);
+CpuSet cpusRunOn(const RunObservation& seen);
 
 /// Fills in a run's clock, residency, energy and disturbances. Pure.
 void describeRun(const Machine& machine, const RunObservation& seen, Run& run);

@@ -217,7 +217,7 @@ private:
         const CommandExit exit = await(*load->command(), spec.command, true, clock ? &*clock : nullptr);
         stopObserving(seen);
         if (clock) {
-            seen.sampledClock = clock->meanOn(workingCpus(seen));
+            seen.sampledClock = clock->meanOn(cpusRunOn(seen));
             const bool turned =
                 seen.sampledClock->needsProbe && !context_.sampling.source && clockChoice_.turnToProbe();
             if (turned && plan_.measure == Measure::Clock) {
@@ -270,7 +270,7 @@ private:
         if (spec.probeClock) {
             // A run may end before a worker's next probe. The work is steady and still goes on, so one now will do.
             const double mhz = total(done).probedMhzSum / total(done).probes;
-            seen.sampledClock = SampledClock{ClockSource::Probe, known(mhz) ? mhz : probeMeanOf(workingCpus(seen))};
+            seen.sampledClock = SampledClock{ClockSource::Probe, known(mhz) ? mhz : probeMeanOf(cpusRunOn(seen))};
         }
         seen.leftItsCpus = load->leftItsCpus();
         seen.wasStopped = checkStopped();

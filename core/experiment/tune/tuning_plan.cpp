@@ -128,20 +128,20 @@ TuningSpec specOf(const TuneRequest& request) {
 std::vector<Factor> offeredTuningFactors(const TuningSpec& spec, const Machine& machine,
                                          const std::vector<Knob>& knobs) {
     std::vector<Factor> factors;
-    for (const char* name : {"turbo", "governor", "epp", "max-mhz", "idle-limit", "platform-profile", "smt"}) {
-        const Knob* knob = findKnob(knobs, name);
-        if (knob != nullptr && (knob->available() || !knob->blockedChoices.empty())) {
-            if (Strings values = valuesToTry(spec, machine, *knob); !values.empty()) {
-                factors.push_back({name, std::move(values)});
+    for (const Knob& knob : knobs) {
+        if (findDefinition(knob.name)->tuned != Tuned::Never && (knob.available() || !knob.blockedChoices.empty())) {
+            if (Strings values = valuesToTry(spec, machine, knob); !values.empty()) {
+                factors.push_back({knob.name, std::move(values)});
             }
         }
     }
+    std::stable_partition(factors.begin(), factors.end(), isUsuallyTuned);
     return factors;
 }
 
 bool isUsuallyTuned(const Factor& factor) {
-    // A program may pin itself at any time of a search, and an unplugged CPU ends other programs' perf events.
-    return factor.name != "smt";
+    const KnobDefinition* knob = findDefinition(factor.name);
+    return knob == nullptr || knob->tuned == Tuned::Usually;
 }
 
 std::vector<Factor> usualTuningFactors(const TuningSpec& spec, const Machine& machine, const std::vector<Knob>& knobs) {

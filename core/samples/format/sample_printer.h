@@ -5,6 +5,7 @@
 namespace turboscope {
 
 enum class SampleFormat { Text, JsonLines, Csv };
+inline constexpr EnumNames<SampleFormat, 3> sampleFormatNames{{"text", "json", "csv"}};
 
 /// Samples as `watch` and `export` print them.
 class SamplePrinter {

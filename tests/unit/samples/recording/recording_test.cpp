@@ -1,6 +1,7 @@
 #include "base/json_text.h"
 #include "sampling/monitor.h"
 #include "simulator/simulator.h"
+#include "support/faulty_simulator.h"
 #include "support/logs.h"
 
 #include <rapidcheck.h>
@@ -10,7 +11,7 @@ namespace {
 
 Log watchDemo(const std::string& model) {
     Log log;
-    Simulator os(model, Simulator::Clock::Fake);
+    FaultySimulator os(model, Simulator::Clock::Fake);
     Monitor monitor(os, {}, 1, true, [&](const Update& update) { log.add(update); });
     for (int second = 0; second < 5; ++second) {
         if (second == 1) {
