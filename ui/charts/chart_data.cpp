@@ -45,7 +45,7 @@ void ChartDataBuilder::arrangeRows(const Timeline& timeline, const CpuScope& sel
     const Machine& machine = *timeline.machine;
     cache_.clear();
     selection_ = selection;
-    data_.cpus = selection.isAll() ? CpuSet() : selection.listed();
+    data_.cpus = selection.listedOrNone();
     for (std::size_t i = 0; selection.isAll() && i < machine.cpus.size(); ++i) {
         // One that has been unplugged keeps its history.
         if (machine.cpus[i].online || machine.cpus[i].firstSibling >= 0) {
