@@ -4,7 +4,7 @@
 #include "export/perfetto_trace.h"
 #include "files/input_files.h"
 #include "files/redaction.h"
-#include "import/machines/machine_files.h"
+#include "import/open_file.h"
 #include "os/process/signals.h"
 #include "samples/format/sample_printer.h"
 #include "sampling/monitor.h"
@@ -144,19 +144,18 @@ int exportCommand(const Arguments& arguments) {
     PerfettoTrace trace(systemClockNames.find(arguments.clock), selection);
     const UpdateSink traceSink = [&](const Update& update) { print(trace.print(update)); };
     LineReader lines = LineReader::open(arguments.operands.front());
-    MachineFileReader reader(checkingCpus(selection, perfetto ? traceSink : printingSink(arguments.format, selection)),
-                             [&](const Json& record) { trace.read(record); });
-    reader.read(lines);
-    const MachineFileNotes reading = reader.finish();
-    if (!reader.hasSamples() && !reading.read.empty()) {
+    const UpdateSink sink = checkingCpus(selection, perfetto ? traceSink : printingSink(arguments.format, selection));
+    const OpenedFile opened =
+        openFile(lines, {.updates = sink, .records = [&](const Json& record) { trace.read(record); }});
+    if (!opened.hasSamples && !opened.read.empty()) {
         throw Error("{}. That has settings but no samples to print: use explain, or info --machine",
-                    reading.read.front());
+                    opened.read.front());
     }
     if (perfetto) {
         print(trace.finish());
         warn(trace.notes());
     }
-    warn(reading.notes());
+    warn(opened.notes());
     return 0;
 }
 
