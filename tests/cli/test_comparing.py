@@ -105,7 +105,7 @@ class Comparing(CliTest):
         self.assert_turbo_off_then_on(self.write("before.txt", no_turbo(1) + slow + no_turbo(0) + fast))
         paste = self.write("monitor.txt", f"Before:\n{monitor_table(2000)}After:\n{monitor_table(4000)}")
         recordings = self.assert_clocks_compared(paste, "--label", "old", "--label", "new")
-        self.assertEqual([each["name"] for each in recordings], ["old", "new"])
+        self.assertEqual([each["label"] for each in recordings], ["old", "new"])
         self.cli("compare", self.write("one-run.txt", slow + turbostat_table(4000)), status=1)
 
     def stopped_run(self, stop_whole_group, *options):
