@@ -18,7 +18,5 @@ void prepareMachine(Session& session, Plan& plan);
 
 /// Does the runs that the result lacks, and saves each. `resumed` is for one that was read from the file named first.
 void finishResult(const Arguments& arguments, Session& session, Result& result, bool resumed);
-/// Prints a search's outcome and how to use it, and returns the exit status.
-int printTuning(const Result& result, const std::string& format);
 
 } // namespace turboscope

@@ -1,9 +1,7 @@
 #include "base/json_text.h"
 #include "base/quantities.h"
 #include "cli/running.h"
-#include "experiment/results/redactor.h"
 #include "experiment/run/begin.h"
-#include "experiment/tune/tuning_text.h"
 #include "knobs/persist/persist.h"
 
 namespace turboscope {
@@ -55,22 +53,6 @@ std::string describeSearch(const Result& result) {
 
 } // namespace
 
-int printTuning(const Result& result, const std::string& format) {
-    const TuningOutcome outcome = outcomeOf(Redactor().result(result));
-    print(formatComparison(outcome, comparisonFormatNames.find(format).value_or(ComparisonFormat::Text)));
-    Strings changes;
-    for (const Change& change : outcome.winningChanges()) {
-        changes.push_back(fmt::format("{}={}", change.knob, shellQuote(change.value)));
-    }
-    if (!changes.empty()) {
-        const std::string demo = result.demo.empty() ? "" : " --demo " + shellQuote(result.demo);
-        warn({fmt::format("to try it: turboscope-cli with {}{} -- COMMAND", join(changes, " "), demo),
-              fmt::format("to keep it: turboscope-cli keep {}{} --as {}", join(changes, " "), demo,
-                          keepFormatNames.of(keepFormatsOf(result.machine->platform).front()))});
-    }
-    return outcome.stage == SearchStage::Done ? 0 : 1;
-}
-
 int tuneCommand(const Arguments& arguments) {
     Session session(machineForExperiments(arguments));
     const bool resumed = !arguments.operands.empty();
@@ -80,7 +62,9 @@ int tuneCommand(const Arguments& arguments) {
         warn({describeSearch(result)});
     }
     finishResult(arguments, session, result, resumed);
-    return printTuning(result, arguments.format);
+    const AnyComparison outcome = compareAny({comparedFileOf(result)});
+    printComparison(outcome, arguments.format);
+    return std::get<TuningOutcome>(outcome).stage == SearchStage::Done ? 0 : 1;
 }
 
 int keepCommand(const Arguments& arguments) {

@@ -6,6 +6,56 @@
 namespace turboscope {
 namespace {
 
+/// A flag and its value stay together, so that no line ends between them.
+std::string flagWord(const std::string& flag, const std::string& value) {
+    std::string word = argumentWord(value);
+    if (flag == "--vary") {
+        // A value reaches the command as plain text, so the shell that takes this word has to expand a home folder.
+        word = replaceAll(replaceAll(word, "=~/", R"(='"$HOME"'/)"), ",~/", R"(,'"$HOME"'/)");
+    }
+    return flag + (value.starts_with('-') ? '=' : ' ') + word;
+}
+
+template <typename Value, typename Usual>
+void addUnlessUsual(Strings& words, const char* flag, const Value& value, const Usual& usual) {
+    if (value != usual) {
+        words.push_back(flagWord(flag, fmt::format("{}", value)));
+    }
+}
+
+/// False if the flags would be read as another factor.
+bool addFactor(const Factor& factor, Strings& words) {
+    if (factor.name == "cpus") {
+        for (const std::string& cpus : factor.values) {
+            words.push_back(flagWord("--cpus", cpus));
+        }
+        return factor.values.size() != 1;
+    }
+    const std::string values = factor.name + '=' + join(factor.values, ",");
+    words.push_back(flagWord("--vary", values));
+    return parseFactor(values) == factor;
+}
+
+void addCommand(const Plan& plan, Strings& words) {
+    if (!plan.hasCommand()) {
+        return;
+    }
+    words.emplace_back("--");
+    if (!plan.lineWasWords) {
+        const Strings command = plan.command.empty() ? Strings{plan.shellCommand} : plan.command;
+        std::transform(command.begin(), command.end(), std::back_inserter(words), argumentWord);
+        return;
+    }
+    for (const ShellToken& token : shellTokens(plan.shellCommand)) {
+        if (token.source == "#") {
+            break;
+        }
+        if (token.kind == ShellToken::Kind::Word) {
+            words.push_back(token.source);
+        }
+    }
+}
+
 /// Whether the preset's sweep stands for just these values on that machine.
 bool sweepsTheSame(const Plan& preset, const Factor& factor, const Result& result) {
     const Factor* own = preset.findFactor(factor.name);
@@ -25,15 +75,8 @@ bool addFactorFlags(Plan base, const Result& result, Strings& words) {
     std::stable_partition(factors.begin(), factors.end(), [](const Factor& each) { return each.name == "cpus"; });
     const Plan preset = base;
     for (const Factor& factor : factors) {
-        const bool lists = factor.name == "cpus";
-        if (!sweepsTheSame(preset, factor, result)) {
-            for (const std::string& value :
-                 lists ? factor.values : Strings{factor.name + '=' + join(factor.values, ",")}) {
-                words.push_back(flagWord(lists ? "--cpus" : "--vary", value));
-                if (lists ? factor.values.size() == 1 : parseFactor(value) != factor) {
-                    return false;
-                }
-            }
+        if (!sweepsTheSame(preset, factor, result) && !addFactor(factor, words)) {
+            return false;
         }
         base.vary(factor);
     }
@@ -41,28 +84,23 @@ bool addFactorFlags(Plan base, const Result& result, Strings& words) {
 }
 
 void addValueFlags(const Plan& base, const Plan& plan, Strings& words) {
-    const auto add = [&](const char* flag, const auto& value, const auto& usual) {
-        if (value != usual) {
-            words.push_back(flagWord(flag, fmt::format("{}", value)));
-        }
-    };
-    add("--cpus", plan.varies("cpus") ? base.cpus : plan.cpus, base.cpus);
+    addUnlessUsual(words, "--cpus", plan.varies("cpus") ? base.cpus : plan.cpus, base.cpus);
     if (!plan.hasCommand()) {
-        add("--workload", plan.workload, plan.factors.empty() ? "" : base.workload);
-        add("--duration", plan.seconds, base.seconds);
+        addUnlessUsual(words, "--workload", plan.workload, plan.factors.empty() ? "" : base.workload);
+        addUnlessUsual(words, "--duration", plan.seconds, base.seconds);
     }
     for (const std::string& change : plan.held) {
-        add("--with", change, "");
+        addUnlessUsual(words, "--with", change, "");
     }
-    add("--runs", plan.runs, base.runs);
-    add("--warmup", plan.warmUpRuns, base.warmUpRuns);
-    add("--settle", plan.settleS, base.settleS);
-    add("--timeout", plan.timeoutS, base.timeoutS);
-    add("--prepare", plan.prepare, base.prepare);
-    add("--metric", plan.metric, base.metric);
-    add("--unit", plan.unit, base.unit);
-    add("--measure", measureNames.of(plan.measure), measureNames.of(base.measure));
-    add("--better", betterNames.of(plan.better), betterNames.of(base.better));
+    addUnlessUsual(words, "--runs", plan.runs, base.runs);
+    addUnlessUsual(words, "--warmup", plan.warmUpRuns, base.warmUpRuns);
+    addUnlessUsual(words, "--settle", plan.settleS, base.settleS);
+    addUnlessUsual(words, "--timeout", plan.timeoutS, base.timeoutS);
+    addUnlessUsual(words, "--prepare", plan.prepare, base.prepare);
+    addUnlessUsual(words, "--metric", plan.metric, base.metric);
+    addUnlessUsual(words, "--unit", plan.unit, base.unit);
+    addUnlessUsual(words, "--measure", measureNames.of(plan.measure), measureNames.of(base.measure));
+    addUnlessUsual(words, "--better", betterNames.of(plan.better), betterNames.of(base.better));
     if (plan.seed) {
         words.push_back(flagWord("--seed", std::to_string(*plan.seed)));
     }
@@ -87,13 +125,32 @@ std::optional<Strings> asFlags(const Result& result, const Plan& plan, const Str
         return std::nullopt;
     }
     addValueFlags(base, plan, words);
-    if (plan.hasCommand()) {
-        words.emplace_back("--");
-        const Strings command = commandWords(plan);
-        words.insert(words.end(), command.begin(), command.end());
-    }
+    addCommand(plan, words);
     const std::string line = join(words, " ");
     return printable(line) == line ? std::optional(words) : std::nullopt;
+}
+
+Strings searchCommandOf(const Result& result) {
+    const Plan& plan = result.plan;
+    const TuningSpec& spec = *result.tuning;
+    Strings words{"turboscope-cli tune", flagWord("--goal", std::string(goalNames.of(spec.goal)))};
+    addUnlessUsual(words, "--demo", result.demo, "");
+    addUnlessUsual(words, "--within", knownOr(spec.withinPct, -1), -1);
+    addUnlessUsual(words, "--budget", spec.budgetS, TuningSpec().budgetS);
+    for (Factor factor : plan.factors) {
+        std::erase(factor.values, presentValue);
+        addFactor(factor, words);
+    }
+    // The search sets these itself, and takes no flags for them.
+    Plan usual;
+    usual.runs = plan.runs;
+    usual.warmUpRuns = plan.warmUpRuns;
+    usual.measure = plan.measure;
+    usual.better = plan.better;
+    usual.timeoutS = plan.hasCommand() ? spec.budgetS / 4 : usual.timeoutS;
+    addValueFlags(usual, plan, words);
+    addCommand(plan, words);
+    return words;
 }
 
 } // namespace
@@ -103,34 +160,10 @@ std::string argumentWord(const std::string& text) {
     return shellQuote(plain) == plain && !text.starts_with('=') ? text : shellQuote(text);
 }
 
-std::string flagWord(const std::string& flag, const std::string& value) {
-    std::string word = argumentWord(value);
-    if (flag == "--vary") {
-        // A value reaches the command as plain text, so the shell that takes this word has to expand a home folder.
-        word = replaceAll(replaceAll(word, "=~/", R"(='"$HOME"'/)"), ",~/", R"(,'"$HOME"'/)");
-    }
-    return flag + (value.starts_with('-') ? '=' : ' ') + word;
-}
-
-Strings commandWords(const Plan& plan) {
-    Strings words = plan.command.empty() ? Strings{plan.shellCommand} : plan.command;
-    if (!plan.lineWasWords) {
-        std::transform(words.begin(), words.end(), words.begin(), argumentWord);
-        return words;
-    }
-    words.clear();
-    for (const ShellToken& token : shellTokens(plan.shellCommand)) {
-        if (token.source == "#") {
-            break;
-        }
-        if (token.kind == ShellToken::Kind::Word) {
-            words.push_back(token.source);
-        }
-    }
-    return words;
-}
-
 Strings repeatCommandOf(const Result& result, bool withSeed) {
+    if (result.tuning) {
+        return searchCommandOf(result);
+    }
     Plan plan = result.plan;
     plan.seed = withSeed ? plan.seed : std::nullopt;
     Strings program{"turboscope-cli experiment"};

@@ -158,44 +158,6 @@ Section rankingTable(const TuningOutcome& outcome) {
             .wrapsCells = true};
 }
 
-Strings repeatWordsOf(const Result& result) {
-    const Plan& plan = result.plan;
-    const TuningSpec& spec = *result.tuning;
-    const Plan usual;
-    Strings words{"turboscope-cli tune", flagWord("--goal", std::string(goalNames.of(spec.goal)))};
-    const auto add = [&](const char* flag, const auto& value, const auto& without) {
-        if (value != without) {
-            words.push_back(flagWord(flag, fmt::format("{}", value)));
-        }
-    };
-    add("--demo", result.demo, "");
-    add("--within", knownOr(spec.withinPct, -1), -1);
-    add("--budget", spec.budgetS, TuningSpec().budgetS);
-    for (Factor factor : plan.factors) {
-        std::erase(factor.values, presentValue);
-        for (const std::string& value :
-             factor.name == "cpus" ? factor.values : Strings{factor.name + '=' + join(factor.values, ",")}) {
-            add(factor.name == "cpus" ? "--cpus" : "--vary", value, "");
-        }
-    }
-    for (const std::string& change : plan.held) {
-        add("--with", change, "");
-    }
-    add("--cpus", plan.cpus, usual.cpus);
-    add("--workload", plan.hasCommand() ? usual.workload : plan.workload, usual.workload);
-    add("--duration", plan.seconds, usual.seconds);
-    add("--settle", plan.settleS, usual.settleS);
-    add("--timeout", plan.timeoutS, plan.hasCommand() ? spec.budgetS / 4 : usual.timeoutS);
-    add("--prepare", plan.prepare, "");
-    add("--seed", plan.seed.value_or(-1), -1);
-    if (plan.hasCommand()) {
-        words.emplace_back("--");
-        const Strings command = commandWords(plan);
-        words.insert(words.end(), command.begin(), command.end());
-    }
-    return words;
-}
-
 Method searchMethodOf(const TuningOutcome& outcome) {
     const Result& result = outcome.result;
     const std::string settings = listInWords(listSettings(*result.settings));
@@ -209,7 +171,7 @@ Method searchMethodOf(const TuningOutcome& outcome) {
                       result.needsEnergy() ? "Energy is that of all packages, other work included." : "",
                       settings.empty() ? "" : fmt::format("Present settings: {}.", settings)};
     std::erase(sentences, "");
-    return {join(sentences, " "), {repeatWordsOf(result)}};
+    return {join(sentences, " "), {repeatCommandOf(result, true)}};
 }
 
 Json settingsToJson(const NamedValues& settings) {

@@ -1,3 +1,4 @@
+#include "experiment/results/repeat_command.h"
 #include "experiment/tune/tuning_text.h"
 #include "support/rig.h"
 
@@ -16,6 +17,13 @@ TEST(Tuning, FindsTheDeeperSleepAndTakesOutAnIdleChange) {
     EXPECT_NEAR(outcome.cost.percent, -3.3, 0.4);
     EXPECT_EQ(outcome.confirmingRuns, 10);
     EXPECT_EQ(rig.settings(), before);
+}
+
+TEST(Tuning, ItsRepeatCommandHasOnlyWhatWasAsked) {
+    const Result result = Rig("hybrid").beginSearch(
+        {.plan = {.cpus = "0", .factors = {{"turbo", {"off"}}}}, .goal = Goal::Energy, .budgetS = 60});
+    EXPECT_EQ(join(repeatCommandOf(result, true), " "),
+              "turboscope-cli tune --goal energy --budget 60 --vary turbo=off --cpus 0 --seed 1");
 }
 
 TEST(Tuning, NothingBeatsTheBestSettings) {
