@@ -54,9 +54,9 @@ TEST(WhatIfTrial, ChangesAreWordedUnderTheControlsNames) {
 
 TEST(WhatIfTrial, TheLastChangeIsTheLastMadeAndNotTheLastApplied) {
     Rig rig("hybrid");
-    const auto changes = afterSetting(rig, {"epp=power", "turbo=off"});
-    ASSERT_EQ(changes.back().change.knob, "epp");
-    const Plan plan = planForChange(*lastMade(changes, {"epp", "turbo"}), *rig.machine(), {}, {});
+    const auto changes = afterSetting(rig, {"max-mhz=3000", "turbo=off"});
+    ASSERT_EQ(changes.back().change.knob, "max-mhz");
+    const Plan plan = planForChange(*lastMade(changes, {"max-mhz", "turbo"}), *rig.machine(), {}, {});
     EXPECT_THAT(plan.factors, ElementsAre(Factor{"turbo", {"on", "off"}}));
     EXPECT_EQ(plan.cpus, "one-core");
 }
