@@ -18,6 +18,10 @@ std::string describeParseError(const CLI::ParseError& failure) {
 
 } // namespace
 
+void addRepeatable(CLI::App& app, const char* name, Strings& values, const char* purpose, const char* typeName) {
+    app.add_option(name, values, purpose)->type_name(typeName)->allow_extra_args(false);
+}
+
 void addDemoOption(CLI::App& app, MachineChoice& choice) {
     app.add_option("--demo", choice.demo, "Use a simulated machine: i5-650, hybrid or server:N")->type_name("MODEL");
 }
@@ -54,10 +58,8 @@ void addLayoutOptions(CLI::App& app, CompareOptions& options) {
     };
     app.add_option_function<double>("--confidence", setConfidence, "Of the intervals; 95 by default")
         ->type_name("PERCENT");
-    app.add_option("--baseline", options.baseline,
-                   "What the rest is compared with: a label, a factor's value or a set's name")
-        ->type_name("NAME")
-        ->allow_extra_args(false);
+    addRepeatable(app, "--baseline", options.baseline,
+                  "What the rest is compared with: a label, a factor's value or a set's name", "NAME");
     app.add_option("--rows", options.rows, "The factor down the table; file stands for the files")
         ->type_name("FACTOR")
         ->allow_extra_args(false);
@@ -67,9 +69,7 @@ void addLayoutOptions(CLI::App& app, CompareOptions& options) {
 }
 
 void addCompareOptions(CLI::App& app, CompareRequest& request) {
-    app.add_option("--label", request.labels, "Names the files, in their order")
-        ->type_name("NAME")
-        ->allow_extra_args(false);
+    addRepeatable(app, "--label", request.labels, "Names the files, in their order", "NAME");
     addLayoutOptions(app, request);
     app.add_option("--column", request.numbers.column, "In a table of numbers: a header's name, or a number from 1")
         ->type_name("NAME");

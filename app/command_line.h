@@ -12,6 +12,8 @@ class App;
 // What the two front ends share of their command lines.
 namespace turboscope {
 
+/// An option that takes one value each time that it is given.
+void addRepeatable(CLI::App& app, const char* name, Strings& values, const char* purpose, const char* typeName);
 void addDemoOption(CLI::App& app, MachineChoice& choice);
 void addCaptureOption(CLI::App& app, MachineChoice& choice);
 void addRatedClockOption(CLI::App& app, std::optional<double>& ratedMhz);

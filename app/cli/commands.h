@@ -52,6 +52,9 @@ struct Arguments {
     CompareRequest comparing;
 
     [[nodiscard]] IfExists ifExists() const { return force ? IfExists::Replace : IfExists::Refuse; }
+    [[nodiscard]] CpuScope cpus() const {
+        return cpuLists.empty() ? CpuScope::all() : parseCpuList(join(cpuLists, ","));
+    }
 };
 
 // Each returns the exit status.
@@ -72,9 +75,6 @@ int compareCommand(const Arguments& arguments);
 int resultsCommand(const Arguments& arguments);
 int tuneCommand(const Arguments& arguments);
 int keepCommand(const Arguments& arguments);
-
-/// Throws a UsageError unless the interval and the count are in range.
-void checkSampling(const Arguments& arguments);
 
 /// For formats without a place for notes, they go to standard error, except those that were `told` already.
 void printComparison(const AnyComparison& comparison, const std::string& format, const Strings& told = {});

@@ -64,7 +64,7 @@ private:
                 inputs.push_back(operand);
             }
         }
-        std::for_each(inputs.begin(), inputs.end(), protectInput);
+        std::ranges::for_each(inputs, protectInput);
     }
 
     CLI::App& add(const std::string& name, const std::string& purpose, int (*command)(const Arguments&),
@@ -175,12 +175,10 @@ private:
     }
 
     void addWork(CLI::App& sub) {
-        sub.add_option("--vary", given_.factors, "A factor: a knob, threads, workload, or a {name} in the command")
-            ->type_name("NAME=A,B")
-            ->allow_extra_args(false);
-        sub.add_option("--with", given_.held, "A change that holds for all runs, as for the subcommand with")
-            ->type_name("KNOB=VALUE")
-            ->allow_extra_args(false);
+        addRepeatable(sub, "--vary", given_.factors, "A factor: a knob, threads, workload, or a {name} in the command",
+                      "NAME=A,B");
+        addRepeatable(sub, "--with", given_.held, "A change that holds for all runs, as for the subcommand with",
+                      "KNOB=VALUE");
         sub.add_option("--cpus", given_.cpuLists, "Where to run; repeat it to compare sets")
             ->type_name("LIST")
             ->allow_extra_args(false);

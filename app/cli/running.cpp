@@ -1,8 +1,7 @@
 #include "cli/running.h"
 
 #include "base/quantities.h"
-#include "experiment/plan/shown_lines.h"
-#include "experiment/results/progress.h"
+#include "experiment/plan/plan_summary.h"
 #include "experiment/results/redactor.h"
 #include "experiment/run/driver.h"
 #include "experiment/tune/tuning_text.h"
@@ -129,7 +128,7 @@ void prepareMachine(Session& session, Plan& plan) {
         return;
     }
     std::vector<Change> changes;
-    std::transform(plan.held.begin(), plan.held.end(), std::back_inserter(changes), parseChange);
+    std::ranges::transform(plan.held, std::back_inserter(changes), parseChange);
     const MachinePtr machine = session.describe();
     changes = checkChanges(listKnobs(session.os(), *machine, readSettings(session.os(), *machine)), *machine, changes);
     withControl(session, [&](Control& control) {
@@ -137,7 +136,7 @@ void prepareMachine(Session& session, Plan& plan) {
             control.set(change); // If anything fails from here on, the helper puts them back as it ends.
         }
     });
-    std::transform(changes.begin(), changes.end(), plan.held.begin(), spellChange);
+    std::ranges::transform(changes, plan.held.begin(), spellChange);
 }
 
 void finishResult(const Arguments& arguments, Session& session, Result& result, bool resumed) {

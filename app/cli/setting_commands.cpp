@@ -1,7 +1,6 @@
 #include "cli/commands.h"
 #include "knobs/registry.h"
 #include "os/process/signals.h"
-#include "session/left_changes.h"
 
 namespace turboscope {
 
@@ -28,7 +27,7 @@ void withControl(Session& session, const std::function<void(Control&)>& work) {
 
 int withCommand(const Arguments& arguments) {
     std::vector<Change> changes;
-    std::transform(arguments.operands.begin(), arguments.operands.end(), std::back_inserter(changes), parseChange);
+    std::ranges::transform(arguments.operands, std::back_inserter(changes), parseChange);
     if (arguments.command.empty()) {
         throw UsageError("with needs a command after --");
     }
@@ -43,9 +42,8 @@ int withCommand(const Arguments& arguments) {
             warn({warning});
         }
     }
-    const bool checkingWakesCpus = std::any_of(changes.begin(), changes.end(), [](const Change& change) {
-        return findDefinition(change.knob)->readingWakesCpus;
-    });
+    const bool checkingWakesCpus = std::ranges::any_of(
+        changes, [](const Change& change) { return findDefinition(change.knob)->readingWakesCpus; });
     if (machine->simulated()) {
         warn({"the settings change on the simulated machine only"});
     }

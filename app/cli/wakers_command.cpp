@@ -105,7 +105,7 @@ Gathered readWakers(const Arguments& arguments, const CpuScope& cpus) {
 } // namespace
 
 int wakersCommand(const Arguments& arguments) {
-    const CpuScope cpus = arguments.cpuLists.empty() ? CpuScope::all() : parseCpuList(join(arguments.cpuLists, ","));
+    const CpuScope cpus = arguments.cpus();
     const Gathered gathered = arguments.operands.empty() ? watchWakers(arguments, cpus) : readWakers(arguments, cpus);
     const Machine& machine = *gathered.machine;
     Wakers wakers = *gathered.wakers;

@@ -1,6 +1,8 @@
 #include "base/quantities.h"
 #include "cli/commands.h"
 #include "command_line.h"
+#include "export/metrics.h"
+#include "export/metrics_file.h"
 #include "export/perfetto_trace.h"
 #include "files/input_files.h"
 #include "files/redaction.h"
@@ -8,16 +10,12 @@
 #include "os/process/signals.h"
 #include "samples/format/sample_printer.h"
 #include "sampling/monitor.h"
+#include "session/rated_clock.h"
 #include "session/recorded_clocks.h"
 #include "session/waker_trace.h"
 
 namespace turboscope {
 namespace {
-
-CpuSelection selectionOf(const Arguments& arguments) {
-    return {arguments.cpuLists.empty() ? CpuScope::all() : parseCpuList(join(arguments.cpuLists, ",")),
-            arguments.summary};
-}
 
 /// Passes updates on, once the chosen CPUs are known to exist. A log may list its CPUs only just before its samples.
 UpdateSink checkingCpus(CpuSelection selection, UpdateSink sink) {
@@ -73,8 +71,6 @@ int sampleUntilDone(Monitor& monitor, const Arguments& arguments, CommandOutput 
     }
 }
 
-} // namespace
-
 void checkSampling(const Arguments& arguments) {
     checkInterval(arguments.intervalS);
     if (arguments.count && *arguments.count < 1) {
@@ -82,9 +78,11 @@ void checkSampling(const Arguments& arguments) {
     }
 }
 
+} // namespace
+
 int watchCommand(const Arguments& arguments) {
     checkSampling(arguments);
-    const CpuSelection selection = selectionOf(arguments);
+    const CpuSelection selection{arguments.cpus(), arguments.summary};
     const Session session(arguments.machine);
     warn(session.startNotes());
     Monitor monitor(session.os(), session.samplerOptions(), arguments.intervalS, false,
@@ -104,7 +102,7 @@ int recordCommand(const Arguments& arguments) {
         warn({fmt::format("cannot run {}: {}", quote(arguments.command[0]), errnoText(code))});
         return code == ENOENT ? 127 : 126;
     }
-    std::for_each(arguments.command.begin(), arguments.command.end(), protectInputsNamedIn);
+    std::ranges::for_each(arguments.command, protectInputsNamedIn);
     const SamplerOptions options = session.samplerOptions();
     const Sampler trial(session.os(), options); // A source that does not work must leave no empty file.
     std::optional<RecordingWriter> writer(std::in_place, arguments.output, arguments.ifExists());
@@ -140,7 +138,7 @@ int exportCommand(const Arguments& arguments) {
     if (!perfetto && !arguments.clock.empty()) {
         throw UsageError("--clock goes only with --format perfetto");
     }
-    const CpuSelection selection = selectionOf(arguments);
+    const CpuSelection selection{arguments.cpus(), arguments.summary};
     PerfettoTrace trace(systemClockNames.find(arguments.clock), selection);
     const UpdateSink traceSink = [&](const Update& update) { print(trace.print(update)); };
     LineReader lines = LineReader::open(arguments.operands.front());
@@ -217,6 +215,37 @@ int loadCommand(const Arguments& arguments) {
         print(toCsv(table));
     } else {
         print(fmt::format("{} on {}: {}\n", name, describeCpus(spec.cpus), formatQuantity(total, workload.unit)));
+    }
+    return 0;
+}
+
+int metricsCommand(const Arguments& arguments) {
+    checkSampling(arguments);
+    const Session session(arguments.machine);
+    warn(session.startNotes());
+    std::optional<MetricsFile> file;
+    if (arguments.output != "-") {
+        file.emplace(arguments.output, arguments.ifExists());
+    }
+    const MachinePtr machine = session.describe();
+    if (arguments.ratedMhz) {
+        checkRatedClock(*machine, *arguments.ratedMhz);
+    }
+    Metrics metrics(arguments.ratedMhz.value_or(rememberedRatedClock(*machine)));
+    Monitor monitor(session.os(), session.samplerOptions(), arguments.intervalS, true, [&](const Update& update) {
+        metrics.apply(update);
+        if (const auto* event = std::get_if<Event>(&update)) {
+            warn({event->text});
+        }
+    });
+    for (long left = arguments.count.value_or(-1); left != 0 && sleepUnlessStopped(monitor.secondsUntilDue()); --left) {
+        monitor.tick();
+        const std::string text = metrics.text(session.os().now().unixS);
+        if (file) {
+            file->replace(text);
+        } else {
+            print(text);
+        }
     }
     return 0;
 }

@@ -1,5 +1,9 @@
 #include "session/helper_client.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 namespace turboscope {
 namespace {
 
@@ -65,7 +69,7 @@ void HelperClient::read(std::span<const CounterQuery> queries, std::span<Counter
         const std::lock_guard guard(costMutex_);
         ofHelper_ = spent;
     } catch (const HelperLost&) {
-        std::fill(readings.begin(), readings.end(), CounterReading());
+        std::ranges::fill(readings, CounterReading());
     }
 }
 
@@ -94,6 +98,17 @@ Message HelperClient::takeWakers() {
     }
     ofTracer_ = spent;
     return totals;
+}
+
+bool changesInForce(const std::string& folder) {
+    // A lock ends with its process, whereas a process id can be a zombie's or be reused. Anyone may lock this file,
+    // so nothing waits for it.
+    const Descriptor marker(open((folder + "/in-force").c_str(), O_RDONLY | O_CLOEXEC));
+    return marker && flock(marker.get(), LOCK_SH | LOCK_NB) != 0;
+}
+
+bool changesWereLeft(const std::string& folder) {
+    return access((folder + "/journal").c_str(), F_OK) == 0 && !changesInForce(folder);
 }
 
 } // namespace turboscope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "helper/journal.h"
 #include "helper/settings_writer.h"
 #include "session/privileged_program.h"
 
@@ -37,5 +38,10 @@ private:
     Cost ofEndedTracers_;
     Cost ofTracer_;
 };
+
+/// Whether a living helper has changes in force. Needs no privilege.
+bool changesInForce(const std::string& folder = systemJournalFolder());
+/// Whether a helper was killed with changes in force, or could not put one back. Needs no privilege.
+bool changesWereLeft(const std::string& folder = systemJournalFolder());
 
 } // namespace turboscope

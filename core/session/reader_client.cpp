@@ -53,7 +53,7 @@ void ReaderClient::read(std::span<const CounterQuery> queries, std::span<Counter
             program_.reset();
         }
     }
-    std::fill(readings.begin(), readings.end(), CounterReading());
+    std::ranges::fill(readings, CounterReading());
 }
 
 Cost ReaderClient::cost() {

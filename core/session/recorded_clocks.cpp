@@ -23,8 +23,7 @@ void recordHistoryAndClockOffsets(RecordingWriter& writer, const Timeline& histo
     if (os.origin() == Origin::Native) {
         ClockOffsets offsets = offsetsNow(os, sampler);
         // A clock that stands still in a suspend had another offset before it, which was not kept.
-        if (std::any_of(history.events.begin(), history.events.end(),
-                        [](const Event& event) { return event.kind == EventKind::Gap; })) {
+        if (std::ranges::any_of(history.events, [](const Event& event) { return event.kind == EventKind::Gap; })) {
             offsets = {os.platform() == Platform::Linux ? offsets.front() : missing, missing, offsets.back()};
         }
         writer.followClocks([offsets] { return offsets; });

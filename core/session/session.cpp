@@ -7,7 +7,6 @@
 #include "os/native.h"
 #include "os/process/identity.h"
 #include "sampling/hardware/hardware_reader.h"
-#include "session/left_changes.h"
 #include "session/reader_client.h"
 #include "session/stored_turbo_limits.h"
 #include "simulator/simulator.h"

@@ -127,8 +127,7 @@ WakerOpener bestWakers(const Session& session) {
 
 WakerOpener unobtrusiveWakers(const Session& session) {
     return [&session](const MachinePtr& machine, const NoteSink& note) {
-        const bool isolated =
-            std::any_of(machine->cpus.begin(), machine->cpus.end(), [](const Cpu& cpu) { return cpu.isolated; });
+        const bool isolated = std::ranges::any_of(machine->cpus, [](const Cpu& cpu) { return cpu.isolated; });
         return isolated ? openWakerCounts(session.os(), machine) : bestWakers(session)(machine, note);
     };
 }

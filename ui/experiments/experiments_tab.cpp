@@ -1,7 +1,6 @@
 #include "experiments/experiments_tab.h"
 
-#include "experiment/plan/shown_lines.h"
-#include "experiment/results/progress.h"
+#include "experiment/plan/plan_summary.h"
 #include "experiments/plan_panel.h"
 #include "experiments/preset_cards.h"
 #include "experiments/result_list.h"
@@ -11,11 +10,11 @@
 #include "machine/model_key.h"
 #include "state/qt_text.h"
 #include "style/file_dialogs.h"
+#include "style/layouts.h"
 #include "style/lines_dialog.h"
 #include "style/widgets.h"
 #include "what_if/keep_dialog.h"
 
-#include <QBoxLayout>
 #include <QElapsedTimer>
 #include <QLabel>
 #include <QProgressBar>
@@ -26,9 +25,9 @@
 namespace turboscope {
 
 ExperimentsTab::ExperimentsTab(LiveMachine* live)
-    : live_(live), pageBar_(new QTabBar), result_(new ResultView), results_(new ResultList),
-      failure_(makeLabel({}, "warning", true)), notes_(makeLabel({}, "muted", true)), progressRow_(new QWidget),
-      progress_(new QProgressBar), progressText_(makeLabel()),
+    : live_(live), pageBar_(new QTabBar), planPage_(new QWidget), searchPage_(new QWidget), result_(new ResultView),
+      results_(new ResultList), failure_(makeLabel({}, "warning", true)), notes_(makeLabel({}, "muted", true)),
+      progressRow_(new QWidget), progress_(new QProgressBar), progressText_(makeLabel()),
       cancel_(makeButton(tr("Cancel"), "cancelExperiment",
                          tr("Stop now. The runs so far are saved, and it can be resumed."))) {
     failure_->setObjectName("experimentFailure");
@@ -43,30 +42,22 @@ ExperimentsTab::ExperimentsTab(LiveMachine* live)
     progress_->setFixedHeight(8);
     progress_->setAccessibleName(tr("Progress of the experiment"));
     progressText_->setObjectName("experimentProgress");
-    auto* running = new QHBoxLayout(progressRow_);
-    running->setContentsMargins(20, 0, 0, 0);
-    running->addWidget(progress_, 1);
-    running->addWidget(progressText_);
-    running->addWidget(cancel_);
-    auto* top = new QHBoxLayout;
-    top->addWidget(pageBar_);
-    top->addWidget(progressRow_, 1);
-    top->addStretch();
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(10, 2, 10, 0);
-    layout->addLayout(top);
     for (QLabel* message : {failure_, notes_}) {
         message->setTextInteractionFlags(Qt::TextSelectableByMouse);
-        layout->addWidget(message);
         message->hide();
     }
+    auto* resultsPage = new QWidget;
+    makeRow(resultsPage, {results_, {result_, 1}});
     auto* pages = new QStackedWidget;
-    layout->addWidget(pages, 1);
-    pages->addWidget(planPage_ = new QWidget);
-    idleOnly_.push_back(planPage_);
-    pages->addWidget(makeResultsPage());
-    pages->addWidget(searchPage_ = new QWidget);
-    idleOnly_.push_back(searchPage_);
+    for (QWidget* page : {planPage_, resultsPage, searchPage_}) {
+        pages->addWidget(page);
+    }
+    makeRow(progressRow_, {{progress_, 1}, progressText_, cancel_}, {.margins = {20, 0, 0, 0}});
+    auto* top = makeRow(nullptr, {pageBar_, {progressRow_, 1}, spareRoom});
+    makeColumn(this, {top, failure_, notes_, {pages, 1}}, {.margins = {10, 2, 10, 0}});
+    connect(results_, &ResultList::selected, this, &ExperimentsTab::showChosenResults);
+    connect(results_, &ResultList::resumeRequested, this, &ExperimentsTab::resume);
+    connect(results_, &ResultList::failed, this, &ExperimentsTab::showFailure);
     connect(pageBar_, &QTabBar::currentChanged, pages, &QStackedWidget::setCurrentIndex);
     connect(pageBar_, &QTabBar::currentChanged, this, &ExperimentsTab::refresh);
     connect(result_, &ResultView::presented, this, [this] {
@@ -80,6 +71,7 @@ ExperimentsTab::ExperimentsTab(LiveMachine* live)
     if (live == nullptr) {
         pageBar_->setCurrentIndex(ResultsPage);
         pageBar_->hide();
+        results_->hide(); // A window on files shows those alone.
         return;
     }
     follow(live->experiment);
@@ -110,10 +102,7 @@ void ExperimentsTab::fillPlanPage() {
     }
     cards_ = new PresetCards(*live_);
     panel_ = new PlanPanel(*live_);
-    auto* layout = new QHBoxLayout(planPage_);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addWidget(cards_, 1);
-    layout->addWidget(panel_);
+    makeRow(planPage_, {{cards_, 1}, panel_});
     connect(cards_, &PresetCards::opened, this,
             [this](const std::string& name) { open(findPreset(name).value_or(Plan())); });
     connect(cards_, &PresetCards::runRequested, this, &ExperimentsTab::runPreset);
@@ -131,9 +120,8 @@ void ExperimentsTab::fillSearchPage() {
     if (tune_ != nullptr) {
         return;
     }
-    auto* layout = new QHBoxLayout(searchPage_);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addWidget(tune_ = new TunePage(*live_));
+    tune_ = new TunePage(*live_);
+    makeRow(searchPage_, {tune_});
     tune_->show();
     connect(tune_, &TunePage::startRequested, this, [this] {
         prepare([&session = live_->session, request = tune_->request()] { return beginSearch(session, request); },
@@ -161,23 +149,6 @@ void ExperimentsTab::offerWinners() {
             (new KeepDialog(*live_, changes, this))->show();
         }
     });
-}
-
-QWidget* ExperimentsTab::makeResultsPage() {
-    connect(results_, &ResultList::selected, this, &ExperimentsTab::showChosenResults);
-    connect(results_, &ResultList::resumeRequested, this, &ExperimentsTab::resume);
-    connect(results_, &ResultList::failed, this, &ExperimentsTab::showFailure);
-    // A window on files shows those alone.
-    if (live_ == nullptr) {
-        results_->hide();
-    }
-    idleOnly_.push_back(results_);
-    auto* page = new QWidget;
-    auto* layout = new QHBoxLayout(page);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addWidget(results_);
-    layout->addWidget(result_, 1);
-    return page;
 }
 
 void ExperimentsTab::loadPlan() {
@@ -263,7 +234,7 @@ void ExperimentsTab::setRunning(bool running) {
 }
 
 void ExperimentsTab::setIdle(bool idle) {
-    for (QWidget* widget : idleOnly_) {
+    for (QWidget* widget : std::initializer_list<QWidget*>{planPage_, results_, searchPage_}) {
         widget->setEnabled(idle);
     }
 }

@@ -41,7 +41,6 @@ private:
     enum Page { PlanPage, ResultsPage, SearchPage };
 
     void fillPlanPage();
-    QWidget* makeResultsPage();
     void follow(ExperimentRun& run);
     void refresh();
     void fillSearchPage();
@@ -56,6 +55,7 @@ private:
     void showFailure(const QString& text);
     void showChosenResults();
     void setRunning(bool running);
+    /// The pages are disabled while an experiment is prepared or runs.
     void setIdle(bool idle);
     /// Shows what the action throws.
     void attempt(const std::function<void()>& action);
@@ -65,10 +65,10 @@ private:
 
     LiveMachine* live_;
     QTabBar* pageBar_;
-    QWidget* planPage_ = nullptr;
+    QWidget* planPage_;
     PresetCards* cards_ = nullptr;
     PlanPanel* panel_ = nullptr;
-    QWidget* searchPage_ = nullptr;
+    QWidget* searchPage_;
     TunePage* tune_ = nullptr;
     ResultView* result_;
     ResultList* results_;
@@ -81,7 +81,6 @@ private:
     bool planIsFromFile_ = false;
     Strings allowedLines_;
     QDeadlineTimer nextDrawing_;
-    std::vector<QWidget*> idleOnly_; ///< Disabled while an experiment is prepared or runs.
     Background preparing_;
     Background reading_; ///< The results that are chosen in the list.
 };

@@ -3,12 +3,12 @@
 #include "knobs/registry.h"
 #include "state/live_machine.h"
 #include "state/qt_text.h"
+#include "style/layouts.h"
 
 #include <QCheckBox>
 #include <QComboBox>
 #include <QGridLayout>
 #include <QLineEdit>
-#include <QVBoxLayout>
 
 namespace turboscope {
 namespace {
@@ -33,7 +33,10 @@ FactorEditor::FactorEditor(const LiveMachine& live, Factor factor)
     name_->setAccessibleName(tr("Setting to vary"));
     name_->setToolTip(plainTip(tr("Choose a setting, or type a name of your own that the command holds as {name}.")));
     name_->lineEdit()->setPlaceholderText(tr("Add a setting to vary"));
-    listNames();
+    name_->addItem("", QString(""));
+    for (const Factor& usual : usual_) {
+        name_->addItem(factorTitle(usual.name), qs(usual.name));
+    }
     const int listed = name_->findData(qs(factor.name));
     if (listed >= 0) {
         name_->setCurrentIndex(listed);
@@ -45,18 +48,12 @@ FactorEditor::FactorEditor(const LiveMachine& live, Factor factor)
     typed_->setToolTip(plainTip(tr("Put commas between values, and semicolons between lists of CPUs.")));
     grid_->setContentsMargins(4, 0, 0, 0);
     grid_->setVerticalSpacing(2);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 6);
-    layout->setSpacing(4);
-    layout->addWidget(name_);
-    layout->addWidget(boxArea_);
-    layout->addWidget(typed_);
+    makeColumn(this, {name_, boxArea_, typed_}, {.margins = {0, 0, 0, 6}, .spacing = 4});
     startOver(std::move(factor));
 
     connect(name_, &QComboBox::currentTextChanged, this, [this] {
         const std::string name = chosenName();
-        const auto isIt = [&](const Factor& each) { return each.name == name; };
-        const auto usual = std::find_if(usual_.begin(), usual_.end(), isIt);
+        const auto usual = std::ranges::find(usual_, name, &Factor::name);
         if (name != given_.name) {
             // Typed values stay while the user corrects a name of their own.
             startOver(usual != usual_.end() ? *usual : factorFromField(name, typed_->text().toStdString()));
@@ -64,13 +61,6 @@ FactorEditor::FactorEditor(const LiveMachine& live, Factor factor)
         }
     });
     connect(typed_, &QLineEdit::textEdited, this, &FactorEditor::edited);
-}
-
-void FactorEditor::listNames() {
-    name_->addItem("", QString(""));
-    for (const Factor& usual : usual_) {
-        name_->addItem(factorTitle(usual.name), qs(usual.name));
-    }
 }
 
 std::string FactorEditor::chosenName() const {

@@ -29,7 +29,6 @@ Q_SIGNALS:
 
 private:
     [[nodiscard]] std::string chosenName() const;
-    void listNames();
     void startOver(Factor factor);
     void showChoices(std::vector<FactorChoice> choices);
 

@@ -87,7 +87,7 @@ void LayoutBar::offerSets(const Comparison& comparison) {
     };
     const auto add = [&](const std::string& text, const std::vector<BaselineKey>& keys) {
         Strings names;
-        std::transform(keys.begin(), keys.end(), std::back_inserter(names), nameOf);
+        std::ranges::transform(keys, std::back_inserter(names), nameOf);
         addBaseline(text, names,
                     std::is_permutation(keys.begin(), keys.end(), comparison.baselineKeys.begin(),
                                         comparison.baselineKeys.end()));

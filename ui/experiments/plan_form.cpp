@@ -144,8 +144,7 @@ void PlanForm::showFieldsInUse() {
     }
     // A field that the plan varies has no single value.
     const auto varies = [&](const char* name) {
-        return std::any_of(factors_.begin(), factors_.end(),
-                           [&](auto* editor) { return editor->factor().name == name; });
+        return std::ranges::any_of(factors_, [&](auto* editor) { return editor->factor().name == name; });
     };
     cpus_->setVisible(!varies("cpus"));
     form_->labelForField(cpus_)->setVisible(!varies("cpus"));

@@ -4,9 +4,9 @@
 #include "experiment/plan/plan_summary.h"
 #include "experiments/plan_form.h"
 #include "state/qt_text.h"
+#include "style/layouts.h"
 #include "style/widgets.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QPushButton>
 #include <QScrollArea>
@@ -42,15 +42,7 @@ PlanPanel::PlanPanel(const LiveMachine& live)
     auto* save = makeButton(tr("Save…"), "savePlan", tr("Write this experiment to a TOML file."));
     estimate_->setObjectName("estimate");
     auto* content = new QWidget;
-    auto* fields = new QVBoxLayout(content);
-    fields->setContentsMargins(12, 10, 10, 4);
-    fields->addWidget(description_);
-    fields->addWidget(form_);
-    auto* files = new QHBoxLayout;
-    files->addWidget(load);
-    files->addWidget(save);
-    fields->addLayout(files);
-    fields->addStretch();
+    makeColumn(content, {description_, form_, makeRow(nullptr, {load, save}), spareRoom}, {.margins = {12, 10, 10, 4}});
     auto* scroller = new QScrollArea;
     scroller->setWidget(content);
     scroller->setWidgetResizable(true);
@@ -60,17 +52,8 @@ PlanPanel::PlanPanel(const LiveMachine& live)
     scroller->setAccessibleName(tr("The open experiment"));
 
     // These stay in view while the form scrolls.
-    auto* footer = new QVBoxLayout;
-    footer->setContentsMargins(12, 0, 10, 8);
-    footer->addWidget(estimate_);
-    auto* buttons = new QHBoxLayout;
-    buttons->addWidget(run_, 1);
-    buttons->addWidget(noise_);
-    footer->addLayout(buttons);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addWidget(scroller, 1);
-    layout->addLayout(footer);
+    auto* footer = makeColumn(nullptr, {estimate_, makeRow(nullptr, {{run_, 1}, noise_})}, {.margins = {12, 0, 10, 8}});
+    makeColumn(this, {{scroller, 1}, footer});
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
     setFixedWidth(21 * fontMetrics().height());

@@ -2,10 +2,10 @@
 
 #include "experiment/plan/plan_summary.h"
 #include "state/qt_text.h"
+#include "style/layouts.h"
 #include "style/theme.h"
 #include "style/widgets.h"
 
-#include <QBoxLayout>
 #include <QGridLayout>
 #include <QLabel>
 #include <QPainter>
@@ -61,18 +61,10 @@ public:
         run->setAccessibleName(PresetCards::tr("Run: %1").arg(title));
         length_->setObjectName("length-" + qs(plan.name));
         needs_->setObjectName("needs-" + qs(plan.name));
-        auto* buttons = new QHBoxLayout;
-        buttons->addWidget(length_, 1);
-        buttons->addWidget(open);
-        buttons->addWidget(run);
-        auto* layout = new QVBoxLayout(this);
-        layout->setContentsMargins(12, 9, 10, 9);
-        layout->setSpacing(4);
-        layout->addWidget(makeLabel(title, "heading", true));
-        layout->addWidget(makeLabel(qs(plan.description), "", true));
-        layout->addStretch();
-        layout->addWidget(needs_);
-        layout->addLayout(buttons);
+        auto* description = makeLabel(qs(plan.description), "", true);
+        auto* buttons = makeRow(nullptr, {{length_, 1}, open, run});
+        makeColumn(this, {makeLabel(title, "heading", true), description, spareRoom, needs_, buttons},
+                   {.margins = {12, 9, 10, 9}, .spacing = 4});
     }
 
     void display(const PlanSummary& summary, bool authenticated, bool readOnly) {
@@ -111,12 +103,11 @@ private:
 
 PresetCards::PresetCards(const LiveMachine& live) : live_(live), grid_(new QGridLayout) {
     auto* content = new QWidget;
-    auto* layout = new QVBoxLayout(content);
-    layout->setContentsMargins(0, 0, 4, 4);
-    layout->addWidget(makeLabel(tr("An experiment runs the same work many times under different conditions, in random "
-                                   "order, and tells whether the difference is real."),
-                                "muted", true));
-    layout->addLayout(grid_);
+    auto* introduction =
+        makeLabel(tr("An experiment runs the same work many times under different conditions, in random "
+                     "order, and tells whether the difference is real."),
+                  "muted", true);
+    auto* layout = makeColumn(content, {introduction, grid_}, {.margins = {0, 0, 4, 4}});
     layout->addStretch(1); // Or the cards would share the spare height.
     grid_->setSpacing(6);
     for (const Plan& preset : presetsInOrder()) {

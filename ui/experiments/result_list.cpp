@@ -1,11 +1,11 @@
 #include "experiments/result_list.h"
 
 #include "state/qt_text.h"
+#include "style/layouts.h"
 #include "style/theme.h"
 #include "style/widgets.h"
 
 #include <QApplication>
-#include <QBoxLayout>
 #include <QInputDialog>
 #include <QLabel>
 #include <QListWidget>
@@ -65,16 +65,9 @@ ResultList::ResultList()
     list_->setFrameShape(QFrame::NoFrame);
     list_->setSelectionMode(QAbstractItemView::ExtendedSelection);
     list_->setItemDelegate(new ResultLines(list_));
-    auto* buttons = new QHBoxLayout;
-    for (QPushButton* button : {rename_, note_, delete_}) {
-        buttons->addWidget(button);
-    }
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(0, 0, 0, 4);
-    column->addWidget(list_, 1);
-    column->addWidget(makeLabel(tr("Select several to compare them."), "muted", true));
-    column->addLayout(buttons);
-    column->addWidget(resume_);
+    auto* hint = makeLabel(tr("Select several to compare them."), "muted", true);
+    auto* buttons = makeRow(nullptr, {rename_, note_, delete_});
+    makeColumn(this, {{list_, 1}, hint, buttons, resume_}, {.margins = {0, 0, 0, 4}});
     setFixedWidth(std::max(14 * fontMetrics().height(), buttons->sizeHint().width()));
     connect(list_, &QListWidget::itemSelectionChanged, this, [this] {
         resume_->hide();

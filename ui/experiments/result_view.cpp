@@ -7,10 +7,10 @@
 #include "report/section_view.h"
 #include "state/qt_text.h"
 #include "style/file_dialogs.h"
+#include "style/layouts.h"
 #include "style/widgets.h"
 
 #include <QApplication>
-#include <QBoxLayout>
 #include <QClipboard>
 #include <QLabel>
 #include <QMenu>
@@ -25,7 +25,7 @@ ResultView::ResultView()
       answer_(makeLabel({}, "heading", true)), content_(new QWidget), layoutBar_(new LayoutBar),
       try_(makeButton(tr("Try now"), "tryWinner", tr("Make these changes until you undo them or quit."))),
       keep_(makeButton(tr("Keep…"), "keepWinner", tr("Write a file that makes these changes at every boot."))),
-      body_(new QVBoxLayout), chartArea_(new QScrollArea), details_(new SectionView(tr("The result"))) {
+      chartArea_(new QScrollArea), details_(new SectionView(tr("The result"))) {
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
     details_->setObjectName("resultDetails");
@@ -51,31 +51,13 @@ ResultView::ResultView()
     menu->addAction(tr("Save as &CSV…"), this, [this] { exportAs(ComparisonFormat::Csv, "csv"); });
     menu->addAction(tr("Save the &grid as CSV…"), this, [this] { exportAs(ComparisonFormat::GridCsv, "csv"); });
     menu->addAction(tr("Save as &JSON…"), this, [this] { exportAs(ComparisonFormat::JsonObject, "json"); });
-    auto* controls = new QHBoxLayout;
-    controls->addWidget(layoutBar_);
-    controls->addWidget(try_);
-    controls->addWidget(keep_);
     connect(try_, &QPushButton::clicked, this, [this] { Q_EMIT tryRequested(tuning()->winningChanges()); });
     connect(keep_, &QPushButton::clicked, this, [this] { Q_EMIT keepRequested(tuning()->winningChanges()); });
-    controls->addStretch();
-    controls->addWidget(exportButton);
-    auto* top = new QVBoxLayout;
-    top->setContentsMargins(14, 6, 8, 0);
-    top->setSpacing(4);
-    top->addLayout(controls);
-    top->addWidget(answer_);
-    top->addWidget(title_);
-    auto* column = new QVBoxLayout(content_);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->setSpacing(0);
-    column->addLayout(top);
-    column->addLayout(body_, 1);
-    body_->addWidget(chartArea_);
-    body_->addWidget(details_);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addWidget(placeholder_);
-    layout->addWidget(content_);
+    auto* controls = makeRow(nullptr, {layoutBar_, try_, keep_, spareRoom, exportButton});
+    auto* top = makeColumn(nullptr, {controls, answer_, title_}, {.margins = {14, 6, 8, 0}, .spacing = 4});
+    body_ = makeColumn(nullptr, {chartArea_, details_});
+    makeColumn(content_, {top, {body_, 1}}, {.spacing = 0});
+    makeColumn(this, {placeholder_, content_});
     showText({});
 }
 

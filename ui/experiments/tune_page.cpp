@@ -2,6 +2,7 @@
 
 #include "experiment/plan/plan_summary.h"
 #include "state/qt_text.h"
+#include "style/layouts.h"
 #include "style/widgets.h"
 
 #include <QCheckBox>
@@ -68,19 +69,13 @@ TunePage::TunePage(const LiveMachine& live)
 
     auto* fields = new QWidget;
     fields->setMaximumWidth(44 * fontMetrics().height());
-    auto* column = new QVBoxLayout(fields);
-    column->setContentsMargins(16, 12, 16, 8);
-    column->addWidget(makeLabel(tr("Find the best settings for your work"), "heading"));
-    column->addWidget(makeLabel(
+    auto* heading = makeLabel(tr("Find the best settings for your work"), "heading");
+    auto* introduction = makeLabel(
         tr("The search tries combinations of settings and drops the losers early. It then runs the best against "
            "your present settings afresh, and puts everything back."),
-        "muted", true));
-    column->addLayout(form_);
-    auto* last = new QHBoxLayout;
-    last->addWidget(start_);
-    last->addWidget(status_, 1);
-    column->addLayout(last);
-    column->addStretch();
+        "muted", true);
+    auto* last = makeRow(nullptr, {start_, {status_, 1}});
+    makeColumn(fields, {heading, introduction, form_, last, spareRoom}, {.margins = {16, 12, 16, 8}});
     auto* scroller = new QScrollArea;
     scroller->setWidget(fields);
     scroller->setWidgetResizable(true);
@@ -88,9 +83,7 @@ TunePage::TunePage(const LiveMachine& live)
     scroller->setFrameShape(QFrame::NoFrame);
     scroller->setFocusPolicy(Qt::NoFocus);
     scroller->setBackgroundRole(QPalette::Base);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addWidget(scroller);
+    makeColumn(this, {scroller});
     connect(goal_, &QComboBox::currentIndexChanged, this, &TunePage::refresh);
     connect(within_, &QDoubleSpinBox::valueChanged, this, &TunePage::refresh);
     connect(workload_, &QComboBox::currentIndexChanged, this, &TunePage::followFields);

@@ -1,7 +1,6 @@
 #include "state/experiment_run.h"
 
 #include "experiment/plan/plan_summary.h"
-#include "experiment/results/progress.h"
 #include "experiment/tune/tuning_text.h"
 #include "state/qt_text.h"
 

@@ -2,7 +2,7 @@
 
 #include "experiment/run/what_if.h"
 #include "machine/detect/detect.h"
-#include "session/left_changes.h"
+#include "session/helper_client.h"
 #include "state/qt_text.h"
 
 namespace turboscope {

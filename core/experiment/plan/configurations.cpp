@@ -52,8 +52,8 @@ void setNames(const Plan& plan, Configuration& configuration) {
 std::string fillIn(std::string_view text, const NamedValues& values) {
     std::string filled;
     while (!text.empty()) {
-        const auto value = std::find_if(values.begin(), values.end(),
-                                        [&](const auto& each) { return text.starts_with('{' + each.first + '}'); });
+        const auto value =
+            std::ranges::find_if(values, [&](const auto& each) { return text.starts_with('{' + each.first + '}'); });
         if (value != values.end() && filled.ends_with('$')) {
             filled.pop_back(); // Else make -j${threads} would become make -j$4, which sets no limit at all.
         }
@@ -101,8 +101,7 @@ std::string unitOfWork(const Workload& workload) {
 }
 
 std::string Configuration::level(std::string_view factor) const {
-    const auto found =
-        std::find_if(levels.begin(), levels.end(), [&](const auto& each) { return each.first == factor; });
+    const auto found = std::ranges::find(levels, factor, &NamedValues::value_type::first);
     return found == levels.end() ? "" : found->second;
 }
 
@@ -139,8 +138,7 @@ std::vector<Change> changesOf(const Configuration& configuration) {
 }
 
 bool changesKnobs(const Plan& plan) {
-    return std::any_of(plan.factors.begin(), plan.factors.end(),
-                       [](const Factor& factor) { return isKnobName(factor.name); });
+    return std::ranges::any_of(plan.factors, [](const Factor& factor) { return isKnobName(factor.name); });
 }
 
 LoadSpec loadOf(const Plan& plan, const Configuration& configuration, const Machine& machine) {
@@ -164,10 +162,14 @@ Strings prepareCommandOf(const Plan& plan, const Configuration& configuration, c
                : Strings{"/bin/sh", "-c", fillInShellLine(plan.prepare, placeholdersOf(plan, configuration, machine))};
 }
 
-double estimateSeconds(const Plan& plan) {
+double estimateRunSeconds(const Plan& plan) {
     constexpr double overheadS = 0.06;
-    const double runs = static_cast<double>(configurationsOf(plan).size()) * plan.runs + plan.warmUpRuns;
-    return plan.hasCommand() ? missing : runs * (plan.seconds + plan.settleS + overheadS);
+    return plan.hasCommand() ? missing : plan.seconds + plan.settleS + overheadS;
+}
+
+double estimateSeconds(const Plan& plan) {
+    return (static_cast<double>(configurationsOf(plan).size()) * plan.runs + plan.warmUpRuns) *
+           estimateRunSeconds(plan);
 }
 
 } // namespace turboscope

@@ -47,6 +47,7 @@ struct ScheduledRun {
 };
 
 /// `missing` where a command's time is not known yet.
+double estimateRunSeconds(const Plan& plan);
 double estimateSeconds(const Plan& plan);
 
 } // namespace turboscope

@@ -78,7 +78,7 @@ std::vector<CpuSet> affinityClasses(const Machine& machine) {
     add(oneOfEachGroup);
     add(firstOf(cores, maxCpus, false));
     add(all);
-    std::stable_sort(sets.begin(), sets.end(), [&](const CpuSet& a, const CpuSet& b) {
+    std::ranges::stable_sort(sets, [&](const CpuSet& a, const CpuSet& b) {
         return std::tuple(a.size(), machine.find(*a.begin())->kind, describeClass(machine, a)) <
                std::tuple(b.size(), machine.find(*b.begin())->kind, describeClass(machine, b));
     });

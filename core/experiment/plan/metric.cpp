@@ -1,12 +1,102 @@
 #include "experiment/plan/metric.h"
 
 #include "base/units.h"
-#include "experiment/plan/pattern.h"
 #include "experiment/results/result.h"
 #include "import/benchmarks/number_spelling.h"
 
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include <ctime>
+
 namespace turboscope {
 namespace {
+
+/// A part of a text, in bytes.
+struct TextRange {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+
+    [[nodiscard]] std::string_view in(std::string_view text) const { return text.substr(begin, end - begin); }
+};
+
+struct PatternMatch {
+    TextRange whole;
+    std::optional<TextRange> group; ///< The first group that took part in the match.
+};
+
+template <typename Object>
+using Pcre2Pointer = std::unique_ptr<Object, void (*)(Object*)>;
+
+double threadCpuSeconds() {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
+/// A regular expression in ECMAScript's syntax, matched on bytes by PCRE2.
+class Pattern {
+public:
+    /// All searches together may take `budgetS` of the calling thread's CPU time; 0 is no limit, for our own patterns.
+    /// Throws a UsageError if the text is not a regular expression.
+    explicit Pattern(const std::string& text, double budgetS = 0) : text_(text) {
+        constexpr std::uint32_t ecmaScript =
+            PCRE2_ALT_BSUX | PCRE2_ALLOW_EMPTY_CLASS | PCRE2_MATCH_UNSET_BACKREF | PCRE2_DOLLAR_ENDONLY;
+        int failure = 0;
+        PCRE2_SIZE offset = 0;
+        code_.reset(pcre2_compile(reinterpret_cast<PCRE2_SPTR>(text.data()), text.size(),
+                                  ecmaScript | (budgetS > 0 ? PCRE2_AUTO_CALLOUT : 0), &failure, &offset, nullptr));
+        if (!code_) {
+            std::array<char, 256> reason{};
+            pcre2_get_error_message(failure, reinterpret_cast<PCRE2_UCHAR*>(reason.data()), reason.size());
+            throw UsageError("the metric {} is not a regular expression: {}", quote(text), reason.data());
+        }
+        data_.reset(pcre2_match_data_create_from_pattern(code_.get(), nullptr));
+        constexpr std::uint32_t matchLimit = 10'000'000;
+        constexpr std::uint32_t heapLimitKiB = 64 << 10;
+        pcre2_set_match_limit(context_.get(), matchLimit);
+        pcre2_set_heap_limit(context_.get(), heapLimitKiB);
+        deadlineS_ = threadCpuSeconds() + budgetS;
+        pcre2_set_callout(context_.get(), checkDeadline, this);
+    }
+    Pattern(Pattern&&) = delete; // The callout holds its address.
+
+    /// The first match at or after `from`. Throws an Error once the search passes its limit of time or memory.
+    std::optional<PatternMatch> search(std::string_view text, std::size_t from = 0) {
+        const int groups = pcre2_match(code_.get(), reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data()),
+                                       text.size(), from, 0, data_.get(), context_.get());
+        if (groups == PCRE2_ERROR_NOMATCH) {
+            return std::nullopt;
+        }
+        if (groups < 0) {
+            throw Error("matching {} takes too long or too much memory: avoid a repeat inside a repeat, such as (a+)+",
+                        quote(text_));
+        }
+        const PCRE2_SIZE* offsets = pcre2_get_ovector_pointer(data_.get());
+        PatternMatch match{{offsets[0], offsets[1]}, std::nullopt};
+        for (int group = 1; group < groups && !match.group; ++group) {
+            if (offsets[2 * group] != PCRE2_UNSET) {
+                match.group = {offsets[2 * group], offsets[2 * group + 1]};
+            }
+        }
+        return match;
+    }
+
+private:
+    /// PCRE2's match limit starts afresh at each position in the text, so it does not bound a whole search. This
+    /// callout, which runs before each item of the pattern, does.
+    static int checkDeadline(pcre2_callout_block* /*block*/, void* object) {
+        auto& self = *static_cast<Pattern*>(object);
+        return ++self.steps_ % 128 == 0 && threadCpuSeconds() > self.deadlineS_ ? PCRE2_ERROR_CALLOUT : 0;
+    }
+
+    std::string text_;
+    double deadlineS_ = 0;
+    unsigned steps_ = 0;
+    Pcre2Pointer<pcre2_code> code_{nullptr, pcre2_code_free};
+    Pcre2Pointer<pcre2_match_data> data_{nullptr, pcre2_match_data_free};
+    Pcre2Pointer<pcre2_match_context> context_{pcre2_match_context_create(nullptr), pcre2_match_context_free};
+};
 
 /// Where a number starts and ends. parseSpelling() decides what it is worth.
 const std::string numberPattern = R"((?:(?<![\w-])-)?(?:)"

@@ -27,8 +27,7 @@ void checkFactor(const Plan& plan, const Factor& factor) {
     if (factor.name.empty() || distinct.empty() || distinct.contains("") || distinct.size() != factor.values.size()) {
         throw UsageError("the factor {} needs a name, and values that differ and are not empty", quote(factor.name));
     }
-    if (std::count_if(plan.factors.begin(), plan.factors.end(),
-                      [&](const Factor& other) { return other.name == factor.name; }) > 1) {
+    if (std::ranges::count(plan.factors, factor.name, &Factor::name) > 1) {
         throw UsageError("the factor {} is given twice", quote(factor.name));
     }
     if (factor.name == "workload" && plan.hasCommand()) {
@@ -62,8 +61,8 @@ void checkPlanLimits(const Plan& plan) {
         for (const std::string& value : factor.values) {
             valueBytes += (factor.name.size() + value.size()) * (configurations / factor.values.size());
         }
-        const auto special = std::find_if(factor.values.begin(), factor.values.end(),
-                                          [](const std::string& value) { return shellQuote(value) != value; });
+        const auto special =
+            std::ranges::find_if(factor.values, [](const std::string& value) { return shellQuote(value) != value; });
         hardestToQuote.emplace_back(factor.name, special == factor.values.end() ? "plain" : *special);
     }
     if (valueBytes > maxValueBytes) {
@@ -81,14 +80,20 @@ bool Plan::hasPlaceholder(const std::string& factor) const {
 }
 
 const Factor* Plan::findFactor(std::string_view factor) const {
-    const auto found =
-        std::find_if(factors.begin(), factors.end(), [&](const Factor& each) { return each.name == factor; });
+    const auto found = std::ranges::find(factors, factor, &Factor::name);
     return found == factors.end() ? nullptr : &*found;
 }
 
+std::size_t Plan::configurationCount() const {
+    std::size_t count = 1;
+    for (const Factor& factor : factors) {
+        count *= factor.values.size();
+    }
+    return count;
+}
+
 void Plan::vary(Factor factor) {
-    const auto same =
-        std::find_if(factors.begin(), factors.end(), [&](const Factor& other) { return other.name == factor.name; });
+    const auto same = std::ranges::find(factors, factor.name, &Factor::name);
     (same == factors.end() ? factors.emplace_back() : *same) = std::move(factor);
 }
 
@@ -147,7 +152,7 @@ void checkPlan(const Plan& plan) {
         throw UsageError("an experiment compares either a metric or energy, not both");
     }
     checkPlanLimits(plan);
-    std::for_each(plan.held.begin(), plan.held.end(), parseChange);
+    std::ranges::for_each(plan.held, parseChange);
     for (const Factor& factor : plan.factors) {
         checkFactor(plan, factor);
     }

@@ -61,6 +61,7 @@ struct Plan {
     /// Null if it has no factor of that name.
     [[nodiscard]] const Factor* findFactor(std::string_view factor) const;
     [[nodiscard]] bool varies(std::string_view factor) const { return findFactor(factor) != nullptr; }
+    [[nodiscard]] std::size_t configurationCount() const;
     bool operator==(const Plan&) const = default;
 
     /// Replaces the values of the factor of that name, or adds it.

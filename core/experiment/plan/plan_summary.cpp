@@ -59,6 +59,27 @@ std::string valueLabel(const std::string& factor, const std::string& value, cons
     return knob != nullptr && !knob->unit.empty() && known(parseNumber(value)) ? value + ' ' + knob->unit : value;
 }
 
+/// printable() would show a line break as a blank, which hides where a comment ends and the next command starts.
+std::string withControlsSpelledOut(std::string_view text) {
+    std::string shown;
+    while (!text.empty()) {
+        std::size_t length = 1;
+        while (length < text.size() && (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80U) {
+            ++length;
+        }
+        const std::string_view character = text.substr(0, length);
+        if (printable(character) == character) {
+            shown += character;
+        } else {
+            for (const unsigned char byte : character) {
+                shown += byte == '\n' ? "\\n" : fmt::format("\\x{:02x}", byte);
+            }
+        }
+        text.remove_prefix(length);
+    }
+    return shown;
+}
+
 } // namespace
 
 Strings warningsOf(const Plan& plan) {
@@ -107,7 +128,7 @@ std::vector<FactorChoice> factorChoices(const Factor& factor, const std::string&
     const Knob* knob = findKnob(knobs, factor.name);
     std::vector<FactorChoice> choices;
     const auto add = [&](const std::string& value, bool chosen) {
-        if (std::none_of(choices.begin(), choices.end(), [&](const auto& each) { return each.value == value; })) {
+        if (std::ranges::none_of(choices, [&](const auto& each) { return each.value == value; })) {
             choices.push_back({value, valueLabel(factor.name, value, machine, knob), chosen});
         }
     };
@@ -147,6 +168,24 @@ std::string roughDuration(double seconds) {
         stepS = seconds >= fromS ? step : stepS;
     }
     return formatDuration(std::max(1.0, stepS * std::round(seconds / stepS)));
+}
+
+Strings linesToShow(const Plan& plan) {
+    Strings lines;
+    if (!plan.prepare.empty()) {
+        lines.push_back("prepare: " + plan.prepare);
+    }
+    if (plan.hasCommand()) {
+        lines.push_back("command: " + plan.commandLine());
+    }
+    const std::string commands = join(lines, "\n");
+    for (const Factor& factor : plan.factors) {
+        if (contains(commands, '{' + factor.name + '}')) {
+            lines.push_back(fmt::format("{{{}}} is each of: {}", factor.name, shellJoin(factor.values)));
+        }
+    }
+    std::ranges::transform(lines, lines.begin(), withControlsSpelledOut);
+    return lines;
 }
 
 } // namespace turboscope

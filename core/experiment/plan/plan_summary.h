@@ -8,6 +8,10 @@ namespace turboscope {
 /// Warnings about a plan that can still run. They are shown before the start, and again with the result.
 Strings warningsOf(const Plan& plan);
 
+/// All that the plan would have run, for the user to read first: its prepare step, its command, and the values that
+/// are filled in. Nothing is cut or redacted, and a control character is spelled out. Empty if it runs nothing.
+Strings linesToShow(const Plan& plan);
+
 struct PlanSummary {
     std::size_t configurations = 0;
     double seconds = missing; ///< `missing` for a command, whose time is not known yet.

@@ -161,7 +161,7 @@ std::string tomlText(const std::string& text) {
 }
 
 std::string tomlList(Strings values) {
-    std::transform(values.begin(), values.end(), values.begin(), tomlText);
+    std::ranges::transform(values, values.begin(), tomlText);
     return '[' + join(values, ", ") + ']';
 }
 
@@ -172,8 +172,7 @@ Plan readPlan(LineReader& lines, UnknownKeys unknownKeys) {
     // The parser recurses for each part of a dotted key, which no experiment has.
     const std::string text = lines.rest(maxPlanBytes);
     for (const std::string_view line : words(text, "\n")) {
-        if (const std::string_view key = line.substr(0, line.find_first_of("=#"));
-            std::count(key.begin(), key.end(), '.') > 200) {
+        if (const std::string_view key = line.substr(0, line.find_first_of("=#")); std::ranges::count(key, '.') > 200) {
             throw Error("{}: a key is nested deeper than the limit of 200 levels", lines.name());
         }
     }

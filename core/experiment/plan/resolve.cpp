@@ -1,17 +1,10 @@
 #include "experiment/plan/configurations.h"
 #include "experiment/plan/cpu_choices.h"
-#include "machine/machine.h"
 
 #include <random>
 
 namespace turboscope {
 namespace {
-
-Strings listsOf(const std::vector<CpuSet>& sets) {
-    Strings lists;
-    std::transform(sets.begin(), sets.end(), std::back_inserter(lists), formatCpuList);
-    return lists;
-}
 
 Strings expandCpus(const std::string& value, const Machine& machine) {
     const std::vector<int> cores = fastestCores(machine);
@@ -39,10 +32,12 @@ Strings expandCpus(const std::string& value, const Machine& machine) {
     if (sets.empty() || sets.front().empty()) {
         throw Error("every usable CPU is isolated, so {} finds none: name the CPUs", quote(value));
     }
+    Strings lists;
     for (const CpuSet& cpus : sets) {
         requireUsable(machine, cpus);
+        lists.push_back(formatCpuList(cpus));
     }
-    return listsOf(sets);
+    return lists;
 }
 
 Strings expandThreads(const std::string& value, int cpus) {
@@ -59,8 +54,7 @@ Strings expandThreads(const std::string& value, int cpus) {
         counts.insert(count);
     }
     Strings values;
-    std::transform(counts.begin(), counts.end(), std::back_inserter(values),
-                   [](int count) { return std::to_string(count); });
+    std::ranges::transform(counts, std::back_inserter(values), [](int count) { return std::to_string(count); });
     return values;
 }
 
@@ -80,8 +74,8 @@ Strings expandKnob(const Knob& knob, const std::string& value, const Machine& ma
         return {value};
     }
     const double baseMhz = knownOr(machine.kinds.front().baseMhz, 0.8 * knob.highest);
-    const auto level = std::find_if(knob.choices.begin(), knob.choices.end(),
-                                    [&](const auto& each) { return parseNumber(each) < baseMhz - 2; });
+    const auto level =
+        std::ranges::find_if(knob.choices, [&](const auto& each) { return parseNumber(each) < baseMhz - 2; });
     return {level != knob.choices.end() ? *level : formatFixed(std::max(baseMhz - 100, std::ceil(knob.lowest)), 0)};
 }
 

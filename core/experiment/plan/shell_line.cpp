@@ -12,7 +12,7 @@ public:
 
     [[nodiscard]] Place place() const {
         const bool inUnclear =
-            std::any_of(open_.begin(), open_.end(), [](const Scope& each) { return each.place == Place::Unclear; });
+            std::ranges::any_of(open_, [](const Scope& each) { return each.place == Place::Unclear; });
         return lost_ || escaped_ || inUnclear ? Place::Unclear : open_.back().place;
     }
 
@@ -104,8 +104,8 @@ std::string fillInShellLine(std::string_view line, const NamedValues& values) {
     while (!line.empty()) {
         // make -j${threads} means {threads}. As make -j$4, it would set no limit at all.
         const std::string_view rest = line.substr(line.starts_with("${") ? 1 : 0);
-        const auto value = std::find_if(values.begin(), values.end(),
-                                        [&](const auto& each) { return rest.starts_with('{' + each.first + '}'); });
+        const auto value =
+            std::ranges::find_if(values, [&](const auto& each) { return rest.starts_with('{' + each.first + '}'); });
         if (value == values.end()) {
             const std::size_t length = quotes.read(line);
             filled += line.substr(0, length);

@@ -84,8 +84,8 @@ Environment environmentWith(const Result& result, const NamedValues& settings) {
 }
 
 const Fact* findFact(const std::vector<Fact>& facts, const Fact& like) {
-    const auto found = std::find_if(facts.begin(), facts.end(),
-                                    [&](const Fact& fact) { return fact.key == like.key && fact.name == like.name; });
+    const auto found =
+        std::ranges::find_if(facts, [&](const Fact& fact) { return fact.key == like.key && fact.name == like.name; });
     return found == facts.end() ? nullptr : &*found;
 }
 
@@ -95,9 +95,8 @@ void dropSharedWords(Strings& lines) {
         if (line != notRecorded) {
             Strings own = wordList(line);
             std::erase_if(own, [&](const std::string& word) {
-                return std::all_of(whole.begin(), whole.end(), [&](const auto& other) {
-                    return other == notRecorded || contains(words(other), word);
-                });
+                return std::ranges::all_of(
+                    whole, [&](const auto& other) { return other == notRecorded || contains(words(other), word); });
             });
             line = own.empty() ? noValue : join(own, " ");
         }
@@ -120,14 +119,6 @@ EnvironmentDifference valuesAmong(const std::vector<Environment>& environments, 
             [](const std::string& value) { return value == notRecorded || value == noValue; }, "");
     }
     return all;
-}
-
-Strings describeChanges(const Environment& first, const Environment& second) {
-    Strings texts;
-    for (const EnvironmentDifference& difference : differencesAmong({first, second})) {
-        texts.push_back(fmt::format("{}: {} -> {}", difference.name, difference.values[0], difference.values[1]));
-    }
-    return texts;
 }
 
 /// As they were asked for, since turbo being off may have hidden them when the settings were read.
@@ -161,7 +152,7 @@ NamedValues settingsDuring(const Result& result) {
     // With turbo off, the cap reads as the base clock unless it is lower, which says nothing of runs with turbo.
     const std::vector<PolicySettings>& policies = result.settings->policies;
     if (takes("turbo", "on") && result.settings->turbo == TurboState::Off &&
-        std::none_of(policies.begin(), policies.end(), [](auto& each) { return each.maxMhz < each.uncappedMhz; })) {
+        std::ranges::none_of(policies, [](auto& each) { return each.maxMhz < each.uncappedMhz; })) {
         drop("max-mhz");
     }
     if (takes("governor", "performance") && result.machine->frequencyDriver != "intel_cpufreq") {
@@ -211,17 +202,17 @@ std::vector<EnvironmentDifference> differencesAmong(const std::vector<Environmen
     return differences;
 }
 
-Strings environmentDifferences(const Result& first, const Result& second) {
-    return describeChanges(environmentOf(first), environmentOf(second));
-}
-
 void checkSameEnvironment(const Result& result, const MachinePtr& machine, const SettingsPtr& settings) {
     const auto comparable = [&](const MachinePtr& on, const Settings& under, const std::string& folder) {
         return environmentWith({.plan = result.plan, .machine = withoutClocks(*on), .folder = folder},
                                listSettings(under));
     };
-    const Strings changes = describeChanges(comparable(result.machine, *result.settings, result.folder),
-                                            comparable(machine, *settings, commandFolder(result.plan)));
+    const Environment then = comparable(result.machine, *result.settings, result.folder);
+    const Environment now = comparable(machine, *settings, commandFolder(result.plan));
+    Strings changes;
+    for (const EnvironmentDifference& difference : differencesAmong({then, now})) {
+        changes.push_back(fmt::format("{}: {} -> {}", difference.name, difference.values[0], difference.values[1]));
+    }
     if (!changes.empty()) {
         throw Error("cannot resume, since the environment has changed: {}", join(changes, "; "));
     }

@@ -31,8 +31,6 @@ inline const std::string noValue = "none";
 
 /// Of the boot arguments, those that all environments share are left out.
 std::vector<EnvironmentDifference> differencesAmong(const std::vector<Environment>& environments);
-/// Such as "Kernel: Linux 6.1 -> Linux 6.12".
-Strings environmentDifferences(const Result& first, const Result& second);
 
 /// Throws an Error that names the differences, if runs on this machine with these settings, from the present working
 /// directory, would not belong with those that the result has.

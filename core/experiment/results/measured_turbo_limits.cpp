@@ -22,8 +22,8 @@ double typicalMhz(const Result& result, std::size_t configuration) {
 
 std::vector<TurboStep> measuredTurboLimitsOf(const Result& result) {
     const auto findings = explain(*result.machine, *result.settings, nullptr).findings;
-    const bool heldDown = std::any_of(findings.begin(), findings.end(),
-                                      [](const Finding& finding) { return finding.cause != unknownCause; });
+    const bool heldDown =
+        std::ranges::any_of(findings, [](const Finding& finding) { return finding.cause != unknownCause; });
     if (result.plan.view != View::Ladder || result.plan.measure != Measure::Clock || !result.complete() || heldDown) {
         return {};
     }

@@ -14,7 +14,7 @@ std::string linesOf(const Plan& plan) {
 
 /// As it is typed after "--".
 std::string typedCommand(Strings command) {
-    std::transform(command.begin(), command.end(), command.begin(), argumentWord);
+    std::ranges::transform(command, command.begin(), argumentWord);
     return join(command, " ");
 }
 
@@ -23,8 +23,8 @@ bool isOwnMark(std::string_view text) {
     const auto workloads = builtInWorkloads();
     return subject == "stop" || text.starts_with("command ended with status ") ||
            (text.starts_with("experiment ") && findPreset(text.substr(text.find(' ') + 1))) ||
-           (subject != text && std::any_of(workloads.begin(), workloads.end(),
-                                           [&](const Workload& each) { return each.name == subject; }));
+           (subject != text &&
+            std::ranges::any_of(workloads, [&](const Workload& each) { return each.name == subject; }));
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "experiment/results/result.h"
 
 #include "base/json_text.h"
+#include "base/quantities.h"
 #include "import/open_file.h"
 
 #include <filesystem>
@@ -55,20 +56,11 @@ SearchChoice searchChoiceFromJson(const Json& record, const Result& result) {
 } // namespace
 
 std::size_t Result::runsDone() const {
-    return std::count_if(runs.begin(), runs.end(), [](const Run& run) { return run.round >= 0; });
-}
-
-std::size_t Result::runsPlanned() const {
-    std::size_t count = plan.runs;
-    for (const Factor& factor : plan.factors) {
-        count *= factor.values.size();
-    }
-    return count;
+    return std::ranges::count_if(runs, [](const Run& run) { return run.round >= 0; });
 }
 
 std::optional<std::string> Result::firstPrintedUnit() const {
-    const auto first =
-        std::find_if(runs.begin(), runs.end(), [](const Run& run) { return run.printedUnit.has_value(); });
+    const auto first = std::ranges::find_if(runs, [](const Run& run) { return run.printedUnit.has_value(); });
     return first == runs.end() ? std::nullopt : first->printedUnit;
 }
 
@@ -226,6 +218,26 @@ std::string commandFolder(const Plan& plan) {
     const auto fromHome = folder.lexically_relative(home != nullptr ? home : "");
     return fromHome.empty() || *fromHome.begin() == ".." ? folder.string()
                                                          : ("~" / fromHome).lexically_normal().string();
+}
+
+double shareDone(const Result& result) {
+    if (!result.tuning) {
+        return static_cast<double>(result.runsDone()) / static_cast<double>(result.runsPlanned());
+    }
+    double spentS = 0;
+    for (const Run& run : result.runs) {
+        spentS += knownOr(run.elapsedS, 0);
+    }
+    return std::min(spentS / result.tuning->budgetS, 1.0);
+}
+
+double estimateSecondsLeft(const Result& result) {
+    return (result.tuning ? result.tuning->budgetS : estimateSeconds(result.plan)) * (1 - shareDone(result));
+}
+
+std::string describeRunsDone(const Result& result) {
+    return result.tuning ? countOf(result.runsDone(), "run")
+                         : fmt::format("{} of {} runs", result.runsDone(), result.runsPlanned());
 }
 
 } // namespace turboscope

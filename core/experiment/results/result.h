@@ -51,7 +51,7 @@ struct Result {
     std::optional<SearchChoice> tuningDone;
 
     [[nodiscard]] std::size_t runsDone() const;
-    [[nodiscard]] std::size_t runsPlanned() const;
+    [[nodiscard]] std::size_t runsPlanned() const { return plan.configurationCount() * plan.runs; }
     [[nodiscard]] bool complete() const { return tuning ? tuningDone.has_value() : runsDone() >= runsPlanned(); }
     [[nodiscard]] bool needsEnergy() const {
         return plan.measure == Measure::Energy || (tuning && tuning->goal != Goal::Time);
@@ -60,6 +60,14 @@ struct Result {
     /// The configuration that a search has run against the present settings to confirm it, or 0.
     [[nodiscard]] std::size_t configurationInConfirmingRuns() const;
 };
+
+// How far a result has come. An experiment has a number of runs to do, and a search a budget of time to spend.
+/// From 0 to 1.
+double shareDone(const Result& result);
+/// Before any further run. `missing` where a command's time is not known yet.
+double estimateSecondsLeft(const Result& result);
+/// "10 of 30 runs", or for a search "10 runs".
+std::string describeRunsDone(const Result& result);
 
 /// A result is a recording with an "experiment" record and a "run" record for each run, written as it ends.
 class ResultWriter {

@@ -1,6 +1,5 @@
 #include "experiment/results/saved_results.h"
 
-#include "experiment/results/progress.h"
 #include "experiment/results/redactor.h"
 #include "files/output_file.h"
 #include "machine/summary.h"
@@ -29,8 +28,8 @@ std::tm localTime(std::time_t time) {
 
 std::string unusedDatedPath(const std::string& folder, const Plan& plan) {
     std::string name = plan.name.substr(0, 40);
-    std::replace_if(
-        name.begin(), name.end(), [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '-');
+    std::ranges::replace_if(
+        name, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '-');
     const std::string stem = fmt::format("{}/{:%Y-%m-%d-%H%M%S}-{}", folder, localTime(std::time(nullptr)), name);
     std::string path = stem + ".tscope";
     std::error_code absent;
@@ -56,18 +55,12 @@ std::map<std::string, double> savedFiles() {
     return files;
 }
 
-std::string describeProgress(const Result& result) {
-    if (result.complete()) {
-        return "";
-    }
-    return result.tuning ? "unfinished" : describeRunsDone(result);
-}
-
 std::string describeEnvironment(const Result& result, const std::vector<EnvironmentDifference>& differences,
                                 std::size_t index) {
     constexpr std::array listed{FactKey::Processor, FactKey::TickRate, FactKey::BootArguments, FactKey::Setting,
                                 FactKey::Work};
-    Strings parts{describeProgress(result), result.machine->kernel};
+    const std::string progress = result.tuning ? "unfinished" : describeRunsDone(result);
+    Strings parts{result.complete() ? "" : progress, result.machine->kernel};
     for (const EnvironmentDifference& difference : differences) {
         // The processor is given in full, since the list does not otherwise say that a result is simulated.
         const std::string& part = (difference.key == FactKey::Processor ? difference.values : difference.briefs)[index];

@@ -119,7 +119,7 @@ std::optional<std::pair<TimeSpan, TimeSpan>> spansAroundLastChange(const Timelin
     const auto partOfChange = [&](const Event& event) {
         return std::abs(event.timeS - change->timeS) <= 1.1 * latest->durationS;
     };
-    const auto first = std::find_if(events.begin(), events.end(), partOfChange);
+    const auto first = std::ranges::find_if(events, partOfChange);
     const auto next = std::find_if_not(first, events.end(), partOfChange);
     if (std::any_of(first, next, [](const Event& event) { return event.kind == EventKind::Load; })) {
         return std::nullopt; // The load's effect would pass for the setting's.

@@ -33,7 +33,7 @@ void protectInputsOf(const Plan& plan) {
     for (const Factor& factor : plan.factors) {
         texts.insert(texts.end(), factor.values.begin(), factor.values.end());
     }
-    std::for_each(texts.begin(), texts.end(), protectInputsNamedIn);
+    std::ranges::for_each(texts, protectInputsNamedIn);
 }
 
 /// A mistyped command must not leave a file without runs, which would block the next try.

@@ -1,6 +1,8 @@
 #include "experiment/run/run_figures.h"
 
 #include "explain/span_figures.h"
+#include "knobs/registry.h"
+#include "machine/settings_differences.h"
 #include "samples/sample_mean.h"
 #include "samples/throttling.h"
 
@@ -66,9 +68,8 @@ void describeRun(const Machine& machine, const RunObservation& seen, Run& run) {
     run.busyMhz = std::round(10 * clock.mhz) / 10;
     run.source = known(clock.mhz) ? clock.source : ClockSource::None;
     // The kinds of a hybrid have different base clocks, so their mean has no step.
-    const bool oneKind = std::all_of(run.ranOn.begin(), run.ranOn.end(), [&](int cpu) {
-        return &machine.kindOf(cpu) == &machine.kindOf(*run.ranOn.begin());
-    });
+    const bool oneKind = std::ranges::all_of(
+        run.ranOn, [&](int cpu) { return &machine.kindOf(cpu) == &machine.kindOf(*run.ranOn.begin()); });
     run.turboSteps = oneKind ? machine.turboSteps(*run.ranOn.begin(), run.busyMhz) : missing;
     const CpuSample all = meanOverAll(seen.sample);
     for (const ResidencyShare& share : residencyOf(machine, all, ResidencyView::Time)) {
@@ -77,6 +78,30 @@ void describeRun(const Machine& machine, const RunObservation& seen, Run& run) {
     run.wakeUpsPerS = all.wakeRatePerS();
     run.joules = std::round(1000 * seen.sample.watts() * run.wallS) / 1000;
     run.disturbances = disturbancesOf(seen, working);
+}
+
+SettingsGuard::SettingsGuard(const Plan& plan, Settings recorded) : recorded_(std::move(recorded)) {
+    for (const Factor& factor : plan.factors) {
+        movedByPlan_.push_back(factor.name);
+        if (const KnobDefinition* knob = findDefinition(factor.name)) {
+            movedByPlan_.insert(movedByPlan_.end(), knob->moves.begin(), knob->moves.end());
+        }
+    }
+}
+
+Strings SettingsGuard::changesSeenBy(std::size_t configuration, const Settings& now) {
+    const auto part = [this](const Settings& settings, bool moved) {
+        NamedValues values = listSettings(settings);
+        std::erase_if(values, [&](const auto& each) { return contains(movedByPlan_, each.first) != moved; });
+        return values;
+    };
+    Strings changes = describeDifferences(part(onCpusSharedWith(recorded_, now), false),
+                                          part(onCpusSharedWith(now, recorded_), false));
+    const NamedValues moved = part(now, true);
+    const Strings inConfiguration =
+        describeDifferences(firstSeen_.try_emplace(configuration, moved).first->second, moved);
+    changes.insert(changes.end(), inConfiguration.begin(), inConfiguration.end());
+    return changes;
 }
 
 } // namespace turboscope

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "experiment/results/result.h"
-#include "experiment/run/command_clock.h"
+#include "experiment/run/run_clock.h"
 
 namespace turboscope {
 
@@ -24,5 +24,20 @@ CpuSet cpusRunOn(const RunObservation& seen);
 
 /// Fills in a run's clock, residency, energy and disturbances. Pure.
 void describeRun(const Machine& machine, const RunObservation& seen, Run& run);
+
+/// Notices settings that something else changes between the runs of an experiment.
+class SettingsGuard {
+public:
+    /// `recorded` are the settings before the first configuration's changes.
+    SettingsGuard(const Plan& plan, Settings recorded);
+
+    /// "clocksource: tsc -> hpet" for each setting that is not what this configuration should run under.
+    Strings changesSeenBy(std::size_t configuration, const Settings& now);
+
+private:
+    Settings recorded_;
+    Strings movedByPlan_; ///< The knobs that are varied, and the settings that the kernel moves along with them.
+    std::map<std::size_t, NamedValues> firstSeen_; ///< Those settings, as each configuration's first run found them.
+};
 
 } // namespace turboscope

@@ -2,10 +2,8 @@
 
 #include "base/quantities.h"
 #include "experiment/plan/metric.h"
-#include "experiment/results/clock_choice.h"
 #include "experiment/run/run_figures.h"
 #include "experiment/run/schedule.h"
-#include "experiment/run/settings_guard.h"
 #include "machine/settings_differences.h"
 #include "os/native.h"
 #include "os/posix_os.h"
@@ -50,7 +48,7 @@ struct CommandFailed : Error {
 
 bool inForce(Control& control, const Change& change) {
     const std::vector<ChangeInForce> changes = control.changes();
-    return std::any_of(changes.begin(), changes.end(), [&](const ChangeInForce& is) { return is.change == change; });
+    return std::ranges::any_of(changes, [&](const ChangeInForce& is) { return is.change == change; });
 }
 
 class Runner {
@@ -157,8 +155,7 @@ private:
     void stopObserving(RunObservation& seen) {
         takeSample();
         seen.sample = mergeSamples(samples_);
-        seen.hadGap =
-            std::any_of(samples_.begin(), samples_.end(), [](const SamplePtr& sample) { return sample->gap; });
+        seen.hadGap = std::ranges::any_of(samples_, [](const SamplePtr& sample) { return sample->gap; });
     }
 
     CommandExit await(GuardedCommand& command, const Strings& words, bool timed, CommandClock* clock = nullptr) {
@@ -338,8 +335,8 @@ private:
         } else {
             timeCommand(spec, source, run, seen);
         }
-        seen.pollsWhenIdle = std::any_of(before.idleLimit.begin(), before.idleLimit.end(),
-                                         [](const auto& limit) { return limit.second == "POLL"; });
+        seen.pollsWhenIdle =
+            std::ranges::any_of(before.idleLimit, [](const auto& limit) { return limit.second == "POLL"; });
         seen.settingChanges = describeDifferences(listSettings(before), listSettings(currentSettings()));
         if (seen.settingChanges.empty()) {
             seen.settingChanges = guard_.changesSeenBy(turn.configuration, before);
@@ -405,8 +402,8 @@ void putKnobsBack(Control& control, const Plan& plan, const std::vector<ChangeIn
 
 void checkEnergyCounter(const Result& result, const Machine& machine) {
     if (result.needsEnergy() && !machine.sourceUsable("energy")) {
-        const auto source = std::find_if(machine.sources.begin(), machine.sources.end(),
-                                         [](const SourceStatus& each) { return each.name == "energy"; });
+        const auto source =
+            std::ranges::find_if(machine.sources, [](const SourceStatus& each) { return each.name == "energy"; });
         throw Error("energy cannot be measured here: {}",
                     source == machine.sources.end() ? "there is no counter" : source->reason);
     }

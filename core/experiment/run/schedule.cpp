@@ -3,8 +3,8 @@
 namespace turboscope {
 
 Schedule::Schedule(const Result& result)
-    : random_(static_cast<std::uint64_t>(result.plan.seed.value_or(0))),
-      order_(result.runsPlanned() / result.plan.runs), position_(order_.size()) {
+    : random_(static_cast<std::uint64_t>(result.plan.seed.value_or(0))), order_(result.plan.configurationCount()),
+      position_(order_.size()) {
     for (const Run& run : result.runs) {
         if (run.round >= 0) {
             done_.emplace(run.configuration, run.round);

@@ -73,7 +73,7 @@ Strings describeDroppedChanges(const std::vector<Knob>& knobs, const std::vector
                                const std::vector<ChangeInForce>& after, const std::string& knobActedOn) {
     Strings notes;
     for (const ChangeInForce& was : changesThatDiffer(before)) {
-        const bool stays = std::any_of(after.begin(), after.end(), [&](const ChangeInForce& is) {
+        const bool stays = std::ranges::any_of(after, [&](const ChangeInForce& is) {
             return is.change.knob == was.change.knob && is.change.value == was.change.value;
         });
         if (!stays && !knobActedOn.empty() && was.change.knob != knobActedOn) {
@@ -98,7 +98,7 @@ const ChangeInForce* lastMade(const std::vector<ChangeInForce>& changes, const S
 void holdChangesInForce(Plan& plan, const std::vector<ChangeInForce>& changes, bool triesPresentValues) {
     for (const std::string& held : plan.held) {
         const Change wanted = parseChange(held);
-        if (std::none_of(changes.begin(), changes.end(), [&](const auto& each) { return each.change == wanted; })) {
+        if (std::ranges::none_of(changes, [&](const auto& each) { return each.change == wanted; })) {
             throw Error("{} is to run with {}: make that change first", plan.name, printable(describeChange(wanted)));
         }
     }
@@ -117,9 +117,8 @@ Plan planForChange(const ChangeInForce& change, const Machine& machine, const Cp
     Plan plan{.name = change.change.knob};
     CpuSet cpus = selected;
     if (!loads.empty()) {
-        const auto onSelected = std::find_if(loads.begin(), loads.end(), [&](const LoadSpec& each) {
-            return !intersection(each.cpus, selected).empty();
-        });
+        const auto onSelected = std::ranges::find_if(
+            loads, [&](const LoadSpec& each) { return !intersection(each.cpus, selected).empty(); });
         const LoadSpec& load = onSelected != loads.end() ? *onSelected : loads.back();
         cpus = load.cpus;
         if (load.command.empty()) {

@@ -162,8 +162,8 @@ private:
         for (const std::size_t configuration : configurations) {
             scores[configuration] = statistics_.score(configuration);
         }
-        std::stable_sort(configurations.begin(), configurations.end(),
-                         [&](std::size_t a, std::size_t b) { return scores.at(a) < scores.at(b); });
+        std::ranges::stable_sort(configurations,
+                                 [&](std::size_t a, std::size_t b) { return scores.at(a) < scores.at(b); });
     }
 
     /// Drops the worse half or more at each stage, and gives the rest more runs.

@@ -11,8 +11,8 @@ struct TuneRequest {
     std::optional<Goal> goal;  ///< Time, or energy where `withinPct` is given.
     double withinPct = missing;
     double budgetS = TuningSpec().budgetS;
-    bool usualFactors =
-        false; ///< The factors are some of offeredTuningFactors(), so a value that cannot run is no mistake.
+    /// The factors are some of offeredTuningFactors(), so a value that cannot run is no mistake.
+    bool usualFactors = false;
 };
 
 /// Throws a UsageError for what is out of range or at odds.

@@ -26,8 +26,7 @@ Strings capsToTry(const TuningSpec& spec, const Knob& knob) {
     for (const double share : capShares(spec)) {
         const double mhz =
             std::clamp(100 * std::ceil(share * knob.highest / 100), std::ceil(knob.lowest), std::floor(knob.highest));
-        const auto level = std::find_if(knob.choices.begin(), knob.choices.end(),
-                                        [&](auto& each) { return parseNumber(each) <= mhz; });
+        const auto level = std::ranges::find_if(knob.choices, [&](auto& each) { return parseNumber(each) <= mhz; });
         const std::string cap = level != knob.choices.end() ? *level : formatFixed(mhz, 0);
         if (!contains(caps, cap)) {
             caps.push_back(cap);
@@ -58,7 +57,7 @@ Strings valuesToTry(const TuningSpec& spec, const Machine& machine, const Knob& 
 
 bool isPresentValue(const Knob& knob, const std::string& value, const Settings& settings) {
     if (knob.name == "max-mhz" && parseNumber(value) <= knob.highest + 0.5 && !settings.policies.empty() &&
-        std::all_of(settings.policies.begin(), settings.policies.end(), [&](const PolicySettings& policy) {
+        std::ranges::all_of(settings.policies, [&](const PolicySettings& policy) {
             return policy.maxMhz >= policy.uncappedMhz && parseNumber(value) >= policy.uncappedMhz;
         })) {
         return true;
@@ -75,14 +74,6 @@ void putPresentValuesFirst(Plan& plan, const std::vector<Knob>& knobs, const Set
         }
     }
     std::erase_if(plan.factors, [](const Factor& factor) { return factor.values == Strings{presentValue}; });
-}
-
-std::size_t configurationCountOf(const std::vector<Factor>& factors) {
-    std::size_t configurations = 1;
-    for (const Factor& factor : factors) {
-        configurations *= factor.values.size();
-    }
-    return configurations;
 }
 
 /// Leaves out the configurations whose settings cannot hold together. A value that no configuration can take is the
@@ -162,7 +153,7 @@ void planSearch(Result& result, const std::vector<Knob>& knobs, bool usualFactor
     if (!usersValues) {
         plan.factors = usualFactors ? plan.factors : usualTuningFactors(*result.tuning, *result.machine, knobs);
         putPresentValuesFirst(plan, knobs, *result.settings);
-        while (configurationCountOf(plan.factors) > Plan::maxConfigurations) {
+        while (plan.configurationCount() > Plan::maxConfigurations) {
             plan.factors.pop_back();
         }
     }
@@ -173,17 +164,12 @@ void planSearch(Result& result, const std::vector<Knob>& knobs, bool usualFactor
     plan = expandPlan(plan, *result.machine, knobs);
     putPresentValuesFirst(plan, knobs, *result.settings);
     excludeImpossibleConfigurations(result, knobs, usersValues);
-    if (configurationCountOf(plan.factors) - result.tuning->excludedConfigurations.size() < 2) {
+    if (plan.configurationCount() - result.tuning->excludedConfigurations.size() < 2) {
         throw Error("there is nothing to search: {}", usersValues
                                                           ? "every value given is the present one"
                                                           : "no setting of this machine can be changed (see knobs)");
     }
-    const double runS = estimateSeconds({.command = plan.command,
-                                         .shellCommand = plan.shellCommand,
-                                         .runs = 1,
-                                         .warmUpRuns = 0,
-                                         .seconds = plan.seconds,
-                                         .settleS = plan.settleS});
+    const double runS = estimateRunSeconds(plan);
     if (fewestSearchRuns * runS > result.tuning->budgetS) {
         throw UsageError(
             "a run takes {}, so a search needs a --budget of at least {:.0f} seconds, or a shorter --duration",

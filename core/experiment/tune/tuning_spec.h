@@ -32,8 +32,8 @@ struct TuningSpec {
 /// What a finished search chose.
 struct SearchChoice {
     std::size_t candidate = 0; ///< 0 where nothing looked better than the present settings.
-    std::vector<std::size_t>
-        ranking; ///< The configurations that were run, the best first. Empty where the file lacks it.
+    /// The configurations that were run, the best first. Empty where the file lacks it.
+    std::vector<std::size_t> ranking;
 };
 
 } // namespace turboscope

@@ -1,4 +1,4 @@
-#include "experiment/run/command_clock.h"
+#include "experiment/run/run_clock.h"
 #include "os/native.h"
 #include "support/rig.h"
 #include "support/watched_os.h"

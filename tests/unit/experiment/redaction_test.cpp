@@ -1,4 +1,4 @@
-#include "experiment/plan/shown_lines.h"
+#include "experiment/plan/plan_summary.h"
 #include "experiment/results/redactor.h"
 #include "experiment/tune/tuning_text.h"
 #include "files/redaction.h"

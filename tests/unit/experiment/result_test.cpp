@@ -115,15 +115,20 @@ TEST(Environment, OnlyTheRatedClocksMayDifferForAResume) {
     machine.busMhz = 123;
     machine.kinds[0].baseMhz = 1234;
     Result second{first.plan, std::make_shared<Machine>(machine), first.settings};
-    EXPECT_THAT(environmentDifferences(first, second), testing::Contains(testing::StartsWith("Base clock:")));
+    const auto differences = [&] { return differencesAmong({environmentOf(first), environmentOf(second)}); };
+    const auto differsIn = [](const char* name, const auto& values) {
+        return testing::Contains(testing::AllOf(testing::Field(&EnvironmentDifference::name, name),
+                                                testing::Field(&EnvironmentDifference::values, values)));
+    };
+    EXPECT_THAT(differences(), differsIn("Base clock", testing::_));
     EXPECT_NO_THROW(checkSameEnvironment(first, second.machine, first.settings));
     machine.kernel = "Another";
     EXPECT_THAT(errorOf([&] { checkSameEnvironment(first, std::make_shared<Machine>(machine), first.settings); }),
                 testing::HasSubstr("has changed: Kernel:"));
     second.plan.metric = "a=(.*)";
     second.plan.prepare = "sync";
-    EXPECT_THAT(environmentDifferences(first, second),
-                testing::IsSupersetOf({"Metric: none -> a=(.*)", "Prepare: none -> sync"}));
+    EXPECT_THAT(differences(), differsIn("Metric", ElementsAre("none", "a=(.*)")));
+    EXPECT_THAT(differences(), differsIn("Prepare", ElementsAre("none", "sync")));
 }
 
 TEST(Environment, AReleasedResultResumesUnderSettingsThatItCouldNotRecord) {

@@ -1,4 +1,4 @@
-#include "session/left_changes.h"
+#include "session/helper_client.h"
 #include "support/test_machines.h"
 
 namespace turboscope {
