@@ -27,9 +27,7 @@ void addDemoOption(CLI::App& app, MachineChoice& choice) {
 }
 
 void addCaptureOption(CLI::App& app, MachineChoice& choice) {
-    app.add_option("--machine", choice.captures, "Use a capture or pasted output; repeat it to join files")
-        ->type_name("FILE")
-        ->allow_extra_args(false);
+    addRepeatable(app, "--machine", choice.captures, "Use a capture or pasted output; repeat it to join files", "FILE");
 }
 
 void addSamplingOptions(CLI::App& app, MachineChoice& choice, double& intervalS) {
@@ -60,9 +58,7 @@ void addLayoutOptions(CLI::App& app, CompareOptions& options) {
         ->type_name("PERCENT");
     addRepeatable(app, "--baseline", options.baseline,
                   "What the rest is compared with: a label, a factor's value or a set's name", "NAME");
-    app.add_option("--rows", options.rows, "The factor down the table; file stands for the files")
-        ->type_name("FACTOR")
-        ->allow_extra_args(false);
+    addRepeatable(app, "--rows", options.rows, "The factor down the table; file stands for the files", "FACTOR");
     app.add_option("--columns", options.columns, "The factor across the table")->type_name("FACTOR");
     app.add_flag("--each-arm", options.eachConfiguration,
                  "List every configuration with all its figures, in place of a grid or of classes");

@@ -92,9 +92,7 @@ private:
 
     void addCpuSelection(CLI::App& sub) {
         sub.add_flag("--summary", given_.summary, "Print one row for the whole machine, or for those of --cpus");
-        sub.add_option("--cpus", given_.cpuLists, "The CPUs to list, such as 0,2-3; all by default")
-            ->type_name("LIST")
-            ->allow_extra_args(false);
+        addRepeatable(sub, "--cpus", given_.cpuLists, "The CPUs to list, such as 0,2-3; all by default", "LIST");
     }
 
     void declareMachineCommands() {
@@ -128,9 +126,7 @@ private:
         load.add_option("WORKLOAD", given_.operands,
                         "integer, vector, aes, aes-soft, memory, bursty, clock, wake, shootdown or refill")
             ->expected(0, 1);
-        load.add_option("--cpus", given_.cpuLists, "Such as 0,2-3; all by default")
-            ->type_name("LIST")
-            ->allow_extra_args(false);
+        addRepeatable(load, "--cpus", given_.cpuLists, "Such as 0,2-3; all by default", "LIST");
         load.add_option("--duration", given_.durationS, "Seconds; until Ctrl-C by default")->type_name("S");
         load.add_option("--duty", given_.dutyPct, "The share of time that bursty works; 50 by default")
             ->type_name("PERCENT");
@@ -154,9 +150,7 @@ private:
         CLI::App& sub = add("wakers", "What ends each CPU's sleep, and how often", wakersCommand);
         sub.add_option("FILE", given_.operands, "A recording that holds wakers")->expected(0, 1);
         sub.add_option("--duration", given_.durationS, "How long to watch; 5 by default")->type_name("S");
-        sub.add_option("--cpus", given_.cpuLists, "The CPUs to list; all by default")
-            ->type_name("LIST")
-            ->allow_extra_args(false);
+        addRepeatable(sub, "--cpus", given_.cpuLists, "The CPUs to list; all by default", "LIST");
         sub.add_option("--method", given_.method, "By default trace where that needs no password, else counts")
             ->check(CLI::IsMember({"trace", "counts"}));
     }
@@ -179,9 +173,7 @@ private:
                       "NAME=A,B");
         addRepeatable(sub, "--with", given_.held, "A change that holds for all runs, as for the subcommand with",
                       "KNOB=VALUE");
-        sub.add_option("--cpus", given_.cpuLists, "Where to run; repeat it to compare sets")
-            ->type_name("LIST")
-            ->allow_extra_args(false);
+        addRepeatable(sub, "--cpus", given_.cpuLists, "Where to run; repeat it to compare sets", "LIST");
         sub.add_option("--workload", given_.workload, "The built-in workload, where there is no command")
             ->type_name("NAME");
         sub.add_option("--duration", given_.durationS, "Of each run of a built-in workload")->type_name("S");

@@ -39,12 +39,6 @@ CpuSet cpusNeededBy(const std::string& node, const std::string& value) {
     return {};
 }
 
-void addOnce(Strings& texts, std::string text) {
-    if (!contains(texts, text)) {
-        texts.push_back(std::move(text));
-    }
-}
-
 } // namespace
 
 void writeAndVerify(Os& os, SettingsWriter& writer, std::uint32_t id, const std::string& knob,

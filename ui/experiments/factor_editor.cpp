@@ -124,9 +124,7 @@ Factor FactorEditor::factor() const {
         }
     }
     for (const std::string& value : factorFromField(factor.name, typed_->text().trimmed().toStdString()).values) {
-        if (!contains(factor.values, value)) {
-            factor.values.push_back(value);
-        }
+        addOnce(factor.values, value);
     }
     return factor;
 }

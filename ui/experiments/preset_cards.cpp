@@ -18,9 +18,7 @@ namespace {
 std::vector<Plan> presetsInOrder() {
     Strings names{"turbo-ladder", "scaling", "best-core", "affinity", "idle-depth", "turbo-or-latency", "wake-cost"};
     for (const std::string& name : presetNames()) {
-        if (!contains(names, name)) {
-            names.push_back(name);
-        }
+        addOnce(names, name);
     }
     std::vector<Plan> presets;
     for (const std::string& name : names) {

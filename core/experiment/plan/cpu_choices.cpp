@@ -1,6 +1,7 @@
 #include "experiment/plan/cpu_choices.h"
 
 #include "base/quantities.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 
@@ -59,25 +60,20 @@ std::vector<CpuSet> affinityClasses(const Machine& machine) {
     const Cores cores = usableCores(machine);
     const CpuSet all = firstOf(cores, maxCpus, true);
     std::vector<CpuSet> sets = all.size() <= 4 ? allSubsets(all) : std::vector<CpuSet>();
-    const auto add = [&](const CpuSet& cpus) {
-        if (!contains(sets, cpus)) {
-            sets.push_back(cpus);
-        }
-    };
     std::set<std::size_t> kindsSeen;
     CpuSet oneOfEachGroup;
     for (const auto& [group, members] : coresByGroup(machine)) {
         oneOfEachGroup.insert(*members.front().begin());
         if (kindsSeen.insert(group.first).second) {
             for (const std::size_t count : {std::size_t{1}, std::size_t{2}, members.size()}) {
-                add(firstOf(members, count, false));
-                add(firstOf(members, count, true));
+                addOnce(sets, firstOf(members, count, false));
+                addOnce(sets, firstOf(members, count, true));
             }
         }
     }
-    add(oneOfEachGroup);
-    add(firstOf(cores, maxCpus, false));
-    add(all);
+    addOnce(sets, oneOfEachGroup);
+    addOnce(sets, firstOf(cores, maxCpus, false));
+    addOnce(sets, all);
     std::ranges::stable_sort(sets, [&](const CpuSet& a, const CpuSet& b) {
         return std::tuple(a.size(), machine.find(*a.begin())->kind, describeClass(machine, a)) <
                std::tuple(b.size(), machine.find(*b.begin())->kind, describeClass(machine, b));

@@ -135,9 +135,7 @@ Plan expandPlan(Plan plan, const Machine& machine, const std::vector<Knob>& knob
         Strings values;
         for (const std::string& given : factor.values) {
             for (std::string& value : expandValue(plan, factor.name, given, machine, knobs)) {
-                if (!contains(values, value)) {
-                    values.push_back(std::move(value));
-                }
+                addOnce(values, std::move(value));
             }
         }
         factor.values = std::move(values);

@@ -172,10 +172,7 @@ void ResultReader::read(const Json& record) {
         throw Error("a run has no value, or belongs to no configuration or round of the experiment");
     }
     if (run.round >= 0 && !turnsRead_.emplace(run.configuration, run.round).second) {
-        if (const std::string warning = "The file holds some runs twice; only the first of each is counted.";
-            !contains(result_.warnings, warning)) {
-            result_.warnings.push_back(warning);
-        }
+        addOnce(result_.warnings, "The file holds some runs twice; only the first of each is counted.");
         return;
     }
     run.elapsedS = numberAt(record, "elapsed_s");

@@ -28,9 +28,7 @@ Strings capsToTry(const TuningSpec& spec, const Knob& knob) {
             std::clamp(100 * std::ceil(share * knob.highest / 100), std::ceil(knob.lowest), std::floor(knob.highest));
         const auto level = std::ranges::find_if(knob.choices, [&](auto& each) { return parseNumber(each) <= mhz; });
         const std::string cap = level != knob.choices.end() ? *level : formatFixed(mhz, 0);
-        if (!contains(caps, cap)) {
-            caps.push_back(cap);
-        }
+        addOnce(caps, cap);
     }
     return caps;
 }
