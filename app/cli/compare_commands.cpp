@@ -1,5 +1,5 @@
 #include "base/json_text.h"
-#include "cli/running.h"
+#include "cli/commands.h"
 #include "experiment/compare/any_comparison.h"
 #include "experiment/results/saved_results.h"
 #include "knobs/persist/persist.h"

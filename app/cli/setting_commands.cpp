@@ -1,4 +1,6 @@
+#include "base/json_text.h"
 #include "cli/commands.h"
+#include "knobs/persist/persist.h"
 #include "knobs/registry.h"
 #include "os/process/signals.h"
 
@@ -83,6 +85,24 @@ int restoreCommand(const Arguments& arguments) {
         throw Error("a running Turboscope has changes in force, and puts them back when it ends");
     }
     warn(notes.empty() ? Strings{"there is nothing to put back"} : notes);
+    return 0;
+}
+
+int keepCommand(const Arguments& arguments) {
+    std::vector<Change> changes;
+    std::transform(arguments.operands.begin(), arguments.operands.end(), std::back_inserter(changes), parseChange);
+    const Session session(arguments.machine);
+    const MachinePtr machine = session.describe();
+    const PersistentSettings file = keepSettings(session.os(), *machine, readSettings(session.os(), *machine), changes,
+                                                 keepFormatNames.find(arguments.keepAs).value_or(KeepFormat::Tmpfiles));
+    warn(file.warnings);
+    print(arguments.format != "json" ? file.text
+                                     : toLine({{"as", arguments.keepAs},
+                                               {"path", jsonText(file.path)},
+                                               {"text", file.text},
+                                               {"warnings", file.warnings},
+                                               {"simulated", machine->simulated()}}) +
+                                           '\n');
     return 0;
 }
 
