@@ -1,7 +1,8 @@
 #include "statistics/statistics.h"
 
 #include "base/error.h"
-#include "statistics/student.h"
+
+#include <boost/math/distributions/students_t.hpp>
 
 namespace turboscope {
 namespace {
@@ -29,11 +30,17 @@ double welchMargin(const Summary& first, const Summary& second, double risk) {
 
 } // namespace
 
+double criticalT(double degreesOfFreedom, double risk) {
+    // Doubles are ample here, and long double is emulated on Arm.
+    using Policy = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+    return quantile(complement(boost::math::students_t_distribution<double, Policy>(degreesOfFreedom), risk / 2));
+}
+
 Summary summarize(std::span<const double> values, double confidencePct) {
     const double risk = riskOf(confidencePct);
     std::vector<double> sorted(values.begin(), values.end());
     std::erase_if(sorted, [](double value) { return !known(value); });
-    std::sort(sorted.begin(), sorted.end());
+    std::ranges::sort(sorted);
     Summary summary{.count = sorted.size()};
     if (sorted.empty()) {
         return summary;

@@ -43,6 +43,10 @@ struct Difference {
     [[nodiscard]] bool readsAsMultiple() const { return ratio >= 3 && known(ratioMargin); }
 };
 
+/// The t that a share `risk` of Student's distribution lies beyond, both tails together. Infinite `degreesOfFreedom`
+/// give the normal distribution.
+double criticalT(double degreesOfFreedom, double risk);
+
 Summary summarize(std::span<const double> values, double confidencePct = 95);
 
 /// Welch's interval, widened so that the confidence holds for all `comparisons` together.
