@@ -20,15 +20,14 @@ double sizeOfChange(const ComparedSet* set) {
 
 template <typename KeyOf>
 const ComparedSet* highestOf(const SetList& sets, KeyOf keyOf) {
-    const auto found =
-        std::max_element(sets.begin(), sets.end(), [&](auto* a, auto* b) { return keyOf(a) < keyOf(b); });
+    const auto found = std::ranges::max_element(sets, {}, keyOf);
     return found == sets.end() ? nullptr : *found;
 }
 
 template <typename Predicate>
 SetList setsWhere(const SetList& sets, Predicate wanted) {
     SetList some;
-    std::copy_if(sets.begin(), sets.end(), std::back_inserter(some), [&](auto* set) { return wanted(*set); });
+    std::ranges::copy_if(sets, std::back_inserter(some), [&](auto* set) { return wanted(*set); });
     return some;
 }
 
@@ -133,7 +132,7 @@ private:
             return "";
         }
         Strings names;
-        std::transform(tied.begin(), tied.end(), std::back_inserter(names), [&](auto* set) { return nameOf(*set); });
+        std::ranges::transform(tied, std::back_inserter(names), [&](auto* set) { return nameOf(*set); });
         const bool one = tied.size() == 1 && !shown_.displayName(*tied.front()).pluralName;
         return fmt::format("; {} {} with {}",
                            names.size() > mostNamed || (names.size() > 1 && contains(join(names, ""), ","))
@@ -197,15 +196,14 @@ std::vector<SetList> leadingChallengers(const Comparison& shown, const std::vect
         return std::pair(setsWhere(sets, beatsBaseline).size(),
                          setsWhere(sets, [](auto& set) { return set.change.difference.significant; }).size());
     };
-    std::stable_sort(challengers.begin(), challengers.end(), [&](auto& a, auto& b) { return score(a) > score(b); });
+    std::ranges::stable_sort(challengers, std::greater(), score);
     challengers.resize(std::min(challengers.size(), mostSentences));
     return challengers;
 }
 
 std::string withoutComparison(const Comparison& shown) {
-    const bool paired =
-        std::any_of(shown.sets.begin(), shown.sets.end(), [](auto& set) { return set.change.baseline; });
-    if (paired || shown.sets.empty() || shown.sets.front().summary.count == 0) {
+    if (std::ranges::any_of(shown.sets, &ComparedSet::isBaseline) || shown.sets.empty() ||
+        shown.sets.front().summary.count == 0) {
         return "There are too few runs to compare.";
     }
     const ComparedSet& set = shown.sets.front();

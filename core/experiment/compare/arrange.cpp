@@ -74,8 +74,7 @@ std::vector<BaselineKey> usualKeys(const Comparison& comparison) {
         return {{last, std::nullopt}};
     }
     if (dimension.name == "clocksource" && contains(dimension.values, clocksourceInUse)) {
-        return {{along, std::find(dimension.values.begin(), dimension.values.end(), clocksourceInUse) -
-                            dimension.values.begin()}};
+        return {{along, std::ranges::find(dimension.values, clocksourceInUse) - dimension.values.begin()}};
     }
     // Workloads do different work, so they stand side by side and the rows are compared.
     if (dimension.name == "workload" && comparison.view != View::Ladder && comparison.columnDimension) {
@@ -115,7 +114,7 @@ UsageError unknownBaseline(const Comparison& comparison, const std::string& name
     constexpr std::size_t mostListed = 12;
     Strings names;
     for (auto dimension = comparison.dimensions.rbegin(); dimension != comparison.dimensions.rend(); ++dimension) {
-        std::transform(dimension->levels.begin(), dimension->levels.end(), std::back_inserter(names), quote);
+        std::ranges::transform(dimension->levels, std::back_inserter(names), quote);
     }
     const bool more = names.size() > mostListed;
     names.resize(std::min(names.size(), mostListed));
@@ -156,8 +155,7 @@ std::vector<BaselineKey> chosenKeys(const Comparison& comparison) {
     std::vector<BaselineKey> keys;
     for (const std::string& name : comparison.options.baseline) {
         for (const BaselineKey& key : keysNamed(comparison, name)) {
-            if (std::any_of(keys.begin(), keys.end(),
-                            [&](const BaselineKey& was) { return was.dimension == key.dimension; })) {
+            if (std::ranges::any_of(keys, [&](const BaselineKey& was) { return was.dimension == key.dimension; })) {
                 throw UsageError("two baselines are given for {}",
                                  printable(comparison.dimensions[key.dimension].name));
             }
@@ -185,7 +183,7 @@ void arrange(Comparison& comparison) {
     comparison.bestFirst = comparison.view == View::Ranking ||
                            (comparison.dimensions.size() == 1 && comparison.dimensions.front().name == "clocksource");
     if (comparison.view == View::Ranking) {
-        std::stable_sort(comparison.sets.begin(), comparison.sets.end(), [](const auto& a, const auto& b) {
+        std::ranges::stable_sort(comparison.sets, [](const auto& a, const auto& b) {
             return a.row != b.row ? a.row < b.row : score(a) > score(b);
         });
     }

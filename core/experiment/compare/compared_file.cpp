@@ -1,6 +1,7 @@
 #include "experiment/compare/compared_file.h"
 
 #include "base/quantities.h"
+#include "experiment/results/saved_results.h"
 #include "import/open_file.h"
 
 #include <filesystem>
@@ -11,8 +12,7 @@ namespace {
 /// The file's name, or its whole path if another file has the same name.
 std::string shortName(const std::string& path, const Strings& paths) {
     const auto stemOf = [](const std::string& each) { return std::filesystem::path(each).stem().string(); };
-    const auto alike =
-        std::count_if(paths.begin(), paths.end(), [&](auto& other) { return stemOf(other) == stemOf(path); });
+    const auto alike = std::ranges::count_if(paths, [&](auto& other) { return stemOf(other) == stemOf(path); });
     return alike > 1 ? path : stemOf(path);
 }
 
@@ -65,10 +65,49 @@ void checkLabels(const Strings& labels, std::size_t files) {
         throw UsageError("there are {} for {}", countOf(labels.size(), "label"), countOf(files, "file"));
     }
     for (const std::string& label : labels) {
-        if (trim(label).empty() || std::count(labels.begin(), labels.end(), label) > 1) {
+        if (trim(label).empty() || std::ranges::count(labels, label) > 1) {
             throw UsageError("the label {} is {}", quote(label), trim(label).empty() ? "empty" : "given twice");
         }
     }
+}
+
+/// The differences that make good names, the most telling first.
+std::vector<EnvironmentDifference> namingDifferences(const std::vector<EnvironmentDifference>& differences) {
+    constexpr std::size_t longestValue = 32;
+    std::vector<EnvironmentDifference> usable;
+    for (const FactKey wanted : {FactKey::Processor, FactKey::Kernel, FactKey::TickRate, FactKey::BootArguments,
+                                 FactKey::Setting, FactKey::Work, FactKey::Cpus}) {
+        std::ranges::copy_if(differences, std::back_inserter(usable), [&](const auto& each) {
+            return each.key == wanted && std::ranges::all_of(each.values, [](const std::string& value) {
+                       return value.size() <= longestValue;
+                   });
+        });
+    }
+    return usable;
+}
+
+std::size_t distinctIn(const Strings& names) {
+    return std::set<std::string>(names.begin(), names.end()).size();
+}
+
+/// Takes only as many differences as it needs to tell the files apart.
+Strings namesByEnvironment(std::size_t files, const std::vector<EnvironmentDifference>& differences) {
+    Strings names(files);
+    std::string nameOfPlainFile;
+    for (const EnvironmentDifference& difference : namingDifferences(differences)) {
+        Strings longer = names;
+        for (std::size_t i = 0; i < files; ++i) {
+            const std::string& part = difference.briefs[i];
+            longer[i] += part.empty() || longer[i].empty() ? part : ", " + part;
+        }
+        if (distinctIn(longer) > distinctIn(names)) {
+            names = std::move(longer);
+            const bool recorded = !contains(difference.values, notRecorded);
+            nameOfPlainFile = difference.key == FactKey::BootArguments && recorded ? "plain boot" : "";
+        }
+    }
+    std::ranges::replace(names, std::string(), nameOfPlainFile);
+    return names;
 }
 
 } // namespace
@@ -95,8 +134,8 @@ ComparedFiles readComparedFiles(const Strings& paths, const Strings& labels, con
         files[i].label = labels[i];
     }
     const auto isRecording = [](const ComparedFile& file) { return file.recording() != nullptr; };
-    if (const auto recording = std::find_if(files.begin(), files.end(), isRecording);
-        recording != files.end() && (files.size() == 1 || !std::all_of(files.begin(), files.end(), isRecording))) {
+    if (const auto recording = std::ranges::find_if(files, isRecording);
+        recording != files.end() && (files.size() == 1 || !std::ranges::all_of(files, isRecording))) {
         throw Error("{} is a recording, and holds no experiment: compare it with another recording, or pick one "
                     "column of a turbostat log with --column",
                     printable(recording->path));
@@ -122,6 +161,24 @@ std::vector<EnvironmentDifference> environmentDifferencesOf(const ComparedFiles&
         }
     }
     return differencesAmong(environments);
+}
+
+Strings shownNamesOf(const ComparedFiles& files, const std::vector<EnvironmentDifference>& differences) {
+    Strings wanted = namesByEnvironment(files.size(), differences);
+    for (std::size_t i = 0; i < files.size(); ++i) {
+        wanted[i] = files[i].label.empty() ? wanted[i] : files[i].label;
+    }
+    Strings names;
+    for (std::size_t i = 0; i < files.size(); ++i) {
+        const std::string& fileName = files[i].name;
+        const std::string own = fileName == files[i].path ? fileName : savedResultLabel(fileName + ".tscope");
+        std::string name = wanted[i].empty() ? own : wanted[i];
+        if (!wanted[i].empty() && std::ranges::count(wanted, wanted[i]) > 1) {
+            name += ", " + own;
+        }
+        names.push_back(contains(names, name) ? fmt::format("{} ({})", name, i + 1) : name);
+    }
+    return names;
 }
 
 } // namespace turboscope

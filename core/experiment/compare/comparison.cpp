@@ -2,7 +2,6 @@
 
 #include "base/quantities.h"
 #include "experiment/compare/output/method.h"
-#include "experiment/compare/redacted_files.h"
 #include "experiment/compare/steps.h"
 #include "experiment/plan/cpu_choices.h"
 
@@ -30,28 +29,34 @@ void describe(const ComparedFiles& files, Comparison& comparison) {
     comparison.clocksourceInUse = first.settings->clocksource;
     comparison.settings = settingsDuring(first);
     std::erase_if(comparison.settings, [&](const auto& setting) {
-        return std::any_of(files.begin(), files.end(), [&](const ComparedFile& file) {
-            return !contains(settingsDuring(*file.result()), setting);
-        });
+        return std::ranges::any_of(
+            files, [&](const ComparedFile& file) { return !contains(settingsDuring(*file.result()), setting); });
     });
 }
 
-std::size_t coresOf(const ComparedSet& set) {
+} // namespace
+
+std::size_t coresAmong(const MachinePtr& machine, const CpuSet& cpus) {
     CpuSet cores;
-    for (const int id : set.cpus) {
-        const Cpu* cpu = set.machine->find(id);
+    for (const int id : cpus) {
+        const Cpu* cpu = machine->find(id);
         cores.insert(cpu == nullptr || cpu->firstSibling < 0 ? id : cpu->firstSibling);
     }
     return cores.size();
 }
 
-} // namespace
-
 std::string classNameOf(const ComparedSet& set) {
     if (set.machine->kinds.size() > 1 || set.machine->packageCount() > 1) {
         return describeClass(*set.machine, set.cpus);
     }
-    return countOf(set.cpus.size(), "thread") + (set.cpus.size() == 1 ? "" : ", " + countOf(coresOf(set), "core"));
+    return countOf(set.cpus.size(), "thread") +
+           (set.cpus.size() == 1 ? "" : ", " + countOf(coresAmong(set.machine, set.cpus), "core"));
+}
+
+std::vector<std::size_t> ComparedSet::levelsBesides(std::size_t dimension) const {
+    std::vector<std::size_t> others = levels;
+    others[dimension] = 0;
+    return others;
 }
 
 double ComparedSet::meanOf(double Run::*figure) const {
@@ -83,12 +88,11 @@ std::vector<double> ComparedSet::workPerJoule() const {
 }
 
 std::size_t ComparedSet::disturbedRuns() const {
-    return std::count_if(runs.begin(), runs.end(), [](const Run& run) { return !run.disturbances.empty(); });
+    return std::ranges::count_if(runs, [](const Run& run) { return !run.disturbances.empty(); });
 }
 
 bool Comparison::simulated() const {
-    return std::any_of(machines.begin(), machines.end(),
-                       [](const MachinePtr& machine) { return machine->simulated(); });
+    return std::ranges::any_of(machines, &Machine::simulated);
 }
 
 std::optional<std::size_t> Comparison::find(std::string_view dimension) const {
@@ -101,8 +105,7 @@ std::optional<std::size_t> Comparison::find(std::string_view dimension) const {
 }
 
 bool Comparison::isCompared(std::size_t dimension) const {
-    return std::any_of(baselineKeys.begin(), baselineKeys.end(),
-                       [&](const BaselineKey& key) { return key.dimension == dimension; });
+    return std::ranges::any_of(baselineKeys, [&](const BaselineKey& key) { return key.dimension == dimension; });
 }
 
 std::string Comparison::nameIn(const ComparedSet& set, const std::vector<std::size_t>& some) const {
@@ -165,14 +168,16 @@ Comparison pooledByClass(const Comparison& comparison) {
     std::map<std::size_t, std::size_t> classOfLevel;
     std::map<std::vector<std::size_t>, std::size_t> places;
     std::vector<ComparedSet> sets = comparison.sets;
-    const auto shape = [](const ComparedSet& set) { return std::pair(set.cpus.size(), coresOf(set)); };
-    std::stable_sort(sets.begin(), sets.end(), [&](const auto& a, const auto& b) { return shape(a) < shape(b); });
+    const auto shape = [](const ComparedSet& set) {
+        return std::pair(set.cpus.size(), coresAmong(set.machine, set.cpus));
+    };
+    std::ranges::stable_sort(sets, {}, shape);
     for (ComparedSet& set : sets) {
         const std::string name = classNameOf(set);
         if (!contains(classes, name)) {
             classes.push_back(name);
         }
-        const std::size_t level = std::find(classes.begin(), classes.end(), name) - classes.begin();
+        const std::size_t level = std::ranges::find(classes, name) - classes.begin();
         classOfLevel.try_emplace(std::exchange(set.levels[*cpus], level), level);
         if (const auto [place, isNew] = places.try_emplace(set.levels, pooled.sets.size()); isNew) {
             pooled.sets.push_back(std::move(set));

@@ -40,11 +40,14 @@ struct ComparedSet {
     CpuSet cpus;
     double workers = missing;   ///< Its threads, or its CPUs, where either is a factor.
     std::size_t pooledSets = 1; ///< Of CPUs, in a class.
+    bool isBaseline = false;    ///< Some set is compared with it.
     bool timesCommand = false;
     bool isWorkRate = false; ///< It is a built-in workload's rate, so all runs take the same time.
 
     /// Else it measures a cost or the clock for a fixed time, and the energy of a run means nothing.
     [[nodiscard]] bool doesKnownWork() const { return timesCommand || isWorkRate; }
+    /// The same for all sets that differ only in this dimension.
+    [[nodiscard]] std::vector<std::size_t> levelsBesides(std::size_t dimension) const;
     [[nodiscard]] double meanOf(double Run::*figure) const;
     [[nodiscard]] std::vector<double> valuesOf(double Run::*figure) const;
     /// The work that each run did for a joule. Empty unless it is a rate, with energy measured.

@@ -23,9 +23,9 @@ std::string workloadLevel(const std::string& name) {
 }
 
 bool isNoCap(const std::string& mhz, const Settings& settings) {
-    return !settings.policies.empty() &&
-           std::all_of(settings.policies.begin(), settings.policies.end(),
-                       [&](const PolicySettings& policy) { return parseNumber(mhz) > policy.uncappedMhz - 1; });
+    return !settings.policies.empty() && std::ranges::all_of(settings.policies, [&](const PolicySettings& policy) {
+        return parseNumber(mhz) > policy.uncappedMhz - 1;
+    });
 }
 
 std::string shownLevel(const std::string& factor, const std::string& value, const Result& result) {
@@ -130,10 +130,9 @@ std::optional<Strings> sharedFactors(const ComparedFiles& files) {
             }
         }
     }
-    const bool shared = std::all_of(files.begin(), files.end(), [&](const ComparedFile& file) {
+    const bool shared = std::ranges::all_of(files, [&](const ComparedFile& file) {
         const Configuration first = configurationsOf(file.result()->plan).front();
-        return std::none_of(names.begin(), names.end(),
-                            [&](auto& name) { return valueOf(*file.result(), first, name).empty(); });
+        return std::ranges::none_of(names, [&](auto& name) { return valueOf(*file.result(), first, name).empty(); });
     });
     return shared ? std::optional(names) : std::nullopt;
 }
@@ -164,7 +163,7 @@ void orderByConfiguration(std::vector<Gathered>& sets, bool byWorkers) {
     const auto place = [&](const Gathered& each) {
         return std::pair(byWorkers ? knownOr(each.set.workers, 0) : 0, configurationOrder.at(each.set.numbers.name));
     };
-    std::stable_sort(sets.begin(), sets.end(), [&](const auto& a, const auto& b) { return place(a) < place(b); });
+    std::ranges::stable_sort(sets, {}, place);
 }
 
 void addFileDimension(Comparison& comparison, std::vector<Gathered>& sets) {

@@ -22,19 +22,19 @@ Grid gridOf(const Comparison& comparison) {
         grid.rows.push_back(std::move(row));
     }
     if (comparison.bestFirst && !column) {
-        std::stable_sort(grid.rows.begin(), grid.rows.end(),
-                         [](const auto& a, const auto& b) { return score(*a.cells[0]) > score(*b.cells[0]); });
+        std::ranges::stable_sort(grid.rows,
+                                 [](const auto& a, const auto& b) { return score(*a.cells[0]) > score(*b.cells[0]); });
     }
     return grid;
 }
 
-std::map<std::string, FigureScale> scalesOf(const Comparison& comparison, int digits) {
+FigureScales scalesOf(const Comparison& comparison, int digits) {
     std::map<std::string, std::pair<std::string, std::vector<Summary>>> quantities;
     for (const ComparedSet& set : comparison.sets) {
         quantities[set.quantity].first = set.numbers.unit;
         quantities[set.quantity].second.push_back(set.summary);
     }
-    std::map<std::string, FigureScale> scales;
+    FigureScales scales;
     for (const auto& [quantity, figures] : quantities) {
         scales.emplace(quantity, FigureScale(figures.first, figures.second, digits));
     }

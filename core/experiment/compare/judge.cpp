@@ -60,7 +60,7 @@ Baselines baselinesBy(const std::vector<ComparedSet>& sets, const std::vector<Ba
     };
     std::map<std::vector<std::size_t>, std::size_t> baselineOfGroup;
     for (std::size_t i = 0; i < sets.size(); ++i) {
-        if (std::all_of(keys.begin(), keys.end(), [&](const BaselineKey& key) {
+        if (std::ranges::all_of(keys, [&](const BaselineKey& key) {
                 return !key.level || sets[i].levels[key.dimension] == *key.level;
             })) {
             baselineOfGroup.try_emplace(groupOf(sets[i]), i);
@@ -99,7 +99,7 @@ void unifyUnits(Comparison& comparison) {
     Strings units;
     for (ComparedSet& set : comparison.sets) {
         std::string& unit = set.numbers.unit;
-        const auto like = std::find_if(units.begin(), units.end(), [&](const std::string& earlier) {
+        const auto like = std::ranges::find_if(units, [&](const std::string& earlier) {
             return earlier == unit ||
                    (!earlier.empty() && !unit.empty() && contains(earlier, '/') == contains(unit, '/') &&
                     known(conversionFactor(unit, earlier)));
@@ -124,13 +124,17 @@ void judge(Comparison& comparison) {
                                    ? sets.size() * (sets.size() - 1) / 2
                                    : sets.size() - std::count(baselines.begin(), baselines.end(), std::nullopt);
     std::size_t mismatches = 0;
+    for (ComparedSet& set : sets) {
+        set.change = {};
+        set.isBaseline = false;
+    }
     for (std::size_t i = 0; i < sets.size(); ++i) {
-        sets[i].change = {};
         if (!baselines[i]) {
             continue;
         }
-        const ComparedSet& baseline = sets[*baselines[i]];
+        ComparedSet& baseline = sets[*baselines[i]];
         if (comparable(baseline, sets[i])) {
+            baseline.isBaseline = true;
             sets[i].change = {baselines[i], welchDifference(baseline.numbers.values, sets[i].numbers.values,
                                                             comparison.options.confidencePct, family)};
             continue;

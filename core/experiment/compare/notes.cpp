@@ -5,19 +5,6 @@
 namespace turboscope {
 namespace {
 
-void addDisturbanceNotes(const Result& result, Strings& notes) {
-    std::map<std::string, std::size_t> disturbances;
-    for (const Run& run : result.runs) {
-        for (const Disturbance& disturbance : run.round >= 0 ? run.disturbances : Disturbances()) {
-            ++disturbances[disturbance.cause()];
-        }
-    }
-    for (const auto& [cause, count] : disturbances) {
-        notes.push_back(fmt::format("{} of {} runs {} disturbed by {}, and still counted.", count, result.runsDone(),
-                                    count == 1 ? "was" : "were", cause));
-    }
-}
-
 bool firstRunDidAllTheWork(const Result& result) {
     std::vector<double> laterS;
     for (const Run& run : result.runs) {
@@ -37,7 +24,7 @@ Strings resultNotes(const Result& result) {
     }
     notes.insert(notes.end(), result.warnings.begin(), result.warnings.end());
     if (const std::string unit = result.firstPrintedUnit().value_or("");
-        result.plan.unit.empty() && std::any_of(result.runs.begin(), result.runs.end(), [&](const Run& run) {
+        result.plan.unit.empty() && std::ranges::any_of(result.runs, [&](const Run& run) {
             return knownOr(conversionFactor(run.printedUnit.value_or(unit), unit), 1) != 1;
         })) {
         notes.push_back(fmt::format("The command printed several units. All figures are converted to {}.",
@@ -61,9 +48,9 @@ void addNotesOfResults(const ComparedFiles& files, Comparison& comparison) {
         const Strings general = warningsOf(files[i].result()->plan);
         for (const std::string& note : byFile[i]) {
             const bool forAll =
-                files.size() == 1 ||
-                (contains(general, note) && std::all_of(byFile.begin(), byFile.end(),
-                                                        [&](const Strings& notes) { return contains(notes, note); }));
+                files.size() == 1 || (contains(general, note) && std::ranges::all_of(byFile, [&](const Strings& notes) {
+                                          return contains(notes, note);
+                                      }));
             if (!forAll || i == 0) {
                 comparison.notes.push_back(forAll ? note : fmt::format("{}: {}", comparison.fileNames[i], note));
             }
@@ -77,7 +64,7 @@ void warnIfUnrelated(Comparison& comparison) {
         filesByConfiguration[{set.levels.begin(), set.levels.end() - 1}].insert(set.levels.back());
     }
     for (std::size_t file = 1; file < comparison.fileNames.size(); ++file) {
-        if (std::none_of(filesByConfiguration.begin(), filesByConfiguration.end(), [&](const auto& configuration) {
+        if (std::ranges::none_of(filesByConfiguration, [&](const auto& configuration) {
                 return configuration.second.contains(0) && configuration.second.contains(file);
             })) {
             comparison.unrelated = true;
@@ -95,25 +82,27 @@ void warnIfUnrelated(Comparison& comparison) {
     }
 }
 
-void warnOfUnlikeClocks(Comparison& comparison) {
-    std::set<ClockSource> sources;
-    for (const ComparedSet& set : comparison.sets) {
-        for (const Run& run : set.runs) {
-            sources.insert(run.source);
-        }
-    }
+} // namespace
+
+void warnOfUnlikeClocks(std::set<ClockSource> sources, Strings& notes) {
     sources.erase(ClockSource::None);
-    if (sources.size() > 1 && !std::all_of(sources.begin(), sources.end(), coversInterval)) {
-        comparison.notes.emplace_back(
-            "Warning: the clocks come from different sources, and not all are means over time.");
+    if (sources.size() > 1 && !std::ranges::all_of(sources, coversInterval)) {
+        notes.emplace_back("Warning: the clocks come from different sources, and not all are means over time.");
     }
 }
 
-} // namespace
-
 Strings disturbanceNotesOf(const Result& result) {
     Strings notes;
-    addDisturbanceNotes(result, notes);
+    std::map<std::string, std::size_t> disturbances;
+    for (const Run& run : result.runs) {
+        for (const Disturbance& disturbance : run.round >= 0 ? run.disturbances : Disturbances()) {
+            ++disturbances[disturbance.cause()];
+        }
+    }
+    for (const auto& [cause, count] : disturbances) {
+        notes.push_back(fmt::format("{} of {} runs {} disturbed by {}, and still counted.", count, result.runsDone(),
+                                    count == 1 ? "was" : "were", cause));
+    }
     if (firstRunDidAllTheWork(result)) {
         notes.emplace_back("The first run took far longer than the rest, which may have had nothing left to do. A "
                            "build needs a clean step: --prepare.");
@@ -130,8 +119,8 @@ void gatherNotes(const ComparedFiles& files, Comparison& comparison) {
             }
         }
         for (const ComparedSet& set : comparison.sets) {
-            std::copy_if(set.numbers.notes.begin(), set.numbers.notes.end(), std::back_inserter(notes),
-                         [&](const std::string& note) { return !contains(notes, note); });
+            std::ranges::copy_if(set.numbers.notes, std::back_inserter(notes),
+                                 [&](const std::string& note) { return !contains(notes, note); });
         }
         return;
     }
@@ -139,7 +128,13 @@ void gatherNotes(const ComparedFiles& files, Comparison& comparison) {
         warnIfUnrelated(comparison);
     }
     addNotesOfResults(files, comparison);
-    warnOfUnlikeClocks(comparison);
+    std::set<ClockSource> sources;
+    for (const ComparedSet& set : comparison.sets) {
+        for (const Run& run : set.runs) {
+            sources.insert(run.source);
+        }
+    }
+    warnOfUnlikeClocks(sources, notes);
     if (files.size() > 1) {
         notes.emplace_back(
             "Runs of different results were not interleaved, so drift between them counts as a difference.");

@@ -1,6 +1,6 @@
 #include "experiment/compare/recordings.h"
 
-#include "experiment/compare/redacted_files.h"
+#include "experiment/compare/steps.h"
 #include "explain/explain.h"
 #include "explain/span_figures.h"
 #include "samples/sample_mean.h"
@@ -88,7 +88,7 @@ std::vector<RecordedFigure> figuresOf(const std::vector<ComparedRecording>& reco
         figures.push_back(std::move(figure));
     }
     std::erase_if(figures, [&](const RecordedFigure& figure) {
-        return std::none_of(recordings.begin(), recordings.end(), [&](const ComparedRecording& each) {
+        return std::ranges::none_of(recordings, [&](const ComparedRecording& each) {
             return known(figure.of(*each.timeline.machine, each.mean));
         });
     });
@@ -112,15 +112,6 @@ std::size_t baselineAmong(const ComparedFiles& files, const Strings& names, cons
 
 } // namespace
 
-std::vector<MachinePtr> RecordingComparison::machines() const {
-    std::vector<MachinePtr> all;
-    all.reserve(recordings.size());
-    for (const ComparedRecording& recording : recordings) {
-        all.push_back(recording.timeline.machine);
-    }
-    return all;
-}
-
 RecordingComparison compareRecordings(const ComparedFiles& files, const CompareOptions& options) {
     CompareOptions renamed = options;
     const ComparedFiles shown = redactedFiles(files, renamed);
@@ -135,17 +126,12 @@ RecordingComparison compareRecordings(const ComparedFiles& files, const CompareO
             ComparedRecording{names[i], timeline, mergeSamples(timeline.history.all()), std::string(first.cause)});
         sources.insert(meanOverAll(recording.mean).source);
         comparison.notes.insert(comparison.notes.end(), shown[i].warnings.begin(), shown[i].warnings.end());
-        if (std::any_of(timeline.events.begin(), timeline.events.end(),
-                        [](const Event& event) { return event.kind == EventKind::Setting; })) {
+        if (std::ranges::any_of(timeline.events, [](const Event& event) { return event.kind == EventKind::Setting; })) {
             comparison.notes.push_back(fmt::format(
                 "{}: settings changed during the recording; the environment shown is that of its start.", names[i]));
         }
     }
-    sources.erase(ClockSource::None);
-    if (sources.size() > 1 && !std::all_of(sources.begin(), sources.end(), coversInterval)) {
-        comparison.notes.emplace_back(
-            "Warning: the clocks come from different sources, and not all are means over time.");
-    }
+    warnOfUnlikeClocks(sources, comparison.notes);
     comparison.figures = figuresOf(comparison.recordings);
     return comparison;
 }

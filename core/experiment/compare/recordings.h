@@ -30,8 +30,6 @@ struct RecordingComparison {
     std::vector<RecordedFigure> figures; ///< Those that some recording has.
     std::vector<EnvironmentDifference> environments;
     Strings notes;
-
-    [[nodiscard]] std::vector<MachinePtr> machines() const;
 };
 
 /// Throws a UsageError for a baseline that is none of the files, and for options that only results have.

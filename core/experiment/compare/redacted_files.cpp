@@ -1,5 +1,4 @@
-#include "experiment/compare/redacted_files.h"
-
+#include "experiment/compare/steps.h"
 #include "experiment/results/redactor.h"
 #include "files/redaction.h"
 

@@ -44,7 +44,7 @@ Json setToJson(const Comparison& comparison, const ComparedSet& set) {
               {"each_worker", eachWorker(set)},
               {"joules", jsonNumber(set.meanOf(&Run::joules), 3)},
               {"work_per_joule", summarize(set.workPerJoule()).mean}};
-    std::transform(set.runs.begin(), set.runs.end(), std::back_inserter(json["runs"]), runToJson);
+    std::ranges::transform(set.runs, std::back_inserter(json["runs"]), runToJson);
     for (std::size_t i = 0; i < comparison.dimensions.size(); ++i) {
         if (comparison.dimensions[i].isFactor) {
             json["factors"][comparison.dimensions[i].name] = comparison.dimensions[i].values[set.levels[i]];
@@ -64,6 +64,34 @@ std::string csvSignificance(const Contrast& contrast) {
 std::string csvRemark(const Comparison& comparison) {
     return std::string(trim(
         fmt::format("{} {}", comparison.simulated() ? "simulated" : "", comparison.provisional ? "provisional" : "")));
+}
+
+NamedValues csvCellsOf(const Comparison& comparison, const ComparedSet& set) {
+    const Difference& change = set.change.difference;
+    return {{"name", set.numbers.name},
+            {"n", std::to_string(set.summary.count)},
+            {"min", csvFigure(set.summary.min)},
+            {"max", csvFigure(set.summary.max)},
+            {"median", csvFigure(set.summary.median)},
+            {"mean", csvFigure(set.summary.mean)},
+            {"stddev", csvFigure(set.summary.stddev)},
+            {"difference", csvFigure(change.difference)},
+            {"margin", csvFigure(change.margin)},
+            {"percent", csvFigure(change.percent)},
+            {"significant", csvSignificance(set.change)},
+            {"unit", set.numbers.unit},
+            {"busy_mhz", formatFixed(set.meanOf(&Run::busyMhz), 1, "")},
+            {"tainted_runs", std::to_string(set.disturbedRuns())},
+            {"remark", csvRemark(comparison)},
+            {"label", set.fileLabel},
+            {"baseline", set.change.baseline ? comparison.sets[*set.change.baseline].numbers.name : ""},
+            {"baseline_percent", csvFigure(change.percent)},
+            {"baseline_percent_margin", csvFigure(change.percentMargin)},
+            {"baseline_significant", csvSignificance(set.change)},
+            {"each_worker", csvFigure(eachWorker(set))},
+            {"watts", formatFixed(set.meanOf(&Run::joules) / set.meanOf(&Run::wallS), 2, "")},
+            {"joules", formatFixed(set.meanOf(&Run::joules), 3, "")},
+            {"work_per_joule", csvFigure(summarize(set.workPerJoule()).mean)}};
 }
 
 } // namespace
@@ -120,68 +148,21 @@ Json jsonOf(const Comparison& comparison) {
 }
 
 Table csvTableOf(const Comparison& comparison) {
-    Table table{{"name",
-                 "n",
-                 "min",
-                 "max",
-                 "median",
-                 "mean",
-                 "stddev",
-                 "difference",
-                 "margin",
-                 "percent",
-                 "significant",
-                 "unit",
-                 "busy_mhz",
-                 "tainted_runs",
-                 "remark",
-                 "label",
-                 "baseline",
-                 "baseline_percent",
-                 "baseline_percent_margin",
-                 "baseline_significant",
-                 "each_worker",
-                 "watts",
-                 "joules",
-                 "work_per_joule"},
-                {}};
-    for (const Dimension& dimension : comparison.dimensions) {
-        if (dimension.isFactor) {
-            table.header.push_back(contains(table.header, dimension.name) ? "factor_" + dimension.name
-                                                                          : dimension.name);
-        }
+    Table table;
+    for (const auto& [name, cell] : csvCellsOf(comparison, {})) {
+        table.header.push_back(name);
     }
     for (const ComparedSet& set : comparison.sets) {
-        const Summary& all = set.summary;
-        const Difference& change = set.change.difference;
-        Strings& row = table.rows.emplace_back(
-            Strings{set.numbers.name,
-                    std::to_string(all.count),
-                    csvFigure(all.min),
-                    csvFigure(all.max),
-                    csvFigure(all.median),
-                    csvFigure(all.mean),
-                    csvFigure(all.stddev),
-                    csvFigure(change.difference),
-                    csvFigure(change.margin),
-                    csvFigure(change.percent),
-                    csvSignificance(set.change),
-                    set.numbers.unit,
-                    formatFixed(set.meanOf(&Run::busyMhz), 1, ""),
-                    std::to_string(set.disturbedRuns()),
-                    csvRemark(comparison),
-                    set.fileLabel,
-                    set.change.baseline ? comparison.sets[*set.change.baseline].numbers.name : "",
-                    csvFigure(change.percent),
-                    csvFigure(change.percentMargin),
-                    csvSignificance(set.change),
-                    csvFigure(eachWorker(set)),
-                    formatFixed(set.meanOf(&Run::joules) / set.meanOf(&Run::wallS), 2, ""),
-                    formatFixed(set.meanOf(&Run::joules), 3, ""),
-                    csvFigure(summarize(set.workPerJoule()).mean)});
-        for (std::size_t i = 0; i < comparison.dimensions.size(); ++i) {
-            if (comparison.dimensions[i].isFactor) {
-                row.push_back(comparison.dimensions[i].values[set.levels[i]]);
+        Strings& row = table.rows.emplace_back();
+        for (const auto& [name, cell] : csvCellsOf(comparison, set)) {
+            row.push_back(cell);
+        }
+    }
+    for (std::size_t i = 0; i < comparison.dimensions.size(); ++i) {
+        if (const Dimension& factor = comparison.dimensions[i]; factor.isFactor) {
+            table.header.push_back(contains(table.header, factor.name) ? "factor_" + factor.name : factor.name);
+            for (std::size_t row = 0; row < table.rows.size(); ++row) {
+                table.rows[row].push_back(factor.values[comparison.sets[row].levels[i]]);
             }
         }
     }
@@ -202,8 +183,7 @@ Table gridCsvTableOf(const Comparison& comparison) {
     }
     table.header.emplace_back("remark");
     for (const Grid::Row& row : grid.rows) {
-        const ComparedSet& any =
-            **std::find_if(row.cells.begin(), row.cells.end(), [](auto* set) { return set != nullptr; });
+        const ComparedSet& any = **std::ranges::find_if(row.cells, [](auto* set) { return set != nullptr; });
         Strings& cells = table.rows.emplace_back();
         for (const std::size_t dimension : shown.rowDimensions) {
             cells.push_back(shown.dimensions[dimension].values[any.levels[dimension]]);

@@ -1,6 +1,7 @@
 #include "experiment/compare/output/comparison_text.h"
 
 #include "experiment/compare/answer.h"
+#include "experiment/compare/output/table_columns.h"
 #include "machine/summary.h"
 #include "statistics/ministat.h"
 
@@ -18,7 +19,7 @@ std::string ministatBlocks(const Comparison& comparison, int width, std::size_t 
     }
     Strings blocks;
     for (const auto& [baseline, sets] : byBaseline) {
-        if (std::all_of(sets.begin(), sets.end(), [&](auto& set) { return set.values.size() >= leastRuns; })) {
+        if (std::ranges::all_of(sets, [&](auto& set) { return set.values.size() >= leastRuns; })) {
             const std::string row = comparison.nameIn(comparison.sets[baseline], comparison.dimensionsWhere(false));
             blocks.push_back((row.empty() ? "" : fmt::format("# {}\n", printable(row))) +
                              ministatText(sets, {.confidencePct = comparison.options.confidencePct, .width = width}));
@@ -42,7 +43,7 @@ Section detailSection(const Comparison& comparison, std::size_t mostRows) {
     if (comparison.options.eachConfiguration || (!comparison.columnDimension && comparison.view != View::Classes)) {
         return {};
     }
-    Section section = detailTable(comparison, mostRows);
+    Section section = listTable(comparison, std::string::npos, mostRows);
     section.heading = "Each configuration";
     section.pageOnly = true;
     return section;
@@ -52,8 +53,9 @@ Section detailSection(const Comparison& comparison, std::size_t mostRows) {
 Section machineSection(const Comparison& comparison) {
     NamedValues facts = comparison.machines.empty() ? NamedValues() : machineFacts(*comparison.machines.front());
     std::erase_if(facts, [&](const auto& fact) {
-        return std::any_of(comparison.environments.begin(), comparison.environments.end(),
-                           [&](const EnvironmentDifference& difference) { return difference.name == fact.first; });
+        return std::ranges::any_of(comparison.environments, [&](const EnvironmentDifference& difference) {
+            return difference.name == fact.first;
+        });
     });
     return {.heading = "Machine", .facts = facts};
 }

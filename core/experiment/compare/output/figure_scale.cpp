@@ -11,8 +11,8 @@ namespace {
 /// A user's unit may have a prefix of its own.
 bool takesPrefix(const std::string& unit) {
     return unit == "s" || unit.ends_with("/J") ||
-           (unit != "x" && std::any_of(builtInWorkloads().begin(), builtInWorkloads().end(),
-                                       [&](const Workload& each) { return each.unit == unit; }));
+           (unit != "x" &&
+            std::ranges::any_of(builtInWorkloads(), [&](const Workload& each) { return each.unit == unit; }));
 }
 
 int leadingPlace(double value) {

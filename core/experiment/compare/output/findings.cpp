@@ -42,13 +42,13 @@ std::string energyFinding(const Comparison& shown, const BaselineGroup& baseline
     std::vector<const ComparedSet*> sets = baselineGroup.others;
     sets.push_back(baselineGroup.baseline);
     if (!baselineGroup.baseline->doesKnownWork() ||
-        std::any_of(sets.begin(), sets.end(), [&](auto* set) { return energyOf(shown, *set).values.size() < 2; })) {
+        std::ranges::any_of(sets, [&](auto* set) { return energyOf(shown, *set).values.size() < 2; })) {
         return "";
     }
     const auto efficiency = [&](const ComparedSet* set) {
         return (set->isWorkRate ? 1 : -1) * summarize(energyOf(shown, *set).values).mean;
     };
-    std::stable_sort(sets.begin(), sets.end(), [&](auto* a, auto* b) { return efficiency(a) > efficiency(b); });
+    std::ranges::stable_sort(sets, std::greater(), efficiency);
     const ComparedSet* best = sets.front();
     // It is tested against the first of these that is another set: the winner, the baseline, the next most efficient.
     std::vector<const ComparedSet*> rivals{baselineGroup.winner(), baselineGroup.baseline, sets[1]};
@@ -75,9 +75,7 @@ std::string energyFinding(const Comparison& shown, const BaselineGroup& baseline
 std::vector<const ComparedSet*> firstSweep(const Comparison& shown, std::size_t cpus) {
     std::vector<const ComparedSet*> sweep;
     for (const ComparedSet& set : shown.sets) {
-        std::vector<std::size_t> levels = set.levels;
-        levels[cpus] = shown.sets.front().levels[cpus];
-        if (levels == shown.sets.front().levels && set.summary.count > 1) {
+        if (set.levelsBesides(cpus) == shown.sets.front().levelsBesides(cpus) && set.summary.count > 1) {
             sweep.push_back(&set);
         }
     }
@@ -115,10 +113,8 @@ double totalIfAlone(const Comparison& shown, const ComparedSet& set) {
     }
     std::map<std::size_t, double> aloneByKind;
     for (const ComparedSet& other : shown.sets) {
-        std::vector<std::size_t> levels = other.levels;
-        levels[*dimension] = set.levels[*dimension];
         if (const Cpu* cpu = other.cpus.size() == 1 ? other.machine->find(*other.cpus.begin()) : nullptr;
-            cpu != nullptr && levels == set.levels) {
+            cpu != nullptr && other.levelsBesides(*dimension) == set.levelsBesides(*dimension)) {
             aloneByKind.try_emplace(cpu->kind, other.summary.mean);
         }
     }

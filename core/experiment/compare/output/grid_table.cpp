@@ -6,6 +6,10 @@ namespace {
 /// From the widest to the narrowest.
 enum class CellForm { OwnMargins, SharedMargin, TwoLines };
 
+std::string padLeft(const std::string& text, std::size_t width) {
+    return std::string(width - std::min(width, textWidth(text)), ' ') + text;
+}
+
 class GridTable {
     using Kind = SideFigure::Kind;
 
@@ -52,13 +56,12 @@ private:
     }
 
     [[nodiscard]] const SideFigure* figure(Kind kind) const {
-        const auto found =
-            std::find_if(figures_.begin(), figures_.end(), [&](auto& each) { return each.kind == kind; });
+        const auto found = std::ranges::find(figures_, kind, &SideFigure::kind);
         return found == figures_.end() ? nullptr : &*found;
     }
 
     [[nodiscard]] TableColumn rowNames(CellForm form) const {
-        TableColumn names{scales_.size() == 1 ? meansHeading(scales_.begin()->second) : "Mean", {}, 0, true};
+        TableColumn names{meansHeading(scales_), {}, 0, true};
         for (const Grid::Row& row : grid_.rows) {
             names.cells.push_back(row.name);
             names.cells.resize(names.cells.size() + (form == CellForm::TwoLines ? 1 : 0));
@@ -70,18 +73,13 @@ private:
     }
 
     [[nodiscard]] std::string meanOf(const ComparedSet* set) const {
-        if (set == nullptr || set->summary.count == 0) {
-            return "-";
-        }
-        const FigureScale& scale = scales_.at(set->quantity);
-        return scale.format(set->summary.mean) +
-               (scales_.size() == 1 || scale.unit().empty() ? "" : ' ' + scale.unit());
+        return set == nullptr || set->summary.count == 0 ? "-" : meanCell(scales_, *set);
     }
 
     [[nodiscard]] std::string changeOf(const ComparedSet& set, CellForm form) const {
-        const bool soleBaseline = baselines_.size() == 1 && &set == &shown_.sets[*baselines_.begin()];
-        return soleBaseline ? "baseline"
-                            : formatChange(set.change.difference, decimals_, form != CellForm::SharedMargin);
+        return set.isBaseline && baselines_.size() == 1
+                   ? "baseline"
+                   : formatChange(set.change.difference, decimals_, form != CellForm::SharedMargin);
     }
 
     [[nodiscard]] TableColumn cellColumn(std::size_t column, CellForm form) const {
@@ -187,7 +185,7 @@ private:
         Strings sentences;
         if (!baselines_.empty()) {
             const std::string name = shown_.displayName(shown_.sets[*baselines_.begin()]).name;
-            const bool same = std::all_of(baselines_.begin(), baselines_.end(), [&](std::size_t baseline) {
+            const bool same = std::ranges::all_of(baselines_, [&](std::size_t baseline) {
                 return shown_.displayName(shown_.sets[baseline]).name == name;
             });
             const bool inRow = shown_.isCompared(*shown_.columnDimension) && shown_.baselineKeys.size() == 1;
@@ -215,7 +213,7 @@ private:
     const Comparison& shown_;
     Grid grid_;
     std::string leftOut_;
-    std::map<std::string, FigureScale> scales_;
+    FigureScales scales_;
     std::vector<SideFigure> figures_;
     int decimals_;
     const SideFigure* energy_; ///< It has a line under each row.

@@ -36,19 +36,21 @@ TableColumn namesOf(const Grid& grid, const std::string& header) {
     return names;
 }
 
+std::string marginCell(const ComparedSet& set) {
+    const double pct = std::abs(100 * set.summary.margin / set.summary.mean);
+    return known(pct) ? formatMargin(pct, 2) + '%' : "";
+}
+
 TableColumn changesIn(const Comparison& comparison, const Grid& list) {
-    std::set<const ComparedSet*> baselines;
-    for (const ComparedSet& set : comparison.sets) {
-        if (set.change.baseline) {
-            baselines.insert(&comparison.sets[*set.change.baseline]);
-        }
-    }
     const int decimals = changeDecimals(comparison);
-    Strings cells = cellsOf(list, 0, [&](const ComparedSet& set) {
-        return baselines.contains(&set) ? "baseline" : formatChange(set.change.difference, decimals);
+    const bool anyStar =
+        std::ranges::any_of(list.rows, [](auto& row) { return row.cells[0]->change.difference.significant; });
+    const Strings cells = cellsOf(list, 0, [&](const ComparedSet& set) {
+        const std::string change = set.isBaseline ? "baseline" : formatChange(set.change.difference, decimals);
+        // The figures line up, whether they have a star or not.
+        return anyStar && !set.change.difference.significant && !change.empty() ? change + "  " : change;
     });
-    alignStars(cells);
-    return {"Change", cells, baselines.empty() ? 1 : 0};
+    return {"Change", cells, std::ranges::any_of(comparison.sets, &ComparedSet::isBaseline) ? 0 : 1};
 }
 
 } // namespace
@@ -57,7 +59,6 @@ Section listTable(const Comparison& comparison, std::size_t width, std::size_t m
     Grid list = unfolded(gridOf(comparison));
     const std::string leftOut = cutRows(list, mostRows);
     const auto scales = scalesOf(comparison);
-    const bool oneScale = scales.size() == 1;
     std::vector<TableColumn> columns{
         namesOf(list, comparison.dimensions.size() == 1 && comparison.dimensions.front().title.size() <= 16
                           ? comparison.dimensions.front().title
@@ -67,18 +68,8 @@ Section listTable(const Comparison& comparison, std::size_t width, std::size_t m
         std::set(counts.begin(), counts.end()).size() > 1) {
         columns.push_back({"Runs", counts, 1});
     }
-    columns.push_back(
-        {oneScale ? meansHeading(scales.begin()->second) : "Mean", cellsOf(list, 0, [&](const ComparedSet& set) {
-             const FigureScale& scale = scales.at(set.quantity);
-             return scale.format(set.summary.mean) + (oneScale || scale.unit().empty() ? "" : ' ' + scale.unit());
-         })});
-    columns.push_back({"Margin",
-                       cellsOf(list, 0,
-                               [](const ComparedSet& set) {
-                                   const double pct = std::abs(100 * set.summary.margin / set.summary.mean);
-                                   return known(pct) ? formatMargin(pct, 2) + '%' : "";
-                               }),
-                       comparison.sets.size() == 1 ? 0 : 3});
+    columns.push_back({meansHeading(scales), cellsOf(list, 0, [&](auto& set) { return meanCell(scales, set); })});
+    columns.push_back({"Margin", cellsOf(list, 0, marginCell), comparison.sets.size() == 1 ? 0 : 3});
     const bool alongCurve = comparison.dimensions.size() == 1 && comparison.find("threads");
     columns.push_back(changesIn(comparison, list));
     for (const SideFigure& figure : sideFiguresOf(comparison)) {

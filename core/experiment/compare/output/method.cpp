@@ -21,8 +21,8 @@ Strings distinctTexts(const std::vector<const Result*>& results, TextOf textOf) 
 }
 
 bool varies(const Plan& plan, std::string_view name) {
-    return std::any_of(plan.factors.begin(), plan.factors.end(),
-                       [&](const Factor& each) { return each.name == name && each.values.size() > 1; });
+    return std::ranges::any_of(plan.factors,
+                               [&](const Factor& each) { return each.name == name && each.values.size() > 1; });
 }
 
 std::string describeRuns(const Result& result) {
@@ -33,8 +33,8 @@ std::string describeRuns(const Result& result) {
 }
 
 std::string statisticsOf(const Comparison& comparison) {
-    const auto count = std::count_if(comparison.sets.begin(), comparison.sets.end(),
-                                     [](const ComparedSet& set) { return set.change.baseline; });
+    const auto count =
+        std::ranges::count_if(comparison.sets, [](const ComparedSet& set) { return set.change.baseline.has_value(); });
     const char* family = comparison.ranked ? "all pairs" : "the number of comparisons";
     return fmt::format("Margins are {:g}% intervals{}{}.", comparison.options.confidencePct,
                        count > 0 ? "; * marks a difference by Welch's test" : "",
@@ -67,12 +67,14 @@ std::string evidenceOf(const Comparison& comparison) {
 std::string describePlaceAndTime(const std::vector<const Result*>& results) {
     Strings parts{join(distinctTexts(results, [](const Result& each) { return machineTitle(*each.machine); }), " and "),
                   join(distinctTexts(results, [](const Result& each) { return each.machine->kernel; }), " and ")};
-    const Strings boots =
-        distinctTexts(results, [](const Result& each) { return ' ' + each.machine->bootArguments.value_or(""); });
-    parts.back() += boots.size() == 1 && boots.front() != " " ? " booted with" + boots.front() : "";
+    const auto bootOf = [](const Result* each) { return each->machine->bootArguments.value_or(""); };
+    const std::string boot = bootOf(results.front());
+    if (!boot.empty() && std::ranges::all_of(results, [&](const Result* each) { return bootOf(each) == boot; })) {
+        parts.back() += " booted with " + boot;
+    }
     Strings days =
         distinctTexts(results, [](const Result& each) { return localTimeText(each.startedS).substr(0, 10); });
-    std::sort(days.begin(), days.end());
+    std::ranges::sort(days);
     parts.push_back(days.size() > 1 ? days.front() + " to " + days.back() : join(days, ""));
     std::erase(parts, "");
     return join(parts, ", ") + '.';

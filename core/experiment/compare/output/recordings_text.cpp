@@ -25,9 +25,9 @@ std::string changeOf(const RecordedFigure& figure, double from, double to) {
 /// Most CPUs list idle states that they never use.
 bool isUnusedShare(const RecordedFigure& figure, const RecordingComparison& comparison) {
     constexpr double leastShownPct = 0.05;
-    return figure.unit == "%" &&
-           std::all_of(comparison.recordings.begin(), comparison.recordings.end(),
-                       [&](const ComparedRecording& recording) { return valueOf(figure, recording) < leastShownPct; });
+    return figure.unit == "%" && std::ranges::all_of(comparison.recordings, [&](const ComparedRecording& recording) {
+               return valueOf(figure, recording) < leastShownPct;
+           });
 }
 
 Table figureTable(const RecordingComparison& comparison) {
@@ -137,13 +137,15 @@ Strings notesOf(const RecordingComparison& comparison) {
 Document documentOf(const RecordingComparison& comparison, const DocumentOptions& options) {
     Strings names;
     Strings answer;
+    std::vector<MachinePtr> machines;
     for (const ComparedRecording& recording : comparison.recordings) {
         if (names.size() != comparison.baseline) {
             answer.push_back(summaryOf(comparison, recording));
         }
         names.push_back(recording.name);
+        machines.push_back(recording.timeline.machine);
     }
-    return {.title = "Recordings of " + machineNamesOf(comparison.machines()),
+    return {.title = "Recordings of " + machineNamesOf(machines),
             .sections = {answerSection(answer),
                          {.table = figureTable(comparison)},
                          environmentTable(names, comparison.environments),

@@ -12,8 +12,6 @@ inline constexpr std::size_t postingWidth = 72;
 /// The table to post: a list, a grid for two factors, or classes of CPU sets. Takes what pooledByClass() gives.
 /// Past `mostRows` rows, the small print says how many are left out.
 Section resultTable(const Comparison& shown, std::size_t mostRows = std::string::npos);
-/// A row for each set, with every figure that was measured, however wide that is.
-Section detailTable(const Comparison& comparison, std::size_t mostRows = std::string::npos);
 
 /// What differs between the files' environments.
 Section environmentTable(const Strings& fileNames, const std::vector<EnvironmentDifference>& differences);
@@ -32,6 +30,7 @@ Grid gridOf(const Comparison& comparison);
 /// One count of decimals for all its changes.
 int changeDecimals(const Comparison& comparison);
 /// A scale for each quantity.
-std::map<std::string, FigureScale> scalesOf(const Comparison& comparison, int digits = 4);
+using FigureScales = std::map<std::string, FigureScale>;
+FigureScales scalesOf(const Comparison& comparison, int digits = 4);
 
 } // namespace turboscope

@@ -1,6 +1,7 @@
 #include "experiment/compare/output/table_columns.h"
 
 #include "base/units.h"
+#include "experiment/compare/steps.h"
 #include "explain/span_figures.h"
 
 namespace turboscope {
@@ -18,7 +19,7 @@ Table tableOf(const std::vector<TableColumn>& columns) {
     return table;
 }
 
-/// A column of one figure of each set, on a common scale.
+/// A column of one figure of each set, on a common scale. Without a header, it has its unit for one.
 SideFigure scaledFigure(const Comparison& comparison, const std::string& header, int dispensability,
                         const std::string& unit, const std::function<double(const ComparedSet&)>& figureOf) {
     std::vector<Summary> figures;
@@ -27,42 +28,32 @@ SideFigure scaledFigure(const Comparison& comparison, const std::string& header,
         figures.push_back({.mean = figureOf(set)});
     }
     const FigureScale scale(unit, figures, 3);
-    return {fmt::format(fmt::runtime(header), scale.unit()), dispensability,
+    return {header.empty() ? scale.unit() : header, dispensability,
             [=](const ComparedSet& set) { return scale.format(figureOf(set)); }};
 }
 
 std::string coresUsed(const ComparedSet& set) {
     Mean cores;
     for (const Run& run : set.runs) {
-        std::set<int> used;
-        for (const int id : run.ranOn) {
-            const Cpu* cpu = set.machine->find(id);
-            used.insert(cpu == nullptr || cpu->firstSibling < 0 ? id : cpu->firstSibling);
-        }
-        cores.add(used.empty() ? missing : static_cast<double>(used.size()));
+        cores.add(run.ranOn.empty() ? missing : static_cast<double>(coresAmong(set.machine, run.ranOn)));
     }
     return formatFixed(cores.value(), 1);
 }
 
 /// Against the fewest threads that any set has, so that all speed-ups have one base.
 SideFigure speedUp(const Comparison& comparison, std::size_t threads) {
-    const auto curveOf = [threads](const ComparedSet& set) {
-        std::vector<std::size_t> levels = set.levels;
-        levels[threads] = 0;
-        return levels;
-    };
     double fewest = missing;
     for (const ComparedSet& set : comparison.sets) {
         fewest = std::fmin(fewest, set.workers);
     }
     std::map<std::vector<std::size_t>, double> bases;
     for (const ComparedSet& set : comparison.sets) {
-        double& base = bases.try_emplace(curveOf(set), missing).first->second;
+        double& base = bases.try_emplace(set.levelsBesides(threads), missing).first->second;
         base = set.workers == fewest ? set.summary.mean : base;
     }
     return {"Speed-up", 1,
             [=](const ComparedSet& set) {
-                const double ratio = set.summary.mean / bases.at(curveOf(set));
+                const double ratio = set.summary.mean / bases.at(set.levelsBesides(threads));
                 const double times = set.numbers.better == Better::Lower ? 1 / ratio : ratio;
                 return times > 0 && known(times) && measuresSpeed(set.numbers.unit) ? fmt::format("{:.2f}×", times)
                                                                                     : "";
@@ -74,9 +65,9 @@ SideFigure speedUp(const Comparison& comparison, std::size_t threads) {
 
 Table fitColumns(std::vector<TableColumn> columns, std::size_t width) {
     std::erase_if(columns, [](const TableColumn& column) {
-        return column.dispensability > 0 &&
-               std::all_of(column.cells.begin(), column.cells.end(),
-                           [](const std::string& cell) { return cell.find_first_not_of(" -/") == std::string::npos; });
+        return column.dispensability > 0 && std::ranges::all_of(column.cells, [](const std::string& cell) {
+                   return cell.find_first_not_of(" -/") == std::string::npos;
+               });
     });
     for (;;) {
         Table table = tableOf(columns);
@@ -99,23 +90,17 @@ std::string cutRows(Grid& grid, std::size_t mostRows) {
                              all - mostRows, all);
 }
 
-void alignStars(Strings& changes) {
-    if (std::any_of(changes.begin(), changes.end(), [](const std::string& cell) { return cell.ends_with('*'); })) {
-        for (std::string& cell : changes) {
-            cell += cell.ends_with('*') || cell.empty() ? "" : "  ";
-        }
-    }
-}
-
-std::string padLeft(const std::string& text, std::size_t width) {
-    return std::string(width - std::min(width, textWidth(text)), ' ') + text;
-}
-
-std::string meansHeading(const FigureScale& scale) {
-    if (scale.unit().empty()) {
+std::string meansHeading(const FigureScales& scales) {
+    const std::string unit = scales.size() == 1 ? scales.begin()->second.unit() : "";
+    if (unit.empty()) {
         return "Mean";
     }
-    return scale.unit() == "s" ? "Seconds" : scale.unit();
+    return unit == "s" ? "Seconds" : unit;
+}
+
+std::string meanCell(const FigureScales& scales, const ComparedSet& set) {
+    const FigureScale& scale = scales.at(set.quantity);
+    return scale.format(set.summary.mean) + (scales.size() == 1 || scale.unit().empty() ? "" : ' ' + scale.unit());
 }
 
 std::vector<SideFigure> sideFiguresOf(const Comparison& comparison) {
@@ -142,13 +127,13 @@ std::vector<SideFigure> sideFiguresOf(const Comparison& comparison) {
                                     : 1e9 * static_cast<double>(set.runs.front().ranOn.size()) / set.summary.mean;
         }));
     }
-    if (std::any_of(comparison.sets.begin(), comparison.sets.end(), std::mem_fn(&ComparedSet::doesKnownWork))) {
+    if (std::ranges::any_of(comparison.sets, &ComparedSet::doesKnownWork)) {
         figures.push_back(
             scaledFigure(comparison, "J a run", 2, "", [](auto& set) { return set.meanOf(&Run::joules); }));
         figures.back().kind = SideFigure::Kind::Joules;
     }
     if (unit.ends_with("/s")) {
-        figures.push_back(scaledFigure(comparison, "{}", 4, unit.substr(0, unit.size() - 1) + 'J',
+        figures.push_back(scaledFigure(comparison, "", 4, unit.substr(0, unit.size() - 1) + 'J',
                                        [](auto& set) { return summarize(set.workPerJoule()).mean; }));
     }
     if (threads) {
@@ -169,7 +154,7 @@ std::vector<SideFigure> sideFiguresOf(const Comparison& comparison) {
 
 Section resultTable(const Comparison& shown, std::size_t mostRows) {
     if (shown.options.eachConfiguration) {
-        return detailTable(shown, mostRows);
+        return listTable(shown, std::string::npos, mostRows);
     }
     auto table = classTable(shown, mostRows);
     if (!table && shown.columnDimension) {
@@ -183,10 +168,6 @@ Section resultTable(const Comparison& shown, std::size_t mostRows) {
         table = gridTable(turned, mostRows);
     }
     return table ? *table : listTable(shown, postingWidth, mostRows);
-}
-
-Section detailTable(const Comparison& comparison, std::size_t mostRows) {
-    return listTable(comparison, std::string::npos, mostRows);
 }
 
 } // namespace turboscope

@@ -20,10 +20,6 @@ Table fitColumns(std::vector<TableColumn> columns, std::size_t width);
 /// Keeps the first rows, and returns a sentence on the others.
 std::string cutRows(Grid& grid, std::size_t mostRows);
 
-/// Right-aligns the figures of a column of changes, whether they have a star or not.
-void alignStars(Strings& changes);
-std::string padLeft(const std::string& text, std::size_t width);
-
 /// A figure of a set besides its mean, for a column beside it.
 struct SideFigure {
     /// Those that a table treats in a way of their own.
@@ -37,9 +33,11 @@ struct SideFigure {
 /// Those that mean something in this comparison. They refer to it.
 std::vector<SideFigure> sideFiguresOf(const Comparison& comparison);
 
-/// The unit as the heading of a column of means.
-std::string meansHeading(const FigureScale& scale);
+/// The unit of a column of means is in its heading if they share one, and else in each cell.
+std::string meansHeading(const FigureScales& scales);
+std::string meanCell(const FigureScales& scales, const ComparedSet& set);
 
+/// A row for each set, with as many of the figures that were measured as fit `width`.
 Section listTable(const Comparison& comparison, std::size_t width, std::size_t mostRows);
 /// Nothing if no form of it fits the posting width.
 std::optional<Section> gridTable(const Comparison& shown, std::size_t mostRows);
