@@ -12,8 +12,7 @@ namespace {
 const CpuFigure& definitionOf(ClockFigure clock) {
     constexpr std::array values{&CpuSample::busyMhz, &CpuSample::avgMhz, &CpuSample::requestedMhz};
     const auto value = values.at(static_cast<std::size_t>(clock));
-    return *std::find_if(cpuFigures.begin(), cpuFigures.end(),
-                         [&](const auto& figure) { return figure.value == value; });
+    return *std::ranges::find(cpuFigures, value, &CpuFigure::value);
 }
 
 /// The turbo limit for as many of `cores` as were active, or the base clock while turbo was off for `cpus`.
@@ -35,8 +34,7 @@ double ChartData::leftEdgeS(std::size_t column) const {
 }
 
 const Column* ChartData::at(double timeS) const {
-    const auto found =
-        std::partition_point(columns.begin(), columns.end(), [&](const auto& column) { return column->toS < timeS; });
+    const auto found = std::ranges::partition_point(columns, [&](const auto& column) { return column->toS < timeS; });
     return found != columns.end() && (*found)->fromS - 0.05 * ((*found)->toS - (*found)->fromS) <= timeS ? found->get()
                                                                                                          : nullptr;
 }
@@ -132,15 +130,15 @@ const ChartData& ChartDataBuilder::build(const Timeline& timeline, TimeSpan span
         data_.originS = static_cast<double>(day.startOfDay().toSecsSinceEpoch());
     }
     data_.events.clear();
-    std::copy_if(timeline.events.begin(), timeline.events.end(), std::back_inserter(data_.events),
-                 [&](const Event& event) { return span.contains(event.timeS); });
+    std::ranges::copy_if(timeline.events, std::back_inserter(data_.events),
+                         [&](const Event& event) { return span.contains(event.timeS); });
 
     // Buckets lie on a fixed grid of time, so that they stay the same as the chart scrolls.
     constexpr double mostColumns = 600;
     const double bucketS = std::exp2(std::ceil(std::log2(span.lengthS() / mostColumns)));
     const auto all = timeline.history.all();
-    auto next = std::partition_point(all.begin(), all.end(),
-                                     [&](const SamplePtr& sample) { return sample->timeS < span.fromS - bucketS; });
+    auto next = std::ranges::partition_point(
+        all, [&](const SamplePtr& sample) { return sample->timeS < span.fromS - bucketS; });
     decltype(cache_) used;
     data_.columns.clear();
     while (next != all.end() && (*next)->timeS - (*next)->durationS <= span.toS) {

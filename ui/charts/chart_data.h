@@ -55,8 +55,7 @@ struct ChartData {
 
     template <typename Figure>
     [[nodiscard]] bool has(Figure figureOf) const {
-        return std::any_of(columns.begin(), columns.end(),
-                           [&](const auto& column) { return known(figureOf(*column)); });
+        return std::ranges::any_of(columns, [&](const auto& column) { return known(figureOf(*column)); });
     }
 };
 

@@ -15,11 +15,9 @@ QString clockLevelLabel(double mhz, const QString& what) {
 }
 
 bool ClockChart::hasData(const ChartData& frame) const {
-    return frame.columns.empty() || frame.has([](const Column& column) {
-        const auto found =
-            std::find_if(column.rows.begin(), column.rows.end(), [](const auto& row) { return known(row.mhz); });
-        return found == column.rows.end() ? missing : found->mhz;
-    });
+    return frame.columns.empty() || std::ranges::any_of(frame.columns, [](const auto& column) {
+               return std::ranges::any_of(column->rows, known, &Column::Row::mhz);
+           });
 }
 
 QString ClockChart::absence(const Machine& /*machine*/) const {
@@ -173,13 +171,12 @@ void ClockChart::decorateMargin(QPainter& painter) {
     }
     // The step in use is named before any other.
     const double inUseMhz = shown().columns.empty() ? missing : shown().columns.back()->ceilingMhz;
-    std::stable_partition(labels.begin(), labels.end(), [&](const Level& level) { return level.mhz == inUseMhz; });
+    std::ranges::stable_partition(labels, [&](const Level& level) { return level.mhz == inUseMhz; });
     const QFontMetrics metrics = painter.fontMetrics();
     std::vector<int> taken;
     for (const Level& level : labels) {
         const int y = area().bottom() - qRound((level.mhz - lowMhz_) / (highMhz_ - lowMhz_) * area().height());
-        if (std::none_of(taken.begin(), taken.end(),
-                         [&](int other) { return std::abs(other - y) < metrics.height(); })) {
+        if (std::ranges::none_of(taken, [&](int other) { return std::abs(other - y) < metrics.height(); })) {
             taken.push_back(y);
             painter.setPen(level.isBase ? theme().text : theme().muted);
             painter.drawText(left, y + metrics.capHeight() / 2,

@@ -104,7 +104,7 @@ std::vector<LaneChart::Row> LaneChart::arrangeRows() const {
     }
     // A heading has its line, a folded group at least one, and the other lanes share the rest.
     const double line = laneLineHeight() + 3;
-    const auto count = [&](auto test) { return static_cast<double>(std::count_if(rows.begin(), rows.end(), test)); };
+    const auto count = [&](auto test) { return static_cast<double>(std::ranges::count_if(rows, test)); };
     const double headings = count([](const Row& row) { return row.heading; });
     const double summaries = count([&](const Row& row) { return !row.heading && laneOf(row).summary; });
     const double room = std::max(area().height() - headings * line, 1.0);
@@ -196,8 +196,8 @@ std::vector<LaneChart::Level> LaneChart::levelsOf(const Lane& lane) const {
     if (const double lowMhz = ranges_[lane.kind].lowMhz; !(lowMhz > kind.baseMhz - 100)) {
         levels.push_back({lowMhz, qs(formatClock(lowMhz))});
     }
-    std::stable_partition(levels.begin(), levels.end(),
-                          [&](const Level& level) { return level.mhz == shown().groupCeilingsMhz[lane.group]; });
+    std::ranges::stable_partition(
+        levels, [&](const Level& level) { return level.mhz == shown().groupCeilingsMhz[lane.group]; });
     return levels;
 }
 

@@ -72,9 +72,8 @@ bool LaneChart::pressKey(const QKeyEvent& key) {
 
 QString LaneChart::tipAt(QPoint point) const {
     const std::vector<Row> rows = arrangeRows();
-    const auto row = std::find_if(rows.begin(), rows.end(), [&](const Row& each) {
-        return point.y() >= each.top && point.y() < each.top + each.height;
-    });
+    const auto row = std::ranges::find_if(
+        rows, [&](const Row& each) { return point.y() >= each.top && point.y() < each.top + each.height; });
     if (row == rows.end() || shown().columns.empty()) {
         return TimeChart::tipAt(point);
     }

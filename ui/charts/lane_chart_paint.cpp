@@ -106,8 +106,7 @@ void LaneChart::drawLevels(QPainter& painter, const Lane& lane, const QRectF& bo
     for (const Level& level : levels_[lane.group]) {
         const double y = yOfClock(level.mhz, range.lowMhz, range.highMhz, box);
         const auto isClear = [](const std::vector<double>& taken, double at, double distance) {
-            return std::none_of(taken.begin(), taken.end(),
-                                [&](double other) { return std::abs(other - at) < distance; });
+            return std::ranges::none_of(taken, [&](double other) { return std::abs(other - at) < distance; });
         };
         if (isClear(lines, y, 4)) {
             lines.push_back(y);
@@ -140,8 +139,8 @@ void LaneChart::drawHeatMap(QPainter& painter, std::span<const Row> rows) const 
     }
     std::array<QRgb, 2 * HeatCell::sharesInList> sleep{};
     for (std::size_t list = 0; list < layers_.size(); ++list) {
-        std::transform(layers_[list].colours.begin(), layers_[list].colours.end(),
-                       &sleep[list * HeatCell::sharesInList], [](const QColor& colour) { return colour.rgb(); });
+        std::ranges::transform(layers_[list].colours, &sleep[list * HeatCell::sharesInList],
+                               [](const QColor& colour) { return colour.rgb(); });
     }
     const double top = trackOf(rows.front()).top();
     const int height = std::max(static_cast<int>(trackOf(rows.back()).bottom() - top), 1);
@@ -197,7 +196,7 @@ void LaneChart::drawHeatScale(QPainter& painter) const {
 
 void LaneChart::decorateMargin(QPainter& painter) {
     const std::vector<Row> rows = arrangeRows();
-    const bool heatMap = std::any_of(rows.begin(), rows.end(), isStrip);
+    const bool heatMap = std::ranges::any_of(rows, isStrip);
     for (auto row = rows.begin(); row != rows.end(); ++row) {
         const QRectF track = trackOf(*row);
         if (isStrip(*row)) {
@@ -278,7 +277,7 @@ void LaneChart::drawGroupHeading(QPainter& painter, const Row& row) const {
 void LaneChart::drawReadout(QPainter& painter, const Column* pointed) const {
     const Column* column = pointed != nullptr || shown().columns.empty() ? pointed : shown().columns.back().get();
     const std::vector<Row> rows = arrangeRows();
-    const bool heatMap = std::any_of(rows.begin(), rows.end(), isStrip);
+    const bool heatMap = std::ranges::any_of(rows, isStrip);
     const int line = QFontMetrics(scaledFont(0.9)).height();
     const auto groupBottom = [&](std::size_t index) {
         const auto next = std::find_if(rows.begin() + static_cast<std::ptrdiff_t>(index), rows.end(),

@@ -112,7 +112,7 @@ std::vector<LaneCell> laneCells(const Machine& machine, const std::vector<Lane>&
 
 std::vector<HeatCell> heatCellsOf(const std::vector<LaneCell>& cells) {
     std::vector<HeatCell> heat(cells.size());
-    std::transform(cells.begin(), cells.end(), heat.begin(), [](const LaneCell& cell) {
+    std::ranges::transform(cells, heat.begin(), [](const LaneCell& cell) {
         return HeatCell{static_cast<std::uint16_t>(known(cell.mhz) ? std::clamp(cell.mhz, 1.F, 65535.F) : 0),
                         static_cast<std::int8_t>(known(cell.busyPct) ? std::clamp(cell.busyPct, 0.F, 100.F) : -1),
                         static_cast<std::uint8_t>((cell.reached ? HeatCell::sharesInList : 0) + cell.longestSleep)};

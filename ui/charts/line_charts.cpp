@@ -35,6 +35,11 @@ bool LineChart::Series::drawnIn(const ChartData& frame) const {
            frame.has([&](const Column& column) { return shownValue(column); });
 }
 
+Reading LineChart::Series::reading(const QColor& colour, const Column& column) const {
+    const double value = figure(column);
+    return {colour, qs(title), qs(formatFigure(unit, value)), unit == Unit::Percent ? value : missing};
+}
+
 LineChart::LineChart(FigureChart chart, QString title, QString caption)
     : chart_(chart), title_(std::move(title)), caption_(std::move(caption)) {
     const auto addSeries = [&](const auto& figures, auto owner) {
@@ -47,11 +52,11 @@ LineChart::LineChart(FigureChart chart, QString title, QString caption)
     };
     addSeries(cpuFigures, &Column::mean);
     addSeries(packageFigures, &Column::allPackages);
-    std::sort(series_.begin(), series_.end(), [](const auto& a, const auto& b) { return a.line.place < b.line.place; });
+    std::ranges::sort(series_, [](const auto& a, const auto& b) { return a.line.place < b.line.place; });
 }
 
 bool LineChart::hasData(const ChartData& frame) const {
-    return std::any_of(series_.begin(), series_.end(), [&](const Series& series) { return series.drawnIn(frame); });
+    return std::ranges::any_of(series_, [&](const Series& series) { return series.drawnIn(frame); });
 }
 
 QString LineChart::absence(const Machine& machine) const {
@@ -60,7 +65,7 @@ QString LineChart::absence(const Machine& machine) const {
         const auto needsIt = [&](const Series& series) {
             return series.source == source.name && series.line.axis != FigureAxis::CrosshairOnly && !series.quietAtZero;
         };
-        if (!source.usable && std::any_of(series_.begin(), series_.end(), needsIt)) {
+        if (!source.usable && std::ranges::any_of(series_, needsIt)) {
             reasons.push_back(source.reason);
         }
     }
@@ -73,8 +78,8 @@ std::pair<QString, QString> LineChart::heading() const {
 
 void LineChart::fill() {
     present_.clear();
-    std::copy_if(series_.begin(), series_.end(), std::back_inserter(present_),
-                 [&](const Series& series) { return series.drawnIn(shown()); });
+    std::ranges::copy_if(series_, std::back_inserter(present_),
+                         [&](const Series& series) { return series.drawnIn(shown()); });
     plot().yAxis2->setVisible(false);
     std::map<QCPAxis*, double> tops;
     for (const Series& series : present_) {
@@ -105,13 +110,11 @@ std::vector<Reading> LineChart::readingsAt(const Column& column) const {
     std::vector<Reading> readings;
     readings.reserve(present_.size());
     for (const Series& series : present_) {
-        readings.push_back({theme().series(series.line.colour), qs(series.title),
-                            qs(formatFigure(series.unit, series.figure(column)))});
+        readings.push_back(series.reading(theme().series(series.line.colour), column));
     }
     for (const Series& series : series_) {
-        if (const double value = series.shownValue(column);
-            series.line.axis == FigureAxis::CrosshairOnly && known(value)) {
-            readings.push_back({Qt::transparent, qs(series.title), qs(formatFigure(series.unit, value))});
+        if (series.line.axis == FigureAxis::CrosshairOnly && known(series.shownValue(column))) {
+            readings.push_back(series.reading(Qt::transparent, column));
         }
     }
     if (chart_ == FigureChart::PowerAndHeat) {

@@ -32,6 +32,7 @@ private:
         /// Missing where the figure is not worth showing.
         [[nodiscard]] double shownValue(const Column& column) const;
         [[nodiscard]] bool drawnIn(const ChartData& frame) const;
+        [[nodiscard]] Reading reading(const QColor& colour, const Column& column) const;
     };
 
     FigureChart chart_;

@@ -9,16 +9,19 @@ namespace turboscope {
 namespace {
 
 double shareNamed(const std::vector<ResidencyShare>& shares, const std::string& name) {
-    const auto found =
-        std::find_if(shares.begin(), shares.end(), [&](const ResidencyShare& share) { return share.name == name; });
+    const auto found = std::ranges::find(shares, name, &ResidencyShare::name);
     return found == shares.end() ? missing : found->pct;
+}
+
+Reading shareReading(const QColor& colour, const QString& name, double pct) {
+    return {colour, name, qs(formatFixed(pct, 1)) + '%', pct};
 }
 
 } // namespace
 
 std::vector<QColor> shareColours(const std::vector<ResidencyShare>& shares) {
     const auto isIdle = [](const ResidencyShare& share) { return share.name != "busy" && share.name != "stolen"; };
-    const auto count = static_cast<std::size_t>(std::count_if(shares.begin(), shares.end(), isIdle));
+    const auto count = static_cast<std::size_t>(std::ranges::count_if(shares, isIdle));
     std::vector<QColor> colours;
     std::size_t depth = 0;
     for (const ResidencyShare& share : shares) {
@@ -46,12 +49,8 @@ void ResidencyChart::fill() {
     labelTicks(
         *plot().yAxis, [](double pct, double) { return QString::number(pct) + '%'; }, 2);
     plot().yAxis->setRange(0, 100);
-    layers_ = residencyOf(
-        *frame.machine,
-        CpuSample{.stolenPct = frame.has([](const Column& column) { return column.mean.stolenPct > 0 ? 1 : missing; })
-                                   ? 1
-                                   : missing},
-        view_);
+    const bool stolen = std::ranges::any_of(frame.columns, [](auto& column) { return column->mean.stolenPct > 0; });
+    layers_ = residencyOf(*frame.machine, CpuSample{.stolenPct = stolen ? 1 : missing}, view_);
     std::map<const Column*, std::vector<double>> tops;
     for (const auto& column : frame.columns) {
         const auto shares = residencyOf(*frame.machine, column->mean, view_);
@@ -92,15 +91,14 @@ std::vector<Reading> ResidencyChart::readingsAt(const Column& column) const {
     std::vector<Reading> readings;
     for (std::size_t i = 0; i < layers_.size(); ++i) {
         if (known(layers_[i].pct)) {
-            readings.push_back({colours[i], qs(printable(layers_[i].name)),
-                                qs(formatFixed(shareNamed(shares, layers_[i].name), 1)) + '%'});
+            const std::string& name = layers_[i].name;
+            readings.push_back(shareReading(colours[i], qs(printable(name)), shareNamed(shares, name)));
         }
     }
     for (std::size_t i = 0; view_ == ResidencyView::Reached && i < reachedPackageStates.size(); ++i) {
         if (const double pct = column.package.reachedPct[i]; known(pct)) {
-            readings.push_back({Qt::transparent,
-                                tr("package %1 C%2").arg(column.package.package).arg(reachedPackageStates[i]),
-                                qs(formatFixed(pct, 1)) + '%'});
+            const QString name = tr("package %1 C%2").arg(column.package.package).arg(reachedPackageStates[i]);
+            readings.push_back(shareReading(Qt::transparent, name, pct));
         }
     }
     return readings;

@@ -19,6 +19,11 @@ int decimalsOfSeconds(double stepS) {
     return stepS >= 0.1 ? 1 : 2;
 }
 
+/// It rounds to 0.0%.
+bool isNilShare(const Reading& reading) {
+    return reading.sharePct >= 0 && reading.sharePct < 0.05;
+}
+
 } // namespace
 
 QString formatElapsed(double seconds, double stepS) {
@@ -145,8 +150,7 @@ void TimeChart::drawHeading(QPainter& painter, const Column* pointed) const {
                                  [&](int sum, const Reading& entry) { return sum + widthOf(entry); });
     // Where not all fit, shares that are nil go first, and then the last ones.
     while (!entries.empty() && left + needed > fullWidth() - 2) {
-        const auto nil =
-            std::find_if(entries.begin(), entries.end(), [](const Reading& entry) { return entry.value == "0.0%"; });
+        const auto nil = std::ranges::find_if(entries, isNilShare);
         const auto dropped = nil != entries.end() ? nil : entries.end() - 1;
         needed -= widthOf(*dropped);
         entries.erase(dropped);
@@ -178,8 +182,7 @@ void TimeChart::drawEvents(QPainter& painter) const {
     for (auto event = data_->events.rbegin(); event != data_->events.rend(); ++event) {
         events.push_back(&*event);
     }
-    std::stable_partition(events.begin(), events.end(),
-                          [](const Event* event) { return event->kind == EventKind::Setting; });
+    std::ranges::stable_partition(events, [](const Event* event) { return event->kind == EventKind::Setting; });
     std::set<int> marked;
     QRegion taken;
     for (const Event* event : events) {

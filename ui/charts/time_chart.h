@@ -11,6 +11,7 @@ struct Reading {
     QColor colour; ///< Transparent for a figure that is shown only under the pointer.
     QString name;
     QString value;
+    double sharePct = missing; ///< The value, if it is a percentage.
 };
 
 /// "1:05", "2:03:20", or with tenths where `stepS` calls for them.

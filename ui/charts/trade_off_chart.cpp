@@ -68,11 +68,11 @@ void TradeOffChart::addTradeOffs(const TuningOutcome& outcome) {
 void TradeOffChart::addFastest(const TuningOutcome& outcome) {
     constexpr std::size_t mostConfigurations = 10;
     std::vector<TunedConfiguration> configurations;
-    std::copy_if(outcome.ranking.begin(), outcome.ranking.end(), std::back_inserter(configurations),
-                 [&](const TunedConfiguration& configuration) {
-                     return configurations.size() < mostConfigurations || configuration.configuration == 0 ||
-                            (outcome.candidate && configuration.configuration == outcome.candidate->configuration);
-                 });
+    std::ranges::copy_if(
+        outcome.ranking, std::back_inserter(configurations), [&](const TunedConfiguration& configuration) {
+            return configurations.size() < mostConfigurations || configuration.configuration == 0 ||
+                   (outcome.candidate && configuration.configuration == outcome.candidate->configuration);
+        });
     const QFontMetrics metrics(scaledFont(0.9));
     const auto lines = static_cast<int>(configurations.size());
     Panel& panel = addPanel(tr("Against the present settings"), 90 + 28 * lines, 90 + (metrics.height() + 1) * lines);

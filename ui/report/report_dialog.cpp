@@ -87,13 +87,10 @@ void ReportDialog::showPreview() {
 }
 
 bool ReportDialog::eventFilter(QObject* watched, QEvent* event) {
-    if (watched != preview_->parent()) {
-        return QDialog::eventFilter(watched, event);
-    }
-    if (event->type() == QEvent::Resize) {
+    if (watched == preview_->parent() && event->type() == QEvent::Resize) {
         fitPreview();
     }
-    return false;
+    return QDialog::eventFilter(watched, event);
 }
 
 void ReportDialog::fitPreview() {
