@@ -113,10 +113,10 @@ std::vector<TurboStep> distinctSteps(const Machine& machine, std::size_t kind) {
     return steps;
 }
 
-std::string stepCores(const std::vector<TurboStep>& steps, std::size_t index) {
+std::string stepCores(const std::vector<TurboStep>& steps, std::size_t index, const std::string& noun) {
     const int first = index == 0 ? 1 : steps[index - 1].activeCores + 1;
     const int last = steps[index].activeCores;
-    return first >= last ? countOf(last, "core") : fmt::format("{}-{} cores", first, last);
+    return first >= last ? countOf(last, noun) : fmt::format("{}-{} {}s", first, last, noun);
 }
 
 std::vector<Fact> keyedMachineFacts(const Machine& machine) {

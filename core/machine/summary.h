@@ -16,7 +16,7 @@ std::string clockSummary(const Machine& machine);
 /// A kind's turbo limits, without entries for more cores than a package has, and with equal steps joined.
 std::vector<TurboStep> distinctSteps(const Machine& machine, std::size_t kind);
 /// "1 core" or "3-4 cores" for an entry of distinctSteps().
-std::string stepCores(const std::vector<TurboStep>& steps, std::size_t index);
+std::string stepCores(const std::vector<TurboStep>& steps, std::size_t index, const std::string& noun = "core");
 
 /// What a fact is about, where code must know. A setting is told from another by its name, which is its knob's.
 enum class FactKey { Other, Processor, Kernel, BootArguments, TickRate, Setting, Work, Cpus, Metric };

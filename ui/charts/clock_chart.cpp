@@ -36,7 +36,7 @@ void ClockChart::addLevelsOf(std::size_t kindIndex, std::vector<Level>& lesser) 
     for (std::size_t i = 0; i < steps.size(); ++i) {
         std::vector<Level>& list = i == 0 || i + 1 == steps.size() ? levels_ : lesser;
         list.push_back(
-            {steps[i].mhz, clockLevelLabel(steps[i].mhz, qs(stepCores(steps, i)).replace(' ', ' ' + prefix))});
+            {steps[i].mhz, clockLevelLabel(steps[i].mhz, qs(stepCores(steps, i, prefix.toStdString() + "core")))});
     }
     if (steps.empty() && known(kind.turboMhz)) {
         const QString name = kind.topIsEstimate() ? "estimate" : prefix + "max";
