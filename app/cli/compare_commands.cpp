@@ -1,4 +1,4 @@
-#include "base/json_text.h"
+#include "base/json.h"
 #include "cli/commands.h"
 #include "experiment/compare/any_comparison.h"
 #include "experiment/results/saved_results.h"

@@ -1,4 +1,4 @@
-#include "base/json_text.h"
+#include "base/json.h"
 #include "base/quantities.h"
 #include "cli/commands.h"
 #include "command_line.h"

@@ -1,4 +1,4 @@
-#include "base/json_text.h"
+#include "base/json.h"
 #include "cli/commands.h"
 #include "export/capture_writer.h"
 #include "knobs/machine_document.h"

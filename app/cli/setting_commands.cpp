@@ -1,4 +1,4 @@
-#include "base/json_text.h"
+#include "base/json.h"
 #include "cli/commands.h"
 #include "knobs/persist/persist.h"
 #include "knobs/registry.h"

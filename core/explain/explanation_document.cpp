@@ -1,6 +1,5 @@
 #include "explain/explanation_document.h"
 
-#include "base/json_text.h"
 #include "base/quantities.h"
 #include "machine/summary.h"
 

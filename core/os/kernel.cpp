@@ -1,7 +1,5 @@
 #include "os/kernel.h"
 
-#include "base/missing.h"
-
 namespace turboscope {
 
 std::optional<std::string> KernelReader::read(const std::string& name) {

@@ -2,8 +2,6 @@
 
 #include "samples/active_cores.h"
 
-#include <utility>
-
 namespace turboscope {
 namespace {
 

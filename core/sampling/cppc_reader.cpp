@@ -1,5 +1,4 @@
 #include "machine/cpu_models.h"
-#include "sampling/arithmetic.h"
 #include "sampling/probe.h"
 #include "sampling/readers.h"
 

@@ -5,7 +5,6 @@
 #include "knobs/registry.h"
 #include "machine/settings_differences.h"
 #include "os/native.h"
-#include "samples/active_cores.h"
 
 namespace turboscope {
 namespace {

@@ -1,4 +1,3 @@
-#include "sampling/arithmetic.h"
 #include "sampling/readers.h"
 
 namespace turboscope {

@@ -1,6 +1,6 @@
 #include "session/privileged_program.h"
 
-#include "base/json_text.h"
+#include "base/json.h"
 #include "os/process/process.h"
 #include "os/process/signals.h"
 

@@ -1,7 +1,6 @@
 #include "workloads/workloads.h"
 
 #include "base/error.h"
-#include "machine/machine.h"
 #include "workloads/loads.h"
 
 namespace turboscope {

@@ -1,7 +1,6 @@
 #include "monitor/headline_figures.h"
 
 #include "base/quantities.h"
-#include "explain/explain.h"
 #include "samples/sample_mean.h"
 #include "state/qt_text.h"
 #include "style/theme.h"

@@ -1,6 +1,6 @@
 #include "experiment/compare/any_comparison.h"
 
-#include "base/json_text.h"
+#include "base/json.h"
 #include "experiment/results/redactor.h"
 
 namespace turboscope {

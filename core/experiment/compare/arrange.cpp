@@ -1,5 +1,4 @@
 #include "experiment/compare/steps.h"
-#include "knobs/registry.h"
 
 namespace turboscope {
 namespace {

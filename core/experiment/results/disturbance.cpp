@@ -1,7 +1,7 @@
 #include "experiment/results/disturbance.h"
 
 #include "base/enum_names.h"
-#include "base/json_text.h"
+#include "base/json.h"
 
 #include <fmt/format.h>
 

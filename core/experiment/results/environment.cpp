@@ -2,7 +2,6 @@
 
 #include "experiment/results/result.h"
 #include "knobs/registry.h"
-#include "machine/settings_differences.h"
 
 namespace turboscope {
 namespace {

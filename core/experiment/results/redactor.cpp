@@ -2,7 +2,6 @@
 
 #include "experiment/results/repeat_command.h"
 #include "files/redaction.h"
-#include "knobs/registry.h"
 #include "samples/timeline.h"
 
 namespace turboscope {

@@ -1,7 +1,6 @@
 #include "experiment/results/repeat_command.h"
 
 #include "files/shell_tokens.h"
-#include "knobs/registry.h"
 
 namespace turboscope {
 namespace {

@@ -1,6 +1,6 @@
 #include "experiment/results/result.h"
 
-#include "base/json_text.h"
+#include "base/json.h"
 #include "base/quantities.h"
 #include "import/open_file.h"
 

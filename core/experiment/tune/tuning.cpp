@@ -1,7 +1,6 @@
 #include "experiment/tune/tuning.h"
 
 #include "base/quantities.h"
-#include "knobs/registry.h"
 
 namespace turboscope {
 namespace {

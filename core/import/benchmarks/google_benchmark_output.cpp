@@ -1,4 +1,4 @@
-#include "base/json_text.h"
+#include "base/json.h"
 #include "base/units.h"
 #include "import/benchmarks/benchmark_output.h"
 

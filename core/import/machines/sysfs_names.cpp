@@ -1,7 +1,6 @@
 #include "import/machines/sysfs_names.h"
 
 #include "knobs/registry.h"
-#include "machine/machine.h"
 
 #include <fmt/format.h>
 

@@ -9,7 +9,6 @@
 #include <sys/syscall.h>
 
 #include <charconv>
-#include <ctime>
 #include <fstream>
 #include <vector>
 

@@ -1,6 +1,5 @@
 #include "samples/format/waker_formats.h"
 
-#include "base/json_text.h"
 #include "base/quantities.h"
 #include "machine/summary.h"
 

@@ -1,7 +1,6 @@
 #include "samples/recording/machine_json.h"
 
 #include "base/error.h"
-#include "base/json_text.h"
 #include "machine/machine.h"
 #include "samples/recording/json_values.h"
 #include "samples/sample.h"

@@ -1,4 +1,4 @@
-#include "base/json_text.h"
+#include "base/json.h"
 #include "files/redaction.h"
 #include "files/warnings.h"
 #include "samples/format/sample_fields.h"

@@ -1,5 +1,5 @@
 #include "base/error.h"
-#include "base/json_text.h"
+#include "base/json.h"
 #include "samples/format/sample_fields.h"
 #include "samples/recording/json_values.h"
 #include "samples/recording/sample_record.h"

@@ -1,4 +1,4 @@
-#include "base/json_text.h"
+#include "base/json.h"
 #include "samples/recording/json_values.h"
 #include "samples/recording/machine_json.h"
 

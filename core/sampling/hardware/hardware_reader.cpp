@@ -1,6 +1,5 @@
 #include "sampling/hardware/hardware_reader.h"
 
-#include "machine/cpu_models.h"
 #include "machine/detect/detect.h"
 #include "sampling/hardware/package_reader.h"
 

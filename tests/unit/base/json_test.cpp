@@ -1,5 +1,4 @@
 #include "base/json.h"
-#include "base/json_text.h"
 #include "support/files.h"
 
 namespace turboscope {

@@ -1,4 +1,4 @@
-#include "base/json_text.h"
+#include "base/json.h"
 #include "experiment/compare/comparison.h"
 #include "experiment/results/saved_results.h"
 #include "experiment/run/schedule.h"

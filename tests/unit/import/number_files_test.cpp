@@ -1,7 +1,6 @@
 #include "import/benchmarks/number_files.h"
 
 #include "base/json.h"
-#include "base/json_text.h"
 #include "support/files.h"
 
 namespace turboscope {

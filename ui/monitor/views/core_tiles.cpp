@@ -1,7 +1,6 @@
 #include "monitor/views/core_tiles.h"
 
 #include "base/quantities.h"
-#include "charts/chart_data.h"
 #include "charts/residency_chart.h"
 #include "samples/format/figure_text.h"
 #include "samples/sample_mean.h"

@@ -1,4 +1,4 @@
-#include "base/json_text.h"
+#include "base/json.h"
 #include "experiment/compare/answer.h"
 #include "experiment/compare/output/comparison_text.h"
 

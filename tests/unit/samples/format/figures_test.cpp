@@ -1,4 +1,4 @@
-#include "base/json_text.h"
+#include "base/json.h"
 #include "explain/span_figures.h"
 #include "samples/format/figure_text.h"
 #include "samples/recording/sample_record.h"

@@ -1,4 +1,4 @@
-#include "base/json_text.h"
+#include "base/json.h"
 #include "sampling/monitor.h"
 #include "simulator/simulator.h"
 #include "support/faulty_simulator.h"
