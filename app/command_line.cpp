@@ -85,16 +85,13 @@ void checkDuration(double seconds) {
 
 int runProgram(CLI::App& app, Strings arguments, const std::function<int()>& run) {
     const auto complain = [&](std::string_view message, int status) {
-        Strings lines;
-        for (const std::string_view line : words(message, "\n")) {
-            lines.push_back(printable(line));
-        }
+        const Strings lines = mapped(words(message, "\n"), printable);
         writeAll(STDERR_FILENO, fmt::format("{}: {}\n", app.get_name(), join(lines, "\n")));
         return status;
     };
     try {
         app.set_version_flag("--version", app.get_name() + " " TURBOSCOPE_VERSION);
-        std::reverse(arguments.begin(), arguments.end());
+        std::ranges::reverse(arguments);
         app.parse(arguments);
         return run();
     } catch (const CLI::Success& request) {

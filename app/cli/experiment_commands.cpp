@@ -240,10 +240,7 @@ Result newSearch(const Arguments& arguments, Session& session) {
 }
 
 std::string describeSearch(const Result& result) {
-    Strings names;
-    for (const Factor& factor : result.plan.factors) {
-        names.push_back(factor.name);
-    }
+    const Strings names = mapped(result.plan.factors, &Factor::name);
     const std::size_t combinations =
         configurationsOf(result.plan).size() - result.tuning->excludedConfigurations.size();
     return fmt::format("searching {} of {} for at most {}{}, seed {}", countOf(combinations, "combination"),

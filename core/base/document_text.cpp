@@ -115,10 +115,8 @@ std::string sectionMarkdown(const Section& section) {
 } // namespace
 
 std::string toText(const Document& document, std::size_t width, TextStyle style) {
-    Strings parts;
-    for (const Section& section : document.sections) {
-        parts.push_back(sectionText(section, width, style));
-    }
+    Strings parts =
+        mapped(document.sections, [&](const Section& section) { return sectionText(section, width, style); });
     const std::string subtitle = linesOf(document.subtitle, width);
     if (style == TextStyle::Report) {
         parts.insert(parts.begin(), wrapText(document.title, width) + std::string(width, '=') + '\n' + subtitle);

@@ -174,11 +174,7 @@ std::string csvCell(std::string_view text) {
 }
 
 std::string csvLine(const Strings& cells) {
-    Strings escaped;
-    for (const auto& cell : cells) {
-        escaped.push_back(csvCell(cell));
-    }
-    return join(escaped, ",") + '\n';
+    return join(mapped(cells, csvCell), ",") + '\n';
 }
 
 std::string toCsv(const Table& table) {

@@ -114,11 +114,7 @@ std::string shellQuote(std::string_view word) {
 }
 
 std::string shellJoin(const Strings& command) {
-    Strings quoted;
-    for (const auto& word : command) {
-        quoted.push_back(shellQuote(word));
-    }
-    return join(quoted, " ");
+    return join(mapped(command, shellQuote), " ");
 }
 
 std::string formatFixed(double value, int decimals, std::string_view absent) {

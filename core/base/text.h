@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/lists.h"
 #include "base/parsing.h"
 
 // Making text, for people and for shells. Nothing here looks at the locale.

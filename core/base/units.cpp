@@ -77,7 +77,7 @@ double clearFactor(std::string_view word) {
 
 bool isBarePrefix(std::string_view word) {
     const auto readings = readingsOf(word);
-    return std::any_of(readings.begin(), readings.end(), [](const UnitReading& each) { return each.base.empty(); });
+    return std::ranges::any_of(readings, [](const UnitReading& each) { return each.base.empty(); });
 }
 
 /// For units without a slash.
@@ -133,8 +133,7 @@ bool measuresSpeed(std::string_view unit) {
 bool isKnownUnit(std::string_view word) {
     const std::string_view top = takeUntil(word, '/');
     const auto readings = readingsOf(top);
-    return known(secondsInUnit(word)) ||
-           (!top.empty() && std::any_of(readings.begin(), readings.end(), [](const UnitReading& each) {
+    return known(secondsInUnit(word)) || (!top.empty() && std::ranges::any_of(readings, [](const UnitReading& each) {
                return each.base.empty() || each.base == "s" || isBaseUnit(each.base);
            }));
 }

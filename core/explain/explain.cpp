@@ -155,7 +155,7 @@ Explanation explainSituation(const Situation& now, const Sample* recent, double 
     explanation.kindName = machine.kinds.size() > 1 ? now.coreKind().name : "";
     const bool explained = applyRules(now, explanation);
     auto& findings = explanation.findings;
-    std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
+    std::ranges::stable_sort(findings, [](const Finding& a, const Finding& b) {
         return std::pair(knownOr(a.costMhz, 0), !a.likely) > std::pair(knownOr(b.costMhz, 0), !b.likely);
     });
     if (now.top.estimate) {

@@ -165,8 +165,7 @@ private:
     std::string peek() {
         std::string head;
         const auto undecided = [&](const auto& magic) { return magic.first.starts_with(head); };
-        for (std::string chunk;
-             std::any_of(magicBytes.begin(), magicBytes.end(), undecided) && !(chunk = source_->read()).empty();) {
+        for (std::string chunk; std::ranges::any_of(magicBytes, undecided) && !(chunk = source_->read()).empty();) {
             head += chunk;
         }
         source_ = joinedBytes(head, head.empty() ? nullptr : std::move(source_));

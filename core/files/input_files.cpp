@@ -29,7 +29,7 @@ ProtectedPaths& protectedPaths() {
 bool isProtected(const std::string& path) {
     ProtectedPaths& inputs = protectedPaths();
     const std::lock_guard guard(inputs.mutex);
-    return std::any_of(inputs.paths.begin(), inputs.paths.end(), [&](const std::filesystem::path& input) {
+    return std::ranges::any_of(inputs.paths, [&](const std::filesystem::path& input) {
         std::error_code absent;
         return std::filesystem::equivalent(input, path, absent);
     });

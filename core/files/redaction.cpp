@@ -25,7 +25,7 @@ bool isVariableName(std::string_view name) {
 }
 
 bool isInCapitals(std::string_view name) {
-    return std::none_of(name.begin(), name.end(), [](unsigned char c) { return std::islower(c) != 0; });
+    return std::ranges::none_of(name, [](unsigned char c) { return std::islower(c) != 0; });
 }
 
 /// A word such as NAME=value, --env=NAME=value or --token=value.
@@ -79,7 +79,7 @@ std::size_t referenceLength(std::string_view text) {
 }
 
 bool hasQuotedDollar(const ShellToken& word) {
-    return std::any_of(word.pieces.begin(), word.pieces.end(), [](const ShellPiece& piece) {
+    return std::ranges::any_of(word.pieces, [](const ShellPiece& piece) {
         return contains(piece.source, piece.kind == ShellPiece::Kind::SingleQuoted ? "$" : "\\$");
     });
 }

@@ -54,7 +54,7 @@ bool namesSecret(std::string_view text) {
     const std::string name = variableNamedBy(text);
     const auto endings = words("TOKEN SECRET PASSWORD PASSWD PASSPHRASE CREDENTIALS APIKEY API_KEY ACCESS_KEY "
                                "SECRET_KEY PRIVATE_KEY AUTH AUTHORIZATION COOKIE");
-    return std::any_of(endings.begin(), endings.end(), [&](std::string_view end) { return name.ends_with(end); });
+    return std::ranges::any_of(endings, [&](std::string_view end) { return name.ends_with(end); });
 }
 
 std::string

@@ -65,8 +65,7 @@ void Knob::addValue(const std::string& text, const CpuScope& cpus) {
 }
 
 const Knob* findKnob(const std::vector<Knob>& knobs, std::string_view name) {
-    const auto found = std::ranges::find(knobs, name, &Knob::name);
-    return found == knobs.end() ? nullptr : &*found;
+    return findBy(knobs, &Knob::name, name);
 }
 
 Change parseChange(std::string_view text) {

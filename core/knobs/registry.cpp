@@ -64,8 +64,7 @@ const std::vector<KnobDefinition>& knobDefinitions() {
 
 const KnobDefinition* findDefinition(std::string_view name) {
     const auto& all = knobDefinitions();
-    const auto found = std::ranges::find(all, name, &KnobDefinition::name);
-    return found == all.end() ? nullptr : &*found;
+    return findBy(all, &KnobDefinition::name, name);
 }
 
 bool isKnobName(std::string_view name) {

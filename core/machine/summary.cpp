@@ -180,10 +180,7 @@ Table ladderTable(const Machine& machine) {
 Table cpuTable(const Machine& machine, const Settings& settings) {
     std::vector<std::pair<Strings, CpuSet>> groups;
     for (const Cpu& cpu : machine.cpus) {
-        Strings states;
-        for (const IdleState& state : cpu.idleStates) {
-            states.push_back(state.name);
-        }
+        const Strings states = mapped(cpu.idleStates, &IdleState::name);
         const auto limit = settings.idleLimit.find(cpu.id);
         const Strings cells{availabilityOf(cpu),
                             cpu.package < 0 ? "-" : std::to_string(cpu.package),

@@ -72,7 +72,7 @@ void rankCauses(std::vector<Waker>& causes, std::size_t most) {
         ranked.push_back({cause, perS});
     }
     const auto busier = [](const Waker& a, const Waker& b) { return a.perS > b.perS; };
-    std::stable_sort(ranked.begin(), ranked.end(), busier);
+    std::ranges::stable_sort(ranked, busier);
     causes = std::vector<Waker>(); // History keeps it, so the long list's room is given back.
     Waker rest{{WakeKind::Other}};
     std::size_t named = 0;

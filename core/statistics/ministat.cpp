@@ -157,11 +157,7 @@ std::vector<Summary> classicSummaries(std::span<const NumberSet> sets, const Min
     if (sets.empty()) {
         throw Error("there are no values to compare");
     }
-    std::vector<Summary> summaries;
-    for (const NumberSet& set : sets) {
-        summaries.push_back(classicSummary(set));
-    }
-    return summaries;
+    return mapped(sets, classicSummary);
 }
 
 } // namespace

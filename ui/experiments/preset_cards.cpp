@@ -20,11 +20,7 @@ std::vector<Plan> presetsInOrder() {
     for (const std::string& name : presetNames()) {
         addOnce(names, name);
     }
-    std::vector<Plan> presets;
-    for (const std::string& name : names) {
-        presets.push_back(findPreset(name).value_or(Plan()));
-    }
-    return presets;
+    return mapped(names, [&](const std::string& name) { return findPreset(name).value_or(Plan()); });
 }
 
 QString describeNeeds(const PlanSummary& summary, bool authenticated, bool readOnly) {

@@ -125,11 +125,7 @@ std::vector<SavedResult> ResultList::selection() const {
 }
 
 Strings ResultList::selectedPaths() const {
-    Strings paths;
-    for (const SavedResult& result : selection()) {
-        paths.push_back(result.path);
-    }
-    return paths;
+    return mapped(selection(), &SavedResult::path);
 }
 
 void ResultList::offerResume(bool offered) {

@@ -150,7 +150,7 @@ void RunningLoads::pollCommands() {
         }
         return exit.has_value();
     });
-    if (std::none_of(loads_.begin(), loads_.end(), [](const Entry& entry) { return !entry.spec.command.empty(); })) {
+    if (std::ranges::none_of(loads_, [](const Entry& entry) { return !entry.spec.command.empty(); })) {
         commandTimer_.stop();
     }
     if (ended > 0) {
@@ -159,11 +159,7 @@ void RunningLoads::pollCommands() {
 }
 
 std::vector<LoadSpec> RunningLoads::specs() const {
-    std::vector<LoadSpec> all;
-    for (const Entry& entry : loads_) {
-        all.push_back(entry.spec);
-    }
-    return all;
+    return mapped(loads_, &Entry::spec);
 }
 
 std::map<int, std::string> RunningLoads::names() const {

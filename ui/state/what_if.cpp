@@ -83,8 +83,7 @@ QString WhatIf::carryOut(const Action& action, const std::string& mark) {
         if (!wasAuthenticated) {
             feed_.reconfigure();
         }
-        const Strings ofAction = action(*session_.control());
-        notes.insert(notes.end(), ofAction.begin(), ofAction.end());
+        append(notes, action(*session_.control()));
         feed_.endOwnChange(mark);
         return sentence(join(notes, "; "));
     } catch (const std::exception& failure) {

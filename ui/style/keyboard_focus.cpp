@@ -123,7 +123,7 @@ bool moveFocusInReadingOrder(QWidget& window, bool forwards) {
         return false;
     }
     if (!forwards) {
-        std::reverse(stops.begin(), stops.end());
+        std::ranges::reverse(stops);
     }
     const QWidget* last = window.focusWidget();
     QWidget* next = stops[(stops.indexOf(last) + 1) % stops.size()];

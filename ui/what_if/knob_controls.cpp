@@ -137,8 +137,8 @@ QString KnobControls::obstacles(const std::vector<Knob>& knobs) {
     std::vector<std::pair<std::string, QStringList>> titlesByReason;
     for (const Knob& knob : knobs) {
         if (!knob.available()) {
-            const auto same = std::find_if(titlesByReason.begin(), titlesByReason.end(),
-                                           [&](const auto& each) { return each.first == knob.reason; });
+            const auto same =
+                std::ranges::find_if(titlesByReason, [&](const auto& each) { return each.first == knob.reason; });
             (same == titlesByReason.end() ? titlesByReason.emplace_back(knob.reason, QStringList()) : *same).second
                 << qs(knob.title);
         }

@@ -225,10 +225,7 @@ void WhatIfPanel::displayEffect() {
 }
 
 void WhatIfPanel::keepChanges() {
-    std::vector<Change> changes;
-    for (const ChangeInForce& each : changesThatDiffer(live_.whatIf.changes())) {
-        changes.push_back(each.change);
-    }
+    const std::vector<Change> changes = mapped(changesThatDiffer(live_.whatIf.changes()), &ChangeInForce::change);
     (new KeepDialog(live_, changes, this))->show();
 }
 

@@ -7,10 +7,8 @@ std::size_t namedDimension(const Comparison& comparison, const std::string& name
     if (const auto found = comparison.find(name == "label" && !comparison.find(name) ? fileDimensionName : name)) {
         return *found;
     }
-    Strings names;
-    for (const Dimension& dimension : comparison.dimensions) {
-        names.push_back(printable(dimension.name));
-    }
+    const Strings names =
+        mapped(comparison.dimensions, [&](const Dimension& dimension) { return printable(dimension.name); });
     throw UsageError("{} is not a factor that varies here: choose {}", quote(name), join(names, ", "));
 }
 

@@ -109,10 +109,8 @@ bool Comparison::isCompared(std::size_t dimension) const {
 }
 
 std::string Comparison::nameIn(const ComparedSet& set, const std::vector<std::size_t>& some) const {
-    Strings parts;
-    for (const std::size_t dimension : some) {
-        parts.push_back(dimensions[dimension].levels[set.levels[dimension]]);
-    }
+    const Strings parts =
+        mapped(some, [&](std::size_t dimension) { return dimensions[dimension].levels[set.levels[dimension]]; });
     return join(parts, ", ");
 }
 
@@ -132,10 +130,7 @@ std::vector<std::size_t> Comparison::dimensionsWhere(bool compared) const {
 
 NumberSet Comparison::displayName(const ComparedSet& set) const {
     const std::vector<std::size_t> compared = dimensionsWhere(true);
-    Strings parts;
-    for (const std::size_t dimension : compared) {
-        parts.push_back(nameIn(set, {dimension}));
-    }
+    const Strings parts = mapped(compared, [&](std::size_t dimension) { return nameIn(set, {dimension}); });
     const bool plural = !compared.empty() && dimensions[compared.front()].countsWorkers() && set.workers > 1;
     return {join(parts, " with "), {}, set.numbers.unit, set.numbers.better, plural};
 }

@@ -8,11 +8,8 @@ Grid gridOf(const Comparison& comparison) {
     Grid grid{column ? comparison.dimensions[*column].levels : Strings{""}, {}};
     std::map<std::vector<std::size_t>, Grid::Row> rows;
     for (const ComparedSet& set : comparison.sets) {
-        std::vector<std::size_t> place;
-        place.reserve(comparison.rowDimensions.size());
-        for (const std::size_t dimension : comparison.rowDimensions) {
-            place.push_back(set.levels[dimension]);
-        }
+        const std::vector<std::size_t> place =
+            mapped(comparison.rowDimensions, [&](std::size_t dimension) { return set.levels[dimension]; });
         Grid::Row& row = rows[place];
         row.name = comparison.nameIn(set, comparison.rowDimensions);
         row.cells.resize(grid.columns.size());

@@ -30,8 +30,7 @@ Strings resultNotes(const Result& result) {
         notes.push_back(fmt::format("The command printed several units. All figures are converted to {}.",
                                     unit.empty() ? "plain numbers" : unit));
     }
-    const Strings disturbances = disturbanceNotesOf(result);
-    notes.insert(notes.end(), disturbances.begin(), disturbances.end());
+    append(notes, disturbanceNotesOf(result));
     if (!result.note.empty()) {
         notes.push_back(printable(result.note));
     }
@@ -40,10 +39,8 @@ Strings resultNotes(const Result& result) {
 
 /// A note that holds for every file is given once.
 void addNotesOfResults(const ComparedFiles& files, Comparison& comparison) {
-    std::vector<Strings> byFile;
-    for (const ComparedFile& file : files) {
-        byFile.push_back(resultNotes(*file.result()));
-    }
+    const std::vector<Strings> byFile =
+        mapped(files, [&](const ComparedFile& file) { return resultNotes(*file.result()); });
     for (std::size_t i = 0; i < files.size(); ++i) {
         const Strings general = warningsOf(files[i].result()->plan);
         for (const std::string& note : byFile[i]) {

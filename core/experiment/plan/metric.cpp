@@ -145,9 +145,8 @@ std::string leadingWord(std::string_view text) {
     text.remove_prefix(text.starts_with(' ') ? 1 : 0);
     const bool bracketed = text.starts_with('(') || text.starts_with('[');
     text.remove_prefix(bracketed ? 1 : 0);
-    const auto* end = std::find_if_not(text.begin(), text.end(), [](unsigned char c) {
-        return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '/' || c > 0x7F;
-    });
+    const auto* end = std::ranges::find_if_not(
+        text, [](unsigned char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '/' || c > 0x7F; });
     constexpr std::size_t longestUnit = 30;
     const std::string word = printable(text.substr(0, std::min<std::size_t>(end - text.begin(), longestUnit)));
     static const std::map<std::string, std::string> multiples{{"thousand", "k"}, {"million", "M"}, {"billion", "G"}};

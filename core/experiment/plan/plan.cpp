@@ -80,8 +80,7 @@ bool Plan::hasPlaceholder(const std::string& factor) const {
 }
 
 const Factor* Plan::findFactor(std::string_view factor) const {
-    const auto found = std::ranges::find(factors, factor, &Factor::name);
-    return found == factors.end() ? nullptr : &*found;
+    return findBy(factors, &Factor::name, factor);
 }
 
 std::size_t Plan::configurationCount() const {

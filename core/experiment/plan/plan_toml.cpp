@@ -57,11 +57,7 @@ private:
         if (!node.is_array()) {
             throw wrong(node, "must be a list in [ ]");
         }
-        Strings values;
-        for (const toml::node& item : *node.as_array()) {
-            values.push_back(text(item));
-        }
-        return values;
+        return mapped(*node.as_array(), [&](const toml::node& item) { return text(item); });
     }
 
     template <typename Enum, std::size_t Count>

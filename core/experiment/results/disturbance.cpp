@@ -82,11 +82,7 @@ Json Disturbances::toJson() const {
 }
 
 Strings Disturbances::texts() const {
-    Strings all;
-    for (const Disturbance& disturbance : *this) {
-        all.push_back(disturbance.text());
-    }
-    return all;
+    return mapped(*this, &Disturbance::text);
 }
 
 } // namespace turboscope

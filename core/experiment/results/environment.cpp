@@ -74,8 +74,7 @@ Environment environmentFrom(const Machine& machine, const NamedValues& settings)
 
 Environment environmentWith(const Result& result, const NamedValues& settings) {
     Environment environment = environmentFrom(*result.machine, settings);
-    const std::vector<Fact> work = workFactsOf(result);
-    environment.facts.insert(environment.facts.end(), work.begin(), work.end());
+    append(environment.facts, workFactsOf(result));
     if (result.folder.empty()) {
         environment.unrecorded.emplace_back(folderFactName);
     }

@@ -98,9 +98,7 @@ Strings SettingsGuard::changesSeenBy(std::size_t configuration, const Settings& 
     Strings changes = describeDifferences(part(onCpusSharedWith(recorded_, now), false),
                                           part(onCpusSharedWith(now, recorded_), false));
     const NamedValues moved = part(now, true);
-    const Strings inConfiguration =
-        describeDifferences(firstSeen_.try_emplace(configuration, moved).first->second, moved);
-    changes.insert(changes.end(), inConfiguration.begin(), inConfiguration.end());
+    append(changes, describeDifferences(firstSeen_.try_emplace(configuration, moved).first->second, moved));
     return changes;
 }
 

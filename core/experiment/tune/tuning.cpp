@@ -94,11 +94,8 @@ SearchState storedStateOf(const Result& result) {
 }
 
 ConfigurationGrid configurationGridOf(const Plan& plan) {
-    std::vector<std::size_t> counts;
-    counts.reserve(plan.factors.size());
-    for (const Factor& factor : plan.factors) {
-        counts.push_back(factor.values.size());
-    }
+    const std::vector<std::size_t> counts =
+        mapped(plan.factors, [&](const Factor& factor) { return factor.values.size(); });
     return ConfigurationGrid(counts);
 }
 

@@ -204,8 +204,7 @@ Strings notesOf(const TuningOutcome& outcome) {
         }
         return run.failed();
     });
-    const Strings disturbances = disturbanceNotesOf(counted);
-    notes.insert(notes.end(), disturbances.begin(), disturbances.end());
+    append(notes, disturbanceNotesOf(counted));
     if (!result.note.empty()) {
         notes.push_back(printable(result.note));
     }

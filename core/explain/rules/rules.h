@@ -129,7 +129,7 @@ inline constexpr std::array rules{
 
 /// For code that asks about one cause. A name that no row has does not compile.
 consteval Cause causeNamed(std::string_view name) {
-    return std::find_if(rules.begin(), rules.end(), [&](const Rule& rule) { return rule.cause == name; })->cause;
+    return std::ranges::find_if(rules, [&](const Rule& rule) { return rule.cause == name; })->cause;
 }
 
 } // namespace turboscope

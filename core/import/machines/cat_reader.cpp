@@ -36,8 +36,7 @@ Strings filesPrintedBare(Strings command) {
     }
     Strings paths;
     for (std::size_t i = 1; i < command.size() && command[0] == "cat"; ++i) {
-        const Strings expanded = expandBraces(command[i]);
-        paths.insert(paths.end(), expanded.begin(), expanded.end());
+        append(paths, expandBraces(command[i]));
     }
     return paths;
 }
@@ -70,8 +69,7 @@ public:
         filtered_ = contains(typed, "|");
         for (const std::string_view command :
              words(std::string_view(typed).substr(0, typed.find_first_of("|#")), ";&")) {
-            const Strings printed = filesPrintedBare(wordList(command));
-            paths_.insert(paths_.end(), printed.begin(), printed.end());
+            append(paths_, filesPrintedBare(wordList(command)));
         }
         const auto matters = [&](const std::string& path) {
             const std::string place = placeOf(path, 0);

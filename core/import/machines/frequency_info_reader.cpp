@@ -154,10 +154,7 @@ private:
     }
 
     bool takeSteps(std::string_view value) {
-        Strings steps;
-        for (const double khz : clocksInKhz(value)) {
-            steps.push_back(formatFixed(khz, 0));
-        }
+        const Strings steps = mapped(clocksInKhz(value), [&](double khz) { return formatFixed(khz, 0); });
         return value.ends_with("Hz") && setFile("scaling_available_frequencies", join(steps, " "));
     }
 

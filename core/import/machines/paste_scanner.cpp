@@ -173,8 +173,7 @@ std::string PasteScanner::summary() const {
 
 Strings PasteScanner::warnings() const {
     Strings all = turbostatWarnings_;
-    const Strings own = warnings_.list();
-    all.insert(all.end(), own.begin(), own.end());
+    append(all, warnings_.list());
     return all;
 }
 

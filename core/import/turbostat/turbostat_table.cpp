@@ -132,8 +132,7 @@ std::optional<TurbostatTable> TurbostatTable::fromHeader(std::string_view line) 
     std::size_t strangers = 0;
     std::vector<std::string_view> names;
     for (const std::string_view cell : splitCellsOfLog(line, spaced ? ' ' : table.separator_)) {
-        const auto parts = splitJoinedNames(cell);
-        names.insert(names.end(), parts.begin(), parts.end());
+        append(names, splitJoinedNames(cell));
     }
     for (const std::string_view name : names) {
         if (name.empty() && table.names_.empty()) {

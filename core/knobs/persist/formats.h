@@ -46,8 +46,7 @@ struct Keeping : KnobContext {
 
     /// Null if the knob has none.
     [[nodiscard]] const LastingWrite* firstWriteOf(const std::string& knob) const {
-        const auto write = std::ranges::find(lasting.writes, knob, &LastingWrite::knob);
-        return write == lasting.writes.end() ? nullptr : &*write;
+        return findBy(lasting.writes, &LastingWrite::knob, knob);
     }
 };
 

@@ -137,9 +137,7 @@ Lasting lastingOf(const KnobContext& context, const std::vector<Knob>& knobs, co
     for (const Change& change : changes) {
         std::vector<LastingWrite> writes = plannedWrites(context, change);
         if (change.knob == "idle-limit") {
-            const std::vector<LastingIdleLimit> limits =
-                idleLimitsIn(machine, writes, online, patternsWork && change.cpus.isAll());
-            lasting.idleLimits.insert(lasting.idleLimits.end(), limits.begin(), limits.end());
+            append(lasting.idleLimits, idleLimitsIn(machine, writes, online, patternsWork && change.cpus.isAll()));
         }
         for (const Family& family : families) {
             shorten(writes, family, patternsWork && change.cpus.isAll(), allOnline);

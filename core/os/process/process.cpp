@@ -264,8 +264,8 @@ const std::optional<CommandExit>& GuardedCommand::wait(double timeoutS) {
 bool GuardedCommand::leftItsCpus() {
     if (!leftItsCpus_ && !exit_ && !cpus_.isAll()) {
         const auto processes = descendantsOf(guard_);
-        leftItsCpus_ = std::any_of(processes.begin(), processes.end(),
-                                   [&](pid_t process) { return mayRunOutside(process, cpus_.listed()); });
+        leftItsCpus_ =
+            std::ranges::any_of(processes, [&](pid_t process) { return mayRunOutside(process, cpus_.listed()); });
     }
     return leftItsCpus_;
 }

@@ -61,10 +61,7 @@ std::size_t addIdleTable(const Cpu& cpu, Json::array_t& tables) {
 }
 
 Json cpuToJson(const Machine& machine, const Settings& settings, const Cpu& cpu, Json::array_t& idleTables) {
-    Strings states;
-    for (const IdleState& state : cpu.idleStates) {
-        states.push_back(state.name);
-    }
+    const Strings states = mapped(cpu.idleStates, &IdleState::name);
     const auto limit = settings.idleLimit.find(cpu.id);
     return {{"cpu", cpu.id},
             {"online", cpu.online},

@@ -131,10 +131,8 @@ Json jsonOf(const Comparison& comparison) {
     for (const ComparedSet& set : comparison.sets) {
         sets.push_back(setToJson(comparison, set));
     }
-    Strings commands;
-    for (const Strings& command : comparison.method.repeatCommands) {
-        commands.push_back(join(command, " "));
-    }
+    const Strings commands =
+        mapped(comparison.method.repeatCommands, [&](const Strings& command) { return join(command, " "); });
     return {{"sets", sets},
             {"name", comparison.title},
             {"confidence_pct", comparison.options.confidencePct},

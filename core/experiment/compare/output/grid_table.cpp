@@ -55,10 +55,7 @@ private:
         return 1 + (form == CellForm::TwoLines ? 1 : 0) + (hasJoules_ ? 1 : 0);
     }
 
-    [[nodiscard]] const SideFigure* figure(Kind kind) const {
-        const auto found = std::ranges::find(figures_, kind, &SideFigure::kind);
-        return found == figures_.end() ? nullptr : &*found;
-    }
+    [[nodiscard]] const SideFigure* figure(Kind kind) const { return findBy(figures_, &SideFigure::kind, kind); }
 
     [[nodiscard]] TableColumn rowNames(CellForm form) const {
         TableColumn names{meansHeading(scales_), {}, 0, true};
@@ -129,11 +126,8 @@ private:
     bool addClockRow(std::vector<TableColumn>& columns) const {
         Strings clocks{"Busy GHz"};
         for (std::size_t column = 0; column < grid_.columns.size(); ++column) {
-            std::vector<const ComparedSet*> sets;
-            sets.reserve(grid_.rows.size());
-            for (const Grid::Row& row : grid_.rows) {
-                sets.push_back(row.cells[column]);
-            }
+            std::vector<const ComparedSet*> sets =
+                mapped(grid_.rows, [&](const Grid::Row& row) { return row.cells[column]; });
             const auto range = rangeOf(sets, &Run::busyMhz);
             if (!(range.second < 1.02 * range.first) || shown_.sets.front().numbers.unit == "MHz" || alongThreads()) {
                 return false;
