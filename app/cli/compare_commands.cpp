@@ -22,7 +22,7 @@ void tellHowToUseWinner(const TuningOutcome& outcome) {
 }
 
 void printSavedResults(const std::string& format) {
-    Table table{{"Started", "Name", "Environment", "Note", "File"}, {}, 5};
+    Table table{{"Started", "Name", format == "csv" ? "Set-up" : "Environment", "Note", "File"}, {}, 5};
     Json list = Json::array();
     for (const SavedResult& result : savedResults()) {
         table.rows.push_back({result.date, result.title, result.environment, result.note, result.path});

@@ -8,7 +8,7 @@
 #include "import/open_file.h"
 #include "os/process/signals.h"
 #include "sampling/monitor.h"
-#include "session/rated_clock.h"
+#include "session/stored_clocks.h"
 #include "session/waker_trace.h"
 
 namespace turboscope {

@@ -10,8 +10,8 @@
 #include "os/process/signals.h"
 #include "samples/format/sample_printer.h"
 #include "sampling/monitor.h"
-#include "session/rated_clock.h"
 #include "session/recorded_clocks.h"
+#include "session/stored_clocks.h"
 #include "session/waker_trace.h"
 
 namespace turboscope {

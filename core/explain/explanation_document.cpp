@@ -115,10 +115,8 @@ Strings Explanation::subjects(CheckState state) const {
 }
 
 Sections explanationSections(const Explanation& explanation) {
-    Sections sections;
-    for (const Prose& paragraph : explanation.paragraphs()) {
-        sections.push_back({.paragraphs = {paragraph}});
-    }
+    Sections sections =
+        mapped(explanation.paragraphs(), [](const Prose& prose) { return Section{.paragraphs = {prose}}; });
     sections.push_back(checksSection("Ruled out", explanation, CheckState::RuledOut));
     sections.push_back(checksSection("Not checked", explanation, CheckState::NotChecked));
     return sections;

@@ -195,12 +195,7 @@ bool FigureStatistics::unreliable(int cpu, std::size_t column, Statistic statist
 }
 
 std::vector<int> FigureStatistics::rows() const {
-    std::vector<int> ids;
-    ids.reserve(cpus_.size());
-    for (const auto& [id, cells] : cpus_) {
-        ids.push_back(id);
-    }
-    return ids;
+    return keysOf(cpus_);
 }
 
 std::vector<int> FigureStatistics::sortedRows(std::size_t column, Statistic statistic, bool descending) const {

@@ -48,12 +48,7 @@ enum class ReportPart { ClocksAndStates, Further };
 Table reportTable(const Machine& machine, std::span<const SamplePtr> samples, const CpuScope& cpus,
                   std::size_t mostRows, ReportPart part) {
     const Sample mean = mergeSamples(samples);
-    CpuSet shown;
-    for (const CpuSample& cpu : mean.cpus) {
-        if (cpus.contains(cpu.cpu)) {
-            shown.insert(cpu.cpu);
-        }
-    }
+    const CpuSet shown = cpusWhere(mean.cpus, &CpuSample::cpu, [&](const auto& cpu) { return cpus.contains(cpu.cpu); });
     const CpuSample overall = meanOver(mean, shown);
     std::multimap<int, std::pair<std::string, std::function<std::string(const CpuSample&)>>> columns;
     for (const CpuFigure& figure : cpuFigures) {

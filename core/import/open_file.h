@@ -25,7 +25,7 @@ struct OpenedFile {
     bool hasSamples = false;
     /// The files, sysctls and registers that a capture or a paste lists.
     std::shared_ptr<TableOs> os = std::make_shared<TableOs>();
-    /// For a paste with several runs of turbostat or cpupower monitor, the last line of each run but the last.
+    /// For a paste with several runs of turbostat or cpupower monitor, as PasteScanner::runEnds() gives them.
     std::vector<std::size_t> runEnds;
     Strings read; ///< For each paste, the formats that it held and how much was skipped.
     Strings warnings;

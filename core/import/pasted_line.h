@@ -16,6 +16,10 @@ struct PastedCommand {
 
     /// The first word without its folder.
     [[nodiscard]] std::string_view program() const;
+    /// Whether it has tee or a redirection, whose file is then its last word.
+    [[nodiscard]] bool writesLastWord() const {
+        return std::ranges::any_of(words, [](const std::string& word) { return word == "tee" || word.starts_with('>'); });
+    }
 };
 
 struct PastedLine {

@@ -43,11 +43,9 @@ CpuSet cpusNeededBy(const std::string& node, const std::string& value) {
 
 void writeAndVerify(Os& os, SettingsWriter& writer, std::uint32_t id, const std::string& knob,
                     std::vector<Write>& writes) {
-    std::vector<NodeRequest> requests;
-    requests.reserve(writes.size());
-    for (const Write& write : writes) {
-        requests.push_back({write.node, write.value, write.mayBeCapped});
-    }
+    const auto requests = mapped(writes, [](const Write& write) {
+        return NodeRequest{write.node, write.value, write.mayBeCapped};
+    });
     if (const auto refused = writer.write(id, knob, requests)) {
         const auto write =
             std::ranges::find_if(writes, [&](const Write& each) { return each.value && each.node == refused->node; });

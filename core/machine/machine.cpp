@@ -57,13 +57,7 @@ const CoreKind& Machine::kindOf(int cpu) const {
 }
 
 CpuSet Machine::online() const {
-    CpuSet ids;
-    for (const Cpu& cpu : cpus) {
-        if (cpu.online) {
-            ids.insert(ids.end(), cpu.id);
-        }
-    }
-    return ids;
+    return cpusWhere(cpus, &Cpu::id, &Cpu::online);
 }
 
 CpuSet Machine::usable() const {

@@ -13,11 +13,7 @@ std::string describeByCpu(const std::map<std::string, CpuSet>& groups) {
     for (const auto& [value, cpus] : groups) {
         inCpuOrder[cpus.empty() ? 0 : *cpus.begin()] = fmt::format("{} on {}", value, describeCpus(cpus));
     }
-    Strings parts;
-    for (const auto& [cpu, part] : inCpuOrder) {
-        parts.push_back(part);
-    }
-    return join(parts, "; ");
+    return join(valuesOf(inCpuOrder), "; ");
 }
 
 template <typename ValueOf>

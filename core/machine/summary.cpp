@@ -127,7 +127,7 @@ std::vector<Fact> keyedMachineFacts(const Machine& machine) {
         const std::string suffix = machine.kinds.size() > 1 ? fmt::format(" ({})", kind.name) : "";
         facts.push_back(
             {"Base clock" + suffix, known(kind.baseMhz) ? withOrigin(kind.baseMhz, kind.baseOrigin) : "unknown"});
-        facts.push_back({"Max clock" + suffix, topClockFact(machine, kind)});
+        facts.push_back({"Max clock" + suffix, topClockFact(machine, kind), FactKey::MaxClock});
     }
     facts.push_back({"Turbo step", known(machine.busMhz) ? fmt::format("{:.5g} MHz", machine.busMhz) : "unknown"});
     const std::string kernel =

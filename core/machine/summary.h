@@ -19,7 +19,7 @@ std::vector<TurboStep> distinctSteps(const Machine& machine, std::size_t kind);
 std::string stepCores(const std::vector<TurboStep>& steps, std::size_t index, const std::string& noun = "core");
 
 /// What a fact is about, where code must know. A setting is told from another by its name, which is its knob's.
-enum class FactKey { Other, Processor, Kernel, BootArguments, TickRate, Setting, Work, Cpus, Metric };
+enum class FactKey { Other, Processor, MaxClock, Kernel, BootArguments, TickRate, Setting, Work, Cpus, Metric };
 
 /// One thing that is known of a machine, or of the conditions of an experiment.
 struct Fact {

@@ -52,11 +52,6 @@ void TableOs::defineMsr(int cpu, std::uint32_t address, std::uint64_t value) {
     msrs_[{cpu, address}] = value;
 }
 
-void TableOs::defineProcess(std::string name, std::string openPath) {
-    const auto guard = lock();
-    processes_.emplace_back(std::move(name), std::move(openPath));
-}
-
 std::unique_ptr<Node> TableOs::open(const std::string& name) {
     const auto guard = lock();
     const auto found = nodes_.find(name);
@@ -100,17 +95,6 @@ std::unique_ptr<PerfGroup> TableOs::openPerf(int /*cpu*/, std::span<const PerfEv
 
 void TableOs::probe(std::span<const int> /*cpus*/, std::span<double> mhz, double (& /*measure*/)()) {
     std::fill(mhz.begin(), mhz.end(), missing);
-}
-
-Strings TableOs::processNames(const std::string& path) {
-    const auto guard = lock();
-    Strings names;
-    for (const auto& [name, openPath] : processes_) {
-        if (path.empty() || path == openPath) {
-            names.push_back(name);
-        }
-    }
-    return names;
 }
 
 Instant TableOs::now() {

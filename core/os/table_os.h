@@ -25,7 +25,6 @@ public:
     void defineWritable(const std::string& name, std::string value);
     void defineCpuid(int cpu, std::uint32_t leaf, std::uint32_t subleaf, CpuidLeaf value);
     void defineMsr(int cpu, std::uint32_t address, std::uint64_t value);
-    void defineProcess(std::string name, std::string openPath = {});
 
     [[nodiscard]] Platform platform() const override { return platform_; }
     [[nodiscard]] Origin origin() const override { return Origin::Capture; }
@@ -37,7 +36,7 @@ public:
     std::unique_ptr<PerfGroup> openPerf(int cpu, std::span<const PerfEvent> events) override;
     std::optional<CpuSet> allowedCpus() override { return allowed_; }
     void probe(std::span<const int> cpus, std::span<double> mhz, double (&measure)()) override;
-    Strings processNames(const std::string& path) override;
+    Strings processNames(const std::string& /*path*/) override { return {}; }
     [[nodiscard]] bool privileged() const override { return true; }
     /// A clock that moves only in sleep().
     Instant now() override;
@@ -60,7 +59,6 @@ private:
     std::vector<Getter> getters_;
     std::map<std::tuple<int, std::uint32_t, std::uint32_t>, CpuidLeaf> cpuid_;
     std::map<std::pair<int, std::uint32_t>, std::uint64_t> msrs_;
-    std::vector<std::pair<std::string, std::string>> processes_;
     std::optional<CpuSet> allowed_;
     double clockS_ = 0;
 };

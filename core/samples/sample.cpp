@@ -28,18 +28,11 @@ const CpuSample* Sample::find(int cpu) const {
 }
 
 double Sample::watts() const {
-    double total = packages.empty() ? missing : 0;
-    for (const PackageSample& package : packages) {
-        total += package.watts;
-    }
-    return total;
+    return packages.empty() ? missing : totalOf(packages, &PackageSample::watts);
 }
 
 double Sample::temperatureC() const {
-    float hottest = missing;
-    for (const PackageSample& package : packages) {
-        hottest = std::fmax(hottest, package.temperatureC);
-    }
+    auto hottest = static_cast<float>(maxOf(packages, &PackageSample::temperatureC));
     if (!known(hottest)) {
         for (const CpuSample& cpu : cpus) {
             hottest = std::fmax(hottest, cpu.temperatureC);

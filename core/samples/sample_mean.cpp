@@ -17,10 +17,7 @@ void addEach(std::array<Mean, Count>& means, const std::array<float, Count>& val
 
 template <std::size_t Count>
 void takeEach(const std::array<Mean, Count>& means, std::array<float, Count>& values) {
-    double weight = 0;
-    for (const Mean& mean : means) {
-        weight = std::max(weight, mean.weight());
-    }
+    const double weight = maxOf(means, &Mean::weight, 0);
     for (std::size_t i = 0; i < Count; ++i) {
         values[i] = static_cast<float>(means[i].sum() / weight);
     }
@@ -253,11 +250,7 @@ WakersPtr wakersOver(std::span<const SamplePtr> samples) {
 }
 
 double hottestC(const Sample& sample) {
-    double celsius = sample.temperatureC();
-    for (const CpuSample& cpu : sample.cpus) {
-        celsius = std::fmax(celsius, cpu.temperatureC);
-    }
-    return celsius;
+    return maxOf(sample.cpus, &CpuSample::temperatureC, sample.temperatureC());
 }
 
 } // namespace turboscope

@@ -66,11 +66,7 @@ void rankCauses(std::vector<Waker>& causes, std::size_t most) {
     for (const Waker& waker : causes) {
         joined[waker.cause] += waker.perS;
     }
-    std::vector<Waker> ranked;
-    ranked.reserve(joined.size());
-    for (const auto& [cause, perS] : joined) {
-        ranked.push_back({cause, perS});
-    }
+    auto ranked = mapped(joined, [](const auto& each) { return Waker{each.first, each.second}; });
     const auto busier = [](const Waker& a, const Waker& b) { return a.perS > b.perS; };
     std::ranges::stable_sort(ranked, busier);
     causes = std::vector<Waker>(); // History keeps it, so the long list's room is given back.

@@ -119,10 +119,7 @@ void applyOtherClock(const Machine& machine, ClockSource source, const CpuCounte
 }
 
 double sumOfKnown(std::span<const double> values) {
-    double sum = 0;
-    for (const double value : values) {
-        sum += knownOr(value, 0);
-    }
+    const double sum = totalOf(values, [](double value) { return knownOr(value, 0); });
     return sum;
 }
 

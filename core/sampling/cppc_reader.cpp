@@ -80,15 +80,12 @@ std::string cppcFault(Os& os, const Machine& machine, const CpuSet& probeable) {
     std::vector<double> probed(again.size());
     os.probe(again, probed, probeThisCpuMhz);
     reader->read(after);
-    Mean probeMhz;
-    for (const double mhz : probed) {
-        probeMhz.add(mhz);
-    }
+    const double probeMhz = averageOf(probed);
     const CpuCounters& first = before.cpus.back();
     const CpuCounters& last = after.cpus.back();
     const double mhz = last.cppcReferenceMhz * growth(first.cppcDelivered, last.cppcDelivered) /
                        growth(first.cppcReference, last.cppcReference);
-    return std::abs(mhz / probeMhz.value() - 1) < 0.1 ? "" : "its counters do not agree with the probe";
+    return std::abs(mhz / probeMhz - 1) < 0.1 ? "" : "its counters do not agree with the probe";
 }
 
 } // namespace turboscope

@@ -8,7 +8,7 @@
 #include "os/process/identity.h"
 #include "sampling/hardware/hardware_reader.h"
 #include "session/reader_client.h"
-#include "session/stored_turbo_limits.h"
+#include "session/stored_clocks.h"
 #include "simulator/simulator.h"
 
 #include <filesystem>
@@ -54,13 +54,10 @@ Session::Session(const MachineChoice& choice, bool stayRoot) : demo_(choice.demo
 }
 
 CpuSet Session::touchableCpus() const {
-    CpuSet cpus;
-    for (const Cpu& cpu : options_.passive ? std::vector<Cpu>() : detectMachine(*os_, ModelRegisters()).cpus) {
-        if (cpu.online && !(options_.untouched ? options_.untouched->contains(cpu.id) : cpu.isolated)) {
-            cpus.insert(cpu.id);
-        }
-    }
-    return cpus;
+    const auto touchable = [&](const Cpu& cpu) {
+        return cpu.online && !(options_.untouched ? options_.untouched->contains(cpu.id) : cpu.isolated);
+    };
+    return options_.passive ? CpuSet() : cpusWhere(detectMachine(*os_, ModelRegisters()).cpus, &Cpu::id, touchable);
 }
 
 void Session::startReader() {

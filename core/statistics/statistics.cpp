@@ -50,16 +50,11 @@ Summary summarize(std::span<const double> values, double confidencePct) {
     summary.max = sorted.back();
     summary.median = sorted[(sorted.size() - 1) / 2] / 2 + sorted[sorted.size() / 2] / 2;
     // Summing distances from the median avoids rounding error, so equal values get a deviation of exactly 0.
-    double distances = 0;
-    for (const double value : sorted) {
-        distances += value - summary.median;
-    }
+    const double distances = totalOf(sorted, [&](double value) { return value - summary.median; });
     summary.mean = summary.median + distances / count;
     if (sorted.size() > 1) {
-        double squares = 0;
-        for (const double value : sorted) {
-            squares += (value - summary.mean) * (value - summary.mean);
-        }
+        const double squares =
+            totalOf(sorted, [&](double value) { return (value - summary.mean) * (value - summary.mean); });
         summary.stddev = std::sqrt(squares / (count - 1));
         summary.margin = criticalT(count - 1, risk) * summary.stddev / std::sqrt(count);
     }

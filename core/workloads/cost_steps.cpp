@@ -117,10 +117,7 @@ Step makeCostStep(const LoadSpec& spec, const CpuSet& partners) {
     if (spec.workload == "refill") {
         return refillStep();
     }
-    Sleepers sleepers;
-    for (const int cpu : partners) {
-        sleepers.push_back(std::make_shared<Sleeper>(cpu));
-    }
+    const Sleepers sleepers = mapped(partners, [](int cpu) { return std::make_shared<Sleeper>(cpu); });
     return [sleepers, time = spec.workload == "wake" ? timeWake : timeShootdown] { return time(sleepers); };
 }
 

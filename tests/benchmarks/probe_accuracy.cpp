@@ -2,7 +2,9 @@
 #include "machine/detect/detect.h"
 #include "os/native.h"
 #include "sampling/probe.h"
-#include "session/session.h"
+#include "base/json.h"
+#include "statistics/statistics.h"
+#include "workloads/workloads.h"
 
 namespace turboscope {
 namespace {

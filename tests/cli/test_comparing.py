@@ -108,6 +108,20 @@ class Comparing(CliTest):
         self.assertEqual([each["label"] for each in recordings], ["old", "new"])
         self.cli("compare", self.write("one-run.txt", slow + turbostat_table(4000)), status=1)
 
+    def test_settings_between_two_runs_go_with_their_own_run_or_are_refused(self):
+        slow, fast = ("$ sudo turbostat -n 1\n" + turbostat_table(mhz) for mhz in (2000, 4000))
+        lscpu = "$ lscpu\nArchitecture: x86_64\nModel name: Intel(R) Core(TM) i7-8700\n"
+        self.assert_turbo_off_then_on(self.write("last.txt", no_turbo(1) + slow + no_turbo(0) + fast + lscpu))
+        self.assert_turbo_off_then_on(self.write("first.txt", lscpu + slow + no_turbo(1) + fast + no_turbo(0)))
+        write = "$ echo 0 | sudo tee /sys/devices/system/cpu/intel_pstate/no_turbo\n0\n"
+        recordings = self.assert_clocks_compared(self.write("written.txt", slow + no_turbo(1) + write + fast))
+        self.assertEqual([each["cause"] == "turbo-off" for each in recordings], [True, False])
+        unclear = self.write("unclear.txt", slow + no_turbo(1) + fast)
+        self.assertIn("may belong to either", self.cli("compare", unclear, status=1).stderr)
+        self.assertEqual(self.json_of("compare", self.write("once.txt", lscpu + slow + fast))["set_up_differences"], [])
+        beside_another = self.json_of("compare", "last.txt", self.write("other.txt", slow))["recordings"]
+        self.assertEqual([round(each["figures"]["busy_mhz"]) for each in beside_another], [2000, 4000, 2000])
+
     def stopped_run(self, stop_whole_group, *options):
         """Stops the first run for longer than its timeout, and returns the runs and how often the command started."""
         self.write("starts", "")

@@ -71,6 +71,7 @@ class Releases(CliTest):
 
     def test_a_result_that_a_release_saved_is_listed_and_opens(self):
         for _ in self.each_release():
+            self.assertEqual(self.cli("results", "--format", "csv").stdout.splitlines()[0], "Started,Name,Set-up,Note,File")
             (saved,) = self.json_of("results")["results"]
             self.assertEqual([one["n"] for one in self.json_of("compare", saved["file"])["sets"]], [2, 2])
 

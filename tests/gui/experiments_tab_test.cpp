@@ -20,7 +20,7 @@ protected:
     void openTab(const std::string& model) {
         openDemo(model);
         window->resize(1024, 600);
-        window->showTab(MainWindow::Tab::Experiments);
+        window->showTab(Tab::Experiments);
         ASSERT_TRUE(eventually([&] { return !window->live()->whatIf.knobs().empty(); }));
         QApplication::processEvents();
     }

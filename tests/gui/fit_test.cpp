@@ -69,7 +69,7 @@ TEST_P(Fit, NoTextIsCutOrOverlapsInAnyTabOrView) {
     for (const QSize size : {QSize(1024, 600), QSize(1366, 768), QSize(2560, 1440)}) {
         applyTheme(size.width() == 1366 ? ThemeChoice::Dark : ThemeChoice::Light);
         window->resize(size);
-        window->showTab(MainWindow::Tab::Monitor);
+        window->showTab(Tab::Monitor);
         window->showView(*findView("wakers"));
         ASSERT_TRUE(labelComesToHold("wakerTitle", "a second"));
         check("wakers", size);
@@ -92,12 +92,12 @@ TEST_P(Fit, NoTextIsCutOrOverlapsInAnyTabOrView) {
         click("whyNotFaster");
         check("why", size);
         click("whyNotFaster");
-        window->showTab(MainWindow::Tab::Experiments);
+        window->showTab(Tab::Experiments);
         for (const auto& [page, name] : {std::pair(1, "results"), {2, "tune"}, {0, "experiments"}}) {
             window->findChild<QTabBar*>("experimentPages")->setCurrentIndex(page);
             check(name, size);
         }
-        window->showTab(MainWindow::Tab::Machine);
+        window->showTab(Tab::Machine);
         check("machine", size);
     }
     window->setCompact(true);

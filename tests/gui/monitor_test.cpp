@@ -149,6 +149,8 @@ TEST_F(MonitorWindow, PausesZoomsMarksAndReturnsToLive) {
 
 TEST_F(MonitorWindow, RepaintsNoChartWhileMinimisedOrUnderThePointer) {
     openDemo("hybrid");
+    ASSERT_TRUE(samplesArrive(2));
+    settleLayout(); // A chart is also redrawn when its size changes.
     const QSignalSpy replots = spyOnReplots(find<LaneChart>());
     window->view().setCursor(window->view().visible().toS);
     window->showMinimized();

@@ -35,7 +35,7 @@ protected:
 
     QListWidget& openResults(int count = 0) {
         openDemo("i5-650");
-        window->showTab(MainWindow::Tab::Experiments);
+        window->showTab(Tab::Experiments);
         find<QTabBar>("experimentPages").setCurrentIndex(1);
         auto& list = find<QListWidget>("results");
         EXPECT_TRUE(eventually([&] { return list.count() == count; }));
@@ -105,7 +105,7 @@ TEST_F(ResultsWindow, SeveralResultsAreRearrangedAndFit) {
 
 TEST_F(ResultsWindow, ASearchIsStartedAndWatched) {
     openDemo("i5-650");
-    window->showTab(MainWindow::Tab::Experiments);
+    window->showTab(Tab::Experiments);
     find<QTabBar>("experimentPages").setCurrentIndex(2);
     click("startSearch");
     EXPECT_TRUE(eventually([&] {
@@ -124,7 +124,7 @@ TEST_F(ResultsWindow, AWinnerIsTriedAndKept) {
     const Result result = rig.tune({.plan = {.factors = {{"max-mhz", {"1500", "2000"}}}}, .goal = Goal::Energy});
     openDemo("hybrid");
     window->resize(1024, 600);
-    window->showTab(MainWindow::Tab::Experiments);
+    window->showTab(Tab::Experiments);
     find<ResultView>().display({comparedFileOf(result)});
     settleLayout();
     EXPECT_THAT(findTextFaults(*window), IsEmpty());

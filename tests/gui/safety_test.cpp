@@ -26,7 +26,7 @@ class SafeWindow : public WindowTest {
 protected:
     void openExperiments(const MachineChoice& choice) {
         open(choice);
-        window->showTab(MainWindow::Tab::Experiments);
+        window->showTab(Tab::Experiments);
         ASSERT_TRUE(eventually([&] { return !window->live()->whatIf.knobs().empty(); }));
     }
 

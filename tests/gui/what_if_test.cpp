@@ -44,7 +44,7 @@ protected:
     }
     [[nodiscard]] std::string node(const std::string& name) const { return window->live()->session.os().text(name); }
     void openShortExperiment(const char* preset, int runs) {
-        window->showTab(MainWindow::Tab::Experiments);
+        window->showTab(Tab::Experiments);
         click(preset);
         find<QDoubleSpinBox>("planSeconds").setValue(0.1);
         find<QDoubleSpinBox>("planSettle").setValue(0);
@@ -199,7 +199,7 @@ TEST_F(WhatIfWindow, ReadOnlyHasNoWayToChangeASetting) {
     ASSERT_TRUE(labelComesToHold("explanation", "C1"));
     EXPECT_EQ(window->findChild<QWidget*>("whatIf"), nullptr);
     EXPECT_FALSE(find<QAbstractButton>("tryIt").isVisible());
-    window->showTab(MainWindow::Tab::Experiments);
+    window->showTab(Tab::Experiments);
     click("run-idle-depth");
     EXPECT_TRUE(labelComesToHold("experimentFailure", "read-only"));
     EXPECT_FALSE(experiment().running());
@@ -259,7 +259,7 @@ TEST_F(WhatIfWindow, AnExperimentRunsWithTheMonitorQuietAndIsKept) {
     EXPECT_THAT(label("estimate"), HasSubstr("3 configurations, 4 runs of each: about\u00A0"));
     click("runExperiment");
     ASSERT_TRUE(eventually([&] { return experiment().result().runsDone() >= 1; }));
-    window->showTab(MainWindow::Tab::Monitor);
+    window->showTab(Tab::Monitor);
     // Samples from before the experiment have all been shown once its mark is.
     ASSERT_TRUE(eventually([&] { return lastEvent(EventKind::Load).text.starts_with("experiment"); }));
     ASSERT_TRUE(eventually([&] { return experiment().result().runsDone() >= 3; }));
@@ -270,7 +270,7 @@ TEST_F(WhatIfWindow, AnExperimentRunsWithTheMonitorQuietAndIsKept) {
     EXPECT_EQ(replots.count(), 0);
 
     ASSERT_TRUE(eventually([&] { return !experiment().running(); }));
-    window->showTab(MainWindow::Tab::Experiments);
+    window->showTab(Tab::Experiments);
     EXPECT_TRUE(eventually([&] { return contains(label("answer"), "faster than C1"); })) << label("answer");
     EXPECT_TRUE(eventually([&] { return find<QListWidget>("results").count() == 1; }));
     EXPECT_EQ(node("dev.cpu.0.cx_lowest"), "C1");

@@ -4,7 +4,7 @@
 
 namespace turboscope {
 
-/// A simulator that a test can overheat, clamp or suspend.
+/// A simulator that a test can overheat, clamp, suspend or give processes.
 class FaultySimulator : public Simulator {
 public:
     using Simulator::Simulator;
@@ -12,6 +12,18 @@ public:
     void setFaults(const SimulatedFaults& faults) {
         const auto guard = catchUp();
         chip_.faults = faults;
+    }
+
+    void defineProcess(std::string name, std::string openPath = {}) {
+        const auto guard = lock();
+        processes_.emplace_back(std::move(name), std::move(openPath));
+    }
+
+    Strings processNames(const std::string& path) override {
+        const auto guard = lock();
+        auto holders = processes_;
+        std::erase_if(holders, [&](const auto& process) { return !path.empty() && path != process.second; });
+        return keysOf(holders);
     }
 
     /// Counters restart, as they may across a suspend or when another tool zeroes them.
@@ -53,6 +65,7 @@ private:
     };
 
     double suspendedS_ = 0;
+    std::vector<std::pair<std::string, std::string>> processes_; ///< Each with the file that it holds open.
 };
 
 } // namespace turboscope

@@ -2,7 +2,7 @@
 
 #include "knobs/settings_changer.h"
 #include "machine/detect/detect.h"
-#include "simulator/simulator.h"
+#include "support/faulty_simulator.h"
 #include "support/files.h"
 
 namespace turboscope {
@@ -41,7 +41,7 @@ private:
     Strings writes_;
 };
 
-class Demo : public WithWriteLog<Simulator> {
+class Demo : public WithWriteLog<FaultySimulator> {
 public:
     explicit Demo(const std::string& model) : WithWriteLog(model, Clock::Fake) {}
 };

@@ -170,10 +170,7 @@ void ResultChart::addDots(const Comparison& shown, const Grid& grid, const std::
 }
 
 void ResultChart::labelCounts(QCPAxis& axis, const Series& all) {
-    double most = 1;
-    for (const Placed& each : all) {
-        most = std::max(most, each.place);
-    }
+    const double most = maxOf(all, &Placed::place, 1);
     axis.setRange(1 - 0.04 * most - 0.2, 1.04 * most + 0.2);
     labelTicks(
         axis,

@@ -9,9 +9,8 @@
 #include "files/input_files.h"
 #include "machine/model_key.h"
 #include "state/qt_text.h"
-#include "style/file_dialogs.h"
+#include "style/dialogs.h"
 #include "style/layouts.h"
-#include "style/lines_dialog.h"
 #include "style/widgets.h"
 #include "what_if/keep_dialog.h"
 
@@ -278,8 +277,8 @@ void ExperimentsTab::start(bool noiseCheck) {
     attempt([&] {
         prepare([&session = live_->session, plan = panel_->plan(),
                  noiseCheck] { return beginExperiment(session, plan, noiseCheck); },
-                [this](const Result& result) {
-                    if (!planIsFromFile_ || mayRunLinesOf(result.plan)) {
+                [this, fromFile = planIsFromFile_](const Result& result) {
+                    if (!fromFile || mayRunLinesOf(result.plan)) {
                         live_->experiment.start(result);
                     }
                 });

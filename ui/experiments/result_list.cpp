@@ -156,11 +156,16 @@ void ResultList::editText(const QString& title, const QString& prompt, std::stri
         return savedResults();
     };
     const auto showRelabelled = [this](std::vector<SavedResult> results) {
+        setEnabled(true);
         loading_.cancel();
         display(std::move(results));
         Q_EMIT selected();
     };
-    relabelling_.run(relabel, showRelabelled, std::bind_front(&ResultList::showCause, this));
+    setEnabled(false); // Until then, another edit would start from the old label and note.
+    relabelling_.run(relabel, showRelabelled, [this](const QString& cause) {
+        setEnabled(true);
+        showCause(cause);
+    });
 }
 
 void ResultList::deleteSelected() {

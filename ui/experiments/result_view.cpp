@@ -6,7 +6,7 @@
 #include "report/report.h"
 #include "report/section_view.h"
 #include "state/qt_text.h"
-#include "style/file_dialogs.h"
+#include "style/dialogs.h"
 #include "style/layouts.h"
 #include "style/widgets.h"
 

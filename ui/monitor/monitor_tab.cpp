@@ -5,7 +5,7 @@
 #include "monitor/headline_figures.h"
 #include "monitor/load_bar.h"
 #include "monitor/views/core_views.h"
-#include "session/rated_clock.h"
+#include "session/stored_clocks.h"
 #include "state/qt_text.h"
 #include "style/layouts.h"
 #include "style/widgets.h"

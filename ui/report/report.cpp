@@ -11,14 +11,34 @@
 #include "machine/summary.h"
 #include "os/process/identity.h"
 #include "report/comparison_chart.h"
-#include "report/waker_sections.h"
 #include "samples/format/figure_text.h"
+#include "samples/format/waker_formats.h"
 #include "samples/sample_mean.h"
 
 #include <QDateTime>
 
 namespace turboscope {
 namespace {
+
+/// What woke these CPUs, and how long they slept. Empty if the span holds no wakers.
+Sections wakerSections(const Timeline& timeline, TimeSpan span, const CpuScope& cpus) {
+    constexpr std::size_t mostCauses = 12;
+    const WakersPtr wakers = wakersOver(timeline.history.within(span));
+    if (!wakers) {
+        return {};
+    }
+    const CpuWakers sum = sumOfWakers(*wakers, cpus, mostCauses);
+    if (sum.causes.empty()) {
+        return {};
+    }
+    return {
+        {.heading = wakers->method == WakerMethod::Trace ? "What woke the CPUs" : "What woke the CPUs, by an estimate",
+         .table = causesTable(sum, *wakers, cpus),
+         .smallPrint =
+             fmt::format("{}: {}. {}", cpus.isAll() ? "All CPUs" : describeScope(cpus),
+                         describeWakeRate(sum, wakers->method), describeWakerMethod(*timeline.machine, *wakers, cpus))},
+        {.heading = "How long they slept", .table = sleepsTable(sum)}};
+}
 
 Section eventSection(const ChartData& data) {
     constexpr std::size_t mostEvents = 30;

@@ -1,11 +1,11 @@
 #include "report/report_dialog.h"
 
 #include "state/qt_text.h"
-#include "style/file_dialogs.h"
+#include "style/dialogs.h"
+#include "style/layouts.h"
 #include "style/widgets.h"
 
 #include <QApplication>
-#include <QBoxLayout>
 #include <QCheckBox>
 #include <QClipboard>
 #include <QLabel>
@@ -46,14 +46,8 @@ ReportDialog::ReportDialog(ReportMaker make, QWidget* parent)
     auto* saveButton = makeButton(tr("Save…"), "saveReport", tr("As PNG, PDF, SVG, one HTML file, or plain text."));
     auto* copyImage = makeButton(tr("Copy as image"), "copyReportImage", {});
     auto* copyText = makeButton(tr("Copy as text"), "copyReportText", tr("In 72 columns, for a mailing list."));
-    auto* side = new QVBoxLayout;
-    for (QWidget* widget : std::initializer_list<QWidget*>{title_, note_, nameHost_, hideTasks_, status_, saveButton,
-                                                           copyImage, copyText}) {
-        side->addWidget(widget);
-    }
-    auto* layout = new QHBoxLayout(this);
-    layout->addLayout(side);
-    layout->addWidget(page, 1);
+    auto* side = makeColumn(nullptr, {title_, note_, nameHost_, hideTasks_, status_, saveButton, copyImage, copyText});
+    makeRow(this, {side, {page, 1}}, {.margins = dialogMargins});
     resizeWithinScreen(*this, {previewWidth + 320, 660});
 
     auto* typingPause = new QTimer(this);

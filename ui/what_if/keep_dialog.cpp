@@ -2,7 +2,7 @@
 
 #include "knobs/persist/persist.h"
 #include "state/qt_text.h"
-#include "style/file_dialogs.h"
+#include "style/dialogs.h"
 #include "style/layouts.h"
 #include "style/widgets.h"
 

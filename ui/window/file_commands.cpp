@@ -1,7 +1,7 @@
 #include "window/file_commands.h"
 
 #include "state/qt_text.h"
-#include "style/file_dialogs.h"
+#include "style/dialogs.h"
 #include "window/main_window.h"
 
 #include <QApplication>

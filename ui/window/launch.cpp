@@ -5,7 +5,7 @@
 #include "monitor/monitor_tab.h"
 #include "os/process/identity.h"
 #include "os/process/signals.h"
-#include "session/rated_clock.h"
+#include "session/stored_clocks.h"
 #include "state/last_resort.h"
 #include "state/qt_text.h"
 #include "style/theme.h"

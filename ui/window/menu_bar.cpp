@@ -4,7 +4,7 @@
 #include "monitor/load_bar.h"
 #include "monitor/monitor_tab.h"
 #include "state/qt_text.h"
-#include "style/file_dialogs.h"
+#include "style/dialogs.h"
 #include "window/file_commands.h"
 #include "window/help.h"
 #include "window/main_window.h"

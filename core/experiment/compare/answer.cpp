@@ -172,12 +172,7 @@ std::vector<BaselineGroup> baselineGroupsOf(const Comparison& shown) {
             baselineGroup.others.push_back(&set);
         }
     }
-    std::vector<BaselineGroup> baselineGroups;
-    baselineGroups.reserve(byBaseline.size());
-    for (auto& [baseline, baselineGroup] : byBaseline) {
-        baselineGroups.push_back(std::move(baselineGroup));
-    }
-    return baselineGroups;
+    return valuesOf(byBaseline);
 }
 
 /// The challengers that differ from their baselines in most rows.

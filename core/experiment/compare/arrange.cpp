@@ -31,9 +31,7 @@ void chooseRowsAndColumns(Comparison& comparison) {
     const CompareOptions& options = comparison.options;
     auto& rows = comparison.rowDimensions;
     for (const std::string& name : options.rows) {
-        if (!contains(rows, namedDimension(comparison, name))) {
-            rows.push_back(namedDimension(comparison, name));
-        }
+        addOnce(rows, namedDimension(comparison, name));
     }
     const std::size_t count = comparison.dimensions.size();
     if (!options.columns.empty()) {

@@ -46,6 +46,10 @@ ComparedFiles readRuns(const ComparedFile& paste, LineReader& lines, std::vector
     if (runEnds.size() >= maxComparedFiles) {
         throw Error("{} has more than the limit of {} runs", lines.name(), maxComparedFiles);
     }
+    if (contains(runEnds, 0U)) {
+        throw Error("{} lists settings between two runs, and they may belong to either: save each run with its settings "
+                    "as a file of its own", lines.name());
+    }
     runEnds.push_back(std::string::npos);
     ComparedFiles runs;
     for (const std::size_t lastLine : runEnds) {
@@ -118,15 +122,17 @@ ComparedFiles readComparedFiles(const Strings& paths, const Strings& labels, con
     }
     ComparedFiles files;
     for (const std::string& path : paths) {
-        ComparedFile& file = files.emplace_back(ComparedFile{.name = shortName(path, paths), .path = path});
+        ComparedFile file{.name = shortName(path, paths), .path = path};
         LineReader lines = LineReader::open(path);
         const auto runEnds = readInto(file, lines, {.tryNumbers = TryNumbers::First, .numbers = options});
         if (file.isSearch() && paths.size() > 1) {
             throw Error("{} is a search by tune, whose configurations had unequal runs, so it is shown only by itself",
                         printable(path));
         }
-        if (paths.size() == 1 && !runEnds.empty() && lines.rewind()) {
-            files = readRuns(file, lines, runEnds);
+        if (!runEnds.empty() && lines.rewind()) {
+            append(files, readRuns(file, lines, runEnds));
+        } else {
+            files.push_back(std::move(file));
         }
     }
     checkLabels(labels, files.size());
@@ -136,7 +142,7 @@ ComparedFiles readComparedFiles(const Strings& paths, const Strings& labels, con
     const auto isRecording = [](const ComparedFile& file) { return file.recording() != nullptr; };
     if (const auto recording = std::ranges::find_if(files, isRecording);
         recording != files.end() && (files.size() == 1 || !std::ranges::all_of(files, isRecording))) {
-        throw Error("{} is a recording, and holds no experiment: compare it with another recording, or pick one "
+        throw Error("{} is a recording, and holds no experiment: compare it with another recording, put a heading such as After: between two pasted runs, or pick one "
                     "column of a turbostat log with --column",
                     printable(recording->path));
     }

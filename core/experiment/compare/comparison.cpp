@@ -60,11 +60,7 @@ std::vector<std::size_t> ComparedSet::levelsBesides(std::size_t dimension) const
 }
 
 double ComparedSet::meanOf(double Run::*figure) const {
-    Mean mean;
-    for (const Run& run : runs) {
-        mean.add(run.*figure);
-    }
-    return mean.value();
+    return averageOf(runs, figure);
 }
 
 std::vector<double> ComparedSet::valuesOf(double Run::*figure) const {

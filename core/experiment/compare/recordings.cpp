@@ -83,10 +83,7 @@ std::vector<RecordedFigure> figuresOf(const std::vector<ComparedRecording>& reco
     addTableFigures(cpuFigures, byPlace);
     addTableFigures(packageFigures, byPlace);
     addStateFigures(recordings, byPlace);
-    std::vector<RecordedFigure> figures;
-    for (auto& [place, figure] : byPlace) {
-        figures.push_back(std::move(figure));
-    }
+    std::vector<RecordedFigure> figures = valuesOf(byPlace);
     std::erase_if(figures, [&](const RecordedFigure& figure) {
         return std::ranges::none_of(recordings, [&](const ComparedRecording& each) {
             return known(figure.of(*each.timeline.machine, each.mean));

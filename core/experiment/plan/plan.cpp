@@ -15,11 +15,7 @@ const std::vector<std::pair<std::string, std::string>>& presetTexts() {
 }
 
 Strings splitValues(std::string_view text, std::string_view separator) {
-    Strings values;
-    for (const std::string_view value : words(text, separator)) {
-        values.emplace_back(trim(value));
-    }
-    return values;
+    return mapped(words(text, separator), [](std::string_view value) { return std::string(trim(value)); });
 }
 
 void checkFactor(const Plan& plan, const Factor& factor) {
@@ -187,11 +183,7 @@ std::vector<Factor> usualFactors(std::optional<Platform> platform) {
 }
 
 Strings presetNames() {
-    Strings names;
-    for (const auto& [name, text] : presetTexts()) {
-        names.push_back(name);
-    }
-    return names;
+    return keysOf(presetTexts());
 }
 
 std::optional<Plan> findPreset(std::string_view name) {

@@ -24,11 +24,7 @@ Strings usualValuesOf(const std::string& factor, const std::string& cpus, const 
         return spellOut(factor, "@up-to-double", cpus, machine, knobs);
     }
     if (factor == "workload") {
-        Strings names;
-        for (const Workload& workload : builtInWorkloads()) {
-            names.emplace_back(workload.name);
-        }
-        return names;
+        return mapped(builtInWorkloads(), [](const Workload& workload) { return std::string(workload.name); });
     }
     const Knob* knob = findKnob(knobs, factor);
     return knob != nullptr && knob->available() ? knob->choices : Strings();

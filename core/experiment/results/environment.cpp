@@ -51,6 +51,11 @@ std::vector<Fact> workFactsOf(const Result& result) {
     return facts;
 }
 
+bool isUnknown(const Fact& fact, const Machine& machine) {
+    return fact.value == "unknown" || (fact.key == FactKey::Processor && machine.identity.brand.empty()) ||
+           (fact.key == FactKey::MaxClock && !known(machine.kinds.front().maxMhz));
+}
+
 Environment environmentFrom(const Machine& machine, const NamedValues& settings) {
     Environment environment{keyedMachineFacts(machine), {}};
     std::vector<Fact>& facts = environment.facts;
@@ -69,6 +74,8 @@ Environment environmentFrom(const Machine& machine, const NamedValues& settings)
     for (const auto& [name, value] : settings) {
         facts.push_back(settingFact(name, value));
     }
+    environment.partial = machine.pasted || machine.logged();
+    std::erase_if(facts, [&](const Fact& fact) { return environment.partial && isUnknown(fact, machine); });
     return environment;
 }
 
@@ -104,7 +111,8 @@ void dropSharedWords(Strings& lines) {
 EnvironmentDifference valuesAmong(const std::vector<Environment>& environments, const Fact& wanted) {
     EnvironmentDifference all{.name = wanted.name, .key = wanted.key};
     for (const Environment& environment : environments) {
-        const Fact absent{.value = contains(environment.unrecorded, wanted.name) ? notRecorded : noValue};
+        const bool unrecorded = environment.partial || contains(environment.unrecorded, wanted.name);
+        const Fact absent{.value = unrecorded ? notRecorded : noValue};
         const Fact* found = findFact(environment.facts, wanted);
         const Fact& fact = found != nullptr ? *found : absent;
         all.values.push_back(fact.value);

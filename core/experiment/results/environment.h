@@ -10,6 +10,7 @@ struct Result;
 struct Environment {
     std::vector<Fact> facts;
     Strings unrecorded; ///< The facts that its file cannot give, so that nothing is concluded from the absence.
+    bool partial = false; ///< Another tool's output may leave out any fact.
 };
 
 Environment environmentOf(const Machine& machine, const Settings& settings);

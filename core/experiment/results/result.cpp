@@ -221,10 +221,7 @@ double shareDone(const Result& result) {
     if (!result.tuning) {
         return static_cast<double>(result.runsDone()) / static_cast<double>(result.runsPlanned());
     }
-    double spentS = 0;
-    for (const Run& run : result.runs) {
-        spentS += knownOr(run.elapsedS, 0);
-    }
+    const double spentS = totalOf(result.runs, [](const Run& run) { return knownOr(run.elapsedS, 0); });
     return std::min(spentS / result.tuning->budgetS, 1.0);
 }
 

@@ -122,12 +122,7 @@ std::vector<SavedResult> savedResults() {
     for (std::size_t i = 0; i < readable.size(); ++i) {
         readable[i].first->environment = describeEnvironment(readable[i].second, differences, i);
     }
-    std::vector<SavedResult> results;
-    results.reserve(byTime.size());
-    for (auto& [startedS, saved] : byTime) {
-        results.push_back(std::move(saved));
-    }
-    return results;
+    return valuesOf(byTime);
 }
 
 void deleteResult(const std::string& path) {

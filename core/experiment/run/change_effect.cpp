@@ -12,13 +12,7 @@ namespace {
 
 /// The CPUs that are busy enough for their clock to matter.
 CpuSet cpusAtWork(const Sample& sample) {
-    CpuSet cpus;
-    for (const CpuSample& cpu : sample.cpus) {
-        if (cpu.busyPct >= workingFromPct) {
-            cpus.insert(cpu.cpu);
-        }
-    }
-    return cpus;
+    return cpusWhere(sample.cpus, &CpuSample::cpu, [](const CpuSample& cpu) { return cpu.busyPct >= workingFromPct; });
 }
 
 /// The state in which these CPUs spend most of their sleep.

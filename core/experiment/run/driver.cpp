@@ -3,7 +3,7 @@
 #include "experiment/results/measured_turbo_limits.h"
 #include "experiment/results/saved_results.h"
 #include "files/input_files.h"
-#include "session/stored_turbo_limits.h"
+#include "session/stored_clocks.h"
 
 #include <unistd.h>
 

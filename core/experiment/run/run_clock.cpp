@@ -77,10 +77,8 @@ std::map<int, double> CommandClock::kernelReadings() const {
 
 /// Leaves the nearly idle CPUs asleep, since waking them could cost the busy ones their turbo.
 std::map<int, double> CommandClock::probeReadings() const {
-    double most = 0;
-    for (const int cpu : cpus_) {
-        most = std::max(most, busyTicksOf(cpu));
-    }
+    const double most = maxOf(
+        cpus_, [&](int cpu) { return busyTicksOf(cpu); }, 0);
     std::vector<int> busy;
     std::ranges::copy_if(cpus_, std::back_inserter(busy),
                          [&](int cpu) { return busyTicksOf(cpu) > most / 4 && !untouched_.contains(cpu); });

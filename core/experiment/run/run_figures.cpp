@@ -12,10 +12,8 @@ namespace {
 Disturbances disturbancesOf(const RunObservation& seen, const CpuSample& working) {
     const Sample& sample = seen.sample;
     Disturbances disturbances;
-    double foreignS = -seen.ownCpuS;
-    for (const CpuSample& cpu : sample.cpus) {
-        foreignS += knownOr(cpu.busyPct, 0) / 100 * sample.durationS;
-    }
+    const auto busyS = [&](const CpuSample& cpu) { return knownOr(cpu.busyPct, 0) / 100 * sample.durationS; };
+    double foreignS = totalOf(sample.cpus, busyS) - seen.ownCpuS;
     // Every machine has some background load, and the OS counts in ticks of 10 ms.
     const auto cpus = static_cast<double>(sample.cpus.size());
     if (foreignS > (0.1 + 0.005 * cpus) * sample.durationS + 0.02 * std::sqrt(cpus) && !seen.pollsWhenIdle) {
@@ -51,10 +49,7 @@ CpuSet cpusRunOn(const RunObservation& seen) {
     const auto busyOf = [&](int id) {
         return seen.sample.find(id) != nullptr ? knownOr(seen.sample.find(id)->busyPct, 0) : 0;
     };
-    double most = 0;
-    for (const int id : seen.cpus) {
-        most = std::max(most, busyOf(id));
-    }
+    const double most = maxOf(seen.cpus, busyOf, 0);
     CpuSet working = seen.cpus;
     std::erase_if(working, [&](int id) { return busyOf(id) < most / 4; });
     return working;

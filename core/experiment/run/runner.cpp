@@ -239,11 +239,7 @@ private:
         const std::vector<int> probed(cpus.begin(), cpus.end());
         std::vector<double> readings(probed.size(), missing);
         os_.probe(probed, readings, probeThisCpuMhz);
-        Mean mhz;
-        for (const double reading : readings) {
-            mhz.add(reading);
-        }
-        return mhz.value();
+        return averageOf(readings);
     }
 
     void timeWorkload(LoadSpec spec, ClockSource source, Run& run, RunObservation& seen) {

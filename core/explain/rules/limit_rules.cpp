@@ -110,11 +110,9 @@ double ownTemperatureC(const Situation& now) {
     if (now.machine.packageCount() < 2) {
         return hottestC(*now.recent);
     }
-    double celsius = now.package != nullptr ? now.package->temperatureC : missing;
-    for (const int id : now.busy) {
-        celsius = std::fmax(celsius, now.recent->find(id)->temperatureC);
-    }
-    return celsius;
+    const double packageC = now.package != nullptr ? now.package->temperatureC : missing;
+    return maxOf(
+        now.busy, [&](int id) { return now.recent->find(id)->temperatureC; }, packageC);
 }
 
 std::string remedyForHeat(const Machine& machine, double celsius) {

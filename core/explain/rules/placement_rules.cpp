@@ -18,11 +18,7 @@ std::string describeWorkingCores(const Situation& now) {
 
 /// The highest value that one of these CPUs has.
 double highestOn(const Situation& now, const CpuSet& cpus, double Cpu::*field) {
-    double highest = missing;
-    for (const int id : cpus) {
-        highest = std::fmax(highest, now.machine.find(id)->*field);
-    }
-    return highest;
+    return maxOf(cpus, [&](int id) { return now.machine.find(id)->*field; });
 }
 
 /// Whether every busy CPU is known to go up to `mhz`.

@@ -118,10 +118,7 @@ double lowestCapMhz(const Situation& now, bool onBusy) {
 
 /// For a cap that the OS holds on `policy`.
 void adviseLiftingCap(const Situation& now, const PolicySettings& policy, const CoreKind& kind, Finding& finding) {
-    double liftedMhz = missing;
-    for (const PolicySettings& each : now.settings.policies) {
-        liftedMhz = std::fmax(liftedMhz, each.uncappedMhz);
-    }
+    const double liftedMhz = maxOf(now.settings.policies, &PolicySettings::uncappedMhz);
     // Where the base clock only stands in for the max turbo, setting it would leave a cap.
     if (now.machine.pasted && liftedMhz == kind.baseMhz && !(kind.maxMhz >= liftedMhz)) {
         finding.remedy = liftToUnreadTop;

@@ -63,25 +63,35 @@ void PasteScanner::take(std::string_view rawLine) {
 
 void PasteScanner::followRuns(const PastedLine& line, bool listed, std::size_t tableEnd) {
     if (line.number == turbostat_.headerLine() || line.number == lastMonitorLine_) {
-        if (tableEnd > 0 && lastBreakLine_ > tableEnd) {
-            gaps_.push_back({tableEnd, std::max(tableEnd, lastListedLine_)});
+        sinceLastTable_.tableEnd = tableEnd;
+        if (tableEnd == 0) {
+            aboveFirstTable_ = sinceLastTable_;
+        } else if (lastBreakLine_ > tableEnd) {
+            gaps_.push_back(sinceLastTable_);
         }
-        lastBreakLine_ = 0;
+        sinceLastTable_ = {};
     } else if (listed) {
-        lastBreakLine_ = lastListedLine_ = line.number;
+        lastBreakLine_ = sinceLastTable_.listingEnd = line.number;
     } else if (line.command || !line.heading().empty() || line.text.starts_with("turbostat v")) {
         lastBreakLine_ = line.number;
+    }
+    if (line.command && line.command->writesLastWord() && contains(line.text, "/sys/") && sinceLastTable_.writeLine == 0) {
+        sinceLastTable_.writeLine = line.number;
     }
 }
 
 std::vector<std::size_t> PasteScanner::runEnds() const {
-    const bool endsWithSettings = lastListedLine_ > lastTableLine();
-    std::vector<std::size_t> ends;
-    ends.reserve(gaps_.size());
-    for (const Gap& gap : gaps_) {
-        ends.push_back(endsWithSettings ? gap.listingEnd : gap.tableEnd);
-    }
-    return ends;
+    return mapped(gaps_, [&](const Gap& gap) -> std::size_t {
+        if (gap.writeLine > 0 || gap.readers.empty()) {
+            return std::max(gap.writeLine, gap.tableEnd);
+        }
+        // The same tools' output before the first run, or after the last, shows the writer's habit.
+        const bool listsFirst = std::ranges::includes(aboveFirstTable_.readers, gap.readers);
+        if (listsFirst == std::ranges::includes(sinceLastTable_.readers, gap.readers)) {
+            return 0;
+        }
+        return listsFirst ? gap.tableEnd : gap.listingEnd;
+    });
 }
 
 void PasteScanner::followQuotes(const PastedLine& line) {
@@ -102,6 +112,7 @@ bool PasteScanner::takeListing(const PastedLine& line) {
         const bool taken = reader->take(line);
         credit(*reader, before);
         if (taken) {
+            sinceLastTable_.readers.insert(reader.get());
             return true;
         }
     }

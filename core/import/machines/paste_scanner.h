@@ -26,8 +26,7 @@ public:
     /// "read lscpu and sysfs files; skipped 3 other lines". Empty for one of our captures.
     [[nodiscard]] std::string summary() const;
     [[nodiscard]] Strings warnings() const;
-    /// The last line of each run but the last. Settings that are listed between two tables go with the earlier one if
-    /// the paste ends with settings, and else with the later one.
+    /// The last line of each run but the last. It is 0 where settings between two runs may belong to either.
     [[nodiscard]] std::vector<std::size_t> runEnds() const;
 
 private:
@@ -35,6 +34,8 @@ private:
     struct Gap {
         std::size_t tableEnd = 0;
         std::size_t listingEnd = 0;
+        std::size_t writeLine = 0; ///< Of the first command that writes to sysfs, if any.
+        std::set<const ListingReader*> readers;
     };
 
     [[nodiscard]] std::size_t lastTableLine() const { return std::max(turbostat_.lastRowLine(), lastMonitorLine_); }
@@ -57,7 +58,8 @@ private:
     bool outputIsOpen_ = false; ///< A line was listed since the last command.
     std::size_t listedBytes_ = 0;
     std::size_t lastMonitorLine_ = 0;
-    std::size_t lastListedLine_ = 0;
+    Gap aboveFirstTable_;
+    Gap sinceLastTable_;
     std::size_t lastBreakLine_ = 0; ///< A command, a heading, a banner or a listing, none of which is within a run.
     std::vector<Gap> gaps_;
     Strings kinds_;

@@ -47,9 +47,7 @@ public:
         openPath_.clear();
         last_.reset();
         folder_ = folderAfter(next, folder_);
-        const auto write = std::ranges::find_if(
-            next.words, [](const std::string& word) { return word == "tee" || word.starts_with('>'); });
-        const auto target = write == next.words.end() ? std::nullopt : locateFile(folder_, next.words.back());
+        const auto target = next.writesLastWord() ? locateFile(folder_, next.words.back()) : std::nullopt;
         if (target && listing.nodes().contains(target->path)) {
             listing.warn("this command writes a file that was listed above it; only what is listed counts");
         }

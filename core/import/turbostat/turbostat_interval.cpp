@@ -73,28 +73,19 @@ void TurbostatInterval::addCpu(TurbostatRow row) {
 }
 
 double TurbostatInterval::timeS() const {
-    double latestS = summary ? summary->timeS : missing;
-    for (const auto& [id, row] : cpus_) {
-        latestS = std::fmax(latestS, row.timeS);
-    }
-    return latestS;
+    return maxOf(
+        cpus_, [](const auto& cpu) { return cpu.second.timeS; }, summary ? summary->timeS : missing);
 }
 
 double TurbostatInterval::tscMhz() const {
-    Mean mhz;
-    for (const auto& [id, row] : cpus_) {
-        mhz.add(row.tscMhz);
-    }
-    return std::round(knownOr(mhz.value(), summary ? summary->tscMhz : missing));
+    const double mhz = averageOf(cpus_, [](const auto& cpu) { return cpu.second.tscMhz; });
+    return std::round(knownOr(mhz, summary ? summary->tscMhz : missing));
 }
 
 bool TurbostatInterval::listsEveryCpu() const {
-    Mean busyPct;
-    for (const auto& [id, row] : cpus_) {
-        busyPct.add(row.cpu.busyPct);
-    }
+    const double busyPct = averageOf(cpus_, [](const auto& cpu) { return cpu.second.cpu.busyPct; });
     // The summary is weighted by each CPU's own interval, so it is not quite the mean.
-    if (summary && std::abs(summary->cpu.busyPct - busyPct.value()) >= 0.5 + 0.03 * busyPct.value()) {
+    if (summary && std::abs(summary->cpu.busyPct - busyPct) >= 0.5 + 0.03 * busyPct) {
         return false;
     }
     // Under an even load any few rows have the summary's mean, but only all of them add up to its counts.
@@ -103,10 +94,7 @@ bool TurbostatInterval::listsEveryCpu() const {
         if (!summary || figure.unit != Unit::PerSecond) {
             continue;
         }
-        double sum = 0;
-        for (const auto& [id, row] : cpus_) {
-            sum += row.cpu.*figure.value;
-        }
+        const double sum = totalOf(cpus_, [&](const auto& cpu) { return cpu.second.cpu.*figure.value; });
         const double total = summary->cpu.*figure.value;
         if (sum < 0.9 * total) {
             return false;

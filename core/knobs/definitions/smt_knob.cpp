@@ -7,13 +7,8 @@ namespace {
 
 /// Those that are online. Empty while SMT is off.
 CpuSet secondThreads(const Machine& machine) {
-    CpuSet cpus;
-    for (const Cpu& cpu : machine.cpus) {
-        if (cpu.firstSibling >= 0 && cpu.firstSibling != cpu.id) {
-            cpus.insert(cpu.id);
-        }
-    }
-    return cpus;
+    return cpusWhere(machine.cpus, &Cpu::id,
+                     [](const Cpu& cpu) { return cpu.firstSibling >= 0 && cpu.firstSibling != cpu.id; });
 }
 
 void describeSmt(const KnobContext& context, Knob& knob) {

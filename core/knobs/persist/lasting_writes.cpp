@@ -122,11 +122,7 @@ Lasting lastingOf(const KnobContext& context, const std::vector<Knob>& knobs, co
                   bool forNextBoot) {
     const Machine& machine = context.machine;
     Lasting lasting;
-    for (const Cpu& cpu : machine.cpus) {
-        if (!cpu.online) {
-            lasting.offline.insert(cpu.id);
-        }
-    }
+    lasting.offline = cpusWhere(machine.cpus, &Cpu::id, [](const Cpu& cpu) { return !cpu.online; });
     const CpuSet online = onlineAfter(knobs, machine, changes);
     const bool allOnline = online.size() == machine.cpus.size() || valueAfter(changes, "smt") == "on";
     // A pattern that matches an offline CPU's policy earns an error. That is worth it for a CPU that a boot brings

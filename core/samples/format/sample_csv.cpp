@@ -10,11 +10,8 @@ namespace {
 
 /// The columns for CpuSample::statePct.
 Strings stateColumnNames(const Machine& machine) {
-    Strings names;
-    for (const std::string& state : sampledStates(machine)) {
-        names.push_back((statesShareTime(machine) ? "idle_pct_" : "cx_usage_pct_") + state);
-    }
-    return names;
+    const std::string prefix = statesShareTime(machine) ? "idle_pct_" : "cx_usage_pct_";
+    return mapped(sampledStates(machine), [&](const std::string& state) { return prefix + state; });
 }
 
 // The first figures of each table have their columns among the fixed ones. The others end the row, the packages' first.

@@ -64,10 +64,7 @@ std::string packageFiguresText(const PackageSample& package) {
                             fmt::format("PC{} {:.2f}%", reachedPackageStates[i], package.reachedPct[i]));
         }
     }
-    Strings parts;
-    for (const auto& [place, part] : byPlace) {
-        parts.push_back(part);
-    }
+    Strings parts = valuesOf(byPlace);
     if (const Strings limits = limitList(package); !limits.empty()) {
         parts.push_back("limited by " + join(limits, " and "));
     }

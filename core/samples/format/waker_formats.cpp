@@ -114,12 +114,9 @@ WakerLabel labelOf(const WakeCause& cause, WakerMethod method) {
 std::string describeWhere(const Wakers& wakers, const CpuScope& among, const WakeCause& cause) {
     constexpr std::size_t longestList = 11;
     const auto same = [&](const Waker& waker) { return waker.cause.key() == cause.key(); };
-    CpuSet cpus;
-    for (const CpuWakers& cpu : wakers.cpus) {
-        if (among.contains(cpu.cpu) && std::ranges::any_of(cpu.causes, same)) {
-            cpus.insert(cpu.cpu);
-        }
-    }
+    const CpuSet cpus = cpusWhere(wakers.cpus, &CpuWakers::cpu, [&](const CpuWakers& cpu) {
+        return among.contains(cpu.cpu) && std::ranges::any_of(cpu.causes, same);
+    });
     if (cpus.empty() || cause.kind == WakeKind::Other) {
         return "";
     }
@@ -235,10 +232,7 @@ Table wakersCsvTable(const Machine& machine, const Wakers& wakers) {
 }
 
 Json wakersToJson(const Wakers& wakers) {
-    Json cpus = Json::array();
-    for (const CpuWakers& cpu : wakers.cpus) {
-        cpus.push_back(cpuWakersToJson(cpu));
-    }
+    const Json cpus = mapped(wakers.cpus, cpuWakersToJson);
     return {
         {"method", wakerMethodNames.of(wakers.method)}, {"duration", jsonNumber(wakers.durationS, 3)}, {"cpus", cpus}};
 }

@@ -175,10 +175,7 @@ Json machineToJson(const Machine& machine, const Settings& settings) {
     for (const SourceStatus& source : machine.sources) {
         sources.push_back({{"name", source.name}, {"usable", source.usable}, {"reason", jsonText(source.reason)}});
     }
-    Json::array_t kinds;
-    for (const CoreKind& kind : machine.kinds) {
-        kinds.push_back(kindToJson(kind));
-    }
+    Json kinds = mapped(machine.kinds, kindToJson);
     Json::array_t policies;
     for (const FrequencyPolicy& policy : machine.policies) {
         policies.push_back({{"name", policy.name}, {"cpus", policy.cpus}, {"levels_mhz", policy.levelsMhz}});

@@ -1,6 +1,6 @@
 #include "experiment/results/saved_results.h"
 #include "experiment/run/driver.h"
-#include "session/stored_turbo_limits.h"
+#include "session/stored_clocks.h"
 #include "support/rig.h"
 
 namespace turboscope {

@@ -1,3 +1,4 @@
+#include "support/faulty_simulator.h"
 #include "explained_files.h"
 
 namespace turboscope {
@@ -70,7 +71,7 @@ TEST(MadeUpFiles, ACaptureOfEachKeepsItsFindingsAndPowerLimits) {
 }
 
 TEST(MadeUpFiles, ACaptureNamesTheDaemonsThatRun) {
-    Simulator os("i5-650", Simulator::Clock::Fake);
+    FaultySimulator os("i5-650", Simulator::Clock::Fake);
     const Machine machine = detectMachine(os);
     EXPECT_EQ(CapturedMachine(writeCapture(os, machine)).settings.powerd, Powerd::Absent);
     os.defineProcess("powerd", "");
@@ -160,9 +161,9 @@ TEST(MadeUpFiles, ALevelIsACapOnlyWhereNoPowerdCanHaveSetIt) {
 }
 
 TEST(MadeUpFiles, AHiddenPowerdIsUnknownAndNotAbsent) {
-    class UsersView : public Simulator {
+    class UsersView : public FaultySimulator {
     public:
-        UsersView() : Simulator("i5-650", Clock::Fake) {}
+        UsersView() : FaultySimulator("i5-650", Clock::Fake) {}
         [[nodiscard]] bool privileged() const override { return false; }
     } os;
     const Machine machine = detectMachine(os);

@@ -55,10 +55,11 @@ TEST(SettingsCase, ACapThatReadsLowerMayBeHeldDownAndNotOverwritten) {
 
 TEST(SettingsCase, ADaemonThatOverwritesUsDisturbsTheRun) {
     const Session session({.demo = "server:2", .demoClock = Simulator::Clock::Fake});
-    dynamic_cast<Simulator&>(session.os()).defineProcess("tuned");
+    Rig<Demo> rig("server:2");
+    rig.os.defineProcess("tuned");
     Result result = beginExperiment(session, {.runs = 2, .warmUpRuns = 0, .factors = {{"turbo", {"on", "off"}}}});
-    const auto switchTurboOn = [&] { return session.os().write(noTurboNode, "0") != 0; };
-    runExperiment({session.os(), {}, session.control().get(), switchTurboOn, [](const auto&, double) {}}, result);
+    const auto switchTurboOn = [&] { return rig.os.write(noTurboNode, "0") != 0; };
+    runExperiment({rig.os, {}, &rig.changer, switchTurboOn, [](const auto&, double) {}}, result);
     ASSERT_EQ(result.runs.size(), 4);
     for (const auto& run : result.runs) {
         EXPECT_EQ(contains(join(run.disturbances.texts(), "; "), "tuned"), run.configuration == 1)

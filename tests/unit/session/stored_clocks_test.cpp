@@ -1,7 +1,6 @@
 #include "files/output_file.h"
 #include "machine/model_key.h"
-#include "session/rated_clock.h"
-#include "session/stored_turbo_limits.h"
+#include "session/stored_clocks.h"
 #include "support/files.h"
 
 namespace turboscope {

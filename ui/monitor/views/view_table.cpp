@@ -41,8 +41,7 @@ const std::vector<ViewDefinition>& monitorViews() {
 }
 
 const ViewDefinition* findView(std::string_view name) {
-    const auto found = std::ranges::find(monitorViews(), name, &ViewDefinition::name);
-    return found == monitorViews().end() ? nullptr : &*found;
+    return findBy(monitorViews(), &ViewDefinition::name, name);
 }
 
 } // namespace turboscope

@@ -127,10 +127,7 @@ Strings notesOf(const Comparison& comparison) {
 }
 
 Json jsonOf(const Comparison& comparison) {
-    Json sets = Json::array();
-    for (const ComparedSet& set : comparison.sets) {
-        sets.push_back(setToJson(comparison, set));
-    }
+    const Json sets = mapped(comparison.sets, [&](const ComparedSet& set) { return setToJson(comparison, set); });
     const Strings commands =
         mapped(comparison.method.repeatCommands, [&](const Strings& command) { return join(command, " "); });
     return {{"sets", sets},
@@ -146,15 +143,9 @@ Json jsonOf(const Comparison& comparison) {
 }
 
 Table csvTableOf(const Comparison& comparison) {
-    Table table;
-    for (const auto& [name, cell] : csvCellsOf(comparison, {})) {
-        table.header.push_back(name);
-    }
+    Table table{keysOf(csvCellsOf(comparison, {}))};
     for (const ComparedSet& set : comparison.sets) {
-        Strings& row = table.rows.emplace_back();
-        for (const auto& [name, cell] : csvCellsOf(comparison, set)) {
-            row.push_back(cell);
-        }
+        table.rows.push_back(valuesOf(csvCellsOf(comparison, set)));
     }
     for (std::size_t i = 0; i < comparison.dimensions.size(); ++i) {
         if (const Dimension& factor = comparison.dimensions[i]; factor.isFactor) {

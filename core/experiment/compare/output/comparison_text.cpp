@@ -65,9 +65,7 @@ Section machineSection(const Comparison& comparison) {
 std::string machineNamesOf(const std::vector<MachinePtr>& machines) {
     Strings names;
     for (const MachinePtr& machine : machines) {
-        if (!contains(names, machineTitle(*machine))) {
-            names.push_back(machineTitle(*machine));
-        }
+        addOnce(names, machineTitle(*machine));
     }
     return join(names, " and ");
 }

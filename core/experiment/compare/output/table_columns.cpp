@@ -22,22 +22,18 @@ Table tableOf(const std::vector<TableColumn>& columns) {
 /// A column of one figure of each set, on a common scale. Without a header, it has its unit for one.
 SideFigure scaledFigure(const Comparison& comparison, const std::string& header, int dispensability,
                         const std::string& unit, const std::function<double(const ComparedSet&)>& figureOf) {
-    std::vector<Summary> figures;
-    figures.reserve(comparison.sets.size());
-    for (const ComparedSet& set : comparison.sets) {
-        figures.push_back({.mean = figureOf(set)});
-    }
+    const auto figures =
+        mapped(comparison.sets, [&](const ComparedSet& set) { return Summary{.mean = figureOf(set)}; });
     const FigureScale scale(unit, figures, 3);
     return {header.empty() ? scale.unit() : header, dispensability,
             [=](const ComparedSet& set) { return scale.format(figureOf(set)); }};
 }
 
 std::string coresUsed(const ComparedSet& set) {
-    Mean cores;
-    for (const Run& run : set.runs) {
-        cores.add(run.ranOn.empty() ? missing : static_cast<double>(coresAmong(set.machine, run.ranOn)));
-    }
-    return formatFixed(cores.value(), 1);
+    const auto coresOf = [&](const Run& run) {
+        return run.ranOn.empty() ? missing : static_cast<double>(coresAmong(set.machine, run.ranOn));
+    };
+    return formatFixed(averageOf(set.runs, coresOf), 1);
 }
 
 /// Against the fewest threads that any set has, so that all speed-ups have one base.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/text.h"
 #include <QStringList>
 
 class QWidget;
@@ -12,5 +13,8 @@ std::string askWhatToOpen(QWidget* parent, const QString& title, const QString& 
 
 /// "turboscope-2026-01-31-120000".
 QString datedName();
+
+/// Shows a file's shell lines in full, and returns whether the user lets them run.
+bool askToRunLines(QWidget* parent, const Strings& lines);
 
 } // namespace turboscope
