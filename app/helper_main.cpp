@@ -1,15 +1,13 @@
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "helper/helper_server.h"
 #include "helper/root_process.h"
 #include "os/native/native_kernel.h"
-#include "os/pipe.h"
 
 #include <fcntl.h>
 
 #include <array>
 #include <csignal>
-
-extern "C" char** environ; // NOLINT(readability-redundant-declaration): FreeBSD's headers do not declare it.
 
 namespace {
 

@@ -23,7 +23,6 @@ set(reader_sources app/reader_main.cpp ${shared_sources})
 
 set(helper_sources app/helper_main.cpp ${shared_sources}
     core/os/native/native_${system}_writes.cpp core/os/native/native_kernel.h
-    core/os/pipe.cpp core/os/pipe.h
     core/helper/helper_server.cpp core/helper/helper_server.h
     # Changing settings.
     core/helper/journal.cpp core/helper/journal.h

@@ -1,12 +1,17 @@
 #pragma once
 
+#include "base/error.h"
+
+#include <fcntl.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
-#include <string>
 #include <string_view>
 #include <utility>
+
+extern "C" char** environ; // NOLINT(readability-redundant-declaration): FreeBSD's headers do not declare it.
 
 namespace turboscope {
 
@@ -19,8 +24,6 @@ public:
         std::swap(fd_, other.fd_);
         return *this;
     }
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
     ~Descriptor() { reset(); }
 
     [[nodiscard]] int get() const { return fd_; }
@@ -34,6 +37,19 @@ public:
 private:
     int fd_;
 };
+
+struct Pipe {
+    Descriptor reader;
+    Descriptor writer;
+};
+
+inline Pipe makePipe() {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+        throw Error("cannot make a pipe: {}", errnoText(errno));
+    }
+    return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
 
 /// Returns 0, or the errno of the write that failed.
 inline int writeAll(int fd, std::string_view bytes) {

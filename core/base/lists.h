@@ -79,8 +79,8 @@ auto* findBy(Range& items, const Key& key, const Value& value) {
     return found == items.end() ? nullptr : &*found;
 }
 
-template <typename Item>
-void append(std::vector<Item>& items, const std::vector<Item>& more) {
+template <typename Item, typename Range = std::vector<Item>>
+void append(std::vector<Item>& items, const Range& more) {
     items.insert(items.end(), more.begin(), more.end());
 }
 

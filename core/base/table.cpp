@@ -42,7 +42,7 @@ std::string_view firstColumns(std::string_view text, std::size_t columns) {
 
 std::vector<Strings> printableRows(const Table& table, std::size_t widestCell) {
     std::vector<Strings> rows{table.header};
-    rows.insert(rows.end(), table.rows.begin(), table.rows.end());
+    append(rows, table.rows);
     for (auto& row : rows) {
         row.resize(table.header.size());
         for (auto& cell : row) {

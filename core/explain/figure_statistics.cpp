@@ -253,7 +253,7 @@ Table FigureStatistics::table(const std::vector<int>& cpus, Statistic statistic)
 
 Table FigureStatistics::detailTable(int cpu) const {
     Table table{{cpu == allCpus ? "all CPUs" : fmt::format("CPU {}", cpu)}, {}};
-    table.header.insert(table.header.end(), statisticNames.names.begin(), statisticNames.names.end());
+    append(table.header, statisticNames.names);
     for (const Line& line : linesOf(cpu)) {
         Strings& row = table.rows.emplace_back(Strings{line.title});
         for (const double each : line.values) {

@@ -38,7 +38,7 @@ std::vector<CpuSet> neighbourRuns(const Machine& machine, const CpuSet& cpus, st
     }
     std::vector<CpuSet> all;
     for (const auto& [group, runs] : byGroup) {
-        all.insert(all.end(), runs.begin(), runs.end());
+        append(all, runs);
     }
     return all;
 }

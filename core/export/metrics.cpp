@@ -3,7 +3,7 @@
 #include "base/missing.h"
 #include "base/text.h"
 #include "explain/explain.h"
-#include "samples/format/sample_formats.h"
+#include "samples/format/sample_printer.h"
 
 #include <fmt/format.h>
 

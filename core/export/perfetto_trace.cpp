@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "machine/summary.h"
 #include "samples/format/sample_fields.h"
-#include "samples/format/sample_formats.h"
+#include "samples/format/sample_printer.h"
 
 #include <fmt/format.h>
 

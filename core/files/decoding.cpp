@@ -1,4 +1,4 @@
-#include "files/decoding.h"
+#include "files/byte_source.h"
 
 #include "base/error.h"
 

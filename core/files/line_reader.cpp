@@ -1,7 +1,7 @@
 #include "files/line_reader.h"
 
 #include "base/text.h"
-#include "files/decoding.h"
+#include "files/byte_source.h"
 
 #include <unistd.h>
 

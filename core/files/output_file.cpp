@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
-#include "files/decoding.h"
+#include "files/byte_source.h"
 #include "files/input_files.h"
 #include "files/line_reader.h"
 

@@ -27,7 +27,7 @@ public:
     }
     [[nodiscard]] Strings list() const {
         Strings all = general_;
-        all.insert(all.end(), listed_.begin(), listed_.end());
+        append(all, listed_);
         if (unlisted_ > 0) {
             all.push_back(fmt::format("{}: and {}", lines_.name(), countOf(unlisted_, "more warning")));
         }

@@ -11,8 +11,6 @@
 #include <sys/prctl.h>
 #endif
 
-extern "C" char** environ; // NOLINT(readability-redundant-declaration): FreeBSD's headers do not declare it.
-
 namespace turboscope {
 namespace {
 

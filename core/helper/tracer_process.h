@@ -12,8 +12,6 @@ class TracerProcess {
 public:
     /// Waiting for the child ends when any of `interruptions` is ready.
     TracerProcess(Kernel& kernel, std::vector<pollfd> interruptions);
-    TracerProcess(const TracerProcess&) = delete;
-    TracerProcess& operator=(const TracerProcess&) = delete;
     ~TracerProcess();
 
     /// The child's reply, to be passed on unread. Nothing if it has ended.

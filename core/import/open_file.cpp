@@ -89,9 +89,7 @@ private:
         options_.updates(std::make_shared<const Settings>(std::move(described.settings)));
     }
 
-    void addWarnings(const Strings& warnings) {
-        opened_.warnings.insert(opened_.warnings.end(), warnings.begin(), warnings.end());
-    }
+    void addWarnings(const Strings& warnings) { append(opened_.warnings, warnings); }
 
     const OpenOptions& options_;
     OpenedFile opened_;
@@ -147,7 +145,7 @@ OpenedFile openEitherWay(WayToOpen first, WayToOpen second, LineReader& lines, c
 
 Strings OpenedFile::notes() const {
     Strings all = read;
-    all.insert(all.end(), warnings.begin(), warnings.end());
+    append(all, warnings);
     return all;
 }
 

@@ -18,7 +18,8 @@ struct PastedCommand {
     [[nodiscard]] std::string_view program() const;
     /// Whether it has tee or a redirection, whose file is then its last word.
     [[nodiscard]] bool writesLastWord() const {
-        return std::ranges::any_of(words, [](const std::string& word) { return word == "tee" || word.starts_with('>'); });
+        return std::ranges::any_of(words,
+                                   [](const std::string& word) { return word == "tee" || word.starts_with('>'); });
     }
 };
 

@@ -64,7 +64,7 @@ NamedValues listSettings(const Settings& settings) {
         {"max-perf-pct", settings.maxPerfPct < 100 ? formatFixed(settings.maxPerfPct, 0) : ""},
         {"idle-barrier", settings.idleBarrier ? settings.idleBarrier->setting : ""},
         {"latency-limit-us", formatFixed(settings.latencyLimitUs, 0, "")}};
-    values.insert(values.end(), settings.tunables.begin(), settings.tunables.end());
+    append(values, settings.tunables);
     std::erase_if(values, [](const auto& entry) { return entry.second.empty(); });
     return values;
 }

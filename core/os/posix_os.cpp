@@ -1,6 +1,5 @@
 #include "os/posix_os.h"
 
-#include "base/missing.h"
 #include "os/native.h"
 
 #include <sys/resource.h>
@@ -19,7 +18,53 @@ double secondsOf(clockid_t clock) {
     return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
+constexpr int cpusPerWord = 8 * sizeof(CpuMask::value_type);
+
+bool has(const CpuMask& mask, int cpu) {
+    return (mask[cpu / cpusPerWord] >> (cpu % cpusPerWord) & 1U) != 0;
+}
+
+template <typename Cpus>
+bool pinTo(const Cpus& cpus) {
+    CpuMask mask{};
+    for (const int cpu : cpus) {
+        if (cpu >= 0 && cpu < maxCpus) {
+            mask[cpu / cpusPerWord] |= 1UL << (cpu % cpusPerWord);
+        }
+    }
+    return native::pinThread(mask);
+}
+
 } // namespace
+
+bool pinThread(const CpuSet& cpus) {
+    return pinTo(cpus);
+}
+
+bool pinThread(int cpu) {
+    return pinTo(std::array{cpu});
+}
+
+CpuSet affinityOf(pid_t process) {
+    const CpuMask mask = native::affinityMask(process);
+    CpuSet cpus;
+    for (int cpu = 0; cpu < maxCpus; ++cpu) {
+        if (has(mask, cpu)) {
+            cpus.insert(cpus.end(), cpu);
+        }
+    }
+    return cpus;
+}
+
+bool mayRunOutside(pid_t process, const CpuSet& cpus) {
+    const CpuMask mask = native::affinityMask(process);
+    for (int cpu = 0; cpu < maxCpus; ++cpu) {
+        if (has(mask, cpu) && !cpus.contains(cpu)) {
+            return true;
+        }
+    }
+    return false;
+}
 
 PosixOs::PosixOs() : allowed_(affinityOf(0)) {
     // Every counter of every CPU stays open.

@@ -1,12 +1,29 @@
 #pragma once
 
+#include "base/missing.h"
 #include "os/native/native_kernel.h"
 #include "os/os.h"
-#include "os/wall_clock_jumps.h"
 
 #include <mutex>
 
 namespace turboscope {
+
+/// Finds the time spent suspended where no clock counts it. On FreeBSD, CLOCK_BOOTTIME is the same as CLOCK_MONOTONIC,
+/// and a resume only sets the wall clock forward (acpi_resync_clock). So any step forward is taken for a suspend.
+class WallClockJumps {
+public:
+    /// Takes the wall clock between two readings of the steady one, so that a stall between them is no jump.
+    /// Returns the sum of all jumps so far.
+    double add(double steadyBeforeS, double unixS, double steadyAfterS) {
+        constexpr double leastJumpS = 1;
+        const double jumpS = unixS - steadyAfterS - std::exchange(offsetS_, unixS - steadyBeforeS);
+        return totalS_ += jumpS > leastJumpS ? jumpS : 0;
+    }
+
+private:
+    double offsetS_ = missing;
+    double totalS_ = 0;
+};
 
 /// What the native Linux and FreeBSD layers share.
 class PosixOs : public NativeKernel<Os> {
@@ -29,16 +46,25 @@ private:
     WallClockJumps jumps_;
 };
 
+/// A bit for each CPU, laid out as both kernels do. Wider than cpu_set_t, which stops at 1024.
+using CpuMask = std::array<unsigned long, maxCpus / (8 * sizeof(unsigned long))>;
+
+namespace native {
+/// 0 is the calling thread. Empty if the process is gone.
+CpuMask affinityMask(pid_t process);
+bool pinThread(const CpuMask& mask);
+} // namespace native
+
 /// Remembers the calling thread's CPUs and pins it to them again when it goes. Allocates nothing.
 class AffinityGuard {
 public:
-    AffinityGuard();
+    AffinityGuard() = default;
     AffinityGuard(const AffinityGuard&) = delete;
     AffinityGuard& operator=(const AffinityGuard&) = delete;
-    ~AffinityGuard();
+    ~AffinityGuard() { native::pinThread(mask_); }
 
 private:
-    std::array<unsigned long, maxCpus / (8 * sizeof(unsigned long))> mask_{};
+    CpuMask mask_ = native::affinityMask(0);
 };
 
 /// Gives a started program the limit on open files that we were given, which PosixOs raises for itself.

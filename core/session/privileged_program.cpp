@@ -12,8 +12,6 @@
 #include <array>
 #include <csignal>
 
-extern "C" char** environ; // NOLINT(readability-redundant-declaration): FreeBSD's headers do not declare it.
-
 namespace turboscope {
 namespace {
 

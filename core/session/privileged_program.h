@@ -23,8 +23,6 @@ public:
     /// Tries each command in turn, until one starts the program or the user cancels. Throws an Error if permission is
     /// refused.
     PrivilegedProgram(const HelperLaunch& launch, const std::atomic<bool>& cancelled);
-    PrivilegedProgram(const PrivilegedProgram&) = delete;
-    PrivilegedProgram& operator=(const PrivilegedProgram&) = delete;
     /// Waits until the program has ended, and so has put everything back.
     ~PrivilegedProgram();
 

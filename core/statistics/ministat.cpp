@@ -82,7 +82,7 @@ std::string dotPlot(std::span<const NumberSet> sets, std::span<const Summary> su
         drawBar(bars[options.separateBars ? index : 0], summaries[index], axis);
     }
     std::ranges::reverse(rows);
-    rows.insert(rows.end(), bars.begin(), bars.end());
+    append(rows, bars);
     const std::string frame = '+' + std::string(blankRow.size(), '-') + "+\n";
     return frame + '|' + join(rows, "|\n|") + "|\n" + frame;
 }

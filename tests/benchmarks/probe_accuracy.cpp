@@ -1,8 +1,8 @@
 // The probe against a long loop of other instructions on the same CPU, idle and under each workload. Prints JSON.
+#include "base/json.h"
 #include "machine/detect/detect.h"
 #include "os/native.h"
 #include "sampling/probe.h"
-#include "base/json.h"
 #include "statistics/statistics.h"
 #include "workloads/workloads.h"
 

@@ -64,7 +64,7 @@ void ClockChart::findLevels(double peakMhz) {
             }
         }
     }
-    levels_.insert(levels_.end(), lesser.begin(), lesser.end());
+    append(levels_, lesser);
 }
 
 void ClockChart::fill() {

@@ -165,7 +165,7 @@ void Report::begin(const ReportText& text, const std::string& fallbackTitle, Str
 }
 
 void Report::add(const Sections& sections) {
-    document_.sections.insert(document_.sections.end(), sections.begin(), sections.end());
+    append(document_.sections, sections);
 }
 
 void Report::addChart(std::unique_ptr<Chart> chart, int height, const std::string& textChart) {

@@ -29,7 +29,6 @@ struct WindowOptions {
 class MainWindow : public QMainWindow {
     Q_OBJECT
 public:
-
     /// Throws a UsageError for a bad host, and what comparing the files throws.
     MainWindow(SubjectChoice choice, const WindowOptions& options);
 

@@ -29,7 +29,7 @@ std::vector<std::size_t> readInto(ComparedFile& file, LineReader& lines, OpenOpt
     if (!opened.numbers.empty()) {
         file.content = std::move(opened.numbers);
     } else if (auto result = results.result()) {
-        result->warnings.insert(result->warnings.end(), opened.warnings.begin(), opened.warnings.end());
+        append(result->warnings, opened.warnings);
         file.label = result->label;
         file.content = std::move(*result);
     } else if (timeline.history.all().empty()) {
@@ -47,8 +47,10 @@ ComparedFiles readRuns(const ComparedFile& paste, LineReader& lines, std::vector
         throw Error("{} has more than the limit of {} runs", lines.name(), maxComparedFiles);
     }
     if (contains(runEnds, 0U)) {
-        throw Error("{} lists settings between two runs, and they may belong to either: save each run with its settings "
-                    "as a file of its own", lines.name());
+        throw Error(
+            "{} lists settings between two runs, and they may belong to either: save each run with its settings "
+            "as a file of its own",
+            lines.name());
     }
     runEnds.push_back(std::string::npos);
     ComparedFiles runs;
@@ -142,7 +144,8 @@ ComparedFiles readComparedFiles(const Strings& paths, const Strings& labels, con
     const auto isRecording = [](const ComparedFile& file) { return file.recording() != nullptr; };
     if (const auto recording = std::ranges::find_if(files, isRecording);
         recording != files.end() && (files.size() == 1 || !std::ranges::all_of(files, isRecording))) {
-        throw Error("{} is a recording, and holds no experiment: compare it with another recording, put a heading such as After: between two pasted runs, or pick one "
+        throw Error("{} is a recording, and holds no experiment: compare it with another recording, put a heading such "
+                    "as After: between two pasted runs, or pick one "
                     "column of a turbostat log with --column",
                     printable(recording->path));
     }

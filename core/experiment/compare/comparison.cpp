@@ -174,8 +174,8 @@ Comparison pooledByClass(const Comparison& comparison) {
             pooled.sets.push_back(std::move(set));
         } else {
             ComparedSet& pool = pooled.sets[place->second];
-            pool.runs.insert(pool.runs.end(), set.runs.begin(), set.runs.end());
-            pool.numbers.values.insert(pool.numbers.values.end(), set.numbers.values.begin(), set.numbers.values.end());
+            append(pool.runs, set.runs);
+            append(pool.numbers.values, set.numbers.values);
             pool.summary = summarize(pool.numbers.values, comparison.options.confidencePct);
             ++pool.pooledSets;
         }

@@ -22,7 +22,7 @@ Strings resultNotes(const Result& result) {
         notes.insert(notes.begin(), fmt::format("Incomplete, {} of {} runs. Provisional figures may still change.",
                                                 result.runsDone(), result.runsPlanned()));
     }
-    notes.insert(notes.end(), result.warnings.begin(), result.warnings.end());
+    append(notes, result.warnings);
     if (const std::string unit = result.firstPrintedUnit().value_or("");
         result.plan.unit.empty() && std::ranges::any_of(result.runs, [&](const Run& run) {
             return knownOr(conversionFactor(run.printedUnit.value_or(unit), unit), 1) != 1;
@@ -112,7 +112,7 @@ void gatherNotes(const ComparedFiles& files, Comparison& comparison) {
     if (!comparison.hasOnlyResults()) {
         for (const ComparedFile& file : files) {
             if (const Result* result = file.result()) {
-                notes.insert(notes.end(), result->warnings.begin(), result->warnings.end());
+                append(notes, result->warnings);
             }
         }
         for (const ComparedSet& set : comparison.sets) {

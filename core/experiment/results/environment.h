@@ -9,7 +9,7 @@ struct Result;
 /// All that may decide a figure: the machine, its boot arguments, its settings and the work.
 struct Environment {
     std::vector<Fact> facts;
-    Strings unrecorded; ///< The facts that its file cannot give, so that nothing is concluded from the absence.
+    Strings unrecorded;   ///< The facts that its file cannot give, so that nothing is concluded from the absence.
     bool partial = false; ///< Another tool's output may leave out any fact.
 };
 

@@ -193,7 +193,7 @@ Result readResult(LineReader& lines) {
     if (!result) {
         throw Error("{} is a recording, and holds no experiment", lines.name());
     }
-    result->warnings.insert(result->warnings.end(), damage.begin(), damage.end());
+    append(result->warnings, damage);
     return std::move(*result);
 }
 

@@ -31,7 +31,7 @@ void protectInputsOf(const Plan& plan) {
     Strings texts = plan.command;
     texts.insert(texts.end(), {plan.shellCommand, plan.prepare});
     for (const Factor& factor : plan.factors) {
-        texts.insert(texts.end(), factor.values.begin(), factor.values.end());
+        append(texts, factor.values);
     }
     std::ranges::for_each(texts, protectInputsNamedIn);
 }

@@ -79,7 +79,7 @@ SettingsGuard::SettingsGuard(const Plan& plan, Settings recorded) : recorded_(st
     for (const Factor& factor : plan.factors) {
         movedByPlan_.push_back(factor.name);
         if (const KnobDefinition* knob = findDefinition(factor.name)) {
-            movedByPlan_.insert(movedByPlan_.end(), knob->moves.begin(), knob->moves.end());
+            append(movedByPlan_, knob->moves);
         }
     }
 }

@@ -111,7 +111,7 @@ RunBlocks cutAtStarts(const std::vector<const BlockStart*>& above, Divider weake
             cut.blocks.emplace_back().first = name;
         }
         auto& block = cut.blocks[place->second].second;
-        block.insert(block.end(), runs.begin(), runs.end());
+        append(block, runs);
     }
     const std::size_t neededInDoubt = weakest == Divider::Heading && labels.size() > 1 ? 2 : fewestRuns;
     const std::size_t needed = decisive ? 1 : neededInDoubt;

@@ -102,7 +102,7 @@ void BenchmarkOutput::splitSets() {
     std::vector<const PastedLine*> runs;
     std::size_t mostRuns = 0;
     for (const Found& found : found_) {
-        runs.insert(runs.end(), found.lines.begin(), found.lines.end());
+        append(runs, found.lines);
         mostRuns = std::max(mostRuns, found.lines.size());
     }
     std::ranges::sort(runs);
@@ -214,7 +214,7 @@ std::vector<NumberSet> BenchmarkOutput::finish() {
         return sets;
     }
     Strings& notes = sets.front().notes = {summary()};
-    notes.insert(notes.end(), notes_.begin(), notes_.end());
+    append(notes, notes_);
     if (noteCount_ > notes_.size()) {
         notes.push_back(fmt::format("{}: and {}.", fileName_, countOf(noteCount_ - notes_.size(), "more note")));
     }

@@ -75,7 +75,8 @@ void PasteScanner::followRuns(const PastedLine& line, bool listed, std::size_t t
     } else if (line.command || !line.heading().empty() || line.text.starts_with("turbostat v")) {
         lastBreakLine_ = line.number;
     }
-    if (line.command && line.command->writesLastWord() && contains(line.text, "/sys/") && sinceLastTable_.writeLine == 0) {
+    if (line.command && line.command->writesLastWord() && contains(line.text, "/sys/") &&
+        sinceLastTable_.writeLine == 0) {
         sinceLastTable_.writeLine = line.number;
     }
 }

@@ -142,7 +142,7 @@ Lasting lastingOf(const KnobContext& context, const std::vector<Knob>& knobs, co
                 lasting.knobsWithoutOffline.push_back(change.knob);
             }
         }
-        all.insert(all.end(), writes.begin(), writes.end());
+        append(all, writes);
     }
     // systemd-tmpfiles ignores a second line for a node, so only the last is kept.
     std::set<std::string> seen;

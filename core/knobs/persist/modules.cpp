@@ -37,7 +37,7 @@ Strings profileModulesOf(Os& os) {
 
 Strings modulesBehind(const Keeping& keeping) {
     Strings modules;
-    const auto add = [&](const Strings& more) { modules.insert(modules.end(), more.begin(), more.end()); };
+    const auto add = [&](const Strings& more) { append(modules, more); };
     const auto writesTo = [&](std::string_view part) {
         return std::ranges::any_of(keeping.lasting.writes,
                                    [&](const LastingWrite& write) { return contains(write.node, part); });

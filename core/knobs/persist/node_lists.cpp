@@ -70,7 +70,7 @@ PersistentFile asTuned(const Keeping& keeping) {
         "Then, to apply it now and at every boot: tuned-adm profile turboscope",
         "It replaces the active profile; to build on that, add include=NAME under [main].",
         "To undo it, put back any line of ppd.conf, and choose the earlier profile again or run: tuned-adm off"};
-    file.advice.insert(file.advice.end(), steps.begin(), steps.end());
+    append(file.advice, steps);
     adviseOfNodes(keeping, file.advice);
     file.body = "[main]\nsummary=Settings from Turboscope\n\n[sysfs]\n";
     for (const LastingWrite& write : keeping.lasting.writes) {

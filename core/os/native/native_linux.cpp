@@ -6,19 +6,6 @@
 namespace turboscope {
 namespace {
 
-/// Wider than cpu_set_t, which stops at 1024.
-class CpuMask {
-public:
-    CpuMask() = default;
-    explicit CpuMask(pid_t process) { sched_getaffinity(process, sizeof sets_, sets_.data()); }
-    void add(int cpu) { CPU_SET_S(cpu, sizeof sets_, sets_.data()); }
-    [[nodiscard]] bool has(int cpu) const { return CPU_ISSET_S(cpu, sizeof sets_, sets_.data()); }
-    [[nodiscard]] bool apply() const { return sched_setaffinity(0, sizeof sets_, sets_.data()) == 0; }
-
-private:
-    std::array<cpu_set_t, maxCpus / CPU_SETSIZE> sets_{};
-};
-
 class LinuxOs : public PosixOs {
 public:
     LinuxOs() {
@@ -42,47 +29,14 @@ std::shared_ptr<Os> nativeOs() {
     return os;
 }
 
-AffinityGuard::AffinityGuard() {
-    sched_getaffinity(0, sizeof mask_, reinterpret_cast<cpu_set_t*>(mask_.data()));
+CpuMask native::affinityMask(pid_t process) {
+    CpuMask mask{};
+    sched_getaffinity(process, sizeof mask, reinterpret_cast<cpu_set_t*>(mask.data()));
+    return mask;
 }
 
-AffinityGuard::~AffinityGuard() {
-    sched_setaffinity(0, sizeof mask_, reinterpret_cast<cpu_set_t*>(mask_.data()));
-}
-
-bool pinThread(const CpuSet& cpus) {
-    CpuMask mask;
-    for (const int cpu : cpus) {
-        mask.add(cpu);
-    }
-    return mask.apply();
-}
-
-bool pinThread(int cpu) {
-    CpuMask mask;
-    mask.add(cpu);
-    return mask.apply();
-}
-
-CpuSet affinityOf(pid_t process) {
-    const CpuMask mask(process);
-    CpuSet cpus;
-    for (int cpu = 0; cpu < maxCpus; ++cpu) {
-        if (mask.has(cpu)) {
-            cpus.insert(cpus.end(), cpu);
-        }
-    }
-    return cpus;
-}
-
-bool mayRunOutside(pid_t process, const CpuSet& cpus) {
-    const CpuMask mask(process);
-    for (int cpu = 0; cpu < maxCpus; ++cpu) {
-        if (mask.has(cpu) && !cpus.contains(cpu)) {
-            return true;
-        }
-    }
-    return false;
+bool native::pinThread(const CpuMask& mask) {
+    return sched_setaffinity(0, sizeof mask, reinterpret_cast<const cpu_set_t*>(mask.data())) == 0;
 }
 
 } // namespace turboscope

@@ -17,8 +17,6 @@
 #include <cstdio>
 #include <filesystem>
 
-extern "C" char** environ; // NOLINT(readability-redundant-declaration): FreeBSD's headers do not declare it.
-
 namespace turboscope {
 namespace {
 

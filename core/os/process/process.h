@@ -3,7 +3,6 @@
 #include "base/cpu_set.h"
 #include "base/descriptor.h"
 #include "base/text.h"
-#include "os/pipe.h"
 #include "os/process/reaper.h"
 
 #include <sys/types.h>
@@ -34,8 +33,6 @@ public:
     /// in its first half second, which is the only way to catch a short command where a zombie cannot be asked.
     GuardedCommand(const Strings& command, CpuScope cpus, CommandOutput output,
                    bool checkEarly = !zombiesKeepAffinity());
-    GuardedCommand(const GuardedCommand&) = delete;
-    GuardedCommand& operator=(const GuardedCommand&) = delete;
     ~GuardedCommand();
 
     /// Collects output until the command has ended, a signal arrives or `timeoutS` has passed.

@@ -1,7 +1,7 @@
 #include "samples/format/cpu_columns.h"
 
 #include "samples/format/sample_fields.h"
-#include "samples/format/sample_formats.h"
+#include "samples/format/sample_printer.h"
 
 #include <fmt/format.h>
 

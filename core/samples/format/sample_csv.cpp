@@ -1,7 +1,7 @@
 #include "base/table.h"
 #include "machine/machine.h"
 #include "samples/format/sample_fields.h"
-#include "samples/format/sample_formats.h"
+#include "samples/format/sample_printer.h"
 
 #include <map>
 
@@ -36,7 +36,7 @@ std::string csvHeader(const Strings& stateColumns) {
     Strings names{"time", "interval", "cpu", "package", "core"};
     addColumnNames(names, "", firstColumns.ofCpu);
     names.insert(names.end(), {"turbo_steps", "frequency_source", "thin_evidence", "throttled", "idle_pct"});
-    names.insert(names.end(), stateColumns.begin(), stateColumns.end());
+    append(names, stateColumns);
     names.emplace_back("other_states");
     for (const int depth : reachedCoreStates) {
         names.push_back("reached_pct_C" + std::to_string(depth));

@@ -1,5 +1,5 @@
 #include "samples/format/json_writer.h"
-#include "samples/format/sample_formats.h"
+#include "samples/format/sample_printer.h"
 
 namespace turboscope {
 namespace {

@@ -3,7 +3,7 @@
 #include "samples/format/cpu_columns.h"
 #include "samples/format/figure_text.h"
 #include "samples/format/sample_fields.h"
-#include "samples/format/sample_formats.h"
+#include "samples/format/sample_printer.h"
 #include "samples/sample_mean.h"
 
 #include <fmt/chrono.h>

@@ -1,5 +1,5 @@
-#include "support/faulty_simulator.h"
 #include "explained_files.h"
+#include "support/faulty_simulator.h"
 
 namespace turboscope {
 namespace {

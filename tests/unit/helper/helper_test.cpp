@@ -1,7 +1,7 @@
+#include "base/descriptor.h"
 #include "helper/channel.h"
 #include "helper/counter_service.h"
 #include "helper/helper_server.h"
-#include "os/pipe.h"
 #include "sampling/hardware/hardware_reader.h"
 #include "sampling/monitor.h"
 #include "session/helper_client.h"

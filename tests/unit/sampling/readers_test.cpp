@@ -1,4 +1,4 @@
-#include "os/wall_clock_jumps.h"
+#include "os/posix_os.h"
 #include "sampling/arithmetic.h"
 #include "sampling/hardware/hardware_reader.h"
 #include "support/files.h"

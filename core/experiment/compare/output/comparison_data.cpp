@@ -122,7 +122,7 @@ Strings notesOf(const Comparison& comparison) {
                                     changes.empty() ? "nothing that was recorded differs in the environment"
                                                     : "the environment differs in " + join(changes, "; ")));
     }
-    notes.insert(notes.end(), comparison.notes.begin(), comparison.notes.end());
+    append(notes, comparison.notes);
     return notes;
 }
 

@@ -43,7 +43,7 @@ Table figureTable(const RecordingComparison& comparison) {
         const std::size_t columns = &recording == &baseline ? 1 : 2;
         const auto add = [&](Strings& row, Strings cells) {
             cells.resize(columns);
-            row.insert(row.end(), cells.begin(), cells.end());
+            append(row, cells);
         };
         add(table.header, {recording.name, "Change"});
         add(table.rows.front(), {formatDuration(recording.timeline.history.extent().lengthS())});
