@@ -92,7 +92,7 @@ class Comparing(CliTest):
     def assert_turbo_off_then_on(self, *files):
         recordings = self.assert_clocks_compared(*files)
         self.assertEqual([each["cause"] == "turbo-off" for each in recordings], [True, False])
-        self.assertRegex(self.cli("compare", *files).stdout, r"(?i)turbo +off +on")
+        self.assertEqual(self.json_of("compare", *files)["set_up_differences"], [{"name": "turbo", "values": ["off", "on"]}])
 
     def test_pastes_compare_with_the_settings_that_they_list(self):
         self.assert_turbo_off_then_on(self.write("t1.txt", turbostat_table(2000) + no_turbo(1)),

@@ -65,9 +65,11 @@ Section machineSection(const Comparison& comparison) {
 std::string machineNamesOf(const std::vector<MachinePtr>& machines) {
     Strings names;
     for (const MachinePtr& machine : machines) {
-        addOnce(names, machineTitle(*machine));
+        if (!machine->identity.brand.empty()) { // A paste that leaves the name out need not be of another machine.
+            addOnce(names, machineTitle(*machine));
+        }
     }
-    return join(names, " and ");
+    return names.empty() && !machines.empty() ? machineTitle(*machines.front()) : join(names, " and ");
 }
 
 std::string ministatOf(const Comparison& comparison) {
