@@ -19,7 +19,10 @@ LinuxBox::LinuxBox(const std::string& driver) : table_(driver == "acpi-cpufreq")
 }
 
 double LinuxBox::topKhz() const {
-    return table_ ? 3001000 : boost_ ? 4500000 : 3000000;
+    if (table_) {
+        return 3001000;
+    }
+    return boost_ ? 4500000 : 3000000;
 }
 
 void LinuxBox::definePolicy(int cpu, const std::string& driver) {

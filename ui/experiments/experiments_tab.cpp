@@ -31,8 +31,7 @@ ExperimentsTab::ExperimentsTab(LiveMachine* live)
                          tr("Stop now. The runs so far are saved, and it can be resumed."))) {
     failure_->setObjectName("experimentFailure");
     notes_->setObjectName("experimentNotes");
-    pageBar_->setObjectName("experimentPages");
-    pageBar_->setAccessibleName(tr("Pages of the Experiments tab"));
+    nameWidget(*pageBar_, "experimentPages", tr("Pages of the Experiments tab"));
     pageBar_->addTab(tr("Choose an experiment"));
     pageBar_->addTab(tr("Results"));
     pageBar_->addTab(tr("Tune"));

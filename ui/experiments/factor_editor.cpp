@@ -4,6 +4,7 @@
 #include "state/live_machine.h"
 #include "state/qt_text.h"
 #include "style/layouts.h"
+#include "style/widgets.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -29,8 +30,7 @@ FactorEditor::FactorEditor(const LiveMachine& live, Factor factor)
     name_->setInsertPolicy(QComboBox::NoInsert);
     name_->setCompleter(nullptr); // It would complete a name of the user's own to a setting's title.
     name_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    name_->setObjectName("factorName");
-    name_->setAccessibleName(tr("Setting to vary"));
+    nameWidget(*name_, "factorName", tr("Setting to vary"));
     name_->setToolTip(plainTip(tr("Choose a setting, or type a name of your own that the command holds as {name}.")));
     name_->lineEdit()->setPlaceholderText(tr("Add a setting to vary"));
     name_->addItem("", QString(""));
@@ -43,8 +43,7 @@ FactorEditor::FactorEditor(const LiveMachine& live, Factor factor)
     } else {
         name_->setEditText(qs(factor.name));
     }
-    typed_->setObjectName("factorValues");
-    typed_->setAccessibleName(tr("Other values"));
+    nameWidget(*typed_, "factorValues", tr("Other values"));
     typed_->setToolTip(plainTip(tr("Put commas between values, and semicolons between lists of CPUs.")));
     grid_->setContentsMargins(4, 0, 0, 0);
     grid_->setVerticalSpacing(2);

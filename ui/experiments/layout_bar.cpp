@@ -42,8 +42,7 @@ LayoutBar::LayoutBar() : eachConfiguration_(new QCheckBox(tr("Each configuration
 
 QComboBox* LayoutBar::addChoice(const QString& title, const char* name) {
     auto* box = new QComboBox;
-    box->setObjectName(name);
-    box->setAccessibleName(title);
+    nameWidget(*box, name, title);
     box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     layout()->addWidget(titles_[box] = makeLabel(title, "muted"));
     layout()->addWidget(box);

@@ -18,8 +18,7 @@ namespace turboscope {
 template <typename Field>
 Field* PlanForm::addField(const QString& label, const char* name, const QString& tip) {
     auto* field = new Field;
-    field->setObjectName(name);
-    field->setAccessibleName(label.simplified());
+    nameWidget(*field, name, label.simplified());
     field->setToolTip(plainTip(tip));
     field->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     if constexpr (std::is_same_v<Field, QLineEdit>) {

@@ -60,8 +60,7 @@ ResultList::ResultList()
       note_(makeButton(tr("Note"), "noteResult", tr("Add a remark that is shown with this result."))),
       delete_(makeButton(tr("Delete"), "deleteResult", tr("Delete the files of the selected results (Del)."))),
       resume_(makeButton(tr("Resume"), "resumeExperiment", tr("Do the runs that this result still lacks."))) {
-    list_->setObjectName("results");
-    list_->setAccessibleName(tr("Earlier results"));
+    nameWidget(*list_, "results", tr("Earlier results"));
     list_->setFrameShape(QFrame::NoFrame);
     list_->setSelectionMode(QAbstractItemView::ExtendedSelection);
     list_->setItemDelegate(new ResultLines(list_));

@@ -24,8 +24,7 @@ constexpr int energyWithinLimit = 3; ///< The list's entry after the goals.
 template <typename Field>
 Field* TunePage::addField(const QString& label, const char* name, const QString& tip) {
     auto* field = new Field;
-    field->setObjectName(name);
-    field->setAccessibleName(label);
+    nameWidget(*field, name, label);
     field->setToolTip(plainTip(tip));
     form_->addRow(label, field);
     return field;

@@ -43,8 +43,7 @@ private:
 };
 
 GapBar::GapBar() {
-    setObjectName("gapBar");
-    setAccessibleName("The gap to the highest clock, by cause");
+    nameWidget(*this, "gapBar", "The gap to the highest clock, by cause");
     setFixedHeight(3 * QFontMetrics(scaledFont(0.9)).height() + gapBarHeight + 8);
 }
 

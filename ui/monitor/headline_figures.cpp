@@ -4,6 +4,7 @@
 #include "samples/sample_mean.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
+#include "style/widgets.h"
 
 #include <QPainter>
 
@@ -57,8 +58,7 @@ Tile activeCoresTile(const Machine& machine, const std::vector<CpuSet>& cores, c
 } // namespace
 
 HeadlineFigures::HeadlineFigures() {
-    setObjectName("headline");
-    setAccessibleName(tr("Headline figures"));
+    nameWidget(*this, "headline", tr("Headline figures"));
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
 }
 

@@ -61,11 +61,9 @@ LoadBar::LoadBar(RunningLoads& loads, const Feed& feed, ViewState& view)
 }
 
 QWidget* LoadBar::makeCommandBox() {
-    command_->setObjectName("command");
-    command_->setAccessibleName(tr("Command"));
+    nameWidget(*command_, "command", tr("Command"));
     command_->setPlaceholderText(tr("A shell command, such as make -j4; Enter runs it"));
-    output_->setObjectName("commandOutput");
-    output_->setAccessibleName(tr("The command's output"));
+    nameWidget(*output_, "commandOutput", tr("The command's output"));
     output_->setReadOnly(true);
     output_->setMaximumBlockCount(2000);
     output_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));

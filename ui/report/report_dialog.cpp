@@ -29,8 +29,7 @@ ReportDialog::ReportDialog(ReportMaker make, QWidget* parent)
       status_(makeLabel({}, "muted", true)) {
     setWindowTitle(tr("Report"));
     setAttribute(Qt::WA_DeleteOnClose);
-    title_->setObjectName("reportTitle");
-    title_->setAccessibleName(tr("Title"));
+    nameWidget(*title_, "reportTitle", tr("Title"));
     title_->setPlaceholderText(tr("Title"));
     note_->setAccessibleName(tr("Note"));
     note_->setPlaceholderText(tr("A note: what you did, and what to look at"));

@@ -47,6 +47,11 @@ QPushButton* makeButton(const QString& text, const char* objectName, const QStri
     return button;
 }
 
+void nameWidget(QWidget& widget, const QString& objectName, const QString& spokenName) {
+    widget.setObjectName(objectName);
+    widget.setAccessibleName(spokenName);
+}
+
 void resizeWithinScreen(QWidget& window, QSize wanted) {
     constexpr QSize decorations(16, 48);
     window.resize(wanted.boundedTo(window.screen()->availableSize() - decorations));

@@ -9,6 +9,8 @@ namespace turboscope {
 /// A label that shows any text as it is. `role` is "title", "heading", "muted", "badge", "warning" or nothing.
 QLabel* makeLabel(const QString& text = {}, const char* role = "", bool wraps = false);
 QPushButton* makeButton(const QString& text, const char* objectName, const QString& tip);
+/// `spokenName` is what a screen reader calls it.
+void nameWidget(QWidget& widget, const QString& objectName, const QString& spokenName);
 
 /// Leaves room for the title bar and the frame.
 void resizeWithinScreen(QWidget& window, QSize wanted);

@@ -30,10 +30,8 @@ KeepDialog::KeepDialog(const LiveMachine& live, std::vector<Change> changes, QWi
     for (const KeepFormat format : keepFormatsOf(live.feed.timeline().machine->platform)) {
         format_->addItem(titles.at(format), static_cast<int>(format));
     }
-    format_->setObjectName("keepFormat");
-    format_->setAccessibleName(tr("Kind of file"));
-    text_->setObjectName("keptText");
-    text_->setAccessibleName(tr("The file"));
+    nameWidget(*format_, "keepFormat", tr("Kind of file"));
+    nameWidget(*text_, "keptText", tr("The file"));
     text_->setReadOnly(true);
     text_->setTabChangesFocus(true);
     text_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));

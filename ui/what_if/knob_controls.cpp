@@ -2,6 +2,7 @@
 
 #include "experiment/run/what_if.h"
 #include "state/qt_text.h"
+#include "style/widgets.h"
 
 #include <QComboBox>
 #include <QFormLayout>
@@ -124,8 +125,7 @@ void KnobControls::rebuild(const std::vector<Knob>& knobs) {
         // Where the machine has no such setting at all, the reason says enough.
         if (knob.available() || !knob.value.empty()) {
             QWidget* control = controls_[knob.name] = makeControl(knob);
-            control->setObjectName(qs("knob-" + knob.name));
-            control->setAccessibleName(qs(knob.title));
+            nameWidget(*control, qs("knob-" + knob.name), qs(knob.title));
             control->setEnabled(knob.available());
             form_->addRow(qs(knob.title), control);
             setTabOrder(std::exchange(previous, control), control);

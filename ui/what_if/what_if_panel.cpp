@@ -88,8 +88,7 @@ WhatIfPanel::WhatIfPanel(LiveMachine& live, ViewState& view)
       changesBox_(new QWidget), changeRows_(makeColumn(nullptr, {}, {.spacing = 3})),
       undoAll_(makeButton(tr("Undo all"), "revertAll", tr("Put every setting back as it was found."))),
       effect_(new EffectTable), actions_(new QWidget) {
-    setObjectName("whatIf");
-    setAccessibleName(tr("What if"));
+    nameWidget(*this, "whatIf", tr("What if"));
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
     setMinimumWidth(std::max(250, 17 * fontMetrics().height()));

@@ -26,8 +26,7 @@ QPushButton* buttonFor(QAction& action, const char* name) {
 
 QComboBox* makeIntervalBox(LiveFeed& feed, Preferences preferences) {
     auto* box = new QComboBox;
-    box->setObjectName("interval");
-    box->setAccessibleName("Interval");
+    nameWidget(*box, "interval", "Interval");
     box->setToolTip("Time between samples");
     for (const double seconds : std::set<double>{0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 60, feed.intervalS()}) {
         box->addItem(QString::number(seconds) + " s", seconds);

@@ -6,6 +6,7 @@
 #include "samples/sample_mean.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
+#include "style/widgets.h"
 
 #include <QKeyEvent>
 #include <QPainter>
@@ -30,8 +31,7 @@ void paintResidency(QPainter& painter, const QRectF& bar, const Machine& machine
 } // namespace
 
 CoreTiles::CoreTiles(ViewState& view) : view_(view) {
-    setObjectName("coreTiles");
-    setAccessibleName(tr("Cores"));
+    nameWidget(*this, "coreTiles", tr("Cores"));
     setFocusPolicy(Qt::TabFocus);
     setMinimumSize(190, 120);
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);

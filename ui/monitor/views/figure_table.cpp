@@ -24,8 +24,7 @@ namespace {
 
 QTableView* makeFigureView(QAbstractItemModel* model, const char* name, const QString& accessibleName) {
     auto* view = new QTableView;
-    view->setObjectName(name);
-    view->setAccessibleName(accessibleName);
+    nameWidget(*view, name, accessibleName);
     view->setModel(model);
     view->setSelectionBehavior(QAbstractItemView::SelectRows);
     view->setTabKeyNavigation(false);
@@ -125,8 +124,7 @@ void FigureTable::build() {
 }
 
 QLayout* FigureTable::makeToolRow() {
-    statisticBox_->setObjectName("tableStatistic");
-    statisticBox_->setAccessibleName(tr("Statistic shown for each CPU"));
+    nameWidget(*statisticBox_, "tableStatistic", tr("Statistic shown for each CPU"));
     statisticBox_->addItems({tr("Now"), tr("Minimum"), tr("Mean"), tr("Maximum")});
     connect(statisticBox_, &QComboBox::currentIndexChanged, this, &FigureTable::display);
     coverage_->setObjectName("tableCoverage");

@@ -33,7 +33,9 @@ Damaged damage(const std::string& whole, std::mt19937& random) {
             line.insert(40 + random() % (line.size() - 41), "\n");
         }
         damaged.dropped += edit == 0 ? 1 : 0;
-        damaged.text += edit == 0 ? "" : edit == 1 ? line + line : line;
+        if (edit != 0) {
+            damaged.text += edit == 1 ? line + line : line;
+        }
     }
     return damaged;
 }
