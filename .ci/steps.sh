@@ -36,7 +36,7 @@ trap end_jobs EXIT
 
 build() {
     cmake --preset "$@" >/dev/null
-    cmake --build --preset "$1" --parallel "$jobs"
+    cmake --build --preset "$1" --parallel "$jobs" -- -k 0
 }
 
 # The tests that read them would be skipped, which fails in CI, but only after the build.
