@@ -58,11 +58,15 @@ void nameWakersOfIdleCpus(const Situation& now, const CpuSet& awake, const std::
 /// For cores that count as working, though they are not busy and their work comes in many short pieces.
 void nameWakersOfLightWork(const Situation& now, Finding& finding);
 
-// setting_rules.cpp
+// turbo_rules.cpp
 Verdict turboOff(const Situation& now);
 bool turboOffAccountsForGap(const Situation& now, const Finding& finding);
+
+// cap_rules.cpp
 Verdict frequencyCap(const Situation& now);
 bool capAccountsForGap(const Situation& now, const Finding& finding);
+
+// policy_rules.cpp
 Verdict slowGovernor(const Situation& now);
 Verdict powerSavingEpp(const Situation& now);
 

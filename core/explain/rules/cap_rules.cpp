@@ -1,8 +1,7 @@
 #include "base/quantities.h"
+#include "explain/rules/policy_search.h"
 #include "explain/rules/rules.h"
 #include "samples/sample_mean.h"
-
-#include <bitset>
 
 namespace turboscope {
 namespace {
@@ -10,70 +9,8 @@ namespace {
 constexpr const char* liftToUnreadTop = "Lift the cap: write the value of cpuinfo_max_freq to scaling_max_freq. If it "
                                         "stays, the firmware or the kernel's cooling has imposed it.";
 
-std::string suspects(const Settings& settings) {
-    return settings.daemons.empty() ? "" : fmt::format(" {} may have set that.", join(settings.daemons, " or "));
-}
-
-/// The CPUs of the policies that match, and the first such policy.
-template <typename Matches>
-std::pair<CpuSet, const PolicySettings*> policiesWhere(const Settings& settings, Matches matches) {
-    std::pair<CpuSet, const PolicySettings*> found{{}, nullptr};
-    for (const PolicySettings& policy : settings.policies) {
-        if (!policy.cpus.empty() && matches(policy)) {
-            found.first.insert(policy.cpus.begin(), policy.cpus.end());
-            found.second = found.second != nullptr ? found.second : &policy;
-        }
-    }
-    return found;
-}
-
-/// Whether each of these CPUs has a policy that matches, and no CPU can have been overlooked.
-template <typename Matches>
-bool holdsOn(const Situation& now, const CpuSet& cpus, Matches matches) {
-    std::bitset<maxCpus> covered;
-    for (const PolicySettings& policy : now.settings.policies) {
-        if (!policy.cpus.empty() && matches(policy)) {
-            std::for_each(policy.cpus.lower_bound(0), policy.cpus.lower_bound(maxCpus),
-                          [&](int cpu) { covered.set(cpu); });
-        }
-    }
-    const auto isCovered = [&](int cpu) { return cpu >= 0 && cpu < maxCpus && covered.test(cpu); };
-    return now.machine.allCpusListed && !cpus.empty() && std::ranges::all_of(cpus, isCovered);
-}
-
-bool touchesBusy(const Situation& now, const CpuSet& cpus) {
-    return !intersection(cpus, now.busy).empty();
-}
-
 const char* isOrAre(const CpuSet& cpus) {
     return cpus.size() == 1 ? "is" : "are";
-}
-
-Finding turboOffInFirmware(const Situation& now) {
-    const bool hasTurbo = known(now.coreKind().turboMhz) || known(now.top.mhz);
-    const std::string& evidence = now.settings.turboEvidence;
-    return {.evidence = fmt::format("Turbo is off in the firmware{}{}{}.", hasTurbo ? "" : ", or this CPU has none",
-                                    evidence.empty() ? "" : ": ", evidence),
-            .remedy = hasTurbo ? "Turn it on in the firmware's setup (BIOS or UEFI)."
-                               : "If this model has turbo, enable it in the firmware's setup (BIOS or UEFI).",
-            .costMhz = now.top.mhz - now.coreKind().baseMhz,
-            .likely = !hasTurbo};
-}
-
-Finding turboOffInOs(const Situation& now) {
-    const CpuSet some = cpusWithBoostOff(now.settings);
-    const bool everywhere = some.empty() || some == now.machine.online();
-    const bool matters = everywhere || !now.loaded() || touchesBusy(now, some);
-    const std::string& evidence = now.settings.turboEvidence;
-    return {.evidence = fmt::format("Turbo is off in the OS{}{}{}.{}", everywhere ? "" : " for " + describeCpus(some),
-                                    evidence.empty() ? "" : ": ", evidence, suspects(now.settings)),
-            .remedy = now.machine.pasted && now.machine.turbo != TurboSupport::Present
-                          ? "Turn turbo on. If that is refused, the firmware has disabled it."
-                          : "Turn turbo on.",
-            .costMhz = matters ? now.top.mhz - now.coreKind().baseMhz : missing,
-            .knob = "turbo",
-            .value = "on",
-            .likely = now.settings.turboInDoubt};
 }
 
 /// What a cap takes from the clock that a kind would reach without it.
@@ -242,51 +179,7 @@ Finding requestedCap(const Situation& now) {
             .costMhz = costOfCap(now, *now.busy.begin(), mhz, now.settings.policies.front().uncappedMhz)};
 }
 
-bool powersaveFollowsLoad(const Machine& machine) {
-    return contains(std::array{"intel_pstate", "amd-pstate-epp", "amd_pstate_epp"}, machine.frequencyDriver);
-}
-
-/// The preference as a share of its scale, where 0 is performance.
-double powerSavingOf(const Settings& settings, const std::string& epp) {
-    // The kernel's names, with the numbers that intel_pstate gives them.
-    static const std::map<std::string, double> named{
-        {"performance", 0}, {"default", 128}, {"balance_performance", 128}, {"balance_power", 192}, {"power", 255}};
-    return named.contains(epp) ? named.at(epp) / 255 : parseNumber(epp) / settings.eppScaleTop;
-}
-
 } // namespace
-
-Verdict turboOff(const Situation& now) {
-    const Machine& machine = now.machine;
-    switch (now.settings.turbo) {
-    case TurboState::FirmwareOff: return turboOffInFirmware(now);
-    case TurboState::Off: return turboOffInOs(now);
-    case TurboState::Absent: return RuledOut("This CPU has no turbo.");
-    case TurboState::On:
-    case TurboState::Unknown: break;
-    }
-    const bool oneSwitch = machine.platform == Platform::FreeBsd || machine.logged();
-    if (oneSwitch && now.clockMhz > 1.02 * now.coreKind().baseMhz) {
-        return RuledOut("The clock is above the base of {}.", formatClock(now.coreKind().baseMhz));
-    }
-    if (now.settings.turbo == TurboState::Unknown && now.settings.turboInDoubt) {
-        return NotChecked(now.settings.turboEvidence + ", but on AMD it can say so wrongly. " +
-                          needsSetting(now, "cpufreq/boost").step);
-    }
-    if (now.settings.turbo == TurboState::Unknown) {
-        return machine.platform == Platform::FreeBsd
-                   ? needsRegisters(now, "Load one core, and see whether it passes the base clock.")
-                   : needsSetting(now, "intel_pstate/no_turbo or cpufreq/boost");
-    }
-    if (machine.platform == Platform::FreeBsd || machine.frequencyDriver.starts_with("intel") ||
-        holdsOn(now, machine.online(), [](const auto& policy) { return policy.boostRead && !policy.boostOff; })) {
-        return RuledOut("{}.",
-                        now.settings.turboEvidence.empty() ? "The OS's switch is on" : now.settings.turboEvidence);
-    }
-    const NotChecked ownSwitches = needsSetting(now, "each policy's own boost file");
-    return machine.pasted ? NotChecked("The global switch is on, but a policy's own may be off. " + ownSwitches.step)
-                          : ownSwitches;
-}
 
 Verdict frequencyCap(const Situation& now) {
     const Machine& machine = now.machine;
@@ -323,90 +216,6 @@ Verdict frequencyCap(const Situation& now) {
     }
     return RuledOut("Every policy allows its CPUs' highest clock{}.",
                     mayHavePercentCap ? ", and max_perf_pct is 100" : "");
-}
-
-Verdict slowGovernor(const Situation& now) {
-    if (now.machine.platform == Platform::FreeBsd) {
-        return RuledOut("FreeBSD has no governors.");
-    }
-    const bool powersavePins = !now.machine.frequencyDriver.empty() && !powersaveFollowsLoad(now.machine);
-    const auto [cpus, first] = policiesWhere(now.settings, [&](const auto& policy) {
-        return (policy.governor == "powersave" && powersavePins) ||
-               (policy.governor == "userspace" && now.fallsShort());
-    });
-    if (first != nullptr && (!now.loaded() || touchesBusy(now, cpus))) {
-        return Finding{.evidence = fmt::format("The {} governor holds {} at one clock, whatever the load.{}",
-                                               first->governor, describeCpus(cpus), suspects(now.settings)),
-                       .remedy = "Choose the performance or schedutil governor.",
-                       .costMhz = now.shortfallMhz(),
-                       .knob = "governor",
-                       .value = "performance"};
-    }
-    const auto followsLoad = [&](const PolicySettings& policy) {
-        return contains(std::array{"performance", "schedutil", "ondemand", "conservative"}, policy.governor) ||
-               (policy.governor == "powersave" && powersaveFollowsLoad(now.machine));
-    };
-    if (holdsOn(now, now.judged, followsLoad)) {
-        return RuledOut("The {} governor gives a busy CPU its highest clock under this driver.",
-                        policiesWhere(now.settings, followsLoad).second->governor);
-    }
-    const bool read = holdsOn(now, now.judged, [](const auto& policy) { return !policy.governor.empty(); });
-    return read && !now.machine.frequencyDriver.empty()
-               ? NotChecked({"Compare with the performance governor: ",
-                             "turboscope-cli with governor=performance -- COMMAND", "."})
-               : needsSetting(now, "each policy's scaling_governor and scaling_driver");
-}
-
-Verdict powerSavingEpp(const Situation& now) {
-    constexpr double balancePower = 192.0 / 255;
-    const Settings& settings = now.settings;
-    const bool freeBsd = now.machine.platform == Platform::FreeBsd;
-    // Under FreeBSD's package control any CPU's copy may be the one in force.
-    const CpuSet judged = freeBsd ? now.machine.online() : now.judged;
-    const auto harmless = [&](const PolicySettings& policy) {
-        return powerSavingOf(settings, policy.epp) < balancePower;
-    };
-    if (holdsOn(now, judged, harmless)) {
-        return RuledOut("The energy preference is {}.", policiesWhere(settings, harmless).second->epp);
-    }
-    const bool read = holdsOn(now, judged, [](const auto& policy) { return !policy.epp.empty(); });
-    if (read && now.getsAllThatIsAllowed()) {
-        return RuledOut("The energy preference favours power, yet the clock is as high as is allowed.");
-    }
-    const auto [cpus, first] = policiesWhere(settings, [&](const auto& policy) {
-        return now.loaded() ? powerSavingOf(settings, policy.epp) >= balancePower
-                            : powerSavingOf(settings, policy.epp) > balancePower;
-    });
-    if (first != nullptr &&
-        (!now.loaded() || ((settings.eppPackageWide || touchesBusy(now, cpus)) && now.fallsShort()))) {
-        const bool copiesDiffer = settings.eppPackageWide && cpus != now.machine.online();
-        return Finding{.evidence =
-                           copiesDiffer
-                               ? fmt::format("The energy preference of the whole package is likely {}, so it may "
-                                             "choose a low clock. The last write to any CPU steers them all, and the "
-                                             "copies differ, so which is in force cannot be told.",
-                                             first->epp)
-                               : fmt::format("The energy preference of {} is {}, so the CPU may choose a low clock.{}",
-                                             describeCpus(cpus), first->epp, suspects(settings)),
-                       .remedy = "Set the energy preference to performance.",
-                       .knob = "epp",
-                       .value = freeBsd ? "0" : "performance",
-                       .likely = copiesDiffer};
-    }
-    if (contains(std::array{"acpi-cpufreq", "est", "hwpstate"}, now.machine.frequencyDriver)) {
-        return RuledOut("The {} driver has no energy preference.", now.machine.frequencyDriver);
-    }
-    if (read) {
-        return now.fullySampled
-                   ? NotChecked(
-                         {"Compare with the other end of the scale: ", "turboscope-cli experiment --vary epp=A,B", "."})
-                   : needsLoad(now);
-    }
-    return needsSetting(now, freeBsd ? "each CPU's epp sysctl" : "each policy's energy_performance_preference");
-}
-
-bool turboOffAccountsForGap(const Situation& now, const Finding& /*finding*/) {
-    return !known(now.coreKind().baseMhz) && !now.isFarBelowNominal();
 }
 
 bool capAccountsForGap(const Situation& now, const Finding& finding) {

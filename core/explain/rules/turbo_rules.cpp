@@ -1,0 +1,73 @@
+#include "base/quantities.h"
+#include "explain/rules/policy_search.h"
+#include "explain/rules/rules.h"
+
+namespace turboscope {
+namespace {
+
+Finding turboOffInFirmware(const Situation& now) {
+    const bool hasTurbo = known(now.coreKind().turboMhz) || known(now.top.mhz);
+    const std::string& evidence = now.settings.turboEvidence;
+    return {.evidence = fmt::format("Turbo is off in the firmware{}{}{}.", hasTurbo ? "" : ", or this CPU has none",
+                                    evidence.empty() ? "" : ": ", evidence),
+            .remedy = hasTurbo ? "Turn it on in the firmware's setup (BIOS or UEFI)."
+                               : "If this model has turbo, enable it in the firmware's setup (BIOS or UEFI).",
+            .costMhz = now.top.mhz - now.coreKind().baseMhz,
+            .likely = !hasTurbo};
+}
+
+Finding turboOffInOs(const Situation& now) {
+    const CpuSet some = cpusWithBoostOff(now.settings);
+    const bool everywhere = some.empty() || some == now.machine.online();
+    const bool matters = everywhere || !now.loaded() || touchesBusy(now, some);
+    const std::string& evidence = now.settings.turboEvidence;
+    return {.evidence = fmt::format("Turbo is off in the OS{}{}{}.{}", everywhere ? "" : " for " + describeCpus(some),
+                                    evidence.empty() ? "" : ": ", evidence, suspects(now.settings)),
+            .remedy = now.machine.pasted && now.machine.turbo != TurboSupport::Present
+                          ? "Turn turbo on. If that is refused, the firmware has disabled it."
+                          : "Turn turbo on.",
+            .costMhz = matters ? now.top.mhz - now.coreKind().baseMhz : missing,
+            .knob = "turbo",
+            .value = "on",
+            .likely = now.settings.turboInDoubt};
+}
+
+} // namespace
+
+Verdict turboOff(const Situation& now) {
+    const Machine& machine = now.machine;
+    switch (now.settings.turbo) {
+    case TurboState::FirmwareOff: return turboOffInFirmware(now);
+    case TurboState::Off: return turboOffInOs(now);
+    case TurboState::Absent: return RuledOut("This CPU has no turbo.");
+    case TurboState::On:
+    case TurboState::Unknown: break;
+    }
+    const bool oneSwitch = machine.platform == Platform::FreeBsd || machine.logged();
+    if (oneSwitch && now.clockMhz > 1.02 * now.coreKind().baseMhz) {
+        return RuledOut("The clock is above the base of {}.", formatClock(now.coreKind().baseMhz));
+    }
+    if (now.settings.turbo == TurboState::Unknown && now.settings.turboInDoubt) {
+        return NotChecked(now.settings.turboEvidence + ", but on AMD it can say so wrongly. " +
+                          needsSetting(now, "cpufreq/boost").step);
+    }
+    if (now.settings.turbo == TurboState::Unknown) {
+        return machine.platform == Platform::FreeBsd
+                   ? needsRegisters(now, "Load one core, and see whether it passes the base clock.")
+                   : needsSetting(now, "intel_pstate/no_turbo or cpufreq/boost");
+    }
+    if (machine.platform == Platform::FreeBsd || machine.frequencyDriver.starts_with("intel") ||
+        holdsOn(now, machine.online(), [](const auto& policy) { return policy.boostRead && !policy.boostOff; })) {
+        return RuledOut("{}.",
+                        now.settings.turboEvidence.empty() ? "The OS's switch is on" : now.settings.turboEvidence);
+    }
+    const NotChecked ownSwitches = needsSetting(now, "each policy's own boost file");
+    return machine.pasted ? NotChecked("The global switch is on, but a policy's own may be off. " + ownSwitches.step)
+                          : ownSwitches;
+}
+
+bool turboOffAccountsForGap(const Situation& now, const Finding& /*finding*/) {
+    return !known(now.coreKind().baseMhz) && !now.isFarBelowNominal();
+}
+
+} // namespace turboscope
