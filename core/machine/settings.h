@@ -51,6 +51,22 @@ struct IdleBarrier {
 enum class Powerd { Absent, Running, Unknown };
 inline constexpr EnumNames<Powerd, 3> powerdNames{{"absent", "running", "unknown"}};
 
+/// A clock that a paste shows beside the settings. It is of one instant, whose load is not known.
+struct ClockReading {
+    int cpu = -1; ///< -1 where the line does not name its CPU.
+    double mhz = missing;
+    /// Linux gives the nominal clock for an idle CPU whose driver has no figure, and this may be such a reading.
+    bool mayBeNominal = false;
+};
+
+/// A maximum in a CPU's HWP request that is below its highest level. Both are in the CPU's own unit.
+struct HwpCap {
+    int cpu = 0;
+    int level = 0;
+    int highestLevel = 0;
+    double mhz = missing; ///< Of `level`, where the unit is known.
+};
+
 /// The power settings at one moment. What a machine lacks is empty or `missing`.
 struct Settings {
     TurboState turbo = TurboState::Unknown;
@@ -71,6 +87,9 @@ struct Settings {
     bool powerLimitLocked = false;               ///< The firmware has locked a limit, where that can be known.
     /// By package: the limitBit()s that a log's banner gives as active, just before the first interval.
     std::map<int, unsigned> limitsAtStart;
+    std::vector<HwpCap> hwpCaps;             ///< From a log's banner, which shows one CPU of each package.
+    std::vector<ClockReading> clockReadings; ///< Only of a paste.
+    bool noFrequencyDriver = false;          ///< A pasted tool says that none is active.
     Powerd powerd = Powerd::Absent;
     double eppScaleTop = 255;    ///< The most power-saving EPP: 100 on FreeBSD kernels that take a percentage.
     bool eppPackageWide = false; ///< FreeBSD: a write to any CPU steers its package, and the other copies go stale.

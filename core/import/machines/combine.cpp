@@ -171,6 +171,7 @@ Settings combineSettings(const Settings& logged, Settings settings, Strings& war
     settings.powerLimitW = std::fmin(settings.powerLimitW, logged.powerLimitW);
     settings.powerLimitLocked = settings.powerLimitLocked || logged.powerLimitLocked;
     settings.limitsAtStart = logged.limitsAtStart;
+    settings.hwpCaps = logged.hwpCaps;
     return settings;
 }
 
@@ -197,6 +198,8 @@ DescribedMachine describeListed(TableOs& os, const Listing::Remarks& remarks) {
         settings.turboEvidence = remarks.turboEvidence;
         settings.turboInDoubt = remarks.turboInDoubt;
     }
+    settings.clockReadings = remarks.clockReadings;
+    settings.noFrequencyDriver = remarks.noFrequencyDriver;
     DescribedMachine described{std::move(machine), std::move(settings)};
     if (described.machine.pasted) {
         findCapsWithoutHighestClock(described);

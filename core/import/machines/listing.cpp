@@ -168,6 +168,17 @@ void Listing::describeCpu(const std::string& field, std::string_view value) {
     held = value;
 }
 
+void Listing::addClockReading(const ClockReading& reading) {
+    if (!(reading.mhz >= 10 && reading.mhz < 2e4)) {
+        return;
+    }
+    if (remarks.clockReadings.size() == maxListedNodes) {
+        throw Error("the paste has more than the limit of {} values", maxListedNodes);
+    }
+    ++valueCount_;
+    remarks.clockReadings.push_back(reading);
+}
+
 void Listing::defineIn(TableOs& os) const {
     ListedNodes nodes = nodes_;
     PolicyFiles policies = takePolicies(nodes);

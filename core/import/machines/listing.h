@@ -27,6 +27,8 @@ public:
     void set(const std::string& name, std::string value);
     /// A field of /proc/cpuinfo.
     void describeCpu(const std::string& field, std::string_view value);
+    /// The clock that a CPU ran at when the tool looked.
+    void addClockReading(const ClockReading& reading);
     void warn(std::string_view text) { warnings_->aboutLine(text); }
     void warnOnce(std::string_view text) { warnings_->aboutFile(text); }
 
@@ -45,6 +47,8 @@ public:
         std::string topTool;     ///< What printed the policies' highest clock, if it was not read from sysfs.
         std::string baseTool;    ///< Likewise for the nominal clock.
         bool virtualMachine = false;
+        bool noFrequencyDriver = false;
+        std::vector<ClockReading> clockReadings;
     };
     Remarks remarks;
 
