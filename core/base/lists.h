@@ -84,4 +84,12 @@ void append(std::vector<Item>& items, const Range& more) {
     items.insert(items.end(), more.begin(), more.end());
 }
 
+/// Adds it at the end, unless the list has it already.
+template <typename Item>
+void addOnce(std::vector<Item>& items, std::type_identity_t<Item> item) {
+    if (std::ranges::find(items, item) == items.end()) {
+        items.push_back(std::move(item));
+    }
+}
+
 } // namespace turboscope

@@ -26,12 +26,4 @@ std::string shellJoin(const Strings& command);
 /// `absent` stands for an unknown value.
 std::string formatFixed(double value, int decimals, std::string_view absent = "-");
 
-/// Adds it at the end, unless the list has it already.
-template <typename Value>
-void addOnce(std::vector<Value>& values, std::type_identity_t<Value> value) {
-    if (!contains(values, value)) {
-        values.push_back(std::move(value));
-    }
-}
-
 } // namespace turboscope
