@@ -122,6 +122,10 @@ Json jsonText(std::string_view text) {
     return text.empty() ? Json(nullptr) : Json(text);
 }
 
+Json jsonId(int id, int lowest) {
+    return id < lowest ? Json(nullptr) : Json(id);
+}
+
 bool flagAt(const Json& object, std::string_view key, bool fallback) {
     const Json& value = member(object, key);
     return value.is_boolean() ? value.get<bool>() : fallback;

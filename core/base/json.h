@@ -20,6 +20,8 @@ std::string toLine(const Json& json);
 Json jsonNumber(double value, int decimals);
 /// Null for empty text.
 Json jsonText(std::string_view text);
+/// Null for a number below the lowest that names anything.
+Json jsonId(int id, int lowest = 0);
 
 const Json& member(const Json& object, std::string_view key);
 /// Empty unless the member is an array.

@@ -5,6 +5,7 @@
 #include "files/line_reader.h"
 #include "files/output_file.h"
 #include "machine/model_key.h"
+#include "samples/recording/machine_json.h"
 
 #include <cctype>
 #include <filesystem>
@@ -82,10 +83,9 @@ std::vector<TurboStep> readLimits(const std::string& path, const Machine& machin
     std::vector<TurboStep> limits;
     try {
         const Json json = parseJson(LineReader::open(path).rest(maxLineBytes));
-        for (const Json& step : arrayAt(json, "steps")) {
-            if (textAt(json, "machine") == limitsKey(machine) && numberAt(step, "mhz") > 0 &&
-                integerAt(step, "active_cores") > 0) {
-                limits.push_back({integerAt(step, "active_cores"), numberAt(step, "mhz")});
+        for (const TurboStep& step : mapped(arrayAt(json, "steps"), turboStepFromJson)) {
+            if (textAt(json, "machine") == limitsKey(machine) && known(step.mhz) && step.activeCores > 0) {
+                limits.push_back(step);
             }
         }
     } catch (const Error&) {
@@ -135,12 +135,8 @@ void rememberRatedClock(const Machine& machine, double mhz) {
 }
 
 void rememberTurboLimits(const Machine& machine, const std::vector<TurboStep>& limits, const std::string& host) {
-    Json steps = Json::array();
-    for (const TurboStep& step : limits) {
-        steps.push_back({{"active_cores", step.activeCores}, {"mhz", step.mhz}});
-    }
     store(limitsFolder(machine) / limitsFileName(host),
-          {{"version", 1}, {"machine", limitsKey(machine)}, {"steps", steps}});
+          {{"version", 1}, {"machine", limitsKey(machine)}, {"steps", mapped(limits, turboStepToJson)}});
 }
 
 std::vector<TurboStep> rememberedTurboLimits(const Machine& machine, const std::string& host) {

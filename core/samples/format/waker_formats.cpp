@@ -24,20 +24,16 @@ std::string indented(const Table& table) {
     return text;
 }
 
-Json idOrNull(int id, int none) {
-    return id == none ? Json(nullptr) : Json(id);
-}
-
 Json cpuWakersToJson(const CpuWakers& cpu) {
     Json causes = Json::array();
     for (const auto& [cause, perS] : cpu.causes) {
         causes.push_back({{"kind", wakeKindNames.of(cause.kind)},
                           {"name", jsonText(printable(cause.name))},
-                          {"pid", idOrNull(cause.pid, 0)},
+                          {"pid", jsonId(cause.pid, 1)},
                           {"per_s", jsonNumber(perS, 2)},
                           {"sender", jsonText(printable(cause.sender))},
-                          {"sender_pid", idOrNull(cause.senderPid, 0)},
-                          {"irq", idOrNull(cause.irq, -1)}});
+                          {"sender_pid", jsonId(cause.senderPid, 1)},
+                          {"irq", jsonId(cause.irq)}});
     }
     Json sleeps = Json::array();
     for (const StateSleeps& state : cpu.sleeps) {

@@ -12,10 +12,6 @@ constexpr EnumNames<Vendor, 3> vendorNames{{"other", "intel", "amd"}};
 constexpr std::size_t maxKinds = 64;
 constexpr std::size_t maxSources = 64;
 
-Json idOrNull(int id) {
-    return id < 0 ? Json() : Json(id);
-}
-
 Json countOrNull(std::size_t count) {
     return count == 0 ? Json() : Json(count);
 }
@@ -23,12 +19,10 @@ Json countOrNull(std::size_t count) {
 Json laddersToJson(const Machine& machine) {
     Json ladders = Json::array();
     for (const CoreKind& kind : machine.kinds) {
-        Json steps = Json::array();
-        for (const TurboStep& step : kind.ladder) {
-            steps.push_back({{"active_cores", step.activeCores}, {"mhz", exactNumber(step.mhz)}});
-        }
-        if (!steps.empty()) {
-            ladders.push_back({{"kind", kind.name}, {"steps", std::move(steps)}, {"measured", kind.ladderMeasured}});
+        if (!kind.ladder.empty()) {
+            ladders.push_back({{"kind", kind.name},
+                               {"steps", mapped(kind.ladder, turboStepToJson)},
+                               {"measured", kind.ladderMeasured}});
         }
     }
     return ladders;
@@ -65,8 +59,8 @@ Json cpuToJson(const Machine& machine, const Settings& settings, const Cpu& cpu,
     const auto limit = settings.idleLimit.find(cpu.id);
     return {{"cpu", cpu.id},
             {"online", cpu.online},
-            {"package", idOrNull(cpu.package)},
-            {"core", idOrNull(cpu.core)},
+            {"package", jsonId(cpu.package)},
+            {"core", jsonId(cpu.core)},
             {"kind", machine.kinds.at(cpu.kind).name},
             {"min_mhz", exactNumber(cpu.minMhz)},
             {"base_mhz", exactNumber(cpu.baseMhz)},
@@ -74,7 +68,7 @@ Json cpuToJson(const Machine& machine, const Settings& settings, const Cpu& cpu,
             {"idle_states", states},
             {"idle_limit", limit == settings.idleLimit.end() ? Json() : jsonText(limit->second)},
             {"idle_table", addIdleTable(cpu, idleTables)},
-            {"first_sibling", idOrNull(cpu.firstSibling)},
+            {"first_sibling", jsonId(cpu.firstSibling)},
             {"allowed", cpu.allowed},
             {"isolated", cpu.isolated},
             {"preference", exactNumber(cpu.preference)}};
@@ -101,10 +95,7 @@ void kindsFromJson(const Json& json, Machine& machine) {
         machine.kinds.push_back({.baseMhz = positiveAt(json, "base_mhz"), .maxMhz = positiveAt(json, "max_mhz")});
     }
     for (const Json& ladder : boundedArrayAt(json, "turbo", maxKinds)) {
-        std::vector<TurboStep> steps;
-        for (const Json& entry : boundedArrayAt(ladder, "steps", maxCpus)) {
-            steps.push_back({integerAt(entry, "active_cores"), positiveAt(entry, "mhz")});
-        }
+        std::vector<TurboStep> steps = mapped(boundedArrayAt(ladder, "steps", maxCpus), turboStepFromJson);
         // Turbo ratio limits that lack a step, or are another kind's, would be wrong, so they count as unknown.
         const bool whole =
             std::ranges::all_of(steps, [](const TurboStep& step) { return step.activeCores > 0 && known(step.mhz); });
@@ -165,6 +156,14 @@ FrequencyPolicy policyFromJson(const Json& json) {
 
 } // namespace
 
+Json turboStepToJson(const TurboStep& step) {
+    return {{"active_cores", step.activeCores}, {"mhz", exactNumber(step.mhz)}};
+}
+
+TurboStep turboStepFromJson(const Json& json) {
+    return {integerAt(json, "active_cores"), positiveAt(json, "mhz")};
+}
+
 Json machineToJson(const Machine& machine, const Settings& settings) {
     Json::array_t cpus;
     Json::array_t idleTables;
@@ -201,8 +200,8 @@ Json machineToJson(const Machine& machine, const Settings& settings) {
             {"tick_hz", exactNumber(machine.tickHz)},
             {"virtual_machine", machine.virtualMachine},
             {"vendor", vendorNames.of(machine.identity.vendor)},
-            {"family", idOrNull(machine.identity.family)},
-            {"model_number", idOrNull(machine.identity.model)},
+            {"family", jsonId(machine.identity.family)},
+            {"model_number", jsonId(machine.identity.model)},
             {"tsc_mhz", exactNumber(machine.identity.tscMhz)},
             {"kinds", std::move(kinds)},
             {"policies", std::move(policies)},

@@ -10,6 +10,9 @@ Json machineToJson(const Machine& machine, const Settings& settings);
 /// What is absent or of another type reads as unknown. Throws an Error past a limit, as for CPU 8192.
 Machine machineFromJson(const Json& json);
 
+Json turboStepToJson(const TurboStep& step);
+TurboStep turboStepFromJson(const Json& json);
+
 Json settingsToJson(const Settings& settings);
 Settings settingsFromJson(const Json& json);
 
