@@ -134,6 +134,10 @@ struct Machine {
     /// Whether the firmware has locked the RAPL limits, and left PL1 enabled, where their register was read.
     std::optional<bool> powerLimitLocked;
     bool lockedLimitEnabled = false;
+    /// The enabled limits in that register of the first package. Not recorded: the settings carry them.
+    double registerLongTermW = missing;
+    double registerShortTermW = missing;
+    bool cpuctlLoaded = false; ///< FreeBSD's module for the registers, which any user can see.
     std::string frequencyDriver;
     std::string idleDriver;
     std::vector<Cpu> cpus;           ///< Rising by id, offline ones included.

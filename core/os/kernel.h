@@ -10,6 +10,7 @@
 namespace turboscope {
 
 /// A value that the kernel offers as text: a file on Linux, a sysctl on FreeBSD as sysctl(8) prints it.
+/// An opaque sysctl gives its bytes.
 class Node {
 public:
     virtual ~Node() = default;

@@ -23,6 +23,7 @@ struct CpuSample {
     int cpu = 0; ///< -1 for a log that holds only the whole machine's figures.
     ClockSource source = ClockSource::None;
     bool throttled = false;
+    bool statesShareEntries = false; ///< The idle basis is entries, so a mean of statePct is weighted by wake-ups.
     float busyMhz = missing;
     float peakMhz = missing; ///< The highest busyMhz of the samples that were merged into this one.
     float avgMhz = missing;
