@@ -81,7 +81,7 @@ struct CoreKind {
     /// The kernel computes the maximum of most Ryzens from a constant, so it may be well above the rated clock.
     bool maxIsEstimate = false;
 
-    [[nodiscard]] bool topIsEstimate() const { return maxIsEstimate && ladder.empty(); }
+    [[nodiscard]] bool topIsEstimate() const { return maxIsEstimate && (ladder.empty() || ladderMeasured); }
     /// The turbo limit for so many active cores, else max turbo.
     [[nodiscard]] double ceilingMhz(int activeCores) const;
 };
