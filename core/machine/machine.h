@@ -61,6 +61,8 @@ struct Cpu {
     double maxMhz = missing; ///< The highest that the OS or the CPU lists. A turbo marker is lower than max turbo.
     std::vector<IdleState> idleStates;
     double preference = missing; ///< AMD's ranking of its cores. Higher is faster.
+    /// The highest clock that the OS lists, where that is shown to be wrong. The OS's clock limits are on its scale.
+    double discreditedMhz = missing;
 };
 
 /// The highest clock with up to `activeCores` cores of a kind awake in a package.
@@ -80,6 +82,8 @@ struct CoreKind {
     bool ladderMeasured = false;
     /// The kernel computes the maximum of most Ryzens from a constant, so it may be well above the rated clock.
     bool maxIsEstimate = false;
+    /// The highest clock that the OS lists, where that is shown to be wrong. No other field then holds it.
+    double discreditedMhz = missing;
 
     [[nodiscard]] bool topIsEstimate() const { return maxIsEstimate && (ladder.empty() || ladderMeasured); }
     /// The turbo limit for so many active cores, else max turbo.
@@ -92,6 +96,13 @@ struct FrequencyPolicy {
     std::string folder; ///< The prefix of its nodes, with the separator.
     CpuSet cpus;
     std::vector<double> levelsMhz; ///< Falling; empty unless the driver works from a table.
+    bool lacksBoost = false;       ///< The driver lists no boost for these CPUs, so their own switch stays off.
+};
+
+/// CPUs that share a third-level cache.
+struct L3Domain {
+    CpuSet cpus;
+    double kib = missing;
 };
 
 enum class TurboSupport { Unknown, Absent, Present, DisabledByFirmware };
@@ -129,8 +140,8 @@ struct Machine {
     double busMhz = missing;
     TurboSupport turbo = TurboSupport::Unknown;
     std::string turboEvidence;  ///< What shows that the firmware has disabled turbo.
-    double criticalC = missing; ///< Intel's TjMax.
-    double throttleOffsetC = 0; ///< How far below TjMax throttling is known to start.
+    double criticalC = missing; ///< Intel's TjMax, or the temperature that a board holds its CPU to.
+    double throttleOffsetC = 0; ///< How far below that throttling is known to start.
     /// Whether the firmware has locked the RAPL limits, and left PL1 enabled, where their register was read.
     std::optional<bool> powerLimitLocked;
     bool lockedLimitEnabled = false;
@@ -143,6 +154,7 @@ struct Machine {
     std::vector<Cpu> cpus;           ///< Rising by id, offline ones included.
     std::vector<CoreKind> kinds{{}}; ///< Fastest first; never empty.
     std::vector<FrequencyPolicy> policies;
+    std::vector<L3Domain> l3Domains; ///< Rising by first CPU; empty where there are none, or none were read.
     /// Every CPU's idle states by name, shallow first. A sample's shares of time follow this order.
     Strings idleStates;
     IdleBasis idleBasis = IdleBasis::None;

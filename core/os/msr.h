@@ -46,6 +46,6 @@ inline constexpr std::array<std::uint32_t, 7> packageResidencies{0x60D, 0x3F8, 0
 inline constexpr std::array ofModel{busFrequency,         platformInfo, perfStatus,           miscEnable,
                                     turboRatios,          turboRatios1, turboRatios2,         nominalTdpRatio,
                                     efficientTurboRatios, atomRatios,   efficientTurboCounts, atomTurboRatios,
-                                    amdConfiguration,     amdPState0,   packagePowerLimit};
+                                    amdConfiguration,     amdPState0,   packagePowerLimit,    temperatureTarget};
 
 } // namespace turboscope::msr
