@@ -16,7 +16,7 @@ set(shared_sources
     core/helper/raw_counters.cpp core/helper/raw_counters.h
     core/helper/root_process.cpp core/helper/root_process.h)
 if(system STREQUAL "freebsd")
-    list(APPEND shared_sources core/os/native/native_freebsd_sysctl.h)
+    list(APPEND shared_sources core/os/native/native_freebsd_sysctl.h core/os/sysctl_text.cpp core/os/sysctl_text.h)
 endif()
 
 set(reader_sources app/reader_main.cpp ${shared_sources})

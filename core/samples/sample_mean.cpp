@@ -123,7 +123,8 @@ double FigureMean::result(Merge rule) const {
     }
     labels_.throttled = labels_.throttled || cpu.throttled;
     forEachCpuFigure([&](auto i) { figures_[i].add(cpuFigures[i].merge, cpu.*cpuFigures[i].value, cpu, seconds); });
-    addEach(states_, cpu.statePct, seconds);
+    labels_.statesShareEntries = labels_.statesShareEntries || cpu.statesShareEntries;
+    addEach(states_, cpu.statePct, cpu.statesShareEntries ? seconds * knownOr(cpu.wakeUpsPerS, 1) : seconds);
     addEach(reached_, cpu.reachedPct, seconds);
 }
 

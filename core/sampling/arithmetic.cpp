@@ -88,6 +88,11 @@ bool applyAperf(const Machine& machine, const Counters& earlier, const Counters&
     cpu.coreWatts =
         static_cast<float>(growth(before.coreJoules, after.coreJoules) / (after.coreTimeS - before.coreTimeS));
     applyResidency(machine, before, after, reference.count, cpu);
+    if (earlier.idleLoopSpins || later.idleLoopSpins) {
+        // Only the OS can tell that loop from work.
+        cpu.busyPct = static_cast<float>(busyPercent(earlier.cpus[index], later.cpus[index]));
+        cpu.avgMhz = busyMhz * cpu.busyPct / 100;
+    }
     return true;
 }
 
@@ -174,7 +179,7 @@ void countIdleEntries(const Machine& machine, const CpuCounters& before, const C
     };
     cpu.idleTooDeepPct = shareOfEntries(&CpuCounters::tooDeepEntries);
     cpu.idleTooShallowPct = shareOfEntries(&CpuCounters::tooShallowEntries);
-    for (std::size_t i = 0; machine.idleBasis == IdleBasis::Entries && i < maxIdleStates; ++i) {
+    for (std::size_t i = 0; cpu.statesShareEntries && i < maxIdleStates; ++i) {
         cpu.statePct[i] = percentOf(growth(before.stateEntries[i], after.stateEntries[i]), entries);
     }
 }
@@ -190,6 +195,7 @@ CpuSample computeCpu(const Machine& machine, ClockSource source, int id, const C
     };
     CpuSample cpu;
     cpu.cpu = id;
+    cpu.statesShareEntries = machine.idleBasis == IdleBasis::Entries;
     cpu.busyPct = static_cast<float>(busyPercent(before, after));
     cpu.stolenPct = percentOf(tickGrowth(before.stolenTicks, after.stolenTicks), allTicks(before, after));
     const bool hasAperf =

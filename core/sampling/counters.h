@@ -38,6 +38,7 @@ struct Counters {
     std::vector<CpuCounters> cpus; ///< By CPU number.
     std::map<int, double> packageTemperatureC;
     std::string busiestInterrupt;
+    bool idleLoopSpins = false; ///< The kernel is set never to halt a CPU, so MPERF counts idle time too.
     HardwareCounters hardware;
 };
 

@@ -26,6 +26,10 @@ std::string cppcFault(Os& os, const Machine& machine, const CpuSet& probeable);
 
 ReaderPtr openCpTimes(Os& os, const Machine& machine);
 ReaderPtr openInterruptCounts(Os& os);
+/// Read after those counts, it makes them unknown while they leave out the event timer.
+ReaderPtr openEventTimerCheck(Os& os);
+/// Read after those counts, it adds the interrupts of the HPET, the i8254 and the RTC to the CPUs that take them.
+ReaderPtr openTimerDevices(Os& os);
 ReaderPtr openCxCounters(Os& os, const Machine& machine);
 ReaderPtr openFrequencyLevel(Os& os, const Machine& machine);
 ReaderPtr openCpuTemperatures(Os& os, const CpuSet& cpus);

@@ -127,6 +127,7 @@ void Sampler::read(Counters& counters) {
         celsius = missing;
     }
     counters.busiestInterrupt.clear();
+    counters.idleLoopSpins = machine_->bootArguments && contains(*machine_->bootArguments, "idle=poll");
     for (const ReaderPtr& reader : sources_.earlyReaders) {
         reader->read(counters);
     }

@@ -1,6 +1,7 @@
 #include "sampling/sources.h"
 
 #include "base/error.h"
+#include "knobs/reading/settings_reader.h"
 #include "machine/cpu_models.h"
 #include "machine/power_zones.h"
 #include "sampling/probe.h"
@@ -30,20 +31,21 @@ public:
     Sources run() {
         using enum ClockSource;
         machine_.privileged = privileged();
+        machine_.cpuctlLoaded = freeBsd() && contains(os_.list("/dev"), "cpuctl0");
         for (const ClockSource clock : {Perf, Msr, Cppc, Kernel, Probe}) {
             const bool usable = note(clockSourceNames.of(clock), describeSource(clock), clockFault(clock));
             sources_.clock = usable && sources_.clock == None ? clock : sources_.clock;
         }
         sources_.clock = request_.clock.value_or(sources_.clock);
         // The kernel measures only busy CPUs, so the probe fills in unless the user asked for the kernel alone.
-        if (sources_.clock == Probe || (sources_.clock == Kernel && !request_.clock)) {
+        // On FreeBSD it also stands in while cpuctl is unloaded, or another program has zeroed a CPU's counters.
+        if (sources_.clock == Probe || (sources_.clock == Kernel && !request_.clock) ||
+            (sources_.clock == Msr && freeBsd())) {
             sources_.probeable.assign(probeable_.begin(), probeable_.end());
         }
-        if (sources_.clock == Msr && machine_.frequencyDriver.starts_with("hwpstate_intel") && probeable_.contains(0)) {
-            // powerd reads dev.cpu.0.freq, and FreeBSD's cpu_est_clockrate then zeroes that CPU's APERF and MPERF.
-            sources_.probeable = {0};
-            machine_.remark = trim(machine_.remark + " CPU 0 is probed whenever a read of dev.cpu.0.freq, such as "
-                                                     "powerd's, has zeroed its counters.");
+        if (sources_.clock == Msr && probeable_.contains(0) && powerdZeroesCounters()) {
+            machine_.remark = trim(machine_.remark + " CPU 0 is probed whenever powerd's read of dev.cpu.0.freq has "
+                                                     "zeroed its counters.");
         }
         note("energy", "RAPL package energy", energyFault());
         if (freeBsd()) {
@@ -85,15 +87,21 @@ private:
 
     [[nodiscard]] bool freeBsd() const { return machine_.platform == Platform::FreeBsd; }
 
+    /// Until FreeBSD 15.1, cpu_est_clockrate answers a read of the clock by zeroing that CPU's APERF and MPERF.
+    [[nodiscard]] bool powerdZeroesCounters() const {
+        return machine_.frequencyDriver.starts_with("hwpstate_intel") && kernelVersion(machine_) < std::pair(15, 1) &&
+               contains(runningDaemons(os_), "powerd");
+    }
+
     /// The step that gives a privileged process the MSR device.
     [[nodiscard]] std::string needsModule() const {
         return freeBsd() ? "needs the cpuctl module: kldload cpuctl" : "needs the msr module: modprobe msr";
     }
 
-    /// Without privilege the device cannot be tried, but Linux lists the module's class to everyone.
+    /// Without privilege the device cannot be tried, but everyone can see whether its module is loaded.
     [[nodiscard]] std::string needsPrivilegeAndModule() const {
-        return !freeBsd() && !os_.list("/sys/class/msr").empty() ? needsPrivilege
-                                                                 : needsPrivilege + "; it also " + needsModule();
+        const bool loaded = freeBsd() ? machine_.cpuctlLoaded : !os_.list("/sys/class/msr").empty();
+        return loaded ? needsPrivilege : needsPrivilege + "; it also " + needsModule();
     }
 
     std::string aperfFault(ClockSource clock) {
@@ -177,7 +185,11 @@ private:
         machine_.idleBasis = freeBsdIdleBasis(os_, machine_);
         add(early, openCpTimes(os_, machine_), "load", "kern.cp_times", "kern.cp_times is absent");
         add(early, openFrequencyLevel(os_, machine_), "requested", "dev.cpu.0.freq", "there is no table of levels");
-        add(early, openInterruptCounts(os_), "interrupts", "hw.intrcnt", "hw.intrcnt is absent");
+        add(early, openInterruptCounts(os_), "interrupts", "hw.intrcnt: the timer's, while that is the LAPIC",
+            "hw.intrcnt is absent");
+        if (auto check = openEventTimerCheck(os_)) {
+            early.push_back(std::move(check));
+        }
         add(early, openCpuTemperatures(os_, touchable_), "temperature", "dev.cpu.N.temperature",
             "no sensor: try kldload coretemp or amdtemp");
         add(sources_.lateReaders, openCxCounters(os_, machine_), "idle-states",

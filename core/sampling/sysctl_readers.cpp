@@ -2,14 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
+
 namespace turboscope {
 namespace {
 
 class CpTimesReader : public CounterReader {
 public:
-    CpTimesReader(std::unique_ptr<Node> node, CpuSet cpus) : node_(std::move(node)), cpus_(std::move(cpus)) {}
+    CpTimesReader(std::unique_ptr<Node> node, std::unique_ptr<Node> idleMethod, CpuSet cpus)
+        : node_(std::move(node)), idleMethod_(std::move(idleMethod)), cpus_(std::move(cpus)) {}
 
     void read(Counters& counters) override {
+        counters.idleLoopSpins = idleMethod_ && idleMethod_->read() == "spin";
         std::string_view text = node_->read().value_or("");
         const auto next = [&] { return parseNumber(takeWord(text)); };
         // There may be more rows than CPUs.
@@ -23,39 +27,88 @@ public:
 
 private:
     std::unique_ptr<Node> node_;
+    std::unique_ptr<Node> idleMethod_;
     CpuSet cpus_;
 };
 
+/// hw.intrcnt is an array of u_long, and hw.intrnames has a name for each slot, padded and ended by a NUL.
 class InterruptCountReader : public CounterReader {
 public:
     InterruptCountReader(std::unique_ptr<Node> counts, std::string_view names) : counts_(std::move(counts)) {
-        for (std::string_view name : words(names, "\n")) {
+        for (std::size_t index = 0; !names.empty() && names.front() != '\0'; ++index) {
+            std::string_view name = trim(takeUntil(names, '\0'));
             const std::string_view owner = takeUntil(name, ':'); // "cpu0:timer"; a device's count has no CPU.
-            slots_.push_back({owner.starts_with("cpu") ? parseUnsigned(owner.substr(3)).value_or(maxCpus) : maxCpus,
-                              trim(name) == "timer" || contains(name, "hardclock")});
+            if (const auto cpu = owner.starts_with("cpu") ? parseUnsigned(owner.substr(3)) : std::nullopt) {
+                slots_.push_back({index * sizeof(Count), *cpu, name == "timer" || contains(name, "hardclock")});
+            }
         }
     }
 
     void read(Counters& counters) override {
-        std::string_view text = counts_->read().value_or("");
+        const std::string_view bytes = counts_->read().value_or("");
         for (const Slot& slot : slots_) {
-            const double count = parseNumber(takeWord(text));
-            if (slot.cpu < counters.cpus.size()) {
+            if (Count count = 0; slot.cpu < counters.cpus.size() && slot.offset + sizeof count <= bytes.size()) {
+                std::memcpy(&count, bytes.data() + slot.offset, sizeof count);
                 CpuCounters& cpu = counters.cpus[slot.cpu];
                 double& kind = slot.timer ? cpu.timerInterrupts : cpu.ipis;
-                kind = knownOr(kind, 0) + count;
-                cpu.interrupts = knownOr(cpu.interrupts, 0) + count;
+                kind = knownOr(kind, 0) + static_cast<double>(count);
+                cpu.interrupts = knownOr(cpu.interrupts, 0) + static_cast<double>(count);
             }
         }
     }
 
 private:
+    using Count = unsigned long;
     struct Slot {
+        std::size_t offset;
         std::size_t cpu;
         bool timer;
     };
     std::unique_ptr<Node> counts_;
     std::vector<Slot> slots_;
+};
+
+/// "cpuN:timer" is the LAPIC's count. Any other event timer interrupts as a device does, and is passed on by IPIs that
+/// most kernels do not count.
+class EventTimerCheck : public CounterReader {
+public:
+    explicit EventTimerCheck(std::unique_ptr<Node> timer) : timer_(std::move(timer)) {}
+
+    void read(Counters& counters) override {
+        if (timer_->read() != "LAPIC") {
+            for (CpuCounters& cpu : counters.cpus) {
+                cpu.interrupts = cpu.timerInterrupts = missing;
+            }
+        }
+    }
+
+private:
+    std::unique_ptr<Node> timer_;
+};
+
+/// hw.intrs has a line for each device: "irq16: hpet0:31 @cpu0(domain0): 1820".
+class TimerDeviceReader : public CounterReader {
+public:
+    explicit TimerDeviceReader(std::unique_ptr<Node> lines) : lines_(std::move(lines)) {}
+
+    void read(Counters& counters) override {
+        for (std::string_view text = lines_->read().value_or(""); !text.empty();) {
+            std::string_view line = takeUntil(text, '\n');
+            const std::string_view device = takeUntil(line, '@');
+            const bool isTimer =
+                contains(device, " hpet") || contains(device, " attimer") || contains(device, " atrtc");
+            const std::string_view owner = takeUntil(line, ':');
+            const auto cpu =
+                owner.starts_with("cpu") ? parseUnsigned(owner.substr(3, owner.find('(') - 3)) : std::nullopt;
+            if (isTimer && cpu && *cpu < counters.cpus.size()) {
+                double& count = counters.cpus[*cpu].timerInterrupts;
+                count = knownOr(count, 0) + parseNumber(line);
+            }
+        }
+    }
+
+private:
+    std::unique_ptr<Node> lines_;
 };
 
 class CxReader : public CounterReader {
@@ -101,12 +154,24 @@ private:
 
 ReaderPtr openCpTimes(Os& os, const Machine& machine) {
     auto node = os.open("kern.cp_times");
-    return node ? std::make_unique<CpTimesReader>(std::move(node), machine.online()) : nullptr;
+    return node ? std::make_unique<CpTimesReader>(std::move(node), os.open("machdep.idle"), machine.online()) : nullptr;
 }
 
 ReaderPtr openInterruptCounts(Os& os) {
-    auto node = os.open("hw.intrcnt");
-    return node ? std::make_unique<InterruptCountReader>(std::move(node), os.text("hw.intrnames")) : nullptr;
+    auto counts = os.open("hw.intrcnt");
+    const auto names = os.open("hw.intrnames");
+    return counts && names ? std::make_unique<InterruptCountReader>(std::move(counts), names->read().value_or(""))
+                           : nullptr;
+}
+
+ReaderPtr openEventTimerCheck(Os& os) {
+    auto node = os.open("kern.eventtimer.timer");
+    return node ? std::make_unique<EventTimerCheck>(std::move(node)) : nullptr;
+}
+
+ReaderPtr openTimerDevices(Os& os) {
+    auto node = os.open("hw.intrs");
+    return node ? std::make_unique<TimerDeviceReader>(std::move(node)) : nullptr;
 }
 
 IdleBasis freeBsdIdleBasis(Os& os, const Machine& machine) {

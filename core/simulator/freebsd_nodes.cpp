@@ -45,7 +45,7 @@ void Simulator::defineFreeBsdNodes() {
     std::string interruptNames;
     for (std::size_t cpu = 0; cpu < chip_.threads.size(); ++cpu) {
         defineFreeBsdCpu(cpu);
-        interruptNames += fmt::format("cpu{}:timer\n", cpu);
+        interruptNames += fmt::format("cpu{}:timer", cpu) + '\0';
         if (chip_.threads[cpu].first) {
             groups +=
                 fmt::format(R"(<group level="2"><cpu count="2">{}, {}</cpu><flags><flag name="SMT"/></flags></group>)",
@@ -67,7 +67,11 @@ void Simulator::defineFreeBsdNodes() {
             return text;
         };
     };
-    define("hw.intrcnt", eachCpu([](auto& thread) { return fmt::format("{:.0f} ", thread.timerInterrupts); }));
+    define("hw.intrcnt", eachCpu([](auto& thread) {
+               const auto count = static_cast<unsigned long>(thread.timerInterrupts);
+               const auto bytes = std::bit_cast<std::array<char, sizeof count>>(count);
+               return std::string(bytes.begin(), bytes.end());
+           }));
     define("kern.cp_times", eachCpu([](auto& thread) {
                return fmt::format("{:.0f} 0 0 0 {:.0f} ", 127 * thread.busyS, 127 * thread.idleS);
            }));

@@ -13,59 +13,22 @@
 #include <sys/user.h>
 
 #include <cstring>
+#include <filesystem>
 
 namespace turboscope::native {
 namespace {
 
 class SysctlNode : public Node {
 public:
-    SysctlNode(Oid oid, const std::string& name) : oid_(std::move(oid)), nameTable_(name == "hw.intrnames") {
-        oid_.type = name == "hw.intrcnt" ? CTLTYPE_ULONG : oid_.type;
-    }
+    explicit SysctlNode(Oid oid) : oid_(std::move(oid)) {}
 
     std::optional<std::string_view> read() override {
         const auto raw = readSysctl(oid_.mib, buffer_);
-        if (!raw) {
-            return std::nullopt;
-        }
-        text_.clear();
-        if (nameTable_) {
-            // One word for each slot, so that the names line up with hw.intrcnt.
-            for (std::string_view rest = *raw; !trim(rest).empty() && rest[0] != '\0';) {
-                const std::string_view name = trim(takeUntil(rest, '\0'));
-                text_.append(name.empty() ? "-" : name).push_back('\n');
-            }
-            return text_;
-        }
-        switch (oid_.type) {
-        case CTLTYPE_STRING: return raw->substr(0, raw->find('\0'));
-        case CTLTYPE_INT: return print<int>(*raw);
-        case CTLTYPE_UINT: return print<unsigned>(*raw);
-        case CTLTYPE_LONG: return print<long>(*raw);
-        case CTLTYPE_ULONG: return print<unsigned long>(*raw);
-        case CTLTYPE_S64: return print<std::int64_t>(*raw);
-        case CTLTYPE_U64: return print<std::uint64_t>(*raw);
-        case CTLTYPE_U8: return print<std::uint8_t>(*raw);
-        default: return std::nullopt;
-        }
+        return raw ? sysctlText(oid_.format, *raw, text_) : std::nullopt;
     }
 
 private:
-    template <typename Number>
-    std::string_view print(std::string_view raw) {
-        for (Number value{}; raw.size() >= sizeof value; raw.remove_prefix(sizeof value)) {
-            std::memcpy(&value, raw.data(), sizeof value);
-            if (oid_.kelvin) {
-                fmt::format_to(std::back_inserter(text_), "{:.1f}C ", (static_cast<double>(value) - 2731) / 10);
-            } else {
-                fmt::format_to(std::back_inserter(text_), "{} ", value);
-            }
-        }
-        return text_;
-    }
-
     Oid oid_;
-    bool nameTable_;
     std::vector<char> buffer_ = std::vector<char>(4096);
     std::string text_;
 };
@@ -110,9 +73,7 @@ std::optional<Oid> findOid(const std::string& name) {
         sysctl(query.data(), static_cast<unsigned>(depth + 2), &description, &length, nullptr, 0) != 0) {
         return std::nullopt;
     }
-    return Oid{{query.data() + 2, query.data() + 2 + depth},
-               description.kind & CTLTYPE,
-               description.format[0] == 'I' && description.format[1] == 'K'};
+    return Oid{{query.data() + 2, query.data() + 2 + depth}, {description.kind, description.format.data()}};
 }
 
 std::optional<std::string_view> readSysctl(std::span<const int> mib, std::vector<char>& buffer) {
@@ -136,12 +97,18 @@ std::unique_ptr<Node> openNode(const std::string& name) {
         return std::make_unique<ThreadTableNode>();
     }
     auto oid = findOid(name);
-    return oid ? std::make_unique<SysctlNode>(std::move(*oid), name) : nullptr;
+    return oid ? std::make_unique<SysctlNode>(std::move(*oid)) : nullptr;
 }
 
-/// Only partial captures are listed. A running kernel gives its CPU count in hw.ncpu.
-Strings listNodes(const std::string& /*parent*/) {
-    return {};
+/// Only folders are listed: a running kernel names its CPUs and its timers in sysctls of their own.
+Strings listNodes(const std::string& parent) {
+    Strings names;
+    std::error_code failure;
+    for (std::filesystem::directory_iterator entry(parent.starts_with('/') ? parent : "", failure), end;
+         !failure && entry != end; entry.increment(failure)) {
+        names.push_back(entry->path().filename().string());
+    }
+    return names;
 }
 
 Descriptor openMsrDevice(int cpu) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "os/sysctl_text.h"
+
 #include <optional>
 #include <span>
 #include <string>
@@ -10,8 +12,7 @@ namespace turboscope::native {
 /// A sysctl's numeric name and type.
 struct Oid {
     std::vector<int> mib;
-    unsigned type = 0;
-    bool kelvin = false;
+    SysctlFormat format;
 };
 
 std::optional<Oid> findOid(const std::string& name);

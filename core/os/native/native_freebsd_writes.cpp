@@ -21,11 +21,12 @@ int native::writeNode(const std::string& name, const std::string& value) {
         const auto depth = static_cast<unsigned>(oid->mib.size());
         return sysctl(oid->mib.data(), depth, nullptr, nullptr, bytes, length) == 0 ? 0 : errno;
     };
-    if (oid->type == CTLTYPE_STRING) {
+    const SysctlType type = oid->format.type;
+    if (type == SysctlType::String) {
         return store(value.data(), value.size());
     }
     const double number = parseNumber(value);
-    if (!(std::abs(number) <= INT_MAX) || (oid->type != CTLTYPE_INT && oid->type != CTLTYPE_UINT)) {
+    if (!(std::abs(number) <= INT_MAX) || (type != SysctlType::Int && type != SysctlType::Unsigned)) {
         return EINVAL;
     }
     const int whole = static_cast<int>(number);

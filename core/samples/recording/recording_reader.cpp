@@ -146,6 +146,11 @@ private:
         if (std::erase_if(sample.cpus, foreign) > 0) {
             warnings_.aboutLine("the sample has CPUs that the machine lacks; they are left out");
         }
+        if (machine_->idleBasis == IdleBasis::Entries) {
+            for (CpuSample& cpu : sample.cpus) {
+                cpu.statesShareEntries = true;
+            }
+        }
         return std::make_shared<const Sample>(std::move(sample));
     }
 

@@ -217,6 +217,7 @@ public:
         readers_.push_back(isLinux ? openProcStat(os) : openCpTimes(os, *machine_));
         readers_.push_back(isLinux ? openProcInterrupts(os) : openInterruptCounts(os));
         readers_.push_back(isLinux ? openCpuidle(os, *machine_) : openCxCounters(os, *machine_));
+        readers_.push_back(isLinux ? nullptr : openTimerDevices(os)); // These have no interrupt thread to show as.
         std::erase(readers_, nullptr);
         for (const Cpu& cpu : machine_->cpus) {
             for (std::size_t depth = 0; depth < cpu.idleStates.size(); ++depth) {

@@ -240,6 +240,7 @@ TEST(Sources, LoadingTheModuleTakesEffectWithoutARestart) {
 TEST(Sources, TheProbeFillsInWherePowerdZeroesTheCounters) {
     WatchedSimulator os("i5-650");
     os.define("dev.cpufreq.0.freq_driver", "hwpstate_intel0");
+    os.defineProcess("powerd");
     os.setLoad(0, 1);
     Sampler sampler(os, {});
     EXPECT_EQ(sampleAfter(5, os, sampler).cpus.at(0).source, ClockSource::Msr);
