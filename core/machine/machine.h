@@ -177,7 +177,9 @@ struct Machine {
     [[nodiscard]] double turboSteps(int cpu, double mhz) const;
     [[nodiscard]] bool sourceUsable(std::string_view name) const;
     /// Its samples are from another tool's log.
-    [[nodiscard]] bool logged() const { return origin == Origin::Turbostat || origin == Origin::Cpupower; }
+    [[nodiscard]] bool logged() const {
+        return origin == Origin::Turbostat || origin == Origin::Cpupower || origin == Origin::AutoCpufreq;
+    }
     [[nodiscard]] bool simulated() const { return origin == Origin::Simulator; }
 };
 
@@ -189,7 +191,7 @@ std::optional<std::pair<int, int>> kernelVersion(const Machine& machine);
 /// Firmware lists all of turbo as one level 1 MHz above the base.
 bool hasTurboMarker(const std::vector<double>& levelsMhz);
 
-/// "native", "simulated", "turbostat" or "cpupower". A capture prints as the machine that it was taken of.
+/// "native", "simulated" or the tool that logged it. A capture prints as the machine that it was taken of.
 std::string_view originName(const Machine& machine);
 
 /// The first usable CPU of each core.
