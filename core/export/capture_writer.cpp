@@ -1,5 +1,7 @@
 #include "export/capture_writer.h"
 
+#include "helper/node_table.h"
+#include "knobs/reading/event_timers.h"
 #include "knobs/registry.h"
 #include "machine/detect/detect.h"
 #include "machine/registers.h"
@@ -132,8 +134,8 @@ private:
                                  "dev.cpu.0.coretemp.tjmax"}) {
             addSysctl(name);
         }
-        for (const std::string& timer : os_.list("kern.eventtimer.et")) {
-            addSysctl(fmt::format("kern.eventtimer.et.{}.flags", timer));
+        for (const std::string& timer : freeBsdTimers(os_.text("kern.eventtimer.choice"))) {
+            addSysctl(eventTimerFlagsNode(timer));
         }
         if (!machine_.policies.empty() && !machine_.policies.front().levelsMhz.empty()) {
             addSysctl("dev.cpu.0.freq"); // Under hwpstate_intel even one read does harm.

@@ -12,13 +12,15 @@ struct ChangeInForce {
     double highestFound = missing;  ///< The top of the knob's range then.
 };
 
-/// Some ranges follow the present value, as the power limit's does. A change of ours must not narrow them, so this
-/// widens each to what it was before the change.
+/// Some ranges follow the present value, as the power limit's and the timecounter's do. A change of ours must not
+/// narrow them, so this widens each to what it was before the change.
 inline void allowRangesFound(std::vector<Knob>& knobs, const std::vector<ChangeInForce>& changes) {
     for (Knob& knob : knobs) {
         for (const ChangeInForce& each : changes) {
             if (each.change.knob == knob.name && knob.numeric()) {
                 knob.highest = std::fmax(knob.highest, each.highestFound);
+            } else if (each.change.knob == knob.name && knob.name == "clocksource" && !each.found.empty()) {
+                addOnce(knob.choices, each.found.front().value);
             }
         }
     }

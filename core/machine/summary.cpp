@@ -182,6 +182,7 @@ Table cpuTable(const Machine& machine, const Settings& settings) {
     for (const Cpu& cpu : machine.cpus) {
         const Strings states = mapped(cpu.idleStates, &IdleState::name);
         const auto limit = settings.idleLimit.find(cpu.id);
+        const double turboMhz = hasTurboMarker({cpu.maxMhz, cpu.baseMhz}) ? machine.kinds[cpu.kind].turboMhz : missing;
         const Strings cells{availabilityOf(cpu),
                             cpu.package < 0 ? "-" : std::to_string(cpu.package),
                             cpu.online ? machine.kinds[cpu.kind].name : "-",
@@ -189,7 +190,7 @@ Table cpuTable(const Machine& machine, const Settings& settings) {
                             limit == settings.idleLimit.end() ? "-" : limit->second,
                             formatFixed(cpu.minMhz, 0),
                             formatFixed(cpu.baseMhz, 0),
-                            formatFixed(cpu.maxMhz, 0)};
+                            formatFixed(knownOr(turboMhz, cpu.maxMhz), 0)};
         const auto alike = std::ranges::find_if(groups, [&](const auto& group) { return group.first == cells; });
         (alike == groups.end() ? groups.emplace_back(cells, CpuSet()) : *alike).second.insert(cpu.id);
     }

@@ -43,9 +43,10 @@ inline constexpr std::array<std::uint32_t, 4> coreResidencies{0x660, 0x3FC, 0x3F
 inline constexpr std::array<std::uint32_t, 7> packageResidencies{0x60D, 0x3F8, 0x3F9, 0x3FA, 0x630, 0x631, 0x632};
 
 /// Those that describe a model, and are the same on each of its CPUs.
-inline constexpr std::array ofModel{busFrequency,         platformInfo, perfStatus,           miscEnable,
-                                    turboRatios,          turboRatios1, turboRatios2,         nominalTdpRatio,
-                                    efficientTurboRatios, atomRatios,   efficientTurboCounts, atomTurboRatios,
-                                    amdConfiguration,     amdPState0,   packagePowerLimit,    temperatureTarget};
+inline constexpr std::array ofModel{
+    busFrequency,         platformInfo,    perfStatus,       miscEnable,           turboRatios,
+    turboRatios1,         turboRatios2,    nominalTdpRatio,  efficientTurboRatios, atomRatios,
+    efficientTurboCounts, atomTurboRatios, amdConfiguration, amdPState0,           packagePowerLimit,
+    temperatureTarget,    raplUnits};
 
 } // namespace turboscope::msr

@@ -92,6 +92,18 @@ Strings warningsOf(const Plan& plan) {
     return warnings;
 }
 
+Strings knobWarningsOf(const Plan& plan, const std::vector<Knob>& knobs) {
+    Strings changed = mapped(plan.held, [](const std::string& text) { return text.substr(0, text.find('=')); });
+    append(changed, mapped(plan.factors, &Factor::name));
+    Strings warnings;
+    for (const Knob& knob : knobs) {
+        if (!knob.warning.empty() && contains(changed, knob.name)) {
+            warnings.push_back(knob.warning);
+        }
+    }
+    return warnings;
+}
+
 PlanSummary summarizePlan(const Plan& plan, const Machine& machine, const std::vector<Knob>& knobs) {
     PlanSummary summary;
     for (const Factor& factor : plan.factors) {
@@ -109,6 +121,7 @@ PlanSummary summarizePlan(const Plan& plan, const Machine& machine, const std::v
         summary.configurations = configurationsOf(resolved).size();
         summary.seconds = estimateSeconds(resolved);
         summary.warnings = warningsOf(resolved);
+        append(summary.warnings, knobWarningsOf(resolved, knobs));
         if (machine.simulated() && !plan.prepare.empty()) {
             summary.warnings.emplace_back("A demo runs no shell line, so the prepare step is left out.");
         }

@@ -7,6 +7,8 @@ namespace turboscope {
 
 /// Warnings about a plan that can still run. They are shown before the start, and again with the result.
 Strings warningsOf(const Plan& plan);
+/// What the user should be told, before the start, of the knobs that the plan varies or holds.
+Strings knobWarningsOf(const Plan& plan, const std::vector<Knob>& knobs);
 
 /// All that the plan would have run, for the user to read first: its prepare step, its command, and the values that
 /// are filled in. Nothing is cut or redacted, and a control character is spelled out. Empty if it runs nothing.

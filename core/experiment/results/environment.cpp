@@ -140,6 +140,22 @@ std::map<std::string, std::string> heldClockLimits(const Plan& plan) {
     return limits;
 }
 
+/// FreeBSD's knobs that set each other: one level is both turbo and the cap, and a timer may have only one mode.
+Strings settingsMovedOnFreeBsd(const Result& result) {
+    Strings moved;
+    for (const Factor& factor : result.plan.factors) {
+        if (const KnobDefinition* knob = findDefinition(factor.name);
+            knob != nullptr && result.machine->platform == Platform::FreeBsd) {
+            append(moved, knob->moves);
+        }
+    }
+    if (result.settings->idleBarrier.value_or(IdleBarrier()).kind == IdleBarrierKind::IdleMethod ||
+        result.plan.findFactor("event-timer") == nullptr) {
+        std::erase(moved, "idle-barrier"); // No other knob lifts one.
+    }
+    return moved;
+}
+
 } // namespace
 
 Environment environmentOf(const Machine& machine, const Settings& settings) {
@@ -164,6 +180,9 @@ NamedValues settingsDuring(const Result& result) {
     if (takes("governor", "performance") && result.machine->frequencyDriver != "intel_cpufreq") {
         drop("epp"); // That governor fixes it.
     }
+    for (const std::string& name : settingsMovedOnFreeBsd(result)) {
+        drop(name);
+    }
     for (const auto& [knob, value] : heldClockLimits(result.plan)) {
         drop(knob);
         settings.emplace_back(knob, value);
@@ -179,6 +198,7 @@ NamedValues settingsDuring(const Result& result) {
 
 Environment environmentOf(const Result& result) {
     Environment environment = environmentWith(result, settingsDuring(result));
+    append(environment.unrecorded, settingsMovedOnFreeBsd(result));
     for (const Factor& factor : result.plan.factors) {
         if (factor.values.size() > 1) {
             environment.unrecorded.push_back(factor.name);

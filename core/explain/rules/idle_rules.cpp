@@ -192,7 +192,13 @@ bool isProvenAsleep(const Situation& now, const Cpu& cpu) {
            (counted || now.machine.identity.vendor == Vendor::Amd || now.reaches(now.ceilingMhz));
 }
 
-RuledOut noIdleCore() {
+Verdict noIdleCore(const Situation& now) {
+    const std::string setting = now.settings.idleBarrier.value_or(IdleBarrier()).setting;
+    if (setting == "machdep.idle=spin" || contains(setting, "idle=poll") ||
+        std::ranges::any_of(now.settings.idleLimit, [](const auto& limit) { return limit.second == "POLL"; })) {
+        return NotChecked(fmt::format("Let idle CPUs sleep: with {} they spin, which can pass for work.",
+                                      setting.empty() ? "idle-limit=POLL" : setting));
+    }
     return RuledOut("Every core of this kind in the package is working, so none could sleep.");
 }
 
@@ -222,7 +228,7 @@ Verdict idleLimit(const Situation& now) {
         return limitOf(now, cpu) != nullptr && isDeepEnough(now, cpu, *limitOf(now, cpu));
     });
     if (now.fullySampled && now.idleNeighbours.empty()) {
-        return noIdleCore();
+        return noIdleCore(now);
     }
     if (now.fullySampled && (allowed || now.machine.logged()) &&
         allIdleNeighbours(now, [&](const Cpu& cpu) { return isProvenAsleep(now, cpu); })) {
@@ -237,7 +243,7 @@ Verdict idleLimit(const Situation& now) {
 
 Verdict wakeUps(const Situation& now) {
     if (now.fullySampled && now.idleNeighbours.empty()) {
-        return noIdleCore();
+        return noIdleCore(now);
     }
     if (now.fullySampled && allIdleNeighbours(now, [&](const Cpu& cpu) {
             return now.recent->find(cpu.id)->wakeUpsPerS < manyWakeUpsPerS || isProvenAsleep(now, cpu);

@@ -88,6 +88,14 @@ std::string likelyPowerLimit(const Situation& now, double watts, const PackagePo
     return "";
 }
 
+std::string remedyForPower(const Situation& now) {
+    if (now.settings.powerLimitLocked) {
+        return "The firmware has locked the limit. Load fewer cores, or raise it in the firmware's setup.";
+    }
+    return fmt::format("Load fewer cores, or raise the limit if the cooling allows; the firmware {}sets it.",
+                       now.machine.platform == Platform::Linux ? "or a daemon such as thermald " : "");
+}
+
 /// Ryzens give the OS no limit, so it is AMD's published figure: 95 °C on most desktop parts, and less on these.
 /// The first Threadrippers and the parts before Zen have far lower limits, which differ by model.
 double throttlePointC(const Machine& machine) {
@@ -182,6 +190,10 @@ Verdict powerLimit(const Situation& now) {
         return RuledOut("{} draws {:.0f} W with a limit of {:.0f} W, and the clock is as high as is allowed.",
                         packageName(now), watts, limits.longTermW);
     }
+    if (known(watts) && now.getsAllThatIsAllowed() && hardwareDenies(now, Limit::Power) &&
+        hardwareDenies(now, Limit::Current)) {
+        return RuledOut("{} draws {:.0f} W, and the clock is as high as is allowed.", packageName(now), watts);
+    }
     const double lowestW = std::fmin(limits.longTermW, std::fmin(limits.shortTermW, limits.unsureLongTermW));
     // A turbostat log has only the limits in the MSRs, and a laptop's firmware may have set lower ones elsewhere.
     if (now.fullySampled && all != nullptr && !now.machine.logged() && known(limits.longTermW) &&
@@ -198,14 +210,10 @@ Verdict powerLimit(const Situation& now) {
     }
     const std::string likely = now.fallsShort() || !now.loaded() ? likelyPowerLimit(now, watts, limits) : "";
     if (!proven.empty() || !likely.empty()) {
-        return Finding{
-            .evidence = proven.empty() ? likely : proven,
-            .remedy = now.settings.powerLimitLocked
-                          ? "The firmware has locked the limit. Load fewer cores, or raise it in the firmware's setup."
-                          : "Load fewer cores, or raise the limit if the cooling allows; the firmware or a daemon such "
-                            "as thermald sets it.",
-            .costMhz = costMhz,
-            .likely = proven.empty()};
+        return Finding{.evidence = proven.empty() ? likely : proven,
+                       .remedy = remedyForPower(now),
+                       .costMhz = costMhz,
+                       .likely = proven.empty()};
     }
     if (now.machine.identity.vendor == Vendor::Amd && known(watts)) {
         return NotChecked(fmt::format("Compare the package's {:.0f} W with the limit (PPT) in the firmware's setup: "

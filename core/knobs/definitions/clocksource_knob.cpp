@@ -8,6 +8,10 @@ void describeClocksource(const KnobContext& context, Knob& knob) {
     if (context.onFreeBsd()) {
         knob.title = "Timecounter";
         knob.choices = freeBsdTimers(context.os.text("kern.timecounter.choice"));
+        // One of negative quality is offered only where the administrator has chosen it, as is common in a guest.
+        if (!knob.value.empty() && !contains(knob.choices, knob.value)) {
+            knob.choices.insert(knob.choices.begin(), knob.value);
+        }
     } else {
         knob.choices = wordList(context.os.text(clocksourceFolder + "available_clocksource"));
     }

@@ -15,5 +15,6 @@ KnobDefinition idleLimitKnob();
 KnobDefinition clocksourceKnob();
 KnobDefinition platformProfileKnob();
 KnobDefinition powerLimitKnob();
+KnobDefinition periodicTimerKnob();
 
 } // namespace turboscope

@@ -1,4 +1,5 @@
 #include "knobs/definitions/definitions.h"
+#include "knobs/reading/event_timers.h"
 
 namespace turboscope {
 namespace {
@@ -24,10 +25,9 @@ void barStatesByEventTimer(const KnobContext& context, Knob& knob, bool barredNo
         (shallow.size() > 1 ? knob.narrowedBy : knob.reason) = why;
     }
     knob.conflict = [&os = context.os, shallow, barredNow](const Change& change, const std::vector<Change>& earlier) {
-        constexpr std::uint64_t stopsInC3 = 8; // ET_FLAGS_C3STOP in sys/sys/timeet.h.
         const auto timer = valueAfter(earlier, "event-timer");
-        const auto flags = timer ? parseUnsigned(os.text("kern.eventtimer.et." + *timer + ".flags")) : std::nullopt;
-        const bool barred = timer ? (flags.value_or(0) & stopsInC3) != 0 : barredNow;
+        const auto textOf = [&](const std::string& node) { return os.text(node); };
+        const bool barred = timer ? readEventTimer(*timer, textOf).value_or(EventTimer()).stopsInC3 : barredNow;
         return barred && !shallow.empty() && !contains(shallow, change.value) ? why : "";
     };
 }

@@ -1,3 +1,4 @@
+#include "knobs/reading/event_timers.h"
 #include "knobs/reading/settings_reader.h"
 
 #include <fmt/format.h>
@@ -39,20 +40,18 @@ void SettingsReader::readFreeBsdLevel(const FrequencyPolicy& policy, Settings& s
 /// Only cpu_idle_acpi() in sys/x86/x86/cpu_machdep.c reaches the C-states, and acpi_cpu_idle() in
 /// sys/dev/acpica/acpi_cpu.c skips those of ACPI type 3 while the event timer would stop in them.
 void SettingsReader::readFreeBsdIdleLimits(const Machine& machine, Settings& settings) {
-    constexpr std::uint64_t stopsInC3 = 8;
     const std::string method = text("machdep.idle");
     const std::string timer = text("kern.eventtimer.timer");
-    const auto timerFlags = parseUnsigned(text(fmt::format("kern.eventtimer.et.{}.flags", timer)));
+    const auto traits = readEventTimer(timer, [this](const std::string& node) { return text(node); });
     if (!method.empty() && method != "acpi") {
         settings.idleBarrier = {IdleBarrierKind::IdleMethod, "machdep.idle=" + method};
-    } else if (!method.empty() && timerFlags) {
+    } else if (!method.empty() && traits) {
         settings.idleBarrier.emplace();
     }
     const bool onlyHalts = settings.idleBarrier && settings.idleBarrier->kind == IdleBarrierKind::IdleMethod;
     for (const Cpu& cpu : machine.cpus) {
         std::size_t enterable = onlyHalts ? std::min<std::size_t>(cpu.idleStates.size(), 1) : cpu.idleStates.size();
-        while ((timerFlags.value_or(0) & stopsInC3) != 0 && enterable > 1 &&
-               cpu.idleStates[enterable - 1].acpiType == 3) {
+        while (traits && traits->stopsInC3 && enterable > 1 && cpu.idleStates[enterable - 1].acpiType == 3) {
             --enterable;
             settings.idleBarrier = {IdleBarrierKind::EventTimer, "kern.eventtimer.timer=" + timer};
         }
@@ -82,7 +81,10 @@ void SettingsReader::readFreeBsdEpp(const Machine& machine, Settings& settings) 
         }
     }
     settings.eppScaleTop = eppScaleIsRaw_ ? 255 : 100;
-    settings.eppPackageWide = any && text("machdep.hwpstate_pkg_ctrl") == "1";
+    // That sysctl only allows package control. Intel's driver also needs the CPU to have it, which a paste leaves open.
+    const CpuIdentity& identity = machine.identity;
+    const bool cpuLacksIt = identity.vendor == Vendor::Intel && !identity.flags.empty() && !identity.has("hwp_pkg_req");
+    settings.eppPackageWide = any && !cpuLacksIt && text("machdep.hwpstate_pkg_ctrl") == "1";
 }
 
 void SettingsReader::readFreeBsd(const Machine& machine, Settings& settings) {
@@ -92,6 +94,12 @@ void SettingsReader::readFreeBsd(const Machine& machine, Settings& settings) {
     readFreeBsdIdleLimits(machine, settings);
     readFreeBsdEpp(machine, settings);
     settings.clocksource = text("kern.timecounter.hardware");
+    if (known(machine.registerLongTermW) && !machine.cpus.empty()) {
+        settings.powerLimits = {{.package = std::max(machine.cpus.front().package, 0),
+                                 .longTermW = machine.registerLongTermW,
+                                 .shortTermW = machine.registerShortTermW}};
+    }
+    settings.powerLimitLocked = machine.powerLimitLocked.value_or(false);
 }
 
 } // namespace turboscope

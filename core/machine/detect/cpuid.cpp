@@ -47,6 +47,7 @@ void readIdentity(const Leaves& leaves, CpuIdentity& identity) {
     for (const auto& [flag, value] : {std::pair("tsc", bits(features.edx, 4, 4)),
                                       {"hypervisor", bits(features.ecx, 31, 31)},
                                       {"ida", bits(leaves(6).eax, 1, 1)},
+                                      {"hwp_pkg_req", bits(leaves(6).eax, 11, 11)},
                                       {"aperfmperf", bits(leaves(6).ecx, 0, 0)},
                                       {"hybrid_cpu", bits(leaves(7).edx, 15, 15)},
                                       {"cpb", bits(leaves(0x80000007).edx, 9, 9)}}) {

@@ -102,10 +102,24 @@ void settleTurboSupport(Machine& machine, const ModelRegisters& registers, const
     }
 }
 
-void settlePowerLimitLock(Machine& machine, const ModelRegisters& registers) {
-    if (const std::uint64_t limits = sharedRegister(registers, msr::packagePowerLimit); limits != 0) {
-        machine.powerLimitLocked = bits(limits, 63, 63) != 0;
-        machine.lockedLimitEnabled = *machine.powerLimitLocked && bits(limits, 15, 15) != 0;
+void decodePowerLimits(Machine& machine, const ModelRegisters& registers) {
+    const std::uint64_t limits = sharedRegister(registers, msr::packagePowerLimit);
+    if (limits == 0) {
+        return;
+    }
+    machine.powerLimitLocked = bits(limits, 63, 63) != 0;
+    machine.lockedLimitEnabled = *machine.powerLimitLocked && bits(limits, 15, 15) != 0;
+    // The early Atoms, which have other buses, count in another unit.
+    const CpuModel* model = findModel(machine.identity);
+    const std::uint64_t units = sharedRegister(registers, msr::raplUnits);
+    if (units != 0 && model != nullptr && model->bus == BusCoding::Mhz100) {
+        const auto wattsFrom = [&](unsigned low) -> double {
+            const bool enabled = bits(limits, low + 15, low + 15) != 0;
+            return enabled ? std::ldexp(ifSet(bits(limits, low + 14, low)), -static_cast<int>(bits(units, 3, 0)))
+                           : missing;
+        };
+        machine.registerLongTermW = wattsFrom(0);
+        machine.registerShortTermW = wattsFrom(32);
     }
 }
 
@@ -176,7 +190,7 @@ Machine detectMachine(Os& os, const std::optional<ModelRegisters>& registers) {
     readNominalClocks(os, machine);
     settleTopClocks(machine, notes);
     settleTurboSupport(machine, values, notes);
-    settlePowerLimitLock(machine, values);
+    decodePowerLimits(machine, values);
     if (CoreKind& kind = machine.kinds.front(); machine.turbo == TurboSupport::Absent && !known(kind.maxMhz)) {
         kind.maxMhz = kind.baseMhz;
         kind.maxOrigin = kind.baseOrigin;

@@ -213,6 +213,7 @@ Json machineToJson(const Machine& machine, const Settings& settings) {
             {"critical_c", exactNumber(machine.criticalC)},
             {"throttle_offset_c", machine.throttleOffsetC},
             {"privileged", machine.privileged},
+            {"cpuctl_loaded", machine.cpuctlLoaded},
             {"boot_arguments", machine.bootArguments ? Json(*machine.bootArguments) : Json()}};
 }
 
@@ -236,6 +237,7 @@ Machine machineFromJson(const Json& json) {
     machine.bareMetal =
         !flagAt(json, "virtual_machine", true) && machine.identity.vendor != Vendor::Other && !machine.logged();
     machine.privileged = flagAt(json, "privileged");
+    machine.cpuctlLoaded = flagAt(json, "cpuctl_loaded");
     machine.criticalC = positiveAt(json, "critical_c");
     machine.throttleOffsetC = knownOr(positiveAt(json, "throttle_offset_c"), 0);
     machine.busMhz = positiveAt(json, "bus_mhz");
