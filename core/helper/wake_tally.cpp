@@ -2,6 +2,8 @@
 
 #include "base/parsing.h"
 
+#include <array>
+
 namespace turboscope {
 namespace {
 
@@ -14,6 +16,13 @@ bool isTick(std::string_view function) {
 
 bool isFromAnotherCpu(const WakeCause& cause) {
     return cause.kind == WakeKind::Unknown || cause.kind == WakeKind::Ipi;
+}
+
+/// The handler of a timer or an IPI has a name that tells nothing more.
+WakeEvent asWhatRaisedIt(WakeEvent interrupt) {
+    interrupt.type = typeOfInterrupt(interrupt.name);
+    interrupt.name = interrupt.type == WakeEventType::Device ? interrupt.name : std::string_view();
+    return interrupt;
 }
 
 /// Most texts here are empty, and clearing takes no call into the library.
@@ -37,6 +46,18 @@ void blame(WakeCause& cause, WakeKind kind, std::string_view name = {}, int pid 
 
 } // namespace
 
+WakeEventType typeOfInterrupt(std::string_view handler) {
+    handler.remove_prefix(handler.rfind(' ') + 1);
+    // Xen's names end in the CPU's number. A bare "timer" is a device for the whole machine.
+    const std::string_view stem = handler.substr(0, handler.find_last_not_of("0123456789") + 1);
+    constexpr std::array<std::string_view, 4> timers{"arch_timer", "riscv-timer", "stimer", "twd"};
+    constexpr std::array<std::string_view, 5> calls{"IPI", "resched", "callfunc", "callfuncsingle", "irqwork"};
+    if (contains(timers, stem) || (stem == "timer" && stem != handler)) {
+        return WakeEventType::LocalTimer;
+    }
+    return contains(calls, stem) ? WakeEventType::Ipi : WakeEventType::Device;
+}
+
 WakeTally::WakeTally(const std::map<int, CpuWakeTally>& blank)
     : blank_(blank), cpus_(blank.empty() ? 0 : blank.rbegin()->first + 1) {
     take();
@@ -57,7 +78,7 @@ void WakeTally::add(const WakeEvent& event) {
             sleep.endNs = event.timeNs;
         }
         break;
-    case WakeEventType::Device:
+    case WakeEventType::Device: noteInterrupt(cpu, asWhatRaisedIt(event)); break;
     case WakeEventType::LocalTimer:
     case WakeEventType::Ipi: noteInterrupt(cpu, event); break;
     case WakeEventType::TimerExpiry: noteTimer(cpu, event); break;

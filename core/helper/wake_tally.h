@@ -10,6 +10,10 @@ namespace turboscope {
 
 enum class WakeEventType { Idle, Device, LocalTimer, Ipi, SoftIrq, TimerExpiry, Waking, Kick, Switch, Work, Lost };
 
+/// By the name of its handler, whether a numbered interrupt is a Device's, a LocalTimer or an Ipi. Only plain x86 keeps
+/// the last two apart from the devices.
+WakeEventType typeOfInterrupt(std::string_view handler);
+
 /// A trace record, with the fields that the rule needs.
 struct WakeEvent {
     static constexpr std::uint64_t noNumber = 0xFFFFFFFF; ///< As an idle state, it marks the exit.

@@ -1,3 +1,4 @@
+#include "helper/wake_tally.h"
 #include "sampling/readers.h"
 
 namespace turboscope {
@@ -74,7 +75,13 @@ private:
             }
             total += count = static_cast<double>(*value);
         }
-        const bool timer = label == "LOC" || contains(line, "arch_timer");
+        line = trim(line);
+        const WakeEventType type = parseUnsigned(label) ? typeOfInterrupt(line) : WakeEventType::Device;
+        if (type == WakeEventType::Ipi) {
+            return; // Xen counts these in the named rows too.
+        }
+        // Under Hyper-V, as in WSL2 and on Azure, the hypervisor's timer takes the place of the APIC's.
+        const bool timer = label == "LOC" || label == "HVS" || type == WakeEventType::LocalTimer;
         const bool ipi =
             label == "RES" || label == "CAL" || label == "TLB" || label == "DBL" || label.starts_with("IPI");
         for (std::size_t i = 0; i < columns_.size(); ++i) {
@@ -86,7 +93,6 @@ private:
         // A busy CPU's own ticks would hide every other source.
         if (const double more = growth(std::exchange(totals_[row], total), total); !timer && more > mostGrowth_) {
             mostGrowth_ = more;
-            line = trim(line);
             busiest.assign((parseUnsigned(label) ? line.substr(line.rfind(' ') + 1) : line).substr(0, longestName));
         }
     }

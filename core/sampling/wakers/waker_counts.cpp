@@ -1,5 +1,6 @@
 #include "sampling/wakers/waker_counts.h"
 
+#include "helper/wake_tally.h"
 #include "sampling/arithmetic.h"
 #include "sampling/readers.h"
 
@@ -113,6 +114,7 @@ std::map<int, DeviceCount> readDeviceCounts(Os& os) {
         const std::size_t gap = line.rfind("  ");
         device.name = line.substr(gap != std::string_view::npos ? gap + 2 : line.rfind(' ') + 1);
     }
+    std::erase_if(devices, [](const auto& each) { return typeOfInterrupt(each.second.name) != WakeEventType::Device; });
     return devices;
 }
 
