@@ -4,6 +4,7 @@
 #include "os/process/signals.h"
 #include "samples/format/waker_formats.h"
 #include "sampling/arithmetic.h"
+#include "sampling/wakers/steady_cpus.h"
 #include "sampling/wakers/waker_counts.h"
 #include "session/waker_trace.h"
 
@@ -56,23 +57,27 @@ Gathered watchWakers(const Arguments& arguments, const CpuScope& cpus) {
     warn(session.startNotes());
     Gathered gathered{session.describe(), nullptr};
     requireOnline(*gathered.machine, cpus);
-    const auto source = openChosenWakers(session, gathered.machine, arguments.method);
+    const auto source =
+        keptToSteadyCpus(session.os(), *gathered.machine, openChosenWakers(session, gathered.machine, arguments.method),
+                         [](const std::string& note) { warn({note}); });
     // Seldom, so that we wake little ourselves; but counts miss a thread that ends between two readings.
     const double longestWaitS = source->method() == WakerMethod::Trace ? 30 : 5;
     constexpr double shortestWaitS = 0.12;
     const long turns = std::lround(std::ceil(durationS / longestWaitS));
     const Instant start = session.os().now();
-    const std::string online = session.os().text(cpuFolder + "/online");
     for (long turn = 0; turn < turns && stopSignal() == 0; ++turn) {
         sleepUnlessStopped(std::max(durationS / static_cast<double>(turns), shortestWaitS));
-        if (wasSuspended(start, session.os().now()) || session.os().text(cpuFolder + "/online") != online) {
-            warn({"stopping early, since the machine was suspended or a CPU was plugged or unplugged"});
+        if (wasSuspended(start, session.os().now())) {
+            warn({"stopping early, since the machine was suspended"});
             break;
         }
         gathered.add(source->take(mostListedCauses));
     }
     if (!gathered.wakers) {
         throw Error("stopped before anything was counted");
+    }
+    if (std::ranges::none_of(gathered.wakers->cpus, [&](const CpuWakers& cpu) { return cpus.contains(cpu.cpu); })) {
+        throw Error("each chosen CPU went offline before anything was counted");
     }
     if (gathered.wakers->method == WakerMethod::Counts && arguments.method.empty() && !session.os().privileged() &&
         !session.helper() && gathered.machine->platform == Platform::Linux) {

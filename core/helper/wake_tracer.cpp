@@ -42,9 +42,9 @@ std::uint64_t numberAfter(std::string_view text, std::string_view label) {
     return parseUnsigned(takeWord(text, " ;\n")).value_or(0);
 }
 
-std::map<int, CpuWakeTally> blankTallies(KernelReader& kernel) {
+std::map<int, CpuWakeTally> blankTallies(KernelReader& kernel, const decltype(OpenTrace::rings)& rings) {
     std::map<int, CpuWakeTally> tallies;
-    for (const int cpu : kernel.cpuList(cpuFolder + "/online")) {
+    for (const auto& [cpu, ring] : rings) {
         const std::string stem = fmt::format("{}/cpu{}/cpuidle/state", cpuFolder, cpu);
         CpuWakeTally& tally = tallies[cpu];
         while (const auto targetUs =
@@ -108,13 +108,18 @@ OpenTrace::OpenTrace(Kernel& kernel) : tracepoints(kernel.openTracepoints()) {
     constexpr std::size_t kib = 1024;
     const std::size_t ringBytes = std::bit_floor(std::clamp(32 * kib * kib / (cpus.size() + 1), 64 * kib, 2048 * kib));
     for (const int cpu : cpus) {
-        rings.emplace_back(cpu, tracepoints->openRing(cpu, ids, ringBytes));
+        if (auto ring = tracepoints->openRing(cpu, ids, ringBytes)) {
+            rings.emplace_back(cpu, std::move(ring));
+        }
+    }
+    if (rings.empty()) {
+        throw Error("the kernel has no CPU to trace");
     }
 }
 
 WakeTracer::WakeTracer(KernelReader& kernel, OpenTrace trace)
     : kernel_(kernel), tracepoints_(std::move(trace.tracepoints)), rings_(std::move(trace.rings)),
-      tally_(blankTallies(kernel)) {
+      tally_(blankTallies(kernel, rings_)) {
     for (const TracedEvent& event : tracedEvents) {
         const std::string& format = trace.formats[event.path];
         const Layout layout{event.type,

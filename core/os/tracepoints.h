@@ -44,7 +44,7 @@ public:
     virtual ~Tracepoints() = default;
     /// The `id` or `format` file of an event such as "power/cpu_idle"; empty if this kernel lacks the event.
     virtual std::string eventFile(std::string_view event, std::string_view file) = 0;
-    /// `bytes` is a power of two. Throws an Error if the kernel refuses.
+    /// `bytes` is a power of two. Null if the CPU is going or has gone offline. Throws an Error if the kernel refuses.
     virtual std::unique_ptr<TraceRing> openRing(int cpu, std::span<const std::uint64_t> ids, std::size_t bytes) = 0;
     /// Makes functionAt() work. This takes no privilege, since the list is open already.
     virtual void readSymbols() = 0;

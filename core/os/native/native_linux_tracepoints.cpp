@@ -15,28 +15,37 @@
 namespace turboscope {
 namespace {
 
+/// Empty if the CPU is offline, which perf knows a while before sysfs shows it.
+std::vector<Descriptor> openTraceEvents(int cpu, std::span<const std::uint64_t> ids, std::size_t bytes) {
+    std::vector<Descriptor> events;
+    for (const std::uint64_t id : ids) {
+        perf_event_attr attributes{};
+        attributes.size = sizeof attributes;
+        attributes.type = PERF_TYPE_TRACEPOINT;
+        attributes.config = id;
+        attributes.disabled = 1;
+        attributes.sample_period = 1;
+        attributes.sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_RAW;
+        attributes.use_clockid = 1; // So that the times of different CPUs can be compared.
+        attributes.clockid = CLOCK_MONOTONIC;
+        attributes.watermark = 1;
+        attributes.wakeup_watermark = static_cast<std::uint32_t>(bytes / 2);
+        events.emplace_back(
+            static_cast<int>(syscall(SYS_perf_event_open, &attributes, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC)));
+        if (!events.back() && errno == ENODEV) {
+            return {};
+        }
+        if (!events.back()) {
+            throw Error("the kernel refuses to trace CPU {}: {}", cpu, errnoText(errno));
+        }
+    }
+    return events;
+}
+
 class PerfRing : public TraceRing {
 public:
-    PerfRing(int cpu, std::span<const std::uint64_t> ids, std::size_t bytes)
-        : mappedBytes_(bytes + static_cast<std::size_t>(getpagesize())) {
-        for (const std::uint64_t id : ids) {
-            perf_event_attr attributes{};
-            attributes.size = sizeof attributes;
-            attributes.type = PERF_TYPE_TRACEPOINT;
-            attributes.config = id;
-            attributes.disabled = 1;
-            attributes.sample_period = 1;
-            attributes.sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_RAW;
-            attributes.use_clockid = 1; // So that the times of different CPUs can be compared.
-            attributes.clockid = CLOCK_MONOTONIC;
-            attributes.watermark = 1;
-            attributes.wakeup_watermark = static_cast<std::uint32_t>(bytes / 2);
-            events_.emplace_back(
-                static_cast<int>(syscall(SYS_perf_event_open, &attributes, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC)));
-            if (!events_.back()) {
-                throw Error("the kernel refuses to trace CPU {}: {}", cpu, errnoText(errno));
-            }
-        }
+    PerfRing(int cpu, std::vector<Descriptor> events, std::size_t bytes)
+        : mappedBytes_(bytes + static_cast<std::size_t>(getpagesize())), events_(std::move(events)) {
         void* mapped = mmap(nullptr, mappedBytes_, PROT_READ | PROT_WRITE, MAP_SHARED, events_.at(0).get(), 0);
         if (mapped == MAP_FAILED) {
             throw Error("cannot map the trace of CPU {}: {}", cpu, errnoText(errno));
@@ -138,7 +147,8 @@ public:
     }
 
     std::unique_ptr<TraceRing> openRing(int cpu, std::span<const std::uint64_t> ids, std::size_t bytes) override {
-        return std::make_unique<PerfRing>(cpu, ids, bytes);
+        std::vector<Descriptor> events = openTraceEvents(cpu, ids, bytes);
+        return events.empty() ? nullptr : std::make_unique<PerfRing>(cpu, std::move(events), bytes);
     }
 
     [[nodiscard]] std::string_view functionAt(std::uint64_t address) const override {
