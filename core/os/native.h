@@ -4,6 +4,8 @@
 
 #include <sys/types.h>
 
+#include <chrono>
+
 // The code that differs between operating systems. The build picks native_linux.cpp or native_freebsd.cpp.
 namespace turboscope {
 
@@ -17,5 +19,9 @@ bool pinThread(int cpu);
 CpuSet affinityOf(pid_t process);
 /// Whether a process may run outside `cpus`. Allocates nothing.
 bool mayRunOutside(pid_t process, const CpuSet& cpus);
+
+/// Sleeps without the slack that a kernel adds to timers so as to merge them. Under Linux the thread's later timers
+/// have none either. FreeBSD allows it from version 15.
+void sleepExactly(std::chrono::nanoseconds length);
 
 } // namespace turboscope

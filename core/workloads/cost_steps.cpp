@@ -55,7 +55,7 @@ using Sleepers = std::vector<std::shared_ptr<Sleeper>>;
 
 StepResult timeWake(const Sleepers& sleepers) {
     const double dueS = steadySeconds() + std::chrono::duration<double>(deepSleep).count();
-    std::this_thread::sleep_for(deepSleep);
+    sleepExactly(deepSleep);
     StepResult result{1, steadySeconds() - dueS}; // With no other CPU: how late the timer woke us.
     if (!sleepers.empty()) {
         result = {static_cast<double>(sleepers.size()), 0};

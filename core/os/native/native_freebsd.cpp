@@ -6,6 +6,8 @@
 
 #include <sys/cpuset.h>
 
+#include <ctime>
+
 namespace turboscope {
 
 // Only the start of a mask is passed, since older kernels refuse a longer one.
@@ -14,6 +16,12 @@ static_assert(sizeof(cpuset_t) <= sizeof(CpuMask));
 std::shared_ptr<Os> nativeOs() {
     static const auto os = std::make_shared<PosixOs>();
     return os;
+}
+
+void sleepExactly(std::chrono::nanoseconds length) {
+    const auto whole = std::chrono::floor<std::chrono::seconds>(length);
+    const timespec time{static_cast<time_t>(whole.count()), static_cast<long>((length - whole).count())};
+    clock_nanosleep(CLOCK_MONOTONIC_PRECISE, 0, &time, nullptr);
 }
 
 CpuMask native::affinityMask(pid_t process) {

@@ -2,6 +2,9 @@
 #include "os/posix_os.h"
 
 #include <sched.h>
+#include <sys/prctl.h>
+
+#include <thread>
 
 namespace turboscope {
 namespace {
@@ -27,6 +30,12 @@ public:
 std::shared_ptr<Os> nativeOs() {
     static const auto os = std::make_shared<LinuxOs>();
     return os;
+}
+
+void sleepExactly(std::chrono::nanoseconds length) {
+    // The least is 1 ns, since 0 stands for the default of 50 µs.
+    [[maybe_unused]] thread_local const int once = prctl(PR_SET_TIMERSLACK, 1UL);
+    std::this_thread::sleep_for(length);
 }
 
 CpuMask native::affinityMask(pid_t process) {
