@@ -135,6 +135,21 @@ void Monitor::adoptMachine() {
     }
 }
 
+/// Gaining or losing privilege changes what can be seen, which is no change of a setting. So the new side of the
+/// comparison is read with what was known of the machine on the old side.
+Strings Monitor::changesSinceLastRead(const Settings& fresh) {
+    const MachinePtr knownThen = std::exchange(settingsMachine_, machine_);
+    const bool latencyRead = sampler_.hardware().latencyRead;
+    const bool latencyReadTwice = std::exchange(latencyWasRead_, latencyRead) && latencyRead;
+    if (!settings_) {
+        return {};
+    }
+    const bool redescribed = knownThen != machine_ && knownThen->online() == machine_->online();
+    Settings now = redescribed && settingsReader_ ? settingsReader_->read(*knownThen, sampler_.untouched()) : fresh;
+    now.latencyLimitUs = latencyReadTwice ? fresh.latencyLimitUs : settings_->latencyLimitUs;
+    return changesWorthMarking(*settings_, now);
+}
+
 void Monitor::refreshSettings(const std::string& cause) {
     if (!settingsReader_) {
         return;
@@ -149,7 +164,7 @@ void Monitor::refreshSettings(const std::string& cause) {
     settingsDueS_ = endS + std::max(std::clamp(500 * costS, 1.9, 30.0), 20 * costS);
     fresh.latencyLimitUs = sampler_.hardware().latencyLimitUs;
     fresh.latencyHolder = sampler_.hardware().latencyHolder;
-    const Strings differences = settings_ ? changesWorthMarking(*settings_, fresh) : Strings();
+    const Strings differences = changesSinceLastRead(fresh);
     if (!cause.empty()) {
         addEvent(EventKind::Setting, cause);
     } else if (!differences.empty()) {

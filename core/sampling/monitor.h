@@ -37,6 +37,7 @@ public:
 
 private:
     void adoptMachine();
+    Strings changesSinceLastRead(const Settings& fresh);
     void moveAside();
     void backOff(double costS);
 
@@ -54,6 +55,8 @@ private:
     bool movedAside_ = false;
     std::optional<SettingsReader> settingsReader_;
     SettingsPtr settings_;
+    MachinePtr settingsMachine_; ///< As it was known when the settings were last read.
+    bool latencyWasRead_ = false;
     double settingsDueS_ = 0;
     bool contradicted_ = false; ///< The last sample could not have come from the settings as they were read.
 };

@@ -61,6 +61,12 @@ void addEffectRow(std::vector<BeforeAndAfter>& rows, const std::string& name, do
     }
 }
 
+/// Gaining privilege for a change can replace spot readings by means. Those agree only on CPUs that never idle.
+bool clocksCompare(const CpuSample& before, const CpuSample& after) {
+    return coversInterval(before.source) == coversInterval(after.source) ||
+           (before.busyPct >= fullyBusyFromPct && after.busyPct >= fullyBusyFromPct);
+}
+
 /// One for each kind of core that is at work, or one for all CPUs if none is.
 void addClockRows(std::vector<BeforeAndAfter>& rows, const Machine& machine, const Sample& before, const Sample& after,
                   const CpuSet& atWork) {
@@ -75,8 +81,10 @@ void addClockRows(std::vector<BeforeAndAfter>& rows, const Machine& machine, con
         }
     }
     for (const auto& [kind, cpus] : byKind) {
+        const CpuSample was = meanOver(before, cpus);
+        const CpuSample is = meanOver(after, cpus);
         addEffectRow(rows, byKind.size() == 1 ? "Clock, GHz" : machine.kinds[kind].name + " cores, GHz",
-                     meanOver(before, cpus).busyMhz, meanOver(after, cpus).busyMhz,
+                     clocksCompare(was, is) ? was.busyMhz : missing, is.busyMhz,
                      [](double mhz) { return formatFixed(mhz / 1000, 2); });
     }
 }

@@ -46,6 +46,7 @@ struct HardwareCounters {
     ClockSource source = ClockSource::None;
     std::vector<HardwareCpuCounters> cpus; ///< By CPU number.
     std::vector<HardwarePackageCounters> packages;
+    bool latencyRead = false; ///< If so, a limit that is `missing` means that there is none.
     double latencyLimitUs = missing;
     std::string latencyHolder;
     Cost helperCost;

@@ -249,6 +249,7 @@ private:
 
     void takeLatencyLimit() {
         constexpr double noLimitUs = 2e9;
+        latest_.latencyRead = known(batch_.number(latency_));
         const double limitUs = knownOr(batch_.number(latency_), noLimitUs);
         if (limitUs == lastLatencyUs_) {
             return;
