@@ -19,7 +19,7 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): only a m
     app.add_option("--size", launch.size, "Of the window")->type_name("WxH");
     app.add_option("--tab", launch.tab, "The tab to start on")->check(CLI::IsMember(tabChoices()));
     app.add_option("--view", launch.view, "How the Monitor tab shows the cores")->check(CLI::IsMember(viewChoices()));
-    app.add_flag("--compact", launch.compact, "Start as a small window that stays on top");
+    app.add_flag("--compact", launch.compact, "Start as a small window that asks to stay on top");
     app.add_flag("--tray", launch.trayOnly, "Start with only the icon in the tray");
     app.add_flag("--read-only", launch.machine.readOnly, "Refuse every change of a setting");
     app.add_option("--load", launch.load, "Start this workload")->type_name("WORKLOAD");

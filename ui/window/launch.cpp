@@ -11,6 +11,7 @@
 #include "style/theme.h"
 #include "window/application.h"
 #include "window/main_window.h"
+#include "window/qt_platform.h"
 
 #include <QApplication>
 #include <QSocketNotifier>
@@ -107,13 +108,10 @@ void choosePlatform(const Launch& launch) {
     if (!chosen && !wayland && !x11 && !writesFiles(launch)) {
         throw Error("there is no display: use turboscope-cli watch, or --screenshot or --report");
     }
+    if (const std::string platforms = qtPlatformsFor(launch, {wayland, x11}); !chosen && !platforms.empty()) {
+        qputenv("QT_QPA_PLATFORM", platforms.c_str());
+    }
     if (!chosen && writesFiles(launch)) {
-        // A report alone shows no window. For a screenshot Qt tries these in turn, since a display may be dead.
-        QByteArray platforms = "offscreen";
-        if (!launch.screenshot.empty() && (x11 || wayland)) {
-            platforms.prepend(x11 ? "xcb;" : "wayland;");
-        }
-        qputenv("QT_QPA_PLATFORM", platforms);
         // Without a desktop, Qt warns about features that only a desktop needs.
         qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString& text) {
             if (!text.startsWith("This plugin does not support") && !text.startsWith("QStandardPaths")) {
