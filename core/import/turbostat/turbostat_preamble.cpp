@@ -104,7 +104,7 @@ bool TurbostatPreamble::take(std::string_view line) {
 bool TurbostatPreamble::describesMachine() const {
     return machine_.identity.vendor != Vendor::Other || known(baseMhz_) || !turboLimitsMhz_[0].empty() ||
            !governor_.empty() || settings_.turbo != TurboState::Unknown || !turboBarredBy_.empty() ||
-           !powerLimits_.empty() || !activeLimits_.empty();
+           !powerLimits_.empty() || !activeLimits_.empty() || !hwp_.empty();
 }
 
 /// "35 * 100.0 = 3500.0 MHz max turbo 4 active cores"
@@ -215,7 +215,7 @@ bool TurbostatPreamble::takeLimit(std::string_view line) {
         machine_.criticalC = celsius == 0 ? machine_.criticalC : static_cast<double>(celsius);
         machine_.throttleOffsetC = knownOr(positiveAfter("default -"), machine_.throttleOffsetC);
     } else {
-        return false;
+        return hwp_.take(static_cast<int>(*cpu), line);
     }
     return true;
 }
@@ -286,6 +286,8 @@ Settings TurbostatPreamble::settings(const Machine& machine) const {
         const Cpu* cpu = machine.find(id);
         settings.limitsAtStart[cpu != nullptr ? std::max(cpu->package, 0) : 0] |= limits;
     }
+    settings.hwpCaps =
+        hwp_.caps(machine, settings.turbo, hybrid_ || !turboLimitsMhz_[1].empty() || machine.kinds.size() > 1);
     if (!governor_.empty()) {
         settings.policies.push_back(
             {.name = "all", .cpus = machine.cpus.empty() ? CpuSet{0} : machine.online(), .governor = governor_});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "machine/settings.h"
+#include "import/turbostat/turbostat_hwp.h"
 
 namespace turboscope {
 
@@ -36,6 +36,7 @@ private:
     /// By active cores: the first for all cores or the P-cores, the second for the E-cores.
     std::array<std::map<int, double>, 2> turboLimitsMhz_;
     bool inSecondLimits_ = false;
+    TurbostatHwp hwp_;
     std::string governor_;
     std::string turboBarredBy_; ///< The line of IA32_MISC_ENABLE, if it says No-TURBO.
     bool hasBoostSwitch_ = false;

@@ -1,6 +1,7 @@
 #include "import/turbostat/turbostat_reader.h"
 
 #include "import/pasted_line.h"
+#include "import/turbostat/turbostat_options.h"
 #include "samples/format/sample_fields.h"
 
 namespace turboscope {
@@ -9,17 +10,6 @@ namespace {
 constexpr double turbostatDefaultIntervalS = 5;
 constexpr std::size_t maxMachineChanges = 256;
 constexpr std::size_t longestTurbostatLine = 65536;
-
-double plausibleSeconds(std::string_view text) {
-    const double seconds = parseNumber(text);
-    return seconds >= shortestDurationS && seconds < 1e8 ? seconds : missing;
-}
-
-/// turbostat takes any start of an option's name, after one dash or two.
-bool abbreviates(std::string_view word, std::string_view option) {
-    const auto start = word.find_first_not_of('-');
-    return start != 0 && start != std::string_view::npos && option.starts_with(word.substr(start));
-}
 
 std::string describeMissingRows(const TurbostatInterval& interval) {
     const CpuSample whole = interval.summary.value_or(TurbostatRow()).cpu;
@@ -50,25 +40,22 @@ bool TurbostatReader::take(std::string_view rawLine) {
         return false;
     }
     const std::string line = cleanTurbostatLine(rawLine);
-    if (table_ && lines_.lineNumber() == headerLine_ + 1 && table_->continuedBy(line)) {
-        throw lines_.error(
-            "the table's lines were wrapped, so its columns cannot be told apart: join each row's lines");
+    if (takeRestOfHeader(line)) {
+        return true;
     }
     const bool followsRow = lastLineWasRow();
-    std::string fault;
-    if (const auto row = table_ ? table_->readRow(line, fault) : std::nullopt) {
-        const bool occursOnce =
-            row->cpu.cpu >= 0 || (row->kind == TurbostatRow::Kind::Summary && !run_.summaryOnly.value_or(false));
-        if (followsRow && occursOnce && line == lastRow_) {
-            warnings_.aboutLine("the row repeats the one before; it is left out");
-        } else {
-            takeRow(*row);
+    if (wrappedRows_) {
+        const auto [taken, endedRow] = wrappedRows_->take(*table_, line, warnings_);
+        takeRowLine(endedRow, followsRow);
+        if (taken) {
+            lastRowLine_ = lines_.lineNumber();
+            return true;
         }
-        lastRow_ = line;
-        lastRowLine_ = lines_.lineNumber();
-    } else if (!fault.empty()) {
-        warnings_.aboutLine(fault + "; it is left out");
-    } else if (table_ && (followsRow || lines_.lineNumber() == headerLine_ + 1) && known(parseNumber(line))) {
+    }
+    if (table_ && !wrappedRows_ && takeRowLine(line, followsRow)) {
+        return true;
+    }
+    if (table_ && (followsRow || lines_.lineNumber() == headerLine_ + 1) && known(parseNumber(line))) {
         warnings_.aboutLine("a figure stands alone, so a row may have been wrapped; it is left out");
     } else if (auto table = TurbostatTable::fromHeader(line)) {
         takeHeader(std::move(*table));
@@ -85,15 +72,57 @@ bool TurbostatReader::take(std::string_view rawLine) {
     return true;
 }
 
+bool TurbostatReader::takeRestOfHeader(const std::string& line) {
+    if (!table_ || lastRowLine_ > headerLine_ || lines_.lineNumber() > headerEndLine_ + 2 ||
+        !table_->continuedBy(line)) {
+        return false;
+    }
+    auto longer = TurbostatTable::fromHeader(join(wordList(join(table_->names(), " ") + ' ' + line), " "));
+    if (!longer) {
+        throw lines_.error(
+            "the table's lines were wrapped, and its columns cannot be told apart: join each row's lines");
+    }
+    table_ = std::move(longer);
+    headerEndLine_ = lines_.lineNumber();
+    wrappedRows_.emplace();
+    return true;
+}
+
+/// Returns whether the line is a row, even a faulty one.
+bool TurbostatReader::takeRowLine(const std::string& line, bool followsRow) {
+    std::string fault;
+    const auto row = table_ && !line.empty() ? table_->readRow(line, fault) : std::nullopt;
+    if (!row) {
+        if (!fault.empty()) {
+            warnings_.aboutLine(fault + "; it is left out");
+        }
+        return !fault.empty();
+    }
+    const bool occursOnce =
+        row->cpu.cpu >= 0 || (row->kind == TurbostatRow::Kind::Summary && !run_.summaryOnly.value_or(false));
+    if (followsRow && occursOnce && line == lastRow_) {
+        warnings_.aboutLine("the row repeats the one before; it is left out");
+    } else {
+        takeRow(*row);
+    }
+    lastRow_ = line;
+    lastRowLine_ = wrappedRows_ ? lastRowLine_ : lines_.lineNumber();
+    return true;
+}
+
 void TurbostatReader::takeHeader(TurbostatTable table) {
-    const bool repeats = table_ && table_->names() == table.names();
+    // Of a wrapped header, this is only the first line.
+    const bool repeats =
+        table_ && (wrappedRows_ ? std::ranges::mismatch(table.names(), table_->names()).in1 == table.names().end()
+                                : table_->names() == table.names());
+    wrappedRows_.reset();
     endTable(repeats);
     if (!repeats || runs_.nextHeaderStartsRun()) {
         sendHeld(missing);
     }
-    runs_.takeHeader(lines_.lineNumber());
+    runs_.takeHeader();
     table_ = std::move(table);
-    headerLine_ = lines_.lineNumber();
+    headerLine_ = headerEndLine_ = lines_.lineNumber();
     headerRepeated_ = repeats;
 }
 
@@ -166,26 +195,10 @@ bool TurbostatReader::takeOtherLine(std::string_view line) {
 }
 
 void TurbostatReader::takeCommandLine(std::string_view line) {
-    const auto parts = words(line, " \t=\";");
-    auto word = std::ranges::find_if(parts, [](auto part) { return part.ends_with("turbostat"); });
-    // Without an option behind it, the name is as likely part of a remark.
-    if (word == parts.end() || word + 1 == parts.end() || !word[1].starts_with('-')) {
-        return;
-    }
-    endTable();
-    sendHeld(missing);
-    run_ = {.summaryOnly = false};
-    // Options and their values alternate, so a second plain word starts the command that turbostat runs.
-    for (++word; word != parts.end() && (word->starts_with('-') || word[-1].starts_with('-')); ++word) {
-        const bool cluster = word->size() > 1 && word->front() == '-' && word->at(1) != '-';
-        if (abbreviates(*word, "Summary") || (cluster && contains(*word, "S"))) {
-            run_.summaryOnly = true;
-        }
-        if ((abbreviates(*word, "interval") || (cluster && word->ends_with('i'))) && word + 1 != parts.end()) {
-            run_.statedIntervalS = plausibleSeconds(word[1]);
-        } else if (word->starts_with("-i")) {
-            run_.statedIntervalS = plausibleSeconds(word->substr(2));
-        }
+    if (const auto options = readTurbostatOptions(line)) {
+        endTable();
+        sendHeld(missing);
+        run_ = {.statedIntervalS = options->intervalS, .summaryOnly = options->summaryOnly};
     }
 }
 
@@ -219,7 +232,7 @@ bool TurbostatReader::unnamedRowsAreCpus(bool headerRepeats) const {
         busyMhz.add(row.cpu.busyMhz, row.cpu.busyPct);
         spreadPct = std::fmax(spreadPct, std::abs(row.cpu.busyPct - first.cpu.busyPct));
     }
-    const bool firstIsMean = !(std::abs(busyPct.value() - first.cpu.busyPct) > 0.1);
+    const bool firstIsMean = !(std::abs(busyPct.value() - first.cpu.busyPct) > 0.1 + first.busyErrorPct);
     // Steady intervals are near their mean too, but rows that differ widely hardly hit it by chance.
     const bool firstSumsUp = spreadPct > 10 && std::abs(busyPct.value() - first.cpu.busyPct) < 0.3 &&
                              !(std::abs(busyMhz.value() / first.cpu.busyMhz - 1) > 0.02);
@@ -279,7 +292,7 @@ void TurbostatReader::send(const TurbostatInterval& interval, double nextTimesta
     if (timestampS <= lastTimeS_) {
         warnings_.aboutLine("the time runs backwards before this line");
     }
-    // An explanation is of the last few seconds, which must not reach back into another run.
+    // A pause keeps the runs apart, so that no mean or episode joins them.
     const double pauseS = runs_.resumes() && durationS < 3 ? turbostatDefaultIntervalS : 0;
     lastTimeS_ = knownOr(timestampS, lastTimeS_ + pauseS + durationS);
 
@@ -293,7 +306,7 @@ void TurbostatReader::send(const TurbostatInterval& interval, double nextTimesta
     updateMachine(interval, timing);
     Sample sample = interval.toSample(*machine_, table_->idleStates(), lastTimeS_, durationS);
     run_.throttling.mark(interval, sample);
-    runs_.takeSample(sample);
+    runs_.takeSample();
     if (!interval.cpus().empty() && interval.cpus().size() < topology_.size()) {
         warnings_.aboutFile(missingRowsWarning);
     }
@@ -351,6 +364,9 @@ void TurbostatReader::updateMachine(const TurbostatInterval& interval, const std
 }
 
 Strings TurbostatReader::finish() {
+    if (wrappedRows_) {
+        takeRowLine(wrappedRows_->release(), true);
+    }
     endTable();
     sendHeld(missing);
     if (!machine_ && foundBanner()) {

@@ -5,6 +5,7 @@
 #include "import/turbostat/turbostat_preamble.h"
 #include "import/turbostat/turbostat_runs.h"
 #include "import/turbostat/turbostat_throttling.h"
+#include "import/turbostat/turbostat_wrapping.h"
 #include "samples/timeline.h"
 
 namespace turboscope {
@@ -39,6 +40,8 @@ private:
         TurbostatThrottling throttling;
     };
 
+    bool takeRestOfHeader(const std::string& line);
+    bool takeRowLine(const std::string& line, bool followsRow);
     void takeHeader(TurbostatTable table);
     void takeRow(const TurbostatRow& row);
     void takeRowWithoutNumber(TurbostatRow row);
@@ -61,7 +64,9 @@ private:
     TurbostatRuns runs_;
     std::optional<TurbostatTable> table_;
     std::size_t headerLine_ = 0;
+    std::size_t headerEndLine_ = 0;
     bool headerRepeated_ = false;
+    std::optional<WrappedRows> wrappedRows_; ///< Where the header was wrapped.
     std::string lastRow_;
     std::size_t lastRowLine_ = 0;
     bool numberedByRow_ = false;

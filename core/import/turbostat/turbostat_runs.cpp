@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 namespace turboscope {
 
 void TurbostatRuns::takeBreak(bool isBanner) {
@@ -12,25 +10,15 @@ void TurbostatRuns::takeBreak(bool isBanner) {
     anyBanner_ = anyBanner_ || isBanner;
 }
 
-void TurbostatRuns::takeHeader(std::size_t line) {
-    if (afterBreak_ || current_.line == 0) {
-        current_ = {count_ + 1, line, anyBanner_ && !freshBanner_};
-        hasSample_ = freshBanner_ = false;
-        afterBreak_ = false;
+void TurbostatRuns::takeHeader() {
+    if (afterBreak_) {
+        bannerIsBorrowed_ = bannerIsBorrowed_ || (anyBanner_ && !freshBanner_);
+        hasSample_ = freshBanner_ = afterBreak_ = false;
     }
 }
 
-void TurbostatRuns::takeSample(const Sample& sample) {
-    hasSample_ = true;
-    count_ = current_.number;
-    // As explainSpan() chooses: the last moment at which some CPU had been busy for a while, else the end.
-    const bool busy =
-        std::ranges::any_of(sample.cpus, [](const CpuSample& cpu) { return cpu.busyPct >= fullyBusyFromPct; });
-    busyForS_ = busy ? std::min(busyForS_ + sample.durationS, 3.0) : 0;
-    if (busyForS_ >= longestBusyS_) {
-        longestBusyS_ = busyForS_;
-        explained_ = current_;
-    }
+void TurbostatRuns::takeSample() {
+    count_ += std::exchange(hasSample_, true) ? 0 : 1;
 }
 
 void TurbostatRuns::takeSettings(const Settings& settings, Warnings& warnings) {
@@ -52,11 +40,9 @@ void TurbostatRuns::takeSettings(const Settings& settings, Warnings& warnings) {
 
 void TurbostatRuns::finish(Warnings& warnings) const {
     if (count_ > 1) {
-        warnings.aboutFile(fmt::format(
-            "there are {} runs of turbostat, and only run {}, whose table starts at line {}, is explained{}; to have "
-            "another explained, give it alone",
-            count_, explained_.number, explained_.line,
-            explained_.borrowsBanner ? ", with the settings in an earlier run's banner" : ""));
+        warnings.aboutFile(
+            fmt::format("there are {} runs of turbostat, which are taken as one log{}", count_,
+                        bannerIsBorrowed_ ? "; a run without a banner gets the settings of the run before it" : ""));
     }
 }
 

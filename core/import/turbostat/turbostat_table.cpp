@@ -101,6 +101,18 @@ void storeCell(const TurbostatColumn& column, double value, TurbostatRow& row) {
     }
 }
 
+/// turbostat prints ids, counts, clocks and temperatures without decimals, and shares and watts with them.
+bool isWrittenAs(const TurbostatColumn& column, std::string_view cell) {
+    using enum TurbostatColumn::Meaning;
+    const bool decimals = cell.find_first_of(".,") != std::string_view::npos;
+    const bool celsius = (column.meaning == OfCpu && cpuFigures.at(column.slot).unit == Unit::Celsius) ||
+                         (column.meaning == OfPackage && packageFigures.at(column.slot).unit == Unit::Celsius);
+    if (column.isId() || column.isWhole() || celsius) {
+        return !decimals;
+    }
+    return decimals || !column.isFigure();
+}
+
 } // namespace
 
 bool TurbostatRow::hasPackageFigures() const {
@@ -199,10 +211,31 @@ void TurbostatTable::listIdleStates() {
 
 bool TurbostatTable::continuedBy(std::string_view line) const {
     const auto rest = splitCellsOfLog(line, ' ');
-    return names_.size() > 4 && !rest.empty() && std::ranges::all_of(rest, [&](std::string_view name) {
-               return classifyTurbostatColumn(name).meaning != TurbostatColumn::Meaning::Unknown &&
-                      !contains(names_, name);
+    const auto strangers = std::ranges::count_if(rest, [](std::string_view name) {
+        return classifyTurbostatColumn(name).meaning == TurbostatColumn::Meaning::Unknown;
+    });
+    return (separator_ == ' ' || separator_ == '\t') && names_.size() > 4 && !rest.empty() &&
+           strangers * 4 <= std::ssize(rest) && std::ranges::none_of(rest, [&](std::string_view name) {
+               return contains(names_, name) || known(parseNumber(name));
            });
+}
+
+bool TurbostatTable::couldStartRow(std::string_view line) const {
+    const auto cells = splitJoinedFigures(splitCellsOfLog(line, ' '));
+    if (cells.size() > columns_.size()) {
+        return false;
+    }
+    TurbostatRow row;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+        const auto value = cellValue(cells[i], false);
+        if (!value || (known(*value) && !isWrittenAs(columns_[i], cells[i]))) {
+            return false;
+        }
+        storeCell(columns_[i], *value, row);
+    }
+    // Loosely, since the summary's figures are means of their own.
+    const CpuSample& cpu = row.cpu;
+    return !(std::abs(cpu.busyMhz * cpu.busyPct / 100 - cpu.avgMhz) > 2 + 0.05 * cpu.avgMhz);
 }
 
 std::vector<std::string_view> TurbostatTable::cellsOf(std::string_view line) const {
@@ -285,6 +318,26 @@ std::optional<TurbostatRow> TurbostatTable::readRow(std::string_view line, std::
     return rowOf(values, fault);
 }
 
+bool TurbostatTable::hasColumn(float CpuSample::*figure) const {
+    return std::ranges::any_of(columns_, [&](const TurbostatColumn& column) {
+        return column.meaning == TurbostatColumn::Meaning::OfCpu && cpuFigures.at(column.slot).value == figure;
+    });
+}
+
+/// Avg_MHz is Bzy_MHz times the busy share, so two of the three give the other.
+void TurbostatTable::deriveHiddenColumn(TurbostatRow& row) const {
+    constexpr double leastTellingPct = 5;
+    CpuSample& cpu = row.cpu;
+    if (!known(cpu.busyPct) && known(cpu.avgMhz) && hasColumn(&CpuSample::busyMhz) && !hasColumn(&CpuSample::busyPct)) {
+        const double pct = cpu.avgMhz == 0 ? 0 : 100.0 * cpu.avgMhz / cpu.busyMhz;
+        cpu.busyPct = pct < 105 ? toFigure(std::min(pct, 100.0)) : missing;
+        row.busyErrorPct = knownOr(100.0 / cpu.busyMhz, 0);
+    } else if (!known(cpu.busyMhz) && cpu.avgMhz > 0 && cpu.busyPct >= leastTellingPct &&
+               !hasColumn(&CpuSample::busyMhz)) {
+        cpu.busyMhz = toFigure(std::round(100.0 * cpu.avgMhz / cpu.busyPct));
+    }
+}
+
 std::optional<TurbostatRow> TurbostatTable::rowOf(const std::vector<double>& values, std::string& fault) const {
     TurbostatRow row{.full = values.size() == columns_.size()};
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -303,6 +356,7 @@ std::optional<TurbostatRow> TurbostatTable::rowOf(const std::vector<double>& val
         fault = "the row's figures have slipped from their columns";
         return std::nullopt;
     }
+    deriveHiddenColumn(row);
     return row;
 }
 

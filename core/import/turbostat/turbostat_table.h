@@ -15,7 +15,8 @@ struct TurbostatRow {
     };
 
     Kind kind = Kind::Unnamed;
-    bool full = true; ///< It has every column.
+    bool full = true;        ///< It has every column.
+    double busyErrorPct = 0; ///< Where the busy share is worked out from two rounded clocks.
     double timeS = missing;
     int package = -1;
     int die = -1;
@@ -41,11 +42,14 @@ public:
     static std::optional<TurbostatTable> fromHeader(std::string_view line);
     /// Whether the line holds the rest of this header, as a mail program wraps it.
     [[nodiscard]] bool continuedBy(std::string_view line) const;
+    /// Whether the figures are written as those of the first columns are, and their clocks agree.
+    [[nodiscard]] bool couldStartRow(std::string_view line) const;
 
     /// Nothing for a line that is no row; `fault` then says why if it looks like one.
     std::optional<TurbostatRow> readRow(std::string_view line, std::string& fault) const;
 
     [[nodiscard]] const Strings& names() const { return names_; }
+    [[nodiscard]] std::size_t fewestCells() const { return fewestCells_; }
     [[nodiscard]] const Strings& idleStates() const { return idleStates_; }
     [[nodiscard]] IdleBasis idleBasis() const { return idleBasis_; }
 
@@ -55,6 +59,8 @@ private:
     [[nodiscard]] std::vector<std::string_view> cellsOf(std::string_view line) const;
     [[nodiscard]] std::vector<std::string_view> splitJoinedFigures(const std::vector<std::string_view>& cells) const;
     void restoreBlankIds(std::vector<double>& values) const;
+    [[nodiscard]] bool hasColumn(float CpuSample::*figure) const;
+    void deriveHiddenColumn(TurbostatRow& row) const;
     std::optional<TurbostatRow> rowOf(const std::vector<double>& values, std::string& fault) const;
 
     char separator_ = ' ';

@@ -102,7 +102,7 @@ TEST(Turbostat, ReadsTheSameThroughMailAndSpreadsheets) {
           "> > " + replaceAll(raggedTable, "\n", "\n> > "), replaceAll(raggedTable, "\n", "  <-- 1 core\n"),
           replaceAll(raggedTable, "\n", "\n2 cores have a Busy% of 0\n"), replaceAll(decimalCommas, "\t", ";"),
           replaceAll(decimalCommas, "2000", "2.000"), replaceAll(decimalCommas, "3000", "3 000"),
-          replaceAll(raggedTable, "0.00\t0\t", "0.00\t-nan\t")}) {
+          replaceAll(raggedTable, "\tCoreTmp", "\nCoreTmp"), replaceAll(raggedTable, "0.00\t0\t", "0.00\t-nan\t")}) {
         EXPECT_EQ(logOf(variant).printed(), expected) << variant;
     }
 }
@@ -153,8 +153,6 @@ TEST(Turbostat, SaysWhatItCannotRead) {
     EXPECT_THAT(logOf(raggedTable + "1\t2\t3.00\t900\tn/a\t5.00\n").warnings,
                 testing::Contains(HasSubstr("log:5: 'n/a' is not a number")));
     EXPECT_THAT(refusalOf(raggedTable + "1\t8192\t3.00\t900\n"), HasSubstr("limit of 8192"));
-    EXPECT_THAT(refusalOf(replaceAll(raggedTable, "\tCoreTmp", "\nCoreTmp")),
-                HasSubstr("log:2: the table's lines were"));
     EXPECT_THAT(refusalOf("CPU\tBusy%\n"), HasSubstr("no rows"));
 }
 
