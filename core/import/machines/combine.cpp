@@ -42,6 +42,19 @@ void findCapsWithoutHighestClock(DescribedMachine& described) {
     }
 }
 
+/// For an idle CPU whose driver has no figure, as intel_pstate long had none, arch_freq_get_on_cpu() gives the nominal
+/// clock. That is a round figure, and on most CPUs well below the highest.
+bool mayBeNominalClock(const Machine& machine, const ClockReading& reading) {
+    if (!machine.frequencyDriver.empty() && machine.frequencyDriver != "intel_pstate") {
+        return false;
+    }
+    const CoreKind& kind = machine.kinds.front();
+    if (known(kind.baseMhz) && machine.kinds.size() == 1) {
+        return std::abs(reading.mhz / kind.baseMhz - 1) < 0.01;
+    }
+    return std::abs(std::remainder(reading.mhz, 100)) < 0.01 && !(reading.mhz > 0.8 * kind.maxMhz);
+}
+
 void fillKind(CoreKind& kind, const CoreKind& from) {
     if (!known(kind.baseMhz)) {
         kind.baseMhz = from.baseMhz;
@@ -198,8 +211,12 @@ DescribedMachine describeListed(TableOs& os, const Listing::Remarks& remarks) {
         settings.turboEvidence = remarks.turboEvidence;
         settings.turboInDoubt = remarks.turboInDoubt;
     }
-    settings.clockReadings = remarks.clockReadings;
-    settings.noFrequencyDriver = remarks.noFrequencyDriver;
+    for (ClockReading reading : machine.pasted ? remarks.clockReadings : std::vector<ClockReading>()) {
+        reading.mayBeNominal = mayBeNominalClock(machine, reading);
+        settings.clockReadings.push_back(reading);
+    }
+    // cpufreq-info says the same of a CPU that is offline.
+    settings.noFrequencyDriver = remarks.noFrequencyDriver && machine.policies.empty();
     DescribedMachine described{std::move(machine), std::move(settings)};
     if (described.machine.pasted) {
         findCapsWithoutHighestClock(described);

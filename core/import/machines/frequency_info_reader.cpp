@@ -25,10 +25,9 @@ std::vector<double> clocksInKhz(std::string_view text) {
 }
 
 bool isOtherLineOfReport(std::string_view text) {
-    constexpr std::array<std::string_view, 21> starts{"maximum transition latency",
+    constexpr std::array<std::string_view, 19> starts{"maximum transition latency",
                                                       "available cpufreq governors",
                                                       "within this range",
-                                                      "current CPU frequency",
                                                       "cpufreq stats",
                                                       "cpufrequtils ",
                                                       "Report errors and bugs",
@@ -40,7 +39,6 @@ bool isOtherLineOfReport(std::string_view text) {
                                                       "Lowest ",
                                                       "Preferred Core",
                                                       "Error while evaluating Boost",
-                                                      "no or unknown cpufreq driver",
                                                       "boost state support",
                                                       "*is offline",
                                                       "Not Available",
@@ -73,7 +71,7 @@ public:
             }
             listing.warn(fmt::format("{} lacks its value; it is left out", quote(start)));
         }
-        return takeField(line.text) || (inReport_ && isOtherLineOfReport(line.text));
+        return takeField(line.text) || takeState(line.text) || (inReport_ && isOtherLineOfReport(line.text));
     }
 
     void startOutput(const PastedCommand& next) override {
@@ -84,6 +82,10 @@ public:
         cpu_.reset();
         inReport_ = false;
         asRoot_ = next.asRoot;
+        limitsAreOfCpu0_ = false;
+        if (contains(next.words, "frequency-set") || (next.writesLastWord() && contains(next.words.back(), "_"))) {
+            listing.forgetClockReadings();
+        }
     }
 
 private:
@@ -119,8 +121,26 @@ private:
         return true;
     }
 
+    /// "current CPU frequency: 1.40 GHz (asserted by call to kernel)", which is in kHz after -f.
+    bool takeState(std::string_view text) {
+        constexpr std::string_view clockLabel = "current CPU frequency";
+        if (text.starts_with("no or unknown cpufreq driver")) {
+            listing.noteMissingDriver();
+        } else if (text.starts_with(clockLabel)) {
+            std::string_view value = text.substr(clockLabel.size());
+            const auto clocks = clocksInKhz(value);
+            const double khz = clocks.empty() ? parseNumber(takeWord(value, ": \t")) : clocks.front();
+            listing.addClockReading({.cpu = cpu_.value_or(limitsAreOfCpu0_ ? 0 : -1), .mhz = khz / 1000});
+        } else {
+            return false;
+        }
+        inReport_ = true;
+        return true;
+    }
+
     int cpu() {
         if (!cpu_) {
+            limitsAreOfCpu0_ = true;
             listing.warnOnce("cpupower's report does not say which CPU it is of; it is taken for CPU 0's");
         }
         return cpu_.value_or(0);
@@ -197,6 +217,7 @@ private:
     std::optional<int> cpu_;
     bool inReport_ = false;
     bool asRoot_ = false;
+    bool limitsAreOfCpu0_ = false;
     std::string unfinished_;
     std::string driver_;
     bool unsupported_ = false;

@@ -83,6 +83,7 @@ void Listing::startFile(Warnings& warnings) {
     setInThisFile_.clear();
     repeats_ = 0;
     quoteDepth_ = 0;
+    shallowestQuote_.reset();
     changes_.clear();
     quotedChanges_.clear();
 }
@@ -104,6 +105,7 @@ void Listing::set(const std::string& name, std::string value) {
         throw Error("the paste has more than the limit of {} values", maxListedNodes);
     }
     ++valueCount_;
+    followQuoteDepth();
     std::string& held = nodes_[name];
     if (const auto [depth, fresh] = setInThisFile_.try_emplace(name, quoteDepth_); !fresh) {
         const bool quoted = quoteDepth_ > depth->second;
@@ -118,6 +120,10 @@ void Listing::set(const std::string& name, std::string value) {
         }
         ++repeats_;
         depth->second = quoteDepth_;
+    }
+    if (!held.empty() && !(std::abs(parseNumber(held) - parseNumber(value)) <= roundingKhz) &&
+        name.ends_with("/scaling_max_freq")) {
+        forgetClockReadings(splitPolicyPath(name).value_or(PolicyPath{-1}).cpu);
     }
     held = std::move(value);
 }
@@ -143,6 +149,9 @@ void Listing::setFile(const std::string& path, std::string_view value) {
         rounded_.erase(name); // It has really changed.
     }
     set(name, *checked);
+    if (policy && (policy->name == "scaling_cur_freq" || policy->name == "cpuinfo_cur_freq")) {
+        addClockReading({.cpu = policy->cpu, .mhz = parseNumber(*checked) / 1000});
+    }
     if (name.ends_with("/cpuinfo_max_freq")) {
         remarks.topTool.clear();
     }
@@ -169,7 +178,8 @@ void Listing::describeCpu(const std::string& field, std::string_view value) {
 }
 
 void Listing::addClockReading(const ClockReading& reading) {
-    if (!(reading.mhz >= 10 && reading.mhz < 2e4)) {
+    followQuoteDepth();
+    if (!(reading.mhz >= 10 && reading.mhz < 2e4) || quoteDepth_ > shallowestQuote_) {
         return;
     }
     if (remarks.clockReadings.size() == maxListedNodes) {
@@ -177,6 +187,24 @@ void Listing::addClockReading(const ClockReading& reading) {
     }
     ++valueCount_;
     remarks.clockReadings.push_back(reading);
+}
+
+void Listing::forgetClockReadings(int cpu) {
+    std::erase_if(remarks.clockReadings,
+                  [&](const ClockReading& reading) { return cpu < 0 || reading.cpu < 0 || reading.cpu == cpu; });
+}
+
+/// A clock in a quote was not read beside the writer's own settings.
+void Listing::followQuoteDepth() {
+    if (shallowestQuote_ && quoteDepth_ < *shallowestQuote_) {
+        forgetClockReadings();
+    }
+    shallowestQuote_ = std::min(shallowestQuote_.value_or(quoteDepth_), quoteDepth_);
+}
+
+void Listing::noteMissingDriver() {
+    ++valueCount_;
+    remarks.noFrequencyDriver = true;
 }
 
 void Listing::defineIn(TableOs& os) const {

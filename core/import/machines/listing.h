@@ -29,6 +29,9 @@ public:
     void describeCpu(const std::string& field, std::string_view value);
     /// The clock that a CPU ran at when the tool looked.
     void addClockReading(const ClockReading& reading);
+    /// They are of the time before a setting changed. With -1, those of all CPUs are forgotten.
+    void forgetClockReadings(int cpu = -1);
+    void noteMissingDriver();
     void warn(std::string_view text) { warnings_->aboutLine(text); }
     void warnOnce(std::string_view text) { warnings_->aboutFile(text); }
 
@@ -53,6 +56,8 @@ public:
     Remarks remarks;
 
 private:
+    void followQuoteDepth();
+
     Warnings* warnings_ = nullptr;
     std::map<std::string, std::string> nodes_;
     std::map<std::string, std::string> cpuFields_;
@@ -61,6 +66,7 @@ private:
     std::size_t valueCount_ = 0;
     std::size_t repeats_ = 0;
     std::size_t quoteDepth_ = 0;
+    std::optional<std::size_t> shallowestQuote_; ///< Of this file's values.
     /// The first change of each file name, so that many CPUs make one entry.
     std::map<std::string, std::string> changes_;
     std::map<std::string, std::string> quotedChanges_;

@@ -38,6 +38,7 @@ std::unique_ptr<ListingReader> makeSysfsReader(Listing& listing);
 std::unique_ptr<ListingReader> makeSysctlReader(Listing& listing);
 std::unique_ptr<ListingReader> makeFrequencyInfoReader(Listing& listing);
 std::unique_ptr<ListingReader> makeIdleInfoReader(Listing& listing);
+std::unique_ptr<ListingReader> makeCpuinfoReader(Listing& listing);
 std::unique_ptr<ListingReader> makeLscpuReader(Listing& listing);
 std::unique_ptr<ListingReader> makeLscpuTableReader(Listing& listing);
 

@@ -42,6 +42,10 @@ private:
         const bool isOurs = (field != cpuinfoFields.end() && (inReport_ || label != "Model")) ||
                             label == "On-line CPU(s) list" || label == "Frequency boost" || label == "CPU max MHz" ||
                             label == "Hypervisor vendor" || (label == "Flags" && inReport_);
+        if (label == "CPU MHz") {
+            listing.addClockReading({.mhz = parseLocalNumber(value)});
+            return true;
+        }
         if (!isOurs) {
             return label == "Architecture" || label == "CPU(s)" || label == "CPU min MHz";
         }

@@ -19,11 +19,12 @@ void cutRemark(std::string& text) {
 
 PasteScanner::PasteScanner(const LineReader& lines, Listing& listing, TableOs& os, const UpdateSink& sink)
     : lines_(lines), listing_(listing), sink_(sink), warnings_(lines), turbostat_(lines, sink), monitor_(warnings_),
-      capture_(lines, os) {
+      capture_(lines, os), skimmer_(lines) {
     listing_.startFile(warnings_);
     // Those that hold a line back come first, so that they see the next one and keep the order of the values.
-    for (const auto make : {makeCatReader, makeSysctlReader, makeTlpStatReader, makeSysfsReader,
-                            makeFrequencyInfoReader, makeIdleInfoReader, makeLscpuTableReader, makeLscpuReader}) {
+    for (const auto make :
+         {makeCatReader, makeSysctlReader, makeTlpStatReader, makeSysfsReader, makeFrequencyInfoReader,
+          makeIdleInfoReader, makeCpuinfoReader, makeLscpuTableReader, makeLscpuReader}) {
         readers_.push_back(make(listing_));
     }
 }
@@ -34,8 +35,28 @@ void PasteScanner::take(std::string_view rawLine) {
                                                      text.front() >= '0' && text.front() <= '9' && text.back() >= '0' &&
                                                      text.back() <= '9' && !contains(text, ":")) {
         turbostat_.take(rawLine);
+        skimmer_.noteEvidence();
         return;
     }
+    if (!skimmer_.admits(rawLine, turbostat_.foundTable()) && !capture_.isOurs()) {
+        if (!trim(rawLine).empty()) {
+            countAsSkipped();
+        }
+        return;
+    }
+    const std::size_t valuesBefore = listing_.valueCount();
+    if (readLine(rawLine)) {
+        skimmer_.noteKnownLine();
+    }
+    // Any "/path:text" is taken for a file, as in the output of a grep that has nothing to do with the CPU.
+    const bool gaveValue =
+        listing_.valueCount() != valuesBefore && (!rawLine.starts_with('/') || hasMarkOfEvidence(rawLine));
+    if (gaveValue || lastTableLine() == lines_.lineNumber() || isRegisterLine(rawLine)) {
+        skimmer_.noteEvidence();
+    }
+}
+
+bool PasteScanner::readLine(std::string_view rawLine) {
     const bool overlong = rawLine.size() > maxPastedLineBytes && !rawLine.starts_with("kern.");
     PastedLine line = readPastedLine(overlong ? "" : rawLine, lines_.lineNumber());
     cutRemark(line.text);
@@ -45,20 +66,21 @@ void PasteScanner::take(std::string_view rawLine) {
     followQuotes(line);
     const std::size_t tableEnd = lastTableLine();
     const bool listed = !line.command && !line.text.empty() && (isRegisterLine(line.text) || takeListing(line));
-    listedBytes_ += listed || !turbostat_.foundTable() ? rawLine.size() + 1 : 0;
+    listedBytes_ += listed ? rawLine.size() + 1 : 0;
     if (listedBytes_ > maxCaptureBytes) {
         throw lines_.error("the file is larger than the limit of {} MiB", maxCaptureBytes >> 20U);
     }
+    const bool logged = !listed && turbostat_.take(line.markedUp ? line.text : rawLine);
     if (listed) {
         outputIsOpen_ = true;
         if (!lines_.lineIsWhole() && !capture_.isOurs() && line.text.back() >= '0' && line.text.back() <= '9') {
             warnings_.aboutLine("the last line has no ending, so its last figure may be cut short");
         }
-    } else if (!turbostat_.take(line.markedUp ? line.text : rawLine) && !line.command &&
-               (overlong || !line.text.empty())) {
-        firstSkipped_ = skipped_++ == 0 ? line.number : firstSkipped_;
+    } else if (!logged && !line.command && (overlong || !line.text.empty())) {
+        countAsSkipped();
     }
     followRuns(line, listed, tableEnd);
+    return listed || logged || line.command;
 }
 
 void PasteScanner::followRuns(const PastedLine& line, bool listed, std::size_t tableEnd) {

@@ -3,12 +3,13 @@
 #include "import/machines/capture_reader.h"
 #include "import/machines/cpupower_monitor.h"
 #include "import/machines/listing_reader.h"
+#include "import/machines/skimmer.h"
 #include "import/turbostat/turbostat_reader.h"
 
 namespace turboscope {
 
 inline constexpr std::size_t maxPastedLineBytes = 65536;
-/// Of all in a paste but the rows of a log.
+/// Of the settings and registers in a paste.
 inline constexpr std::size_t maxCaptureBytes = std::size_t{64} << 20U;
 
 /// Hands each line of one paste to the reader of its format.
@@ -39,6 +40,9 @@ private:
     };
 
     [[nodiscard]] std::size_t lastTableLine() const { return std::max(turbostat_.lastRowLine(), lastMonitorLine_); }
+    /// Returns whether some reader knew the line.
+    bool readLine(std::string_view rawLine);
+    void countAsSkipped() { firstSkipped_ = skipped_++ == 0 ? lines_.lineNumber() : firstSkipped_; }
     void followRuns(const PastedLine& line, bool listed, std::size_t tableEnd);
     void followQuotes(const PastedLine& line);
     bool takeListing(const PastedLine& line);
@@ -53,6 +57,7 @@ private:
     TurbostatReader turbostat_;
     CpupowerMonitor monitor_;
     CaptureReader capture_;
+    Skimmer skimmer_;
     std::vector<std::unique_ptr<ListingReader>> readers_;
     bool listed_ = false;
     bool outputIsOpen_ = false; ///< A line was listed since the last command.

@@ -188,8 +188,9 @@ bool isRecordingHeader(std::string_view line, bool whole) {
 }
 
 bool startsRecording(LineReader& lines) {
+    constexpr std::size_t mostBlankLines = 1000; // A stream of them may have no end.
     while (const auto line = lines.next()) {
-        if (!trim(*line).empty()) {
+        if (!trim(*line).empty() || lines.lineNumber() > mostBlankLines) {
             lines.unread();
             return isRecordingHeader(*line, lines.lineIsWhole());
         }

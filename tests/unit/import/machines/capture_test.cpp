@@ -95,7 +95,7 @@ TEST(Capture, ADamagedValueGetsAWarningWithItsLine) {
 }
 
 TEST(Capture, AnOversizedFileIsRefused) {
-    const std::string line = "/a:" + std::string(std::size_t{1} << 20U, 'x') + '\n';
+    const std::string line = "kern.a: " + std::string(std::size_t{1} << 20U, 'x') + '\n';
     std::string text;
     while (text.size() <= maxCaptureBytes) {
         text += line;
