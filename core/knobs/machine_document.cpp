@@ -1,11 +1,27 @@
 #include "knobs/machine_document.h"
 
 #include "knobs/registry.h"
+#include "machine/cpu_models.h"
+#include "machine/l3_domains.h"
 #include "machine/summary.h"
 
 #include <fmt/format.h>
 
 namespace turboscope {
+namespace {
+
+std::string whyNoTurboLimits(const Machine& machine) {
+    if (machine.turbo == TurboSupport::Absent) {
+        return "This CPU has no turbo.";
+    }
+    const std::string unknown = describeUnknownModel(machine.identity);
+    return unknown.empty()
+               ? "They are not known. Intel's can be read with administrator rights; on any CPU, the "
+                 "turbo-ladder experiment measures them."
+               : fmt::format("They cannot be read, since {}. The turbo-ladder experiment measures them.", unknown);
+}
+
+} // namespace
 
 NamedValues settingFacts(const Settings& settings) {
     NamedValues facts = listSettings(settings);
@@ -21,16 +37,17 @@ NamedValues settingFacts(const Settings& settings) {
 Sections machineSections(const Machine& machine, const Settings& settings) {
     Section limits{.heading = "Turbo ratio limits", .table = ladderTable(machine)};
     if (limits.table.rows.empty()) {
-        limits.paragraphs = {machine.turbo == TurboSupport::Absent
-                                 ? "This CPU has no turbo."
-                                 : "They are not known. Intel's can be read with administrator rights; on any CPU, the "
-                                   "turbo-ladder experiment measures them."};
+        limits.paragraphs = {whyNoTurboLimits(machine)};
     }
-    return {{.heading = "Machine", .facts = machineFacts(machine)},
-            {.heading = "Settings", .facts = settingFacts(settings), .smallPrint = tickRateAdvice(machine)},
-            limits,
-            {.heading = "CPUs", .table = cpuTable(machine, settings)},
-            {.heading = "Sources", .table = sourceTable(machine)}};
+    Sections sections{{.heading = "Machine", .facts = machineFacts(machine)},
+                      {.heading = "Settings", .facts = settingFacts(settings), .smallPrint = tickRateAdvice(machine)},
+                      limits,
+                      {.heading = "CPUs", .table = cpuTable(machine, settings)}};
+    if (!machine.l3Domains.empty()) {
+        sections.push_back({.heading = "L3 domains", .table = l3DomainTable(machine)});
+    }
+    sections.push_back({.heading = "Sources", .table = sourceTable(machine)});
+    return sections;
 }
 
 } // namespace turboscope

@@ -2,13 +2,15 @@
 
 #include "machine/registers.h"
 
+#include <fmt/format.h>
+
 namespace turboscope {
 
 const CpuModel* findModel(const CpuIdentity& identity) {
     using enum BusCoding;
     using enum LadderLayout;
     using Reasons = ReasonLayout;
-    // Family 6, after turbostat, Linux's intel-family.h and Intel's edk2 headers.
+    // After turbostat, Linux's intel-family.h and Intel's edk2 headers.
     // clang-format off
     static const std::vector<CpuModel> models{
         {"Core 2",            {0x0F, 0x16, 0x17, 0x1D},             FrontSideBus, NoTurbo,    Reasons::None,        {},        {}},
@@ -32,9 +34,13 @@ const CpuModel* findModel(const CpuIdentity& identity) {
         {"Meteor, Arrow",     {0xAA, 0xC6},                         Mhz100,       Hybrid,     Reasons::Skylake,     {1, 6, 7}, {2, 3, 6, 8, 10}, 80},
         {"Meteor, Arrow",     {0xAC, 0xC5, 0xB5},                   Mhz100,       Hybrid,     Reasons::Skylake,     {1, 6, 7}, {2, 3, 6, 8, 10}},
         {"Lunar Lake",        {0xBD},                               Mhz100,       Hybrid,     Reasons::Skylake,     {1, 6, 7}, {2, 6, 10},       86.957},
+        {"Panther, Wildcat",  {0xCC, 0xE5, 0xD5},                   Mhz100,       Hybrid,     Reasons::Skylake,     {1, 6, 7}, {2, 6, 10}},
+        {"Nova Lake",         {0x1201, 0x1203},                     Mhz100,       Hybrid,     Reasons::Skylake,     {1, 6, 7}, {2, 6, 10}},
+        {"Bartlett Lake",     {0xD7},                               Mhz100,       Grouped,    Reasons::Skylake,     {1, 6, 7}, {2, 3, 6, 8, 10}},
         {"Skylake Xeon",      {0x55},                               Mhz100,       Grouped,    Reasons::None,        {6},       {2, 6}},
         {"Ice Lake Xeon on",  {0x6A, 0x6C, 0x8F, 0xCF, 0xAD, 0xAE}, Mhz100,       Grouped,    Reasons::None,        {1, 6},    {2, 6}},
-        {"Sierra Forest",     {0xAF},                               Mhz100,       Grouped,    Reasons::None,        {1, 6},    {2, 6}},
+        {"Diamond Rapids",    {0x1301},                             Mhz100,       Grouped,    Reasons::None,        {1, 6},    {2, 6}},
+        {"Sierra Forest on",  {0xAF, 0xDD},                         Mhz100,       Grouped,    Reasons::None,        {1, 6},    {2, 6}},
         {"Silvermont",        {0x37},                               Silvermont,   Atom,       Reasons::None,        {1, 6},    {6}},
         {"Avoton",            {0x4D},                               Silvermont,   Plain,      Reasons::None,        {1, 6},    {6}},
         {"Airmont",           {0x4C},                               Airmont,      Atom,       Reasons::None,        {1, 6},    {6}},
@@ -43,14 +49,37 @@ const CpuModel* findModel(const CpuIdentity& identity) {
         {"Tremont server",    {0x86},                               Mhz100,       Grouped,    Reasons::None,        {1, 3, 6}, {2, 3, 6, 10}},
     };
     // clang-format on
+    if (identity.vendor != Vendor::Intel || identity.family < 6 || identity.family > 0xFF || identity.model < 0 ||
+        identity.model > 0xFF) {
+        return nullptr;
+    }
+    const int number = identity.model + (identity.family == 6 ? 0 : 0x100 * identity.family);
     const auto found =
-        std::ranges::find_if(models, [&](const CpuModel& model) { return contains(model.numbers, identity.model); });
-    return identity.vendor == Vendor::Intel && identity.family == 6 && found != models.end() ? &*found : nullptr;
+        std::ranges::find_if(models, [&](const CpuModel& model) { return contains(model.numbers, number); });
+    return found != models.end() ? &*found : nullptr;
 }
 
 bool isZen(const CpuIdentity& identity) {
     // Family 0x18 is Hygon's, which is derived from Zen.
     return identity.vendor == Vendor::Amd && contains(std::array{0x17, 0x18, 0x19, 0x1A}, identity.family);
+}
+
+std::string describeUnknownModel(const CpuIdentity& identity) {
+    const bool intel = identity.vendor == Vendor::Intel;
+    const bool unknown = intel ? findModel(identity) == nullptr
+                               : identity.vendor == Vendor::Amd && identity.family >= 0x17 && !isZen(identity);
+    return unknown && identity.family > 0 && identity.model >= 0
+               ? fmt::format("{} family {} model {} is unknown to this release", intel ? "Intel" : "AMD",
+                             identity.family, identity.model)
+               : "";
+}
+
+bool hasTemperatureTarget(const CpuIdentity& identity) {
+    return findModel(identity) != nullptr || (identity.vendor == Vendor::Intel && identity.has("pts"));
+}
+
+bool hasAmdEnergyRegisters(const CpuIdentity& identity) {
+    return isZen(identity) || (identity.vendor == Vendor::Amd && identity.has("rapl"));
 }
 
 CounterRates readCounterRates(Os& os, const CpuIdentity& identity, int cpu, std::optional<std::uint64_t> platformInfo) {

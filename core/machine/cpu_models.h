@@ -24,7 +24,7 @@ enum class ReasonLayout { None, Haswell, HaswellXeon, Skylake, Goldmont };
 
 struct CpuModel {
     std::string_view name;
-    std::vector<int> numbers;
+    std::vector<int> numbers; ///< Outside family 6, the family is the second byte.
     BusCoding bus;
     LadderLayout ladder;
     ReasonLayout reasons;
@@ -37,6 +37,12 @@ struct CpuModel {
 const CpuModel* findModel(const CpuIdentity& identity);
 
 bool isZen(const CpuIdentity& identity);
+
+/// Says that an x86 model is not in the tables, so that only what CPUID announces is read of it. Empty for all others.
+std::string describeUnknownModel(const CpuIdentity& identity);
+/// Whether it has Intel's registers for the throttle point and the package's thermal status.
+bool hasTemperatureTarget(const CpuIdentity& identity);
+bool hasAmdEnergyRegisters(const CpuIdentity& identity);
 
 struct CounterRates {
     double mperfMhz = missing;

@@ -1,7 +1,9 @@
 #include "machine/summary.h"
 
 #include "base/quantities.h"
+#include "machine/cpu_models.h"
 #include "machine/model_key.h"
+#include "machine/top_clocks.h"
 
 #include <fmt/format.h>
 
@@ -13,6 +15,14 @@ std::string withOrigin(double mhz, const std::string& origin) {
 }
 
 std::string topClockFact(const Machine& machine, const CoreKind& kind) {
+    if (known(kind.discreditedMhz)) {
+        return fmt::format("{}; the OS wrongly lists {:.0f} MHz",
+                           known(kind.maxMhz) ? withOrigin(kind.maxMhz, kind.maxOrigin) : "unknown",
+                           kind.discreditedMhz);
+    }
+    if (driverListsEveryClock(machine) && known(kind.maxMhz)) {
+        return withOrigin(kind.maxMhz, kind.maxOrigin) + (machine.turbo == TurboSupport::Absent ? "; no turbo" : "");
+    }
     if (machine.turbo == TurboSupport::Absent) {
         return "no turbo: the CPU reports none";
     }
@@ -123,6 +133,9 @@ std::vector<Fact> keyedMachineFacts(const Machine& machine) {
     const auto orElse = [](const std::string& text, const char* fallback) { return text.empty() ? fallback : text; };
     std::vector<Fact> facts{{"Processor", machineTitle(machine), FactKey::Processor, processorName(machine.identity)},
                             {"Topology", topologySummary(machine)}};
+    if (const std::string unknown = describeUnknownModel(machine.identity); !unknown.empty()) {
+        facts.push_back({"Model", unknown + ", so only what CPUID announces is read"});
+    }
     for (const CoreKind& kind : machine.kinds) {
         const std::string suffix = machine.kinds.size() > 1 ? fmt::format(" ({})", kind.name) : "";
         facts.push_back(

@@ -129,6 +129,27 @@ void offerBase(CoreKind& kind, double mhz, const char* origin) {
     }
 }
 
+/// The base that the OS lists follows the configured TDP, so it may rightly differ from the nominal one. It then stands
+/// to max turbo as the CPU's guaranteed level stands to its highest.
+bool hwpLevelsConfirmBase(const ModelRegisters& registers, const Machine& machine) {
+    const CoreKind& kind = machine.kinds.front();
+    return std::ranges::any_of(machine.cpus, [&](const Cpu& cpu) {
+        const auto levels = registers.find({cpu.id, msr::hwpCapabilities});
+        if (cpu.kind != 0 || levels == registers.end()) {
+            return false;
+        }
+        const double topMhz = kind.ladder.empty() ? cpu.maxMhz : kind.ladder.front().mhz;
+        const double guaranteedMhz = topMhz * ifSet(byteOf(levels->second, 1)) / ifSet(byteOf(levels->second, 0));
+        return std::abs(guaranteedMhz / kind.baseMhz - 1) < 0.1;
+    });
+}
+
+/// Null where the registers are not understood, or a hypervisor makes them up.
+const CpuModel* modelOfRegisters(const ModelRegisters& registers, const Machine& machine) {
+    const bool madeUp = machine.virtualMachine && sharedRegister(registers, msr::turboRatios) == 0;
+    return known(machine.busMhz) && !madeUp ? findModel(machine.identity) : nullptr;
+}
+
 } // namespace
 
 void readHybridLevels(const ModelRegisters& registers, Machine& machine, DetectionNotes& notes) {
@@ -163,8 +184,7 @@ void decodeClockRegisters(const ModelRegisters& registers, Machine& machine) {
         return;
     }
     machine.busMhz = decodeBusMhz(model->bus, registers);
-    // A hypervisor makes these registers up.
-    if (!known(machine.busMhz) || (machine.virtualMachine && sharedRegister(registers, msr::turboRatios) == 0)) {
+    if (modelOfRegisters(registers, machine) == nullptr) {
         return;
     }
     offerBase(fastest, decodeBaseRatio(*model, registers) * machine.busMhz, "the CPU's base ratio");
@@ -172,6 +192,21 @@ void decodeClockRegisters(const ModelRegisters& registers, Machine& machine) {
     if (model->ladder == LadderLayout::Hybrid) {
         decodeEfficientLadder(registers, machine);
     }
+}
+
+void correctBaseClock(const ModelRegisters& registers, Machine& machine) {
+    const CpuModel* model = modelOfRegisters(registers, machine);
+    const double mhz = model != nullptr ? decodeBaseRatio(*model, registers) * machine.busMhz : missing;
+    CoreKind& fastest = machine.kinds.front();
+    const bool contradicted = fastest.baseOrigin == "sysfs base_frequency" && std::abs(fastest.baseMhz - mhz) > 1 &&
+                              !hwpLevelsConfirmBase(registers, machine);
+    if (contradicted) {
+        fastest.baseMhz = missing;
+        for (Cpu& cpu : machine.cpus) {
+            cpu.baseMhz = cpu.kind == 0 ? missing : cpu.baseMhz;
+        }
+    }
+    offerBase(fastest, mhz, "the CPU's base ratio");
 }
 
 } // namespace turboscope

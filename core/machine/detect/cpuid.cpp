@@ -48,9 +48,11 @@ void readIdentity(const Leaves& leaves, CpuIdentity& identity) {
                                       {"hypervisor", bits(features.ecx, 31, 31)},
                                       {"ida", bits(leaves(6).eax, 1, 1)},
                                       {"hwp_pkg_req", bits(leaves(6).eax, 11, 11)},
+                                      {"pts", bits(leaves(6).eax, 6, 6)},
                                       {"aperfmperf", bits(leaves(6).ecx, 0, 0)},
                                       {"hybrid_cpu", bits(leaves(7).edx, 15, 15)},
-                                      {"cpb", bits(leaves(0x80000007).edx, 9, 9)}}) {
+                                      {"cpb", bits(leaves(0x80000007).edx, 9, 9)},
+                                      {"rapl", bits(leaves(0x80000007).edx, 14, 14)}}) {
         if (value != 0) {
             identity.flags.insert(flag);
         }
@@ -102,6 +104,14 @@ void placeByApicId(Os& os, Machine& machine) {
     }
 }
 
+/// Intel's leaf 4 and AMD's 0x8000001D have one layout, in which each field is one less than its count.
+double l3SizeKib(const Leaves& leaves, Vendor vendor) {
+    const CpuidLeaf cache = leaves(vendor == Vendor::Amd ? 0x8000001D : 4, 3);
+    const std::uint64_t setBytes =
+        (bits(cache.ebx, 31, 22) + 1) * (bits(cache.ebx, 21, 12) + 1) * (bits(cache.ebx, 11, 0) + 1);
+    return bits(cache.eax, 7, 5) == 3 ? static_cast<double>(setBytes) * (cache.ecx + 1.0) / 1024 : missing;
+}
+
 /// "Intel(R) Core(TM) i5 CPU 650 @ 3.20GHz"
 double mhzInBrand(std::string_view brand) {
     const auto unit = brand.rfind("GHz");
@@ -121,6 +131,11 @@ void readCpuid(Os& os, Machine& machine, DetectionNotes& notes) {
         notes.turboFlagRead = os.cpuid(cpu, machine.identity.vendor == Vendor::Amd ? 0x80000007 : 6, 0).has_value();
     }
     placeByApicId(os, machine);
+    for (L3Domain& domain : machine.l3Domains) {
+        if (!known(domain.kib)) {
+            domain.kib = l3SizeKib(Leaves(os, *domain.cpus.begin()), machine.identity.vendor);
+        }
+    }
 }
 
 void readHybridClasses(Os& os, const Machine& machine, DetectionNotes& notes) {

@@ -2,6 +2,7 @@
 
 #include "machine/cpu_models.h"
 #include "machine/detect/detect_steps.h"
+#include "machine/top_clocks.h"
 
 #include <fmt/format.h>
 
@@ -16,55 +17,17 @@ void markAllowedCpus(Os& os, Machine& machine) {
     }
 }
 
-std::string kindName(std::size_t rank, std::size_t count, bool intel) {
-    if (count == 1) {
-        return "standard";
-    }
-    if (count > 3) {
-        return fmt::format("tier-{}", rank + 1);
-    }
-    constexpr std::array intelNames{"P", "E", "LP-E"};
-    constexpr std::array otherNames{"prime", "big", "little"};
-    return intel ? intelNames.at(rank) : otherNames.at(rank + 3 - count);
-}
-
-void sortIntoKinds(Machine& machine, const DetectionNotes& notes) {
-    // Favoured cores of one kind differ by a few percent; kinds that nothing else tells apart differ by far more.
-    constexpr double kindGap = 0.82;
-    const auto classOf = [&](const Cpu* cpu) {
-        const auto found = notes.coreClass.find(cpu->id);
-        return found == notes.coreClass.end() ? 0 : found->second;
-    };
-    std::vector<Cpu*> bySpeed;
-    for (Cpu& cpu : machine.cpus) {
-        if (cpu.online && (notes.coreClass.empty() || classOf(&cpu) != 0)) {
-            bySpeed.push_back(&cpu);
-        }
-    }
-    const auto speedOf = [&](const Cpu* cpu) { return std::pair(classOf(cpu), knownOr(cpu->maxMhz, 0)); };
-    std::ranges::stable_sort(bySpeed, std::greater<>(), speedOf);
-    const Cpu* previous = nullptr;
-    for (Cpu* cpu : bySpeed) {
-        if (previous != nullptr && (classOf(cpu) != classOf(previous) || cpu->maxMhz < kindGap * previous->maxMhz)) {
-            machine.kinds.emplace_back();
-        }
-        CoreKind& kind = machine.kinds.back();
-        cpu->kind = machine.kinds.size() - 1;
-        kind.baseMhz = std::fmax(kind.baseMhz, cpu->baseMhz);
-        kind.maxMhz = std::fmax(kind.maxMhz, cpu->maxMhz);
-        kind.baseOrigin = known(kind.baseMhz) ? notes.baseOrigin : "";
-        kind.maxOrigin = known(kind.maxMhz) ? notes.maxOrigin : "";
-        previous = cpu;
-    }
-    const bool intel = machine.identity.vendor == Vendor::Intel || machine.frequencyDriver.starts_with("intel");
-    for (std::size_t rank = 0; rank < machine.kinds.size(); ++rank) {
-        machine.kinds[rank].name = kindName(rank, machine.kinds.size(), intel);
-    }
-}
-
 bool turboDisableBitIsSet(const CpuIdentity& identity, const ModelRegisters& registers) {
     return identity.vendor == Vendor::Amd ? bits(sharedRegister(registers, msr::amdConfiguration), 25, 25) != 0
                                           : bits(sharedRegister(registers, msr::miscEnable), 38, 38) != 0;
+}
+
+TurboSupport supportByBoostRanges(const Machine& machine) {
+    if (known(maxOf(machine.kinds, &CoreKind::turboMhz))) {
+        return TurboSupport::Present;
+    }
+    return std::ranges::all_of(machine.policies, &FrequencyPolicy::lacksBoost) ? TurboSupport::Absent
+                                                                               : TurboSupport::Unknown;
 }
 
 /// Firmware that switches turbo off also clears its CPUID flag, so a missing flag alone does not prove that the CPU has
@@ -185,11 +148,19 @@ Machine detectMachine(Os& os, const std::optional<ModelRegisters>& registers) {
 
     const ModelRegisters values = registers ? *registers : readModelRegisters(os, machine.online());
     readHybridLevels(values, machine, notes);
+    classifyLowPowerCores(machine, notes);
     sortIntoKinds(machine, notes);
     decodeClockRegisters(values, machine);
+    doubtIntelPstateClocks(machine, notes.turboSwitchOn == false);
+    correctBaseClock(values, machine);
+    decodeThrottlePoint(values, machine);
     readNominalClocks(os, machine);
     settleTopClocks(machine, notes);
-    settleTurboSupport(machine, values, notes);
+    if (driverListsEveryClock(machine)) {
+        machine.turbo = supportByBoostRanges(machine);
+    } else {
+        settleTurboSupport(machine, values, notes);
+    }
     decodePowerLimits(machine, values);
     if (CoreKind& kind = machine.kinds.front(); machine.turbo == TurboSupport::Absent && !known(kind.maxMhz)) {
         kind.maxMhz = kind.baseMhz;

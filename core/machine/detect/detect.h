@@ -12,6 +12,12 @@ Machine detectMachine(Os& os, const std::optional<ModelRegisters>& registers = s
 /// time.
 Machine withPresentTops(Os& os, Machine machine);
 
+/// Corrects the machine of a recording that lacks `groups`, and so took the OS's word on its clocks and kinds of core.
+void reviseRecordedMachine(Machine& machine);
+
+/// The sysfs folder of a CPU's third-level cache, with the separator, or empty.
+std::string l3CacheFolder(Os& os, int cpu);
+
 /// A file of the coretemp driver that holds TjMax, or empty.
 std::string coretempCriticalFile(Os& os);
 

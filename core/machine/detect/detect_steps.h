@@ -25,12 +25,27 @@ inline constexpr int efficientClass = 2;
 inline constexpr int lowPowerClass = 1;
 
 void readLinuxMachine(Os& os, Machine& machine, DetectionNotes& notes);
+void readLinuxL3Domains(Os& os, Machine& machine);
+void readLinuxBoostRanges(Os& os, Machine& machine, DetectionNotes& notes);
+void readLinuxThrottlePoint(Os& os, Machine& machine);
+/// By CPU, from `cpu_capacity`.
+void classifyByCapacity(const std::map<int, int>& capacities, DetectionNotes& notes);
+/// Only x86 has a flag that tells of a hypervisor.
+bool isGuestWithoutFlag(Os& os, const Machine& machine);
+/// Whether it runs a kernel that is built for guests, and has no frequency driver.
+bool seemsCloudGuest(const Machine& machine);
+
 void readFreeBsdMachine(Os& os, Machine& machine, DetectionNotes& notes);
 /// The CPU's identity and topology, where the system gives neither: on FreeBSD, and in a fragment of a capture.
 void readCpuid(Os& os, Machine& machine, DetectionNotes& notes);
 void readHybridClasses(Os& os, const Machine& machine, DetectionNotes& notes);
 void readHybridLevels(const ModelRegisters& registers, Machine& machine, DetectionNotes& notes);
+void classifyLowPowerCores(const Machine& machine, DetectionNotes& notes);
+void sortIntoKinds(Machine& machine, const DetectionNotes& notes);
 void decodeClockRegisters(const ModelRegisters& registers, Machine& machine);
+/// Puts the CPU's base ratio in the place of a base clock that intel_pstate has scaled wrongly.
+void correctBaseClock(const ModelRegisters& registers, Machine& machine);
+void decodeThrottlePoint(const ModelRegisters& registers, Machine& machine);
 void readNominalClocks(Os& os, Machine& machine);
 
 } // namespace turboscope

@@ -9,6 +9,7 @@ struct TopologyGroup {
     CpuSet cpus;
     bool threadsOfOneCore = false;
     bool sharesCache = false;
+    bool sharesL3 = false;
 };
 
 /// The kernel prints topology_spec from a fixed template, so a scan serves, and keeps an XML parser out of the helper.
@@ -22,7 +23,7 @@ std::vector<TopologyGroup> readTopologyGroups(Os& os) {
         takeUntil(list, '>');
         groups.push_back({tryParseCpuList(takeUntil(list, '<')).value_or(CpuSet()),
                           contains(own, "\"THREAD\"") || contains(own, "\"SMT\"") || contains(own, "\"HTT\""),
-                          !contains(own, "cache-level=\"0\"")});
+                          !contains(own, "cache-level=\"0\""), contains(own, "cache-level=\"3\"")});
         at = next;
     }
     return groups;
@@ -42,6 +43,18 @@ void numberCores(const std::vector<TopologyGroup>& groups, Machine& machine) {
             cpu.core = coreNumbers.try_emplace(cpu.firstSibling, static_cast<int>(coreNumbers.size())).first->second;
         }
     }
+}
+
+/// Where NUMA nodes divide one cache, their groups repeat its level, so the outermost group counts.
+void listL3Domains(const std::vector<TopologyGroup>& groups, Machine& machine) {
+    CpuSet unplaced = machine.online();
+    for (const TopologyGroup& group : groups) {
+        if (CpuSet cpus = group.sharesL3 ? intersection(group.cpus, unplaced) : CpuSet(); !cpus.empty()) {
+            unplaced = without(unplaced, cpus);
+            machine.l3Domains.push_back({std::move(cpus)});
+        }
+    }
+    std::ranges::sort(machine.l3Domains, {}, &L3Domain::cpus);
 }
 
 void placeCpus(Os& os, Machine& machine) {
@@ -68,6 +81,7 @@ void placeCpus(Os& os, Machine& machine) {
         cpu.firstSibling = groups.empty() && !alone ? -1 : id;
     }
     numberCores(groups, machine);
+    listL3Domains(groups, machine);
 }
 
 /// "C1/1/1 C2/3/104" is position, ACPI type and latency; before 9.3 the type is left out.

@@ -1,5 +1,5 @@
-#include "machine/detect/detect.h"
 #include "machine/detect/detect_steps.h"
+#include "machine/top_clocks.h"
 
 #include <fmt/format.h>
 
@@ -125,12 +125,14 @@ void readCoreClasses(Os& os, const Machine& machine, DetectionNotes& notes) {
     if (machine.identity.vendor != Vendor::Other) {
         return; // On x86, capacity also differs between favoured and other cores of one kind.
     }
+    std::map<int, int> capacities;
     for (const Cpu& cpu : machine.cpus) {
         if (const int capacity = wholeNumber(os.number(fmt::format("{}/cpu{}/cpu_capacity", cpuFolder, cpu.id)));
             capacity > 0) {
-            notes.coreClass[cpu.id] = capacity;
+            capacities[cpu.id] = capacity;
         }
     }
+    classifyByCapacity(capacities, notes);
 }
 
 void addPolicy(Os& os, Machine& machine, const std::string& name, const std::string& folder, int namesake) {
@@ -226,7 +228,7 @@ void readTurboSwitch(Os& os, const Machine& machine, DetectionNotes& notes) {
         notes.turboSwitchOn = *barred == "0";
     } else if (const auto boost = os.read(cpuFolder + "/cpufreq/boost")) {
         notes.turboSwitchOn = *boost == "1";
-        // amd-pstate makes the file on a CPU without boost too; the other drivers only where there is boost.
+        // amd-pstate makes the file on a CPU without boost too; x86's other drivers only where there is boost.
         notes.switchSetsDisableBit = !machine.frequencyDriver.starts_with("amd");
     }
 }
@@ -257,27 +259,18 @@ void readLinuxMachine(Os& os, Machine& machine, DetectionNotes& notes) {
     for (const FrequencyPolicy& policy : machine.policies) {
         readPolicyClocks(os, policy, machine, notes);
     }
+    if (driverListsEveryClock(machine)) {
+        readLinuxBoostRanges(os, machine, notes);
+    }
     readTurboSwitch(os, machine, notes);
     machine.idleDriver = os.text(cpuFolder + "/cpuidle/current_driver");
     machine.idleDriver = machine.idleDriver == "none" ? "" : machine.idleDriver;
     for (Cpu& cpu : machine.cpus) {
         cpu.idleStates = cpu.online ? readIdleStates(os, cpu.id) : std::vector<IdleState>();
     }
-    if (const std::string file = coretempCriticalFile(os); !file.empty()) {
-        machine.criticalC = positive(os.number(file) / 1000);
-    }
-}
-
-std::string coretempCriticalFile(Os& os) {
-    for (const std::string& device : os.list("/sys/class/hwmon")) {
-        const std::string folder = "/sys/class/hwmon/" + device;
-        for (const std::string& file : os.text(folder + "/name") == "coretemp" ? os.list(folder) : Strings()) {
-            if (file.ends_with("_crit")) {
-                return fmt::format("{}/{}", folder, file);
-            }
-        }
-    }
-    return "";
+    readLinuxL3Domains(os, machine);
+    readLinuxThrottlePoint(os, machine);
+    machine.virtualMachine = machine.identity.vendor == Vendor::Other && isGuestWithoutFlag(os, machine);
 }
 
 } // namespace turboscope
