@@ -79,9 +79,13 @@ private:
     void addLinux() {
         // The rest of the command line may name disks and hosts.
         addLines("/proc/cmdline", join(idleBootArguments(os_.text("/proc/cmdline")), " "));
-        if (const std::string file = coretempCriticalFile(os_); !file.empty()) {
-            addFile(file.substr(0, file.rfind('/')) + "/name");
-            addFile(file);
+        // These come from files that name the board, or whose paths a capture cannot hold.
+        if (known(machine_.criticalC)) {
+            addLines(captureNotes + "/critical-c", fmt::format("{:g}", machine_.criticalC));
+            addLines(captureNotes + "/throttle-offset-c", fmt::format("{:g}", machine_.throttleOffsetC));
+        }
+        if (machine_.identity.vendor == Vendor::Other) {
+            addLines(captureNotes + "/guest", machine_.virtualMachine ? "1" : "0");
         }
         for (const char* file : {"/proc/cpuinfo", "/proc/sys/kernel/osrelease", "/sys/devices/cpu_core/cpus",
                                  "/sys/devices/cpu_atom/cpus", "/sys/devices/cpu_lowpower/cpus"}) {
@@ -111,6 +115,11 @@ private:
             }
             for (const char* name : {"topology", "acpi_cppc", "thermal_throttle"}) {
                 addFolder(folder + name);
+            }
+            if (const std::string cache = l3CacheFolder(os_, cpu.id); !cache.empty()) {
+                for (const char* name : {"level", "size", "shared_cpu_list"}) {
+                    addFile(cache + name);
+                }
             }
             for (std::size_t state = 0; state < cpu.idleStates.size(); ++state) {
                 addFolder(fmt::format("{}cpuidle/state{}", folder, state));
@@ -164,17 +173,30 @@ private:
     }
 
     void addRegisters() {
-        // Leaf 3, the processor's serial number, is not among these.
-        constexpr std::array<std::uint32_t, 15> leaves{0,          1,          4,          6,          7,
-                                                       0xB,        0x15,       0x16,       0x1A,       0x80000002,
-                                                       0x80000003, 0x80000004, 0x80000007, 0x80000008, 0x8000001E};
+        // Each leaf and subleaf. Leaf 3, the processor's serial number, is not among these.
+        constexpr auto leaves = std::to_array<std::pair<std::uint32_t, std::uint32_t>>({{0, 0},
+                                                                                        {1, 0},
+                                                                                        {4, 0},
+                                                                                        {4, 3},
+                                                                                        {6, 0},
+                                                                                        {7, 0},
+                                                                                        {0xB, 0},
+                                                                                        {0xB, 1},
+                                                                                        {0x15, 0},
+                                                                                        {0x16, 0},
+                                                                                        {0x1A, 0},
+                                                                                        {0x80000002, 0},
+                                                                                        {0x80000003, 0},
+                                                                                        {0x80000004, 0},
+                                                                                        {0x80000007, 0},
+                                                                                        {0x80000008, 0},
+                                                                                        {0x8000001D, 3},
+                                                                                        {0x8000001E, 0}});
         for (const int cpu : machine_.online()) {
-            for (const std::uint32_t leaf : leaves) {
-                for (std::uint32_t subleaf = 0; subleaf <= (leaf == 0xB ? 1 : 0); ++subleaf) {
-                    if (const auto value = os_.cpuid(cpu, leaf, subleaf)) {
-                        text_ += fmt::format("cpuid {} {:#x} {:#x} {:#010x} {:#010x} {:#010x} {:#010x}\n", cpu, leaf,
-                                             subleaf, value->eax, value->ebx, value->ecx, value->edx);
-                    }
+            for (const auto& [leaf, subleaf] : leaves) {
+                if (const auto value = os_.cpuid(cpu, leaf, subleaf)) {
+                    text_ += fmt::format("cpuid {} {:#x} {:#x} {:#010x} {:#010x} {:#010x} {:#010x}\n", cpu, leaf,
+                                         subleaf, value->eax, value->ebx, value->ecx, value->edx);
                 }
             }
         }

@@ -25,10 +25,10 @@ constexpr auto perfSets = std::to_array<PerfSet>({
 constexpr std::array clockRegisters{msr::tsc, msr::aperf, msr::mperf, msr::smiCount};
 
 bool isListedRegister(std::uint32_t address) {
-    constexpr std::array others{msr::hwpCapabilities, msr::temperatureTarget,   msr::packageThermStatus,
-                                msr::limitReasons,    msr::haswellLimitReasons, msr::packageThrottledTime,
-                                msr::uncoreRatio,     msr::raplUnits,           msr::amdRaplUnits,
-                                msr::packageEnergy,   msr::amdPackageEnergy,    msr::amdCoreEnergy};
+    constexpr std::array others{msr::hwpCapabilities,     msr::packageThermStatus,   msr::limitReasons,
+                                msr::haswellLimitReasons, msr::packageThrottledTime, msr::uncoreRatio,
+                                msr::raplUnits,           msr::amdRaplUnits,         msr::packageEnergy,
+                                msr::amdPackageEnergy,    msr::amdCoreEnergy};
     return contains(others, address) || contains(msr::ofModel, address) || contains(msr::coreResidencies, address) ||
            contains(msr::packageResidencies, address);
 }

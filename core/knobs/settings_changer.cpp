@@ -65,7 +65,7 @@ std::shared_ptr<const SettingsChanger::State> SettingsChanger::readState(const s
     }
     Machine machine = detectMachine(os_, registers_);
     for (const Cpu& cpu : machine.cpus) {
-        highestMhz_ = std::fmax(highestMhz_, cpu.maxMhz);
+        highestMhz_ = std::fmax(highestMhz_, knownOr(cpu.discreditedMhz, cpu.maxMhz));
     }
     const KnobDefinition* definition = findDefinition(knob);
     if (!reader_ || readerCpus_ != machine.online() || (definition != nullptr && definition->readingWakesCpus)) {

@@ -97,14 +97,17 @@ bool applyAperf(const Machine& machine, const Counters& earlier, const Counters&
 }
 
 /// Linux's cppc_get_perf_ctrs reads the two counters one after the other, each by waking the CPU. On a nearly idle
-/// CPU those wake-ups are much of the busy time, and the ratio is noise.
+/// CPU those wake-ups are much of the busy time, and the ratio is noise. On a busier one it stands even far above the
+/// listed top, which may be what is wrong.
 float cppcMhz(const Machine& machine, int id, const CpuCounters& before, const CpuCounters& after) {
     constexpr double leastBusyS = 0.005;
+    constexpr double noiselessFromS = 0.025;
     constexpr double mostOverTop = 1.15; // Max turbo is only the kernel's estimate on AMD.
     const double reference = growth(before.cppcReference, after.cppcReference);
     const double mhz = after.cppcReferenceMhz * growth(before.cppcDelivered, after.cppcDelivered) / reference;
+    const double busyS = reference / (1e6 * after.cppcReferenceMhz);
     const bool noise =
-        reference < leastBusyS * 1e6 * after.cppcReferenceMhz || mhz > mostOverTop * machine.kindOf(id).turboMhz;
+        busyS < leastBusyS || (busyS < noiselessFromS && mhz > mostOverTop * machine.kindOf(id).turboMhz);
     return noise ? missing : plausibleMhz(mhz);
 }
 

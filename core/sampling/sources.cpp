@@ -15,7 +15,7 @@ constexpr const char* onlyOneReading = "a capture holds one reading";
 /// Intel's from Sandy Bridge on, and AMD's from Zen on.
 bool hasRaplRegisters(const CpuIdentity& identity) {
     const CpuModel* model = findModel(identity);
-    return isZen(identity) ||
+    return hasAmdEnergyRegisters(identity) ||
            (model != nullptr && model->bus != BusCoding::FrontSideBus && model->bus != BusCoding::Mhz133);
 }
 
@@ -168,7 +168,8 @@ private:
             return privileged() ? "the kernel's RAPL counters cannot be read" : needsPrivilege;
         }
         if (!hasRaplRegisters(machine_.identity) || hardware_.deviceReadable) {
-            return "the CPU has no RAPL counters that Turboscope can read";
+            const std::string unknown = describeUnknownModel(machine_.identity);
+            return unknown.empty() ? "the CPU has no RAPL counters that Turboscope can read" : unknown;
         }
         return privileged() ? needsModule() : needsPrivilegeAndModule();
     }

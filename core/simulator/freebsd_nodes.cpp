@@ -37,6 +37,8 @@ void Simulator::defineFreeBsdCpu(std::size_t cpu) {
     const int id = static_cast<int>(cpu);
     defineCpuid(id, 0, 0, {0xB, 0x756E6547, 0, 0});
     defineCpuid(id, 1, 0, {0x20652, 0, 0, 0x10});
+    // The L3 cache has 16 ways of 64-byte lines, so each set holds 1 KiB.
+    defineCpuid(id, 4, 3, {0x63, 15U << 22U | 63U, static_cast<std::uint32_t>(chip_.model.l3Kib - 1), 0});
     defineCpuid(id, 6, 0, {7, 2, 1, 0});
 }
 

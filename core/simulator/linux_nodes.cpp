@@ -29,6 +29,12 @@ void Simulator::defineLinuxCpu(std::size_t cpu) {
     define(folder + "topology/core_id", std::to_string(thread.core));
     define(folder + "topology/thread_siblings_list",
            fmt::format("{}-{}", first, first + chip_.model.kinds[thread.kind].threads - 1));
+    const std::size_t perPackage = chip_.threads.size() / chip_.packages.size();
+    const std::size_t firstInPackage = cpu - cpu % perPackage;
+    define(folder + "cache/index3/level", "3");
+    define(folder + "cache/index3/size", fmt::format("{}K", chip_.model.l3Kib));
+    define(folder + "cache/index3/shared_cpu_list",
+           fmt::format("{}-{}", firstInPackage, firstInPackage + perPackage - 1));
     define(
         folder + "online", [&thread] { return thread.online ? "1" : "0"; },
         [&thread](const std::string& value) {

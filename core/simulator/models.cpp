@@ -14,7 +14,8 @@ SimulatedModel findSimulatedModel(const std::string& name) {
                 {{2, 2, 24, {{1, 26}, {2, 25}}, 22}},
                 {{"C1", "", 3}, {"C2", "", 205}, {"C3", "", 245}},
                 1,
-                missing};
+                missing,
+                4096};
     }
     const std::vector<IdleState> linuxStates{
         {"POLL", "CPUIDLE CORE POLL IDLE", 0}, {"C1E", "MWAIT 0x01", 2}, {"C6", "MWAIT 0x20", 170}};
@@ -28,7 +29,8 @@ SimulatedModel findSimulatedModel(const std::string& name) {
                              {{4, 2, 25, {{1, 48}, {2, 47}, {3, 45}, {4, 44}}, 3}, {8, 1, 18, {{4, 36}, {8, 34}}, 0.8}},
                              linuxStates,
                              2,
-                             45};
+                             45,
+                             18432};
         model.idleStates.push_back({"C10", "MWAIT 0x60", 230});
         return model;
     }
@@ -54,7 +56,8 @@ SimulatedModel findSimulatedModel(const std::string& name) {
             {{cores, threads, 20, {{quarter, 38}, {2 * quarter, 35}, {3 * quarter, 32}, {4 * quarter + 3, 30}}, 1.5}},
             linuxStates,
             2,
-            20 + 5.5 * cores};
+            20 + 5.5 * cores,
+            1920 * cores};
 }
 
 } // namespace turboscope

@@ -24,6 +24,7 @@ struct SimulatedModel {
     std::vector<IdleState> idleStates;
     std::size_t firstDeepState; ///< A core in a shallower state counts as active.
     double powerLimitW;
+    int l3Kib; ///< Each package has one such cache.
 
     [[nodiscard]] double tscMhz() const { return kinds.front().baseRatio * busMhz; }
 };

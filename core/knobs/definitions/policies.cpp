@@ -72,7 +72,7 @@ void describeClockRange(const Machine& machine, Knob& knob) {
         levels.insert(policy.levelsMhz.begin(), policy.levelsMhz.end());
         const Cpu* cpu = policy.cpus.empty() ? nullptr : machine.find(*policy.cpus.begin());
         knob.lowest = std::fmin(knob.lowest, cpu != nullptr ? cpu->minMhz : missing);
-        knob.highest = std::fmax(knob.highest, cpu != nullptr ? cpu->maxMhz : missing);
+        knob.highest = std::fmax(knob.highest, cpu != nullptr ? knownOr(cpu->discreditedMhz, cpu->maxMhz) : missing);
     }
     for (const double mhz : levels) {
         knob.choices.push_back(formatFixed(mhz, 0));

@@ -1,4 +1,5 @@
 #include "knobs/reading/settings_reader.h"
+#include "machine/top_clocks.h"
 
 #include <fmt/format.h>
 
@@ -109,7 +110,7 @@ void SettingsReader::readLinuxTurbo(const Machine& machine, Settings& settings) 
     const bool absenceIsProof = os_.origin() != Origin::Capture || (version && *version < std::pair(6, 6));
     for (std::size_t i = 0; i < machine.policies.size(); ++i) {
         const std::string own = text(machine.policies[i].folder + "boost");
-        settings.policies[i].boostOff = own == "0";
+        settings.policies[i].boostOff = own == "0" && !machine.policies[i].lacksBoost;
         settings.policies[i].boostRead = !own.empty() || absenceIsProof;
     }
     const bool doubtful = boostFilesMayLie(machine, settings.policies);
@@ -200,11 +201,13 @@ void SettingsReader::readLinux(const Machine& machine, Settings& settings) {
         readLinuxPolicy(policy, settings);
     }
     readLinuxTurbo(machine, settings);
+    ignoreUnprovenBoostSwitch(machine, settings);
     const bool offEverywhere = settings.turbo == TurboState::Off && cpusWithBoostOff(settings).empty();
     for (std::size_t i = 0; i < machine.policies.size(); ++i) {
         // With turbo off, some kernels lower the limit to base and leave cpuinfo_max_freq as it was.
+        const bool rangeHoldsTurbo = machine.policies[i].levelsMhz.empty() || driverListsEveryClock(machine);
         if (PolicySettings& policy = settings.policies[i];
-            (offEverywhere || policy.boostOff) && machine.policies[i].levelsMhz.empty() && known(policy.uncappedMhz)) {
+            (offEverywhere || policy.boostOff) && rangeHoldsTurbo && known(policy.uncappedMhz)) {
             policy.uncappedMhz = std::fmin(policy.uncappedMhz, machine.find(*policy.cpus.begin())->baseMhz);
         }
     }

@@ -18,7 +18,4 @@ void reviseRecordedMachine(Machine& machine);
 /// The sysfs folder of a CPU's third-level cache, with the separator, or empty.
 std::string l3CacheFolder(Os& os, int cpu);
 
-/// A file of the coretemp driver that holds TjMax, or empty.
-std::string coretempCriticalFile(Os& os);
-
 } // namespace turboscope

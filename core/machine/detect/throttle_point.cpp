@@ -1,5 +1,4 @@
 #include "machine/cpu_models.h"
-#include "machine/detect/detect.h"
 #include "machine/detect/detect_steps.h"
 
 #include <fmt/format.h>
@@ -15,6 +14,19 @@ void setThrottlePoint(Machine& machine, double criticalC, double offsetC) {
         machine.criticalC = criticalC;
         machine.throttleOffsetC = offsetC > 0 && criticalC - offsetC >= 30 ? offsetC : 0;
     }
+}
+
+/// A file of the coretemp driver that holds TjMax, or empty.
+std::string coretempCriticalFile(Os& os) {
+    for (const std::string& device : os.list("/sys/class/hwmon")) {
+        const std::string folder = "/sys/class/hwmon/" + device;
+        for (const std::string& file : os.text(folder + "/name") == "coretemp" ? os.list(folder) : Strings()) {
+            if (file.ends_with("_crit")) {
+                return fmt::format("{}/{}", folder, file);
+            }
+        }
+    }
+    return "";
 }
 
 /// Both drivers show the register's field to any user.
@@ -49,18 +61,6 @@ void readPassiveTrips(Os& os, Machine& machine) {
 }
 
 } // namespace
-
-std::string coretempCriticalFile(Os& os) {
-    for (const std::string& device : os.list("/sys/class/hwmon")) {
-        const std::string folder = "/sys/class/hwmon/" + device;
-        for (const std::string& file : os.text(folder + "/name") == "coretemp" ? os.list(folder) : Strings()) {
-            if (file.ends_with("_crit")) {
-                return fmt::format("{}/{}", folder, file);
-            }
-        }
-    }
-    return "";
-}
 
 void readLinuxThrottlePoint(Os& os, Machine& machine) {
     if (os.read(captureNotes + "/critical-c")) {

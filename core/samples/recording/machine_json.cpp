@@ -1,7 +1,9 @@
 #include "samples/recording/machine_json.h"
 
 #include "base/error.h"
-#include "machine/machine.h"
+#include "machine/cpu_models.h"
+#include "machine/detect/detect.h"
+#include "machine/l3_domains.h"
 #include "samples/recording/json_values.h"
 #include "samples/sample.h"
 
@@ -35,7 +37,31 @@ Json kindToJson(const CoreKind& kind) {
             {"turbo_mhz", exactNumber(kind.turboMhz)},
             {"base_source", jsonText(kind.baseOrigin)},
             {"max_source", jsonText(kind.maxOrigin)},
-            {"max_is_estimate", kind.maxIsEstimate}};
+            {"max_is_estimate", kind.maxIsEstimate},
+            {"discredited_max_mhz", exactNumber(kind.discreditedMhz)}};
+}
+
+Json l3DomainsToJson(const Machine& machine) {
+    return mapped(machine.l3Domains, [&](const L3Domain& domain) -> Json {
+        const auto stacked = hasVCache(machine, domain);
+        return {{"name", l3DomainName(domain)},
+                {"cpus", domain.cpus},
+                {"l3_kib", exactNumber(domain.kib)},
+                {"v_cache", stacked ? Json(*stacked) : Json()}};
+    });
+}
+
+void l3DomainsFromJson(const Json& json, Machine& machine) {
+    CpuSet unplaced = machine.online();
+    for (const Json& group : boundedArrayAt(json, "groups", maxCpus)) {
+        L3Domain domain{.kib = numberAt(group, "l3_kib") > 0 ? numberAt(group, "l3_kib") : missing};
+        for (const int cpu : cpusAt(group, "cpus")) {
+            domain.cpus.insert(unplaced.extract(cpu));
+        }
+        if (!domain.cpus.empty()) {
+            machine.l3Domains.push_back(std::move(domain));
+        }
+    }
 }
 
 /// Most CPUs have the same idle states, so each different table is kept once. Returns its index.
@@ -89,7 +115,8 @@ void kindsFromJson(const Json& json, Machine& machine) {
              .turboMhz = positiveAt(kind, "turbo_mhz"),
              .baseOrigin = nameAt(kind, "base_source"),
              .maxOrigin = nameAt(kind, "max_source"),
-             .maxIsEstimate = flagAt(kind, "max_is_estimate", machine.identity.vendor == Vendor::Amd)});
+             .maxIsEstimate = flagAt(kind, "max_is_estimate", machine.identity.vendor == Vendor::Amd),
+             .discreditedMhz = positiveAt(kind, "discredited_max_mhz")});
     }
     if (machine.kinds.empty()) {
         machine.kinds.push_back({.baseMhz = positiveAt(json, "base_mhz"), .maxMhz = positiveAt(json, "max_mhz")});
@@ -202,9 +229,11 @@ Json machineToJson(const Machine& machine, const Settings& settings) {
             {"vendor", vendorNames.of(machine.identity.vendor)},
             {"family", jsonId(machine.identity.family)},
             {"model_number", jsonId(machine.identity.model)},
+            {"model_unknown", !describeUnknownModel(machine.identity).empty()},
             {"tsc_mhz", exactNumber(machine.identity.tscMhz)},
             {"kinds", std::move(kinds)},
             {"policies", std::move(policies)},
+            {"groups", l3DomainsToJson(machine)},
             {"idle_driver", jsonText(machine.idleDriver)},
             {"idle_basis", idleBasisNames.of(machine.idleBasis)},
             {"idle_states", machine.idleStates},
@@ -253,11 +282,15 @@ Machine machineFromJson(const Json& json) {
     }
     kindsFromJson(json, machine);
     cpusFromJson(json, machine);
+    l3DomainsFromJson(json, machine);
     for (const Json& policy : boundedArrayAt(json, "policies", maxCpus)) {
         machine.policies.push_back(policyFromJson(policy));
     }
     for (const Json& source : boundedArrayAt(json, "sources", maxSources)) {
         machine.sources.push_back({nameAt(source, "name"), flagAt(source, "usable"), sentenceAt(source, "reason")});
+    }
+    if (!member(json, "groups").is_array()) {
+        reviseRecordedMachine(machine);
     }
     return machine;
 }

@@ -20,8 +20,9 @@ std::vector<std::uint32_t> coreResidencyRegisters(const CpuModel* model) {
 class CoreEnergy {
 public:
     CoreEnergy(CounterBatch& batch, const Machine& machine, int cpu, bool tryPerf)
-        : counter_(batch, CounterSet::CoreEnergy, cpu, {isZen(machine.identity) ? msr::amdCoreEnergy : 0}, tryPerf) {
-        if (isZen(machine.identity)) {
+        : counter_(batch, CounterSet::CoreEnergy, cpu,
+                   {hasAmdEnergyRegisters(machine.identity) ? msr::amdCoreEnergy : 0}, tryPerf) {
+        if (hasAmdEnergyRegisters(machine.identity)) {
             units_ = batch.proposeRegister(cpu, msr::amdRaplUnits);
         }
     }

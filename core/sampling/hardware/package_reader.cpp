@@ -36,7 +36,7 @@ std::vector<std::uint32_t> packageResidencyRegisters(const CpuModel* model) {
 }
 
 std::uint32_t energyRegister(const Machine& machine) {
-    if (isZen(machine.identity)) {
+    if (hasAmdEnergyRegisters(machine.identity)) {
         return msr::amdPackageEnergy;
     }
     return findModel(machine.identity) != nullptr ? msr::packageEnergy : 0;
@@ -101,7 +101,12 @@ PackageReader::PackageReader(Os& os, const Machine& machine, CounterBatch& batch
         uncoreKhz_ = batch.propose(*query);
     }
     if (registersWork) {
-        units_ = batch.proposeRegister(cpu, isZen(machine.identity) ? msr::amdRaplUnits : msr::raplUnits);
+        units_ =
+            batch.proposeRegister(cpu, hasAmdEnergyRegisters(machine.identity) ? msr::amdRaplUnits : msr::raplUnits);
+    }
+    if (registersWork && hasTemperatureTarget(machine.identity)) {
+        temperatureTarget_ = batch.proposeRegister(cpu, msr::temperatureTarget);
+        thermalStatus_ = batch.proposeRegister(cpu, msr::packageThermStatus);
     }
     if (model_ == nullptr) {
         return;
@@ -110,8 +115,6 @@ PackageReader::PackageReader(Os& os, const Machine& machine, CounterBatch& batch
         const bool haswell = layout == ReasonLayout::Haswell || layout == ReasonLayout::HaswellXeon;
         limitReasons_ = batch.proposeRegister(cpu, haswell ? msr::haswellLimitReasons : msr::limitReasons);
     }
-    temperatureTarget_ = batch.proposeRegister(cpu, msr::temperatureTarget);
-    thermalStatus_ = batch.proposeRegister(cpu, msr::packageThermStatus);
     if (countsThrottledTime(*model_, machine.identity.model)) {
         throttledTime_ = batch.proposeRegister(cpu, msr::packageThrottledTime);
     }
