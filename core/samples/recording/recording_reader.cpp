@@ -1,6 +1,7 @@
 #include "base/json.h"
 #include "files/redaction.h"
 #include "files/warnings.h"
+#include "machine/top_clocks.h"
 #include "samples/format/sample_fields.h"
 #include "samples/recording/json_values.h"
 #include "samples/recording/machine_json.h"
@@ -88,7 +89,9 @@ private:
             updates.emplace_back(machine_);
         }
         if (header ? member(record, "settings").is_object() : type == "settings") {
-            updates.emplace_back(std::make_shared<const Settings>(settingsFromJson(objectAt(record, "settings"))));
+            Settings settings = settingsFromJson(objectAt(record, "settings"));
+            ignoreUnprovenBoostSwitch(*machine_, settings);
+            updates.emplace_back(std::make_shared<const Settings>(std::move(settings)));
         }
         if (type == "sample") {
             decodeSample(record, updates);

@@ -95,7 +95,7 @@ TEST(LinuxReaders, CppcIsUsedOnlyIfItAgreesWithTheProbe) {
     }
 }
 
-TEST(LinuxReaders, CppcGivesNoClockFromAFewWakeUpsOrFarAboveTheTop) {
+TEST(LinuxReaders, CppcDoubtsOnlyTheClockOfANearlyIdleCpu) {
     const auto clockOf = [](double busyS, double mhz) {
         const Machine machine{.cpus = {{}}, .kinds = {{.turboMhz = 5000}}};
         const Counters before{.cpus = {{.online = true, .cppcReference = 0, .cppcDelivered = 0}}};
@@ -108,7 +108,8 @@ TEST(LinuxReaders, CppcGivesNoClockFromAFewWakeUpsOrFarAboveTheTop) {
     };
     EXPECT_EQ(clockOf(0.1, 5100), "5100");
     EXPECT_EQ(clockOf(0.0002, 5100), "-");
-    EXPECT_EQ(clockOf(0.1, 7000), "-");
+    EXPECT_EQ(clockOf(0.01, 7000), "-");
+    EXPECT_EQ(clockOf(0.1, 7000), "7000");
 }
 
 TEST(LinuxReaders, TheKernelsClockIsNotTakenWhereItMayBeARequest) {
