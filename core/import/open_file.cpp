@@ -85,8 +85,19 @@ private:
                 combine({*logged_, *loggedSettings_}, described, opened_.hasSamples, sameNumbers_, opened_.warnings);
         }
         described.settings.heldThroughout = true;
+        std::vector<SamplePtr> samples;
+        if (const ToolEvidence& tools = listing_.remarks.tools; tools.hasSamples() && opened_.hasSamples) {
+            opened_.warnings.emplace_back(
+                "auto-cpufreq's table is left out, since it is of other seconds than the log");
+        } else if (tools.hasSamples()) {
+            samples = tools.samplesFor(described.machine);
+        }
         options_.updates(std::make_shared<const Machine>(std::move(described.machine)));
         options_.updates(std::make_shared<const Settings>(std::move(described.settings)));
+        for (const SamplePtr& sample : samples) {
+            opened_.hasSamples = true;
+            options_.updates(sample);
+        }
     }
 
     void addWarnings(const Strings& warnings) { append(opened_.warnings, warnings); }

@@ -142,6 +142,12 @@ std::string_view PastedLine::host() const {
     return rest.substr(0, rest.find_first_of(": ])"));
 }
 
+std::string_view wordAfter(std::string_view line, std::string_view label, std::string_view separators) {
+    const auto at = line.find(label);
+    line.remove_prefix(at == std::string_view::npos ? line.size() : at + label.size());
+    return takeWord(line, separators);
+}
+
 double parseLocalNumber(std::string_view text) {
     const bool plain = text.find_first_not_of("0123456789.,") == std::string_view::npos;
     return plain ? parseNumber(replaceAll(std::string(text), ",", ".")) : missing;

@@ -43,6 +43,9 @@ PastedLine readPastedLine(std::string_view raw, std::size_t number);
 /// Whether the text starts with the word "before" or "after".
 bool saysBeforeOrAfter(std::string_view text);
 
+/// The first word behind the label; empty where the line has no such label.
+std::string_view wordAfter(std::string_view line, std::string_view label, std::string_view separators = " \t,;()\"");
+
 /// A figure that a program printed with the locale's decimal mark, and without sign or grouping.
 double parseLocalNumber(std::string_view text);
 

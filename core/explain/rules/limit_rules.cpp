@@ -1,4 +1,5 @@
 #include "base/quantities.h"
+#include "explain/rules/reported_limits.h"
 #include "explain/rules/rules.h"
 #include "samples/sample_mean.h"
 #include "samples/throttling.h"
@@ -180,9 +181,7 @@ std::optional<Finding> powerSavingPlatformProfile(const Situation& now) {
                    .likely = true};
 }
 
-} // namespace
-
-Verdict powerLimit(const Situation& now) {
+Verdict powerLimitInReadings(const Situation& now) {
     const double watts = now.package != nullptr ? now.package->watts : missing;
     const PackagePowerLimits* all = powerLimitsOf(now);
     const PackagePowerLimits limits = all != nullptr ? *all : PackagePowerLimits{.longTermW = now.settings.powerLimitW};
@@ -227,11 +226,7 @@ Verdict powerLimit(const Situation& now) {
                                    : "Compare the package's watts with the limits in the firmware's setup.");
 }
 
-bool powerLimitAccountsForGap(const Situation& now, const Finding& finding) {
-    return !known(finding.costMhz + now.allowedMhz) || now.reaches(now.allowedMhz - finding.costMhz);
-}
-
-Verdict heat(const Situation& now) {
+Verdict heatInReadings(const Situation& now) {
     if (bannerSays(now, Limit::Thermal) && (now.fallsShort() || !now.loaded())) {
         return Finding{.evidence = "When turbostat started, the CPU reported thermal throttling.",
                        .remedy = remedyForHeat(now.machine, missing),
@@ -262,7 +257,7 @@ Verdict heat(const Situation& now) {
     return needsTemperature(now, celsius);
 }
 
-Verdict platformClamp(const Situation& now) {
+Verdict platformInReadings(const Situation& now) {
     if (now.getsAllThatIsAllowed()) {
         return RuledOut("The clock is as high as the settings and the turbo ratio limits allow.");
     }
@@ -299,6 +294,24 @@ Verdict platformClamp(const Situation& now) {
                ? needsRegisters(
                      now, "Remove the other causes, then try another charger or the firmware's performance profile.")
                : needsLoad(now);
+}
+
+} // namespace
+
+Verdict powerLimit(const Situation& now) {
+    return weighLimitReports(now, Limit::Power, powerLimitInReadings(now));
+}
+
+bool powerLimitAccountsForGap(const Situation& now, const Finding& finding) {
+    return !known(finding.costMhz + now.allowedMhz) || now.reaches(now.allowedMhz - finding.costMhz);
+}
+
+Verdict heat(const Situation& now) {
+    return weighLimitReports(now, Limit::Thermal, heatInReadings(now));
+}
+
+Verdict platformClamp(const Situation& now) {
+    return weighLimitReports(now, Limit::Prochot, platformInReadings(now));
 }
 
 } // namespace turboscope

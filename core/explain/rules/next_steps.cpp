@@ -1,3 +1,4 @@
+#include "explain/rules/reported_limits.h"
 #include "explain/rules/rules.h"
 
 namespace turboscope {
@@ -55,6 +56,9 @@ Prose askForLogAndSettings() {
 }
 
 NotChecked needsLoad(const Situation& now) {
+    if (isPastedRaspberryPi(now)) {
+        return NotChecked({"Run ", "turboscope-cli explain", " on that machine while it is busy."});
+    }
     if (now.machine.pasted && now.machine.platform == Platform::Linux) {
         return askForLog();
     }

@@ -217,6 +217,7 @@ DescribedMachine describeListed(TableOs& os, const Listing::Remarks& remarks) {
     }
     // cpufreq-info says the same of a CPU that is offline.
     settings.noFrequencyDriver = remarks.noFrequencyDriver && machine.policies.empty();
+    remarks.tools.applyTo(machine, settings);
     DescribedMachine described{std::move(machine), std::move(settings)};
     if (described.machine.pasted) {
         findCapsWithoutHighestClock(described);

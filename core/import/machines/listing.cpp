@@ -177,6 +177,20 @@ void Listing::describeCpu(const std::string& field, std::string_view value) {
     held = value;
 }
 
+void Listing::describeModel(std::string_view name) {
+    describeCpu("model name", name);
+    if (contains(name, "Intel") || name.starts_with("AMD")) {
+        describeCpu("vendor_id", name.starts_with("AMD") ? "AuthenticAMD" : "GenuineIntel");
+    }
+}
+
+void Listing::reportTurbo(TurboState state, std::string evidence, bool inDoubt) {
+    ++valueCount_;
+    remarks.turbo = state;
+    remarks.turboEvidence = std::move(evidence);
+    remarks.turboInDoubt = inDoubt;
+}
+
 void Listing::addClockReading(const ClockReading& reading) {
     followQuoteDepth();
     if (!(reading.mhz >= 10 && reading.mhz < 2e4) || quoteDepth_ > shallowestQuote_) {
@@ -216,7 +230,7 @@ void Listing::defineIn(TableOs& os) const {
         throw Error("this has both Linux's files and FreeBSD's sysctls, so it is of two machines: give one at a time");
     }
     if (!linuxCpus && (anyStartsWith(nodes, "dev.") || anyStartsWith(nodes, "hw.") || anyStartsWith(nodes, "kern.") ||
-                       anyStartsWith(nodes, "machdep."))) {
+                       anyStartsWith(nodes, "machdep.") || remarks.tools.isOfFreeBsd())) {
         os.setPlatform(Platform::FreeBsd);
     }
     joinSharedPolicies(policies);

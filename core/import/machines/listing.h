@@ -1,6 +1,7 @@
 #pragma once
 
 #include "files/warnings.h"
+#include "import/machines/tools/tool_evidence.h"
 #include "machine/settings.h"
 #include "os/table_os.h"
 
@@ -27,6 +28,18 @@ public:
     void set(const std::string& name, std::string value);
     /// A field of /proc/cpuinfo.
     void describeCpu(const std::string& field, std::string_view value);
+    /// The CPU's name, and the maker that it shows.
+    void describeModel(std::string_view name);
+    /// What a tool says of turbo without naming the switch.
+    void reportTurbo(TurboState state, std::string evidence, bool inDoubt);
+    /// Any of what ToolEvidence adds up.
+    template <typename Evidence>
+    void addToolEvidence(Evidence evidence) {
+        ++valueCount_;
+        remarks.tools.add(std::move(evidence));
+    }
+    /// For a value that its reader holds back until the rest of the output has come.
+    void countHeldValue() { ++valueCount_; }
     /// The clock that a CPU ran at when the tool looked.
     void addClockReading(const ClockReading& reading);
     /// They are of the time before a setting changed. With -1, those of all CPUs are forgotten.
@@ -52,6 +65,7 @@ public:
         bool virtualMachine = false;
         bool noFrequencyDriver = false;
         std::vector<ClockReading> clockReadings;
+        ToolEvidence tools;
     };
     Remarks remarks;
 

@@ -19,6 +19,8 @@ public:
     virtual bool take(const PastedLine& line) = 0;
     /// The output so far has ended, and that of `next` starts. At the end of the file, `next` is empty.
     virtual void startOutput(const PastedCommand& /*next*/) {}
+    /// After the last startOutput(), for what is put together from the output of several commands.
+    virtual void endFile() {}
 
     const std::string_view name; ///< As in "read lscpu".
 
@@ -41,5 +43,12 @@ std::unique_ptr<ListingReader> makeIdleInfoReader(Listing& listing);
 std::unique_ptr<ListingReader> makeCpuinfoReader(Listing& listing);
 std::unique_ptr<ListingReader> makeLscpuReader(Listing& listing);
 std::unique_ptr<ListingReader> makeLscpuTableReader(Listing& listing);
+std::unique_ptr<ListingReader> makeRyzenadjReader(Listing& listing);
+std::unique_ptr<ListingReader> makeThrottledReader(Listing& listing);
+std::unique_ptr<ListingReader> makeKernelLogReader(Listing& listing);
+std::unique_ptr<ListingReader> makeAutoCpufreqReader(Listing& listing);
+std::unique_ptr<ListingReader> makeVcgencmdReader(Listing& listing);
+std::unique_ptr<ListingReader> makePowerdReader(Listing& listing);
+std::unique_ptr<ListingReader> makePowerdxxReader(Listing& listing);
 
 } // namespace turboscope

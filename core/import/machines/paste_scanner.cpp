@@ -22,9 +22,10 @@ PasteScanner::PasteScanner(const LineReader& lines, Listing& listing, TableOs& o
       capture_(lines, os), skimmer_(lines) {
     listing_.startFile(warnings_);
     // Those that hold a line back come first, so that they see the next one and keep the order of the values.
-    for (const auto make :
-         {makeCatReader, makeSysctlReader, makeTlpStatReader, makeSysfsReader, makeFrequencyInfoReader,
-          makeIdleInfoReader, makeCpuinfoReader, makeLscpuTableReader, makeLscpuReader}) {
+    for (const auto make : {makeCatReader, makeSysctlReader, makeTlpStatReader, makeSysfsReader,
+                            makeFrequencyInfoReader, makeIdleInfoReader, makeCpuinfoReader, makeRyzenadjReader,
+                            makeThrottledReader, makeKernelLogReader, makeAutoCpufreqReader, makeVcgencmdReader,
+                            makePowerdReader, makePowerdxxReader, makeLscpuTableReader, makeLscpuReader}) {
         readers_.push_back(make(listing_));
     }
 }
@@ -165,6 +166,11 @@ void PasteScanner::credit(const ListingReader& reader, std::size_t valuesBefore)
 
 void PasteScanner::finish() {
     startOutput({});
+    for (const auto& reader : readers_) {
+        const std::size_t before = listing_.valueCount();
+        reader->endFile();
+        credit(*reader, before);
+    }
     listing_.endFile();
     if (capture_.foundAnything()) {
         capture_.finish();
@@ -190,8 +196,9 @@ void PasteScanner::finish() {
                            lines_.lineNumber() == 0
                                ? "the file is empty"
                                : "no clock and no setting could be read: this is neither a Turboscope recording nor a "
-                                 "capture, nor the English output of turbostat, cpupower, tlp-stat, lscpu, sysctl or a "
-                                 "grep of sysfs. For a benchmark's output, use compare",
+                                 "capture, nor the English output of turbostat, cpupower, tlp-stat, lscpu, sysctl, a "
+                                 "grep of sysfs, ryzenadj, throttled, auto-cpufreq, vcgencmd, powerd or powerd++, nor "
+                                 "dmesg's lines about throttling. For a benchmark's output, use compare",
                            faults.empty() ? "" : fmt::format(" ({})", faults.front()));
     }
 }

@@ -23,10 +23,7 @@ public:
         const std::string label(trim(takeUntil(value, '=')));
         value = trim(value);
         if (label == "CPU model") {
-            listing.describeCpu("model name", value);
-            if (contains(value, "Intel") || value.starts_with("AMD")) {
-                listing.describeCpu("vendor_id", value.starts_with("AMD") ? "AuthenticAMD" : "GenuineIntel");
-            }
+            listing.describeModel(value);
             return true;
         }
         if (label == "/proc/cmdline") {

@@ -1,17 +1,12 @@
 #include "import/turbostat/turbostat_preamble.h"
 
+#include "import/pasted_line.h"
 #include "machine/counter_terms.h"
 
 namespace turboscope {
 namespace {
 
 constexpr std::size_t longestPreambleLine = 300;
-
-std::string_view wordAfter(std::string_view line, std::string_view label, std::string_view separators = " \t,;()\"") {
-    const auto at = line.find(label);
-    line.remove_prefix(at == std::string_view::npos ? line.size() : at + label.size());
-    return takeWord(line, separators);
-}
 
 double plausibleClock(double mhz) {
     return mhz >= 1 && mhz < 1e5 ? mhz : missing;

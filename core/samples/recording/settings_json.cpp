@@ -1,6 +1,7 @@
 #include "base/json.h"
 #include "samples/recording/json_values.h"
 #include "samples/recording/machine_json.h"
+#include "samples/recording/tool_reports_json.h"
 
 namespace turboscope {
 namespace {
@@ -90,6 +91,7 @@ Json settingsToJson(const Settings& settings) {
                      : Json()},
             {"powerd", powerdNames.of(settings.powerd)},
             {"epp_scale_top", exactNumber(settings.eppScaleTop)},
+            {"tool_reports", settings.toolReports ? toolReportsToJson(*settings.toolReports) : Json()},
             {"epp_package_wide", settings.eppPackageWide}};
 }
 
@@ -136,6 +138,7 @@ Settings settingsFromJson(const Json& json) {
         const auto kind = idleBarrierNames.find(textAt(barrier, "kind"))) {
         settings.idleBarrier = {*kind, nameAt(barrier, "setting")};
     }
+    settings.toolReports = toolReportsFromJson(member(json, "tool_reports"));
     settings.eppPackageWide = flagAt(json, "epp_package_wide");
     powerdAndEppScaleFromJson(json, settings);
     return settings;
