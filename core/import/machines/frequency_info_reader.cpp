@@ -25,7 +25,7 @@ std::vector<double> clocksInKhz(std::string_view text) {
 }
 
 bool isOtherLineOfReport(std::string_view text) {
-    constexpr std::array<std::string_view, 19> starts{"maximum transition latency",
+    constexpr std::array<std::string_view, 18> starts{"maximum transition latency",
                                                       "available cpufreq governors",
                                                       "within this range",
                                                       "cpufreq stats",
@@ -42,8 +42,7 @@ bool isOtherLineOfReport(std::string_view text) {
                                                       "boost state support",
                                                       "*is offline",
                                                       "Not Available",
-                                                      "Unable to determine",
-                                                      "boost frequency steps"};
+                                                      "Unable to determine"};
     return contains(text, "MHz max turbo")
                ? !contains(text, " * ")
                : std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
@@ -104,8 +103,9 @@ private:
             listing.remarks.topTool = "cpupower";
         } else if (label == "current policy") {
             whole = contains(value, "Unable") || takeRange(value, "scaling_min_freq", "scaling_max_freq");
-        } else if (label == "available frequency steps") {
-            whole = takeSteps(value);
+        } else if (label == "available frequency steps" || label == "boost frequency steps") {
+            whole = takeSteps(value, label.starts_with("boost") ? "scaling_boost_frequencies"
+                                                                : "scaling_available_frequencies");
         } else if (text.starts_with("The governor ")) {
             const auto parts = words(text, " \"“”");
             whole = parts.size() > 2 && setFile("scaling_governor", parts[2]);
@@ -173,9 +173,9 @@ private:
         return true;
     }
 
-    bool takeSteps(std::string_view value) {
+    bool takeSteps(std::string_view value, std::string_view file) {
         const Strings steps = mapped(clocksInKhz(value), [&](double khz) { return formatFixed(khz, 0); });
-        return value.ends_with("Hz") && setFile("scaling_available_frequencies", join(steps, " "));
+        return value.ends_with("Hz") && setFile(file, join(steps, " "));
     }
 
     bool takeNominal(std::string_view text) {

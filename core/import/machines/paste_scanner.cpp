@@ -51,7 +51,8 @@ void PasteScanner::take(std::string_view rawLine) {
     }
     // Any "/path:text" is taken for a file, as in the output of a grep that has nothing to do with the CPU.
     const bool gaveValue =
-        listing_.valueCount() != valuesBefore && (!rawLine.starts_with('/') || hasMarkOfEvidence(rawLine));
+        listing_.valueCount() != valuesBefore && (!rawLine.starts_with('/') || rawLine.starts_with("/sys/") ||
+                                                  rawLine.starts_with("/proc/") || rawLine.starts_with(captureNotes));
     if (gaveValue || lastTableLine() == lines_.lineNumber() || isRegisterLine(rawLine)) {
         skimmer_.noteEvidence();
     }

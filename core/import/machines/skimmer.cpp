@@ -9,51 +9,15 @@ namespace turboscope {
 namespace {
 
 /// Each format needs one in or above its first line that matters. None may be common in a system's log.
-constexpr auto evidenceMarks = std::to_array<std::string_view>({"turbostat",
-                                                                "_MHz",
-                                                                "Busy%",
-                                                                "PkgWatt",
-                                                                "PkgTmp",
-                                                                "MSR_",
-                                                                "CPUID(",
-                                                                "cpupower",
-                                                                "nalyzing CPU",
-                                                                "Mperf",
-                                                                "CPU frequency",
-                                                                "cpu MHz",
-                                                                "lscpu",
-                                                                "Architecture:",
-                                                                "MAXMHZ",
-                                                                "--- TLP",
-                                                                "/sys/devices/",
-                                                                "/sys/class/",
-                                                                "/sys/firmware/",
-                                                                "/sys/module/",
-                                                                "/proc/",
-                                                                "/turboscope/",
-                                                                "cpufreq",
-                                                                "_freq",
-                                                                "no_turbo",
-                                                                "_perf_pct",
-                                                                "dev.cpu",
-                                                                "dev.hwpstate",
-                                                                "hw.acpi.",
-                                                                "hw.ncpu",
-                                                                "hw.model",
-                                                                "kern.eventtimer",
-                                                                "kern.sched.",
-                                                                "machdep.",
-                                                                "throttled",
-                                                                "above threshold",
-                                                                "STAPM",
-                                                                "vcgencmd",
-                                                                "powerd",
-                                                                "speed normal",
-                                                                "voltage detected!",
-                                                                "Cross-domain",
-                                                                "current freq",
-                                                                ", load: ",
-                                                                "Linux distro:"});
+constexpr auto evidenceMarks = std::to_array<std::string_view>(
+    {"turbostat",       "_MHz",          "Busy%",           "PkgWatt",       "PkgTmp",        "MSR_",
+     "CPUID(",          "cpupower",      "nalyzing CPU",    "Mperf",         "CPU frequency", "cpu MHz",
+     "lscpu",           "Architecture:", "MAXMHZ",          "--- TLP",       "/sys/devices/", "/sys/class/",
+     "/sys/firmware/",  "/sys/module/",  "/proc/cpuinfo",   "/proc/cmdline", "/turboscope/",  "cpufreq",
+     "_freq",           "no_turbo",      "_perf_pct",       "dev.cpu",       "dev.hwpstate",  "hw.acpi.",
+     "hw.ncpu",         "hw.model",      "kern.eventtimer", "kern.sched.",   "machdep.",      "throttled",
+     "above threshold", "STAPM",         "vcgencmd",        "powerd",        "speed normal",  "voltage detected!",
+     "Cross-domain",    "current freq",  ", load: ",        "Linux distro:"});
 
 constexpr std::size_t markHeadBytes = 4;
 using MarkSet = std::uint64_t;
@@ -74,8 +38,6 @@ bool hasOnlyFigures(std::string_view line) {
     return std::ranges::none_of(line, [](char c) { return c >= 'A'; }) && !trim(line).empty();
 }
 
-} // namespace
-
 bool hasMarkOfEvidence(std::string_view line) {
     // One pass for all marks: to search for each in turn takes seconds in a large log.
     for (; line.size() >= markHeadBytes; line.remove_prefix(1)) {
@@ -91,6 +53,8 @@ bool hasMarkOfEvidence(std::string_view line) {
     return false;
 }
 
+} // namespace
+
 bool Skimmer::admits(std::string_view line, bool mayBeRow) {
     spend(toSkim_, mostWithoutEvidence, line, "other text");
     if (toRead_.lines > 0 && toRead_.bytes > 0) {
@@ -100,7 +64,8 @@ bool Skimmer::admits(std::string_view line, bool mayBeRow) {
     if (lines_.lineNumber() != knownLine_ + 1 && !(mayBeRow && hasOnlyFigures(line)) && !hasMarkOfEvidence(line)) {
         return false;
     }
-    spend(falseLeads_, mostFalseLeads, line, "text that only resembles them");
+    constexpr std::size_t mostChargedBytes = 65536; // One sysctl can be larger than the whole limit.
+    spend(falseLeads_, mostFalseLeads, line.substr(0, mostChargedBytes), "text that only resembles them");
     return true;
 }
 

@@ -37,7 +37,4 @@ private:
     std::size_t knownLine_ = 0;
 };
 
-/// Whether the line has a word that one of the formats which are read is known by.
-bool hasMarkOfEvidence(std::string_view line);
-
 } // namespace turboscope

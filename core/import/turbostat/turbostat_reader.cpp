@@ -128,7 +128,7 @@ void TurbostatReader::takeHeader(TurbostatTable table) {
 
 void TurbostatReader::takeRow(const TurbostatRow& row) {
     runs_.takeRow();
-    if (!lines_.lineIsWhole()) {
+    if (!lines_.lineIsWhole() && (!wrappedRows_ || lastRowLine_ == lines_.lineNumber())) {
         warnings_.aboutLine("the last line has no ending, so its last figure may be cut short");
     }
     if (row.cpu.cpu >= maxCpus) {

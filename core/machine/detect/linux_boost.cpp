@@ -44,8 +44,13 @@ BoostRange tableRange(Os& os, FrequencyPolicy& policy, const Cpu& cpu) {
             addOnce(levelsMhz, parseNumber(khz) / 1000);
         }
     }
-    if (cpu.maxMhz > 1.005 * maxOf(levelsMhz, std::identity())) {
-        levelsMhz.push_back(cpu.maxMhz); // A paste may lack the list of boost levels.
+    // A paste may lack the list of boost levels. If its limit rests at the table's end, the table may be faulty
+    // instead.
+    const bool mayLackTop = os.origin() == Origin::Capture && !os.read(captureNotes + "/version") &&
+                            !os.read(cpuFolder + "/cpufreq/boost") && !os.read(policy.folder + "boost") &&
+                            std::abs(os.number(policy.folder + "scaling_max_freq") / 1000 / sustainedMhz - 1) < 0.005;
+    if (!mayLackTop && cpu.maxMhz > 1.005 * maxOf(levelsMhz, std::identity())) {
+        levelsMhz.push_back(cpu.maxMhz);
     }
     std::ranges::sort(levelsMhz, std::greater<>());
     return {sustainedMhz, levelsMhz.front(), "the driver's frequency table"};
