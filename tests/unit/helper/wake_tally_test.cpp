@@ -117,6 +117,27 @@ TEST_F(WakeRule, ASenderIsNamedWithOrWithoutAnIpiButNotABystander) {
     EXPECT_THAT(causes(), ElementsAre("1 task:pong:30", "2 task:pong:30 from sender:10"));
 }
 
+TEST_F(WakeRule, AnIpiThatIsANumberedInterruptGivesWayToTheTaskAsOnX86) {
+    for (const std::string_view handler : {"IPI", "resched1", "callfuncsingle12"}) {
+        sleepFor(100);
+        on(0, Type::Waking, 30, "pong");
+        leaveIdle();
+        on(1, Type::Device, 1, handler, true);
+        on(1, Type::Switch, 30, "pong");
+    }
+    sleepFor(100);
+    on(1, Type::Device, 1, "IPI", true);
+    EXPECT_THAT(causes(), ElementsAre("3 task:pong:30 from sender:10", "1 ipi::0"));
+}
+
+TEST_F(WakeRule, ACpusOwnTimerIsNoDeviceThoughItIsANumberedInterrupt) {
+    for (const std::string_view handler : {"arch_timer", "Hyper-V stimer0", "timer3", "timer", "kvm guest vtimer"}) {
+        sleepFor(100);
+        on(1, Type::Device, 11, handler, true);
+    }
+    EXPECT_THAT(causes(), ElementsAre("3 timer::0", "1 interrupt:kvm guest vtimer:0", "1 interrupt:timer:0"));
+}
+
 TEST_F(WakeRule, AnOldCallNamesNoSender) {
     on(0, Type::Waking, 30, "pong");
     nowNs += 5000000;

@@ -1,5 +1,6 @@
 #include "helper/wake_tracer.h"
 
+#include "base/error.h"
 #include "simulator/simulator.h"
 
 #include <fmt/format.h>
@@ -47,6 +48,8 @@ public:
     }
     std::unique_ptr<Tracepoints> openTracepoints() override { return std::make_unique<Points>(*this); }
 
+    std::function<bool(int cpu)> opensRing = [](int /*cpu*/) { return true; };
+
 private:
     class Ring : public TraceRing {
     public:
@@ -77,7 +80,7 @@ private:
         void readSymbols() override {}
         std::unique_ptr<TraceRing> openRing(int cpu, std::span<const std::uint64_t> /*ids*/,
                                             std::size_t /*bytes*/) override {
-            return std::make_unique<Ring>(kernel_.records_[cpu]);
+            return kernel_.opensRing(cpu) ? std::make_unique<Ring>(kernel_.records_[cpu]) : nullptr;
         }
         [[nodiscard]] std::string_view functionAt(std::uint64_t address) const override {
             return address == timerAddress ? "watchdog_timer_fn" : "";
@@ -168,6 +171,42 @@ TEST_F(WakeTrace, NothingOfOneWakeUpsCauseIsLeftInTheNext) {
                                     recordOf("cause", "timer", "watchdog_timer_fn", 0, "", 0, -1, 1),
                                     recordOf("cause", "interrupt", "", 0, "", 0, 4, 1),
                                     recordOf("cause", "unknown", "", 0, "", 0, -1, 1)}));
+}
+
+std::vector<int> cpusInTotals(ScriptedKernel& kernel, WakeTracer& tracer) {
+    kernel.sleep(1);
+    std::vector<int> cpus;
+    for (const Record& record : tracer.take()) {
+        if (record[0] == "cpu") {
+            cpus.push_back(std::stoi(record[1]));
+        }
+    }
+    return cpus;
+}
+
+TEST(WakeTraceStart, LeavesOutACpuThatIsGoingOfflineAndTracesTheOthers) {
+    ScriptedKernel kernel;
+    kernel.opensRing = [](int cpu) { return cpu != 1; };
+    WakeTracer tracer(kernel, OpenTrace(kernel));
+    const std::vector<int> cpus = cpusInTotals(kernel, tracer);
+    EXPECT_EQ(cpus.size(), 15);
+    EXPECT_FALSE(contains(cpus, 1));
+
+    kernel.opensRing = [](int /*cpu*/) { return false; };
+    EXPECT_THROW(OpenTrace{kernel}, Error);
+}
+
+TEST(WakeTraceStart, CountsTheCpusThatHaveRingsWhateverIsPluggedJustAfter) {
+    ScriptedKernel kernel;
+    kernel.write(cpuFolder + "/cpu1/online", "0");
+    OpenTrace trace(kernel);
+    kernel.write(cpuFolder + "/cpu1/online", "1");
+    kernel.write(cpuFolder + "/cpu15/online", "0");
+    kernel.add(15, 100, "power/cpu_idle", {.number = 1});
+    WakeTracer tracer(kernel, std::move(trace));
+    const std::vector<int> cpus = cpusInTotals(kernel, tracer);
+    EXPECT_FALSE(contains(cpus, 1));
+    EXPECT_TRUE(contains(cpus, 15));
 }
 
 } // namespace

@@ -1,7 +1,13 @@
 #include "os/native.h"
 #include "support/rig.h"
+#include "workloads/loads.h"
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 #include <csignal>
+#include <thread>
 
 namespace turboscope {
 namespace {
@@ -58,6 +64,16 @@ TEST_F(RealLoad, ACommandThatPinsItselfElsewhereIsFlagged) {
         EXPECT_EQ(command.wait(60).value_or(CommandExit()).leftItsCpus, !one.contains(cpu));
     }
 }
+
+#ifdef __linux__
+TEST(WakeWorkload, TimesATimerThatHasNoSlack) {
+    std::thread([] {
+        ASSERT_EQ(prctl(PR_SET_TIMERSLACK, 50000UL), 0);
+        makeCostStep({.workload = "wake"}, {})();
+        EXPECT_EQ(prctl(PR_GET_TIMERSLACK), 1);
+    }).join();
+}
+#endif
 
 TEST(GuardedCommand, GivesStatusesAsAShellDoes) {
     for (const auto& [words, status] : std::vector<std::pair<Strings, int>>{{{"sh", "-c", "exit 7"}, 7},
