@@ -44,6 +44,10 @@ build() {
     say 'the captures of real machines are not in ../shared/machines'
     exit 1
 }
+[[ -d ../shared/freebsd-guest ]] || {
+    say 'the output of a FreeBSD kernel is not in ../shared/freebsd-guest'
+    exit 1
+}
 
 start_product_build() {
     # shellcheck disable=SC2046 # Each word is a package.
