@@ -1,6 +1,7 @@
 #include "base/quantities.h"
 #include "explain/rules/reported_limits.h"
 #include "explain/rules/rules.h"
+#include "machine/top_clocks.h"
 #include "samples/sample_mean.h"
 #include "samples/throttling.h"
 
@@ -101,7 +102,8 @@ std::string remedyForPower(const Situation& now) {
 /// The first Threadrippers and the parts before Zen have far lower limits, which differ by model.
 double throttlePointC(const Machine& machine) {
     if (machine.identity.vendor != Vendor::Amd) {
-        return knownOr(machine.criticalC - machine.throttleOffsetC, 100);
+        return knownOr(machine.criticalC - machine.throttleOffsetC,
+                       driverListsEveryClock(machine) ? alwaysCoolBelowC : 100);
     }
     const auto named = [&](const char* part) { return contains(machine.identity.brand, part); };
     if ((machine.identity.family > 0 && machine.identity.family < 0x17) || named("Threadripper 19") ||
@@ -125,6 +127,9 @@ double ownTemperatureC(const Situation& now) {
 }
 
 std::string remedyForHeat(const Machine& machine, double celsius) {
+    if (driverListsEveryClock(machine)) {
+        return "Fit a heat sink or a fan, and let air reach the board.";
+    }
     if (machine.throttleOffsetC > 2 * nearLimitC || celsius < knownOr(machine.criticalC, 95) - 15) {
         return "That is well below the CPU's rated limit, so its throttle point was likely lowered: look at the "
                "firmware's thermal profile and its TCC offset.";
@@ -146,9 +151,12 @@ RuledOut coolEnough(const Situation& now, double celsius, double limitC) {
 Finding tooHot(const Situation& now, bool throttled, double celsius, double limitC) {
     const std::string reported = fmt::format("The CPU reports thermal throttling{}.",
                                              known(celsius) ? fmt::format(", at {:.0f} °C", celsius) : "");
-    const std::string inferred =
-        fmt::format("The CPU is at {:.0f} °C and its limit is {}{:.0f} °C, so heat likely holds the clock down.",
-                    celsius, known(now.machine.criticalC) ? "" : "about ", limitC);
+    const char* limit = known(now.machine.criticalC) ? "its limit is" : "its limit is about";
+    if (driverListsEveryClock(now.machine)) {
+        limit = known(now.machine.criticalC) ? "it throttles from" : "many boards throttle from";
+    }
+    const std::string inferred = fmt::format(
+        "The CPU is at {:.0f} °C and {} {:.0f} °C, so heat likely holds the clock down.", celsius, limit, limitC);
     return {.evidence = throttled ? reported : inferred,
             .remedy = remedyForHeat(now.machine, celsius),
             .costMhz = now.shortfallMhz(),
@@ -222,7 +230,8 @@ Verdict powerLimitInReadings(const Situation& now) {
                                       watts));
     }
     // The reader gives the registers, but no energy.
-    const bool wattsNeedPrivilege = now.machine.origin == Origin::Native && !now.machine.privileged && !known(watts);
+    const bool wattsNeedPrivilege = now.machine.origin == Origin::Native && !now.machine.privileged && !known(watts) &&
+                                    now.machine.identity.vendor != Vendor::Other;
     return needsRegisters(now, wattsNeedPrivilege
                                    ? "Authenticate, or use sudo, to read the package's watts."
                                    : "Compare the package's watts with the limits in the firmware's setup.");
@@ -252,7 +261,7 @@ Verdict heatInReadings(const Situation& now) {
         (amd || hardwareDenies(now, Limit::Thermal) || now.getsAllThatIsAllowed())) {
         return coolEnough(now, celsius, limitC);
     }
-    const bool hot = celsius >= limitC - (amd ? 1 : nearLimitC);
+    const bool hot = celsius >= limitC - (amd || driverListsEveryClock(machine) ? 1 : nearLimitC);
     if (now.fallsShort() && (throttled || hot)) {
         return tooHot(now, throttled, celsius, limitC);
     }

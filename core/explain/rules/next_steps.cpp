@@ -1,5 +1,6 @@
 #include "explain/rules/reported_limits.h"
 #include "explain/rules/rules.h"
+#include "machine/cpu_models.h"
 
 namespace turboscope {
 namespace {
@@ -33,6 +34,9 @@ std::string stepToRegisters(const Machine& machine) {
     if (!kind.ladder.empty() && !kind.ladderMeasured) {
         return ""; // The turbo ratio limits came from a register.
     }
+    if (!describeUnknownModel(machine.identity).empty()) {
+        return "";
+    }
     return freeBsd ? "Load the cpuctl module: sudo kldload cpuctl." : "Load the msr module: sudo modprobe msr.";
 }
 
@@ -40,10 +44,11 @@ Strings whatRegistersShow(const Machine& machine) {
     const bool intel = machine.identity.vendor == Vendor::Intel;
     // RAPL came with Sandy Bridge, which also brought the 100 MHz bus, and with Zen.
     const bool hasRapl = intel ? machine.busMhz == 100 : machine.identity.family >= 0x17;
-    Strings shown{intel && machine.turbo != TurboSupport::Absent ? "the turbo ratio limits" : "",
-                  intel ? "the CPU's own throttling flags" : "whether the firmware has disabled boost",
-                  hasRapl && !machine.sourceUsable("energy") ? "the watts" : "",
-                  machine.platform == Platform::Linux && !isPrivileged(machine) ? "latency requests" : ""};
+    Strings shown{
+        findModel(machine.identity) != nullptr && machine.turbo != TurboSupport::Absent ? "the turbo ratio limits" : "",
+        intel ? "the CPU's own throttling flags" : "whether the firmware has disabled boost",
+        hasRapl && !machine.sourceUsable("energy") ? "the watts" : "",
+        machine.platform == Platform::Linux && !isPrivileged(machine) ? "latency requests" : ""};
     std::erase(shown, "");
     return shown;
 }
@@ -88,9 +93,12 @@ NotChecked needsSetting(const Situation& now, std::string_view listing) {
         return NotChecked({fmt::format("Add {} to the capture, if the machine has it; ", listing),
                            "turboscope-cli capture", " writes all that is needed."});
     }
-    return NotChecked(now.machine.frequencyDriver.empty() && now.machine.platform == Platform::Linux
-                          ? "Load a frequency driver, such as acpi-cpufreq; the firmware may have to allow it."
-                          : fmt::format("Look at {}, which could not be read.", listing));
+    if (now.machine.frequencyDriver.empty() && now.machine.platform == Platform::Linux) {
+        return NotChecked(
+            fmt::format("Load a frequency driver, such as {}; the firmware may have to allow it.",
+                        now.machine.identity.vendor == Vendor::Other ? "cppc_cpufreq or cpufreq-dt" : "acpi-cpufreq"));
+    }
+    return NotChecked(fmt::format("Look at {}, which could not be read.", listing));
 }
 
 NotChecked needsRegisters(const Situation& now, const Prose& otherwise) {
@@ -107,6 +115,10 @@ NotChecked needsRegisters(const Situation& now, const Prose& otherwise) {
         return NotChecked({"Run ", "sudo turboscope-cli explain", " on that machine while it is busy."});
     }
     const std::string step = stepToRegisters(now.machine);
+    if (const std::string unknown = describeUnknownModel(now.machine.identity); !unknown.empty()) {
+        return NotChecked(fmt::format("{}, so most of its registers are not read. ", unknown) +
+                          (step.empty() ? otherwise : Prose(step)));
+    }
     return NotChecked(step.empty() ? otherwise : step);
 }
 

@@ -56,6 +56,9 @@ bool mayBeNominalClock(const Machine& machine, const ClockReading& reading) {
 }
 
 void fillKind(CoreKind& kind, const CoreKind& from) {
+    if (known(kind.discreditedMhz)) {
+        return; // Other tools only repeat the driver's figures.
+    }
     if (!known(kind.baseMhz)) {
         kind.baseMhz = from.baseMhz;
         kind.baseOrigin = from.baseOrigin;
@@ -113,7 +116,10 @@ void fillIdentity(Machine& machine, const Machine& listed) {
     machine.kernel = listed.kernel;
     machine.virtualMachine = listed.virtualMachine;
     machine.bareMetal = listed.bareMetal;
-    machine.criticalC = knownOr(machine.criticalC, listed.criticalC);
+    if (!known(machine.criticalC)) {
+        machine.criticalC = listed.criticalC;
+        machine.throttleOffsetC = listed.throttleOffsetC;
+    }
     machine.policies = listed.policies;
     machine.frequencyDriver = machine.frequencyDriver.empty() ? listed.frequencyDriver : machine.frequencyDriver;
     machine.idleDriver = machine.idleDriver.empty() ? listed.idleDriver : machine.idleDriver;
