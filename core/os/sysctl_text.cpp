@@ -12,7 +12,7 @@ template <typename Number>
 std::string_view printSysctlNumbers(SysctlFormat format, std::string_view raw, std::string& text) {
     text.clear();
     for (Number value{}; raw.size() >= sizeof value; raw.remove_prefix(sizeof value)) {
-        std::memcpy(&value, raw.data(), sizeof value);
+        std::memcpy(&value, &raw.front(), sizeof value);
         if (format.tenthsOfKelvin) {
             fmt::format_to(std::back_inserter(text), "{:.1f}C ", (static_cast<double>(value) - 2731) / 10);
         } else {
