@@ -2,6 +2,8 @@
 #include "machine/detect/detect.h"
 #include "support/made_up_machine.h"
 
+#include <gtest/gtest.h>
+
 namespace turboscope {
 namespace {
 
