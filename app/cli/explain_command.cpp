@@ -1,8 +1,7 @@
 #include "base/json.h"
-#include "base/quantities.h"
 #include "cli/commands.h"
 #include "command_line.h"
-#include "explain/explain.h"
+#include "explain/episode_log.h"
 #include "explain/explanation_document.h"
 #include "files/redaction.h"
 #include "import/open_file.h"
@@ -31,18 +30,6 @@ Timeline observe(const Session& session, const Arguments& arguments, const Waker
         monitor.tick();
     }
     return timeline;
-}
-
-/// So that a few seconds of a long recording do not pass for all of it.
-Strings whatWasJudged(TimeSpan all, const Sample& judged) {
-    constexpr double longS = 60;
-    if (all.lengthS() < std::max(longS, 2 * judged.durationS)) {
-        return {};
-    }
-    return {fmt::format(
-        "the samples span {}, and this judges only {} of them, {} from the start; the window judges any "
-        "span that you mark",
-        formatDuration(all.lengthS()), formatDuration(judged.durationS), formatDuration(judged.timeS - all.fromS))};
 }
 
 Strings redactedNotes(Strings notes) {
@@ -98,9 +85,18 @@ int explainCommand(const Arguments& arguments) {
         throw UsageError("a recording names its own machine: leave out --machine and --demo");
     }
     OpenedFile reading;
+    EpisodeLog episodes(EpisodeLog::fileCapacity);
+    double ratedMhz = missing;
+    const auto lookUpRating = [&] { ratedMhz = arguments.ratedMhz.value_or(rememberedRatedClock(*timeline.machine)); };
     const Strings& files = arguments.operands.empty() ? choice.captures : arguments.operands;
     if (!files.empty() && choice.demo.empty()) {
-        reading = openMachineFiles(files, [&](const Update& update) { timeline.apply(update); });
+        reading = openMachineFiles(files, [&](const Update& update) {
+            timeline.apply(update);
+            if (std::holds_alternative<MachinePtr>(update)) {
+                lookUpRating();
+            }
+            episodes.follow(timeline, ratedMhz);
+        });
         warn(reading.notes());
     } else {
         const Session session(choice);
@@ -109,14 +105,13 @@ int explainCommand(const Arguments& arguments) {
         if (stopSignal() == 0 && wakersWouldTellMore(explainSpan(timeline, {}))) {
             timeline = observe(session, arguments, unobtrusiveWakers(session));
         }
+        lookUpRating();
     }
     const Machine& machine = *timeline.machine;
     if (arguments.ratedMhz) {
         checkRatedClock(machine, *arguments.ratedMhz);
     }
-    const Explanation explanation =
-        explainSpan(timeline, {}, arguments.ratedMhz.value_or(rememberedRatedClock(machine)));
-    warn(whatWasJudged(timeline.history.extent(), explanation.judged));
+    const Explanation explanation = explainSpan(timeline, {}, ratedMhz, &episodes);
     print(formatExplanation(arguments.format, machine, explanation, reading, files));
     return 0;
 }

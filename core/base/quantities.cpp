@@ -48,6 +48,16 @@ std::string formatDuration(double seconds) {
     return rest == 0 ? head : fmt::format("{} {:.0f} {}", head, rest, hours ? "min" : "s");
 }
 
+std::string formatElapsed(double seconds, int decimals) {
+    const double scale = std::pow(10, decimals);
+    const double rounded = std::round(std::max(seconds, 0.0) * scale) / scale;
+    const std::string tail =
+        fmt::format("{:0{}.{}f}", std::fmod(rounded, 60), decimals == 0 ? 2 : 3 + decimals, decimals);
+    const double minutes = std::floor(rounded / 60);
+    return minutes < 60 ? fmt::format("{:.0f}:{}", minutes, tail)
+                        : fmt::format("{:.0f}:{:02.0f}:{}", std::floor(minutes / 60), std::fmod(minutes, 60), tail);
+}
+
 std::string countOf(std::size_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -14,6 +14,8 @@ std::string prefixedUnit(std::string_view unit, int thousands);
 std::string formatQuantity(double value, std::string_view unit);
 /// "45 s", "3 min 20 s", "2 h 5 min".
 std::string formatDuration(double seconds);
+/// A time since some start: "0:07", "12:30.5", "1:02:00".
+std::string formatElapsed(double seconds, int decimals = 0);
 /// "1 core", "2 cores".
 std::string countOf(std::size_t count, std::string_view noun);
 

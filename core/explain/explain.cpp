@@ -1,6 +1,5 @@
 #include "explain/explain.h"
 
-#include "base/quantities.h"
 #include "explain/rules/rules.h"
 #include "samples/active_cores.h"
 #include "samples/sample_mean.h"
@@ -8,14 +7,16 @@
 namespace turboscope {
 namespace {
 
-/// Returns whether some finding explains the clock.
-bool applyRules(const Situation& now, Explanation& explanation) {
-    bool explained = false;
+/// Returns the causes that were found and explain the clock.
+std::vector<Cause> applyRules(const Situation& now, Explanation& explanation) {
+    std::vector<Cause> explaining;
     for (const Rule& rule : rules) {
         Check& check = explanation.checks.emplace_back(Check{rule.cause, rule.subject});
         Verdict verdict = rule.judge(now);
         if (auto* finding = std::get_if<Finding>(&verdict)) {
-            explained = explained || (rule.lowersClock && (!now.fallsShort() || rule.accountsForGap(now, *finding)));
+            if (rule.nature != Nature::SlowsWork && (!now.fallsShort() || rule.accountsForGap(now, *finding))) {
+                explaining.push_back(rule.cause);
+            }
             finding->cause = rule.cause;
             check.state = CheckState::Found;
             check.evidence = finding->evidence;
@@ -27,153 +28,79 @@ bool applyRules(const Situation& now, Explanation& explanation) {
             check.evidence = std::get<NotChecked>(verdict).step;
         }
     }
-    return explained;
+    return explaining;
 }
 
-Activity activityOf(const Situation& now) {
-    if (now.recent == nullptr || now.loaded()) {
-        return now.loaded() ? Activity::Busy : Activity::NotSampled;
+/// Findings come in this order.
+enum class Weight { Fault, Unexplained, ByDesign, Harmless };
+
+Weight weightOf(const Situation& now, const Finding& finding, const std::vector<Cause>& explaining) {
+    const Nature nature = ruleFor(finding.cause)->nature;
+    if (nature == Nature::ByDesign) {
+        return Weight::ByDesign;
     }
-    if (now.recent->cpus.empty() || now.recent->gap) {
-        return Activity::Awaited;
-    }
-    const auto& cpus = now.recent->cpus;
-    if (std::ranges::any_of(cpus, [](const CpuSample& cpu) { return !known(cpu.busyPct); })) {
-        return Activity::LoadUnknown;
-    }
-    const bool unmeasured = std::ranges::any_of(
-        cpus, [&](const CpuSample& cpu) { return cpu.busyPct >= busyFromPct || now.machine.find(cpu.cpu) == nullptr; });
-    return unmeasured ? Activity::Unmeasured : Activity::Idle;
+    const bool limitsClock = finding.cause == causeNamed("frequency-cap") || finding.cause == causeNamed("turbo-off");
+    const bool unpriced = !known(finding.costMhz) && (limitsClock ? !known(now.top.mhz) : now.fallsShort());
+    const bool matters =
+        !now.loaded() || finding.costMhz > 0 || unpriced || (now.fallsShort() && contains(explaining, finding.cause));
+    return matters && nature != Nature::SlowsWork ? Weight::Fault : Weight::Harmless;
 }
 
-/// The difference between the two clocks as they are shown, to 10 MHz. Steps of 133 MHz stay whole steps.
-double roundedGap(const Situation& now) {
-    const double stepMhz = now.machine.busMhz;
-    const double gapMhz = now.top.mhz - now.clockMhz;
-    const double inSteps = stepMhz * std::round(gapMhz / stepMhz);
-    return stepMhz != 100 && std::abs(gapMhz - inSteps) < 0.1 * stepMhz
-               ? std::round(inSteps)
-               : 10 * (std::round(now.top.mhz / 10) - std::round(now.clockMhz / 10));
+/// Of several faults, the one without which the clock would rise.
+Cause decidingCause(const Situation& now, const std::vector<Finding>& findings, const std::vector<Cause>& explaining) {
+    for (const Finding& finding : findings) {
+        const bool closesGap =
+            finding.cause == unknownCause ? finding.costMhz > 0 : contains(explaining, finding.cause);
+        if (now.fallsShort() && known(now.allowedMhz) && closesGap) {
+            return finding.cause;
+        }
+    }
+    // These two are priced against what the others leave.
+    for (const Cause cause : {causeNamed("frequency-cap"), causeNamed("turbo-off")}) {
+        if (const Finding* finding = findBy(findings, &Finding::cause, cause);
+            finding != nullptr && finding->costMhz > 0 && findings.front().cause != atMaxTurbo) {
+            return cause;
+        }
+    }
+    return findings.front().cause;
 }
 
-double gapToOwnTop(const Situation& now) {
-    if (now.top.estimate) {
-        return missing;
+Health healthOf(const Situation& now, const Finding& deciding, const std::vector<Cause>& explaining) {
+    if (!now.loaded()) {
+        return Health::Unclear;
     }
-    return now.reaches(now.top.mhz) ? 0 : roundedGap(now);
+    if (deciding.cause == atMaxTurbo || deciding.cause == causeNamed("active-cores")) {
+        return deciding.cause == atMaxTurbo || !now.fallsShort() ? Health::Healthy : Health::Unclear;
+    }
+    if (deciding.cause == unknownCause) {
+        return deciding.costMhz > 0 && !now.partlyBusy ? Health::HeldBack : Health::Unclear;
+    }
+    // Light work belongs on slow cores, and may have run slowly without any fault.
+    const bool proven = !now.partlyBusy || (contains(explaining, deciding.cause) && !deciding.likely &&
+                                            deciding.cause != causeNamed("e-core"));
+    return proven && weightOf(now, deciding, explaining) == Weight::Fault ? Health::HeldBack : Health::Unclear;
 }
 
-/// The busy cores that are not judged, since they are of a slower kind or in another package.
-std::string describeOtherBusyCores(const Situation& now) {
-    const CpuSet others = now.fullySampled ? without(now.judged, now.busy) : CpuSet();
-    if (others.empty()) {
-        return "";
-    }
-    const std::size_t kind = now.machine.find(*others.begin())->kind;
-    const bool oneKind = std::ranges::all_of(others, [&](int id) { return now.machine.find(id)->kind == kind; });
-    const int count = now.coresOf(others);
-    return fmt::format(
-        " {}{} {} busy too, at {}.",
-        countOf(count, oneKind && kind != now.kind ? now.machine.kinds[kind].name + " core" : "other core"),
-        oneKind && kind == now.kind ? " on another package" : "", count == 1 ? "is" : "are",
-        formatClock(meanOver(*now.recent, others).busyMhz));
-}
-
-std::string whatRuns(const Situation& now) {
-    if (now.summary) {
-        return now.partlyBusy ? "The machine is partly busy, and on average its cores run"
-                              : "Every core is busy, and on average they run";
-    }
-    if (now.partlyBusy) {
-        return now.busy.size() == 1 ? "One CPU is partly busy, and runs"
-                                    : fmt::format("{} CPUs are partly busy, and run", now.busy.size());
-    }
-    const std::string kind = now.machine.kinds.size() > 1 ? now.coreKind().name + ' ' : "";
-    if (now.machine.logged() && !now.machine.allCpusListed) {
-        return now.busyCores == 1 ? fmt::format("The one busy {}core that is listed runs", kind)
-                                  : fmt::format("The {} busy {}cores that are listed run", now.busyCores, kind);
-    }
-    return now.busyCores == 1 ? fmt::format("The busy {}core runs", kind)
-                              : fmt::format("{} busy {}cores run", now.busyCores, kind);
-}
-
-std::string summaryOf(const Situation& now) {
-    switch (activityOf(now)) {
-    case Activity::NotSampled: return "Judged from the settings alone.";
-    case Activity::Awaited: return "There is no sample yet.";
-    case Activity::LoadUnknown: return "It is not known whether any core is busy, so only the settings are judged.";
-    case Activity::Unmeasured: return "The clocks of single cores are not known, so only the settings are judged.";
-    case Activity::Idle: return "No core is busy.";
-    case Activity::Busy: break;
-    }
-    const std::string runs = fmt::format("{} at {}", whatRuns(now), formatClock(now.clockMhz));
-    const double gapMhz = gapToOwnTop(now);
-    return runs +
-           (gapMhz > 0 ? fmt::format(", {:.0f} MHz below the {} of {}.", gapMhz, now.top.name, formatClock(now.top.mhz))
-                       : ".") +
-           describeOtherBusyCores(now);
-}
-
-std::string headroomOf(const Situation& now) {
-    if (!now.loaded() || !known(now.top.mhz) || now.reaches(now.top.mhz)) {
-        return "";
-    }
-    const std::string top = formatClock(now.top.mhz) + (now.top.origin.empty() ? "" : " (from " + now.top.origin + ')');
-    if (now.top.estimate) {
-        return fmt::format("The max turbo of {} is only the kernel's estimate, which is often above the rated clock.",
-                           top);
-    }
-    double nextMhz = now.top.mhz;
-    for (const TurboStep& step : now.coreKind().ladder) {
-        nextMhz = now.reaches(step.mhz) ? nextMhz : std::min(nextMhz, step.mhz);
-    }
-    const auto gainPct = [&](double mhz) { return 100 * (mhz / now.clockMhz - 1); };
-    const std::string topGain =
-        fmt::format("{} of {} could give at most {:.1f}% more speed.", now.top.name, top, gainPct(now.top.mhz));
-    return nextMhz == now.top.mhz || now.turboIsOff()
-               ? "The " + topGain
-               : fmt::format("The next step, {}, could give at most {:.1f}% more speed; the {}", formatClock(nextMhz),
-                             gainPct(nextMhz), topGain);
-}
-
-Explanation explainSituation(const Situation& now, const Sample* recent, double ratedMhz) {
-    const Machine& machine = now.machine;
-    const double gapEndMhz =
-        now.kind == 0 ? now.top.mhz : knownOr(knownOr(ratedMhz, machine.kinds.front().turboMhz), now.top.mhz);
-    Explanation explanation{.activity = activityOf(now),
-                            .busyCores = now.busyCores,
-                            .clockMhz = now.clockMhz,
-                            .turboSteps = now.loaded() ? machine.turboSteps(*now.busy.begin(), now.clockMhz) : missing,
-                            .judged = recent != nullptr ? *recent : Sample(),
-                            .top = now.top,
-                            .gapMhz = gapToOwnTop(now) + gapEndMhz - now.top.mhz,
-                            .gapEndMhz = gapEndMhz,
-                            .activeCores = now.activeCores,
-                            .summary = summaryOf(now),
-                            .headroom = headroomOf(now),
-                            .unseen = describeUnseen(now)};
-    explanation.kindName = machine.kinds.size() > 1 ? now.coreKind().name : "";
-    const bool explained = applyRules(now, explanation);
+void conclude(const Situation& now, double ratedMhz, Explanation& explanation) {
+    const std::vector<Cause> explaining = applyRules(now, explanation);
+    const auto weight = [&](const Finding& finding) { return weightOf(now, finding, explaining); };
     auto& findings = explanation.findings;
-    std::ranges::stable_sort(findings, [](const Finding& a, const Finding& b) {
-        return std::pair(knownOr(a.costMhz, 0), !a.likely) > std::pair(knownOr(b.costMhz, 0), !b.likely);
+    std::ranges::stable_sort(findings, {}, [&](const Finding& finding) {
+        return std::tuple(weight(finding), -knownOr(finding.costMhz, 0), finding.likely);
     });
+    if (now.kind == 0 && (now.reaches(now.top.mhz) || (now.nearEstimatedTop() && explaining.empty()))) {
+        findings.insert(findings.begin(), atHighestClock(now, ratedMhz));
+    } else if (explaining.empty()) {
+        findings.insert(std::ranges::upper_bound(findings, Weight::Unexplained, {}, weight),
+                        nothingFound(now, explanation));
+    }
+    explanation.deciding = decidingCause(now, findings, explaining);
+    explanation.health = healthOf(now, *findBy(findings, &Finding::cause, explanation.deciding), explaining);
     if (now.top.estimate) {
         for (Finding& finding : findings) {
             finding.costMhz = missing; // It was good enough to order them, but is no figure to show.
         }
     }
-    if (now.kind == 0 && (now.reaches(now.top.mhz) || (now.nearEstimatedTop() && !explained))) {
-        findings.insert(findings.begin(), atHighestClock(now, ratedMhz));
-    } else if (!explained) {
-        // A setting that costs this work nothing comes after the admission that its gap is unexplained.
-        const auto harmless = std::ranges::find_if(findings, [&](const Finding& finding) {
-            return (finding.cause == causeNamed("frequency-cap") || finding.cause == causeNamed("turbo-off")) &&
-                   !known(finding.costMhz) && !now.top.estimate;
-        });
-        findings.insert(harmless, nothingFound(now, explanation));
-    }
-    return explanation;
 }
 
 /// A log with only the whole machine's figures, recast so that the rules for busy CPUs can judge it.
@@ -189,7 +116,9 @@ std::optional<SummaryStandIn> standInForSummary(const Machine& machine, const Se
         return std::nullopt;
     }
     const CpuSample& mean = sample.cpus.front();
-    if (!(mean.busyPct >= fullyBusyFromPct) && !isSlowUnderLightLoad(machine, machine.kinds.back(), mean)) {
+    // A very low clock under a light load is likely why the log was posted.
+    const bool verySlow = mean.busyPct >= 30 && mean.busyMhz < 0.5 * nominalMhz(machine, machine.kinds.back());
+    if (!(mean.busyPct >= fullyBusyFromPct) && !verySlow) {
         return std::nullopt;
     }
     SummaryStandIn standIn{machine, sample};
@@ -210,6 +139,53 @@ std::optional<SummaryStandIn> standInForSummary(const Machine& machine, const Se
 
 } // namespace
 
+Activity activityOf(const Situation& now) {
+    if (now.loaded()) {
+        return now.partlyBusy ? Activity::PartlyBusy : Activity::Busy;
+    }
+    if (now.recent == nullptr) {
+        return Activity::NotSampled;
+    }
+    if (now.recent->cpus.empty() || now.recent->gap) {
+        return Activity::Awaited;
+    }
+    const auto& cpus = now.recent->cpus;
+    if (std::ranges::any_of(cpus, [](const CpuSample& cpu) { return !known(cpu.busyPct); })) {
+        return Activity::LoadUnknown;
+    }
+    const bool unmeasured = std::ranges::any_of(
+        cpus, [&](const CpuSample& cpu) { return cpu.busyPct >= busyFromPct || now.machine.find(cpu.cpu) == nullptr; });
+    return unmeasured ? Activity::Unmeasured : Activity::Idle;
+}
+
+Explanation explainSituation(const Situation& now, double ratedMhz) {
+    const Machine& machine = now.machine;
+    const double gapEndMhz =
+        now.kind == 0 ? now.top.mhz : knownOr(knownOr(ratedMhz, machine.kinds.front().turboMhz), now.top.mhz);
+    Explanation explanation{.activity = activityOf(now),
+                            .busyCores = now.summary ? 0 : now.busyCores,
+                            .clockMhz = now.clockMhz,
+                            .turboSteps = now.loaded() ? machine.turboSteps(*now.busy.begin(), now.clockMhz) : missing,
+                            .top = now.top,
+                            .gapMhz = gapToOwnTop(now) + gapEndMhz - now.top.mhz,
+                            .gapEndMhz = gapEndMhz,
+                            .reachableMhz = now.kind == 0 ? now.reachableMhz() : gapEndMhz,
+                            .activeCores = now.summary ? 0 : now.activeCores,
+                            .kindName = machine.kinds.size() > 1 ? now.coreKind().name : "",
+                            .headroom = headroomOf(now),
+                            .unseen = describeUnseen(now)};
+    conclude(now, ratedMhz, explanation);
+    explanation.summary = summaryOf(now, explanation);
+    return explanation;
+}
+
+std::string_view subjectOf(Cause cause) {
+    if (const Rule* rule = ruleFor(cause)) {
+        return rule->subject;
+    }
+    return cause == atMaxTurbo ? "nothing" : "an unknown cause";
+}
+
 std::vector<Cause> allCauses() {
     std::vector<Cause> causes{atMaxTurbo, unknownCause};
     for (const Rule& rule : rules) {
@@ -219,17 +195,17 @@ std::vector<Cause> allCauses() {
 }
 
 Explanation explain(const Machine& machine, const Settings& settings, const Sample* recent, double ratedMhz) {
-    if (const auto standIn = recent != nullptr ? standInForSummary(machine, settings, *recent) : std::nullopt) {
-        Explanation explanation =
-            explainSituation(Situation(standIn->machine, settings, &standIn->sample, ratedMhz, true), recent, ratedMhz);
-        explanation.busyCores = explanation.activeCores = 0; // A summary does not count them.
-        return explanation;
-    }
-    return explainSituation(Situation(machine, settings, recent, ratedMhz), recent, ratedMhz);
+    const auto standIn = recent != nullptr ? standInForSummary(machine, settings, *recent) : std::nullopt;
+    Explanation explanation =
+        explainSituation(standIn ? Situation(standIn->machine, settings, &standIn->sample, ratedMhz, true)
+                                 : Situation(machine, settings, recent, ratedMhz),
+                         ratedMhz);
+    explanation.judged = recent != nullptr ? *recent : Sample();
+    return explanation;
 }
 
 double headlineClockMhz(const Explanation& explanation) {
-    return explanation.activity == Activity::Busy ? explanation.clockMhz : meanOverAll(explanation.judged).busyMhz;
+    return explanation.loaded() ? explanation.clockMhz : meanOverAll(explanation.judged).busyMhz;
 }
 
 double headlineClockMhz(const Machine& machine, const Settings& settings, const Sample& sample) {

@@ -10,6 +10,8 @@ using Cause = std::string_view;
 // These two are conclusions, which no rule tests for.
 inline constexpr Cause atMaxTurbo = "at-top";
 inline constexpr Cause unknownCause = "unknown";
+/// A cause in a few words, such as "a frequency cap".
+std::string_view subjectOf(Cause cause);
 /// The tested ones and the conclusions.
 std::vector<Cause> allCauses();
 
@@ -22,8 +24,9 @@ struct Finding {
     std::string knob;
     std::string value;
     std::string preset;
-    bool likely = false; ///< The evidence points to it, but does not prove it.
-    std::string command; ///< A shell command that would test it, where no knob does.
+    bool likely = false;      ///< The evidence points to it, but does not prove it.
+    std::string command;      ///< A shell command that would test it, where no knob does.
+    double seconds = missing; ///< In a span, for how long it was found.
 };
 
 enum class CheckState { Found, RuledOut, NotChecked };
@@ -51,6 +54,7 @@ enum class Activity {
     LoadUnknown, ///< Some CPU's busy share is not known, as in a log without that column.
     Unmeasured,  ///< Some CPU is busy, but its clock is not known.
     Idle,
+    PartlyBusy, ///< No CPU is busy, but some are working.
     Busy,
 };
 
@@ -61,25 +65,55 @@ struct GapShare {
     double mhz = 0;
 };
 
+/// What the clock says about the machine.
+enum class Health {
+    Unclear,  ///< There is too little work or evidence to tell.
+    Healthy,  ///< The work gets all that so many cores of its kind may reach.
+    HeldBack, ///< It gets less, through a fault.
+};
+inline constexpr EnumNames<Health, 3> healthNames{{"unclear", "healthy", "held-back"}};
+
+/// A stretch of time in which some CPU worked, and one cause decided its clock.
+struct Episode {
+    TimeSpan span;
+    Cause cause = unknownCause;
+    Health health = Health::Unclear;
+    double busyMhz = missing;
+    double costMhz = missing;
+    bool likely = false;
+    std::string evidence;
+};
+
 /// Why the busy cores do not run faster.
 struct Explanation {
     Activity activity = Activity::NotSampled;
     int busyCores = 0;
     double clockMhz = missing;
     double turboSteps = missing; ///< Of that clock above base.
-    Sample judged;               ///< The mean of the seconds that were judged; empty without samples.
+    Sample judged;               ///< A mean of the samples that were judged; in a span, of its weightiest episode.
+    Health health = Health::Unclear;
+    /// The cause that decides the clock now. Another may cost more, as turbo being off does beside a spell of heat.
+    Cause deciding = unknownCause;
     Top top;
     /// From the clock up to the fastest kind's max turbo: 0 within measuring error, `missing` against an estimate.
     double gapMhz = missing;
     double gapEndMhz = missing;
+    double reachableMhz = missing; ///< What so many working cores of that kind may reach.
     int activeCores = 0;           ///< Of the busy cores' kind and package, idle cores that are kept awake included.
     std::string kindName;          ///< On a hybrid, the kind of core whose clock is judged.
     std::string summary;           ///< Where the busy cores are against max turbo.
-    std::vector<Finding> findings; ///< Never empty; the costliest first.
+    std::vector<Finding> findings; ///< Never empty. Faults come first, and the costliest of them leads.
     std::vector<Check> checks;     ///< One for each cause that can be tested.
     std::string headroom;          ///< Where max turbo comes from, and what reaching it could give.
     std::string unseen;            ///< What privilege or a kernel module would reveal.
 
+    // Only the explanation of a span has these.
+    std::vector<Episode> episodes; ///< In order of time.
+    double originS = 0;            ///< Text counts time from here.
+
+    [[nodiscard]] bool loaded() const { return activity == Activity::Busy || activity == Activity::PartlyBusy; }
+    /// For an explanation of the present: adds the episodes of a span, and rules out only what that does too.
+    void takeHistoryFrom(const Explanation& span);
     /// The summary and the first finding.
     [[nodiscard]] std::string headline() const;
     /// The summary, the findings and the headroom, a paragraph each.
@@ -94,11 +128,16 @@ struct Explanation {
 /// word on the max turbo of the fastest kind of core, and replaces the machine's.
 Explanation explain(const Machine& machine, const Settings& settings, const Sample* recent, double ratedMhz = missing);
 
-/// Explains the last three seconds throughout which some CPU was fully loaded; failing that the longest such stretch,
-/// or else the span's end. It uses the settings that held then.
-Explanation explainSpan(const Timeline& timeline, TimeSpan span, double ratedMhz = missing);
+class EpisodeLog;
 
-/// The one clock that stands for the machine: that of the judged cores, or with none busy, the mean clock while busy.
+/// Judges every sample of the span under the settings of its time, and cuts the span into episodes. A cause is ruled
+/// out only if every sample rules it out. A `log` that has followed the timeline saves most of the work, and still has
+/// the dips that the history has thinned away.
+Explanation explainSpan(const Timeline& timeline, TimeSpan span, double ratedMhz = missing,
+                        const EpisodeLog* log = nullptr);
+
+/// The one clock that stands for the machine: that of the judged cores, or with none working, the mean clock while
+/// busy.
 double headlineClockMhz(const Explanation& explanation);
 /// The same for one sample, without the cost of explaining it.
 double headlineClockMhz(const Machine& machine, const Settings& settings, const Sample& sample);
@@ -110,7 +149,8 @@ std::optional<int> headlineActiveCores(const Machine& machine, const std::vector
 /// Whether an explanation would name a culprit if its samples held wakers.
 bool wakersWouldTellMore(const Explanation& explanation);
 
-/// Keeps the live line from flickering: other causes replace the shown ones only once they have held for a while.
+/// Explains the last few seconds, and keeps the live line from flickering: other causes replace the shown ones only
+/// once they have held for a while.
 class SteadyExplanation {
 public:
     const Explanation& update(const Timeline& timeline, double ratedMhz = missing);

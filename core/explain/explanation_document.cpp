@@ -1,5 +1,6 @@
 #include "explain/explanation_document.h"
 
+#include "base/lists.h"
 #include "base/quantities.h"
 #include "machine/summary.h"
 
@@ -26,6 +27,71 @@ Section checksSection(const std::string& heading, const Explanation& explanation
             char& initial = items.back().subject.front();
             initial = static_cast<char>(std::toupper(static_cast<unsigned char>(initial)));
         }
+    }
+    return section;
+}
+
+/// Tenths of a second are shown where some episode is shorter than a second.
+std::string timeOf(const Explanation& explanation, double timeS) {
+    const bool fine =
+        std::ranges::any_of(explanation.episodes, [](const Episode& episode) { return episode.span.lengthS() < 0.9; });
+    return formatElapsed(timeS - explanation.originS, fine ? 1 : 0);
+}
+
+/// Opens a finding that holds for only a part of the span: "For 4 s from 0:50, at 1.20 GHz: ".
+std::string whenFound(const Explanation& explanation, const Finding& finding) {
+    const double workS = totalOf(explanation.episodes, [](const Episode& episode) { return episode.span.lengthS(); });
+    if (!(finding.seconds < 0.9 * workS) && (explanation.episodes.size() < 2 || !known(finding.seconds))) {
+        return "";
+    }
+    std::vector<Episode> own = explanation.episodes;
+    std::erase_if(own, [&](const Episode& episode) { return episode.cause != finding.cause; });
+    Mean mhz;
+    for (const Episode& episode : own) {
+        mhz.add(episode.busyMhz, episode.span.lengthS());
+    }
+    // A cause can also be at work while another decides the clock.
+    if (!(std::abs(mhz.weight() / finding.seconds - 1) < 0.1)) {
+        return fmt::format("For {}: ", formatDuration(finding.seconds));
+    }
+    return fmt::format("For {} {}, at {}: ", formatDuration(mhz.weight()),
+                       own.size() == 1 ? "from " + timeOf(explanation, own.front().span.fromS)
+                                       : fmt::format("in {} episodes", own.size()),
+                       formatClock(mhz.value()));
+}
+
+std::string whatDecides(const Episode& episode) {
+    if (episode.cause == unknownCause && episode.health != Health::HeldBack) {
+        return "nothing that was found";
+    }
+    const bool byDesign = episode.cause == "active-cores";
+    return fmt::format("{}{}", byDesign ? "many busy cores, by design" : subjectOf(episode.cause),
+                       episode.likely ? " (likely)" : "");
+}
+
+/// In order of time. Of very many, the costliest faults and then the longest others.
+Section episodesSection(const Explanation& explanation) {
+    constexpr std::size_t mostRows = 20;
+    std::vector<Episode> shown = explanation.episodes;
+    if (shown.empty()) {
+        return {};
+    }
+    std::ranges::stable_sort(shown, std::greater(), [](const Episode& episode) {
+        const bool fault = episode.health == Health::HeldBack;
+        return std::pair(fault, episode.span.lengthS() * (fault ? knownOr(episode.costMhz, 1) : 1));
+    });
+    shown.resize(std::min(shown.size(), mostRows));
+    std::ranges::sort(shown, {}, [](const Episode& episode) { return episode.span.fromS; });
+    Section section{.heading = "Episodes",
+                    .table = {{"From", "To", "Clock", "Held back by", "Evidence"}, {}, 5},
+                    .wrapsCells = true};
+    for (const Episode& episode : shown) {
+        section.table.rows.push_back({timeOf(explanation, episode.span.fromS), timeOf(explanation, episode.span.toS),
+                                      formatClock(episode.busyMhz), whatDecides(episode), episode.evidence});
+    }
+    if (explanation.episodes.size() > shown.size()) {
+        section.smallPrint = fmt::format("These are the {} costliest of {} episodes. explain --format json lists all.",
+                                         shown.size(), explanation.episodes.size());
     }
     return section;
 }
@@ -60,8 +126,9 @@ std::string Explanation::headline() const {
         return summary;
     }
     return fmt::format("{} {}", summary,
-                       first.cause == unknownCause && activity == Activity::Idle ? first.remedy.text()
-                                                                                 : first.evidence);
+                       first.cause == unknownCause && activity == Activity::Idle
+                           ? first.remedy.text()
+                           : whenFound(*this, first) + first.evidence);
 }
 
 std::vector<Prose> Explanation::paragraphs() const {
@@ -70,7 +137,7 @@ std::vector<Prose> Explanation::paragraphs() const {
         const std::string cost = finding.costMhz >= 1 && finding.cause != unknownCause
                                      ? fmt::format(" This costs up to {:.0f} MHz.", finding.costMhz)
                                      : "";
-        text.push_back(finding.evidence + cost + ' ' + finding.remedy);
+        text.push_back(whenFound(*this, finding) + finding.evidence + cost + ' ' + finding.remedy);
     }
     const bool originIsUntold = headroom.empty() && known(top.mhz) && !top.origin.empty();
     text.emplace_back(!originIsUntold
@@ -85,15 +152,21 @@ std::vector<Prose> Explanation::paragraphs() const {
 std::vector<GapShare> Explanation::gapShares() const {
     constexpr double roundingMhz = 15;
     std::vector<GapShare> shares;
+    const double workS = totalOf(episodes, [](const Episode& episode) { return episode.span.lengthS(); });
+    // A cause that held for a part of the time has that part in the mean gap.
+    const auto meanCostMhz = [&](const Finding& finding) {
+        return finding.costMhz *
+               (episodes.size() > 1 && known(finding.seconds) ? std::fmin(finding.seconds / workS, 1) : 1);
+    };
     // Causes may overlap, as a cap and a turbo step do, so their prices do not shrink what none of them accounts for.
-    const double unknownMhz = findings.back().cause == unknownCause
-                                  ? std::fmin(10 * std::round(knownOr(findings.back().costMhz, 0) / 10), gapMhz)
-                                  : 0;
+    const Finding* unknown = findBy(findings, &Finding::cause, unknownCause);
+    const double unknownMhz =
+        unknown != nullptr ? std::fmin(10 * std::round(knownOr(meanCostMhz(*unknown), 0) / 10), gapMhz) : 0;
     double leftMhz = gapMhz - unknownMhz;
     for (const Finding& finding : findings) {
         const auto check = std::ranges::find(checks, finding.cause, &Check::cause);
-        if (check != checks.end() && finding.costMhz >= 1 && leftMhz > 0) {
-            const double mhz = leftMhz - finding.costMhz < roundingMhz ? leftMhz : finding.costMhz;
+        if (const double costMhz = meanCostMhz(finding); check != checks.end() && costMhz >= 1 && leftMhz > 0) {
+            const double mhz = leftMhz - costMhz < roundingMhz ? leftMhz : costMhz;
             shares.push_back({finding.cause, check->subject + (finding.likely ? " (likely)" : ""), mhz});
             leftMhz -= mhz;
         }
@@ -117,7 +190,11 @@ Strings Explanation::subjects(CheckState state) const {
 Sections explanationSections(const Explanation& explanation) {
     Sections sections =
         mapped(explanation.paragraphs(), [](const Prose& prose) { return Section{.paragraphs = {prose}}; });
-    sections.push_back(checksSection("Ruled out", explanation, CheckState::RuledOut));
+    sections.push_back(episodesSection(explanation));
+    Section& ruledOut = sections.emplace_back(checksSection("Ruled out", explanation, CheckState::RuledOut));
+    if (explanation.episodes.size() > 1 && !ruledOut.points.empty()) {
+        ruledOut.smallPrint = "Every sample in which a core worked rules these out. The figures are from one episode.";
+    }
     sections.push_back(checksSection("Not checked", explanation, CheckState::NotChecked));
     return sections;
 }
@@ -139,7 +216,19 @@ Json explanationJson(const Machine& machine, const Explanation& explanation, con
                             {"try", jsonText(finding.knob.empty() ? "" : finding.knob + '=' + finding.value)},
                             {"experiment", jsonText(finding.preset)},
                             {"likely", finding.likely},
-                            {"command", jsonText(finding.command)}});
+                            {"command", jsonText(finding.command)},
+                            {"seconds", jsonNumber(finding.seconds, 3)}});
+    }
+    Json episodes = Json::array();
+    for (const Episode& episode : explanation.episodes) {
+        episodes.push_back({{"start", jsonNumber(episode.span.fromS, 3)},
+                            {"end", jsonNumber(episode.span.toS, 3)},
+                            {"cause", episode.cause},
+                            {"busy_mhz", jsonNumber(episode.busyMhz, 1)},
+                            {"evidence", episode.evidence},
+                            {"health", healthNames.of(episode.health)},
+                            {"cost_mhz", jsonNumber(episode.costMhz, 0)},
+                            {"likely", episode.likely}});
     }
     Json checks = Json::array();
     for (const Check& check : explanation.checks) {
@@ -149,6 +238,8 @@ Json explanationJson(const Machine& machine, const Explanation& explanation, con
     const Top& top = explanation.top;
     return {{"findings", findings},
             {"standing", explanation.summary},
+            {"health", healthNames.of(explanation.health)},
+            {"episodes", episodes},
             {"headroom", jsonText(explanation.headroom)},
             {"ruled_out", explanation.subjects(CheckState::RuledOut)},
             {"unseen", jsonText(explanation.unseen)},

@@ -5,7 +5,7 @@
 
 namespace turboscope {
 
-/// The findings, then what was ruled out, then what was not checked. Never empty.
+/// The findings, the episodes, what was ruled out, and what was not checked. Never empty.
 Sections explanationSections(const Explanation& explanation);
 /// Those sections under the machine's name, and then the commands that would test the findings.
 Document explanationDocument(const Machine& machine, const Explanation& explanation);

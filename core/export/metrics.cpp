@@ -191,7 +191,10 @@ void Metrics::addPackage(const PackageSample& package, double seconds) {
 }
 
 void Metrics::addExplanation(const Sample& sample) {
-    const Explanation explanation = explain(*machine_, *settings_, &sample, ratedMhz_);
+    Explanation explanation = explain(*machine_, *settings_, &sample, ratedMhz_);
+    if (explanation.activity == Activity::PartlyBusy) {
+        explanation = explain(*machine_, *settings_, nullptr, ratedMhz_); // Light work must raise no alert.
+    }
     const Finding& main = explanation.findings.front();
     const bool busy = explanation.activity == Activity::Busy;
     const double gapHertz = busy ? explanation.gapMhz * hertzPerMhz : missing;

@@ -1,5 +1,6 @@
 #include "samples/timeline.h"
 
+#include "base/lists.h"
 #include "samples/sample_mean.h"
 
 namespace turboscope {
@@ -122,6 +123,19 @@ void Timeline::apply(const Update& update) {
 const Settings& Timeline::settingsAt(double timeS) const {
     const auto next = std::ranges::partition_point(pastSettings, [&](const auto& past) { return past.first < timeS; });
     return pastSettings.empty() ? *settings : *(next == pastSettings.begin() ? next : next - 1)->second;
+}
+
+std::vector<SettingsPtr> Timeline::settingsDuring(const Sample& sample) const {
+    if (pastSettings.empty()) {
+        return {settings};
+    }
+    const auto after = [&](double timeS) {
+        return std::ranges::partition_point(pastSettings, [&](const auto& past) { return past.first < timeS; });
+    };
+    const auto end = std::max(after(sample.timeS), pastSettings.begin() + 1);
+    // A little earlier than its start, since times are rounded in a recording.
+    const auto first = std::min(after(sample.timeS - 1.001 * sample.durationS), end - 1);
+    return valuesOf(std::span(first, end));
 }
 
 void Timeline::replay(const UpdateSink& sink) const {

@@ -59,6 +59,8 @@ struct Timeline {
 
     void apply(const Update& update);
     [[nodiscard]] const Settings& settingsAt(double timeS) const;
+    /// Those that the sample was taken under come last, after any that came and went within its interval.
+    [[nodiscard]] std::vector<SettingsPtr> settingsDuring(const Sample& sample) const;
     /// Tells it all again, in order of time.
     void replay(const UpdateSink& sink) const;
 };

@@ -55,6 +55,14 @@ bool contradicts(const Machine& machine, const Settings& settings, const Sample&
     });
 }
 
+double meanClockOfBusyCpusMhz(const Sample& sample) {
+    Mean mhz;
+    for (const CpuSample& cpu : sample.cpus) {
+        mhz.add(cpu.busyMhz, cpu.busyPct >= busyFromPct ? 1 : 0);
+    }
+    return mhz.value();
+}
+
 /// The reader answers only so often. Faster sampling does without its counters, and keeps the registers.
 SamplerOptions optionsForInterval(SamplerOptions options, double intervalS) {
     if (options.hardware && intervalS < options.hardware->shortestIntervalS()) {
@@ -162,6 +170,7 @@ void Monitor::refreshSettings(const std::string& cause) {
     // opens the nodes, so is no guide.
     const double costS = settingsDueS_ == 0 ? 0 : endS - startS;
     settingsDueS_ = endS + std::max(std::clamp(500 * costS, 1.9, 30.0), 20 * costS);
+    settingsAffordableS_ = endS + 20 * costS;
     fresh.latencyLimitUs = sampler_.hardware().latencyLimitUs;
     fresh.latencyHolder = sampler_.hardware().latencyHolder;
     const Strings differences = changesSinceLastRead(fresh);
@@ -211,7 +220,13 @@ void Monitor::tick() {
     const bool contradicted = settings_ && contradicts(*machine_, *settings_, *sample);
     const bool news = contradicted && !contradicted_;
     contradicted_ = contradicted;
-    if (news || endS >= settingsDueS_) {
+    // A cap that came and went between two readings would be ruled out, so a dip in the clock brings one forward.
+    constexpr double dipShare = 0.985;
+    const double busyMhz = meanClockOfBusyCpusMhz(*sample);
+    dipped_ = dipped_ || busyMhz < dipShare * lastBusyMhz_;
+    lastBusyMhz_ = busyMhz;
+    if (news || endS >= (dipped_ ? settingsAffordableS_ : settingsDueS_)) {
+        dipped_ = false;
         refreshSettings();
     }
     sample->wakers = wakers_ ? wakers_->takeIfDue(machine_) : nullptr;

@@ -58,6 +58,9 @@ private:
     MachinePtr settingsMachine_; ///< As it was known when the settings were last read.
     bool latencyWasRead_ = false;
     double settingsDueS_ = 0;
+    double settingsAffordableS_ = 0; ///< The earliest that they may be read again.
+    double lastBusyMhz_ = missing;
+    bool dipped_ = false;       ///< The clock has fallen since the settings were read.
     bool contradicted_ = false; ///< The last sample could not have come from the settings as they were read.
 };
 

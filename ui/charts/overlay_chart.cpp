@@ -79,7 +79,7 @@ void OverlayChart::display(const RecordingComparison& comparison) {
         fitRange(values, fromZero ? 0 : 0.98 * low, std::max(fromZero ? high : 1.02 * high, 1.0));
         labelNumbers(values);
         time.setRange(0, std::max(lengthS, 1e-3));
-        labelTicks(time, formatElapsed, 8, true);
+        labelTicks(time, elapsedLabel, 8, true);
         time.setLabel(last ? tr("time from the start of each recording") : "");
     }
     replot();

@@ -1,5 +1,6 @@
 #include "charts/time_chart.h"
 
+#include "base/quantities.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
 
@@ -26,20 +27,13 @@ bool isNilShare(const Reading& reading) {
 
 } // namespace
 
-QString formatElapsed(double seconds, double stepS) {
-    const int decimals = decimalsOfSeconds(stepS);
-    const double scale = std::pow(10, decimals);
-    const double rounded = std::round(std::max(seconds, 0.0) * scale) / scale;
-    const std::string tail =
-        fmt::format("{:0{}.{}f}", std::fmod(rounded, 60), decimals == 0 ? 2 : 3 + decimals, decimals);
-    const double minutes = std::floor(rounded / 60);
-    return qs(minutes < 60 ? fmt::format("{:.0f}:{}", minutes, tail)
-                           : fmt::format("{:.0f}:{:02.0f}:{}", std::floor(minutes / 60), std::fmod(minutes, 60), tail));
+QString elapsedLabel(double seconds, double stepS) {
+    return qs(formatElapsed(seconds, decimalsOfSeconds(stepS)));
 }
 
 QString formatAxisTime(const ChartData& frame, double timeS, double stepS) {
     if (!frame.timeOfDay) {
-        return formatElapsed(timeS - frame.originS, stepS);
+        return elapsedLabel(timeS - frame.originS, stepS);
     }
     const QDateTime time = QDateTime::fromMSecsSinceEpoch(std::llround(1000 * timeS));
     if (stepS >= 60) {

@@ -15,7 +15,7 @@ struct Reading {
 };
 
 /// "1:05", "2:03:20", or with tenths where `stepS` calls for them.
-QString formatElapsed(double seconds, double stepS = 1);
+QString elapsedLabel(double seconds, double stepS);
 
 /// A time on this frame's axis: the time of day, or the time since the start.
 QString formatAxisTime(const ChartData& frame, double timeS, double stepS);

@@ -53,7 +53,7 @@ void GapBar::display(const Explanation& explanation) {
     gapMhz_ = explanation.gapMhz;
     topMhz_ = explanation.gapEndMhz;
     topName_ = qs(explanation.top.name);
-    if (explanation.activity != Activity::Busy) {
+    if (!explanation.loaded()) {
         absence_ = "The gap to " + topName_ + " shows while a core is busy.";
     } else if (gapMhz_ == 0) {
         absence_ = "There is no gap to " + topName_ + '.';

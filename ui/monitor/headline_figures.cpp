@@ -29,23 +29,27 @@ QStringList turboStepTexts(double steps) {
 
 Tile clockTile(const Explanation& explanation) {
     const QString clock = qs(formatClock(headlineClockMhz(explanation)));
-    if (explanation.activity != Activity::Busy) {
+    if (!explanation.loaded()) {
         return {"Busy clock", clock, {explanation.activity == Activity::Idle ? "idle" : ""}, true};
     }
     return {qs(explanation.kindName.empty() ? "Busy clock" : explanation.kindName + "-core clock"), clock,
             turboStepTexts(explanation.turboSteps)};
 }
 
+/// Many busy cores cannot reach max turbo, so they are measured against what so many may reach.
 Tile gapTile(const Explanation& explanation) {
-    const QString caption = "Gap to " + qs(explanation.top.name);
-    const double gapMhz = explanation.gapMhz;
-    if (!known(gapMhz)) {
+    const bool manyCores = explanation.reachableMhz < explanation.gapEndMhz - 1 && explanation.loaded();
+    const QString caption = "Gap to " + qs(manyCores ? "turbo limit" : explanation.top.name);
+    if (!known(explanation.gapMhz)) {
         return {caption, "-", {explanation.top.estimate ? "max is an estimate" : ""}, true};
     }
-    if (gapMhz == 0) {
-        return {caption, "none"};
+    const QString limit = qs(formatClock(manyCores ? explanation.reachableMhz : explanation.gapEndMhz));
+    const double gapMhz =
+        manyCores ? 10 * std::round((explanation.reachableMhz - explanation.clockMhz) / 10) : explanation.gapMhz;
+    if (gapMhz <= 0 || explanation.health == Health::Healthy) {
+        return {caption, "none", {manyCores ? "at " + limit : ""}};
     }
-    return {caption, qs(formatClock(gapMhz)), {qs("to " + formatClock(explanation.gapEndMhz))}, false, true};
+    return {caption, qs(formatClock(gapMhz)), {"to " + limit}, false, explanation.health == Health::HeldBack};
 }
 
 Tile activeCoresTile(const Machine& machine, const std::vector<CpuSet>& cores, const Explanation& explanation) {
@@ -62,7 +66,7 @@ HeadlineFigures::HeadlineFigures() {
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
 }
 
-void HeadlineFigures::display(const MachinePtr& described, const Explanation& explanation) {
+void HeadlineFigures::display(const MachinePtr& described, const Explanation& explanation, const QString& period) {
     const Machine& machine = *described;
     if (machine_ != described) {
         machine_ = described;
@@ -79,17 +83,24 @@ void HeadlineFigures::display(const MachinePtr& described, const Explanation& ex
     if (const double watts = now.watts(); known(watts) || machine.sourceUsable("energy")) {
         const int decimals = watts < 10 ? 1 : 0;
         tiles.push_back({tr("Power"), known(watts) ? qs(formatFixed(watts, decimals)) + " W" : "-"});
+        if (now.packages.size() > 1) {
+            // A power limit is each package's own.
+            const QString each = qs(formatFixed(watts / static_cast<double>(now.packages.size()), 0));
+            tiles.back().details = {tr("%1 W a package").arg(each), tr("%1 × %2").arg(now.packages.size()).arg(each)};
+        }
     }
     if (const double celsius = hottestC(now); known(celsius) || machine.sourceUsable("temperature")) {
         tiles.push_back({tr("Temperature"), known(celsius) ? qs(formatFixed(celsius, 0)) + " °C" : "-"});
     }
-    if (tiles != tiles_) {
+    if (tiles != tiles_ || period != period_) {
         tiles_ = std::move(tiles);
+        period_ = period;
         QStringList spoken;
         for (const Tile& tile : tiles_) {
             spoken << QString("%1 %2 %3").arg(tile.caption, tile.value, tile.details.value(0)).trimmed();
         }
-        setAccessibleDescription(spoken.join(", "));
+        setAccessibleDescription(spoken.join(", ") + (period.isEmpty() ? "" : tr("; means of the %1").arg(period)));
+        setToolTip(period.isEmpty() ? tr("The last three seconds") : tr("Means of the %1").arg(period));
         update();
     }
 }
@@ -125,7 +136,9 @@ void HeadlineFigures::paintEvent(QPaintEvent* /*event*/) {
         const int after = left + tilePadding + painter.fontMetrics().horizontalAdvance(tile.value) + 7;
         painter.setFont(scaledFont(0.9));
         painter.setPen(theme().muted);
-        painter.drawText(left + tilePadding, 4 + small.ascent(), tile.caption);
+        const QString dated = tile.caption + ", " + period_;
+        const bool datable = !period_.isEmpty() && small.horizontalAdvance(dated) < box.width() - tilePadding - 2;
+        painter.drawText(left + tilePadding, 4 + small.ascent(), datable ? dated : tile.caption);
         const auto fitting = std::ranges::find_if(
             tile.details, [&](const QString& text) { return after + small.horizontalAdvance(text) < box.right() - 2; });
         if (fitting != tile.details.end()) {

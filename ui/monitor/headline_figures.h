@@ -22,7 +22,8 @@ public:
 
     HeadlineFigures();
 
-    void display(const MachinePtr& described, const Explanation& explanation);
+    /// `period` names the time that the figures are means of, such as "4 s marked". It is empty for the present.
+    void display(const MachinePtr& described, const Explanation& explanation, const QString& period = {});
     [[nodiscard]] QSize sizeHint() const override;
 
 Q_SIGNALS:
@@ -38,6 +39,7 @@ private:
     MachinePtr machine_;
     std::vector<CpuSet> cores_;
     std::vector<Tile> tiles_;
+    QString period_;
 };
 
 } // namespace turboscope

@@ -1,10 +1,12 @@
 #include "monitor/monitor_tab.h"
 
+#include "base/quantities.h"
 #include "monitor/explain_bar.h"
 #include "monitor/explanation_details.h"
 #include "monitor/headline_figures.h"
 #include "monitor/load_bar.h"
 #include "monitor/views/core_views.h"
+#include "samples/sample_mean.h"
 #include "session/stored_clocks.h"
 #include "state/qt_text.h"
 #include "style/layouts.h"
@@ -46,6 +48,7 @@ MonitorTab::MonitorTab(const ViewContext& context)
     // Figures over a long span take a while, so they wait until a drag or a zoom has paused.
     spanTimer_->setSingleShot(true);
     displayTimer_->setSingleShot(true);
+    connect(&feed_, &Feed::changed, this, &MonitorTab::followEpisodes);
     connect(spanTimer_, &QTimer::timeout, this, &MonitorTab::displaySpan);
     connect(displayTimer_, &QTimer::timeout, this, &MonitorTab::display);
     connect(headline_, &HeadlineFigures::clicked, explainBar_, &ExplainBar::toggleDetails);
@@ -134,17 +137,45 @@ void MonitorTab::showWhatIf(bool show) {
     }
 }
 
+void MonitorTab::followEpisodes() {
+    episodes_.follow(feed_.timeline(), ratedMhz());
+}
+
 void MonitorTab::displaySpan() {
+    followEpisodes();
+    if (feed_.isLive() && view_.following() && !view_.marked()) {
+        displayPresent();
+    } else {
+        displayPast();
+    }
+    views_->displaySpan();
+}
+
+void MonitorTab::displayPresent() {
     const Timeline& timeline = feed_.timeline();
-    const bool atPresent = feed_.isLive() && view_.following() && !view_.marked();
-    const Explanation explanation = atPresent ? explanation_.update(timeline, ratedMhz())
-                                              : explainSpan(timeline, view_.markedOrVisible(), ratedMhz());
+    Explanation explanation = explanation_.update(timeline, ratedMhz());
     headline_->display(timeline.machine, explanation);
+    explainBar_->display(explanation);
+    if (detailsOpen_) {
+        // The charts show minutes, so nothing is ruled out that held the clock back in them.
+        explanation.takeHistoryFrom(explainSpan(timeline, view_.visible(), ratedMhz(), &episodes_));
+        details_->display(explanation, ratedMhz());
+    }
+}
+
+void MonitorTab::displayPast() {
+    const Timeline& timeline = feed_.timeline();
+    const auto samples = timeline.history.within(view_.markedOrVisible());
+    Explanation explanation = explainSpan(timeline, view_.markedOrVisible(), ratedMhz(), &episodes_);
+    explanation.judged = mergeSamples(samples);
+    const QString period =
+        samples.empty() ? ""
+                        : qs(formatDuration(explanation.judged.durationS)) + (view_.marked() ? " marked" : " shown");
+    headline_->display(timeline.machine, explanation, period);
     explainBar_->display(explanation);
     if (detailsOpen_) {
         details_->display(explanation, ratedMhz());
     }
-    views_->displaySpan();
 }
 
 double MonitorTab::ratedMhz() {

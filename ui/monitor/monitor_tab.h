@@ -1,6 +1,6 @@
 #pragma once
 
-#include "explain/explain.h"
+#include "explain/episode_log.h"
 #include "monitor/views/monitor_view.h"
 
 class QPushButton;
@@ -35,6 +35,9 @@ public:
     void setRatedClock(double mhz);
     /// The one that was set, else the one saved for this CPU, else `missing`.
     [[nodiscard]] double ratedMhz();
+    /// Its sentences may name tasks that the timeline no longer has.
+    void forgetEpisodes() { episodes_ = EpisodeLog(); }
+    [[nodiscard]] const EpisodeLog& episodes() const { return episodes_; }
 
 Q_SIGNALS:
     void measureRequested(const turboscope::Plan& plan);
@@ -47,13 +50,17 @@ private:
     void addWhatIfPanel();
     QWidget* makeExperimentBanner();
     void arrange();
+    void followEpisodes();
     void displaySpan();
+    void displayPresent();
+    void displayPast();
     void saveRatedClock(double mhz);
 
     const Feed& feed_;
     ViewState& view_;
     LiveMachine* live_;
     SteadyExplanation explanation_;
+    EpisodeLog episodes_;
     double ratedMhz_ = missing;
     bool ratedClockWasSet_ = false;
     std::string ratedCpu_; ///< The CPU whose saved clock `ratedMhz_` is, unless one was set.

@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "base/quantities.h"
 #include "charts/clock_chart.h"
 #include "charts/lane_chart.h"
 #include "charts/line_charts.h"
@@ -40,13 +41,42 @@ Sections wakerSections(const Timeline& timeline, TimeSpan span, const CpuScope& 
         {.heading = "How long they slept", .table = sleepsTable(sum)}};
 }
 
+/// A mean across a change of setting would describe neither side of it, so each side has its own.
+Section leadSection(const Timeline& timeline, TimeSpan span, const CpuScope& cpus) {
+    constexpr std::size_t mostPeriods = 8;
+    const std::string scope = cpus.isAll() ? "" : describeScope(cpus) + ", ";
+    Section section;
+    std::size_t periods = 0;
+    const auto addPeriod = [&](TimeSpan period) {
+        const auto samples = timeline.history.within(period);
+        if (!samples.empty() && ++periods <= mostPeriods) {
+            const double fromS = samples.front()->timeS - samples.front()->durationS - timeline.history.extent().fromS;
+            section.points.push_back({"From " + formatElapsed(fromS), scope + spanSummary(samples, cpus) + '.'});
+        }
+    };
+    double fromS = span.fromS;
+    for (const Event& event : timeline.events) {
+        if (event.kind == EventKind::Setting && event.timeS > fromS && event.timeS < span.toS) {
+            addPeriod({std::exchange(fromS, event.timeS), event.timeS});
+        }
+    }
+    addPeriod({fromS, span.toS});
+    if (periods == 1) {
+        return {.paragraphs = {section.points.front().prose}};
+    }
+    section.paragraphs = {"Settings changed in this time, so each period between the changes has its own figures."};
+    if (periods > mostPeriods) {
+        section.smallPrint = fmt::format("And {} more.", periods - mostPeriods);
+    }
+    return section;
+}
+
 Section eventSection(const ChartData& data) {
     constexpr std::size_t mostEvents = 30;
     Section section{"What was changed, and when"};
     for (const Event& event : data.events) {
         if (section.facts.size() < mostEvents) {
-            section.facts.emplace_back(formatElapsed(event.timeS - data.originS, 0.1).toStdString(),
-                                       event.text.substr(0, 300));
+            section.facts.emplace_back(formatElapsed(event.timeS - data.originS, 1), event.text.substr(0, 300));
         }
     }
     if (data.events.size() > mostEvents) {
@@ -106,7 +136,8 @@ std::string startTimeOf(TimeSpan span) {
 
 } // namespace
 
-Report::Report(const Timeline& timeline, TimeSpan span, const CpuScope& cpus, const ReportText& text, double ratedMhz) {
+Report::Report(const Timeline& timeline, TimeSpan span, const CpuScope& cpus, const ReportText& text, double ratedMhz,
+               const EpisodeLog* episodes) {
     constexpr std::size_t mostCpuRows = 24;
     const Timeline shared = text.hideTasks ? withoutTasks(timeline) : timeline;
     const Machine& machine = *timeline.machine;
@@ -114,8 +145,10 @@ Report::Report(const Timeline& timeline, TimeSpan span, const CpuScope& cpus, co
     const Sample mean = mergeSamples(samples);
     begin(text, "Clocks and residency",
           {machineTitle(machine), topologySummary(machine), clockSummary(machine), startTimeOf(span)}, "; ");
+    // The log's sentences may name tasks.
+    const Explanation explanation = explainSpan(shared, span, ratedMhz, text.hideTasks ? nullptr : episodes);
     if (!samples.empty()) {
-        add({{.paragraphs = {(cpus.isAll() ? "" : describeScope(cpus) + ", ") + spanSummary(samples, cpus) + '.'}}});
+        add({leadSection(timeline, span, cpus)});
         chartData_.wantLanes(true);
         const ChartData& data = chartData_.build(shared, span, cpus, ClockFigure::Busy);
         addTimeCharts(data, stepBars(timeAtSteps(machine, samples, cpus)));
@@ -125,9 +158,9 @@ Report::Report(const Timeline& timeline, TimeSpan span, const CpuScope& cpus, co
              packageSection(mean)});
     }
     add(wakerSections(shared, span, cpus));
-    Sections explanation = explanationSections(explainSpan(shared, span, ratedMhz));
-    explanation.front().heading = "Why not faster?";
-    add(explanation);
+    Sections whyNotFaster = explanationSections(explanation);
+    whyNotFaster.front().heading = "Why not faster?";
+    add(whyNotFaster);
     const Settings& settings = timeline.settingsAt(samples.empty() ? span.toS : samples.front()->timeS);
     add({{.heading = "Machine", .facts = machineFacts(machine)},
          {.heading = "Settings at the start", .facts = settingFacts(settings)},

@@ -8,6 +8,7 @@
 namespace turboscope {
 
 class Chart;
+class EpisodeLog;
 
 struct ReportText {
     std::string title;
@@ -21,7 +22,7 @@ struct ReportText {
 class Report {
 public:
     Report(const Timeline& timeline, TimeSpan span, const CpuScope& cpus, const ReportText& text,
-           double ratedMhz = missing);
+           double ratedMhz = missing, const EpisodeLog* episodes = nullptr);
     Report(const AnyComparison& comparison, const ReportText& text);
     ~Report();
 

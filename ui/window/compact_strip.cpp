@@ -24,8 +24,7 @@ void CompactStrip::display(const Timeline& timeline, double ratedMhz, bool live)
     const Explanation explanation =
         live ? explanation_.update(timeline, ratedMhz) : explainSpan(timeline, {}, ratedMhz);
     headline_->display(timeline.machine, explanation);
-    const std::string cause =
-        explanation.activity == Activity::Busy ? explanation.findings.front().evidence : explanation.summary;
+    const std::string cause = explanation.loaded() ? explanation.findings.front().evidence : explanation.summary;
     cause_->setText((timeline.machine->simulated() ? tr("Demo, not this machine. ") : QString()) +
                     qs(printable(cause)));
 }

@@ -230,15 +230,17 @@ ReportMaker MainWindow::reportMaker() const {
     // On a live machine the selection also aims the loads, so it narrows a report only if it narrows the view.
     const bool allCpus = monitor_->views().chosen().showsAllCpus && subject_.kind() == Subject::Kind::LiveMachine;
     const std::string host = subject_.kind() == Subject::Kind::Remote ? subject_.remote()->host() : "";
-    return [timeline = feed().timeline(), span = view_.markedOrVisible(),
-            cpus = allCpus ? CpuScope::all() : view_.cpus(), ratedMhz = monitor_->ratedMhz(), host](ReportText text) {
-        text.otherHost = host;
-        return std::make_unique<Report>(timeline, span, cpus, text, ratedMhz);
-    };
+    return
+        [timeline = feed().timeline(), span = view_.markedOrVisible(), cpus = allCpus ? CpuScope::all() : view_.cpus(),
+         ratedMhz = monitor_->ratedMhz(), episodes = monitor_->episodes(), host](ReportText text) {
+            text.otherHost = host;
+            return std::make_unique<Report>(timeline, span, cpus, text, ratedMhz, &episodes);
+        };
 }
 
 void MainWindow::hideTasks() {
     feed().hideTasks();
+    monitor_->forgetEpisodes();
     experiments_->resultView().hideCommands();
 }
 

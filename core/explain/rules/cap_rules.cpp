@@ -16,7 +16,7 @@ const char* isOrAre(const CpuSet& cpus) {
 /// What a cap takes from the clock that a kind would reach without it.
 double costOfCap(const Situation& now, int cpu, double capMhz, double uncappedMhz) {
     const CoreKind& kind = now.machine.kindOf(cpu);
-    const double topMhz = &kind == &now.coreKind() ? now.top.mhz : kind.turboMhz;
+    const double topMhz = &kind == &now.coreKind() ? now.reachableMhz() : kind.turboMhz;
     // In a paste that lacks the max turbo, the base clock stands in for it, and would understate the cost.
     const double listedTopMhz = now.machine.pasted && uncappedMhz == kind.baseMhz ? missing : uncappedMhz;
     return (now.turboIsOffOn(cpu) ? kind.baseMhz : knownOr(topMhz, listedTopMhz)) - capMhz;
@@ -142,7 +142,7 @@ std::optional<Verdict> limitWithoutItsTop(const Situation& now) {
 
 Finding percentCap(const Situation& now) {
     const double mhz = now.percentCapMhz();
-    const double costMhz = (now.turboIsOff() ? now.coreKind().baseMhz : now.top.mhz) - mhz;
+    const double costMhz = (now.turboIsOff() ? now.coreKind().baseMhz : now.reachableMhz()) - mhz;
     return {.evidence =
                 fmt::format("intel_pstate/max_perf_pct caps every CPU at {:.0f}%{}.{}{}", now.settings.maxPerfPct,
                             known(mhz) ? fmt::format(", which is {:.0f} MHz", mhz) : "",

@@ -1,5 +1,6 @@
 #include "base/quantities.h"
 #include "explain/rules/rules.h"
+#include "samples/sample_mean.h"
 
 namespace turboscope {
 namespace {
@@ -65,6 +66,15 @@ Finding nothingInSettings(const Situation& now, const Explanation& explanation) 
         finding.remedy = needsSetting(now, "").step;
     }
     return finding;
+}
+
+/// Governors and CPUs raise the clock with the load, so a low one proves no fault.
+Finding lightLoad(const Situation& now) {
+    return {.evidence = fmt::format("The work keeps {} {:.0f}% busy, which may be too light a load to raise the clock.",
+                                    now.busy.size() == 1 ? "it" : "them", meanOver(*now.recent, now.busy).busyPct),
+            .remedy = now.machine.logged() ? askForLogAndSettings()
+                                           : "Work that waits so much gains little from a higher clock. Load a core "
+                                             "fully to see how fast it gets."};
 }
 
 /// Where the clock to judge against is unknown, estimated or at odds with the user's rating.
@@ -143,7 +153,7 @@ Finding atHighestClock(const Situation& now, double ratedMhz) {
     return {.cause = atMaxTurbo,
             .evidence = now.machine.turbo == TurboSupport::Absent ? "That is the highest clock: this CPU has no turbo."
                                                                   : "That is the max turbo.",
-            .remedy = "There is no more clock to be had."};
+            .remedy = "Nothing is wrong. There is no more clock to be had."};
 }
 
 Finding nothingFound(const Situation& now, const Explanation& explanation) {
@@ -153,6 +163,9 @@ Finding nothingFound(const Situation& now, const Explanation& explanation) {
     if (now.isFarBelowNominal() && now.fallsShort() &&
         (now.partlyBusy || !known(now.top.mhz) || !known(now.coreKind().baseMhz))) {
         return farBelowNominal(now);
+    }
+    if (now.partlyBusy && now.fallsShort()) {
+        return lightLoad(now);
     }
     return doubtAboutHighestClock(now).value_or(unexplainedGap(now, explanation));
 }

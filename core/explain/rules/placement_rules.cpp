@@ -11,6 +11,9 @@ std::string describeWorkingCores(const Situation& now) {
     if (now.summary) {
         return "every core busy";
     }
+    if (now.partlyBusy) {
+        return fmt::format("{} partly busy", countOf(now.workingCores, "core"));
+    }
     const int partlyBusy = now.workingCores - now.busyCores;
     return fmt::format("{} busy{}", countOf(now.busyCores, "core"),
                        partlyBusy > 0 ? fmt::format(" and {} partly busy", partlyBusy) : "");
@@ -55,8 +58,8 @@ Verdict tooManyActiveCores(const Situation& now) {
                         now.reaches(now.top.mhz) ? fmt::format("the clock still reaches the {}", now.top.name)
                                                  : "the turbo limits still allow the highest step");
     }
-    if (now.partlyBusy) {
-        return needsLoad(now);
+    if (now.partlyBusy && (now.fallsShort() || !known(now.ceilingMhz))) {
+        return NotChecked("Run a full load: so light a one may not raise the clock to any turbo limit.");
     }
     if (now.loaded() && now.turboIsOff()) {
         return NotChecked("Turn turbo on first: without it, the number of active cores costs nothing.");
@@ -133,7 +136,7 @@ Verdict unfavouredCore(const Situation& now) {
     }
     // AMD's cores differ by a few percent, so their ranking accounts for no larger gap.
     const double bestRank = highestOn(now, now.idleNeighbours, &Cpu::preference);
-    if (highestOn(now, now.busy, &Cpu::preference) < bestRank && !now.reaches(now.allowedMhz) &&
+    if (highestOn(now, now.busy, &Cpu::preference) < bestRank && !now.reaches(now.allowedMhz) && !now.partlyBusy &&
         now.clockMhz > 0.92 * now.top.mhz) {
         CpuSet best = now.idleNeighbours;
         std::erase_if(best, [&](int id) { return now.machine.find(id)->preference != bestRank; });
@@ -152,6 +155,9 @@ Verdict unfavouredCore(const Situation& now) {
 
 Verdict busySibling(const Situation& now) {
     const bool shared = static_cast<int>(now.busy.size()) > now.busyCores;
+    if (shared && now.partlyBusy) {
+        return NotChecked("Run a full load: partly busy threads of one core may be taking turns.");
+    }
     if (shared && !now.idleNeighbours.empty()) {
         return Finding{
             .evidence =

@@ -8,6 +8,11 @@ bool powersaveFollowsLoad(const Machine& machine) {
     return contains(std::array{"intel_pstate", "amd-pstate-epp", "amd_pstate_epp"}, machine.frequencyDriver);
 }
 
+/// Any governor or preference but "performance" may choose a low clock for such work.
+bool isSlowUnderLightLoad(const Situation& now) {
+    return now.partlyBusy && now.fallsShort();
+}
+
 /// The preference as a share of its scale, where 0 is performance.
 double powerSavingOf(const Settings& settings, const std::string& epp) {
     // The kernel's names, with the numbers that intel_pstate gives them.
@@ -36,8 +41,9 @@ Verdict slowGovernor(const Situation& now) {
                        .value = "performance"};
     }
     const auto followsLoad = [&](const PolicySettings& policy) {
-        return contains(std::array{"performance", "schedutil", "ondemand", "conservative"}, policy.governor) ||
-               (policy.governor == "powersave" && powersaveFollowsLoad(now.machine));
+        const bool scales = contains(std::array{"schedutil", "ondemand", "conservative"}, policy.governor) ||
+                            (policy.governor == "powersave" && powersaveFollowsLoad(now.machine));
+        return policy.governor == "performance" || (scales && !isSlowUnderLightLoad(now));
     };
     if (holdsOn(now, now.judged, followsLoad)) {
         return RuledOut("The {} governor gives a busy CPU its highest clock under this driver.",
@@ -57,7 +63,8 @@ Verdict powerSavingEpp(const Situation& now) {
     // Under FreeBSD's package control any CPU's copy may be the one in force.
     const CpuSet judged = freeBsd ? now.machine.online() : now.judged;
     const auto harmless = [&](const PolicySettings& policy) {
-        return powerSavingOf(settings, policy.epp) < balancePower;
+        const double saving = powerSavingOf(settings, policy.epp);
+        return isSlowUnderLightLoad(now) ? saving == 0 : saving < balancePower;
     };
     if (holdsOn(now, judged, harmless)) {
         return RuledOut("The energy preference is {}.", policiesWhere(settings, harmless).second->epp);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/lists.h"
 #include "explain/rules/situation.h"
 
 #include <fmt/format.h>
@@ -32,6 +33,11 @@ using Verdict = std::variant<Finding, RuledOut, NotChecked>;
 inline bool isFound(const Verdict& verdict) {
     return std::holds_alternative<Finding>(verdict);
 }
+
+// explain.cpp
+Activity activityOf(const Situation& now);
+/// Applies every rule, and draws the conclusion.
+Explanation explainSituation(const Situation& now, double ratedMhz);
 
 // next_steps.cpp: the one step that would let a rule check its cause. Each suits where the data came from.
 
@@ -89,6 +95,13 @@ Verdict unfavouredCore(const Situation& now);
 Verdict busySibling(const Situation& now);
 Verdict hypervisor(const Situation& now);
 
+// standing.cpp: where the busy cores are against what they may reach.
+
+/// To their own kind's max turbo: 0 within measuring error, `missing` against an estimate.
+double gapToOwnTop(const Situation& now);
+std::string summaryOf(const Situation& now, const Explanation& explanation);
+std::string headroomOf(const Situation& now);
+
 // conclusions.cpp: what is said in place of a cause.
 
 /// For busy cores that run as fast as they can.
@@ -103,6 +116,14 @@ inline bool accountsForNoGap(const Situation& /*now*/, const Finding& /*finding*
     return false;
 }
 
+enum class Nature {
+    Setting,   ///< A fault that lasts until a setting is changed.
+    Fault,     ///< A fault that comes and goes by itself.
+    Placement, ///< The work could run on a faster core.
+    ByDesign,  ///< It lowers the clock of a healthy machine too.
+    SlowsWork, ///< It slows the work, and leaves the clock alone.
+};
+
 struct Rule {
     Cause cause;
     const char* subject; ///< The cause in a few words.
@@ -110,26 +131,31 @@ struct Rule {
     /// Whether the finding explains why the clock falls short of what the settings and the working cores allow.
     /// A cause whose cost is fixed leaves the rest of a larger gap unexplained.
     bool (&accountsForGap)(const Situation&, const Finding&);
-    bool lowersClock = true; ///< False for a cause that slows the work and leaves the clock alone.
+    Nature nature = Nature::Fault;
 };
 
 /// Every cause that can be tested. Findings of equal cost keep this order.
 inline constexpr std::array rules{
-    Rule{"turbo-off", "turbo being off", turboOff, turboOffAccountsForGap},
-    Rule{"frequency-cap", "a frequency cap", frequencyCap, capAccountsForGap},
-    Rule{"governor", "the governor", slowGovernor, accountsForAnyGap},
+    Rule{"turbo-off", "turbo being off", turboOff, turboOffAccountsForGap, Nature::Setting},
+    Rule{"frequency-cap", "a frequency cap", frequencyCap, capAccountsForGap, Nature::Setting},
+    Rule{"governor", "the governor", slowGovernor, accountsForAnyGap, Nature::Setting},
     Rule{"thermal", "heat", heat, accountsForAnyGap},
     Rule{"power-limit", "the power limit", powerLimit, powerLimitAccountsForGap},
     Rule{"platform", "the firmware or the board", platformClamp, accountsForAnyGap},
-    Rule{"idle-limit", "an idle limit", idleLimit, awakeCoresAccountForGap},
+    Rule{"idle-limit", "an idle limit", idleLimit, awakeCoresAccountForGap, Nature::Setting},
     Rule{"wake-ups", "idle cores kept awake", wakeUps, awakeCoresAccountForGap},
-    Rule{"epp", "the energy preference", powerSavingEpp, accountsForAnyGap},
-    Rule{"e-core", "a slower kind of core", slowerKind, accountsForNoGap},
-    Rule{"active-cores", "too many active cores", tooManyActiveCores, activeCoresAccountForGap},
-    Rule{"slower-core", "a less favoured core", unfavouredCore, accountsForAnyGap},
-    Rule{"hypervisor", "a hypervisor", hypervisor, accountsForAnyGap},
-    Rule{"smt-sibling", "threads sharing a core", busySibling, accountsForNoGap, false},
+    Rule{"epp", "the energy preference", powerSavingEpp, accountsForAnyGap, Nature::Setting},
+    Rule{"e-core", "a slower kind of core", slowerKind, accountsForNoGap, Nature::Placement},
+    Rule{"active-cores", "too many active cores", tooManyActiveCores, activeCoresAccountForGap, Nature::ByDesign},
+    Rule{"slower-core", "a less favoured core", unfavouredCore, accountsForAnyGap, Nature::Placement},
+    Rule{"hypervisor", "a hypervisor", hypervisor, accountsForAnyGap, Nature::ByDesign},
+    Rule{"smt-sibling", "threads sharing a core", busySibling, accountsForNoGap, Nature::SlowsWork},
 };
+
+/// Null for a conclusion.
+inline const Rule* ruleFor(Cause cause) {
+    return findBy(rules, &Rule::cause, cause);
+}
 
 /// For code that asks about one cause. A name that no row has does not compile.
 consteval Cause causeNamed(std::string_view name) {

@@ -19,19 +19,41 @@ Top topOf(const Machine& machine, std::size_t index, double ratedMhz) {
     return machine.turbo == TurboSupport::Absent ? Top{kind.baseMhz, kind.baseOrigin} : Top();
 }
 
+double meanClockMhz(const Sample& sample, const CpuSet& cpus) {
+    FigureMean mhz;
+    for (const int id : cpus) {
+        const CpuSample& cpu = *sample.find(id);
+        mhz.add(Merge::MeanWhileBusy, cpu.busyMhz, cpu, 1);
+    }
+    return static_cast<float>(mhz.result(Merge::MeanWhileBusy));
+}
+
 } // namespace
 
 double nominalMhz(const Machine& machine, const CoreKind& kind) {
     return knownOr(kind.baseMhz, machine.logged() ? machine.identity.tscMhz : missing);
 }
 
-bool isSlowUnderLightLoad(const Machine& machine, const CoreKind& kind, const CpuSample& cpu) {
-    return machine.logged() && cpu.busyPct >= 30 && cpu.busyMhz < 0.5 * nominalMhz(machine, kind);
+CoreLayout::CoreLayout(const Machine& machine) {
+    // Cores of unknown package cannot be counted against a package's turbo limits.
+    const bool packagesUnknown = machine.packageCount() == 0;
+    complete = machine.allCpusListed && machine.coreCount() > 0 &&
+               std::ranges::all_of(machine.cpus,
+                                   [&](const Cpu& cpu) { return !cpu.online || (cpu.package < 0) == packagesUnknown; });
+    for (CpuSet& threads : machine.cores()) {
+        const Cpu& first = *machine.find(*threads.begin());
+        coresOnLadder[{first.kind, first.package}].push_back(std::move(threads));
+    }
 }
 
-Situation::Situation(const Machine& of, const Settings& with, const Sample* during, double ratedMhz, bool ofSummary)
+Situation::Situation(const Machine& of, const Settings& with, const Sample* during, double ratedMhz, bool ofSummary,
+                     const CoreLayout* layout)
     : machine(of), settings(with), recent(during), summary(ofSummary), boostOff_(cpusWithBoostOff(with)) {
-    findBusyCpus();
+    std::optional<CoreLayout> ownLayout;
+    if (layout == nullptr) {
+        layout = &ownLayout.emplace(machine);
+    }
+    findBusyCpus(*layout);
     top = topOf(machine, kind, ratedMhz);
     if (machine.turbo == TurboSupport::Absent) {
         top.name = "highest clock";
@@ -40,8 +62,8 @@ Situation::Situation(const Machine& of, const Settings& with, const Sample* duri
         idleNeighbours = machine.online();
         return;
     }
-    countCores();
-    clockMhz = meanOver(*recent, busy).busyMhz;
+    countCores(*layout);
+    clockMhz = meanClockMhz(*recent, busy);
     ceilingMhz = std::fmin(coreKind().ladder.empty() ? missing : coreKind().ceilingMhz(workingCores), top.mhz);
     allowedMhz = allowedBySettings();
     for (const PackageSample& each : recent->packages) {
@@ -49,31 +71,24 @@ Situation::Situation(const Machine& of, const Settings& with, const Sample* duri
     }
 }
 
-bool Situation::countsAsBusy(const Cpu& cpu, const CpuSample& sample) const {
-    return partlyBusy ? isSlowUnderLightLoad(machine, machine.kinds[cpu.kind], sample)
-                      : sample.busyPct >= busyFromPct && known(sample.busyMhz);
-}
-
-void Situation::findBusyCpus() {
+void Situation::findBusyCpus(const CoreLayout& layout) {
     partlyBusy = recent != nullptr && std::ranges::none_of(recent->cpus, [&](const CpuSample& cpu) {
                      return cpu.busyPct >= (summary ? fullyBusyFromPct : busyFromPct);
                  });
+    const double judgedFromPct = partlyBusy ? workingFromPct : busyFromPct;
     std::map<std::pair<std::size_t, int>, CpuSet> groups;
-    const bool packagesUnknown = machine.packageCount() == 0;
-    bool allKnown = machine.allCpusListed && machine.coreCount() > 0;
+    bool allKnown = layout.complete;
     for (const Cpu& cpu : machine.cpus) {
         const CpuSample* sample = recent != nullptr ? recent->find(cpu.id) : nullptr;
-        if (sample != nullptr && countsAsBusy(cpu, *sample)) {
+        if (sample != nullptr && sample->busyPct >= judgedFromPct && known(sample->busyMhz)) {
             CpuSet& group = groups[{cpu.kind, cpu.package}];
             group.insert(group.end(), cpu.id);
             judged.insert(judged.end(), cpu.id);
-        } else if (cpu.online && !(sample != nullptr && sample->busyPct < busyFromPct)) {
+        } else if (cpu.online && !(sample != nullptr && sample->busyPct < judgedFromPct)) {
             allKnown = false;
         }
-        // Cores of unknown package cannot be counted against a package's turbo limits.
-        allKnown = allKnown && (!cpu.online || (cpu.package < 0) == packagesUnknown);
     }
-    const auto clockOf = [&](const CpuSet& cpus) { return meanOver(*recent, cpus).busyMhz; };
+    const auto clockOf = [&](const CpuSet& cpus) { return meanClockMhz(*recent, cpus); };
     const auto deservesMoreAttention = [&](const CpuSet& cpus) {
         const double ratio = busy.empty() ? 0 : clockOf(cpus) / clockOf(busy);
         return ratio < 0.98 || (ratio < 1.02 && cpus.size() > busy.size());
@@ -85,14 +100,18 @@ void Situation::findBusyCpus() {
         }
     }
     partlyBusy = partlyBusy && loaded();
-    fullySampled = allKnown && loaded() && !partlyBusy;
-    judged = fullySampled ? judged : machine.online();
+    fullySampled = allKnown && loaded();
+    if (!fullySampled) {
+        judged = machine.online();
+    }
 }
 
-void Situation::countCores() {
-    const std::vector<CpuSet> cores = coresOnLadderOf(machine, *machine.find(*busy.begin()));
-    for (const CpuSet& threads : cores) {
-        if (coreActivity(machine, *recent, threads) == CoreActivity::Working) {
+void Situation::countCores(const CoreLayout& layout) {
+    const auto ladder = layout.coresOnLadder.find({kind, machine.find(*busy.begin())->package});
+    for (const CpuSet& threads : ladder != layout.coresOnLadder.end() ? ladder->second : std::span<const CpuSet>()) {
+        const CoreActivity activity = coreActivity(machine, *recent, threads);
+        activeCores += activity != CoreActivity::Asleep ? 1 : 0;
+        if (activity == CoreActivity::Working) {
             ++workingCores;
         } else {
             idleNeighbours.insert(threads.begin(), threads.end());
@@ -103,16 +122,16 @@ void Situation::countCores() {
     if (summary) {
         workingCores = coreKind().ladder.empty() ? maxCpus : coreKind().ladder.back().activeCores;
     }
-    activeCores = countActiveCores(machine, *recent, cores);
 }
 
 /// The mean of what the settings allow the busy CPUs, since their clock is a mean too.
 double Situation::allowedBySettings() const {
     std::map<int, double> capsMhz;
     for (const PolicySettings& policy : settings.policies) {
-        for (const int cpu : policy.cpus) {
-            double& mhz = capsMhz.try_emplace(cpu, missing).first->second;
-            mhz = std::fmin(mhz, capMhz(policy));
+        const double policyMhz = capMhz(policy);
+        for (auto cpu = policy.cpus.begin(); known(policyMhz) && cpu != policy.cpus.end(); ++cpu) {
+            double& mhz = capsMhz.try_emplace(*cpu, missing).first->second;
+            mhz = std::fmin(mhz, policyMhz);
         }
     }
     const double sharedMhz = std::fmin(ceilingMhz, std::fmin(percentCapMhz(), requestedCapMhz()));

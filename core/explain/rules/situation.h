@@ -6,20 +6,28 @@ namespace turboscope {
 
 /// The base clock; in a log that lacks it, the rate of the time-stamp counter, which is near it on most CPUs.
 double nominalMhz(const Machine& machine, const CoreKind& kind);
-/// Whether a logged CPU is too idle to count as busy, yet so slow that it is likely why the log was posted.
-bool isSlowUnderLightLoad(const Machine& machine, const CoreKind& kind, const CpuSample& cpu);
 
-/// What the rules look at, worked out once.
+/// How a machine's cores are arranged. It is the same for every sample, so whoever judges many works it out once.
+struct CoreLayout {
+    explicit CoreLayout(const Machine& machine);
+
+    /// Every CPU is listed, with its core and its package.
+    bool complete = false;
+    /// The cores that share their turbo limits, by kind and package.
+    std::map<std::pair<std::size_t, int>, std::vector<CpuSet>> coresOnLadder;
+};
+
+/// What the rules look at, worked out once for each sample.
 struct Situation {
     Situation(const Machine& of, const Settings& with, const Sample* during, double ratedMhz = missing,
-              bool ofSummary = false);
+              bool ofSummary = false, const CoreLayout* layout = nullptr);
 
     const Machine& machine;
     const Settings& settings;
     const Sample* recent;
     /// The CPUs only stand in for the whole machine's mean, so their count means nothing.
     bool summary;
-    /// No CPU is busy, and those that are very slow while partly busy are judged instead.
+    /// No CPU is busy, so the working ones are judged instead. So light a load may not raise the clock.
     bool partlyBusy = false;
 
     /// The busy CPUs of the fastest kind at work, in the package where they are slowest, or else most.
@@ -42,6 +50,8 @@ struct Situation {
 
     [[nodiscard]] const CoreKind& coreKind() const { return machine.kinds[kind]; }
     [[nodiscard]] bool loaded() const { return !busy.empty(); }
+    /// What the busy cores are judged against: the ceiling, or with none busy, max turbo.
+    [[nodiscard]] double reachableMhz() const { return knownOr(ceilingMhz, top.mhz); }
     /// Within measuring error of `mhz`, or above it.
     [[nodiscard]] bool reaches(double mhz) const;
     /// The clock is as close to an estimated max turbo as the estimate is good.
@@ -66,9 +76,8 @@ struct Situation {
     [[nodiscard]] int coresOf(const CpuSet& cpus) const;
 
 private:
-    void findBusyCpus();
-    [[nodiscard]] bool countsAsBusy(const Cpu& cpu, const CpuSample& sample) const;
-    void countCores();
+    void findBusyCpus(const CoreLayout& layout);
+    void countCores(const CoreLayout& layout);
     [[nodiscard]] double allowedBySettings() const;
 
     CpuSet boostOff_;

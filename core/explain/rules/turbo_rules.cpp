@@ -12,7 +12,7 @@ Finding turboOffInFirmware(const Situation& now) {
                                     evidence.empty() ? "" : ": ", evidence),
             .remedy = hasTurbo ? "Turn it on in the firmware's setup (BIOS or UEFI)."
                                : "If this model has turbo, enable it in the firmware's setup (BIOS or UEFI).",
-            .costMhz = now.top.mhz - now.coreKind().baseMhz,
+            .costMhz = now.reachableMhz() - now.coreKind().baseMhz,
             .likely = !hasTurbo};
 }
 
@@ -26,7 +26,7 @@ Finding turboOffInOs(const Situation& now) {
             .remedy = now.machine.pasted && now.machine.turbo != TurboSupport::Present
                           ? "Turn turbo on. If that is refused, the firmware has disabled it."
                           : "Turn turbo on.",
-            .costMhz = matters ? now.top.mhz - now.coreKind().baseMhz : missing,
+            .costMhz = matters ? now.reachableMhz() - now.coreKind().baseMhz : missing,
             .knob = "turbo",
             .value = "on",
             .likely = now.settings.turboInDoubt};

@@ -27,26 +27,14 @@ Sample meanUpTo(const History& history, const Sample& last, double earliestS) {
 
 } // namespace
 
-Explanation explainSpan(const Timeline& timeline, TimeSpan span, double ratedMhz) {
-    const auto samples = timeline.history.within(span);
-    if (samples.empty()) {
-        return explain(*timeline.machine, *timeline.settings, nullptr, ratedMhz);
-    }
-    // The last moment at which some CPU had been busy for a while, else the end.
-    SamplePtr chosen = samples.back();
-    double busyForS = 0;
-    double longestS = 0;
-    for (const SamplePtr& sample : samples) {
-        const bool busy =
-            std::ranges::any_of(sample->cpus, [](const CpuSample& cpu) { return cpu.busyPct >= fullyBusyFromPct; });
-        busyForS = busy ? std::min(busyForS + sample->durationS, recentS) : 0;
-        if (busy && busyForS >= longestS) {
-            longestS = busyForS;
-            chosen = sample;
+void Explanation::takeHistoryFrom(const Explanation& span) {
+    episodes = span.episodes;
+    originS = span.originS;
+    for (std::size_t i = 0; i < checks.size(); ++i) {
+        if (checks[i].state != CheckState::Found && !episodes.empty()) {
+            checks[i] = span.checks[i];
         }
     }
-    const Sample recent = meanUpTo(timeline.history, *chosen, longestS > 0 ? chosen->timeS - longestS : span.fromS);
-    return explain(*timeline.machine, timeline.settingsAt(chosen->timeS), &recent, ratedMhz);
 }
 
 const Explanation& SteadyExplanation::update(const Timeline& timeline, double ratedMhz) {

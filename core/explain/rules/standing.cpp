@@ -1,0 +1,116 @@
+#include "base/quantities.h"
+#include "explain/rules/rules.h"
+#include "samples/sample_mean.h"
+
+namespace turboscope {
+namespace {
+
+/// The difference between the two clocks as they are shown, to 10 MHz. Steps of 133 MHz stay whole steps.
+double roundedGap(const Situation& now, double toMhz) {
+    const double stepMhz = now.machine.busMhz;
+    const double gapMhz = toMhz - now.clockMhz;
+    const double inSteps = stepMhz * std::round(gapMhz / stepMhz);
+    return stepMhz != 100 && std::abs(gapMhz - inSteps) < 0.1 * stepMhz
+               ? std::round(inSteps)
+               : 10 * (std::round(toMhz / 10) - std::round(now.clockMhz / 10));
+}
+
+/// The busy cores that are not judged, since they are of a slower kind or in another package.
+std::string describeOtherBusyCores(const Situation& now) {
+    const CpuSet others = now.fullySampled ? without(now.judged, now.busy) : CpuSet();
+    if (others.empty()) {
+        return "";
+    }
+    const std::size_t kind = now.machine.find(*others.begin())->kind;
+    const bool oneKind = std::ranges::all_of(others, [&](int id) { return now.machine.find(id)->kind == kind; });
+    const int count = now.coresOf(others);
+    return fmt::format(
+        " {}{} {} {} too, at {}.",
+        countOf(count, oneKind && kind != now.kind ? now.machine.kinds[kind].name + " core" : "other core"),
+        oneKind && kind == now.kind ? " on another package" : "", count == 1 ? "is" : "are",
+        now.partlyBusy ? "working" : "busy", formatClock(meanOver(*now.recent, others).busyMhz));
+}
+
+std::string whatRuns(const Situation& now) {
+    if (now.summary) {
+        return now.partlyBusy ? "The machine is partly busy, and on average its cores run"
+                              : "Every core is busy, and on average they run";
+    }
+    if (now.partlyBusy) {
+        return now.busy.size() == 1 ? "One CPU is partly busy, and runs"
+                                    : fmt::format("{} CPUs are partly busy, and run", now.busy.size());
+    }
+    const std::string kind = now.machine.kinds.size() > 1 ? now.coreKind().name + ' ' : "";
+    if (now.machine.logged() && !now.machine.allCpusListed) {
+        return now.busyCores == 1 ? fmt::format("The one busy {}core that is listed runs", kind)
+                                  : fmt::format("The {} busy {}cores that are listed run", now.busyCores, kind);
+    }
+    return now.busyCores == 1 ? fmt::format("The busy {}core runs", kind)
+                              : fmt::format("{} busy {}cores run", now.busyCores, kind);
+}
+
+/// The rest of a sentence that has given the clock.
+std::string againstYardstick(const Situation& now, const Explanation& explanation) {
+    const double gapMhz = gapToOwnTop(now);
+    if (!(gapMhz > 0)) {
+        return ".";
+    }
+    const bool lowerStep = now.ceilingMhz < now.top.mhz && now.workingCores > 1;
+    if (explanation.deciding == causeNamed("active-cores")) {
+        return explanation.health == Health::Healthy
+                   ? ", which is healthy: it is all that so many may reach."
+                   : fmt::format(", which is usual for so many; the {} is {}.", now.top.name, formatClock(now.top.mhz));
+    }
+    if (lowerStep && !now.reaches(now.ceilingMhz)) {
+        return fmt::format(", {:.0f} MHz below the {} that so many may reach.", roundedGap(now, now.ceilingMhz),
+                           formatClock(now.ceilingMhz));
+    }
+    return fmt::format(", {:.0f} MHz below the {} of {}.", gapMhz, now.top.name, formatClock(now.top.mhz));
+}
+
+} // namespace
+
+double gapToOwnTop(const Situation& now) {
+    if (now.top.estimate) {
+        return missing;
+    }
+    return now.reaches(now.top.mhz) ? 0 : roundedGap(now, now.top.mhz);
+}
+
+std::string summaryOf(const Situation& now, const Explanation& explanation) {
+    switch (explanation.activity) {
+    case Activity::NotSampled: return "Judged from the settings alone.";
+    case Activity::Awaited: return "There is no sample yet.";
+    case Activity::LoadUnknown: return "It is not known whether any core is busy, so only the settings are judged.";
+    case Activity::Unmeasured: return "The clocks of single cores are not known, so only the settings are judged.";
+    case Activity::Idle: return "No core is busy.";
+    case Activity::PartlyBusy:
+    case Activity::Busy: break;
+    }
+    return fmt::format("{} at {}{}{}", whatRuns(now), formatClock(now.clockMhz), againstYardstick(now, explanation),
+                       describeOtherBusyCores(now));
+}
+
+std::string headroomOf(const Situation& now) {
+    if (!now.loaded() || now.partlyBusy || !known(now.top.mhz) || now.reaches(now.top.mhz)) {
+        return "";
+    }
+    const std::string top = formatClock(now.top.mhz) + (now.top.origin.empty() ? "" : " (from " + now.top.origin + ')');
+    if (now.top.estimate) {
+        return fmt::format("The max turbo of {} is only the kernel's estimate, which is often above the rated clock.",
+                           top);
+    }
+    double nextMhz = now.top.mhz;
+    for (const TurboStep& step : now.coreKind().ladder) {
+        nextMhz = now.reaches(step.mhz) ? nextMhz : std::min(nextMhz, step.mhz);
+    }
+    const auto gainPct = [&](double mhz) { return 100 * (mhz / now.clockMhz - 1); };
+    const std::string topGain =
+        fmt::format("{} of {} could give at most {:.1f}% more speed.", now.top.name, top, gainPct(now.top.mhz));
+    return nextMhz == now.top.mhz || now.turboIsOff()
+               ? "The " + topGain
+               : fmt::format("The next step, {}, could give at most {:.1f}% more speed; the {}", formatClock(nextMhz),
+                             gainPct(nextMhz), topGain);
+}
+
+} // namespace turboscope

@@ -1,0 +1,196 @@
+#include "explain/stretch.h"
+
+#include "explain/rules/rules.h"
+#include "samples/throttling.h"
+
+namespace turboscope {
+namespace {
+
+/// A dip of this many samples is always an episode of its own.
+constexpr std::size_t samplesInAnEpisode = 3;
+/// Clocks that differ by less are of one level.
+constexpr double rippleShare = 0.05;
+
+void addMean(Mean& mean, const Mean& more) {
+    mean.add(more.value(), more.weight());
+}
+
+bool isWithin(double share, double mhz, double otherMhz) {
+    return std::abs(mhz / otherMhz - 1) <= share;
+}
+
+Showing showingOf(const Check& check, bool atRest) {
+    if (check.state == CheckState::NotChecked) {
+        return atRest ? Showing::Untested : Showing::NotChecked;
+    }
+    return check.state == CheckState::Found ? Showing::Found : Showing::RuledOut;
+}
+
+/// Proof comes before likelihood, and then the higher cost.
+auto strengthOf(const CauseTally& tally, Cause cause) {
+    const Finding* finding =
+        tally.showing == Showing::Found ? findBy(tally.verdict->findings, &Finding::cause, cause) : nullptr;
+    return std::tuple(tally.showing, tally.verdict && tally.verdict->loaded(), finding != nullptr && !finding->likely,
+                      finding != nullptr ? knownOr(finding->costMhz, 0) : 0);
+}
+
+} // namespace
+
+CauseTallies::CauseTallies() : tallies_(rules.size()) {}
+
+CauseTallies::CauseTallies(const Moment& moment) : CauseTallies() {
+    const Explanation& verdict = *moment.verdict;
+    const Sample& sample = *moment.sample;
+    const bool atRest =
+        verdict.activity == Activity::Awaited ||
+        (verdict.activity == Activity::Idle && std::ranges::none_of(sample.cpus, &CpuSample::throttled) &&
+         throttlingOf({}, sample.packages) == Throttling::None);
+    for (std::size_t i = 0; i < rules.size(); ++i) {
+        CauseTally& tally = tallies_[i];
+        tally = {showingOf(verdict.checks[i], atRest), moment.verdict, moment.settings,
+                 sample.timeS - sample.durationS / 2};
+        if (tally.showing == Showing::Found) {
+            tally.foundS = sample.durationS;
+            tally.costMhz.add(findBy(verdict.findings, &Finding::cause, rules[i].cause)->costMhz,
+                              verdict.loaded() ? sample.durationS : 0);
+        }
+    }
+}
+
+void CauseTallies::add(const CauseTallies& other) {
+    for (std::size_t i = 0; i < rules.size(); ++i) {
+        CauseTally& tally = tallies_[i];
+        const CauseTally& more = other.tallies_[i];
+        if (!tally.verdict || strengthOf(more, rules[i].cause) > strengthOf(tally, rules[i].cause)) {
+            tally = {more.showing, more.verdict, more.settings, more.timeS, tally.foundS, tally.costMhz};
+        }
+        tally.foundS += more.foundS;
+        addMean(tally.costMhz, more.costMhz);
+    }
+}
+
+void CauseTallies::demoteToGlimpses() {
+    for (CauseTally& tally : tallies_) {
+        tally = {std::min(tally.showing, Showing::Glimpsed), tally.verdict, tally.settings, tally.timeS};
+    }
+}
+
+void CauseTallies::doubt(Cause cause) {
+    Showing& showing = tallies_[ruleFor(cause) - rules.data()].showing;
+    showing = std::max(showing, Showing::Doubted);
+}
+
+Stretch::Stretch(const Moment& moment)
+    : span{moment.sample->timeS - moment.sample->durationS, moment.sample->timeS}, typical(moment), tallies(moment),
+      lastSettings_(moment.settings), sampleS_(moment.sample->durationS) {
+    allClocksMhz.add(moment.clockMhz, sampleS_);
+    ownMhz_ = lastMhz_ = allClocksMhz;
+    costMhz.add(deciding().costMhz, sampleS_);
+}
+
+const Finding& Stretch::deciding() const {
+    return *findBy(verdict().findings, &Finding::cause, verdict().deciding);
+}
+
+bool Stretch::hasPartialEnds() const {
+    return heldBack() && ownMhz_.value() > 1.01 * innerMhz_.value();
+}
+
+double Stretch::clockMhz() const {
+    return (hasPartialEnds() ? innerMhz_ : ownMhz_).value();
+}
+
+bool Stretch::touches(const Stretch& other) const {
+    return std::max(span.fromS, other.span.fromS) - std::min(span.toS, other.span.toS) < sampleS_ / 2;
+}
+
+bool Stretch::isBrief() const {
+    return verdict().loaded() && ownSamples_ + joinedSamples_ < samplesInAnEpisode;
+}
+
+bool Stretch::isContinuedBy(const Stretch& next) const {
+    const Explanation& ours = verdict();
+    const Explanation& theirs = next.verdict();
+    if (!touches(next) || !ours.loaded() || !theirs.loaded()) {
+        return touches(next) && ours.activity == theirs.activity;
+    }
+    if (ours.deciding != theirs.deciding || ours.health != theirs.health) {
+        return false;
+    }
+    if (heldBack()) {
+        // A second cap is a second episode.
+        return lastSettings_ == next.lastSettings_ || deciding().knob.empty() || next.deciding().knob.empty() ||
+               isWithin(0.01, lastMhz_.value(), next.clockMhz()) || deciding().evidence == next.deciding().evidence;
+    }
+    // The clock of light work wanders, and that means nothing.
+    const bool light = ours.activity == Activity::PartlyBusy && theirs.activity == Activity::PartlyBusy;
+    return light || isWithin(rippleShare, next.clockMhz(), clockMhz());
+}
+
+void Stretch::cover(const Stretch& other) {
+    span = {std::min(span.fromS, other.span.fromS), std::max(span.toS, other.span.toS)};
+    tallies.add(other.tallies);
+    addMean(allClocksMhz, other.allClocksMhz);
+}
+
+void Stretch::extend(const Stretch& next) {
+    const auto weight = [](const Stretch& stretch) {
+        return std::tuple(!stretch.deciding().likely, stretch.verdict().activity,
+                          stretch.heldBack() ? -stretch.typical.clockMhz : 0);
+    };
+    if (!verdict().loaded() || weight(next) > weight(*this)) {
+        typical = next.typical;
+    }
+    cover(next);
+    addMean(costMhz, next.costMhz);
+    addMean(ownMhz_, next.ownMhz_);
+    if (ownSamples_++ > 1) {
+        addMean(innerMhz_, lastMhz_);
+    }
+    lastMhz_ = next.lastMhz_;
+    lastSettings_ = next.lastSettings_;
+    joinedSamples_ += next.joinedSamples_;
+}
+
+bool Stretch::isEdgeOf(const Stretch& neighbour) const {
+    const bool vague = verdict().deciding == unknownCause || deciding().likely;
+    return isBrief() && vague && verdict().health != Health::Healthy && touches(neighbour) && neighbour.heldBack() &&
+           neighbour.verdict().deciding != unknownCause && clockMhz() >= 0.97 * neighbour.clockMhz() &&
+           (heldBack() || verdict().activity == Activity::PartlyBusy);
+}
+
+bool Stretch::isRippleIn(const Stretch& neighbour) const {
+    // Ripples that keep coming are a state of their own.
+    const bool rare = neighbour.joinedSamples_ + ownSamples_ <= std::max<std::size_t>(2, neighbour.ownSamples_ / 3);
+    if (!isBrief() || !rare || !touches(neighbour) || neighbour.heldBack() ||
+        neighbour.verdict().activity < verdict().activity) {
+        return false;
+    }
+    if (!heldBack()) {
+        return verdict().activity == Activity::PartlyBusy ||
+               isWithin(2 * rippleShare, clockMhz(), neighbour.clockMhz());
+    }
+    // What a setting or the hardware itself states is never a mere ripple.
+    const Cause cause = verdict().deciding;
+    const bool stated =
+        !deciding().knob.empty() || cause == causeNamed("thermal") || cause == causeNamed("power-limit");
+    return (!stated || deciding().likely) && clockMhz() >= (1 - rippleShare) * neighbour.clockMhz();
+}
+
+bool Stretch::isBriefDipFrom(const Stretch& neighbour) const {
+    return isBrief() && heldBack() && verdict().deciding == unknownCause && touches(neighbour) &&
+           clockMhz() < 0.99 * neighbour.clockMhz();
+}
+
+void Stretch::join(Stretch brief) {
+    if (brief.isBriefDipFrom(*this)) {
+        // A step or two is what cores take by being awake, and a sample shows only their mean sleep.
+        brief.tallies.doubt(causeNamed("idle-limit"));
+        brief.tallies.doubt(causeNamed("wake-ups"));
+    }
+    brief.tallies.demoteToGlimpses();
+    cover(brief);
+    joinedSamples_ += brief.ownSamples_ + brief.joinedSamples_;
+}
+
+} // namespace turboscope
