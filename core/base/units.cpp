@@ -87,6 +87,10 @@ double simpleFactor(std::string_view from, std::string_view to) {
             if (first.base == second.base) {
                 return first.factor / second.factor;
             }
+            // Not "b", which people write for both.
+            if ((first.base == "bit" && second.base == "B") || (first.base == "B" && second.base == "bit")) {
+                return first.factor / second.factor * (first.base == "B" ? 8 : 0.125);
+            }
         }
     }
     if (!isBarePrefix(from) && !isBarePrefix(to)) {

@@ -102,7 +102,7 @@ double tabulatedT(std::size_t degreesOfFreedom, double confidencePct) {
 
 /// The upper median, and sums taken in one pass so that even the last digit is ministat's.
 Summary classicSummary(const NumberSet& set) {
-    Summary summary = summarize(set.values);
+    Summary summary = summarizeSet(set);
     if (summary.count < 3 || summary.count != set.values.size()) {
         throw Error("{} has {}; ministat's format needs at least 3, and all must be numbers", quote(set.name),
                     countOf(set.values.size(), "value"));
@@ -136,7 +136,7 @@ std::string pooledTest(const Summary& first, const Summary& other, double confid
     const double margin = tabulatedT(first.count + other.count - 2, confidencePct) *
                           (pooled * std::sqrt(1 / firstCount + 1 / otherCount));
     const double difference = other.mean - first.mean;
-    if (std::abs(difference) > margin) {
+    if (std::abs(difference) > margin && !isWithinRounding(first, other)) {
         return fmt::format(
             "Difference at {:.1f}% confidence\n\t{:g} +/- {:g}\n\t{:g}% +/- {:g}%\n\t(Student's t, pooled s = {:g})\n",
             confidencePct, difference, margin, difference * 100 / first.mean, margin * 100 / first.mean, pooled);

@@ -28,7 +28,29 @@ double welchMargin(const Summary& first, const Summary& second, double risk) {
     return criticalT(degreesOfFreedom, risk) * std::sqrt(variance);
 }
 
+double marginOfMean(const Summary& summary, double risk) {
+    const auto count = static_cast<double>(summary.count);
+    return summary.count > 1 ? criticalT(count - 1, risk) * summary.stddev / std::sqrt(count) : missing;
+}
+
+/// An unknown margin stays unknown.
+double widenedTo(double margin, double least) {
+    return margin < least ? least : margin;
+}
+
 } // namespace
+
+void NumberSet::multiplyBy(double factor) {
+    for (double& value : values) {
+        value *= factor;
+    }
+    step *= factor;
+    if (stated) {
+        for (const auto figure : {&Summary::min, &Summary::max, &Summary::median, &Summary::mean, &Summary::stddev}) {
+            *stated.*figure *= factor;
+        }
+    }
+}
 
 double criticalT(double degreesOfFreedom, double risk) {
     // Doubles are ample here, and long double is emulated on Arm.
@@ -56,27 +78,50 @@ Summary summarize(std::span<const double> values, double confidencePct) {
         const double squares =
             totalOf(sorted, [&](double value) { return (value - summary.mean) * (value - summary.mean); });
         summary.stddev = std::sqrt(squares / (count - 1));
-        summary.margin = criticalT(count - 1, risk) * summary.stddev / std::sqrt(count);
+        summary.margin = marginOfMean(summary, risk);
     }
     return summary;
 }
 
+Summary summarizeSet(const NumberSet& set, double confidencePct) {
+    Summary summary = set.stated ? *set.stated : summarize(set.values, confidencePct);
+    // Runs that scatter over several steps average their rounding away. A stated mean is rounded itself.
+    const bool coarse = set.stated || summary.max - summary.min < 1.5 * set.step;
+    summary.rounding = coarse ? set.step / 2 : 0;
+    summary.margin = widenedTo(marginOfMean(summary, riskOf(confidencePct)), summary.rounding);
+    return summary;
+}
+
+bool isWithinRounding(const Summary& first, const Summary& second) {
+    // In binary, a difference of exactly one step can come out just above the step.
+    return std::abs(second.mean - first.mean) < (first.rounding + second.rounding) * (1 + 1e-4);
+}
+
 Difference welchDifference(std::span<const double> baseline, std::span<const double> other, double confidencePct,
+                           std::size_t comparisons) {
+    return welchDifference(summarize(baseline), summarize(other), confidencePct, comparisons);
+}
+
+Difference welchDifference(const Summary& baseline, const Summary& other, double confidencePct,
                            std::size_t comparisons) {
     // Bonferroni's correction, which holds although the comparisons share their baseline.
     const double risk = riskOf(confidencePct) / static_cast<double>(std::max<std::size_t>(comparisons, 1));
-    const Summary first = summarize(baseline);
-    const Summary second = summarize(other);
-    Difference result{.difference = second.mean - first.mean, .margin = welchMargin(first, second, risk)};
-    if (first.mean > 0 && second.mean > 0) {
-        result.ratio = second.mean / first.mean;
-        Summary scaled = first;
+    const double rounding = baseline.rounding + other.rounding;
+    const double chance = welchMargin(baseline, other, risk);
+    Difference result{.difference = other.mean - baseline.mean,
+                      .margin = widenedTo(chance, rounding),
+                      .marginIsRounding = chance < rounding};
+    if (baseline.mean > 0 && other.mean > 0) {
+        result.ratio = other.mean / baseline.mean;
+        Summary scaled = baseline;
         scaled.stddev *= result.ratio;
-        result.ratioMargin = welchMargin(scaled, second, risk) / first.mean;
+        result.ratioMargin =
+            widenedTo(welchMargin(scaled, other, risk), result.ratio * baseline.rounding + other.rounding) /
+            baseline.mean;
     }
-    result.percent = knownOr(100 * result.difference / std::abs(first.mean), missing);
-    result.percentMargin = knownOr(100 * result.margin / std::abs(first.mean), missing);
-    result.significant = std::abs(result.difference) > result.margin;
+    result.percent = knownOr(100 * result.difference / std::abs(baseline.mean), missing);
+    result.percentMargin = knownOr(100 * result.margin / std::abs(baseline.mean), missing);
+    result.significant = std::abs(result.difference) > result.margin && !isWithinRounding(baseline, other);
     return result;
 }
 

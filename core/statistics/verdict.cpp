@@ -45,22 +45,24 @@ std::string withItsMargin(double size, double margin, const std::string& suffix)
 
 /// "is 2.7% ± 0.2% faster than", or "takes 45.0× ± 0.3× as long as".
 std::string claimFor(const NumberSet& set, const Difference& difference) {
-    const bool higher = difference.difference > 0;
     const std::string size = sizeOf(difference, set.unit);
+    return difference.readsAsMultiple() ? claimOfMultiple(set, size)
+                                        : fmt::format("{} {} {} than", set.pluralName ? "are" : "is", size,
+                                                      directionWord(set, difference.difference > 0));
+}
+
+} // namespace
+
+std::string claimOfMultiple(const NumberSet& set, const std::string& size) {
     const std::string_view is = set.pluralName ? "are" : "is";
-    if (!difference.readsAsMultiple()) {
-        return fmt::format("{} {} {} than", is, size, directionWord(set, higher));
-    }
     if (!showsSpeed(set)) {
         return fmt::format("{} {} as high as", is, size);
     }
-    if (isFaster(set, higher)) {
+    if (set.better == Better::Higher) {
         return fmt::format("{} {} as fast as", is, size);
     }
     return fmt::format("take{} {} as long as", set.pluralName ? "" : "s", size);
 }
-
-} // namespace
 
 std::string_view directionWord(const NumberSet& set, bool higher) {
     if (isEnergyPerWork(set)) {
@@ -89,8 +91,9 @@ std::string verdict(const NumberSet& baseline, const NumberSet& other, const Dif
         const double margin = hasPercentages(difference) ? difference.percentMargin : difference.margin;
         return margin == 0
                    ? "no difference: every run gave the same value"
-                   : fmt::format("no difference found (within ±{}{})", formatFixed(margin, decimalsToShow(margin, 2)),
-                                 suffixOf(difference, other.unit));
+                   : fmt::format("no difference found (within ±{}{}{})", formatFixed(margin, decimalsToShow(margin, 2)),
+                                 suffixOf(difference, other.unit),
+                                 difference.marginIsRounding ? ", which is the last digit that was printed" : "");
     }
     return fmt::format("{} {} {}", printable(other.name), claimFor(other, difference), printable(baseline.name));
 }

@@ -114,7 +114,11 @@ RunBlocks cutAtStarts(const std::vector<const BlockStart*>& above, Divider weake
         append(block, runs);
     }
     const std::size_t neededInDoubt = weakest == Divider::Heading && labels.size() > 1 ? 2 : fewestRuns;
-    const std::size_t needed = decisive ? 1 : neededInDoubt;
+    // Of one run a side, each has a label of its own, or a command lies between the two.
+    const bool labelled = labels.size() > 1 && above[0] != nullptr && above[0]->kind >= weakest;
+    const bool sides =
+        above.size() == 2 ? labelled || weakest != Divider::Text : labelled && weakest == Divider::Heading;
+    const std::size_t needed = decisive || sides ? 1 : neededInDoubt;
     const bool enough =
         std::ranges::all_of(cut.blocks, [&](const auto& block) { return block.second.size() >= needed; });
     return cut.blocks.size() > 1 && enough ? cut : RunBlocks();
@@ -164,11 +168,12 @@ RunBlocks splitIntoBlocks(const std::vector<const PastedLine*>& runs, const Bloc
     RunBlocks split;
     std::optional<Divider> cutAt;
     for (const Divider weakest : {Divider::Text, Divider::Command, Divider::Heading}) {
-        // The finest cut that leaves each block enough runs. Only headings may leave too few.
+        // The finest cut that leaves each block enough runs. Only headings may leave too few, if there are more than
+        // two.
         RunBlocks cut = cutAtStarts(above, weakest);
         const bool sound =
             std::ranges::all_of(cut.blocks, [](const auto& block) { return block.second.size() >= fewestRuns; });
-        if (!cutAt && !cut.blocks.empty() && (sound || weakest == Divider::Heading)) {
+        if (!cutAt && !cut.blocks.empty() && (sound || weakest == Divider::Heading || runs.size() == 2)) {
             split = std::move(cut);
             cutAt = weakest;
         }
@@ -179,6 +184,17 @@ RunBlocks splitIntoBlocks(const std::vector<const PastedLine*>& runs, const Bloc
         if (above[i] != nullptr && (!cutAt || above[i]->kind < *cutAt) &&
             (above[i]->kind != Divider::Text || textIsRare)) {
             split.pooledAcross = above[i]->line;
+        }
+    }
+    return split;
+}
+
+RunBlocks splitIntoSingles(const std::vector<const PastedLine*>& runs, const BlockStarts& starts) {
+    RunBlocks split = splitIntoBlocks(runs, starts);
+    if (runs.size() > 1 && split.blocks.size() < runs.size()) {
+        split = {};
+        for (std::size_t i = 0; i < runs.size(); ++i) {
+            split.blocks.push_back({fmt::format("block {}", i + 1), {i}});
         }
     }
     return split;

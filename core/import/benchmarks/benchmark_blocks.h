@@ -34,5 +34,7 @@ struct RunBlocks {
 
 /// Splits the runs of one set.
 RunBlocks splitIntoBlocks(const std::vector<const PastedLine*>& runs, const BlockStarts& starts);
+/// Gives each run a block of its own.
+RunBlocks splitIntoSingles(const std::vector<const PastedLine*>& runs, const BlockStarts& starts);
 
 } // namespace turboscope

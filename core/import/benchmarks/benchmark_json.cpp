@@ -1,5 +1,4 @@
 #include "base/json.h"
-#include "base/quantities.h"
 #include "import/benchmarks/benchmark_output.h"
 
 #include <fmt/format.h>
@@ -75,9 +74,8 @@ std::vector<NumberSet> readHyperfineJson(const JsonInFile& file, const Json& jso
                             quote(set.name));
             }
         }
-        if (set.values.size() < fewestRuns) {
-            throw Error("{}: {} has {}, and at least {} are needed: raise hyperfine's --runs", file.placeOf(offset),
-                        quote(set.name), countOf(set.values.size(), "time"), fewestRuns);
+        if (set.values.empty()) {
+            throw Error("{}: {} has no times", file.placeOf(offset), quote(set.name));
         }
         const auto& statuses = arrayAt(result, "exit_codes");
         if (const std::size_t failed = statuses.size() - std::count(statuses.begin(), statuses.end(), 0); failed > 0) {

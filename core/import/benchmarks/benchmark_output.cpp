@@ -1,6 +1,7 @@
 #include "import/benchmarks/benchmark_output.h"
 
 #include "base/quantities.h"
+#include "base/units.h"
 #include "import/benchmarks/benchmark_blocks.h"
 
 #include <fmt/format.h>
@@ -35,26 +36,57 @@ std::string BenchmarkOutput::placed(const PastedLine& line, std::string_view tex
     return fmt::format("{}:{}: {}", fileName_, line.number, text);
 }
 
-void BenchmarkOutput::add(const PastedLine& line, const std::string& name, double value, const Measure& measure) {
+NumberSet BenchmarkOutput::Found::withFigures() const {
+    NumberSet whole = set;
+    whole.stated = entries.front().stated;
+    whole.step = entries.front().figure.step;
+    for (const Entry& entry : entries) {
+        whole.step = std::min(whole.step, entry.figure.step);
+        if (!entry.stated) {
+            whole.values.push_back(entry.figure.value);
+        }
+    }
+    return whole;
+}
+
+std::size_t BenchmarkOutput::Found::runCount() const {
+    return entries.front().stated.value_or(Summary{.count = entries.size()}).count;
+}
+
+void BenchmarkOutput::add(const PastedLine& line, const std::string& name, PrintedFigure figure,
+                          const Measure& measure) {
+    addEntry(name, {&line, figure}, measure);
+}
+
+void BenchmarkOutput::addSummary(const PastedLine& line, const std::string& name, const Summary& summary, double step,
+                                 const Measure& measure) {
+    addEntry(name, {&line, {summary.mean, step}, summary}, measure);
+}
+
+void BenchmarkOutput::addEntry(const std::string& name, Entry entry, const Measure& measure) {
+    const PastedLine& line = *entry.line;
     understand(line);
-    const auto [entry, added] = indexOfName_.try_emplace(name, found_.size());
+    const auto [place, added] = indexOfName_.try_emplace(name, found_.size());
     if (added && found_.size() == maxBenchmarkSets) {
         throw Error("{}", placed(line, fmt::format("the limit is {} benchmarks in a file", maxBenchmarkSets)));
     }
     if (added) {
-        found_.push_back({{.name = printable(name), .unit = measure.unit, .better = measure.better}, measure});
+        found_.push_back(
+            {{.name = printable(name), .unit = measure.unit, .better = measure.better, .counted = measure.counted},
+             measure});
     }
-    Found& found = found_[entry->second];
-    if (found.set.unit != measure.unit) {
+    Found& found = found_[place->second];
+    const double factor = measure.unit == found.set.unit ? 1 : conversionFactor(measure.unit, found.set.unit);
+    if (!known(factor) || (entry.stated && factor != 1)) {
         note(line, fmt::format("this run of {} is in another unit than the first; it is left out.", quote(name)));
         return;
     }
-    if (!found.lines.empty() && found.lines.back() != &line && found.lines.back()->text == line.text &&
-        isTooDetailedToRepeat(line.text)) {
+    const PastedLine* before = found.entries.empty() ? &line : found.entries.back().line;
+    if (before != &line && before->text == line.text && isTooDetailedToRepeat(line.text)) {
         note(line, "this run is the same as the one before to the last digit; both are counted.");
     }
-    found.lines.push_back(&line);
-    found.set.values.push_back(value);
+    entry.figure = entry.figure.times(factor);
+    found.entries.push_back(entry);
 }
 
 bool BenchmarkOutput::ranToItsEnd(const PastedLine* from, const PastedLine& run) {
@@ -77,17 +109,17 @@ bool BenchmarkOutput::ranToItsEnd(const PastedLine* from, const PastedLine& run)
     return interruption == nullptr;
 }
 
-void BenchmarkOutput::addUnnamed(const std::vector<UnnamedRun>& runs, const Measure& measure) {
+void BenchmarkOutput::addUnnamed(const std::vector<UnnamedRun>& runs, const Measure& measure, const std::string& name) {
     const bool severalCommands = std::ranges::any_of(runs, [&](const UnnamedRun& run) {
         return runs.front().command.empty() ? !run.command.empty() && run.command != runs.back().command
                                             : run.command != runs.front().command;
     });
-    std::string name = freshName(fileName_);
+    std::string setName = freshName(name.empty() ? fileName_ : name);
     const PastedLine* from = lines_.data();
     for (const UnnamedRun& run : runs) {
-        name = severalCommands && !run.command.empty() ? run.command : name;
+        setName = severalCommands && !run.command.empty() ? run.command : setName;
         if (ranToItsEnd(std::exchange(from, run.line + 1), *run.line)) {
-            add(*run.line, name, run.value, measure);
+            add(*run.line, setName, run.figure, measure);
         }
     }
     if (found_.empty()) {
@@ -98,12 +130,23 @@ void BenchmarkOutput::addUnnamed(const std::vector<UnnamedRun>& runs, const Meas
     }
 }
 
+void BenchmarkOutput::addPart(const Found& whole, const std::string& label, const std::vector<std::size_t>& places) {
+    if (found_.size() >= maxBenchmarkSets) {
+        throw Error("{}: the limit is {} benchmarks in a file", fileName_, maxBenchmarkSets);
+    }
+    NumberSet set = whole.set;
+    set.benchmark = whole.set.name;
+    set.part = printable(label);
+    set.name = set.benchmark == printable(fileName_) ? set.part : set.benchmark + ", " + set.part;
+    found_.push_back({set, whole.measure, mapped(places, [&](std::size_t place) { return whole.entries[place]; })});
+}
+
 void BenchmarkOutput::splitSets() {
     std::vector<const PastedLine*> runs;
     std::size_t mostRuns = 0;
     for (const Found& found : found_) {
-        append(runs, found.lines);
-        mostRuns = std::max(mostRuns, found.lines.size());
+        append(runs, mapped(found.entries, &Entry::line));
+        mostRuns = std::max(mostRuns, found.entries.size());
     }
     std::ranges::sort(runs);
     BlockStarts starts = findBlockStarts(lines_, understood_, runs, mostRuns);
@@ -112,23 +155,18 @@ void BenchmarkOutput::splitSets() {
     const std::size_t setsBefore = found_.size();
     const PastedLine* pooledAcross = nullptr;
     for (Found& whole : std::exchange(found_, {})) {
-        const RunBlocks split = splitIntoBlocks(whole.lines, starts);
+        const auto lines = mapped(whole.entries, &Entry::line);
+        // Summaries are of separate calls of their program, between which anything may have changed.
+        const bool stated =
+            std::ranges::any_of(whole.entries, [](const Entry& each) { return each.stated.has_value(); });
+        const RunBlocks split = stated ? splitIntoSingles(lines, starts) : splitIntoBlocks(lines, starts);
         pooledAcross = pooledAcross != nullptr ? pooledAcross : split.pooledAcross;
         if (split.blocks.empty()) {
             found_.push_back(std::move(whole));
             continue;
         }
         for (const auto& [label, places] : split.blocks) {
-            if (found_.size() >= maxBenchmarkSets) {
-                throw Error("{}: the limit is {} benchmarks in a file", fileName_, maxBenchmarkSets);
-            }
-            const std::string name = whole.set.name == printable(fileName_) ? label : whole.set.name + ", " + label;
-            Found part{{.name = printable(name), .unit = whole.set.unit, .better = whole.set.better}, whole.measure};
-            for (const std::size_t place : places) {
-                part.set.values.push_back(whole.set.values[place]);
-                part.lines.push_back(whole.lines[place]);
-            }
-            found_.push_back(std::move(part));
+            addPart(whole, label, places);
         }
     }
     if (found_.size() > setsBefore) {
@@ -175,9 +213,7 @@ void BenchmarkOutput::refuseIfEmpty(const PastedLine& line, std::string_view rea
 std::string BenchmarkOutput::summary() const {
     std::map<std::string, std::size_t> runs;
     for (const Found& found : found_) {
-        if (found.set.values.size() >= fewestRuns) {
-            runs[found.measure.what] += found.set.values.size();
-        }
+        runs[found.measure.what] += found.runCount();
     }
     Strings parts;
     for (const auto& [what, count] : runs) {
@@ -192,27 +228,18 @@ std::string BenchmarkOutput::summary() const {
 }
 
 std::vector<NumberSet> BenchmarkOutput::finish() {
+    if (found_.empty()) {
+        if (!refusal_.empty()) {
+            throw Error("{}", refusal_);
+        }
+        return {};
+    }
     splitSets();
-    std::vector<NumberSet> sets;
-    std::string shortage;
-    for (const Found& found : found_) {
-        if (found.set.values.size() >= fewestRuns) {
-            sets.push_back(found.set);
-            continue;
-        }
-        const std::string text = fmt::format("{} has {} of {}, and at least {} are needed",
-                                             found.set.name == fileName_ ? "the file" : quote(found.set.name),
-                                             countOf(found.set.values.size(), "run"), found.measure.what, fewestRuns);
-        shortage = shortage.empty() ? placed(*found.lines.back(), fmt::format("{}: {}", text, found.measure.moreRuns))
-                                    : shortage;
-        note(*found.lines.back(), fmt::format("{}; it is left out.", text));
+    const auto single = std::ranges::find(found_, 1U, &Found::runCount);
+    if (single != found_.end()) {
+        note(*single->entries.front().line, fmt::format("a test needs several runs: {}.", single->measure.moreRuns));
     }
-    if (sets.empty()) {
-        if (!refusal_.empty() || !shortage.empty()) {
-            throw Error("{}", refusal_.empty() ? shortage : refusal_);
-        }
-        return sets;
-    }
+    std::vector<NumberSet> sets = mapped(found_, &Found::withFigures);
     Strings& notes = sets.front().notes = {summary()};
     append(notes, notes_);
     if (noteCount_ > notes_.size()) {

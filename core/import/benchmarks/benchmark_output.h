@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "import/benchmarks/number_files.h"
+#include "import/benchmarks/number_spelling.h"
 #include "import/pasted_line.h"
 
 #include <map>
@@ -11,7 +11,6 @@
 // own, which passes over the lines that are not its.
 namespace turboscope {
 
-inline constexpr std::size_t fewestRuns = 3;
 inline constexpr std::size_t maxBenchmarkSets = 1000;
 
 /// The lines of a file, and the runs that the readers have found in them.
@@ -23,11 +22,12 @@ public:
         std::string unit;
         Better better = Better::Lower;
         std::string moreRuns; ///< How to get more of them.
+        std::string counted;  ///< As in a NumberSet.
     };
     /// A run of a format that does not name what it timed.
     struct UnnamedRun {
         const PastedLine* line = nullptr;
-        double value = missing;
+        PrintedFigure figure;
         std::string command;
     };
 
@@ -37,9 +37,16 @@ public:
     [[nodiscard]] std::span<const PastedLine> lines() const { return lines_; }
     [[nodiscard]] const std::string& column() const { return column_; }
 
-    void add(const PastedLine& line, const std::string& name, double value, const Measure& measure);
-    /// Sorts the runs into sets: by their commands, and leaves out those that were interrupted.
-    void addUnnamed(const std::vector<UnnamedRun>& runs, const Measure& measure);
+    void add(const PastedLine& line, const std::string& name, PrintedFigure figure, const Measure& measure);
+    /// For runs of which a program printed only a summary. `step` is that of its mean.
+    void addSummary(const PastedLine& line, const std::string& name, const Summary& summary, double step,
+                    const Measure& measure);
+    /// Sorts the runs into sets: by their commands, and leaves out those that were interrupted. Runs of one command
+    /// go by `name`, or else by the file's.
+    void addUnnamed(const std::vector<UnnamedRun>& runs, const Measure& measure, const std::string& name = "");
+    [[nodiscard]] std::size_t setCount() const { return found_.size(); }
+    /// Whether some reader found runs, or a reason to refuse them.
+    [[nodiscard]] bool knowsFormat() const { return !found_.empty() || !refusal_.empty(); }
     /// `name`, or with a number behind it if a set has that name already.
     [[nodiscard]] std::string freshName(const std::string& name) const;
     /// Marks a line that belongs to a format, but holds no run.
@@ -51,19 +58,29 @@ public:
     /// Gives the reason to refuse the file if it turns out to hold no runs.
     void refuseIfEmpty(const PastedLine& line, std::string_view reason);
 
-    /// Empty if no reader knew the format. Throws if one did, and no set has enough runs.
+    /// Empty if no reader knew the format. Throws if one did, and found no runs.
     std::vector<NumberSet> finish();
 
 private:
+    struct Entry {
+        const PastedLine* line = nullptr;
+        PrintedFigure figure;
+        std::optional<Summary> stated; ///< Where it stands for several runs.
+    };
     struct Found {
-        NumberSet set;
+        NumberSet set; ///< Without its figures.
         Measure measure;
-        std::vector<const PastedLine*> lines; ///< Of each run.
+        std::vector<Entry> entries;
+
+        [[nodiscard]] NumberSet withFigures() const;
+        [[nodiscard]] std::size_t runCount() const;
     };
 
+    void addEntry(const std::string& name, Entry entry, const Measure& measure);
     /// Notes what the lines from `from` to the run's own say went wrong with it. False if it did not finish.
     bool ranToItsEnd(const PastedLine* from, const PastedLine& run);
     void splitSets();
+    void addPart(const Found& whole, const std::string& label, const std::vector<std::size_t>& places);
 
     [[nodiscard]] std::string placed(const PastedLine& line, std::string_view text) const;
     [[nodiscard]] std::string summary() const;
@@ -84,6 +101,9 @@ void readTimeOutput(BenchmarkOutput& output);
 void readPerfStat(BenchmarkOutput& output);
 void readGoBenchmarks(BenchmarkOutput& output);
 void readOpensslSpeed(BenchmarkOutput& output);
+void readSysbench(BenchmarkOutput& output);
+void readStressNg(BenchmarkOutput& output);
+void readHyperfineReport(BenchmarkOutput& output);
 void readGoogleBenchmarkTable(BenchmarkOutput& output);
 /// `first` is the line on which the JSON starts.
 void readGoogleBenchmarkJson(const Json& json, const PastedLine& first, BenchmarkOutput& output);

@@ -1,3 +1,4 @@
+#include "base/units.h"
 #include "import/benchmarks/benchmark_output.h"
 
 #include <fmt/format.h>
@@ -54,7 +55,8 @@ void readGoBenchmarks(BenchmarkOutput& output) {
                                             "each a file.",
                                             quote(name)));
         }
-        output.add(line, name, value, measure);
+        // Bytes and allocations are counted, not rounded.
+        output.add(line, name, {value, measuresSpeed(unit) ? lastDigitOf(unitAt[-1]) : 0}, measure);
     }
 }
 

@@ -45,7 +45,7 @@ void readGoogleBenchmarkJson(const Json& json, const PastedLine& first, Benchmar
             output.note(first, fmt::format("a run of {} has no {}; it is left out.", quote(name), quote(key)));
             continue;
         }
-        output.add(first, name, numberAt(run, key), googleMeasure(key, printable(textAt(run, "time_unit"))));
+        output.add(first, name, {numberAt(run, key)}, googleMeasure(key, printable(textAt(run, "time_unit"))));
     }
 }
 
@@ -75,7 +75,7 @@ void readGoogleBenchmarkTable(BenchmarkOutput& output) {
             output.understand(line);
         } else if (at > 0 && isTime(at + 2)) {
             at += cpuTime ? 2 : 0;
-            output.add(line, name, parseNumber(parts[at]),
+            output.add(line, name, {parseNumber(parts[at]), lastDigitOf(parts[at])},
                        googleMeasure(cpuTime ? "CPU time" : "real time", parts[at + 1]));
         } else {
             output.noteDamage(line);

@@ -63,6 +63,14 @@ void refuseRunCounter(const CellRows& table, std::span<const CellRow> rows, std:
     }
 }
 
+void refuseDays(const CellRows& table, std::span<const CellRow> rows, std::size_t column) {
+    static const auto months = words("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec");
+    const CellRow& last = rows.back();
+    if (column > 0 && contains(months, cellAt(last, column - 1)) && contains(cellAt(last, column + 1), ':')) {
+        throw table.error(rows[0], "no column holds numbers, apart from the days of a log's dates");
+    }
+}
+
 void refuseSplitNumbers(const CellRows& table, const CellRow* header, std::span<const CellRow> rows) {
     if (table.separator != ',' || header == nullptr || header->cells.size() < 2) {
         return;

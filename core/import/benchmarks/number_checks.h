@@ -12,6 +12,8 @@ std::size_t columnUnderName(const CellRows& table, const CellRow& header, std::s
                             std::span<const CellRow> rows);
 /// Throws if the column only counts the rows, while another holds figures in a spelling that is not plain.
 void refuseRunCounter(const CellRows& table, std::span<const CellRow> rows, std::size_t column);
+/// Throws if the column holds the days of dates such as "Jan 5", as in a system's log.
+void refuseDays(const CellRows& table, std::span<const CellRow> rows, std::size_t column);
 /// Throws if some rows of a CSV file have more numbers than the others, as when 1,234 lacks its quotes.
 void refuseSplitNumbers(const CellRows& table, const CellRow* header, std::span<const CellRow> rows);
 /// Throws if only the first value has a prefix, since "4k" above plain numbers may be a title.

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "import/benchmarks/number_checks.h"
 #include "import/benchmarks/number_spelling.h"
+#include "import/benchmarks/unit_spelling.h"
 
 #include <map>
 
@@ -83,6 +84,7 @@ std::size_t chooseColumn(const CellRows& table, std::size_t firstRow, const std:
     }
     if (wanted.empty() && numeric.size() == 1) {
         refuseRunCounter(table, std::span(table.rows).subspan(firstRow), numeric[0]);
+        refuseDays(table, std::span(table.rows).subspan(firstRow), numeric[0]);
         return numeric[0];
     }
     constexpr std::size_t mostListed = 12;
@@ -156,17 +158,24 @@ SpeltNumber numberInCell(const CellRows& table, const CellRow& row, std::size_t 
 
 /// Most single letters are more likely labels.
 bool isUnitCell(std::string_view cell) {
-    return isKnownUnit(cell) && (cell.size() > 1 || cell == "s" || known(bareMultiplier(cell)));
+    return !usualSpelling(cell).empty() && (cell.size() > 1 || cell == "s" || known(bareMultiplier(cell)));
 }
 
-/// The unit in "time (ms)", "time [ms]", "Time, ms" or "time_ms". Empty if there is none.
-std::string unitInTitle(std::string_view title) {
-    const auto parts = words(title, " ()[],_");
-    // Without brackets, "min" is more likely a minimum and "ops" the thing that is counted.
-    const bool bracketed = title.ends_with(')') || title.ends_with(']');
-    const bool isUnit = parts.size() > 1 && isKnownUnit(parts.back()) &&
-                        (bracketed || contains(parts.back(), '/') || secondsInUnit(parts.back()) <= 1);
-    return isUnit && !known(bareMultiplier(parts.back())) ? std::string(parts.back()) : "";
+/// The unit that the header gives the column. A header of two rows may have it in either.
+std::string unitInHeader(const CellRows& table, const CellRow& header, std::size_t column) {
+    const auto titleIn = [&](const CellRow& row) {
+        const bool split = table.separator == ' ' && cellAt(row, column + 1).find_first_of("([") == 0;
+        return std::string(cellAt(row, column)) + (split ? ' ' + row.cells[column + 1] : "");
+    };
+    std::string unit = unitInTitle(titleIn(header));
+    if (!unit.empty() || &header == table.rows.data()) {
+        return unit;
+    }
+    const CellRow& above = (&header)[-1];
+    if (std::ranges::all_of(header.cells, [](const std::string& cell) { return cell.empty() || isUnitCell(cell); })) {
+        return unitInTitle(fmt::format("({})", cellAt(header, column)));
+    }
+    return above.cells.size() == header.cells.size() ? unitInTitle(titleIn(above)) : "";
 }
 
 /// Brings a column's values to the unit of the first. A value's unit is in its cell, in another column or in the
@@ -179,15 +188,14 @@ public:
         std::size_t candidate = column + 1;
         if (header != nullptr) {
             const Strings& names = header->cells;
-            const bool split = table.separator == ' ' && cellAt(*header, column + 1).find_first_of("([") == 0;
-            headerUnit_ = unitInTitle(std::string(cellAt(*header, column)) + (split ? ' ' + names[column + 1] : ""));
+            headerUnit_ = unitInHeader(table, *header, column);
             const auto named = std::ranges::find_if(
                 names, [](const std::string& name) { return lowerCase(name) == "unit" || lowerCase(name) == "units"; });
             candidate = named != names.end() ? static_cast<std::size_t>(named - names.begin()) : candidate;
         }
         const auto fits = [&](const CellRow& row) {
             const std::string_view cell = cellAt(row, candidate);
-            return cell.empty() || isKnownUnit(cell) || (header != nullptr && row.cells == header->cells);
+            return cell.empty() || !usualSpelling(cell).empty() || (header != nullptr && row.cells == header->cells);
         };
         if (std::ranges::any_of(rows, [&](const CellRow& row) { return isUnitCell(cellAt(row, candidate)); }) &&
             std::ranges::all_of(rows, fits)) {
@@ -200,8 +208,10 @@ public:
         const bool timeInCell = number.unit == "s";
         if (number.unit.empty()) {
             const std::string_view beside = unitColumn_ ? cellAt(row, *unitColumn_) : "";
-            number.value *= knownOr(bareMultiplier(beside), 1);
-            number.unit = beside.empty() || known(bareMultiplier(beside)) ? headerUnit_ : std::string(beside);
+            const double multiplier = beside.empty() ? missing : bareMultiplier(beside);
+            number.value *= knownOr(multiplier, 1);
+            number.step *= knownOr(multiplier, 1);
+            number.unit = beside.empty() || known(multiplier) ? headerUnit_ : usualSpelling(beside);
         }
         if (set.values.empty()) {
             set.unit = printable(number.unit);
@@ -216,6 +226,8 @@ public:
             throw table_.error(row, "{} is in {} and the first value in {}, which cannot be converted", quote(cell),
                                printable(number.unit), set.unit);
         }
+        // Spreadsheets drop the zeros at a number's end, so the finest step holds for all.
+        set.step = std::fmin(set.values.empty() ? missing : set.step, number.step * factor);
         set.values.push_back(number.value * factor);
     }
 

@@ -1,33 +1,15 @@
 #include "import/benchmarks/number_files.h"
 
 #include "base/quantities.h"
-#include "import/benchmarks/benchmark_output.h"
+#include "import/benchmarks/benchmark_formats.h"
 #include "import/benchmarks/number_column.h"
+#include "import/benchmarks/unit_spelling.h"
 
 namespace turboscope {
 namespace {
 
 constexpr std::size_t maxNumberFileBytes = std::size_t{32} << 20U;
 constexpr std::size_t maxNumberFileLines = 2000000;
-/// No result is as long, and a plain table refuses such a row.
-constexpr std::size_t longestResultLine = 65536;
-
-/// Knows the exports that hold means but no runs, and names the one that has them.
-void refuseSummaries(BenchmarkOutput& output) {
-    for (const PastedLine& line : output.lines()) {
-        const std::string lower = lowerCase(line.text);
-        const auto names = words(lower, " \t,;|\"");
-        const bool csv = contains(names, "command") && contains(names, "mean") && contains(names, "stddev");
-        const bool markup = contains(lower, "| mean [") && (contains(names, "command") || names.size() == 2);
-        if (csv || markup || lower.starts_with("time (mean ±")) {
-            output.refuseIfEmpty(line, "this is hyperfine's summary, which has neither the runs nor their count, so "
-                                       "no interval can be given: run hyperfine with --export-json");
-        } else if (names.size() > 4 && names[0] == "name" && names[1] == "iterations" && names[2] == "real_time") {
-            output.refuseIfEmpty(line, "Google Benchmark's CSV mixes runs with their means: run it with "
-                                       "--benchmark_format=json");
-        }
-    }
-}
 
 /// Blanks the commands, and what lies outside a single fence, and takes a mail's quote marks off. Returns how many
 /// lines were blanked.
@@ -63,6 +45,16 @@ bool keepRealTimes(CellRows& table) {
            std::erase_if(table.rows, labelled("user")) + std::erase_if(table.rows, labelled("sys")) > 0;
 }
 
+/// Most text has a number or two somewhere, so only those that stand alone count as runs.
+bool holdsOnlyFigures(const CellRows& table, std::size_t values) {
+    constexpr std::size_t mostHeaderRows = 2;
+    return table.rows.size() <= values + mostHeaderRows &&
+           std::all_of(
+               table.rows.end() - static_cast<std::ptrdiff_t>(values), table.rows.end(), [](const CellRow& row) {
+                   return row.cells.size() == 1 || (row.cells.size() == 2 && !usualSpelling(row.cells[1]).empty());
+               });
+}
+
 NumberSet readPlainTable(const std::string& name, std::string text, const NumberFileOptions& options) {
     LineReader lines = LineReader::fromText(name, std::move(text));
     CellRows table = readCellRows(lines, options);
@@ -71,51 +63,72 @@ NumberSet readPlainTable(const std::string& name, std::string text, const Number
     if (realOnly) {
         set.notes.push_back(fmt::format("{}: only the 'real' times are counted, not 'user' or 'sys'.", name));
     }
-    if (set.values.size() < fewestRuns) {
-        throw lines.error("the file has {}, and at least {} are needed, one on each line",
-                          countOf(set.values.size(), realOnly ? "real time" : "value"), fewestRuns);
+    const std::size_t count = set.values.size();
+    if (count == 0 || (count < fewestRuns && options.column.empty() && !realOnly && !holdsOnlyFigures(table, count))) {
+        throw lines.error("the file has {}{}: put one on each line", countOf(count, "value"),
+                          count == 0 ? "" : " among other text");
     }
     return set;
+}
+
+/// Each line of `text` has its ending.
+std::vector<NumberSet> readNumberText(const std::string& name, std::string_view text,
+                                      const NumberFileOptions& options) {
+    Strings texts;
+    std::vector<PastedLine> pasted;
+    while (!text.empty()) {
+        texts.emplace_back(takeUntil(text, '\n'));
+        pasted.push_back(readPastedLine(texts.back(), texts.size()));
+    }
+    BenchmarkOutput output(name, std::move(pasted), options.column);
+    if (auto sets = readBenchmarkJson(output); !sets.empty()) {
+        return sets;
+    }
+    readBenchmarkFormats(output);
+    if (auto sets = output.finish(); !sets.empty()) {
+        return sets;
+    }
+    const std::size_t skipped = keepOnlyTheTable(texts, output.lines());
+    NumberSet set = readPlainTable(name, join(texts, "\n") + (texts.empty() ? "" : "\n"), options);
+    if (skipped > 0) {
+        set.notes.push_back(fmt::format("{}: read {}; skipped {} around them.", name,
+                                        countOf(set.values.size(), "value"), countOf(skipped, "line")));
+    }
+    return {std::move(set)};
+}
+
+/// Enough whole lines to tell a table from other text. It does not end within a quoted cell.
+std::string_view headOf(std::string_view text) {
+    constexpr std::size_t headBytes = std::size_t{128} << 10U;
+    constexpr std::size_t headLines = 5000;
+    std::string_view rest = text;
+    std::size_t length = 0;
+    bool quoted = false;
+    for (std::size_t line = 0; line < headLines && !rest.empty() && text.size() - rest.size() < headBytes; ++line) {
+        quoted = quoted != (std::ranges::count(takeUntil(rest, '\n'), '"') % 2 == 1);
+        length = quoted && length > 0 ? length : text.size() - rest.size();
+    }
+    return rest.empty() ? text : text.substr(0, length);
 }
 
 } // namespace
 
 std::vector<NumberSet> readNumberSets(LineReader& lines, const NumberFileOptions& options) {
     lines.limitSize(maxNumberFileBytes);
-    Strings texts;
-    std::vector<PastedLine> pasted;
-    bool anyOverlong = false;
+    std::string text;
     while (const auto line = lines.next()) {
         if (lines.lineNumber() > maxNumberFileLines) {
             throw lines.error("the limit is {} lines", maxNumberFileLines);
         }
-        anyOverlong = anyOverlong || line->size() > longestResultLine;
-        texts.emplace_back(*line);
-        pasted.push_back(readPastedLine(*line, lines.lineNumber()));
+        // The caller may have read past some blank lines.
+        text.append(text.empty() ? lines.lineNumber() - 1 : 0, '\n').append(*line).push_back('\n');
     }
-    // The caller may have read past some blank lines.
-    const std::string linesBefore(pasted.empty() ? 0 : pasted.front().number - 1, '\n');
-    BenchmarkOutput output(lines.name(), std::move(pasted), options.column);
-    if (auto sets = readBenchmarkJson(output); !sets.empty()) {
-        return sets;
+    // A long text without a benchmark's output must be a table, and its head shows much sooner if it is none.
+    if (const std::string_view head = headOf(text);
+        head.size() < text.size() && !holdsBenchmarkOutput(text, options.column)) {
+        readNumberText(lines.name(), head, options);
     }
-    for (const auto readFormat : {refuseSummaries, readGoBenchmarks, readGoogleBenchmarkTable, readOpensslSpeed,
-                                  readPerfStat, readTimeOutput}) {
-        if (!anyOverlong) {
-            readFormat(output);
-        }
-    }
-    if (auto sets = output.finish(); !sets.empty()) {
-        return sets;
-    }
-    const std::size_t skipped = keepOnlyTheTable(texts, output.lines());
-    NumberSet set =
-        readPlainTable(lines.name(), linesBefore + join(texts, "\n") + (texts.empty() ? "" : "\n"), options);
-    if (skipped > 0) {
-        set.notes.push_back(fmt::format("{}: read {}; skipped {} around them.", lines.name(),
-                                        countOf(set.values.size(), "value"), countOf(skipped, "line")));
-    }
-    return {std::move(set)};
+    return readNumberText(lines.name(), text, options);
 }
 
 } // namespace turboscope

@@ -5,6 +5,9 @@
 
 namespace turboscope {
 
+/// From so many on, figures are taken for runs without any other sign of it.
+inline constexpr std::size_t fewestRuns = 3;
+
 enum class DecimalMark { Detect, Point, Comma };
 
 struct NumberFileOptions {
@@ -13,7 +16,7 @@ struct NumberFileOptions {
 };
 
 /// A set for each benchmark in a known program's output, or one for a column of numbers. Throws an Error that names the
-/// file, the line and the remedy for what is ambiguous, not a number or too short.
+/// file, the line and the remedy for what is ambiguous, not a number or empty.
 std::vector<NumberSet> readNumberSets(LineReader& lines, const NumberFileOptions& options = {});
 
 } // namespace turboscope

@@ -1,6 +1,8 @@
 #include "import/benchmarks/number_spelling.h"
 
 #include "base/units.h"
+#include "import/benchmarks/unit_spelling.h"
+#include "import/pasted_line.h"
 
 #include <utf8proc.h>
 
@@ -53,9 +55,14 @@ double parseClockTime(std::string_view text, DecimalMark mark) {
     return last >= 0 && last <= 60 ? seconds + last : missing;
 }
 
+double stepOf(std::string_view number, DecimalMark mark) {
+    return lastDigitOf(number, mark == DecimalMark::Comma ? "," : ".");
+}
+
 /// The seconds in "1m2.5s" or "1 h 20 min": two or more parts, with falling units.
-double parseDurationParts(std::string_view text, DecimalMark mark) {
+SpeltNumber parseDurationParts(std::string_view text, DecimalMark mark) {
     double seconds = 0;
+    double step = 0;
     double lastUnitS = HUGE_VAL;
     int parts = 0;
     for (; !text.empty(); ++parts) {
@@ -65,15 +72,29 @@ double parseDurationParts(std::string_view text, DecimalMark mark) {
         text.remove_prefix(unit.size());
         const double unitS = trim(unit) == "m" ? 60 : secondsInUnit(trim(unit));
         if (!(unitS < lastUnitS)) {
-            return missing;
+            return {};
         }
         seconds += unitS * parseGroupedNumber(std::string(number), mark);
+        step = unitS * stepOf(number, mark);
         lastUnitS = unitS;
     }
-    return parts > 1 ? seconds : missing;
+    return {parts > 1 ? seconds : missing, "s", false, step};
 }
 
 } // namespace
+
+double lastDigitOf(std::string_view number, std::string_view decimalMarks) {
+    const std::string_view digits = number.substr(0, number.find_first_of("eE"));
+    const double exponent = digits.size() < number.size() ? parseNumber(number.substr(digits.size() + 1)) : 0;
+    const std::size_t mark = digits.find_last_of(decimalMarks);
+    const std::size_t decimals = mark == std::string_view::npos ? 0 : digits.size() - mark - 1;
+    return knownOr(std::pow(10, exponent - static_cast<double>(decimals)), 0);
+}
+
+PrintedFigure parseLocalFigure(std::string_view text) {
+    const double value = parseLocalNumber(text);
+    return {value, known(value) ? lastDigitOf(text) : 0};
+}
 
 std::string asciiForms(std::string_view text) {
     std::string plain;
@@ -112,24 +133,27 @@ SpeltNumber parseSpelling(std::string_view cell, DecimalMark mark) {
     const std::size_t end = std::min(text.find_first_not_of(".,", lastDigit + 1), text.size());
     const std::string number = text.substr(0, end);
     const std::string unit(trim(std::string_view(text).substr(end)));
+    const double step = stepOf(number, mark);
     if (contains(number, ':')) {
-        return {unit.empty() ? parseClockTime(number, mark) : missing, "s", false};
+        return {unit.empty() ? parseClockTime(number, mark) : missing, "s", false, step};
     }
     const double value = parseGroupedNumber(number, mark);
     if (unit.empty()) {
-        return {value};
+        return {.value = value, .step = step};
     }
     if (!known(value)) {
-        return {parseDurationParts(text, mark), "s", false};
+        return parseDurationParts(text, mark);
     }
     if (const double unitS = secondsInUnit(unit); known(unitS)) {
         // Dividing by 1000 is exact where multiplying by 0.001 is not.
-        return {unitS < 1 ? value / std::round(1 / unitS) : value * unitS, "s", unit == "s" || unit.size() > 1};
+        return {unitS < 1 ? value / std::round(1 / unitS) : value * unitS, "s", unit == "s" || unit.size() > 1,
+                step * unitS};
     }
     if (const double multiplier = bareMultiplier(unit); known(multiplier)) {
-        return {value * multiplier, "", false};
+        return {value * multiplier, "", false, step * multiplier};
     }
-    return {isKnownUnit(unit) ? value : missing, unit, false};
+    std::string usual = usualSpelling(unit);
+    return {usual.empty() ? missing : value, std::move(usual), false, step};
 }
 
 bool spellsNumber(std::string_view cell) {

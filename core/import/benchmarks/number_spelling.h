@@ -6,11 +6,25 @@ namespace turboscope {
 
 struct SpeltNumber {
     double value = missing;
-    /// "s" for any time, since `value` is converted to seconds. Other units are as they were written.
+    /// "s" for any time, since `value` is converted to seconds. Other units are in their usual spelling.
     std::string unit;
     /// A bare number or a time with one unit. Other spellings, such as "4k" and "12:30", are often labels.
     bool plain = true;
+    double step = 0; ///< What its last digit is worth.
 };
+
+/// A figure, and what its last digit is worth.
+struct PrintedFigure {
+    double value = missing;
+    double step = 0;
+
+    [[nodiscard]] PrintedFigure times(double factor) const { return {value * factor, step * factor}; }
+};
+
+/// 0.01 for "8.40" and 100 for "1.5e3". `decimalMarks` are those that the number may have.
+double lastDigitOf(std::string_view number, std::string_view decimalMarks = ".,");
+/// What parseLocalNumber() reads.
+PrintedFigure parseLocalFigure(std::string_view text);
 
 /// Turns full-width characters, Unicode's spaces, the minus sign and the curly apostrophe into their ASCII forms.
 std::string asciiForms(std::string_view text);

@@ -19,11 +19,11 @@ std::vector<std::string_view> blockSizesIn(const std::vector<std::string_view>& 
 }
 
 /// Up to 10000 bytes a second, a rate is printed in bytes and has no "k".
-double kilobytesIn(std::string_view word) {
+PrintedFigure kilobytesIn(std::string_view word) {
     const bool thousands = word.ends_with('k');
     word.remove_suffix(thousands ? 1 : 0);
     const bool twoDecimals = word.size() > 3 && contains(std::string_view(".,"), word[word.size() - 3]);
-    return twoDecimals ? parseLocalNumber(word) / (thousands ? 1 : 1000) : missing;
+    return twoDecimals ? parseLocalFigure(word).times(thousands ? 1 : 0.001) : PrintedFigure();
 }
 
 } // namespace
@@ -42,7 +42,7 @@ void readOpensslSpeed(BenchmarkOutput& output) {
             continue;
         }
         std::size_t firstRate = parts.size();
-        while (firstRate > 0 && known(kilobytesIn(parts[firstRate - 1]))) {
+        while (firstRate > 0 && known(kilobytesIn(parts[firstRate - 1]).value)) {
             --firstRate;
         }
         const bool hasRate = firstRate < parts.size() && (inTable || parts.back().ends_with('k'));

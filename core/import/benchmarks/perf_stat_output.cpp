@@ -16,7 +16,7 @@ struct PerfReport {
     const PastedLine* heading = nullptr;
     std::string command;
     std::optional<std::uint64_t> statedRuns;
-    std::vector<std::pair<const PastedLine*, double>> rows;
+    std::vector<std::pair<const PastedLine*, PrintedFigure>> rows;
 };
 
 /// "Performance counter stats for './pack' (5 runs):"
@@ -40,7 +40,7 @@ void endPerfReport(BenchmarkOutput& output, const PerfReport& report, std::strin
     Mean mean;
     for (const auto& [line, seconds] : report.rows) {
         output.add(*line, name, seconds, perfElapsed);
-        mean.add(seconds);
+        mean.add(seconds.value);
     }
     const auto decimals = printedMean.size() - std::min(printedMean.find_first_of(".,") + 1, printedMean.size());
     if (report.statedRuns && *report.statedRuns != report.rows.size()) {
@@ -68,7 +68,7 @@ void readPerfStat(BenchmarkOutput& output) {
         if (line.text.starts_with("Performance counter stats for")) {
             endPerfReport(output, std::exchange(report, startPerfReport(line)), "");
         } else if (known(first) && parts.size() == 3 && isDeviation(parts[1]) && parts[2].starts_with('#')) {
-            report.rows.emplace_back(&line, first);
+            report.rows.emplace_back(&line, parseLocalFigure(parts[0]));
         } else if (known(first) && parts.size() > 3 && parts[1] == "+-" && parts[3] == "seconds") {
             if (report.rows.empty()) {
                 output.refuseIfEmpty(line, "perf stat printed a mean, but not its runs: add --table");
@@ -78,7 +78,7 @@ void readPerfStat(BenchmarkOutput& output) {
             if (contains(line.text, "+-")) { // Before Linux 4.18, a mean has only its error in percent.
                 output.refuseIfEmpty(line, "perf stat printed a mean, but not its runs: add --table");
             } else if (parts[1] == "seconds" && report.rows.empty() && !report.statedRuns) {
-                singleRuns.push_back({&line, first, report.command});
+                singleRuns.push_back({&line, parseLocalFigure(parts[0]), report.command});
             }
         } else if (!parts.empty() && parts.size() <= 2 && report.heading != nullptr &&
                    (isDeviation(parts[0]) || isDeviation(parts.back()))) {

@@ -11,35 +11,40 @@ namespace {
 using TimeWords = std::vector<std::string_view>;
 constexpr std::array<std::string_view, 3> timeNames{"real", "user", "sys"};
 /// By timeNames.
-using Times = std::array<double, 3>;
-constexpr Times noTimes{missing, missing, missing};
+using Times = std::array<PrintedFigure, 3>;
+
+bool isTimed(const PrintedFigure& seconds) {
+    return known(seconds.value);
+}
 
 /// "8.41", "1m2.314s", "0m 8.41s" or "1:02.31".
-double secondsIn(std::string_view text) {
-    double seconds = text.empty() ? missing : 0;
+PrintedFigure secondsIn(std::string_view text) {
+    PrintedFigure seconds{text.empty() ? missing : 0};
     while (!text.empty()) {
         const auto end = std::min(text.find_first_of("hms:"), text.size());
-        const double figure = parseLocalNumber(trim(text.substr(0, end)));
+        const PrintedFigure figure = parseLocalFigure(trim(text.substr(0, end)));
         const char mark = end < text.size() ? text[end] : 's';
         text.remove_prefix(std::min(end + 1, text.size()));
         if (text.empty() != (mark == 's')) {
-            return missing;
+            return {};
         }
         const std::string unit = mark == 'm' ? "min" : std::string(1, mark);
-        seconds = mark == ':' ? (seconds + figure) * 60 : seconds + figure * secondsInUnit(unit);
+        seconds.value =
+            mark == ':' ? (seconds.value + figure.value) * 60 : seconds.value + figure.value * secondsInUnit(unit);
+        seconds.step = figure.step; // The last part is in seconds.
     }
     return seconds;
 }
 
-double secondsBefore(std::string_view word, std::string_view suffix) {
-    return word.ends_with(suffix) ? secondsIn(word.substr(0, word.size() - suffix.size())) : missing;
+PrintedFigure secondsBefore(std::string_view word, std::string_view suffix) {
+    return word.ends_with(suffix) ? secondsIn(word.substr(0, word.size() - suffix.size())) : PrintedFigure();
 }
 
 /// A line for each time: the shells, -p, BusyBox, and GNU's -v.
 Times labelledTime(std::string_view text) {
     constexpr std::array<std::string_view, 3> verboseLabels{
         "Elapsed (wall clock) time (h:mm:ss or m:ss):", "User time (seconds):", "System time (seconds):"};
-    Times times = noTimes;
+    Times times;
     for (std::size_t i = 0; i < times.size(); ++i) {
         if (std::string_view rest = text; takeWord(rest) == timeNames.at(i)) {
             times.at(i) = secondsIn(trim(rest));
@@ -66,17 +71,18 @@ Times timesInRow(const TimeWords& parts) {
         return {secondsIn(parts[count - 2]), secondsIn(parts[count - 8]), secondsIn(parts[count - 6])};
     }
     if (count >= 4 && parts[0] == "Executed" && parts[1] == "in") { // fish
-        return {parseLocalNumber(parts[2]) * secondsInUnit(parts[3]), missing, missing};
+        return {parseLocalFigure(parts[2]).times(secondsInUnit(parts[3]))};
     }
-    return noTimes;
+    return {};
 }
 
 bool mentionsTime(const TimeWords& parts) {
     return parts.size() <= 12 && std::ranges::any_of(parts, [&](std::string_view word) {
-               return ((word == "real" || word == "total") && (parts.size() == 1 || contains(parts, "user") ||
-                                                               contains(parts, "cpu") || known(secondsIn(parts[0])))) ||
+               return ((word == "real" || word == "total") &&
+                       (parts.size() == 1 || contains(parts, "user") || contains(parts, "cpu") ||
+                        isTimed(secondsIn(parts[0])))) ||
                       (word == "real" && word == parts[0] && parts.size() <= 3) ||
-                      known(secondsBefore(word, "elapsed")) || word == "(wall";
+                      isTimed(secondsBefore(word, "elapsed")) || word == "(wall";
            });
 }
 
@@ -99,8 +105,8 @@ struct TimePairing {
     const PastedLine* outOfStep = nullptr;
 
     void take(const PastedLine& line, const Times& times) {
-        const bool real = known(times[0]);
-        const bool user = known(times[1]);
+        const bool real = isTimed(times[0]);
+        const bool user = isTimed(times[1]);
         realTimes += real ? 1 : 0;
         userTimes += user ? 1 : 0;
         // On lines of their own, real and user times take turns.
@@ -131,8 +137,8 @@ void readTimeOutput(BenchmarkOutput& output) {
     for (const PastedLine& line : output.lines()) {
         const TimeWords parts = words(line.text);
         Times times = labelledTime(line.text);
-        times = std::ranges::any_of(times, known) ? times : timesInRow(parts);
-        if (std::ranges::any_of(times, known)) {
+        times = std::ranges::any_of(times, isTimed) ? times : timesInRow(parts);
+        if (std::ranges::any_of(times, isTimed)) {
             output.understand(line);
             pairing.take(line, times);
         } else if (line.text.empty() || belongsToReport(line.text)) {
@@ -142,7 +148,7 @@ void readTimeOutput(BenchmarkOutput& output) {
         } else if (!line.command && mentionsTime(parts)) {
             damaged.push_back(&line);
         }
-        if (known(times.at(chosen))) {
+        if (isTimed(times.at(chosen))) {
             runs.push_back({&line, times.at(chosen), command});
         }
     }

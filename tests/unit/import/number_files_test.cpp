@@ -76,6 +76,51 @@ TEST(NumberFiles, ReadsDurationsPrefixesAndOtherUnits) {
     EXPECT_THAT(valuesIn("size,when,time\n4k,12:30,5\n8k,12:31,7\n1M,12:32,6\n"), ElementsAre(5, 7, 6));
 }
 
+TEST(NumberFiles, FindsTheUnitWhereverAHeaderHasIt) {
+    for (const auto& [unit, headers] : std::vector<std::pair<std::string, Strings>>{
+             {"s", {"s", "seconds", "Seconds", "TIME (S)", "time\ns", "time/s", "wall secs", "seconds elapsed", "[s]"}},
+             {"ms",
+              {"ms", "TIME (MS)", "time\nms", "time\n(ms)", "time in ms", "elapsed-ms", "wallMs", "time_ms_p50",
+               "time / ms", "time (ms) for 4 MB", "Time (ms)\nlaptop"}},
+             {"µs", {"usec", "latency_us", "μs"}},
+             {"min", {"minutes", "time (min)", "time\nmin"}},
+             {"ns/op", {"ns/op", "ns_per_op"}},
+             {"MB/s", {"MB/s", "MBps", "MBytes/sec", "speed (MB per second)"}},
+             {"MiB/s", {"MiB/sec", "read_mib_per_s"}},
+             {"Gbit/s", {"Gbps", "Gbits/sec"}},
+             {"kops/s", {"kops/s", "rate (k ops/s)"}},
+             {"events/s", {"events per second"}},
+             {"kB", {"KB", "size_kb", "kilobytes"}},
+             {"B", {"bytes"}},
+             {"MHz", {"busy_mhz"}},
+             {"", {"min", "time", "second run", "copy 4 MB", "Top speed", "time (old)", "plan b"}}}) {
+        for (const std::string& header : headers) {
+            EXPECT_EQ(setsIn(header + "\n5\n6\n8\n").at(0).unit, unit) << header;
+        }
+    }
+    EXPECT_EQ(setsIn("run,time\n,ms\n1,5\n2,6\n3,8\n", {"time"}).at(0).unit, "ms");
+}
+
+TEST(NumberFiles, KnowsTheLastDigitThatWasPrinted) {
+    for (const auto& [text, step] : std::vector<std::pair<std::string, double>>{{"0.1\n0.11\n0.1\n", 0.01},
+                                                                                {"3,10\n", 0.01},
+                                                                                {"1.5e3\n", 100},
+                                                                                {"12 ms\n", 0.001},
+                                                                                {"1:02.5\n", 0.1},
+                                                                                {"1h 20min\n", 60},
+                                                                                {"real\t1m2.500s\n", 0.001}}) {
+        EXPECT_DOUBLE_EQ(setsIn(text).at(0).step, step) << text;
+    }
+}
+
+TEST(NumberFiles, ALongTextIsJudgedByItsHeadUnlessItHasResults) {
+    const std::string log = join(Strings(6000, "cc -O2 -c realloc.c\n"), "");
+    // Had all been read, the open quote would be the fault.
+    EXPECT_THAT(errorOf([&] { setsIn(log + "\"\n"); }), StartsWith("runs:1: no column holds numbers"));
+    EXPECT_THAT(valuesIn(log + "real 1.5\nuser 1\nsys 0\n" + log), ElementsAre(1.5));
+    EXPECT_EQ(valuesIn(join(Strings(6000, "1.5\n"), "")).size(), 6000U);
+}
+
 TEST(NumberFiles, RefusesAColumnThatMayNotBeTheMeasurement) {
     struct Case {
         std::string text;
@@ -117,7 +162,9 @@ TEST(NumberFiles, NotesPooledGroupsAndFailedRuns) {
 TEST(NumberFiles, NamesTheLineOfWhatItCannotTake) {
     for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
              {"", "runs:1: the file has 0 values"},
-             {"1\n2\n", "runs:2: the file has 2 values"},
+             {"I ran it 3 times\n", "runs:1: the file has 1 value among other text"},
+             {"Jan 5 07:00:01 ant cron: a\nJan 5 07:00:02 ant cron: b\nJan 6 07:00:03 ant cron: c\n",
+              "runs:1: no column holds numbers"},
              {"nan\n1\n2\n3\n", "runs:1: 'nan' is not a number"},
              {"1\n2\n#DIV/0!\n3\n", "runs:3: '#DIV/0!' is not a number"},
              {"1\n2\n1e999\n3\n", "runs:3: '1e999' is not a number"},
@@ -133,7 +180,7 @@ TEST(NumberFiles, NamesTheLineOfWhatItCannotTake) {
              {"words\nonly\n", "runs:1: no column holds numbers"},
              {"1\n" + std::string(100000, '1'), "runs:2: the limit is"},
              {"\n{\"results\": [\n{\"times\": [1,\n", "runs:3: the JSON is damaged"},
-             {"{\"results\": [\n{\"command\": \"a\",\n\"times\": [1, 2]}]}", "runs:3: 'a' has 2 times"},
+             {"{\"results\": [\n{\"command\": \"a\",\n\"times\": []}]}", "runs:3: 'a' has no times"},
              {R"({"results": [{"command": "a", "times": [1, null, 3]}]})", "runs:1: time 2 of 'a' is not a number"},
              {"{}", "runs:1: this JSON has no \"results\""}}) {
         const std::string& content = text;

@@ -13,8 +13,8 @@ std::vector<NumberSet> pastedSets(const std::string& text, const std::string& co
 Strings describedSets(const std::string& text, const std::string& column = "") {
     Strings described;
     for (const NumberSet& set : pastedSets(text, column)) {
-        described.push_back(fmt::format("{}: {} x {:.9g} {}{}", set.name, set.values.size(), summarize(set.values).mean,
-                                        set.unit, set.better == Better::Lower ? "" : " up"));
+        described.push_back(fmt::format("{}: {} x {:.9g} {}{}", set.name, summarizeSet(set).count,
+                                        summarizeSet(set).mean, set.unit, set.better == Better::Lower ? "" : " up"));
     }
     return described;
 }
@@ -27,6 +27,12 @@ TEST(PastedBenchmarks, EachFormatGivesItsRunsHoweverItWasPassedOn) {
              {"perf-stat-table.txt", {"./pack: 5 x 2.365 s"}},
              {"go-bench.txt", {"BenchmarkEncode-8: 5 x 412.5 ns/op", "BenchmarkDecode-8: 5 x 1882.2 ns/op"}},
              {"google-benchmark.json", {"BM_Sort/4096: 3 x 508.5 µs"}},
+             {"sysbench-memory.txt", {"Before: 3 x 8417.93333 MiB/s up", "After: 3 x 9129.89333 MiB/s up"}},
+             {"stress-ng-metrics.txt",
+              {"cpu, Boost off: 3 x 921 bogo ops/s up", "cpu, Boost on: 3 x 1205 bogo ops/s up"}},
+             {"hyperfine-terminal.txt",
+              {"taskset -c 2 ./pack big.tar: 10 x 2.418 s", "taskset -c 14 ./pack big.tar: 10 x 3.906 s"}},
+             {"time-one-run-each.txt", {"Before: 1 x 56.84 s", "After: 1 x 151.04 s"}},
              {"openssl-speed.txt", {"AES-128-CBC, 8192 bytes: 3 x 1184264.31 kB/s up"}}}) {
         const std::string text = pastedFile(file);
         for (const std::string& variant :
@@ -81,13 +87,71 @@ TEST(PastedBenchmarks, AColumnChoosesAnotherFigure) {
 }
 
 TEST(PastedBenchmarks, SummariesAreRefusedWithTheOptionThatKeepsTheRuns) {
-    for (const char* file : {"hyperfine.csv", "real/hyperfine.md", "real/hyperfine.txt"}) {
+    for (const char* file : {"hyperfine.csv", "real/hyperfine.md"}) {
         for (const char* column : {"", "mean"}) {
             EXPECT_THAT(errorOf([&] { pastedSets(pastedFile(file), column); }), HasSubstr("--export-json")) << file;
         }
     }
     EXPECT_THAT(errorOf([] { pastedSets(pastedFile("real/perf-stat-mean.txt")); }), HasSubstr("--table"));
-    EXPECT_THAT(errorOf([] { pastedSets("BenchmarkA-8 100 5.0 ns/op\nPASS\n"); }), HasSubstr("-count"));
+    EXPECT_THAT(pastedSets("BenchmarkA-8 100 5.0 ns/op\nPASS\n").at(0).notes, Contains(HasSubstr("-count")));
+}
+
+std::string sysbenchReport(const std::string& rate, const char* totalTime = "10.0004s") {
+    return fmt::format("sysbench 1.0.20 (using system LuaJIT 2.1.0-beta3)\n\nRunning the test with following options:\n"
+                       "Number of threads: 1\n\nThreads started!\n\n{}\n\nGeneral statistics:\n    total time:    {}\n"
+                       "    total number of events:    10000\n\nLatency (ms):\n    min:  0.79\n    avg:  0.80\n\n"
+                       "Threads fairness:\n    events (avg/stddev):  10000.0000/0.00\n"
+                       "    execution time (avg/stddev):   9.9981/0.00\n\n",
+                       rate, totalTime);
+}
+
+TEST(PastedBenchmarks, SysbenchGivesARateAndNeverItsFixedTime) {
+    const std::string slow = sysbenchReport("CPU speed:\n    events per second:   999.90");
+    const std::string fast = sysbenchReport("CPU speed:\n    events per second:  1250.25");
+    EXPECT_THAT(describedSets("Battery:\n" + slow + "Mains:\n" + fast),
+                ElementsAre("Battery: 1 x 999.9 events/s up", "Mains: 1 x 1250.25 events/s up"));
+    EXPECT_THAT(describedSets(slow + "real 10.01\n" + slow + "real 10.01\n"),
+                ElementsAre("runs: 2 x 999.9 events/s up"));
+    EXPECT_THAT(describedSets(slow + replaceAll(fast, "threads: 1", "threads: 2")),
+                ElementsAre("--threads=1: 1 x 999.9 events/s up", "--threads=2: 1 x 1250.25 events/s up"));
+    EXPECT_THAT(describedSets(sysbenchReport("", "25.0000s")), ElementsAre("runs: 1 x 400 events/s up"));
+    EXPECT_THAT(describedSets("transactions:  4296   (427.24 per sec.)\nThroughput:\n events/s (eps):  427.2428\n"),
+                ElementsAre("runs: 1 x 427.24 events/s up"));
+    EXPECT_THAT(
+        describedSets("- Before: 64.00 MB transferred (20.50 MB/sec)\n- After: 64.00 MB transferred (30.50 MB/sec)\n"),
+        ElementsAre("Before: 1 x 20.5 MiB/s up", "After: 1 x 30.5 MiB/s up"));
+    EXPECT_THAT(errorOf([] { pastedSets("total time: 10.0004s\ntotal time: 10.0006s\ntotal time: 10.0002s\n"); }),
+                HasSubstr("events per second"));
+}
+
+TEST(PastedBenchmarks, StressNgIsReadInEachOfItsForms) {
+    for (const char* text :
+         {"stress-ng: info:  [7] cpu   18420   20.00   79.97   0.02   921.00   230.28\n",
+          "stress-ng: metrc: [7] cpu   18420   20.00   79.97   0.02   921.00   230.28   99.95   5632\n",
+          "> stress-ng: metrc: [7] cpu   18420   20.00   79.97\n> 0.02   921.00   230.28\n",
+          "stressor   bogo ops real time  usr time  sys time   bogo ops/s   bogo ops/s\n"
+          "  (secs)  (secs)  (secs)  (real time) (usr+sys time)\ncpu  18420  20.00  79.97  0.02  921.00  230.28\n"}) {
+        EXPECT_THAT(describedSets(text), ElementsAre("cpu: 1 x 921 bogo ops/s up")) << text;
+    }
+}
+
+TEST(PastedBenchmarks, HyperfinesReportIsReadInEachOfItsForms) {
+    const std::string report = pastedFile("real/hyperfine.txt");
+    EXPECT_THAT(describedSets(report), ElementsAre("sleep 0.1: 3 x 0.1022 s"));
+    EXPECT_THAT(describedSets(replaceAll(replaceAll(report, "±", "+/-"), " 1:", " #1:")),
+                ElementsAre("sleep 0.1: 3 x 0.1022 s"));
+    EXPECT_THAT(describedSets("Old:\n" + report + "New:\n" + replaceAll(report, " ms", " µs")),
+                ElementsAre("sleep 0.1, Old: 3 x 0.1022 s", "sleep 0.1, New: 3 x 0.0001022 s"));
+    EXPECT_THAT(describedSets(report + report),
+                ElementsAre("sleep 0.1, block 1: 3 x 0.1022 s", "sleep 0.1, block 2: 3 x 0.1022 s"));
+    EXPECT_THAT(describedSets("Benchmark 1: make\n  Time (abs ≡):   1.395 s   [User: 1.795 s, System: 0.092 s]\n"),
+                ElementsAre("make: 1 x 1.395 s"));
+    EXPECT_THAT(pastedSets(replaceAll(report, "3 runs", "")).at(0).notes, Contains(HasSubstr("counts as one run")));
+}
+
+TEST(PastedBenchmarks, RunsInAnotherUnitAreConverted) {
+    EXPECT_THAT(describedSets("Benchmark  Time  CPU  Iterations\nBM_A  500 us  4 us  100\nBM_A  1.5 ms  4 ms  100\n"),
+                ElementsAre("BM_A: 2 x 1000 µs"));
 }
 
 TEST(PastedBenchmarks, APlainColumnIsFoundInAMailOrAFence) {

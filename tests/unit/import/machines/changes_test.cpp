@@ -53,10 +53,24 @@ TEST(PastedChanges, NamedBenchmarksAreSplitToo) {
                 splitInto("md5, 64 bytes, Old: 3", "md5, 64 bytes, New: 3"));
 }
 
-TEST(PastedChanges, ShortBlocksAreRefusedOrPooledWithAWarning) {
+TEST(PastedChanges, ShortBlocksAreSplitByHeadingsOrPooledWithAWarning) {
     const std::string two = timesOver(2, timedRun);
-    EXPECT_THAT(errorOf([&] { setsAndNotes("Old:\n" + two + "New:\n" + two); }), HasSubstr("'Old' has 2 runs"));
+    EXPECT_THAT(setsAndNotes("Old:\n" + two + "New:\n" + two), splitInto("Old: 2", "New: 2"));
     EXPECT_THAT(setsAndNotes(two + "$ sudo tlp bat\n" + two), ElementsAre("runs: 4", HasSubstr("are pooled")));
+}
+
+TEST(PastedChanges, OneRunASideIsNotPooled) {
+    const auto sides = [](const char* first, const char* second) {
+        return ElementsAre(first, second, HasSubstr("split into sets"), HasSubstr("a test needs several runs"));
+    };
+    for (const char* form : {"{}:\n", "## {}\n", "{}\n"}) {
+        EXPECT_THAT(setsAndNotes(replaceAll(form + timedRun, "{}", "Boost off") +
+                                 replaceAll(form + timedRun, "{}", "Boost on")),
+                    sides("Boost off: 1", "Boost on: 1"))
+            << form;
+    }
+    EXPECT_THAT(setsAndNotes(timedRun + "$ sudo tlp bat\n" + timedRun), sides("first runs: 1", "tlp bat: 1"));
+    EXPECT_THAT(setsAndNotes(timedRun + timedRun), ElementsAre("runs: 2"));
 }
 
 TEST(PastedChanges, WhatPrecedesEveryRunIsNoChange) {
