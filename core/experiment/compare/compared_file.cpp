@@ -16,8 +16,10 @@ std::string shortName(const std::string& path, const Strings& paths) {
     return alike > 1 ? path : stemOf(path);
 }
 
+using RunEnds = decltype(OpenedFile::runEnds);
+
 /// Returns where the runs of a paste end.
-std::vector<std::size_t> readInto(ComparedFile& file, LineReader& lines, OpenOptions options) {
+RunEnds readInto(ComparedFile& file, LineReader& lines, OpenOptions options) {
     Timeline timeline{.history = History(History::fileCapacity)};
     ResultReader results;
     options.updates = [&](const Update& update) {
@@ -41,11 +43,23 @@ std::vector<std::size_t> readInto(ComparedFile& file, LineReader& lines, OpenOpt
     return opened.runEnds;
 }
 
+/// A log may have the figures of the load that ran under it. If those are too few for a test, the log says more.
+RunEnds readFileOrItsLog(ComparedFile& file, LineReader& lines, const NumberFileOptions& options) {
+    RunEnds runEnds = readInto(file, lines, {.tryNumbers = TryNumbers::First, .numbers = options});
+    const auto* sets = std::get_if<std::vector<NumberSet>>(&file.content);
+    const auto isShort = [](const NumberSet& set) { return !set.stated && set.values.size() < fewestRuns; };
+    if (sets == nullptr || !options.column.empty() || !std::ranges::all_of(*sets, isShort) || !lines.rewind()) {
+        return runEnds;
+    }
+    try {
+        return readInto(file, lines, {});
+    } catch (const Error&) {
+        return runEnds;
+    }
+}
+
 /// Reads each run of a paste as if it were a file of its own.
 ComparedFiles readRuns(const ComparedFile& paste, LineReader& lines, std::vector<std::size_t> runEnds) {
-    if (runEnds.size() >= maxComparedFiles) {
-        throw Error("{} has more than the limit of {} runs", lines.name(), maxComparedFiles);
-    }
     if (contains(runEnds, 0U)) {
         throw Error(
             "{} lists settings between two runs, and they may belong to either: save each run with its settings "
@@ -64,6 +78,19 @@ ComparedFiles readRuns(const ComparedFile& paste, LineReader& lines, std::vector
         readInto(runs.emplace_back(ComparedFile{.name = paste.name + suffix, .path = paste.path}), run, {});
     }
     return runs;
+}
+
+/// Goes back to the paste's start, which only a file can do after a long way.
+ComparedFiles readRunsAgain(const ComparedFile& paste, LineReader& lines, const RunEnds& runEnds) {
+    if (lines.rewind()) {
+        return readRuns(paste, lines, runEnds);
+    }
+    if (isStream(paste.path)) {
+        throw Error("{} holds {} runs, and is too long to be read again for each: save it as a file", lines.name(),
+                    runEnds.size() + 1);
+    }
+    LineReader again = LineReader::open(paste.path);
+    return readRuns(paste, again, runEnds);
 }
 
 void checkLabels(const Strings& labels, std::size_t files) {
@@ -126,13 +153,16 @@ ComparedFiles readComparedFiles(const Strings& paths, const Strings& labels, con
     for (const std::string& path : paths) {
         ComparedFile file{.name = shortName(path, paths), .path = path};
         LineReader lines = LineReader::open(path);
-        const auto runEnds = readInto(file, lines, {.tryNumbers = TryNumbers::First, .numbers = options});
+        const auto runEnds = readFileOrItsLog(file, lines, options);
         if (file.isSearch() && paths.size() > 1) {
             throw Error("{} is a search by tune, whose configurations had unequal runs, so it is shown only by itself",
                         printable(path));
         }
-        if (!runEnds.empty() && lines.rewind()) {
-            append(files, readRuns(file, lines, runEnds));
+        if (files.size() + runEnds.size() >= maxComparedFiles) {
+            throw Error("with {}, there are more than the limit of {} files and runs", lines.name(), maxComparedFiles);
+        }
+        if (!runEnds.empty()) {
+            append(files, readRunsAgain(file, lines, runEnds));
         } else {
             files.push_back(std::move(file));
         }

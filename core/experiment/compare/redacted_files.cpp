@@ -8,8 +8,13 @@ namespace {
 void redactSets(std::vector<NumberSet>& sets, const std::string& path, Redactor& redactor) {
     NamedValues renamed;
     for (NumberSet& set : sets) {
-        const bool namedAfterFile = contains(path, set.name);
-        std::string name = namedAfterFile ? redacted(set.name, TextKind::Prose) : redactor.setName(set.name);
+        const auto shown = [&](const std::string& name) {
+            const bool namedAfterFile = contains(path, name);
+            return namedAfterFile ? redacted(name, TextKind::Prose) : redactor.setName(name);
+        };
+        std::string name = shown(set.name);
+        set.benchmark = shown(set.benchmark);
+        set.part = shown(set.part);
         if (name != set.name) {
             renamed.emplace_back(quote(set.name), quote(name));
             set.name = std::move(name);

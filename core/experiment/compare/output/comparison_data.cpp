@@ -14,7 +14,9 @@ Json contrastToJson(const Comparison& comparison, const Contrast& contrast) {
             {"percent", contrast.difference.percent},
             {"significant", contrast.difference.significant},
             {"percent_margin", contrast.difference.percentMargin},
-            {"first", comparison.sets[*contrast.baseline].numbers.name}};
+            {"first", comparison.sets[*contrast.baseline].numbers.name},
+            {"ratio", contrast.difference.ratio},
+            {"tested", known(contrast.difference.margin)}};
 }
 
 double eachWorker(const ComparedSet& set) {
@@ -61,9 +63,11 @@ std::string csvSignificance(const Contrast& contrast) {
     return contrast.baseline ? fmt::format("{}", contrast.difference.significant) : "";
 }
 
-std::string csvRemark(const Comparison& comparison) {
-    return std::string(trim(
-        fmt::format("{} {}", comparison.simulated() ? "simulated" : "", comparison.provisional ? "provisional" : "")));
+std::string csvRemark(const Comparison& comparison, bool untested) {
+    Strings parts{comparison.simulated() ? "simulated" : "", comparison.provisional ? "provisional" : "",
+                  untested && !comparison.provisional ? "untested" : ""};
+    std::erase(parts, "");
+    return join(parts, " ");
 }
 
 NamedValues csvCellsOf(const Comparison& comparison, const ComparedSet& set) {
@@ -82,7 +86,7 @@ NamedValues csvCellsOf(const Comparison& comparison, const ComparedSet& set) {
             {"unit", set.numbers.unit},
             {"busy_mhz", formatFixed(set.meanOf(&Run::busyMhz), 1, "")},
             {"tainted_runs", std::to_string(set.disturbedRuns())},
-            {"remark", csvRemark(comparison)},
+            {"remark", csvRemark(comparison, change.isUntested())},
             {"label", set.fileLabel},
             {"baseline", set.change.baseline ? comparison.sets[*set.change.baseline].numbers.name : ""},
             {"baseline_percent", csvFigure(change.percent)},
@@ -155,6 +159,12 @@ Table csvTableOf(const Comparison& comparison) {
             }
         }
     }
+    if (!comparison.hasOnlyResults()) {
+        table.header.emplace_back("baseline_ratio");
+        for (std::size_t row = 0; row < table.rows.size(); ++row) {
+            table.rows[row].push_back(csvFigure(comparison.sets[row].change.difference.ratio));
+        }
+    }
     return table;
 }
 
@@ -171,20 +181,29 @@ Table gridCsvTableOf(const Comparison& comparison) {
         }
     }
     table.header.emplace_back("remark");
+    const bool withRatios = !comparison.hasOnlyResults();
+    for (const std::string& column : withRatios ? grid.columns : Strings()) {
+        table.header.push_back(column.empty() ? "ratio" : column + " ratio");
+    }
     for (const Grid::Row& row : grid.rows) {
         const ComparedSet& any = **std::ranges::find_if(row.cells, [](auto* set) { return set != nullptr; });
         Strings& cells = table.rows.emplace_back();
         for (const std::size_t dimension : shown.rowDimensions) {
             cells.push_back(shown.dimensions[dimension].values[any.levels[dimension]]);
         }
+        Strings ratios;
+        bool untested = false;
         for (const ComparedSet* cell : row.cells) {
             const ComparedSet hole;
             const ComparedSet& set = cell != nullptr ? *cell : hole;
             cells.insert(cells.end(),
                          {csvFigure(set.summary.mean), set.numbers.unit, csvFigure(set.change.difference.percent),
                           csvFigure(set.change.difference.percentMargin), csvSignificance(set.change)});
+            ratios.push_back(csvFigure(set.change.difference.ratio));
+            untested = untested || set.change.difference.isUntested();
         }
-        cells.push_back(csvRemark(comparison));
+        cells.push_back(csvRemark(comparison, untested));
+        append(cells, withRatios ? ratios : Strings());
     }
     return table;
 }

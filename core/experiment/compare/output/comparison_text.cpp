@@ -1,5 +1,6 @@
 #include "experiment/compare/output/comparison_text.h"
 
+#include "base/quantities.h"
 #include "experiment/compare/answer.h"
 #include "experiment/compare/output/table_columns.h"
 #include "machine/summary.h"
@@ -8,22 +9,48 @@
 namespace turboscope {
 namespace {
 
+constexpr std::size_t fewestMinistatRuns = 3;
+
+/// What can be said of sets that ministat does not take.
+std::string figuresInPlaceOfMinistat(const Comparison& comparison, const std::vector<const ComparedSet*>& sets) {
+    std::string text = fmt::format("# ministat needs the figures of {} runs of each set\n", fewestMinistatRuns);
+    for (const ComparedSet* set : sets) {
+        text += fmt::format("{}: {}, {}\n", printable(comparison.displayName(*set).name),
+                            printable(trim(fmt::format("{:.8g} {}", set->summary.mean, set->numbers.unit))),
+                            countOf(set->summary.count, "run"));
+    }
+    for (const ComparedSet* set : sets) {
+        text += set->change.baseline ? verdictAgainstBaseline(comparison, *set) + '\n' : "";
+    }
+    return text;
+}
+
 /// ministat tests each set against its first, so a block is a baseline and the sets that are compared with it.
-std::string ministatBlocks(const Comparison& comparison, int width, std::size_t leastRuns) {
-    std::map<std::size_t, std::vector<NumberSet>> byBaseline;
+std::string ministatBlocks(const Comparison& comparison, int width, bool onlyPlots) {
+    std::map<std::size_t, std::vector<const ComparedSet*>> byBaseline;
     for (std::size_t i = 0; i < comparison.sets.size(); ++i) {
         const ComparedSet& set = comparison.sets[i];
         auto& sets = byBaseline[set.change.baseline.value_or(i)];
-        sets.insert(set.change.baseline ? sets.end() : sets.begin(),
-                    {comparison.displayName(set).name, set.numbers.values});
+        sets.insert(set.change.baseline ? sets.end() : sets.begin(), &set);
     }
     Strings blocks;
     for (const auto& [baseline, sets] : byBaseline) {
-        if (std::ranges::all_of(sets, [&](auto& set) { return set.values.size() >= leastRuns; })) {
-            const std::string row = comparison.nameIn(comparison.sets[baseline], comparison.dimensionsWhere(false));
-            blocks.push_back((row.empty() ? "" : fmt::format("# {}\n", printable(row))) +
-                             ministatText(sets, {.confidencePct = comparison.options.confidencePct, .width = width}));
+        const auto numbers = mapped(sets, [&](const ComparedSet* set) {
+            return NumberSet{
+                .name = comparison.displayName(*set).name, .values = set->numbers.values, .step = set->numbers.step};
+        });
+        const bool enough =
+            std::ranges::all_of(numbers, [](const NumberSet& set) { return set.values.size() >= fewestMinistatRuns; });
+        if (!enough && onlyPlots) {
+            continue;
         }
+        const std::string row = comparison.nameIn(comparison.sets[baseline], comparison.dimensionsWhere(false));
+        // An experiment can be given more runs, which ministatText() asks for.
+        blocks.push_back(
+            (row.empty() ? "" : fmt::format("# {}\n", printable(row))) +
+            (enough || comparison.hasOnlyResults()
+                 ? ministatText(numbers, {.confidencePct = comparison.options.confidencePct, .width = width})
+                 : figuresInPlaceOfMinistat(comparison, sets)));
     }
     if (blocks.empty()) {
         return "";
@@ -35,7 +62,7 @@ std::string ministatBlocks(const Comparison& comparison, int width, std::size_t 
 /// ministat's plots, for a report in plain text.
 Section plotSection(const Comparison& comparison) {
     constexpr std::size_t mostSets = 9;
-    return {.textChart = comparison.sets.size() > mostSets ? "" : ministatBlocks(comparison, postingWidth - 2, 3)};
+    return {.textChart = comparison.sets.size() > mostSets ? "" : ministatBlocks(comparison, postingWidth - 2, true)};
 }
 
 /// Every configuration with all its figures. Empty where the main table lists the configurations itself.
@@ -73,7 +100,7 @@ std::string machineNamesOf(const std::vector<MachinePtr>& machines) {
 }
 
 std::string ministatOf(const Comparison& comparison) {
-    return ministatBlocks(comparison, MinistatOptions().width, 0);
+    return ministatBlocks(comparison, MinistatOptions().width, false);
 }
 
 Section answerSection(const Strings& sentences) {

@@ -76,7 +76,15 @@ std::string formatMargin(double margin, int decimals) {
     return "±" + formatFixed(margin > 0 ? std::max(margin, 1 / scale) : 0, decimals);
 }
 
+std::string formatRatio(double ratio) {
+    return ratio < 0.1 ? fmt::format("{:.2g}×", ratio) : fmt::format("{:.{}f}×", ratio, ratio < 1.1 ? 3 : 2);
+}
+
 std::string formatChange(const Difference& change, int decimals, bool withMargin) {
+    if (change.isUntested()) {
+        return (known(change.ratio) ? formatRatio(change.ratio) : fmt::format("{:+.3g}", change.difference)) +
+               " untested";
+    }
     const char* star = change.significant ? " *" : "";
     if (!known(change.percent + change.percentMargin)) {
         return known(change.margin) ? fmt::format("{:+.3g} ±{:.2g}{}", change.difference, change.margin, star) : "";

@@ -26,7 +26,10 @@ private:
     std::optional<int> decimals_; ///< Nothing where the figures need an exponent.
 };
 
-/// "-2.2%" or "45.0×", with " ±0.2" if `withMargin`, and " *" if it is significant. Empty where it is unknown.
+/// "2.66×", and with more digits near 1 or 0.
+std::string formatRatio(double ratio);
+/// "-2.2%" or "45.0×", with " ±0.2" if `withMargin`, and " *" if it is significant; or "2.66× untested". Empty where it
+/// is unknown.
 std::string formatChange(const Difference& change, int decimals, bool withMargin = true);
 /// Never rounded down to zero.
 std::string formatMargin(double margin, int decimals);

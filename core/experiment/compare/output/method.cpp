@@ -33,8 +33,13 @@ std::string describeRuns(const Result& result) {
 }
 
 std::string statisticsOf(const Comparison& comparison) {
-    const auto count =
-        std::ranges::count_if(comparison.sets, [](const ComparedSet& set) { return set.change.baseline.has_value(); });
+    if (!comparison.hasOnlyResults() &&
+        std::ranges::none_of(comparison.sets, [](const ComparedSet& set) { return known(set.summary.margin); })) {
+        return "Each figure is that of one run, so it has no margin, and nothing was tested.";
+    }
+    const auto count = std::ranges::count_if(comparison.sets, [](const ComparedSet& set) {
+        return set.change.baseline && !set.change.difference.isUntested();
+    });
     const char* family = comparison.ranked ? "all pairs" : "the number of comparisons";
     return fmt::format("Margins are {:g}% intervals{}{}.", comparison.options.confidencePct,
                        count > 0 ? "; * marks a difference by Welch's test" : "",
