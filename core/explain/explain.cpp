@@ -1,5 +1,6 @@
 #include "explain/explain.h"
 
+#include "explain/rules/reported_limits.h"
 #include "explain/rules/rules.h"
 #include "samples/active_cores.h"
 #include "samples/sample_mean.h"
@@ -90,6 +91,8 @@ void conclude(const Situation& now, double ratedMhz, Explanation& explanation) {
     });
     if (now.kind == 0 && (now.reaches(now.top.mhz) || (now.nearEstimatedTop() && explaining.empty()))) {
         findings.insert(findings.begin(), atHighestClock(now, ratedMhz));
+    } else if (auto reported = nothingReported(now, findings)) {
+        findings.insert(findings.begin(), std::move(*reported));
     } else if (explaining.empty()) {
         findings.insert(std::ranges::upper_bound(findings, Weight::Unexplained, {}, weight),
                         nothingFound(now, explanation));

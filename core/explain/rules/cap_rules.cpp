@@ -1,5 +1,6 @@
 #include "base/quantities.h"
 #include "explain/rules/policy_search.h"
+#include "explain/rules/reported_limits.h"
 #include "explain/rules/rules.h"
 #include "samples/sample_mean.h"
 
@@ -195,6 +196,9 @@ Verdict frequencyCap(const Situation& now) {
     if (machine.frequencyDriver == "hwpstate_intel") {
         return RuledOut("The hwpstate_intel driver takes no cap.");
     }
+    if (auto verdict = capByReportedLevel(now)) {
+        return std::move(*verdict);
+    }
     if (machine.platform == Platform::FreeBsd && now.settings.powerd != Powerd::Absent) {
         if (!now.fullySampled) {
             return needsLoad(now);
@@ -219,7 +223,7 @@ Verdict frequencyCap(const Situation& now) {
 }
 
 bool capAccountsForGap(const Situation& now, const Finding& finding) {
-    return !known(now.allowedMhz) || (finding.likely && known(finding.costMhz));
+    return !known(now.allowedMhz) || (finding.likely && known(finding.costMhz)) || runsAtReportedLevel(now);
 }
 
 } // namespace turboscope

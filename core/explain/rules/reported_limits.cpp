@@ -215,7 +215,11 @@ bool runsAtReportedLevel(const Situation& now) {
     return level != nullptr && now.reaches(level->mhz);
 }
 
-std::optional<Finding> nothingReported(const Situation& now) {
+std::optional<Finding> nothingReported(const Situation& now, const std::vector<Finding>& findings) {
+    if (now.loaded() ||
+        std::ranges::any_of(findings, [](const Finding& each) { return each.cause != causeNamed("idle-limit"); })) {
+        return std::nullopt;
+    }
     if (const LevelReport* level = reportedLevel(now)) {
         if (level->mhz >= level->topMhz) {
             return Finding{.evidence = describeHighestLevel(*level),

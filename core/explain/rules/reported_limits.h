@@ -13,8 +13,9 @@ std::optional<Verdict> capByReportedLevel(const Situation& now);
 /// Whether the busy CPUs run at the level that the daemon printed.
 bool runsAtReportedLevel(const Situation& now);
 
-/// What the tools' output comes to where it shows nothing holding the clock down. Nothing otherwise.
-std::optional<Finding> nothingReported(const Situation& now);
+/// What the tools' output comes to where no CPU is busy, and it shows nothing holding the clock down. It goes before an
+/// idle limit, which costs a turbo step at most. Nothing where there are other findings.
+std::optional<Finding> nothingReported(const Situation& now, const std::vector<Finding>& findings);
 /// "ryzenadj and the kernel's log"; empty if no such tool was pasted.
 std::string reportingTools(const Situation& now);
 /// turbostat does not run on one.

@@ -1,4 +1,5 @@
 #include "base/quantities.h"
+#include "explain/rules/reported_limits.h"
 #include "explain/rules/rules.h"
 #include "samples/sample_mean.h"
 
@@ -31,6 +32,11 @@ std::string describeOtherBusyCores(const Situation& now) {
         now.partlyBusy ? "working" : "busy", formatClock(meanOver(*now.recent, others).busyMhz));
 }
 
+std::string summaryWithoutSamples(const Situation& now) {
+    const std::string tools = reportingTools(now);
+    return tools.empty() ? "Judged from the settings alone." : fmt::format("Judged from {}, without samples.", tools);
+}
+
 std::string whatRuns(const Situation& now) {
     if (now.summary) {
         return now.partlyBusy ? "The machine is partly busy, and on average its cores run"
@@ -39,6 +45,9 @@ std::string whatRuns(const Situation& now) {
     if (now.partlyBusy) {
         return now.busy.size() == 1 ? "One CPU is partly busy, and runs"
                                     : fmt::format("{} CPUs are partly busy, and run", now.busy.size());
+    }
+    if (now.machine.origin == Origin::AutoCpufreq && now.machine.coreCount() == 0) { // Its rows are threads.
+        return now.busy.size() == 1 ? "The busy CPU runs" : fmt::format("{} busy CPUs run", now.busy.size());
     }
     const std::string kind = now.machine.kinds.size() > 1 ? now.coreKind().name + ' ' : "";
     if (now.machine.logged() && !now.machine.allCpusListed) {
@@ -79,7 +88,7 @@ double gapToOwnTop(const Situation& now) {
 
 std::string summaryOf(const Situation& now, const Explanation& explanation) {
     switch (explanation.activity) {
-    case Activity::NotSampled: return "Judged from the settings alone.";
+    case Activity::NotSampled: return summaryWithoutSamples(now);
     case Activity::Awaited: return "There is no sample yet.";
     case Activity::LoadUnknown: return "It is not known whether any core is busy, so only the settings are judged.";
     case Activity::Unmeasured: return "The clocks of single cores are not known, so only the settings are judged.";
