@@ -26,7 +26,7 @@ struct OpenedFile {
     /// The files, sysctls and registers that a capture or a paste lists.
     std::shared_ptr<TableOs> os = std::make_shared<TableOs>();
     /// For a paste with several runs of turbostat or cpupower monitor, as PasteScanner::runEnds() gives them.
-    std::vector<std::size_t> runEnds;
+    std::vector<std::optional<std::size_t>> runEnds;
     Strings read; ///< For each paste, the formats that it held and how much was skipped.
     Strings warnings;
 

@@ -59,16 +59,16 @@ RunEnds readFileOrItsLog(ComparedFile& file, LineReader& lines, const NumberFile
 }
 
 /// Reads each run of a paste as if it were a file of its own.
-ComparedFiles readRuns(const ComparedFile& paste, LineReader& lines, std::vector<std::size_t> runEnds) {
-    if (contains(runEnds, 0U)) {
+ComparedFiles readRuns(const ComparedFile& paste, LineReader& lines, RunEnds runEnds) {
+    if (contains(runEnds, std::nullopt)) {
         throw Error(
             "{} lists settings between two runs, and they may belong to either: save each run with its settings "
             "as a file of its own",
             lines.name());
     }
-    runEnds.push_back(std::string::npos);
+    runEnds.emplace_back(std::string::npos);
     ComparedFiles runs;
-    for (const std::size_t lastLine : runEnds) {
+    for (const auto& lastLine : runEnds) {
         std::string text(lines.lineNumber(), '\n'); // So that messages have the paste's line numbers.
         for (auto line = lines.next(); line; line = lines.lineNumber() < lastLine ? lines.next() : std::nullopt) {
             text.append(*line).append(lines.lineIsWhole() ? "\n" : "");

@@ -105,15 +105,15 @@ void PasteScanner::followRuns(const PastedLine& line, bool listed, std::size_t t
     }
 }
 
-std::vector<std::size_t> PasteScanner::runEnds() const {
-    return mapped(gaps_, [&](const Gap& gap) -> std::size_t {
+std::vector<std::optional<std::size_t>> PasteScanner::runEnds() const {
+    return mapped(gaps_, [&](const Gap& gap) -> std::optional<std::size_t> {
         if (gap.writeLine > 0 || gap.readers.empty()) {
             return std::max(gap.writeLine, gap.tableEnd);
         }
         // The same tools' output before the first run, or after the last, shows the writer's habit.
         const bool listsFirst = std::ranges::includes(aboveFirstTable_.readers, gap.readers);
         if (listsFirst == std::ranges::includes(sinceLastTable_.readers, gap.readers)) {
-            return 0;
+            return std::nullopt;
         }
         return listsFirst ? gap.tableEnd : gap.listingEnd;
     });

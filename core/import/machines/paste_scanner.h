@@ -27,8 +27,8 @@ public:
     /// "read lscpu and sysfs files; skipped 3 other lines". Empty for one of our captures.
     [[nodiscard]] std::string summary() const;
     [[nodiscard]] Strings warnings() const;
-    /// The last line of each run but the last. It is 0 where settings between two runs may belong to either.
-    [[nodiscard]] std::vector<std::size_t> runEnds() const;
+    /// The last line of each run but the last. Nothing where settings between two runs may belong to either.
+    [[nodiscard]] std::vector<std::optional<std::size_t>> runEnds() const;
 
 private:
     /// The lines between the tables of two runs.
