@@ -180,7 +180,8 @@ void Monitor::refreshSettings(const std::string& cause) {
         addEvent(EventKind::Setting, join(differences, "; "));
     }
     if (!settings_ || listSettings(fresh) != listSettings(*settings_) || fresh.powerd != settings_->powerd ||
-        fresh.resumeLatencyUs != settings_->resumeLatencyUs) {
+        fresh.resumeLatencyUs != settings_->resumeLatencyUs ||
+        fresh.powerLimits.size() != settings_->powerLimits.size()) {
         fresh.daemons = runningDaemons(os_);
         settings_ = std::make_shared<const Settings>(std::move(fresh));
         sink_(settings_);

@@ -60,8 +60,9 @@ Verdict powerSavingEpp(const Situation& now) {
     constexpr double balancePower = 192.0 / 255;
     const Settings& settings = now.settings;
     const bool freeBsd = now.machine.platform == Platform::FreeBsd;
-    // Under FreeBSD's package control any CPU's copy may be the one in force.
-    const CpuSet judged = freeBsd ? now.machine.online() : now.judged;
+    // Under FreeBSD's package control any CPU's copy may be the one in force, and a paste may leave that out.
+    const CpuSet judged =
+        settings.eppPackageWide || (freeBsd && now.machine.pasted) ? now.machine.online() : now.judged;
     const auto harmless = [&](const PolicySettings& policy) {
         const double saving = powerSavingOf(settings, policy.epp);
         return isSlowUnderLightLoad(now) ? saving == 0 : saving < balancePower;

@@ -175,7 +175,9 @@ TEST(FieldCase, CountersZeroedByAnotherToolGiveNoSpike) {
     for (int i = 0; i < 4; ++i) {
         os.sleep(i % 2 == 0 ? 0.9 : 0.5); // So that every other reset does not show as a fall.
         os.resetCounters();
-        EXPECT_FALSE(known(sampleAfter(i % 2 == 0 ? 0.1 : 0.5, os, sampler).cpus.at(0).peakMhz));
+        const CpuSample cpu = sampleAfter(i % 2 == 0 ? 0.1 : 0.5, os, sampler).cpus.at(0);
+        EXPECT_EQ(cpu.source, ClockSource::Probe);
+        EXPECT_NEAR(cpu.peakMhz, 3333, 1);
     }
     EXPECT_NEAR(sampleAfter(1, os, sampler).cpus.at(0).busyMhz, 3333, 1);
 }
