@@ -87,7 +87,11 @@ void EpisodeLog::forgetIfOutdated(const Timeline& timeline, double ratedMhz) {
     // What a paste says after its samples holds for them too.
     const bool told = (timeline.machine != machine_ && (timeline.machine->pasted || timeline.machine->logged())) ||
                       (timeline.settings != settings_ && timeline.settings->heldThroughout);
-    if (otherRating || told) {
+    const auto discreditedMhz = [](const Machine& machine) {
+        return totalOf(machine.kinds, [](const CoreKind& kind) { return knownOr(kind.discreditedMhz, 0); });
+    };
+    const bool otherTop = machine_ && discreditedMhz(*timeline.machine) != discreditedMhz(*machine_);
+    if (otherRating || otherTop || told) {
         // A paste may tell something new after each sample, so its past is judged again only when it is asked for.
         const double fromS = otherRating ? TimeSpan().fromS : seenUntilS_;
         *this = EpisodeLog(capacity_);

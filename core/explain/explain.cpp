@@ -2,6 +2,7 @@
 
 #include "explain/rules/reported_limits.h"
 #include "explain/rules/rules.h"
+#include "machine/top_clocks.h"
 #include "samples/active_cores.h"
 #include "samples/sample_mean.h"
 
@@ -164,7 +165,8 @@ Activity activityOf(const Situation& now) {
 Explanation explainSituation(const Situation& now, double ratedMhz) {
     const Machine& machine = now.machine;
     const double gapEndMhz =
-        now.kind == 0 ? now.top.mhz : knownOr(knownOr(ratedMhz, machine.kinds.front().turboMhz), now.top.mhz);
+        now.kind == 0 ? now.top.mhz
+                      : knownOr(knownOr(ratedMhz, highestClockMhz(machine, machine.kinds.front())), now.top.mhz);
     Explanation explanation{.activity = activityOf(now),
                             .busyCores = now.summary ? 0 : now.busyCores,
                             .clockMhz = now.clockMhz,

@@ -1,6 +1,7 @@
 #include "samples/timeline.h"
 
 #include "base/lists.h"
+#include "machine/top_clocks.h"
 #include "samples/sample_mean.h"
 
 namespace turboscope {
@@ -40,6 +41,24 @@ void forgetTaskNames(SamplePtr& sample) {
     auto copy = std::make_shared<Sample>(*sample);
     copy->wakers = wakers;
     sample = copy;
+}
+
+/// A clock of one instant may be a glitch, so it counts only if the sample before agrees.
+MachinePtr withTopsDiscredited(MachinePtr machine, const Sample& sample, const Sample* before) {
+    for (const CpuSample& cpu : sample.cpus) {
+        const Cpu* place = cpu.busyPct >= busyFromPct ? machine->find(cpu.cpu) : nullptr;
+        if (place == nullptr || !exceedsListedTop(*machine, machine->kinds[place->kind], cpu.busyMhz)) {
+            continue;
+        }
+        const CpuSample* earlier = before != nullptr ? before->find(cpu.cpu) : nullptr;
+        if (coversInterval(cpu.source) ||
+            (earlier != nullptr && exceedsListedTop(*machine, machine->kinds[place->kind], earlier->busyMhz))) {
+            Machine revised = *machine;
+            discreditTop(revised, place->kind);
+            machine = std::make_shared<const Machine>(std::move(revised));
+        }
+    }
+    return machine;
 }
 
 } // namespace
@@ -114,6 +133,7 @@ void Timeline::apply(const Update& update) {
         }
         appendBounded(pastSettings, {history.extent().toS, settings}, mostPastSettings);
     } else if (const auto* sample = std::get_if<SamplePtr>(&update)) {
+        machine = withTopsDiscredited(machine, **sample, history.latest().get());
         history.add(*sample);
     } else {
         appendBounded(events, std::get<Event>(update), maxEvents);

@@ -1,6 +1,7 @@
 #include "base/quantities.h"
 #include "explain/rules/policy_search.h"
 #include "explain/rules/rules.h"
+#include "machine/top_clocks.h"
 
 namespace turboscope {
 namespace {
@@ -54,7 +55,9 @@ Verdict turboOff(const Situation& now) {
     if (now.settings.turbo == TurboState::Unknown) {
         return machine.platform == Platform::FreeBsd
                    ? needsRegisters(now, "Load one core, and see whether it passes the base clock.")
-                   : needsSetting(now, "intel_pstate/no_turbo or cpufreq/boost");
+                   : needsSetting(now, driverListsEveryClock(machine)
+                                           ? "scaling_boost_frequencies or acpi_cppc/highest_perf"
+                                           : "intel_pstate/no_turbo or cpufreq/boost");
     }
     if (machine.platform == Platform::FreeBsd || machine.frequencyDriver.starts_with("intel") ||
         holdsOn(now, machine.online(), [](const auto& policy) { return policy.boostRead && !policy.boostOff; })) {

@@ -17,10 +17,11 @@ TEST(ArmMachines, ABoostSwitchIsNoProofOfBoost) {
 }
 
 TEST(ArmMachines, APasteWithoutBoostLevelsLeavesTurboUnknown) {
-    const chips::Detected pasted(chips::pi5());
-    EXPECT_EQ(pasted.machine.turbo, TurboSupport::Unknown);
-    EXPECT_EQ(pasted.settings.turbo, TurboState::Unknown);
-    EXPECT_EQ(highestClockMhz(pasted.machine, pasted.machine.kinds.front()), 2400);
+    const auto os = openCaptureText(replaceAll(chips::pi5(), "~", cpuFolder));
+    const Machine machine = detectMachine(*os);
+    EXPECT_EQ(machine.turbo, TurboSupport::Unknown);
+    EXPECT_EQ(readSettings(*os, machine).turbo, TurboState::Unknown);
+    EXPECT_EQ(highestClockMhz(machine, machine.kinds.front()), 2400);
 }
 
 TEST(ArmMachines, AHighestLevelAboveTheNominalOneIsBoost) {
