@@ -118,12 +118,13 @@ Verdict limitReached(const Situation& now, const LimitReport& report, const std:
                                              isPastedRaspberryPi(now) ? ReportingTool::Vcgencmd : report.tool),
                        .likely = true};
     }
+    const bool samplesMayBeFine = now.loaded() && !known(now.allowedMhz) && !now.isFarBelowNominal();
     const bool isBrief = 2.0 * report.readingsInState < mostReadingsAtALimit(now, report.tool);
     return Finding{.evidence =
                        evidence + (samplesDiffer ? " The samples are of another moment, and do not show it." : ""),
                    .remedy = remedyForReport(report),
                    .costMhz = samplesDiffer ? missing : now.shortfallMhz(),
-                   .likely = report.state != LimitState::Reached || isBrief || samplesDiffer};
+                   .likely = report.state != LimitState::Reached || isBrief || samplesDiffer || samplesMayBeFine};
 }
 
 /// One instant's reading rules a limit out only if another limit shows that the machine was loaded then.

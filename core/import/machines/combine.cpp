@@ -55,6 +55,18 @@ bool mayBeNominalClock(const Machine& machine, const ClockReading& reading) {
     return std::abs(std::remainder(reading.mhz, 100)) < 0.01 && !(reading.mhz > 0.8 * kind.maxMhz);
 }
 
+/// With turbo off, intel_pstate lowers each policy's limit to the base clock, which is then no cap.
+void allowForTurboBeingOff(const Machine& machine, Settings& settings) {
+    if (settings.turbo != TurboState::Off || !machine.frequencyDriver.starts_with("intel")) {
+        return;
+    }
+    for (PolicySettings& policy : settings.policies) {
+        if (known(policy.uncappedMhz) && !policy.cpus.empty()) {
+            policy.uncappedMhz = std::fmin(policy.uncappedMhz, machine.kindOf(*policy.cpus.begin()).baseMhz);
+        }
+    }
+}
+
 void fillKind(CoreKind& kind, const CoreKind& from) {
     if (known(kind.discreditedMhz)) {
         return; // Other tools only repeat the driver's figures.
@@ -216,6 +228,7 @@ DescribedMachine describeListed(TableOs& os, const Listing::Remarks& remarks) {
         settings.turbo = remarks.turbo;
         settings.turboEvidence = remarks.turboEvidence;
         settings.turboInDoubt = remarks.turboInDoubt;
+        allowForTurboBeingOff(machine, settings);
     }
     for (ClockReading reading : machine.pasted ? remarks.clockReadings : std::vector<ClockReading>()) {
         reading.mayBeNominal = mayBeNominalClock(machine, reading);

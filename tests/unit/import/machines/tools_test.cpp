@@ -282,6 +282,18 @@ TEST(ToolPaste, AddsUpWithALogOrAListing) {
     EXPECT_THAT(both.reading.warnings, Contains(HasSubstr("auto-cpufreq's table is left out")));
 }
 
+TEST(AutoCpufreq, TheLimitThatTurboBeingOffLowersIsNoCap) {
+    const Pasted pasted("analyzing CPU 0:\n driver: intel_pstate\n hardware limits: 400 MHz - 3.10 GHz\n" +
+                        toolOutput("auto-cpufreq"));
+    EXPECT_THAT(pasted.causes(), ElementsAre("turbo-off"));
+    EXPECT_EQ(pasted.first().costMhz, 600);
+}
+
+TEST(ToolPaste, ALimitIsOnlyLikelyBesideAClockThatMayBeFine) {
+    EXPECT_TRUE(Pasted(toolOutput("ryzenadj-info") + busyPairAt(4200, 55)).first().likely);
+    EXPECT_FALSE(Pasted(toolOutput("ryzenadj-info") + busyPairAt(900, 55)).first().likely);
+}
+
 TEST(ToolPaste, SamplesAreWeighedAgainstAReportOfAnotherMoment) {
     const Pasted hot(toolOutput("dmesg-throttled") + busyPairAt(900, 98));
     EXPECT_THAT(hot.causes(), ElementsAre("thermal"));
