@@ -248,7 +248,7 @@ def long_recordings():
         python_s = float(output_of(sys.executable, "-c", parse, paths[2]))
         runs.append([python_s, *(figure for path in paths.values() for figure in timed(str(CLI), "explain", path))])
     python_s, short_s, short_cpu_s, _, _, _, full_mib, long_s, _, long_mib = (float(statistics.median(column)) for column in zip(*runs))
-    row("`explain` on 2 hours of 64 CPUs", f"{short_s:.2f} s", f"Python's parse {python_s:.2f} s", short_s / python_s, 0.4)
+    row("`explain` on 2 hours of 64 CPUs", f"{short_s:.2f} s", f"Python's parse {python_s:.2f} s", short_s / python_s, 0.25)
     row("The same, in CPU time", f"{short_cpu_s:.2f} s", f"Python's parse {python_s:.2f} s", short_cpu_s / python_s, 0.4)
     row("`explain` on 20 hours against 2", f"{long_s:.2f} s", f"{short_s:.2f} s", long_s / short_s, 11)
     row("Its memory for 20 hours against 5", f"{long_mib:.0f} MiB", f"{full_mib:.0f} MiB", long_mib / full_mib, 1.2)
