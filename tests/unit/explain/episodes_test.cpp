@@ -15,8 +15,8 @@ struct Dip {
 };
 
 /// A simulated machine that is watched as the window watches it, with faults switched on and off behind its back.
-struct Watched : Rig {
-    explicit Watched(const std::string& model, double intervalS = 1)
+struct WatchedRig : Rig {
+    explicit WatchedRig(const std::string& model, double intervalS = 1)
         : Rig(model), monitor(os, {}, intervalS, true, [&](const Update& update) {
               timeline.apply(update);
               log.follow(timeline, missing);
@@ -102,7 +102,7 @@ struct TwoDips : testing::Test {
         rig.runUntil(120);
     }
 
-    Watched rig{"hybrid"};
+    WatchedRig rig{"hybrid"};
 };
 
 TEST_F(TwoDips, EachIsAnEpisodeAndNeitherIsRuledOut) {
@@ -164,7 +164,7 @@ TEST_F(TwoDips, JsonAndTextListThem) {
 }
 
 TEST(Episodes, SettingsThatWereReadLateStillExplainTheDipFromItsStart) {
-    Watched rig("hybrid", 0.25);
+    WatchedRig rig("hybrid", 0.25);
     rig.load({0});
     rig.plant({"frequency-cap", 10.1, 14.1});
     rig.runUntil(20);
@@ -174,7 +174,7 @@ TEST(Episodes, SettingsThatWereReadLateStillExplainTheDipFromItsStart) {
 }
 
 TEST(Episodes, ASettingThatCameAndWentWithinOneSampleIsNotRuledOut) {
-    Watched rig("hybrid", 10);
+    WatchedRig rig("hybrid", 10);
     rig.load({0});
     rig.runUntil(32);
     rig.changer.set(parseChange("turbo=off"));
@@ -187,7 +187,7 @@ TEST(Episodes, ASettingThatCameAndWentWithinOneSampleIsNotRuledOut) {
 }
 
 TEST(Episodes, TheLogKeepsADipThatTheHistoryHasThinnedAway) {
-    Watched rig("hybrid");
+    WatchedRig rig("hybrid");
     rig.timeline.history = History(128);
     rig.load({0});
     rig.plant({"frequency-cap", 20, 23});
@@ -198,7 +198,7 @@ TEST(Episodes, TheLogKeepsADipThatTheHistoryHasThinnedAway) {
 }
 
 TEST(Episodes, ADipShowsThroughALastingFaultThatCostsMore) {
-    Watched rig("hybrid");
+    WatchedRig rig("hybrid");
     rig.load({0});
     rig.changer.set(parseChange("turbo=off"));
     rig.runUntil(10);
@@ -211,7 +211,7 @@ TEST(Episodes, ADipShowsThroughALastingFaultThatCostsMore) {
 }
 
 TEST(Episodes, IdleTimeIsNoEpisodeAndUndoesNoRulingOut) {
-    Watched rig("hybrid");
+    WatchedRig rig("hybrid");
     rig.runUntil(5.5);
     rig.load({0});
     rig.runUntil(15.5);
@@ -225,7 +225,7 @@ TEST(Episodes, IdleTimeIsNoEpisodeAndUndoesNoRulingOut) {
 
 TEST(Episodes, ASteadyHealthyLoadHasNoFault) {
     for (const auto& [model, cpus] : {std::pair("hybrid", "0"), {"hybrid", "0,2,4"}, {"server:64", "0-63"}}) {
-        Watched rig(model);
+        WatchedRig rig(model);
         rig.load(parseCpuList(cpus));
         rig.runUntil(40);
         const Explanation explanation = rig.explained();
@@ -244,7 +244,7 @@ TEST(Episodes, RandomDipsAreFoundWithTheirCausesAndNeverRuledOut) {
         std::mt19937 random(seed);
         const auto between = [&](double low, double high) { return std::lerp(low, high, random() % 1000 / 1000.0); };
         const double intervalS = std::array{0.25, 1.0, 2.0}[seed % 3];
-        Watched rig(seed % 2 == 0 ? "hybrid" : "server:8", intervalS);
+        WatchedRig rig(seed % 2 == 0 ? "hybrid" : "server:8", intervalS);
         rig.load(seed % 4 < 2 ? CpuSet{0} : CpuSet{0, 2});
         std::vector<Dip> dips;
         for (double timeS = 0; dips.size() < 5; timeS = dips.back().toS) {
