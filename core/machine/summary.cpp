@@ -91,8 +91,7 @@ std::string clockSummary(const Machine& machine) {
     }
     if (known(kind.turboMhz)) {
         const char* remark = kind.topIsEstimate() ? " (estimate)" : "";
-        parts.push_back(
-            fmt::format("turbo {}{}", formatClock(kind.turboMhz), kind.ladderMeasured ? " (measured)" : remark));
+        parts.push_back(fmt::format("turbo {}{}", formatClock(kind.turboMhz), remark));
     } else if (machine.turbo == TurboSupport::Absent) {
         parts.emplace_back("no turbo");
     } else if (parts.empty() && known(kind.maxMhz)) {

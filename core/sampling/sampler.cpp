@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "knobs/reading/settings_reader.h"
 #include "machine/detect/detect.h"
+#include "machine/measured_ladder.h"
 #include "sampling/arithmetic.h"
 #include "sampling/hardware/hardware_reader.h"
 #include "sampling/probe.h"
@@ -11,16 +12,6 @@
 
 namespace turboscope {
 namespace {
-
-void adoptMeasuredLadder(Machine& machine, const std::vector<TurboStep>& ladder) {
-    CoreKind& kind = machine.kinds.front();
-    if (!ladder.empty() && (kind.ladder.empty() || kind.ladderMeasured)) {
-        kind.ladder = ladder;
-        kind.ladderMeasured = true;
-        kind.turboMhz = kind.maxMhz = ladder.front().mhz;
-        kind.maxOrigin = "the measured turbo limits";
-    }
-}
 
 /// The CPUs that need not be woken where only the packages' counters are wanted.
 CpuSet allButOneInEachPackage(const Machine& machine, CpuSet untouched) {

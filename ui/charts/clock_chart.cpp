@@ -38,7 +38,7 @@ void ClockChart::addLevelsOf(std::size_t kindIndex, std::vector<Level>& lesser) 
         list.push_back(
             {steps[i].mhz, clockLevelLabel(steps[i].mhz, qs(stepCores(steps, i, prefix.toStdString() + "core")))});
     }
-    if (steps.empty() && known(kind.turboMhz)) {
+    if ((steps.empty() || kind.ladderMeasured) && known(kind.turboMhz)) {
         const QString name = kind.topIsEstimate() ? "estimate" : prefix + "max";
         levels_.push_back({kind.turboMhz, clockLevelLabel(kind.turboMhz, name)});
     }

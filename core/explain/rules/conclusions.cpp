@@ -5,7 +5,7 @@
 namespace turboscope {
 namespace {
 
-constexpr const char* giveOrMeasure = "Give the rated clock with --rated-mhz, or measure the turbo limits.";
+constexpr const char* giveRatedClock = "Give the rated clock with --rated-mhz.";
 
 bool isUnchecked(const Explanation& explanation, Cause cause) {
     return std::ranges::any_of(explanation.checks, [&](const Check& check) {
@@ -85,12 +85,23 @@ std::optional<Finding> doubtAboutHighestClock(const Situation& now) {
             .evidence = "Neither this CPU's base clock nor its highest was read, so that clock cannot be judged yet.",
             .remedy = askForLogAndSettings()};
     }
+    if (kind.ladderMeasured && (!known(now.top.mhz) || now.top.estimate)) {
+        const std::string measured =
+            fmt::format("It was measured at {} with {} busy", formatClock(kind.ceilingMhz(now.workingCores)),
+                        countOf(now.workingCores, "core"));
+        if (!now.reaches(kind.ceilingMhz(now.workingCores))) {
+            return Finding{.evidence = measured + ", and nothing that was checked accounts for the gap.",
+                           .remedy = "Look at what has changed since: the cooling, the firmware, or the kind of work.",
+                           .costMhz = now.shortfallMhz()};
+        }
+        return Finding{.evidence = measured + " too, but only the rated clock can show whether it boosts as it should.",
+                       .remedy = giveRatedClock};
+    }
     const bool aboveBase = !(now.clockMhz < kind.baseMhz * 1.01);
     if ((!known(now.top.mhz) || now.top.estimate) && aboveBase) {
         return Finding{.evidence = fmt::format("This CPU's rated clock {}, and nothing that was checked limits it.",
                                                now.top.estimate ? "is only estimated" : "cannot be read"),
-                       .remedy = giveOrMeasure,
-                       .preset = "turbo-ladder"};
+                       .remedy = giveRatedClock};
     }
     if (!now.fallsShort() && now.ceilingMhz < now.top.mhz) {
         return Finding{
@@ -140,15 +151,8 @@ Finding atHighestClock(const Situation& now, double ratedMhz) {
     if (now.top.estimate) {
         return {.cause = atMaxTurbo,
                 .evidence = "That is within 5% of the kernel's estimate of the max turbo, which is often too high.",
-                .remedy = giveOrMeasure,
-                .preset = "turbo-ladder",
+                .remedy = giveRatedClock,
                 .likely = true};
-    }
-    if (now.coreKind().ladderMeasured && now.top.mhz == now.coreKind().turboMhz) {
-        return {.cause = atMaxTurbo,
-                .evidence = "That is as fast as the measured turbo limits go.",
-                .remedy = "If other work ran while they were measured, measure them again.",
-                .preset = "turbo-ladder"};
     }
     return {.cause = atMaxTurbo,
             .evidence = now.machine.turbo == TurboSupport::Absent ? "That is the highest clock: this CPU has no turbo."

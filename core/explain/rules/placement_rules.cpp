@@ -48,7 +48,7 @@ bool fastestKindIdles(const Situation& now) {
 
 Verdict tooManyActiveCores(const Situation& now) {
     const CoreKind& kind = now.coreKind();
-    const double firstStepMhz = kind.ladder.empty() ? missing : std::fmin(kind.ladder.front().mhz, now.top.mhz);
+    const double firstStepMhz = now.ladder.empty() ? missing : std::fmin(now.ladder.front().mhz, now.top.mhz);
     if (now.fullySampled && now.workingCores == 1) {
         return RuledOut("Only one core is working{}.",
                         now.activeCores > 1 ? "; the other active ones are idle but awake" : "");
@@ -87,6 +87,10 @@ Verdict tooManyActiveCores(const Situation& now) {
         finding.likely = true;
         nameWakersOfLightWork(now, finding);
         return finding;
+    }
+    if (now.fullySampled && kind.ladderMeasured && now.ladder.empty()) {
+        return NotChecked("The measured turbo limits count only if one core reached the rated clock in them. Give that "
+                          "clock with --rated-mhz, or measure them again.");
     }
     return now.fullySampled ? NotChecked({"Measure the turbo limits: ", "turboscope-cli experiment turbo-ladder", "."})
                             : needsLoad(now);

@@ -64,7 +64,7 @@ Situation::Situation(const Machine& of, const Settings& with, const Sample* duri
     }
     countCores(*layout);
     clockMhz = meanClockMhz(*recent, busy);
-    ceilingMhz = std::fmin(coreKind().ladder.empty() ? missing : coreKind().ceilingMhz(workingCores), top.mhz);
+    findCeiling();
     allowedMhz = allowedBySettings();
     for (const PackageSample& each : recent->packages) {
         package = each.package == std::max(machine.find(*busy.begin())->package, 0) ? &each : package;
@@ -107,8 +107,8 @@ void Situation::findBusyCpus(const CoreLayout& layout) {
 }
 
 void Situation::countCores(const CoreLayout& layout) {
-    const auto ladder = layout.coresOnLadder.find({kind, machine.find(*busy.begin())->package});
-    for (const CpuSet& threads : ladder != layout.coresOnLadder.end() ? ladder->second : std::span<const CpuSet>()) {
+    const auto cores = layout.coresOnLadder.find({kind, machine.find(*busy.begin())->package});
+    for (const CpuSet& threads : cores != layout.coresOnLadder.end() ? cores->second : std::span<const CpuSet>()) {
         const CoreActivity activity = coreActivity(machine, *recent, threads);
         activeCores += activity != CoreActivity::Asleep ? 1 : 0;
         if (activity == CoreActivity::Working) {
@@ -121,6 +121,25 @@ void Situation::countCores(const CoreLayout& layout) {
     workingCores = std::max(workingCores, busyCores);
     if (summary) {
         workingCores = coreKind().ladder.empty() ? maxCpus : coreKind().ladder.back().activeCores;
+    }
+}
+
+/// A CPU that fails to boost fails while it is measured too. So measured limits excuse a clock only if one core reached
+/// the top. Where that is in doubt, they still show that a lower clock falls short.
+void Situation::findCeiling() {
+    const CoreKind& own = coreKind();
+    ceilingMhz = top.mhz;
+    if (own.ladder.empty()) {
+        return;
+    }
+    const double stepMhz = own.ceilingMhz(workingCores);
+    const bool reachedTop = own.ladder.front().mhz >= 0.95 * top.mhz;
+    const bool provesShortfall = !reachedTop && (top.estimate || !known(top.mhz)) && !reaches(stepMhz);
+    if (!own.ladderMeasured || reachedTop || provesShortfall) {
+        ladder = own.ladder;
+    }
+    if (!own.ladderMeasured || provesShortfall || (reachedTop && stepMhz < own.ladder.front().mhz)) {
+        ceilingMhz = std::fmin(stepMhz, top.mhz);
     }
 }
 

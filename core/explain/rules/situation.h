@@ -43,9 +43,10 @@ struct Situation {
     int workingCores = 0; ///< The busy cores, and those too idle to be judged yet awake often enough to cost a step.
     int activeCores = 0;  ///< The working cores, and idle ones that are kept awake.
     double clockMhz = missing;
-    Top top;                     ///< Of that kind.
-    double ceilingMhz = missing; ///< For so many working cores.
-    double allowedMhz = missing; ///< The ceiling, or less where turbo is off or the busy CPUs are capped.
+    Top top;                           ///< Of that kind.
+    std::span<const TurboStep> ladder; ///< That kind's turbo limits, if the clock can be judged by them.
+    double ceilingMhz = missing;       ///< For so many working cores.
+    double allowedMhz = missing;       ///< The ceiling, or less where turbo is off or the busy CPUs are capped.
     const PackageSample* package = nullptr;
 
     [[nodiscard]] const CoreKind& coreKind() const { return machine.kinds[kind]; }
@@ -78,6 +79,7 @@ struct Situation {
 private:
     void findBusyCpus(const CoreLayout& layout);
     void countCores(const CoreLayout& layout);
+    void findCeiling();
     [[nodiscard]] double allowedBySettings() const;
 
     CpuSet boostOff_;

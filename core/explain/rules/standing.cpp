@@ -110,7 +110,7 @@ std::string headroomOf(const Situation& now) {
                            top);
     }
     double nextMhz = now.top.mhz;
-    for (const TurboStep& step : now.coreKind().ladder) {
+    for (const TurboStep& step : now.ladder) {
         nextMhz = now.reaches(step.mhz) ? nextMhz : std::min(nextMhz, step.mhz);
     }
     const auto gainPct = [&](double mhz) { return 100 * (mhz / now.clockMhz - 1); };

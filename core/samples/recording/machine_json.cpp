@@ -4,6 +4,7 @@
 #include "machine/cpu_models.h"
 #include "machine/detect/detect.h"
 #include "machine/l3_domains.h"
+#include "machine/measured_ladder.h"
 #include "samples/recording/json_values.h"
 #include "samples/sample.h"
 
@@ -282,6 +283,7 @@ Machine machineFromJson(const Json& json) {
     }
     kindsFromJson(json, machine);
     cpusFromJson(json, machine);
+    restoreListedTop(machine);
     l3DomainsFromJson(json, machine);
     for (const Json& policy : boundedArrayAt(json, "policies", maxCpus)) {
         machine.policies.push_back(policyFromJson(policy));

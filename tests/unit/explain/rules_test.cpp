@@ -208,9 +208,36 @@ TEST_F(ExplainerRule, ACapDoesNotExplainAClockFarBelowIt) {
     EXPECT_THAT(causesIn(explained()), ElementsAre("frequency-cap", "unknown"));
 }
 
-TEST_F(ExplainerRule, AMeasuredTopIsNotPassedOffAsTheCpusOwn) {
+TEST_F(ExplainerRule, AMeasuredLadderDoesNotExcuseACpuThatFailsToBoost) {
+    CoreKind& kind = machine.kinds[0];
+    kind.ladder = {{1, 3200}, {4, 3000}};
+    kind.ladderMeasured = true;
+    for (const auto& [mhz, cpus] : {std::pair(3200.0F, CpuSet{0}), {3000.0F, CpuSet{0, 2, 4, 6}}}) {
+        runAt(mhz, cpus);
+        kind.turboMhz = missing;
+        ratedMhz = missing;
+        EXPECT_EQ(explained().health, Health::Unclear);
+        EXPECT_THAT(textOf(explained()), HasSubstr("only the rated clock can show"));
+        ratedMhz = 4500;
+        EXPECT_EQ(explained().health, Health::HeldBack);
+        EXPECT_EQ(explained().gapMhz, 4500 - mhz);
+    }
+}
+
+TEST_F(ExplainerRule, AMeasuredLadderThatReachedTheTopIsTheYardstickForSeveralCores) {
+    machine.kinds[0].ladder = {{1, 4750}, {4, 4300}};
     machine.kinds[0].ladderMeasured = true;
-    EXPECT_THAT(explained().headline(), HasSubstr("measured turbo limits"));
+    runAt(4300, {0, 2, 4, 6});
+    EXPECT_EQ(explained().health, Health::Healthy);
+    EXPECT_EQ(explained().top.mhz, 4800);
+}
+
+TEST_F(ExplainerRule, WithoutATopAMeasuredLadderStillShowsAShortfall) {
+    machine.kinds[0].turboMhz = missing;
+    machine.kinds[0].ladderMeasured = true;
+    runAt(3500);
+    EXPECT_EQ(explained().health, Health::HeldBack);
+    EXPECT_THAT(textOf(explained()), HasSubstr("It was measured at 4.80 GHz with 1 core busy"));
 }
 
 TEST_F(ExplainerRule, ABusyCoreWithoutAClockIsNotCalledIdle) {
