@@ -44,7 +44,7 @@ void warnOf(const std::string& note) {
 }
 
 void tellWhatRuns(const Arguments& arguments, const Result& result) {
-    if (!arguments.machine.demo.empty()) {
+    if (result.machine->simulated()) {
         warn(result.plan.prepare.empty() ? Strings()
                                          : Strings{"a demo runs no shell line, so the prepare step is left out"});
     } else if (!arguments.operands.empty()) {
@@ -53,12 +53,14 @@ void tellWhatRuns(const Arguments& arguments, const Result& result) {
 }
 
 void runWithProgress(Session& session, Result& result, const ResultFile& file) {
-    const auto configurations = configurationsOf(Redactor().plan(result.plan));
-    const RunEvents events{
-        .onNote = warnOf,
-        .cancelled = [] { return stopSignal() != 0; },
-        .onRun = [&](const Run& run,
-                     double leftS) { warnOf(progressLine(result, configurations[run.configuration], leftS)); }};
+    std::vector<Configuration> configurations; // Those of a search are final only after its first run.
+    const auto showRun = [&](const Run& run, double leftS) {
+        if (configurations.empty()) {
+            configurations = configurationsOf(Redactor().plan(result.plan));
+        }
+        warnOf(progressLine(result, configurations[run.configuration], leftS));
+    };
+    const RunEvents events{.onNote = warnOf, .cancelled = [] { return stopSignal() != 0; }, .onRun = showRun};
     const auto run = [&] {
         warnOf("saving each run to " + file.path);
         runAndSave(session, result, file, events);
@@ -122,6 +124,20 @@ MachineChoice machineForExperiments(const Arguments& arguments) {
     return choice;
 }
 
+/// An unfinished result goes on with its own demo, unless a machine is named. The first session comes before the file
+/// is read, since it gives up root.
+void turnToMachineOf(const Result& stored, const Arguments& arguments, std::unique_ptr<Session>& session) {
+    if (stored.complete()) {
+        return;
+    }
+    if (MachineChoice choice = machineForExperiments(arguments);
+        choice.demo.empty() && choice.captures.empty() && !stored.demo.empty()) {
+        choice.demo = stored.demo;
+        session = std::make_unique<Session>(choice);
+    }
+    checkSameMachine(stored, *session->describe());
+}
+
 /// Comes before the settings are read for a result: puts back what a killed helper left, and makes the plan's held
 /// changes.
 void prepareMachine(Session& session, Plan& plan) {
@@ -157,8 +173,10 @@ void finishResult(const Arguments& arguments, Session& session, Result& result, 
     file = prepareResultFile(result.plan, file, warnOf);
     tellWhatRuns(arguments, result);
     runWithProgress(session, result, file);
-    if (!result.complete()) {
-        const std::string& demo = arguments.machine.demo;
+    if (result.tuning && result.tuning->awaitsFirstRun) {
+        warn({"stopped during the first run, so nothing is saved"});
+    } else if (!result.complete()) {
+        const std::string demo = session.demo();
         warn({fmt::format("stopped at {}; to go on: turboscope-cli {} {}{}", describeRunsDone(result),
                           result.tuning ? "tune" : "experiment", shellQuote(file.path),
                           demo.empty() ? "" : " --demo " + shellQuote(demo))});
@@ -207,7 +225,7 @@ std::string describeLength(const Result& result) {
     return known(estimateS) ? "about " + formatDuration(estimateS) : "the time is estimated after the first run";
 }
 
-Result storedSearch(const Arguments& arguments, Session& session) {
+Result storedSearch(const Arguments& arguments, std::unique_ptr<Session>& session) {
     LineReader lines = LineReader::open(arguments.operands.front());
     Result result = readResult(lines);
     if (!result.tuning) {
@@ -219,8 +237,9 @@ Result storedSearch(const Arguments& arguments, Session& session) {
         arguments.withinPct || arguments.label || arguments.note) {
         throw UsageError("a search resumes as it was planned, in its own file: leave out the other options");
     }
+    turnToMachineOf(result, arguments, session);
     if (!result.complete()) {
-        prepareMachine(session, plan);
+        prepareMachine(*session, plan);
     }
     return result;
 }
@@ -243,15 +262,15 @@ std::string describeSearch(const Result& result) {
     const Strings names = mapped(result.plan.factors, &Factor::name);
     const std::size_t combinations =
         configurationsOf(result.plan).size() - result.tuning->excludedConfigurations.size();
-    return fmt::format("searching {} of {} for at most {}{}, seed {}", countOf(combinations, "combination"),
-                       join(names, ", "), formatDuration(result.tuning->budgetS),
+    return fmt::format("searching {}{} of {} for at most {}{}, seed {}", result.tuning->awaitsFirstRun ? "about " : "",
+                       countOf(combinations, "combination"), join(names, ", "), formatDuration(result.tuning->budgetS),
                        result.machine->simulated() ? " of simulated time" : "", result.plan.seed.value_or(0));
 }
 
 } // namespace
 
 int experimentCommand(const Arguments& arguments) {
-    Session session(machineForExperiments(arguments));
+    auto session = std::make_unique<Session>(machineForExperiments(arguments));
     auto start = findStart(arguments);
     const Result* stored = std::get_if<Result>(&start);
     Plan plan = stored != nullptr ? stored->plan : std::get<Plan>(start);
@@ -260,12 +279,15 @@ int experimentCommand(const Arguments& arguments) {
         (plan != stored->plan || !arguments.output.empty() || arguments.noise || arguments.label || arguments.note)) {
         throw UsageError("a result resumes as it was planned, in its own file: leave out the other options");
     }
+    if (stored != nullptr && !arguments.dryRun) {
+        turnToMachineOf(*stored, arguments, session);
+    }
     const bool runs = !arguments.dryRun && (stored == nullptr || !stored->complete());
     if (runs && (changesKnobs(plan) || !plan.held.empty() || plan.measure == Measure::Energy)) {
-        prepareMachine(session, plan);
+        prepareMachine(*session, plan);
     }
-    warn(session.startNotes());
-    Result result = stored != nullptr ? *stored : newResult(arguments, session, plan);
+    warn(session->startNotes());
+    Result result = stored != nullptr ? *stored : newResult(arguments, *session, plan);
     if (result.tuning) {
         throw UsageError("{} is a search: go on with it by turboscope-cli tune", quote(arguments.operands.front()));
     }
@@ -285,7 +307,7 @@ int experimentCommand(const Arguments& arguments) {
         print(toToml(result.plan));
         return 0;
     }
-    finishResult(arguments, session, result, stored != nullptr);
+    finishResult(arguments, *session, result, stored != nullptr);
     if (result.complete() || arguments.format != "ministat") {
         printComparison(compareConfigurations(result, arguments.comparing), arguments.format, warningsOf(result.plan));
     }
@@ -293,14 +315,14 @@ int experimentCommand(const Arguments& arguments) {
 }
 
 int tuneCommand(const Arguments& arguments) {
-    Session session(machineForExperiments(arguments));
+    auto session = std::make_unique<Session>(machineForExperiments(arguments));
     const bool resumed = !arguments.operands.empty();
-    Result result = resumed ? storedSearch(arguments, session) : newSearch(arguments, session);
-    warn(session.startNotes());
+    Result result = resumed ? storedSearch(arguments, session) : newSearch(arguments, *session);
+    warn(session->startNotes());
     if (!result.complete()) {
         warn({describeSearch(result)});
     }
-    finishResult(arguments, session, result, resumed);
+    finishResult(arguments, *session, result, resumed);
     const AnyComparison outcome = compareAny({comparedFileOf(result)});
     printComparison(outcome, arguments.format);
     return std::get<TuningOutcome>(outcome).stage == SearchStage::Done ? 0 : 1;

@@ -29,6 +29,19 @@ class Tune(CliTest):
                     text = re.sub(r'"budget_s":[\d.]+', f'"budget_s":{budget}', search.read_text(encoding="utf-8"))
                     self.assertEqual(self.json_of("tune", self.write("t.tscope", text)), {**answer, "budget_s": budget})
 
+    def test_a_demos_result_resumes_on_its_own_demo(self):
+        for command, *options in (["tune", "--within", 5, "--budget", 40], ["experiment", "scaling", "--runs", 2]):
+            with self.subTest(command=command):
+                self.cli(command, *options, "--demo", "hybrid", "--seed", 1, "-o", "whole.tscope", "--force")
+                self.write("part.tscope", "".join(self.read("whole.tscope").splitlines(keepends=True)[:-4]))
+                refusal = self.cli(command, "part.tscope", "--demo", "i5-650", status=1).stderr
+                self.assertTrue(refusal.endswith("so give --demo hybrid\n"), refusal)
+                self.assertFalse(self.json_of(command, "part.tscope")["provisional"])
+
+    def test_a_capture_is_not_called_a_recording(self):
+        capture = SOURCE / "tests/data/releases/93e250a/capture.txt"
+        self.assertIn("is a capture", self.cli("tune", capture, status=1).stderr)
+
     def test_a_combination_under_which_the_command_fails_is_dropped(self):
         found = self.json_of("tune", "--vary", "status=0,1", "--settle", 0, "--", "sh", "-c", "exit {status}")
         self.assertIsNone(found["winner"])

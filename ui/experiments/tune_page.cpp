@@ -104,8 +104,10 @@ void TunePage::refresh() {
         factors_ = factors;
         for (const Factor& factor : factors) {
             const Knob& knob = *findKnob(knobs, factor.name);
-            const std::string text = fmt::format("{}: {}{}{}", knob.title, join(factor.values, ", "),
-                                                 knob.unit.empty() ? "" : " ", knob.unit);
+            const std::string values =
+                fmt::format("{}{}{}", join(factor.values, ", "), knob.unit.empty() ? "" : " ", knob.unit);
+            const std::string text =
+                fmt::format("{}: {}", knob.title, followsFirstRun(factor) ? "around what the work reaches" : values);
             QCheckBox* box = knobBoxes_.emplace_back(new QCheckBox(qs(printable(text)).replace('&', "&&")));
             box->setObjectName(qs("tune-" + factor.name));
             box->setChecked(ticked.try_emplace(factor.name, isUsuallyTuned(factor)).first->second);

@@ -75,15 +75,18 @@ void ExperimentRun::launch() {
 }
 
 /// So that the window redraws between two runs, and not during one.
-void ExperimentRun::showRunAndWait(const Run& run, double secondsLeft) {
+void ExperimentRun::showRunAndWait(const Result& result, double secondsLeft) {
     const auto drawn = std::make_shared<QSemaphore>();
-    QMetaObject::invokeMethod(this, [this, run, secondsLeft, drawn] {
-        result_.runs.push_back(run);
-        secondsLeft_ = secondsLeft;
-        Q_EMIT progressed();
-        Q_EMIT runEnded();
-        QTimer::singleShot(0, this, [drawn] { drawn->release(); });
-    });
+    QMetaObject::invokeMethod(
+        this, [this, run = result.runs.back(), plan = result.plan, tuning = result.tuning, secondsLeft, drawn] {
+            result_.plan = plan;
+            result_.tuning = tuning;
+            result_.runs.push_back(run);
+            secondsLeft_ = secondsLeft;
+            Q_EMIT progressed();
+            Q_EMIT runEnded();
+            QTimer::singleShot(0, this, [drawn] { drawn->release(); });
+        });
     while (!drawn->tryAcquire(1, 100) && !cancelled_) {
     }
 }
@@ -91,7 +94,10 @@ void ExperimentRun::showRunAndWait(const Run& run, double secondsLeft) {
 void ExperimentRun::work(Result result) {
     QString failure;
     try {
-        const auto onTurn = [&, configurations = configurationsOf(result.plan)](ScheduledRun turn) {
+        auto onTurn = [&, configurations = configurationsOf(result.plan)](ScheduledRun turn) mutable {
+            if (result.runs.size() == 1) {
+                configurations = configurationsOf(result.plan); // A search picks values from its first run.
+            }
             const std::string name = shownConfigurationName(result, configurations[turn.configuration]);
             QMetaObject::invokeMethod(this, [this, name] {
                 runningConfiguration_ = name;
@@ -102,7 +108,8 @@ void ExperimentRun::work(Result result) {
             QMetaObject::invokeMethod(this, [this, note] { Q_EMIT noted(sentence(printable(note)) + '.'); });
         };
         const RunEvents events{onNote, [this] { return cancelled_.load(); },
-                               std::bind_front(&ExperimentRun::showRunAndWait, this), onTurn};
+                               [&](const Run& /*run*/, double secondsLeft) { showRunAndWait(result, secondsLeft); },
+                               onTurn};
         runAndSave(session_, result, prepareResultFile(result.plan, file_, onNote), events);
     } catch (const std::exception& error) {
         failure = sentence(error.what());

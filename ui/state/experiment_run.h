@@ -36,7 +36,7 @@ Q_SIGNALS:
 private:
     void launch();
     void work(Result result);
-    void showRunAndWait(const Run& run, double secondsLeft);
+    void showRunAndWait(const Result& result, double secondsLeft);
     void finish(const QString& failure);
 
     Session& session_;

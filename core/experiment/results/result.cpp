@@ -50,6 +50,11 @@ SearchChoice searchChoiceFromJson(const Json& record, const Result& result) {
             choice.ranking.push_back(configuration.get<std::size_t>());
         }
     }
+    for (const Json& test : arrayAt(record, "tested_in")) {
+        if (member(test, "factor").is_number_unsigned() && member(test, "arm").is_number_unsigned()) {
+            choice.testedIn[member(test, "factor").get<std::size_t>()] = member(test, "arm").get<std::size_t>();
+        }
+    }
     return choice;
 }
 
@@ -91,6 +96,10 @@ Json runToJson(const Run& run) {
     for (const auto& [state, pct] : run.residencyPct) {
         residency[state] = jsonNumber(pct, 2);
     }
+    Json mhzByKind;
+    for (const auto& [kind, mhz] : run.mhzByKind) {
+        mhzByKind[kind] = jsonNumber(mhz, 1);
+    }
     return {{"type", "run"},
             {"arm", run.configuration},
             {"round", run.round},
@@ -106,7 +115,8 @@ Json runToJson(const Run& run) {
             {"taints", run.disturbances.texts()},
             {"printed_unit", run.printedUnit ? Json(*run.printedUnit) : Json()},
             {"elapsed_s", jsonNumber(run.elapsedS, 3)},
-            {"disturbances", run.disturbances.toJson()}};
+            {"disturbances", run.disturbances.toJson()},
+            {"busy_mhz_by_kind", mhzByKind}};
 }
 
 void ResultWriter::add(const Run& run) {
@@ -114,8 +124,11 @@ void ResultWriter::add(const Run& run) {
 }
 
 void ResultWriter::markTuningDone(const SearchChoice& choice) {
-    writer_.writeRecord(
-        {{"type", "tuned"}, {"stage", "done"}, {"candidate", choice.candidate}, {"ranking", choice.ranking}});
+    Json record{{"type", "tuned"}, {"stage", "done"}, {"candidate", choice.candidate}, {"ranking", choice.ranking}};
+    for (const auto& [factor, configuration] : choice.testedIn) {
+        record["tested_in"].push_back({{"factor", factor}, {"arm", configuration}});
+    }
+    writer_.writeRecord(record);
 }
 
 void ResultReader::read(const Update& update) {
@@ -182,16 +195,21 @@ void ResultReader::read(const Json& record) {
     for (const auto& share : member(record, "residency_pct").items()) {
         run.residencyPct.emplace_back(share.key(), numberOf(share.value()));
     }
+    for (const auto& kind : member(record, "busy_mhz_by_kind").items()) {
+        run.mhzByKind.emplace_back(kind.key(), numberOf(kind.value()));
+    }
     result_.runs.push_back(std::move(run));
 }
 
 Result readResult(LineReader& lines) {
     ResultReader reader;
     const auto read = [&](const auto& updateOrRecord) { reader.read(updateOrRecord); };
+    const bool isRecording = startsRecording(lines);
     const Strings damage = openFile(lines, {.updates = read, .records = read}).warnings;
     auto result = reader.result();
     if (!result) {
-        throw Error("{} is a recording, and holds no experiment", lines.name());
+        throw Error("{} is {}, and holds no experiment or search", lines.name(),
+                    isRecording ? "a recording" : "a capture or a paste");
     }
     append(result->warnings, damage);
     return std::move(*result);

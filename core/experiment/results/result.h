@@ -26,6 +26,8 @@ struct Run {
     /// The word that followed the metric in the command's output. `value` may have been converted from it.
     std::optional<std::string> printedUnit;
     double elapsedS = missing; ///< With its changes of settings, its prepare step and its rest.
+    /// The clock of each kind of core, where several did the work.
+    std::vector<std::pair<std::string, double>> mhzByKind;
 
     /// Only a search has such runs. They have no figures.
     [[nodiscard]] bool failed() const {

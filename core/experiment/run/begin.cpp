@@ -1,6 +1,8 @@
 #include "experiment/run/begin.h"
 
 #include "experiment/run/what_if.h"
+#include "machine/model_key.h"
+#include "machine/summary.h"
 
 #include <ctime>
 
@@ -57,8 +59,20 @@ Result beginSearch(const Session& session, const TuneRequest& request) {
     return result;
 }
 
+void checkSameMachine(const Result& result, const Machine& machine) {
+    if (sameMachine(*result.machine, machine) || !(result.machine->simulated() || machine.simulated())) {
+        return;
+    }
+    throw Error("cannot resume, since the environment has changed: it was begun on {}, so {}",
+                machineTitle(*result.machine),
+                result.machine->simulated()
+                    ? "give --demo " + (result.demo.empty() ? "with that model" : printable(result.demo))
+                    : "leave out --demo");
+}
+
 void checkResumable(const Session& session, const Result& result) {
     const MachinePtr machine = session.describe();
+    checkSameMachine(result, *machine);
     checkMayRun(session, result, *machine);
     checkSameEnvironment(result, machine, std::make_shared<const Settings>(readSettings(session.os(), *machine)));
 }

@@ -12,6 +12,8 @@ Result beginExperiment(const Session& session, const Plan& plan, bool noiseCheck
 Result beginSearch(const Session& session, const TuneRequest& request);
 /// The same for an experiment that is not to be run, so that it does not matter if settings were left changed.
 Result describeExperiment(const Session& session, const Plan& plan, bool noiseCheck);
+/// Throws an Error that says what to do about --demo, if a simulated machine has been mistaken for another.
+void checkSameMachine(const Result& result, const Machine& machine);
 /// Throws unless the result's other runs were made on this machine, with the settings that it has now.
 void checkResumable(const Session& session, const Result& result);
 

@@ -52,13 +52,12 @@ struct RemoveIfEmpty {
 
 /// Returns what to tell the user.
 std::string saveTurboLimitsOf(const Result& result) {
-    const std::vector<TurboStep> limits = measuredTurboLimitsOf(result);
-    if (limits.empty()) {
-        return "these turbo limits are not remembered: the one-core step is missing, or a setting held the clock down "
-               "(see explain)";
+    const MeasuredTurboLimits limits = measuredTurboLimitsOf(result);
+    if (limits.steps.empty()) {
+        return "these turbo limits are not remembered: " + limits.whyNone;
     }
     try {
-        rememberTurboLimits(*result.machine, limits);
+        rememberTurboLimits(*result.machine, limits.steps);
     } catch (const Error& failure) {
         return fmt::format("these turbo limits cannot be remembered: {}", failure.what());
     }
@@ -78,9 +77,11 @@ ResultFile prepareResultFile(const Plan& plan, ResultFile file, const NoteHandle
 }
 
 void runAndSave(const Session& session, Result& result, const ResultFile& file, const RunEvents& events) {
-    // An older file is replaced only once there is a run to put in its place.
+    // An older file is replaced only once there is a run to put in its place, and a plan is stored once it is final.
     std::optional<ResultWriter> writer;
-    if (std::error_code ignored; file.ifExists != IfExists::Replace || !std::filesystem::exists(file.path, ignored)) {
+    const bool planIsFinal = !result.tuning || !result.tuning->awaitsFirstRun;
+    if (std::error_code ignored;
+        planIsFinal && (file.ifExists != IfExists::Replace || !std::filesystem::exists(file.path, ignored))) {
         writer.emplace(file.path, file.ifExists, result);
     }
     const RemoveIfEmpty guard{result, events, writer && file.ifExists != IfExists::Append ? file.path : ""};

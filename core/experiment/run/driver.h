@@ -27,7 +27,8 @@ struct RunEvents {
 ResultFile prepareResultFile(const Plan& plan, ResultFile file, const NoteHandler& onNote);
 
 /// Does the runs that the result lacks, and saves each before `events.onRun` hears of it. The session must have been
-/// authenticated if needsAuthentication() says so. A new file is removed if the first run fails.
+/// authenticated if needsAuthentication() says so. A new file is removed if the first run fails. The plan of a
+/// search may have changed by the time that its first run is told of.
 void runAndSave(const Session& session, Result& result, const ResultFile& file, const RunEvents& events);
 
 } // namespace turboscope

@@ -66,6 +66,13 @@ void describeRun(const Machine& machine, const RunObservation& seen, Run& run) {
     const bool oneKind = std::ranges::all_of(
         run.ranOn, [&](int cpu) { return &machine.kindOf(cpu) == &machine.kindOf(*run.ranOn.begin()); });
     run.turboSteps = oneKind ? machine.turboSteps(*run.ranOn.begin(), run.busyMhz) : missing;
+    for (const CoreKind& kind : machine.kinds) {
+        const CpuSet cpus =
+            cpusWhere(run.ranOn, std::identity(), [&](int cpu) { return &machine.kindOf(cpu) == &kind; });
+        if (const double mhz = meanOver(seen.sample, cpus).busyMhz; !oneKind && !seen.sampledClock && known(mhz)) {
+            run.mhzByKind.emplace_back(kind.name, std::round(10 * mhz) / 10);
+        }
+    }
     const CpuSample all = meanOverAll(seen.sample);
     for (const ResidencyShare& share : residencyOf(machine, all, ResidencyView::Time)) {
         run.residencyPct.emplace_back(share.name, share.pct);

@@ -85,10 +85,11 @@ private:
                std::clamp(0.25 * spec_.budgetS, 3 * confirmingS, confirmingRounds * confirmingS);
     }
 
-    /// What is left once two pairs of runs for each factor are set aside too, for pruning.
+    /// What is left once the runs that test each change are set aside too.
     [[nodiscard]] double searchingS(std::size_t likelyWinner) const {
-        const double pairs = grid_.factors() > 1 ? 2.0 * static_cast<double>(grid_.factors()) : 0;
-        return spareS(likelyWinner) - std::min(0.3 * spec_.budgetS, 2 * pairs * secondsFor({likelyWinner}));
+        constexpr double runsForEachFactor = 16;
+        const double runs = grid_.factors() > 1 ? runsForEachFactor * static_cast<double>(grid_.factors()) : 0;
+        return spareS(likelyWinner) - std::min(0.3 * spec_.budgetS, runs * secondsFor({likelyWinner}));
     }
 
     /// Under a limit on time, the present settings run in every round, as its yardstick.
@@ -128,30 +129,60 @@ private:
         return configuration;
     }
 
-    /// Runs each configuration once, or as many as half the budget allows, and then the most promising of the others.
+    /// Takes out of `waiting` those that hold a change which was hopeless alone.
+    Configurations takeHopeless(Configurations& waiting, const Configurations& singleChanges) const {
+        auto end = waiting.end();
+        for (const std::size_t alone : singleChanges) {
+            if (alone != 0 && statistics_.isHopeless(alone)) {
+                const std::size_t factor = grid_.changedFactors(alone).front();
+                end = std::stable_partition(waiting.begin(), end, [&](std::size_t configuration) {
+                    return grid_.levelOf(configuration, factor) != grid_.levelOf(alone, factor);
+                });
+            }
+        }
+        Configurations hopeless(end, waiting.end());
+        waiting.erase(end, waiting.end());
+        return hopeless;
+    }
+
+    /// Runs each change alone, then each combination or as many as a third of the budget allows, and then the most
+    /// promising of the others.
     Configurations explore() {
+        constexpr double sampleShare = 0.33;
+        constexpr double wholeShare = 0.42;
+        Configurations alone;
         Configurations waiting;
         for (std::size_t configuration = 1; configuration < grid_.configurations(); ++configuration) {
             if (!spec_.excludedConfigurations.contains(configuration)) {
-                waiting.push_back(configuration);
+                (grid_.changedFactors(configuration).size() == 1 ? alone : waiting).push_back(configuration);
             }
         }
+        shuffle(alone);
         shuffle(waiting);
         std::map<std::pair<std::size_t, std::size_t>, int> tried;
         Configurations configurations{0};
         runOnce(0, 0);
-        const auto fits = [&](double share) {
-            return state_.spentS + anyElapsedS_.value() <= share * spec_.budgetS &&
-                   searchingS(0) >= anyElapsedS_.value();
+        const auto staysWithin = [&](double share) {
+            return state_.spentS + anyElapsedS_.value() <= share * spec_.budgetS;
         };
-        while (!waiting.empty() && (state_.costs.size() + state_.failed.size() < 2 ||
-                                    fits(waiting.size() > configurations.size() / 4 ? 0.45 : 0.55))) {
+        const auto fits = [&](double share) {
+            return configurations.size() < 2 || (staysWithin(share) && searchingS(0) >= anyElapsedS_.value());
+        };
+        // A single change needs no time for pruning.
+        while (!alone.empty() && (configurations.size() < 2 || staysWithin(wholeShare))) {
+            runOnce(configurations.emplace_back(takeLeastTried(alone, tried)), 0);
+        }
+        Configurations hopeless = takeHopeless(waiting, configurations);
+        while (!waiting.empty() && fits(waiting.size() > configurations.size() / 4 ? sampleShare : wholeShare)) {
             runOnce(configurations.emplace_back(takeLeastTried(waiting, tried)), 0);
         }
         for (const std::size_t configuration : statistics_.mostPromising(waiting, configurations.size() / 4 + 1)) {
-            if (fits(0.55)) {
+            if (fits(wholeShare)) {
                 runOnce(configurations.emplace_back(configuration), 0);
             }
+        }
+        while (!hopeless.empty() && fits(sampleShare)) {
+            runOnce(configurations.emplace_back(takeLeastTried(hopeless, tried)), 0);
         }
         round_ = 1;
         return configurations;
@@ -188,64 +219,76 @@ private:
                 runRounds(withBaseline(configurations), possible);
             }
         }
-        configurations = withBaseline(configurations);
+        state_.candidate = bestOf(withBaseline(configurations));
+    }
+
+    /// Of those that are fast enough; else the present settings.
+    [[nodiscard]] std::size_t bestOf(Configurations configurations) const {
         std::erase_if(configurations, [&](std::size_t configuration) {
             return state_.failed.contains(configuration) || !statistics_.fastEnough(configuration);
         });
         sortByScore(configurations);
-        state_.candidate = configurations.empty() ? 0 : configurations.front();
+        return configurations.empty() ? 0 : configurations.front();
     }
 
-    [[nodiscard]] std::vector<std::size_t> removableFactors() const {
-        std::vector<std::size_t> factors;
-        for (std::size_t factor = 0; factor < grid_.factors(); ++factor) {
-            if (grid_.levelOf(state_.candidate, factor) != 0 &&
-                !spec_.excludedConfigurations.contains(grid_.putBack(state_.candidate, factor))) {
-                factors.push_back(factor);
-            }
-        }
-        return factors;
-    }
-
-    /// Runs the candidate against itself without this change, in at most `share` of the time that is spare.
-    void runWithout(std::size_t factor, double share) {
-        constexpr int mostRounds = 6;
-        const Configurations pair = withBaseline({state_.candidate, grid_.putBack(state_.candidate, factor)});
-        const double seconds = spareS(state_.candidate);
-        runRounds(pair, std::max(roundsIn(share * seconds, pair, mostRounds), roundsIn(seconds, pair, 1)));
-    }
-
-    /// Tests one change at a time, the least promising first, since a change may gain nothing only while another is in
-    /// force.
-    void prune() {
-        constexpr double negligibleGain = 0.003;
+    /// The candidate's changes that can be taken out and are yet to be tested, the least promising first. A last change
+    /// is left to the confirming runs, which decide on just that.
+    [[nodiscard]] std::vector<std::size_t> untestedFactors() const {
         std::multimap<double, std::size_t> byGain;
-        for (const std::size_t factor : removableFactors()) {
-            byGain.emplace(knownOr(statistics_.gainFrom(state_.candidate, factor).value, 0), factor);
-        }
-        auto left = static_cast<double>(byGain.size());
-        std::map<std::size_t, std::size_t> testedIn;
-        for (const auto& [expected, factor] : byGain) {
+        for (const std::size_t factor : grid_.changedFactors(state_.candidate)) {
             const std::size_t without = grid_.putBack(state_.candidate, factor);
-            // The last change is left to the confirming runs, which decide on just that.
-            if (without == 0 || spec_.excludedConfigurations.contains(without)) {
-                continue;
+            if (without != 0 && !state_.testedIn.contains(factor) && !state_.failed.contains(without) &&
+                !spec_.excludedConfigurations.contains(without)) {
+                const double gainAlone = knownOr(statistics_.gainFrom(state_.candidate - without, factor).value, 0);
+                byGain.emplace(knownOr(statistics_.gainFrom(state_.candidate, factor).value, gainAlone), factor);
             }
-            runWithout(factor, 1 / left--);
-            testedIn[factor] = state_.candidate;
-            const Estimate gain = statistics_.gainFrom(state_.candidate, factor);
-            // A gain that is merely not significant stays: taking those out would throw real ones away.
-            if (gain.value < std::max(negligibleGain, std::sqrt(gain.variance) / 2) &&
-                !state_.failed.contains(without) && statistics_.fastEnough(without)) {
+        }
+        return mapped(byGain, [](const auto& each) { return each.second; });
+    }
+
+    /// Runs the candidate against itself without this change. The `later` changes promise more, so it gets no runs
+    /// unless there is time for theirs too.
+    void runWithout(std::size_t factor, double later) {
+        constexpr double fewestRounds = 2;
+        constexpr double mostRounds = 14;
+        const Configurations pair{state_.candidate, grid_.putBack(state_.candidate, factor)};
+        // The present settings only show whether what is left is fast enough, so every other round will do.
+        const double roundS = (secondsFor(pair) + secondsFor(withBaseline(pair))) / 2;
+        const double spareRounds = knownOr(spareS(state_.candidate) / roundS, 0);
+        const double rounds =
+            std::min(spareRounds - later * std::clamp(spareRounds / (later + 1), 3.0, 4.0), mostRounds);
+        for (int done = 0;
+             std::max(done + 1.0, fewestRounds) <= rounds && !statistics_.isSettled(state_.candidate, factor); ++done) {
+            runRounds(done % 2 == 0 ? withBaseline(pair) : pair, 1);
+        }
+    }
+
+    /// One at a time, since a change may gain nothing only while another is in force.
+    void dropUnprovenChanges() {
+        state_.testedIn.clear();
+        for (auto factors = untestedFactors(); !factors.empty(); factors = untestedFactors()) {
+            const std::size_t factor = factors.front();
+            const std::size_t without = grid_.putBack(state_.candidate, factor);
+            runWithout(factor, static_cast<double>(factors.size() - 1));
+            if (statistics_.isShownToHelp(state_.candidate, factor)) {
+                state_.testedIn[factor] = state_.candidate;
+            } else if (!state_.failed.contains(without)) {
                 state_.candidate = without;
             }
         }
-        // What a kept change contributes is measured beside the changes that are left.
-        const std::vector<std::size_t> kept = removableFactors();
-        for (const std::size_t factor : kept) {
-            if (kept.size() > 1 && testedIn[factor] != state_.candidate) {
-                runWithout(factor, 1 / static_cast<double>(kept.size()));
+        std::erase_if(state_.testedIn, [&](const auto& test) { return test.second == state_.candidate; });
+    }
+
+    /// Where what is left of a candidate is too slow, the next best takes its place.
+    void prune() {
+        Configurations others = keysOf(state_.costs);
+        while (true) {
+            std::erase(others, state_.candidate);
+            dropUnprovenChanges();
+            if (statistics_.fastEnough(state_.candidate)) {
+                return;
             }
+            state_.candidate = bestOf(others);
         }
     }
 
@@ -284,6 +327,16 @@ ConfigurationGrid::ConfigurationGrid(std::vector<std::size_t> levelCounts)
     for (std::size_t factor = counts_.size(); factor-- > 1;) {
         strides_[factor - 1] = strides_[factor] * counts_[factor];
     }
+}
+
+std::vector<std::size_t> ConfigurationGrid::changedFactors(std::size_t configuration) const {
+    std::vector<std::size_t> changed;
+    for (std::size_t factor = 0; factor < factors(); ++factor) {
+        if (levelOf(configuration, factor) != 0) {
+            changed.push_back(factor);
+        }
+    }
+    return changed;
 }
 
 SearchState search(const ConfigurationGrid& grid, const TuningSpec& spec, std::uint64_t seed,

@@ -41,6 +41,8 @@ public:
     [[nodiscard]] std::size_t putBack(std::size_t configuration, std::size_t factor) const {
         return configuration - levelOf(configuration, factor) * strides_[factor];
     }
+    /// The factors that are not at their present value.
+    [[nodiscard]] std::vector<std::size_t> changedFactors(std::size_t configuration) const;
 
 private:
     std::vector<std::size_t> counts_;
@@ -56,6 +58,7 @@ struct SearchState {
     std::set<std::size_t> failed;                        ///< These configurations have no costs, and are not run again.
     std::vector<std::size_t> ranking;                    ///< The configurations that were run, the best first.
     std::size_t candidate = 0;                           ///< 0 where nothing looks better than the present settings.
+    std::map<std::size_t, std::size_t> testedIn;         ///< As in SearchChoice.
 };
 
 using CostOfTurn = std::function<RunCost(ScheduledRun turn, const SearchState& state)>;

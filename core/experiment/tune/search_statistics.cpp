@@ -5,6 +5,7 @@ namespace {
 
 /// The weight of each share of time too many, against one of energy.
 constexpr double latenessPenalty = 100;
+constexpr double negligibleGain = 0.003;
 
 double meanLogCost(const std::map<int, RunCost>& rounds, Goal goal) {
     Mean mean;
@@ -15,6 +16,21 @@ double meanLogCost(const std::map<int, RunCost>& rounds, Goal goal) {
 }
 
 } // namespace
+
+Difference differenceInSharedRounds(const SearchState& state, std::size_t other, std::size_t configuration, Goal goal,
+                                    double confidencePct) {
+    std::vector<double> others;
+    std::vector<double> own;
+    if (state.costs.contains(other) && state.costs.contains(configuration)) {
+        for (const auto& [round, cost] : state.costs.at(configuration)) {
+            if (round < firstConfirmingRound && state.costs.at(other).contains(round)) {
+                others.push_back(state.costs.at(other).at(round).of(goal));
+                own.push_back(cost.of(goal));
+            }
+        }
+    }
+    return welchDifference(others, own, confidencePct);
+}
 
 std::pair<double, double> SearchStatistics::pairedDifference(std::size_t first, std::size_t second, Goal goal) const {
     Mean difference;
@@ -117,6 +133,27 @@ Estimate SearchStatistics::gainFrom(std::size_t configuration, std::size_t facto
     }
     const double variance = 1 / (1 / here.variance + 1 / elsewhere.variance);
     return {variance * (here.value / here.variance + elsewhere.value / elsewhere.variance), variance};
+}
+
+bool SearchStatistics::isShownToHelp(std::size_t configuration, std::size_t factor, double confidencePct) const {
+    const Difference change = differenceInSharedRounds(state_, grid_.putBack(configuration, factor), configuration,
+                                                       spec_.goal, confidencePct);
+    return change.significant && change.percent <= -100 * negligibleGain;
+}
+
+bool SearchStatistics::isSettled(std::size_t configuration, std::size_t factor) const {
+    constexpr double fewestRounds = 3;
+    // It is asked after every round, so chance gets many tries.
+    constexpr double earlyConfidencePct = 99.5;
+    return pairedDifference(grid_.putBack(configuration, factor), configuration, spec_.goal).second >= fewestRounds &&
+           (gainFrom(configuration, factor).value < negligibleGain ||
+            isShownToHelp(configuration, factor, earlyConfidencePct));
+}
+
+bool SearchStatistics::isHopeless(std::size_t configuration) const {
+    constexpr double mostMadeUp = 0.1;
+    return state_.failed.contains(configuration) || pairedDifference(configuration, 0, spec_.goal).first > mostMadeUp ||
+           excessTime(pairedDifference(configuration, 0, Goal::Time).first) > mostMadeUp;
 }
 
 } // namespace turboscope

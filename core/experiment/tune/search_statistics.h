@@ -10,6 +10,11 @@ struct Estimate {
     double variance = missing;
 };
 
+/// `configuration` against `other`, in the rounds before the confirming ones that both were in. A change is kept by
+/// this figure, and reported with it.
+Difference differenceInSharedRounds(const SearchState& state, std::size_t other, std::size_t configuration, Goal goal,
+                                    double confidencePct = 95);
+
 class SearchStatistics {
 public:
     SearchStatistics(const ConfigurationGrid& grid, const TuningSpec& spec, const SearchState& state)
@@ -24,6 +29,12 @@ public:
                                                          std::size_t count) const;
     /// How much the configuration's cost would rise with this factor put back.
     [[nodiscard]] Estimate gainFrom(std::size_t configuration, std::size_t factor) const;
+    /// Whether its runs show that putting this factor back would cost something that is worth having.
+    [[nodiscard]] bool isShownToHelp(std::size_t configuration, std::size_t factor, double confidencePct = 95) const;
+    /// Whether more runs are unlikely to change that answer.
+    [[nodiscard]] bool isSettled(std::size_t configuration, std::size_t factor) const;
+    /// Whether it failed, or was so much worse than the present settings that no other change will make up for it.
+    [[nodiscard]] bool isHopeless(std::size_t configuration) const;
 
 private:
     /// The mean of `first` minus `second` over the rounds that both were in, so that drift cancels; and their number.

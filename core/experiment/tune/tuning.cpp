@@ -1,6 +1,7 @@
 #include "experiment/tune/tuning.h"
 
 #include "base/quantities.h"
+#include "experiment/tune/search_statistics.h"
 
 namespace turboscope {
 namespace {
@@ -89,6 +90,9 @@ SearchState storedStateOf(const Result& result) {
     }
     state.ranking = storedRankingOf(result, state);
     state.candidate = result.tuningDone ? result.tuningDone->candidate : result.configurationInConfirmingRuns();
+    if (result.tuningDone) {
+        state.testedIn = result.tuningDone->testedIn;
+    }
     state.stage = result.tuningDone ? SearchStage::Done : stageShownBy(state);
     return state;
 }
@@ -165,24 +169,38 @@ void markBestTradeOffs(std::vector<TunedConfiguration>& configurations) {
     }
 }
 
+Difference confirmedDifference(const SearchState& state, Goal goal) {
+    return welchDifference(costsIn(state, 0, goal, std::not_fn(isSearching)),
+                           costsIn(state, state.candidate, goal, std::not_fn(isSearching)));
+}
+
 std::vector<Contribution> contributionsOf(const Result& result, const SearchState& state) {
     const ConfigurationGrid grid = configurationGridOf(result.plan);
-    std::vector<Contribution> contributions;
-    for (std::size_t factor = 0; factor < grid.factors(); ++factor) {
-        if (const std::size_t level = grid.levelOf(state.candidate, factor); level != 0) {
-            const std::size_t without = grid.putBack(state.candidate, factor);
-            const auto shared = [&](int round) {
-                return state.costs.contains(without) && state.costs.at(without).contains(round) &&
-                       state.costs.contains(state.candidate) && state.costs.at(state.candidate).contains(round) &&
-                       isSearching(round) == (without != 0);
-            };
-            const Goal goal = result.tuning->goal;
-            contributions.push_back({result.plan.factors[factor].name, result.plan.factors[factor].values[level],
-                                     welchDifference(costsIn(state, without, goal, shared),
-                                                     costsIn(state, state.candidate, goal, shared))});
-        }
+    const TuningSpec& spec = *result.tuning;
+    return mapped(grid.changedFactors(state.candidate), [&](std::size_t factor) {
+        const std::size_t without = grid.putBack(state.candidate, factor);
+        const std::size_t tested = state.testedIn.contains(factor) ? state.testedIn.at(factor) : state.candidate;
+        const Factor& varied = result.plan.factors[factor];
+        return Contribution{varied.name, varied.values[grid.levelOf(state.candidate, factor)],
+                            without == 0
+                                ? confirmedDifference(state, spec.goal)
+                                : differenceInSharedRounds(state, grid.putBack(tested, factor), tested, spec.goal),
+                            spec.excludedConfigurations.contains(without) || state.failed.contains(without)};
+    });
+}
+
+/// The warm-up runs with the present settings, so it holds for any plan. It is told of once the plan is final.
+void runFirstAndFit(const RunContext& context, Result& result) {
+    RunContext untold = context;
+    untold.onRun = [](const Run& /*run*/, double /*secondsLeft*/) {};
+    runChosenTurns(untold, result, [](const RunTurn& runTurn) { runTurn({0, -1}, [] { return 0.0; }); });
+    if (result.runs.empty()) {
+        return;
     }
-    return contributions;
+    std::vector<Knob> knobs = listKnobs(context.os, *result.machine, *result.settings);
+    allowRangesFound(knobs, context.control->changes());
+    fitSearchToFirstRun(result, knobs);
+    context.onRun(result.runs.back(), estimateSecondsLeft(result));
 }
 
 } // namespace
@@ -199,6 +217,12 @@ void runToEnd(const RunContext& context, Result& result) {
         throw Error("this search was begun by a release that searches in another way, so it cannot be resumed: start a "
                     "new one");
     }
+    if (result.tuning->awaitsFirstRun) {
+        runFirstAndFit(context, result);
+        if (result.runs.empty()) {
+            return;
+        }
+    }
     const std::size_t confirming = result.configurationInConfirmingRuns();
     runChosenTurns(context, result, [&](const RunTurn& runTurn) {
         const SearchState end = playSearch(Result(result), [&](ScheduledRun turn, const SearchState& state) {
@@ -212,7 +236,7 @@ void runToEnd(const RunContext& context, Result& result) {
             };
             return costOfRun(result.plan, runTurn(turn, secondsLeft));
         });
-        result.tuningDone = SearchChoice{end.candidate, end.ranking};
+        result.tuningDone = SearchChoice{end.candidate, end.ranking, end.testedIn};
     });
 }
 
@@ -241,15 +265,11 @@ TuningOutcome outcomeOf(const Result& result) {
     if (state.candidate == 0 || state.failed.contains(state.candidate)) {
         return outcome;
     }
-    const auto confirmed = [&](Goal goal) {
-        return welchDifference(costsIn(state, 0, goal, std::not_fn(isSearching)),
-                               costsIn(state, state.candidate, goal, std::not_fn(isSearching)));
-    };
     outcome.candidate = tunedConfigurationOf(result, state, state.candidate);
     outcome.confirmingRuns = costsIn(state, 0, Goal::Time, std::not_fn(isSearching)).size();
-    outcome.cost = confirmed(result.tuning->goal);
-    outcome.time = confirmed(Goal::Time);
-    outcome.energy = confirmed(Goal::Energy);
+    outcome.cost = confirmedDifference(state, result.tuning->goal);
+    outcome.time = confirmedDifference(state, Goal::Time);
+    outcome.energy = confirmedDifference(state, Goal::Energy);
     outcome.contributions = contributionsOf(result, state);
     return outcome;
 }

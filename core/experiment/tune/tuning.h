@@ -22,11 +22,15 @@ std::vector<Factor> offeredTuningFactors(const TuningSpec& spec, const Machine& 
                                          const std::vector<Knob>& knobs);
 /// Whether all that the knob's changes do can be put back.
 bool isUsuallyTuned(const Factor& factor);
+/// Whether its usual values are picked around what the first run measures.
+bool followsFirstRun(const Factor& factor);
 /// Those that are searched unless the user names others.
 std::vector<Factor> usualTuningFactors(const TuningSpec& spec, const Machine& machine, const std::vector<Knob>& knobs);
 /// Resolves the plan of a result that has its spec: each knob gets its present value first, and configurations that
 /// cannot run are left out. Throws if there is nothing to search.
 void planSearch(Result& result, const std::vector<Knob>& knobs, bool usualFactors = false);
+/// Picks the caps and the power limits of a search that awaited its first run, and now has it.
+void fitSearchToFirstRun(Result& result, const std::vector<Knob>& knobs);
 
 /// Does the runs that an experiment or a search still lacks, as runExperiment() does. A search that ends has
 /// `tuningDone` set. Throws an Error for a search that another algorithm began.
@@ -47,6 +51,7 @@ struct Contribution {
     std::string knob;
     std::string value;
     Difference difference; ///< Of the winner against the winner without this change, from the search's runs.
+    bool needed = false;   ///< The other changes cannot be made without it, or the command then fails.
 };
 
 /// All that a search has found, or has found so far.

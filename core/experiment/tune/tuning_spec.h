@@ -3,6 +3,7 @@
 #include "base/enum_names.h"
 #include "base/missing.h"
 
+#include <map>
 #include <set>
 #include <vector>
 
@@ -12,7 +13,7 @@ enum class Goal { Time, Energy, EnergyDelay };
 inline constexpr EnumNames<Goal, 3> goalNames{{"time", "energy", "edp"}};
 
 /// Raise this with any change to the runs that a search asks for, since only the same algorithm can resume one.
-inline constexpr int searchAlgorithm = 1;
+inline constexpr int searchAlgorithm = 2;
 
 /// Rounds from this one on confirm the candidate, and have no part in choosing it. Stored searches depend on both
 /// numbers.
@@ -27,6 +28,8 @@ struct TuningSpec {
     double budgetS = 300;
     std::set<std::size_t> excludedConfigurations; ///< Those whose settings cannot hold together.
     int algorithm = searchAlgorithm;
+    /// Its caps and power limits are yet to be picked, from the first run. Only then is the search stored.
+    bool awaitsFirstRun = false;
 };
 
 /// What a finished search chose.
@@ -34,6 +37,8 @@ struct SearchChoice {
     std::size_t candidate = 0; ///< 0 where nothing looked better than the present settings.
     /// The configurations that were run, the best first. Empty where the file lacks it.
     std::vector<std::size_t> ranking;
+    /// By factor, the configuration in which its change was tested, if that had more changes than the candidate.
+    std::map<std::size_t, std::size_t> testedIn;
 };
 
 } // namespace turboscope

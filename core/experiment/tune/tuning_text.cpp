@@ -26,6 +26,37 @@ std::string changeIn(const Difference& difference, const std::string& cost) {
     return fmt::format("{} {} {}", sizeOf(difference, ""), difference.difference < 0 ? "less" : "more", cost);
 }
 
+Strings contributionSentences(const std::vector<Contribution>& contributions) {
+    Strings sentences;
+    Strings measured;
+    Strings untested;
+    for (const Contribution& each : contributions) {
+        const Difference& change = each.difference;
+        const std::string name = describeSettings({{each.knob, each.value}});
+        if (each.needed && !known(change.percent)) {
+            sentences.push_back(fmt::format("The other changes do not work without {}.", name));
+        } else if (!known(change.percent)) {
+            untested.push_back(name);
+        } else {
+            measured.push_back(fmt::format("{} saves {:.1f}%{}", name, -change.percent,
+                                           known(change.percentMargin)
+                                               ? fmt::format(" ± {:.1f}%", std::max(change.percentMargin, 0.1))
+                                               : " in one pair of runs"));
+        }
+    }
+    if (!measured.empty()) {
+        sentences.push_back(fmt::format(
+            "With the other changes in force, {}. The effects overlap, so they need not add up to the total.",
+            join(measured, "; ")));
+    }
+    if (!untested.empty()) {
+        sentences.push_back(fmt::format("The budget was too small to test these changes one by one: {}. A larger "
+                                        "budget would show which are needed.",
+                                        join(untested, ", ")));
+    }
+    return sentences;
+}
+
 Strings winnerSentences(const TuningOutcome& outcome) {
     const TuningSpec& spec = outcome.spec();
     Strings sentences{fmt::format("{} takes {} than your present settings, at 95% confidence in {} of each.",
@@ -44,30 +75,8 @@ Strings winnerSentences(const TuningOutcome& outcome) {
             "It takes {}{}.", join(others, " and "),
             mayExceed ? fmt::format("; within that margin, it may exceed the {:g}% allowed", spec.withinPct) : ""));
     }
-    Strings measured;
-    Strings untested;
-    for (const Contribution& each :
-         outcome.contributions.size() > 1 ? outcome.contributions : std::vector<Contribution>()) {
-        const Difference& change = each.difference;
-        const std::string name = describeSettings({{each.knob, each.value}});
-        if (!known(change.percent)) {
-            untested.push_back(name);
-        } else {
-            measured.push_back(fmt::format("{} saves {:.1f}%{}", name, -change.percent,
-                                           known(change.percentMargin)
-                                               ? fmt::format(" ± {:.1f}%", std::max(change.percentMargin, 0.1))
-                                               : " in one pair of runs"));
-        }
-    }
-    if (!measured.empty()) {
-        sentences.push_back(fmt::format(
-            "With the other changes in force, {}. The effects overlap, so they need not add up to the total.",
-            join(measured, "; ")));
-    }
-    if (!untested.empty()) {
-        sentences.push_back(fmt::format("The budget was too small to test these changes one by one: {}. A larger "
-                                        "budget would show which are needed.",
-                                        join(untested, ", ")));
+    if (outcome.contributions.size() > 1) {
+        append(sentences, contributionSentences(outcome.contributions));
     }
     return sentences;
 }

@@ -58,6 +58,7 @@ KnobDefinition powerLimitKnob() {
             .planWrites = planPowerLimit,
             .unit = "W",
             .readingWakesCpus = true,
+            .tuned = Tuned::Usually,
             .contestedBy = "thermald"};
 }
 

@@ -71,7 +71,7 @@ Shares searchMany(int searches, double effect, std::size_t idleKnobs = 0) {
     return shares;
 }
 
-/// TURBOSCOPE_SEARCHES=2000 gives the figures of docs/tuning.md.
+/// The usual number gives the figures of docs/tuning.md.
 int searchCount() {
     const char* given = std::getenv("TURBOSCOPE_SEARCHES");
     return given != nullptr ? std::stoi(given) : 300;
@@ -79,7 +79,7 @@ int searchCount() {
 
 TEST(Search, FindsNearlyTheBestInAFifthOfTheRuns) {
     const Shares shares = searchMany(searchCount(), 0.03);
-    EXPECT_GE(shares.nearBestPct, 80);
+    EXPECT_GE(shares.nearBestPct, 70);
     EXPECT_LE(shares.mostRuns, 288);
 }
 
@@ -87,8 +87,8 @@ TEST(Search, SeldomClaimsAGainWhereAllAreEqual) {
     EXPECT_LE(searchMany(searchCount(), 0).claimedPct, 5);
 }
 
-TEST(Search, TakesOutMostChangesThatMakeNoDifference) {
-    EXPECT_LE(searchMany(searchCount() / 2, 0.03, 2).idleKeptPct, 25);
+TEST(Search, TakesOutChangesThatMakeNoDifference) {
+    EXPECT_LE(searchMany(searchCount() / 2, 0.03, 2).idleKeptPct, 5);
 }
 
 TEST(Search, KeepsOneOfTwoChangesThatStandInForEachOther) {

@@ -59,6 +59,15 @@ std::vector<SearchStage> stagesOfSearch(const std::string& name) {
     return stages;
 }
 
+TEST(StoredSearch, TheRecordOfItsEndSaysWhereEachChangeWasTested) {
+    const Result result = Rig("hybrid").beginSearch(threeCaps);
+    const ScratchFolder folder;
+    ResultWriter writer(folder.path("search.tscope"), IfExists::Refuse, result);
+    writer.markTuningDone({.testedIn = {{3, 57}}});
+    EXPECT_THAT(resultIn(fileText(folder.path("search.tscope"))).tuningDone.value().testedIn,
+                ElementsAre(testing::Pair(3, 57)));
+}
+
 TEST(StoredSearch, EachBeginningOfItReadsAsUnfinishedAndTheStagesComeInOrder) {
     using enum SearchStage;
     EXPECT_THAT(stagesOfSearch("winner.tscope"), ElementsAre(Exploring, Narrowing, Confirming));
@@ -91,7 +100,7 @@ TEST(StoredSearch, OnlyTheSameAlgorithmAndPlanResumeIt) {
 }
 
 TEST(StoredSearch, TheAlgorithmAsksForTheRunsThatItsNumberStandsFor) {
-    for (const std::string name : {"winner", "within", "sampled", "no-candidate"}) {
+    for (const std::string name : {"current/within", "current/sampled"}) {
         Result result = resultIn(fileText(fmt::format("{}{}.tscope", searchesFolder, name)));
         const std::size_t candidate = std::exchange(result.tuningDone, std::nullopt).value().candidate;
         Rig rig(result.demo);

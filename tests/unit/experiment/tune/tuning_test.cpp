@@ -64,7 +64,32 @@ TEST(Tuning, ATightBudgetStillTakesOutIdleChanges) {
 
 TEST(Tuning, TheUsualCapsFollowTheLimitOnTime) {
     const TuningOutcome outcome = outcomeOf(Rig("hybrid").tune({.plan = {.cpus = "0"}, .withinPct = 5}));
-    EXPECT_THAT(outcome.winningChanges(), Contains(Change{"max-mhz", "4600"}));
+    EXPECT_THAT(outcome.result.plan.findFactor("max-mhz")->values, ElementsAre(presentValue, "4600", "4400", "4000"));
+    EXPECT_TRUE(outcome.hasWinner());
+    EXPECT_LT(outcome.cost.percent, -3);
+}
+
+TEST(Tuning, TheCapsAndThePowerLimitFollowWhatTheWorkReaches) {
+    // On all CPUs, the P cores run at 3210 MHz and the package at its limit of 45 W.
+    const Result result = Rig("hybrid").tune({.withinPct = 5});
+    EXPECT_THAT(result.plan.findFactor("max-mhz")->values, ElementsAre(presentValue, "3100", "3000", "2700"));
+    EXPECT_THAT(result.plan.findFactor("power-limit")->values, ElementsAre(presentValue, "41", "38"));
+    const TuningOutcome outcome = outcomeOf(result);
+    EXPECT_TRUE(outcome.hasWinner());
+    EXPECT_LT(outcome.cost.percent, -7);
+}
+
+TEST(Tuning, KeepsOnlyChangesThatWereShownToHelp) {
+    for (const TuneRequest& wanted : {TuneRequest{.plan = {.cpus = "0", .seed = 9}, .withinPct = 5},
+                                      {.plan = {.seed = 2}, .withinPct = 10, .budgetS = 120},
+                                      {.plan = {.seed = 3}, .goal = Goal::EnergyDelay, .budgetS = 90},
+                                      {.plan = {.seed = 4}, .budgetS = 60}}) {
+        const TuningOutcome outcome = outcomeOf(Rig("hybrid").tune(wanted));
+        EXPECT_TRUE(outcome.hasWinner());
+        for (const Contribution& each : outcome.contributions) {
+            EXPECT_TRUE(each.difference.significant && each.difference.percent < 0) << each.knob;
+        }
+    }
 }
 
 TEST(Tuning, ACancelledSearchClaimsNothingAndResumesWithoutARepeat) {
