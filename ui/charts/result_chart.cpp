@@ -1,5 +1,6 @@
 #include "charts/result_chart.h"
 
+#include "experiment/compare/steps.h"
 #include "machine/summary.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
@@ -289,7 +290,10 @@ void ResultChart::addCurves(const Comparison& shown, std::size_t along, const Fi
                        .arg(qs(printable(shown.displayName(shown.sets[*compared->set->change.baseline]).name))));
     }
     QCPAxis& lowest = *plot().axisRects().back()->axis(QCPAxis::atBottom);
-    lowest.setLabel(shown.dimensions[along].name == "threads" ? tr("threads") : tr("active cores"));
+    const bool sharesCores = std::ranges::any_of(shown.sets, [](const ComparedSet& set) {
+        return !set.cpus.empty() && coresAmong(set.machine, set.cpus) < set.cpus.size();
+    });
+    lowest.setLabel(shown.dimensions[along].name == "threads" || sharesCores ? tr("threads") : tr("active cores"));
 }
 
 void ResultChart::display(const Comparison& comparison) {

@@ -31,10 +31,20 @@ SetList setsWhere(const SetList& sets, Predicate wanted) {
     return some;
 }
 
+/// Whether a result's runs are set against runs that were made at another time.
+bool comparesSeparateResults(const Comparison& shown) {
+    return shown.fileNames.size() > 1 && std::ranges::any_of(shown.sets, [&](const ComparedSet& set) {
+               const ComparedSet& baseline = set.change.baseline ? shown.sets[*set.change.baseline] : set;
+               return baseline.fileLabel != set.fileLabel && (set.machine || baseline.machine);
+           });
+}
+
 class Answer {
 public:
     explicit Answer(const Comparison& shown)
-        : shown_(shown), surely_(fmt::format("at {:g}% confidence", shown.options.confidencePct)) {}
+        : shown_(shown), separate_(comparesSeparateResults(shown)),
+          surely_(fmt::format("at {:g}% confidence{}", shown.options.confidencePct,
+                              separate_ ? ", but the runs were not interleaved, so drift counts too" : "")) {}
 
     [[nodiscard]] std::string onGroup(const BaselineGroup& baselineGroup) const {
         const SetList differing =
@@ -55,8 +65,9 @@ public:
                 differing.size() == 1 ? "" : fmt::format("; that is the largest of {} differences", differing.size()));
         }
         if (const ComparedSet* winner = baselineGroup.winner()) {
-            return fmt::format("{}, and {} {}{}.", verdictOn(*winner), winsOf(*winner), surely_,
-                               tiesWith(*winner, rivalsOf(baselineGroup, *winner)));
+            const SetList rivals = rivalsOf(baselineGroup, *winner);
+            return fmt::format("{}, and {} {}{}.", verdictOn(*winner), winsOf(*winner, rivals), surely_,
+                               tiesWith(*winner, rivals));
         }
         const ComparedSet& nearest = *highestOf(differing, [](auto* set) { return score(*set); });
         const SetList level =
@@ -107,8 +118,10 @@ public:
 
 private:
     [[nodiscard]] std::string nameOf(const ComparedSet& set) const { return printable(shown_.displayName(set).name); }
-    [[nodiscard]] const char* winsOf(const ComparedSet& set) const {
-        return shown_.displayName(set).pluralName ? "win" : "wins";
+    /// Only what beats all others in interleaved runs has won.
+    [[nodiscard]] std::string winsOf(const ComparedSet& set, const SetList& rivals = {}) const {
+        return fmt::format("{}{}", separate_ || !rivals.empty() ? "lead" : "win",
+                           shown_.displayName(set).pluralName ? "" : "s");
     }
 
     [[nodiscard]] std::string verdictOn(const ComparedSet& set) const {
@@ -133,12 +146,11 @@ private:
         }
         Strings names;
         std::ranges::transform(tied, std::back_inserter(names), [&](auto* set) { return nameOf(*set); });
-        const bool one = tied.size() == 1 && !shown_.displayName(*tied.front()).pluralName;
-        return fmt::format("; {} {} with {}",
+        return fmt::format("; {} could not be told apart from {}",
                            names.size() > mostNamed || (names.size() > 1 && contains(join(names, ""), ","))
                                ? fmt::format("{} others", names.size())
                                : joinWithAnd(names),
-                           one ? "ties" : "tie", shown_.displayName(best).pluralName ? "them" : "it");
+                           shown_.displayName(best).pluralName ? "them" : "it");
     }
 
     [[nodiscard]] std::string whereOf(const SetList& some, const SetList& all) const {
@@ -160,6 +172,7 @@ private:
     }
 
     const Comparison& shown_;
+    bool separate_;
     std::string surely_;
 };
 
@@ -196,6 +209,28 @@ std::vector<SetList> leadingChallengers(const Comparison& shown, const std::vect
     return challengers;
 }
 
+/// For each kind of core, the best one and how it stands against the others.
+Strings rankingSentences(const Comparison& shown, const Answer& answer, const std::vector<BaselineGroup>& groups) {
+    Strings sentences;
+    for (const ComparedSet& set : shown.sets) {
+        if (set.change.baseline || set.summary.count == 0) {
+            continue;
+        }
+        const bool ofKind = set.machine->kinds.size() > 1 && set.cpus.size() == 1;
+        const BaselineGroup* group = findBy(groups, &BaselineGroup::baseline, &set);
+        sentences.push_back(fmt::format(
+            "{} did best{}, with {}.{}", printable(shown.displayName(set).name),
+            ofKind ? fmt::format(" of the {} cores", printable(set.machine->kindOf(*set.cpus.begin()).name)) : "",
+            formatFigure(set.summary.mean, set.numbers.unit), group != nullptr ? ' ' + answer.onGroup(*group) : ""));
+    }
+    return sentences;
+}
+
+/// They answer these studies' own questions, but are about one file.
+bool findingsComeFirst(const Comparison& shown) {
+    return (shown.view == View::Ladder || shown.view == View::Classes) && shown.fileNames.size() == 1;
+}
+
 std::string withoutComparison(const Comparison& shown) {
     if (std::ranges::any_of(shown.sets, &ComparedSet::isBaseline) || shown.sets.empty() ||
         shown.sets.front().summary.count == 0) {
@@ -223,6 +258,8 @@ Strings answerOf(const Comparison& shown) {
     Strings sentences;
     if (baselineGroups.empty()) {
         sentences.push_back(withoutComparison(shown));
+    } else if (shown.ranked && shown.dimensions.size() == 1) {
+        sentences = rankingSentences(shown, answer, baselineGroups);
     } else if (baselineGroups.size() > 3 || (baselineGroups.size() > 1 && (alongCurve || shown.view == View::Ladder))) {
         for (const SetList& sets : leadingChallengers(shown, baselineGroups)) {
             sentences.push_back(answer.acrossRows(sets));
@@ -236,8 +273,7 @@ Strings answerOf(const Comparison& shown) {
         }
     }
     const Strings findings = findingsOf(shown, baselineGroups);
-    sentences.insert(shown.view == View::Ladder || shown.view == View::Classes ? sentences.begin() : sentences.end(),
-                     findings.begin(), findings.end());
+    sentences.insert(findingsComeFirst(shown) ? sentences.begin() : sentences.end(), findings.begin(), findings.end());
     if (shown.provisional && !baselineGroups.empty()) {
         sentences.front().insert(0, "So far: ");
     }

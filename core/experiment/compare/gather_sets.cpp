@@ -1,6 +1,7 @@
 #include "base/quantities.h"
 #include "base/units.h"
 #include "experiment/compare/steps.h"
+#include "experiment/plan/cpu_choices.h"
 #include "knobs/registry.h"
 
 namespace turboscope {
@@ -28,9 +29,14 @@ bool isNoCap(const std::string& mhz, const Settings& settings) {
     });
 }
 
+std::string ladderStepName(const Machine& machine, const CpuSet& cpus) {
+    return machine.kinds.size() == 1 && (cpus.size() == 1 || machine.coreCount() == 0) ? countOf(cpus.size(), "core")
+                                                                                       : describeClass(machine, cpus);
+}
+
 std::string shownLevel(const std::string& factor, const std::string& value, const Result& result) {
     if (factor == "cpus" && result.plan.view == View::Ladder) {
-        return countOf(tryParseCpuList(value).value_or(CpuSet()).size(), "core");
+        return ladderStepName(*result.machine, tryParseCpuList(value).value_or(CpuSet()));
     }
     if (factor == "max-mhz") {
         return isNoCap(value, *result.settings) ? "No cap" : fmt::format("Cap {} MHz", value);
@@ -72,7 +78,7 @@ ComparedSet setOfConfiguration(const Result& result, const Configuration& config
     if (result.plan.view == View::Ladder && !set.cpus.empty()) {
         set.numbers.pluralName = set.cpus.size() > 1;
         set.numbers.name =
-            fmt::format("{}{}{}", set.row, set.row.empty() ? "" : ", ", countOf(set.cpus.size(), "core"));
+            fmt::format("{}{}{}", set.row, set.row.empty() ? "" : ", ", ladderStepName(*result.machine, set.cpus));
     }
     return set;
 }

@@ -50,12 +50,15 @@ std::string whyNotComparable(const NumberSet& baseline, const NumberSet& set) {
     return fmt::format("{} is in {} and {} in {}", set.name, set.unit, baseline.name, baseline.unit);
 }
 
-Baselines baselinesBy(const std::vector<ComparedSet>& sets, const std::vector<BaselineKey>& keys) {
+Baselines baselinesBy(const std::vector<ComparedSet>& sets, const std::vector<BaselineKey>& keys, bool ranked) {
     const auto groupOf = [&](const ComparedSet& set) {
         std::vector<std::size_t> levels = set.levels;
         for (const BaselineKey& key : keys) {
             levels[key.dimension] = 0;
         }
+        // A core is ranked among those of its kind.
+        const Cpu* cpu = ranked && set.cpus.size() == 1 ? set.machine->find(*set.cpus.begin()) : nullptr;
+        levels.push_back(cpu != nullptr ? cpu->kind : 0);
         return levels;
     };
     std::map<std::vector<std::size_t>, std::size_t> baselineOfGroup;
@@ -119,7 +122,7 @@ void unifyUnits(Comparison& comparison) {
 void judge(Comparison& comparison) {
     constexpr std::size_t mostMismatchNotes = 5;
     auto& sets = comparison.sets;
-    const Baselines baselines = baselinesBy(sets, comparison.baselineKeys);
+    const Baselines baselines = baselinesBy(sets, comparison.baselineKeys, comparison.ranked);
     const std::size_t family = comparison.ranked
                                    ? sets.size() * (sets.size() - 1) / 2
                                    : sets.size() - std::count(baselines.begin(), baselines.end(), std::nullopt);

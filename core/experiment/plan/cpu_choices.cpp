@@ -81,6 +81,24 @@ std::vector<CpuSet> affinityClasses(const Machine& machine) {
     return sets;
 }
 
+std::vector<CpuSet> setsBeyondFastestCores(const Machine& machine) {
+    const auto groups = coresByGroup(machine);
+    if (groups.size() < 2) {
+        return {};
+    }
+    std::map<std::size_t, CpuSet> upToKind;
+    Cores cores;
+    for (const auto& [group, members] : groups) {
+        append(cores, members);
+        if (group != groups.begin()->first) {
+            upToKind[group.first] = firstOf(cores, maxCpus, false);
+        }
+    }
+    std::vector<CpuSet> sets = valuesOf(upToKind);
+    addOnce(sets, firstOf(cores, maxCpus, true));
+    return sets;
+}
+
 std::vector<int> sampledCounts(int most) {
     constexpr int dozen = 12;
     std::vector<int> counts;

@@ -11,6 +11,10 @@ std::vector<int> fastestCores(const Machine& machine);
 /// Up to 4 CPUs, every subset; past that, one set of each topological class.
 std::vector<CpuSet> affinityClasses(const Machine& machine);
 
+/// What goes on from fastestCores() to the whole machine: each further kind, all packages, and then every thread. Empty
+/// where those cores are all that there are.
+std::vector<CpuSet> setsBeyondFastestCores(const Machine& machine);
+
 /// 1, 2, ... `most`, thinned to about a dozen counts that are dense at the low end.
 std::vector<int> sampledCounts(int most);
 

@@ -22,6 +22,7 @@ Strings expandCpus(const std::string& value, const Machine& machine) {
         for (const int count : sampledCounts(static_cast<int>(cores.size()))) {
             sets.push_back(firstCores(count));
         }
+        append(sets, setsBeyondFastestCores(machine));
     } else if (value == "one-core" || value == "two-cores") {
         sets = {firstCores(value == "one-core" ? 1 : 2)};
     } else if (value.starts_with('@')) {

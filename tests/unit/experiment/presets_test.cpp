@@ -101,7 +101,7 @@ TEST(MeasuredTurboLimits, ALargeMachineTakesAboutAMinute) {
 
 std::map<int, double> measuredSteps(const Result& result) {
     std::map<int, double> steps;
-    for (const TurboStep& step : measuredTurboLimitsOf(result)) {
+    for (const TurboStep& step : measuredTurboLimitsOf(result).steps) {
         steps[step.activeCores] = step.mhz;
     }
     return steps;
@@ -122,6 +122,27 @@ TEST(MeasuredTurboLimits, PrefersCleanRuns) {
         }
     }
     EXPECT_EQ(measuredSteps(result).at(1), 4800);
+}
+
+TEST(MeasuredTurboLimits, NeedsAnUndisturbedRunOfEveryStep) {
+    Result result = Rig("hybrid").run(presetWith("turbo-ladder", 2));
+    for (turboscope::Run& run : result.runs) {
+        if (run.configuration == 2) {
+            run.disturbances = {{DisturbanceKind::Throttling, ""}};
+        }
+    }
+    EXPECT_THAT(measuredSteps(result), IsEmpty());
+    EXPECT_EQ(measuredTurboLimitsOf(result).whyNone, "every run with 3 cores busy was disturbed");
+}
+
+TEST(MeasuredTurboLimits, AreNotTakenFromACpuThatFailsToBoost) {
+    Rig rig("hybrid");
+    rig.os.setFaults({.platformClampMhz = 3200});
+    const Result result = rig.run(presetWith("turbo-ladder", 2));
+    EXPECT_THAT(measuredSteps(result), IsEmpty());
+    EXPECT_EQ(measuredTurboLimitsOf(result).whyNone, "one core reached only 3.20 GHz of 4.80 GHz");
+    EXPECT_THAT(documentOf(compareConfigurations(result), {}).sections.front().lead,
+                HasSubstr("One core reaches 3.20 of 4.80 GHz"));
 }
 
 TEST(MeasuredTurboLimits, IsNotTakenFromAHeldDownPartialOrOtherExperiment) {

@@ -82,25 +82,92 @@ std::vector<const ComparedSet*> firstSweep(const Comparison& shown, std::size_t 
     return sweep;
 }
 
-Strings classFindings(const Comparison& shown, const std::vector<const ComparedSet*>& sweep) {
-    Strings sentences;
-    const ComparedSet& alone = *sweep.front();
-    const Difference clocks = welchDifference(sweep.back()->valuesOf(&Run::busyMhz), alone.valuesOf(&Run::busyMhz),
-                                              shown.options.confidencePct);
-    if (alone.cpus.size() == 1 && clocks.significant && clocks.percent > 1) {
-        sentences.push_back(fmt::format("One core alone clocks {:.0f}% higher than {} together.", clocks.percent,
-                                        countOf(sweep.back()->cpus.size(), "CPU")));
-    }
-    for (const ComparedSet* set : sweep) {
-        const double lossPct = 100 * (1 - set->summary.mean / totalIfAlone(shown, *set));
-        if (set->cpus.size() == 2 && lossPct > 0 && contains(set->machine->cores(), set->cpus) &&
-            set->summary.mean + set->summary.margin < totalIfAlone(shown, *set)) {
-            const auto workload = shown.find("workload");
-            sentences.push_back(fmt::format("Sharing a core costs a thread {:.0f}%{}.", lossPct,
-                                            workload ? " with " + shown.nameIn(*set, {*workload}) : ""));
-            break;
+/// "AES", where the sweep is one of several.
+std::string sweepName(const Comparison& shown, const ComparedSet& set) {
+    std::vector<std::size_t> others = shown.shownDimensions();
+    std::erase(others, shown.find("cpus"));
+    return others.empty() ? "" : printable(shown.nameIn(set, others));
+}
+
+/// "the P cores run at 3.21 GHz and the E cores run at 2.47 GHz", or "the mean clock is 2.84 GHz".
+std::string clocksOfKinds(const ComparedSet& set) {
+    Strings clocks;
+    for (const CoreKind& kind : set.machine->kinds) {
+        const double mhz = averageOf(set.runs, [&](const Run& run) {
+            const auto* own = findBy(run.mhzByKind, &std::pair<std::string, double>::first, kind.name);
+            return own != nullptr ? own->second : missing;
+        });
+        if (known(mhz)) {
+            clocks.push_back(fmt::format("the {} cores run at {}", printable(kind.name), formatClock(mhz)));
         }
     }
+    return clocks.empty() ? "the mean clock is " + formatClock(set.meanOf(&Run::busyMhz)) : joinWithAnd(clocks);
+}
+
+Strings ladderFindings(const Comparison& shown, const std::vector<const ComparedSet*>& sweep, std::size_t cpus) {
+    const ComparedSet& first = *sweep.front();
+    const Machine& machine = *first.machine;
+    const auto isOfFirstKind = [&](const ComparedSet* set) {
+        return std::ranges::all_of(set->cpus, [&](int id) { return &machine.kindOf(id) == &machine.kinds.front(); });
+    };
+    const auto ofKind = std::find_if(sweep.rbegin(), sweep.rend(), isOfFirstKind);
+    const ComparedSet& last = ofKind == sweep.rend() ? *sweep.back() : **ofKind;
+    Strings sentences{fmt::format("The clock is {} with {} busy, and {} with {}.", formatClock(first.summary.mean),
+                                  shown.nameIn(first, {cpus}), formatClock(last.summary.mean),
+                                  shown.nameIn(last, {cpus}))};
+    if (const ComparedSet& most = *sweep.back(); &most != &last) {
+        sentences.push_back(fmt::format("With {}{} busy, {}.", most.cpus == machine.online() ? "all " : "",
+                                        countOf(most.cpus.size(), "CPU"), clocksOfKinds(most)));
+    }
+    if (const CoreKind& kind = machine.kinds.front();
+        first.cpus.size() == 1 && isOfFirstKind(&first) && first.summary.mean < 0.97 * kind.turboMhz) {
+        sentences.push_back(
+            fmt::format("One core reaches {:.2f} of {}, {}.", first.summary.mean / 1000, formatClock(kind.turboMhz),
+                        kind.topIsEstimate() ? "the kernel's estimate of the max turbo" : "the max turbo"));
+    }
+    const std::string name = sweepName(shown, first);
+    return {(name.empty() ? "" : name + ": ") + join(sentences, " ")};
+}
+
+/// What a thread loses to the other one of its core. Empty unless the runs show a loss.
+std::string sharingFinding(const Comparison& shown, const std::vector<const ComparedSet*>& sweep,
+                           const ComparedSet& pair) {
+    const auto alone = std::ranges::find_if(sweep, [&](const ComparedSet* set) {
+        return set->cpus.size() == 1 &&
+               &set->machine->kindOf(*set->cpus.begin()) == &pair.machine->kindOf(*pair.cpus.begin());
+    });
+    if (alone == sweep.end() || !known(totalIfAlone(shown, pair))) {
+        return "";
+    }
+    const Difference loss =
+        welchDifference((*alone)->numbers.values, mapped(pair.numbers.values, [](double total) { return total / 2; }),
+                        shown.options.confidencePct, shown.sets.size());
+    const std::string name = sweepName(shown, pair);
+    return loss.significant && loss.percent < 0
+               ? fmt::format("Sharing a core costs a thread {:.0f}% ± {:.0f}%{}.", -loss.percent,
+                             std::ceil(loss.percentMargin), name.empty() ? "" : " with " + name)
+               : "";
+}
+
+/// These claims are tested as strictly as the table's, and none is made where the table finds no difference at all.
+Strings classFindings(const Comparison& shown, const std::vector<const ComparedSet*>& sweep) {
+    if (std::ranges::none_of(sweep, [](auto* set) { return set->change.difference.significant; })) {
+        return {};
+    }
+    Strings sentences;
+    const ComparedSet& alone = *sweep.front();
+    const ComparedSet& most = *sweep.back();
+    const Difference clocks = welchDifference(most.valuesOf(&Run::busyMhz), alone.valuesOf(&Run::busyMhz),
+                                              shown.options.confidencePct, shown.sets.size());
+    if (alone.cpus.size() == 1 && clocks.significant && clocks.percent > 1) {
+        sentences.push_back(fmt::format("One core alone runs at {}; with {} busy, {}.",
+                                        formatClock(alone.meanOf(&Run::busyMhz)), countOf(most.cpus.size(), "CPU"),
+                                        clocksOfKinds(most)));
+    }
+    const auto pair = std::ranges::find_if(
+        sweep, [](auto* set) { return set->cpus.size() == 2 && contains(set->machine->cores(), set->cpus); });
+    sentences.push_back(pair != sweep.end() ? sharingFinding(shown, sweep, **pair) : "");
+    std::erase(sentences, "");
     return sentences.empty() ? sentences : Strings{join(sentences, " ")};
 }
 
@@ -130,9 +197,7 @@ Strings findingsOf(const Comparison& shown, const std::vector<BaselineGroup>& ba
     const auto cpus = shown.find("cpus");
     const auto sweep = cpus ? firstSweep(shown, *cpus) : std::vector<const ComparedSet*>();
     if (shown.view == View::Ladder && sweep.size() > 1 && sweep.front()->numbers.unit == "MHz") {
-        return {fmt::format("The clock is {} with {} busy, and {} with {}.", formatClock(sweep.front()->summary.mean),
-                            shown.nameIn(*sweep.front(), {*cpus}), formatClock(sweep.back()->summary.mean),
-                            shown.nameIn(*sweep.back(), {*cpus}))};
+        return ladderFindings(shown, sweep, *cpus);
     }
     if (shown.view == View::Classes && sweep.size() > 1) {
         return classFindings(shown, sweep);

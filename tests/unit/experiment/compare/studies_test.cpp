@@ -151,7 +151,7 @@ TEST(Studies, NumbersWithoutADirectionTakeThatOfTheResultBesideThem) {
                        {{0, 0, 11}, {0, 1, 11.1}, {0, 2, 10.9}}};
     const ComparedFile numbers{"n", std::vector<NumberSet>{{"n", {10, 10.1, 9.9}}}};
     EXPECT_THAT(answerOf(compare({comparedFileOf(timed, "r"), numbers})).front(),
-                AllOf(StartsWith("n is 9"), HasSubstr("and wins")));
+                AllOf(StartsWith("n is 9"), HasSubstr("and leads")));
 }
 
 TEST(Studies, ABaselineThatOthersTieWithIsNoWinner) {
