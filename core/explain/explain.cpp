@@ -157,8 +157,9 @@ Activity activityOf(const Situation& now) {
     if (std::ranges::any_of(cpus, [](const CpuSample& cpu) { return !known(cpu.busyPct); })) {
         return Activity::LoadUnknown;
     }
-    const bool unmeasured = std::ranges::any_of(
-        cpus, [&](const CpuSample& cpu) { return cpu.busyPct >= busyFromPct || now.machine.find(cpu.cpu) == nullptr; });
+    const bool unmeasured = std::ranges::any_of(cpus, [&](const CpuSample& cpu) {
+        return cpu.busyPct >= workingFromPct || now.machine.find(cpu.cpu) == nullptr;
+    });
     return unmeasured ? Activity::Unmeasured : Activity::Idle;
 }
 

@@ -178,16 +178,11 @@ bool Stretch::isRippleIn(const Stretch& neighbour) const {
 }
 
 bool Stretch::isBriefDipFrom(const Stretch& neighbour) const {
-    return isBrief() && heldBack() && verdict().deciding == unknownCause && touches(neighbour) &&
-           clockMhz() < 0.99 * neighbour.clockMhz();
+    return isBrief() && verdict().activity == Activity::Busy && verdict().deciding == unknownCause &&
+           touches(neighbour) && clockMhz() < 0.99 * neighbour.clockMhz();
 }
 
 void Stretch::join(Stretch brief) {
-    if (brief.isBriefDipFrom(*this)) {
-        // A step or two is what cores take by being awake, and a sample shows only their mean sleep.
-        brief.tallies.doubt(causeNamed("idle-limit"));
-        brief.tallies.doubt(causeNamed("wake-ups"));
-    }
     brief.tallies.demoteToGlimpses();
     cover(brief);
     joinedSamples_ += brief.ownSamples_ + brief.joinedSamples_;

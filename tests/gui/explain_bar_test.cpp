@@ -48,7 +48,7 @@ struct SpellWithoutTurbo : WindowTest {
 };
 
 TEST_F(SpellWithoutTurbo, TheTilesAreMeansOfTheSpanAndSayWhich) {
-    EXPECT_THAT(tiles(), AllOf(HasSubstr("4.41 GHz"), HasSubstr("1 min shown")));
+    EXPECT_THAT(tiles(), AllOf(HasSubstr("4.42 GHz"), HasSubstr("1 min shown")));
     const double startS = timeline().history.extent().fromS;
     window->view().mark(TimeSpan{startS + 21, startS + 29});
     ASSERT_TRUE(labelComesToHold("explanation", "The busy P core runs at 2.50 GHz"));

@@ -84,11 +84,10 @@ TEST_F(LanesWindow, GroupsFoldAndCoresAreChosenByKeyboard) {
 TEST_F(LanesWindow, TheHeadlineAndTheGapBarFollowTheLoad) {
     openDemo("hybrid");
     window->live()->loads.start({.workload = "integer", .cpus = {0, 2}});
-    ASSERT_TRUE(
-        labelComesToHold("explanation", "2 busy P cores run at 4.70 GHz, 100 MHz below the max turbo of 4.80 GHz"));
+    ASSERT_TRUE(labelComesToHold("explanation", "2 busy P cores run at 4.70 GHz, which is healthy"));
     EXPECT_THAT(
         find<HeadlineFigures>().accessibleDescription().toStdString(),
-        testing::MatchesRegex("P-core clock 4.70 GHz[^,]*, Gap to max turbo 100 MHz[^,]*, Active cores 2 [^,]*, "
+        testing::MatchesRegex("P-core clock 4.70 GHz[^,]*, Gap to turbo limit none at 4.70 GHz, Active cores 2 [^,]*, "
                               "[^,]* W, [^,]* °C"));
     QTest::mouseClick(&find<HeadlineFigures>(), Qt::LeftButton);
     EXPECT_THAT(drawnTexts(find<QWidget>("gapBar")), Contains("Too many active cores: 100 MHz"));

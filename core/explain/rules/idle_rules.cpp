@@ -188,7 +188,10 @@ std::pair<CpuSet, double> restlessCpus(const Situation& now) {
 bool isProvenAsleep(const Situation& now, const Cpu& cpu) {
     const CpuSample& sample = *now.recent->find(cpu.id);
     const bool counted = std::any_of(sample.reachedPct.begin() + 1, sample.reachedPct.end(), known);
-    return deepSleepPct(now.machine, sample) >= restfulFromPct &&
+    // A core that was kept awake for only a part of the sample may still have cost the clock that is missing.
+    constexpr double soundlyFromPct = 85;
+    const double deepPct = deepSleepPct(now.machine, sample);
+    return deepPct >= restfulFromPct && (now.getsAllThatIsAllowed() || deepPct + sample.busyPct >= soundlyFromPct) &&
            (counted || now.machine.identity.vendor == Vendor::Amd || now.reaches(now.ceilingMhz));
 }
 

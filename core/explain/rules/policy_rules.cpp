@@ -8,9 +8,11 @@ bool powersaveFollowsLoad(const Machine& machine) {
     return contains(std::array{"intel_pstate", "amd-pstate-epp", "amd_pstate_epp"}, machine.frequencyDriver);
 }
 
-/// Any governor or preference but "performance" may choose a low clock for such work.
-bool isSlowUnderLightLoad(const Situation& now) {
-    return now.partlyBusy && now.fallsShort();
+/// Any governor or preference but "performance" may choose a low clock for work that is only partly busy.
+bool mayBeSlowUnderLightLoad(const Situation& now) {
+    const Activity activity = activityOf(now);
+    return activity == Activity::LoadUnknown || activity == Activity::Unmeasured ||
+           (now.partlyBusy && now.fallsShort());
 }
 
 /// The preference as a share of its scale, where 0 is performance.
@@ -40,10 +42,11 @@ Verdict slowGovernor(const Situation& now) {
                        .knob = "governor",
                        .value = "performance"};
     }
+    const bool lightLoad = mayBeSlowUnderLightLoad(now);
     const auto followsLoad = [&](const PolicySettings& policy) {
         const bool scales = contains(std::array{"schedutil", "ondemand", "conservative"}, policy.governor) ||
                             (policy.governor == "powersave" && powersaveFollowsLoad(now.machine));
-        return policy.governor == "performance" || (scales && !isSlowUnderLightLoad(now));
+        return policy.governor == "performance" || (scales && !lightLoad);
     };
     if (holdsOn(now, now.judged, followsLoad)) {
         return RuledOut("The {} governor gives a busy CPU its highest clock under this driver.",
@@ -63,9 +66,10 @@ Verdict powerSavingEpp(const Situation& now) {
     // Under FreeBSD's package control any CPU's copy may be the one in force, and a paste may leave that out.
     const CpuSet judged =
         settings.eppPackageWide || (freeBsd && now.machine.pasted) ? now.machine.online() : now.judged;
+    const bool lightLoad = mayBeSlowUnderLightLoad(now);
     const auto harmless = [&](const PolicySettings& policy) {
         const double saving = powerSavingOf(settings, policy.epp);
-        return isSlowUnderLightLoad(now) ? saving == 0 : saving < balancePower;
+        return lightLoad ? saving == 0 : saving < balancePower;
     };
     if (holdsOn(now, judged, harmless)) {
         return RuledOut("The energy preference is {}.", policiesWhere(settings, harmless).second->epp);
