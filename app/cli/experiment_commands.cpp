@@ -176,7 +176,7 @@ void finishResult(const Arguments& arguments, Session& session, Result& result, 
     if (result.tuning && result.tuning->awaitsFirstRun) {
         warn({"stopped during the first run, so nothing is saved"});
     } else if (!result.complete()) {
-        const std::string demo = session.demo();
+        const std::string& demo = session.demo();
         warn({fmt::format("stopped at {}; to go on: turboscope-cli {} {}{}", describeRunsDone(result),
                           result.tuning ? "tune" : "experiment", shellQuote(file.path),
                           demo.empty() ? "" : " --demo " + shellQuote(demo))});
