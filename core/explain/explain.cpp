@@ -1,5 +1,6 @@
 #include "explain/explain.h"
 
+#include "explain/rules/clock_readings.h"
 #include "explain/rules/reported_limits.h"
 #include "explain/rules/rules.h"
 #include "machine/top_clocks.h"
@@ -94,7 +95,7 @@ void conclude(const Situation& now, double ratedMhz, Explanation& explanation) {
         findings.insert(findings.begin(), atHighestClock(now, ratedMhz));
     } else if (auto reported = nothingReported(now, findings)) {
         findings.insert(findings.begin(), std::move(*reported));
-    } else if (explaining.empty()) {
+    } else if (!addRemarksOnPaste(now, findings) && explaining.empty()) {
         findings.insert(std::ranges::upper_bound(findings, Weight::Unexplained, {}, weight),
                         nothingFound(now, explanation));
     }

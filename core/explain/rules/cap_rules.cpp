@@ -1,4 +1,5 @@
 #include "base/quantities.h"
+#include "explain/rules/cap_evidence.h"
 #include "explain/rules/policy_search.h"
 #include "explain/rules/reported_limits.h"
 #include "explain/rules/rules.h"
@@ -48,7 +49,7 @@ double lowestCapMhz(const Situation& now, bool onBusy) {
     double lowestMhz = missing;
     for (const PolicySettings& policy : now.settings.policies) {
         if (!policy.cpus.empty() && (!onBusy || touchesBusy(now, policy.cpus))) {
-            lowestMhz = std::fmin(lowestMhz, now.capMhz(policy));
+            lowestMhz = std::fmin(lowestMhz, capInForceMhz(now, policy));
         }
     }
     return lowestMhz;
@@ -72,11 +73,11 @@ void adviseLiftingCap(const Situation& now, const PolicySettings& policy, const 
 /// The lowest cap is named; one on the busy CPUs comes before any other.
 std::optional<std::pair<Finding, double>> policyCap(const Situation& now) {
     const CpuSet capped =
-        policiesWhere(now.settings, [&](const auto& policy) { return known(now.capMhz(policy)); }).first;
+        policiesWhere(now.settings, [&](const auto& policy) { return known(capInForceMhz(now, policy)); }).first;
     const bool onBusy = touchesBusy(now, capped);
     const double lowestMhz = lowestCapMhz(now, onBusy);
     const auto [cpus, first] =
-        policiesWhere(now.settings, [&](const auto& policy) { return now.capMhz(policy) == lowestMhz; });
+        policiesWhere(now.settings, [&](const auto& policy) { return capInForceMhz(now, policy) == lowestMhz; });
     if (first == nullptr) {
         return std::nullopt;
     }
@@ -84,7 +85,7 @@ std::optional<std::pair<Finding, double>> policyCap(const Situation& now) {
     const CpuSet others = without(capped, cpus);
     const bool byFirmware = first->firmwareCapMhz <= lowestMhz;
     const bool sharedByBusy = busyPoliciesUnread(now) && std::abs(now.clockMhz / lowestMhz - 1) < 0.04;
-    const std::string doubt = doubtAboutCap(now, *first);
+    const std::string doubt = doubtAboutCap(now, *first) + doubtFromReadings(now, first->cpus, lowestMhz);
     Finding finding{
         .evidence = fmt::format(
             "{} ({}{}) {} capped at {:.0f} MHz{}{}{}.", describeCpus(cpus), first->name,
@@ -116,7 +117,9 @@ std::optional<Verdict> limitWithoutItsTop(const Situation& now) {
     constexpr double lowestLikelyTopMhz = 1000;
     double mhz = missing;
     for (const PolicySettings& policy : now.settings.policies) {
-        mhz = std::fmin(mhz, known(policy.uncappedMhz) || policy.cpus.empty() ? missing : policy.maxMhz);
+        const bool settled =
+            known(policy.uncappedMhz) || policy.cpus.empty() || runsAboveCap(now, policy.cpus, policy.maxMhz);
+        mhz = std::fmin(mhz, settled ? missing : policy.maxMhz);
     }
     const auto [cpus, first] = policiesWhere(now.settings, [&](const auto& policy) { return policy.maxMhz == mhz; });
     if (!now.machine.pasted || now.machine.platform != Platform::Linux || first == nullptr) {
@@ -155,7 +158,7 @@ Finding percentCap(const Situation& now) {
 /// The lower of a policy's cap and intel_pstate's, with a word on the other.
 std::optional<Finding> lowestSetCap(const Situation& now) {
     const auto byPolicy = policyCap(now);
-    const bool byPercent = now.settings.maxPerfPct < 100;
+    const bool byPercent = percentCapIsInForce(now);
     if (!byPolicy) {
         return byPercent ? std::optional(percentCap(now)) : std::nullopt;
     }
@@ -180,12 +183,15 @@ Finding requestedCap(const Situation& now) {
             .costMhz = costOfCap(now, *now.busy.begin(), mhz, now.settings.policies.front().uncappedMhz)};
 }
 
-} // namespace
-
-Verdict frequencyCap(const Situation& now) {
+Verdict capInForce(const Situation& now) {
     const Machine& machine = now.machine;
     if (auto finding = lowestSetCap(now)) {
         return std::move(*finding);
+    }
+    for (const auto findCap : {capByHwpRequest, capByDriversSteps}) {
+        if (auto finding = findCap(now)) {
+            return std::move(*finding);
+        }
     }
     if (auto verdict = limitWithoutItsTop(now)) {
         return std::move(*verdict);
@@ -220,6 +226,21 @@ Verdict frequencyCap(const Situation& now) {
     }
     return RuledOut("Every policy allows its CPUs' highest clock{}.",
                     mayHavePercentCap ? ", and max_perf_pct is 100" : "");
+}
+
+} // namespace
+
+Verdict frequencyCap(const Situation& now) {
+    Verdict verdict = capInForce(now);
+    const std::string unenforced = isFound(verdict) ? "" : describeUnenforcedCap(now);
+    if (unenforced.empty()) {
+        return verdict;
+    }
+    if (const auto* open = std::get_if<NotChecked>(&verdict)) {
+        return NotChecked(unenforced + ' ' + open->step);
+    }
+    // A reading is of one instant, so only samples rule the cap out.
+    return now.loaded() ? Verdict(RuledOut("{}", unenforced)) : NotChecked(unenforced + ' ' + needsLoad(now).step);
 }
 
 bool capAccountsForGap(const Situation& now, const Finding& finding) {

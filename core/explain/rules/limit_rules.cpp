@@ -1,4 +1,5 @@
 #include "base/quantities.h"
+#include "explain/rules/cap_evidence.h"
 #include "explain/rules/reported_limits.h"
 #include "explain/rules/rules.h"
 #include "machine/top_clocks.h"
@@ -279,7 +280,7 @@ Verdict platformInReadings(const Situation& now) {
         const bool prochot = hardwareSays(now, Limit::Prochot) || bannerSays(now, Limit::Prochot);
         const bool atFloor = now.clockMhz < 1.1 * cpu.minMhz && now.clockMhz < 0.8 * cpu.baseMhz &&
                              !now.machine.virtualMachine && !now.partlyBusy &&
-                             !(now.machine.pasted && isFound(frequencyCap(now)));
+                             !(now.machine.pasted && runsAtSomeLimit(now) && isFound(frequencyCap(now)));
         const bool alone =
             std::holds_alternative<RuledOut>(thermal) && (prochot || std::holds_alternative<RuledOut>(power));
         if ((atFloor || prochot) && !(ownTemperatureC(now) > 85)) {

@@ -1,4 +1,6 @@
 #include "base/quantities.h"
+#include "explain/rules/cap_evidence.h"
+#include "explain/rules/clock_readings.h"
 #include "explain/rules/reported_limits.h"
 #include "explain/rules/rules.h"
 #include "samples/sample_mean.h"
@@ -34,6 +36,9 @@ std::string describeOtherBusyCores(const Situation& now) {
 
 std::string summaryWithoutSamples(const Situation& now) {
     const std::string tools = reportingTools(now);
+    if (tools.empty() && !now.settings.clockReadings.empty()) {
+        return fmt::format("There are no samples under load, only {}.", describeReadings(now.settings));
+    }
     return tools.empty() ? "Judged from the settings alone." : fmt::format("Judged from {}, without samples.", tools);
 }
 
@@ -96,8 +101,9 @@ std::string summaryOf(const Situation& now, const Explanation& explanation) {
     case Activity::PartlyBusy:
     case Activity::Busy: break;
     }
-    return fmt::format("{} at {}{}{}", whatRuns(now), formatClock(now.clockMhz), againstYardstick(now, explanation),
-                       describeOtherBusyCores(now));
+    const std::string unenforced = describeUnenforcedCap(now);
+    return fmt::format("{} at {}{}{}{}{}", whatRuns(now), formatClock(now.clockMhz), againstYardstick(now, explanation),
+                       describeOtherBusyCores(now), unenforced.empty() ? "" : " ", unenforced);
 }
 
 std::string headroomOf(const Situation& now) {

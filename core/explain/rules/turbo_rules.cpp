@@ -49,7 +49,7 @@ Verdict turboOff(const Situation& now) {
         return RuledOut("The clock is above the base of {}.", formatClock(now.coreKind().baseMhz));
     }
     if (now.settings.turbo == TurboState::Unknown && now.settings.turboInDoubt) {
-        return NotChecked(now.settings.turboEvidence + ", but on AMD it can say so wrongly. " +
+        return NotChecked(now.settings.turboEvidence + ", but without root or on AMD it can say so wrongly. " +
                           needsSetting(now, "cpufreq/boost").step);
     }
     if (now.settings.turbo == TurboState::Unknown) {

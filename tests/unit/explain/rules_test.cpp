@@ -76,7 +76,16 @@ TEST_F(ExplainerRule, ACapOnTheBusyCpuComesBeforeALowerOneElsewhere) {
 
 TEST_F(ExplainerRule, MaxPerfPctIsACap) {
     settings.maxPerfPct = 50;
+    runAt(2400);
     EXPECT_THAT(ask(frequencyCap).evidence, HasSubstr("max_perf_pct caps every CPU at 50%"));
+}
+
+TEST_F(ExplainerRule, ACapThatTheClockExceedsIsNotInForce) {
+    settings.maxPerfPct = 50;
+    EXPECT_EQ(answer(frequencyCap), "ruled out");
+    settings.policies[0].maxMhz = 1600;
+    EXPECT_THAT(causesIn(explained()), ElementsAre("at-top"));
+    EXPECT_THAT(explained().summary, HasSubstr("The limit of 1600 MHz is set but not in force, since CPU 0 runs at"));
 }
 
 TEST_F(ExplainerRule, PowersaveIsSlowOnlyUnderDriversWhereItPinsTheClock) {

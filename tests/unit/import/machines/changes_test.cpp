@@ -94,15 +94,15 @@ std::string turbostatRun(int noTurbo, int busyPct, int mhz) {
                        noTurbo, busyPct, mhz);
 }
 
-TEST(PastedChanges, OfTwoTurbostatRunsTheExplainedOneIsNamed) {
+TEST(PastedChanges, TwoTurbostatRunsAreExplainedAsOneLog) {
     const Pasted later(turbostatRun(1, 99, 2000) + turbostatRun(0, 99, 3400));
-    EXPECT_EQ(later.explanation.clockMhz, 3400);
-    EXPECT_THAT(later.reading.warnings,
-                Contains(HasSubstr("2 runs of turbostat, and only run 2, whose table starts at line 9")));
+    EXPECT_EQ(later.explanation.clockMhz, 2700);
+    EXPECT_THAT(later.causes(), Contains("turbo-off"));
+    EXPECT_THAT(later.reading.warnings, Contains(testing::EndsWith("2 runs of turbostat, which are taken as one log")));
     EXPECT_THAT(later.reading.warnings, Contains(HasSubstr("turbo switch differs")));
     const Pasted earlier(turbostatRun(0, 99, 2000) + "Idle:\nCPU Busy% Bzy_MHz\n0 1 3400\n");
     EXPECT_EQ(earlier.explanation.clockMhz, 2000);
-    EXPECT_THAT(earlier.reading.warnings, Contains(HasSubstr("only run 1,")));
+    EXPECT_THAT(earlier.reading.warnings, Contains(HasSubstr("gets the settings of the run before it")));
     EXPECT_THAT(Pasted(turbostatRun(0, 99, 2000) + "CPU Busy% Bzy_MHz\n0 99 2000\n").reading.warnings,
                 testing::Each(testing::Not(HasSubstr("runs of"))));
 }

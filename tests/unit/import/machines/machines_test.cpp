@@ -60,7 +60,7 @@ TEST(Paste, TheGuestsToolsGiveTheCauseThatWasEnvironmentOrNone) {
             << name << ": " << pasted.first().evidence;
         EXPECT_THAT(pasted.reading.warnings, testing::Each(testing::Not(HasSubstr("left out")))) << name;
     }
-    EXPECT_EQ(named, 14U);
+    EXPECT_EQ(named, 15U);
 }
 
 TEST(Paste, SaysWhatWasReadAndSkipped) {
