@@ -3,6 +3,7 @@
 #include "base/quantities.h"
 #include "experiment/compare/output/figure_scale.h"
 #include "experiment/compare/steps.h"
+#include "experiment/compare/untested.h"
 
 namespace turboscope {
 namespace {
@@ -78,7 +79,7 @@ public:
                                nameOf(*baselineGroup.baseline), tiesWith(*baselineGroup.baseline, level));
         }
         // "25 times as fast" says more than "96% slower".
-        const Difference lead = welchDifference(nearest.numbers.values, baselineGroup.baseline->numbers.values,
+        const Difference lead = welchDifference(nearest.summary, baselineGroup.baseline->summary,
                                                 shown_.options.confidencePct, baselineGroup.pairs());
         if (lead.significant && lead.readsAsMultiple()) {
             return fmt::format("{}, and {} {}.",
@@ -133,9 +134,9 @@ private:
     [[nodiscard]] SetList rivalsOf(const BaselineGroup& baselineGroup, const ComparedSet& winner) const {
         return setsWhere(baselineGroup.others, [&](const ComparedSet& set) {
             return &set != &winner &&
-                   (score(set) > score(winner) || !welchDifference(winner.numbers.values, set.numbers.values,
-                                                                   shown_.options.confidencePct, baselineGroup.pairs())
-                                                       .significant);
+                   (score(set) > score(winner) ||
+                    !welchDifference(winner.summary, set.summary, shown_.options.confidencePct, baselineGroup.pairs())
+                         .significant);
         });
     }
 
@@ -243,6 +244,11 @@ std::string withoutComparison(const Comparison& shown) {
                              formatFigure(set.summary.mean, set.numbers.unit), countOf(set.summary.count, "run"));
 }
 
+/// Empty where the untested changes are the answer.
+Strings withoutTest(const Comparison& shown) {
+    return untestedAnswer(shown).empty() ? Strings{withoutComparison(shown)} : Strings();
+}
+
 } // namespace
 
 const ComparedSet* BaselineGroup::winner() const {
@@ -257,7 +263,7 @@ Strings answerOf(const Comparison& shown) {
     const bool alongCurve = shown.find("threads") && !shown.isCompared(*shown.find("threads"));
     Strings sentences;
     if (baselineGroups.empty()) {
-        sentences.push_back(withoutComparison(shown));
+        sentences = withoutTest(shown);
     } else if (shown.ranked && shown.dimensions.size() == 1) {
         sentences = rankingSentences(shown, answer, baselineGroups);
     } else if (baselineGroups.size() > 3 || (baselineGroups.size() > 1 && (alongCurve || shown.view == View::Ladder))) {
@@ -272,6 +278,7 @@ Strings answerOf(const Comparison& shown) {
             }
         }
     }
+    append(sentences, untestedAnswer(shown));
     const Strings findings = findingsOf(shown, baselineGroups);
     sentences.insert(findingsComeFirst(shown) ? sentences.begin() : sentences.end(), findings.begin(), findings.end());
     if (shown.provisional && !baselineGroups.empty()) {

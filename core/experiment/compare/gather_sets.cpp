@@ -51,8 +51,9 @@ std::string titleOf(const std::string& factor) {
     if (const KnobDefinition* knob = findDefinition(factor)) {
         return knob->title;
     }
-    static const std::map<std::string, std::string> titles{
-        {"cpus", "CPUs"}, {"threads", "Threads"}, {"workload", "Workload"}, {"set", "Set"}, {"file", "File"}};
+    static const std::map<std::string, std::string> titles{{"cpus", "CPUs"},         {"threads", "Threads"},
+                                                           {"workload", "Workload"}, {"set", "Set"},
+                                                           {"file", "File"},         {"part", "Part"}};
     return titles.contains(factor) ? titles.at(factor) : factor;
 }
 
@@ -97,7 +98,7 @@ std::vector<Gathered> gatherFrom(const ComparedFiles& files, std::size_t index) 
     const Result* result = files[index].result();
     if (result == nullptr) {
         for (const NumberSet& numbers : std::get<std::vector<NumberSet>>(files[index].content)) {
-            sets.push_back({{.numbers = numbers}, index, {}});
+            sets.push_back({{.numbers = numbers, .quantity = numbers.counted}, index, {}});
         }
         return sets;
     }
@@ -214,6 +215,32 @@ void arrangeResults(const ComparedFiles& files, Comparison& comparison, std::vec
     }
 }
 
+/// Whether one file has the same benchmarks under several headings, such as "Before" and "After".
+bool hasBenchmarksInParts(const ComparedFiles& files, const std::vector<Gathered>& sets) {
+    std::set<std::string> benchmarks;
+    std::set<std::pair<std::string, std::string>> cells;
+    for (const Gathered& each : sets) {
+        const NumberSet& numbers = each.set.numbers;
+        cells.emplace(numbers.part.empty() ? numbers.name : numbers.benchmark, numbers.part);
+        if (!numbers.part.empty()) {
+            benchmarks.insert(numbers.benchmark);
+        }
+    }
+    return files.size() == 1 && benchmarks.size() > 1 && cells.size() == sets.size();
+}
+
+void addBenchmarksAndParts(Comparison& comparison, std::vector<Gathered>& sets) {
+    addDimension(comparison, sets, setDimensionName, [](const Gathered& each) {
+        const NumberSet& numbers = each.set.numbers;
+        const std::string& name = numbers.part.empty() ? numbers.name : numbers.benchmark;
+        return std::pair(name, name);
+    });
+    addDimension(comparison, sets, "part", [](const Gathered& each) {
+        const std::string& part = each.set.numbers.part;
+        return std::pair(part, part.empty() ? "undivided" : part);
+    });
+}
+
 /// Files of numbers are a list of sets, unless they have sets of the same name, as two runs of one benchmark suite do.
 void arrangeNumbers(const ComparedFiles& files, Comparison& comparison, std::vector<Gathered>& sets) {
     std::vector<std::size_t> setsInFile(files.size());
@@ -224,8 +251,12 @@ void arrangeNumbers(const ComparedFiles& files, Comparison& comparison, std::vec
         names.insert(each.set.numbers.name);
         cells.emplace(each.set.numbers.name, each.file);
     }
-    const bool grid = sets.size() > files.size() && names.size() < sets.size() && cells.size() == sets.size();
-    if (grid) {
+    const bool inParts = hasBenchmarksInParts(files, sets);
+    const bool grid =
+        inParts || (sets.size() > files.size() && names.size() < sets.size() && cells.size() == sets.size());
+    if (inParts) {
+        addBenchmarksAndParts(comparison, sets);
+    } else if (grid) {
         addSetDimension(comparison, sets);
         addFileDimension(comparison, sets);
     }

@@ -1,5 +1,6 @@
 #include "base/units.h"
 #include "experiment/compare/steps.h"
+#include "experiment/compare/untested.h"
 
 namespace turboscope {
 namespace {
@@ -7,9 +8,7 @@ namespace {
 using Baselines = std::vector<std::optional<std::size_t>>;
 
 void rescale(ComparedSet& set, double factor) {
-    for (double& value : set.numbers.values) {
-        value *= factor;
-    }
+    set.numbers.multiplyBy(factor);
     for (Run& run : set.runs) {
         run.value *= factor;
     }
@@ -17,7 +16,8 @@ void rescale(ComparedSet& set, double factor) {
 
 /// A bare number is taken to be in the other's unit, unless the sizes show that to be unlikely.
 bool comparable(const ComparedSet& baseline, const ComparedSet& set) {
-    const double ratio = set.summary.median / baseline.summary.median;
+    const double ratio =
+        knownOr(set.summary.median, set.summary.mean) / knownOr(baseline.summary.median, baseline.summary.mean);
     return baseline.quantity == set.quantity ||
            ((baseline.numbers.unit.empty() || set.numbers.unit.empty()) && !(ratio > 30 || ratio < 1.0 / 30));
 }
@@ -114,7 +114,7 @@ void unifyUnits(Comparison& comparison) {
             unit = *like;
         }
         set.quantity = fmt::format("{}\n{}", unit, set.quantity);
-        set.summary = summarize(set.numbers.values, comparison.options.confidencePct);
+        set.summary = summarizeSet(set.numbers, comparison.options.confidencePct);
     }
     unifyDirections(comparison.sets);
 }
@@ -138,7 +138,7 @@ void judge(Comparison& comparison) {
         ComparedSet& baseline = sets[*baselines[i]];
         if (comparable(baseline, sets[i])) {
             baseline.isBaseline = true;
-            sets[i].change = {baselines[i], welchDifference(baseline.numbers.values, sets[i].numbers.values,
+            sets[i].change = {baselines[i], welchDifference(baseline.summary, sets[i].summary,
                                                             comparison.options.confidencePct, family)};
             continue;
         }
@@ -153,6 +153,9 @@ void judge(Comparison& comparison) {
 std::string verdictAgainstBaseline(const Comparison& comparison, const ComparedSet& set) {
     if (!set.change.baseline) {
         return "";
+    }
+    if (set.change.difference.isUntested()) {
+        return untestedVerdict(comparison, set);
     }
     const ComparedSet& baseline = comparison.sets[*set.change.baseline];
     const NumberSet named = comparison.displayName(set);
