@@ -172,6 +172,8 @@ void finishResult(const Arguments& arguments, Session& session, Result& result, 
     }
     file = prepareResultFile(result.plan, file, warnOf);
     tellWhatRuns(arguments, result);
+    const MachinePtr machine = session.describe();
+    warn(knobWarningsOf(result.plan, describeKnobs(session.os(), *machine, readSettings(session.os(), *machine))));
     runWithProgress(session, result, file);
     if (result.tuning && result.tuning->awaitsFirstRun) {
         warn({"stopped during the first run, so nothing is saved"});
