@@ -1,5 +1,6 @@
 #include "base/quantities.h"
 #include "explain/rules/rules.h"
+#include "machine/top_clocks.h"
 #include "samples/sample_mean.h"
 
 namespace turboscope {
@@ -16,7 +17,8 @@ bool isUnchecked(const Explanation& explanation, Cause cause) {
 /// Users mistake the base clock, which the CPU's name often holds, for the rated one.
 bool ratingIsTooLow(const Situation& now, double ratedMhz) {
     return now.clockMhz > 1.03 * ratedMhz ||
-           (ratedMhz < 1.01 * now.coreKind().baseMhz && now.machine.turbo != TurboSupport::Absent);
+           (ratedMhz < 1.01 * now.coreKind().baseMhz && now.machine.turbo != TurboSupport::Absent &&
+            !(ratedMhz >= highestClockMhz(now.machine, now.coreKind())));
 }
 
 /// For a log that shows a clock far below the nominal one, and too little else.
@@ -97,6 +99,13 @@ std::optional<Finding> doubtAboutHighestClock(const Situation& now) {
         return Finding{.evidence = measured + " too, but only the rated clock can show whether it boosts as it should.",
                        .remedy = giveRatedClock};
     }
+    if (known(now.discreditedMhz) && !known(now.top.mhz)) {
+        return Finding{.evidence =
+                           fmt::format("The listed top of {} is wrong, so this CPU's highest clock is not known. "
+                                       "Nothing that was checked limits it.",
+                                       formatClock(now.discreditedMhz)),
+                       .remedy = giveRatedClock};
+    }
     const bool aboveBase = !(now.clockMhz < kind.baseMhz * 1.01);
     if ((!known(now.top.mhz) || now.top.estimate) && aboveBase) {
         return Finding{.evidence = fmt::format("This CPU's rated clock {}, and nothing that was checked limits it.",
@@ -110,10 +119,12 @@ std::optional<Finding> doubtAboutHighestClock(const Situation& now) {
             .remedy = "Check the rating, which may need a boost feature that those limits leave out, and the "
                       "firmware's ratio limits."};
     }
-    if (!kind.topIsEstimate() && kind.turboMhz < now.top.mhz && now.reaches(kind.turboMhz)) {
+    const double listedMhz = highestClockMhz(now.machine, kind);
+    if (!kind.topIsEstimate() && listedMhz < now.top.mhz && now.reaches(listedMhz) &&
+        !exceedsListedTop(now.machine, kind, now.clockMhz)) {
         return Finding{.evidence =
                            fmt::format("This CPU lists {} as its highest clock, below the rated clock that you gave.",
-                                       formatClock(kind.turboMhz)),
+                                       formatClock(listedMhz)),
                        .remedy = "Check the rating, and the firmware's ratio limits."};
     }
     return std::nullopt;
@@ -153,6 +164,11 @@ Finding atHighestClock(const Situation& now, double ratedMhz) {
                 .evidence = "That is within 5% of the kernel's estimate of the max turbo, which is often too high.",
                 .remedy = giveRatedClock,
                 .likely = true};
+    }
+    if (now.machine.turbo == TurboSupport::Unknown && driverListsEveryClock(now.machine)) {
+        return {.cause = atMaxTurbo,
+                .evidence = "That is the highest clock that the driver lists.",
+                .remedy = "There is no more clock to be had, unless scaling_boost_frequencies lists a higher one."};
     }
     return {.cause = atMaxTurbo,
             .evidence = now.machine.turbo == TurboSupport::Absent ? "That is the highest clock: this CPU has no turbo."

@@ -1,5 +1,8 @@
 #include "base/quantities.h"
 #include "explain/rules/rules.h"
+#include "machine/cpu_models.h"
+#include "machine/l3_domains.h"
+#include "machine/top_clocks.h"
 #include "samples/sample_mean.h"
 
 namespace turboscope {
@@ -44,6 +47,43 @@ bool fastestKindIdles(const Situation& now) {
     return seen;
 }
 
+/// The share of max turbo that a die with V-Cache still reaches: a 7950X3D's gets about 5250 of 5700 MHz.
+constexpr double cacheDieShare = 0.89;
+
+/// For a Ryzen X3D, both of whose dies are listed with the faster one's top.
+Verdict slowerDie(const Situation& now, const CacheDie& die) {
+    const CpuSet elsewhere = without(now.busy, die.cpus);
+    if (elsewhere == now.busy && !die.assumed) {
+        return RuledOut("The work runs on the die without V-Cache, which has the higher clock.");
+    }
+    const bool mayReachTop = now.allowedMhz > cacheDieShare * now.top.mhz && now.clockMhz > now.coreKind().baseMhz;
+    if (!elsewhere.empty() || !now.fallsShort() || !mayReachTop) {
+        return NotChecked(rankTheCores);
+    }
+    return Finding{.evidence = fmt::format(
+                       "The work {}runs on the die with V-Cache ({}), whose highest clock is below the other die's.",
+                       die.assumed ? "likely " : "", describeCpus(die.cpus)),
+                   .remedy = fmt::format(
+                       "Try it on {}. Games often gain more from the cache than from the clock, so compare its speed.",
+                       describeCpus(without(now.machine.online(), die.cpus))),
+                   .costMhz = now.allowedMhz - std::max(now.clockMhz, cacheDieShare * now.top.mhz),
+                   .preset = "best-core",
+                   .likely = die.assumed};
+}
+
+/// The idle CPUs whose rank can be set against the busy ones'. Between an X3D's dies the ranking follows amd_x3d_mode,
+/// which can put the slower die first.
+CpuSet rivalsInRank(const Situation& now) {
+    const CpuSet cacheDie = findCacheDie(now.machine).cpus;
+    return without(now.busy, cacheDie).empty() ? intersection(now.idleNeighbours, cacheDie)
+                                               : without(now.idleNeighbours, cacheDie);
+}
+
+std::string whyTurboLimitsAreUnknown(const Machine& machine) {
+    const std::string unknown = describeUnknownModel(machine.identity);
+    return unknown.empty() ? "" : ", since " + unknown;
+}
+
 } // namespace
 
 Verdict tooManyActiveCores(const Situation& now) {
@@ -81,8 +121,8 @@ Verdict tooManyActiveCores(const Situation& now) {
         now.clockMhz > 1.01 * kind.baseMhz && now.clockMhz > lowestLikelyMhz && !now.machine.virtualMachine) {
         finding.evidence =
             fmt::format("With {}, a lower turbo step is likely: on most CPUs the highest clock falls as more "
-                        "cores work. This CPU's turbo limits are not known.",
-                        describeWorkingCores(now));
+                        "cores work. This CPU's turbo limits are not known{}.",
+                        describeWorkingCores(now), whyTurboLimitsAreUnknown(now.machine));
         finding.remedy = "Measure the turbo limits to be sure.";
         finding.likely = true;
         nameWakersOfLightWork(now, finding);
@@ -111,11 +151,14 @@ Verdict slowerKind(const Situation& now) {
                                     free ? fmt::format("while the faster {} cores idle", fastest.name)
                                          : fmt::format("which are slower than the {} cores", fastest.name)),
             .remedy = fmt::format("Pin it to the {} cores{}.", fastest.name, free ? "" : ", if they have room for it"),
-            .costMhz = fastest.turboMhz - now.top.mhz,
+            .costMhz = highestClockMhz(machine, fastest) - now.top.mhz,
             .preset = "best-core"};
     }
     if (!now.fullySampled) {
         return needsLoad(now);
+    }
+    if (const CacheDie die = now.reaches(now.allowedMhz) ? CacheDie() : findCacheDie(machine); !die.cpus.empty()) {
+        return slowerDie(now, die);
     }
     // A turbostat log may not tell the kinds apart, and then gives every CPU the P-cores' max turbo.
     const bool kindsAreKnown = !machine.logged() || machine.kinds.size() > 1;
@@ -125,6 +168,11 @@ Verdict slowerKind(const Situation& now) {
     return machine.virtualMachine ? needsRegisters(now, rankTheCores) : NotChecked(rankTheCores);
 }
 
+/// A slower kind is judged against its own top, so only the slower die of an X3D leaves a gap to account for.
+bool slowerKindAccountsForGap(const Situation& now, const Finding& /*finding*/) {
+    return now.kind == 0 && now.clockMhz >= cacheDieShare * now.top.mhz;
+}
+
 Verdict unfavouredCore(const Situation& now) {
     if (now.getsAllThatIsAllowed()) {
         return RuledOut("This core reaches all that the settings and the turbo ratio limits allow it.");
@@ -132,17 +180,17 @@ Verdict unfavouredCore(const Situation& now) {
     Finding finding{.remedy = "Rank the cores, and pin the work to the best.", .preset = "best-core"};
     const double ownTopMhz = highestOn(now, now.busy, &Cpu::maxMhz);
     if (now.fallsShort() && ownTopMhz < now.allowedMhz - 1 && ownTopMhz < now.coreKind().maxMhz - 1 &&
-        ownTopMhz >= now.coreKind().baseMhz + 2 && now.reaches(ownTopMhz)) {
+        ownTopMhz >= now.coreKind().baseMhz + 2 && now.reaches(ownTopMhz) && now.clockMhz < 1.03 * ownTopMhz) {
         finding.evidence = fmt::format("Only the favoured cores reach the max turbo; {} can reach {}.",
                                        describeCpus(now.busy), formatClock(ownTopMhz));
         finding.costMhz = now.allowedMhz - ownTopMhz;
         return finding;
     }
     // AMD's cores differ by a few percent, so their ranking accounts for no larger gap.
-    const double bestRank = highestOn(now, now.idleNeighbours, &Cpu::preference);
+    CpuSet best = rivalsInRank(now);
+    const double bestRank = highestOn(now, best, &Cpu::preference);
     if (highestOn(now, now.busy, &Cpu::preference) < bestRank && !now.reaches(now.allowedMhz) && !now.partlyBusy &&
         now.clockMhz > 0.92 * now.top.mhz) {
-        CpuSet best = now.idleNeighbours;
         std::erase_if(best, [&](int id) { return now.machine.find(id)->preference != bestRank; });
         finding.evidence = fmt::format("The firmware ranks {} above {}, so the work would likely run faster there.",
                                        describeCpus(best), describeCpus(now.busy));
@@ -151,7 +199,7 @@ Verdict unfavouredCore(const Situation& now) {
     }
     // Only intel_pstate lists each core's own max turbo.
     if (now.fullySampled && !now.machine.logged() && now.machine.frequencyDriver.starts_with("intel") &&
-        allGoUpTo(now, now.coreKind().turboMhz - 1)) {
+        !known(now.discreditedMhz) && allGoUpTo(now, now.coreKind().turboMhz - 1)) {
         return RuledOut("The driver lists the max turbo for {}.", describeCpus(now.busy));
     }
     return now.fullySampled ? NotChecked(rankTheCores) : needsLoad(now);

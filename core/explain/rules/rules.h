@@ -91,6 +91,7 @@ Verdict platformClamp(const Situation& now);
 Verdict tooManyActiveCores(const Situation& now);
 bool activeCoresAccountForGap(const Situation& now, const Finding& finding);
 Verdict slowerKind(const Situation& now);
+bool slowerKindAccountsForGap(const Situation& now, const Finding& finding);
 Verdict unfavouredCore(const Situation& now);
 Verdict busySibling(const Situation& now);
 Verdict hypervisor(const Situation& now);
@@ -145,7 +146,7 @@ inline constexpr std::array rules{
     Rule{"idle-limit", "an idle limit", idleLimit, awakeCoresAccountForGap, Nature::Setting},
     Rule{"wake-ups", "idle cores kept awake", wakeUps, awakeCoresAccountForGap},
     Rule{"epp", "the energy preference", powerSavingEpp, accountsForAnyGap, Nature::Setting},
-    Rule{"e-core", "a slower kind of core", slowerKind, accountsForNoGap, Nature::Placement},
+    Rule{"e-core", "a slower kind of core", slowerKind, slowerKindAccountsForGap, Nature::Placement},
     Rule{"active-cores", "too many active cores", tooManyActiveCores, activeCoresAccountForGap, Nature::ByDesign},
     Rule{"slower-core", "a less favoured core", unfavouredCore, accountsForAnyGap, Nature::Placement},
     Rule{"hypervisor", "a hypervisor", hypervisor, accountsForAnyGap, Nature::ByDesign},

@@ -1,5 +1,6 @@
 #include "explain/rules/situation.h"
 
+#include "machine/top_clocks.h"
 #include "samples/active_cores.h"
 #include "samples/sample_mean.h"
 
@@ -16,7 +17,8 @@ Top topOf(const Machine& machine, std::size_t index, double ratedMhz) {
     if (known(kind.turboMhz)) {
         return {kind.turboMhz, kind.maxOrigin, kind.topIsEstimate()};
     }
-    return machine.turbo == TurboSupport::Absent ? Top{kind.baseMhz, kind.baseOrigin} : Top();
+    const double mhz = highestClockMhz(machine, kind);
+    return known(mhz) ? Top{mhz, driverListsEveryClock(machine) ? kind.maxOrigin : kind.baseOrigin} : Top();
 }
 
 double meanClockMhz(const Sample& sample, const CpuSet& cpus) {
@@ -55,7 +57,7 @@ Situation::Situation(const Machine& of, const Settings& with, const Sample* duri
     }
     findBusyCpus(*layout);
     top = topOf(machine, kind, ratedMhz);
-    if (machine.turbo == TurboSupport::Absent) {
+    if (machine.turbo == TurboSupport::Absent || (driverListsEveryClock(machine) && !known(coreKind().turboMhz))) {
         top.name = "highest clock";
     }
     if (!loaded()) {
@@ -64,6 +66,10 @@ Situation::Situation(const Machine& of, const Settings& with, const Sample* duri
     }
     countCores(*layout);
     clockMhz = meanClockMhz(*recent, busy);
+    discreditedMhz = coreKind().discreditedMhz;
+    if (!(kind == 0 && known(ratedMhz)) && exceedsListedTop(machine, coreKind(), clockMhz)) {
+        discreditedMhz = std::exchange(top, Top()).mhz;
+    }
     findCeiling();
     allowedMhz = allowedBySettings();
     for (const PackageSample& each : recent->packages) {

@@ -45,6 +45,7 @@ struct Situation {
     double clockMhz = missing;
     Top top;                           ///< Of that kind.
     std::span<const TurboStep> ladder; ///< That kind's turbo limits, if the clock can be judged by them.
+    double discreditedMhz = missing;   ///< The top that is listed for it, where that is shown to be wrong.
     double ceilingMhz = missing;       ///< For so many working cores.
     double allowedMhz = missing;       ///< The ceiling, or less where turbo is off or the busy CPUs are capped.
     const PackageSample* package = nullptr;
