@@ -1,6 +1,7 @@
 #include "explain/rules/reported_limits.h"
 #include "explain/rules/rules.h"
 #include "machine/cpu_models.h"
+#include "machine/top_clocks.h"
 
 namespace turboscope {
 namespace {
@@ -61,7 +62,8 @@ Prose askForLogAndSettings() {
 }
 
 NotChecked needsLoad(const Situation& now) {
-    if (isPastedRaspberryPi(now)) {
+    // turbostat runs only on x86.
+    if (isPastedRaspberryPi(now) || (now.recent == nullptr && driverListsEveryClock(now.machine))) {
         return NotChecked({"Run ", "turboscope-cli explain", " on that machine while it is busy."});
     }
     if (now.machine.pasted && now.machine.platform == Platform::Linux) {
