@@ -1,5 +1,6 @@
 #include "explain/rules/situation.h"
 
+#include "explain/rules/cap_evidence.h"
 #include "machine/top_clocks.h"
 #include "samples/active_cores.h"
 #include "samples/sample_mean.h"
@@ -153,17 +154,19 @@ void Situation::findCeiling() {
 double Situation::allowedBySettings() const {
     std::map<int, double> capsMhz;
     for (const PolicySettings& policy : settings.policies) {
-        const double policyMhz = capMhz(policy);
+        const double policyMhz = capInForceMhz(*this, policy);
         for (auto cpu = policy.cpus.begin(); known(policyMhz) && cpu != policy.cpus.end(); ++cpu) {
             double& mhz = capsMhz.try_emplace(*cpu, missing).first->second;
             mhz = std::fmin(mhz, policyMhz);
         }
     }
-    const double sharedMhz = std::fmin(ceilingMhz, std::fmin(percentCapMhz(), requestedCapMhz()));
+    const double percentMhz = percentCapIsInForce(*this) ? percentCapMhz() : missing;
+    const double sharedMhz = std::fmin(ceilingMhz, std::fmin(percentMhz, requestedCapMhz()));
     Mean allowed;
     for (const int cpu : busy) {
-        const double ownMhz = std::fmin(capsMhz.contains(cpu) ? capsMhz.at(cpu) : missing,
-                                        turboIsOffOn(cpu) ? coreKind().baseMhz : missing);
+        const double ownMhz =
+            std::fmin(std::fmin(capsMhz.contains(cpu) ? capsMhz.at(cpu) : missing, hwpCapMhzOn(*this, cpu)),
+                      turboIsOffOn(cpu) ? coreKind().baseMhz : missing);
         if (!known(std::fmin(sharedMhz, ownMhz))) {
             return missing;
         }
