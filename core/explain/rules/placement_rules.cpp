@@ -84,6 +84,22 @@ std::string whyTurboLimitsAreUnknown(const Machine& machine) {
     return unknown.empty() ? "" : ", since " + unknown;
 }
 
+NotChecked needsTurboLimits(const Situation& now) {
+    if (now.coreKind().ladderMeasured && now.ladder.empty()) {
+        return NotChecked("The measured turbo limits count only if one core reached the rated clock in them. Give that "
+                          "clock with --rated-mhz, or measure them again.");
+    }
+    return NotChecked({"Measure the turbo limits: ", "turboscope-cli experiment turbo-ladder", "."});
+}
+
+/// No turbo limit is below the base clock, and none takes much for a second core.
+bool looksLikeLowerStep(const Situation& now) {
+    const double lowestLikelyMhz = now.top.mhz * (now.workingCores == 2 ? 0.9 : 0.7);
+    return now.workingCores > 1 && now.allowedMhz > now.top.mhz - 1 && !now.reaches(now.top.mhz) &&
+           now.clockMhz > 1.01 * now.coreKind().baseMhz && now.clockMhz > lowestLikelyMhz &&
+           !now.machine.virtualMachine;
+}
+
 } // namespace
 
 Verdict tooManyActiveCores(const Situation& now) {
@@ -115,10 +131,7 @@ Verdict tooManyActiveCores(const Situation& now) {
         nameWakersOfLightWork(now, finding);
         return finding;
     }
-    // No turbo limit is below the base clock, and none takes much for a second core.
-    const double lowestLikelyMhz = now.top.mhz * (now.workingCores == 2 ? 0.9 : 0.7);
-    if (kind.ladder.empty() && now.workingCores > 1 && now.allowedMhz > now.top.mhz - 1 && !now.reaches(now.top.mhz) &&
-        now.clockMhz > 1.01 * kind.baseMhz && now.clockMhz > lowestLikelyMhz && !now.machine.virtualMachine) {
+    if (kind.ladder.empty() && looksLikeLowerStep(now)) {
         finding.evidence =
             fmt::format("With {}, a lower turbo step is likely: on most CPUs the highest clock falls as more "
                         "cores work. This CPU's turbo limits are not known{}.",
@@ -128,12 +141,7 @@ Verdict tooManyActiveCores(const Situation& now) {
         nameWakersOfLightWork(now, finding);
         return finding;
     }
-    if (now.fullySampled && kind.ladderMeasured && now.ladder.empty()) {
-        return NotChecked("The measured turbo limits count only if one core reached the rated clock in them. Give that "
-                          "clock with --rated-mhz, or measure them again.");
-    }
-    return now.fullySampled ? NotChecked({"Measure the turbo limits: ", "turboscope-cli experiment turbo-ladder", "."})
-                            : needsLoad(now);
+    return now.fullySampled ? needsTurboLimits(now) : needsLoad(now);
 }
 
 /// A known step is already taken off what is allowed, so only a guessed one can account for a gap below that.
