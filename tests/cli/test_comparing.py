@@ -108,6 +108,12 @@ class Comparing(CliTest):
         self.assertEqual([each["label"] for each in recordings], ["old", "new"])
         self.cli("compare", self.write("one-run.txt", slow + turbostat_table(4000)), status=1)
 
+    def test_the_runs_of_a_paste_that_is_too_long_to_keep_are_never_averaged(self):
+        chatter = ("x" * 60000 + "\n") * 600
+        paste = "".join("$ sudo turbostat -n 1\n" + turbostat_table(mhz) + chatter for mhz in (2000, 4000))
+        self.assertIn("save it as a file", self.cli("compare", "-", stdin=paste, status=1).stderr)
+        self.assert_clocks_compared(self.write("long.txt", paste))
+
     def test_settings_between_two_runs_go_with_their_own_run_or_are_refused(self):
         slow, fast = ("$ sudo turbostat -n 1\n" + turbostat_table(mhz) for mhz in (2000, 4000))
         lscpu = "$ lscpu\nArchitecture: x86_64\nModel name: Intel(R) Core(TM) i7-8700\n"

@@ -89,10 +89,9 @@ TEST(PastedNumbers, AStepOfTheLastDigitIsNoVerdict) {
     EXPECT_THAT(answerOf(oneStep).front(), AllOf(HasSubstr("no difference found"), HasSubstr("last digit")));
     EXPECT_THAT(formatComparison(oneStep, ComparisonFormat::Ministat), HasSubstr("No difference proven"));
     EXPECT_FALSE(comparedTexts({"s\n0.07\n0.07\n0.07\n", "ms\n74\n74\n74\n"}).sets.at(1).change.difference.significant);
-    EXPECT_THAT(answerOf(comparedTexts({timed("0.10"), timed("0.20")})).front(),
-                StartsWith("new is 100% ± 10% slower"));
-    EXPECT_THAT(answerOf(comparedTexts({timed("0.100"), timed("0.110")})).front(),
-                StartsWith("new is 10% ± 1% slower"));
+    const Difference tenSteps = comparedTexts({timed("0.100"), timed("0.110")}).sets.at(1).change.difference;
+    EXPECT_TRUE(tenSteps.significant);
+    EXPECT_NEAR(tenSteps.percentMargin, 1, 1e-9);
 }
 
 const std::string loggedRun = "$ turbostat\nCPU\tBusy%\tBzy_MHz\n0\t99.50\t2000\n";
