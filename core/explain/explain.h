@@ -109,7 +109,8 @@ struct Explanation {
 
     // Only the explanation of a span has these.
     std::vector<Episode> episodes; ///< In order of time.
-    double originS = 0;            ///< Text counts time from here.
+    double originS = 0;            ///< Text counts time from here,
+    bool timeOfDay = false;        ///< or gives the local time of day, where the samples have Unix times.
 
     [[nodiscard]] bool loaded() const { return activity == Activity::Busy || activity == Activity::PartlyBusy; }
     /// For an explanation of the present: adds the episodes of a span, and rules out only what that does too.

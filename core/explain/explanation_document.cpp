@@ -4,6 +4,7 @@
 #include "base/quantities.h"
 #include "machine/summary.h"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <cctype>
@@ -33,6 +34,9 @@ Section checksSection(const std::string& heading, const Explanation& explanation
 
 /// Tenths of a second are shown where some episode is shorter than a second.
 std::string timeOf(const Explanation& explanation, double timeS) {
+    if (explanation.timeOfDay && isUnixTime(timeS)) {
+        return fmt::format("{:%H:%M:%S}", fmt::localtime(std::llround(timeS)));
+    }
     const bool fine =
         std::ranges::any_of(explanation.episodes, [](const Episode& episode) { return episode.span.lengthS() < 0.9; });
     return formatElapsed(timeS - explanation.originS, fine ? 1 : 0);

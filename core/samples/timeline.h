@@ -12,6 +12,11 @@ namespace turboscope {
 using Update = std::variant<MachinePtr, SettingsPtr, SamplePtr, Event>;
 using UpdateSink = std::function<void(const Update&)>;
 
+/// A log without timestamps counts from 0 instead.
+inline bool isUnixTime(double timeS) {
+    return timeS > 1e8 && timeS < 1e11;
+}
+
 struct TimeSpan {
     double fromS = -std::numeric_limits<double>::infinity();
     double toS = std::numeric_limits<double>::infinity();

@@ -3,6 +3,7 @@
 #include "support/rig.h"
 #include "window_fixture.h"
 
+#include <QDateTime>
 #include <QLineEdit>
 
 namespace turboscope {
@@ -50,6 +51,8 @@ struct SpellWithoutTurbo : WindowTest {
 TEST_F(SpellWithoutTurbo, TheTilesAreMeansOfTheSpanAndSayWhich) {
     EXPECT_THAT(tiles(), AllOf(HasSubstr("4.42 GHz"), HasSubstr("1 min shown")));
     const double startS = timeline().history.extent().fromS;
+    const QString spell = QDateTime::fromSecsSinceEpoch(std::llround(startS + 20)).toString("HH:mm:ss");
+    EXPECT_THAT(label("explanation"), HasSubstr("from " + spell.toStdString())); // As on the charts' axis.
     window->view().mark(TimeSpan{startS + 21, startS + 29});
     ASSERT_TRUE(labelComesToHold("explanation", "The busy P core runs at 2.50 GHz"));
     EXPECT_THAT(tiles(), AllOf(HasSubstr("2.50 GHz"), HasSubstr("8 s marked")));

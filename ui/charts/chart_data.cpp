@@ -124,7 +124,7 @@ const ChartData& ChartDataBuilder::build(const Timeline& timeline, TimeSpan span
     }
     data_.span = span;
     data_.originS = timeline.history.extent().fromS;
-    data_.timeOfDay = wantsTimeOfDay_ && data_.originS > 1e8 && data_.originS < 1e11;
+    data_.timeOfDay = wantsTimeOfDay_ && isUnixTime(data_.originS);
     if (data_.timeOfDay) {
         const QDate day = QDateTime::fromSecsSinceEpoch(static_cast<qint64>(data_.originS)).date();
         data_.originS = static_cast<double>(day.startOfDay().toSecsSinceEpoch());

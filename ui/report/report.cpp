@@ -42,7 +42,7 @@ Sections wakerSections(const Timeline& timeline, TimeSpan span, const CpuScope& 
 }
 
 /// A mean across a change of setting would describe neither side of it, so each side has its own.
-Section leadSection(const Timeline& timeline, TimeSpan span, const CpuScope& cpus) {
+Section periodsSection(const Timeline& timeline, TimeSpan span, const CpuScope& cpus) {
     constexpr std::size_t mostPeriods = 8;
     const std::string scope = cpus.isAll() ? "" : describeScope(cpus) + ", ";
     Section section;
@@ -127,7 +127,7 @@ Section packageSection(const Sample& mean) {
 
 /// Empty for a log without timestamps, which counts from 0.
 std::string startTimeOf(TimeSpan span) {
-    if (!(span.fromS > 1e8 && span.fromS < 1e11)) {
+    if (!isUnixTime(span.fromS)) {
         return "";
     }
     const QDateTime start = QDateTime::fromSecsSinceEpoch(static_cast<qint64>(span.fromS));
@@ -148,7 +148,9 @@ Report::Report(const Timeline& timeline, TimeSpan span, const CpuScope& cpus, co
     // The log's sentences may name tasks.
     const Explanation explanation = explainSpan(shared, span, ratedMhz, text.hideTasks ? nullptr : episodes);
     if (!samples.empty()) {
-        add({leadSection(timeline, span, cpus)});
+        // The explainer judges the whole machine, so it does not lead a report on a few CPUs.
+        add({{.lead = cpus.isAll() && explanation.loaded() ? explanation.headline() : ""},
+             periodsSection(timeline, span, cpus)});
         chartData_.wantLanes(true);
         const ChartData& data = chartData_.build(shared, span, cpus, ClockFigure::Busy);
         addTimeCharts(data, stepBars(timeAtSteps(machine, samples, cpus)));
