@@ -154,7 +154,7 @@ void MonitorTab::displaySpan() {
 void MonitorTab::displayPresent() {
     const Timeline& timeline = feed_.timeline();
     Explanation explanation = explanation_.update(timeline, ratedMhz());
-    explanation.timeOfDay = view_.options().timeOfDay;
+    explanation.timeOfDay = view_.chartOptions().timeOfDay;
     headline_->display(timeline.machine, explanation);
     explainBar_->display(explanation);
     if (detailsOpen_) {
@@ -169,7 +169,7 @@ void MonitorTab::displayPast() {
     const auto samples = timeline.history.within(view_.markedOrVisible());
     Explanation explanation = explainSpan(timeline, view_.markedOrVisible(), ratedMhz(), &episodes_);
     explanation.judged = mergeSamples(samples);
-    explanation.timeOfDay = view_.options().timeOfDay;
+    explanation.timeOfDay = view_.chartOptions().timeOfDay;
     const QString period =
         samples.empty() ? ""
                         : qs(formatDuration(explanation.judged.durationS)) + (view_.marked() ? " marked" : " shown");
