@@ -46,6 +46,7 @@ void speakFromMean(const Timeline& timeline, double ratedMhz, Stretch& stretch) 
     Explanation ofMean = explain(*stretch.typical.machine, *stretch.typical.settings, &mean, ratedMhz);
     const bool agrees = ofMean.deciding == stretch.verdict().deciding && ofMean.health == stretch.verdict().health &&
                         ofMean.activity == stretch.verdict().activity &&
+                        ofMean.busyCores == stretch.verdict().busyCores &&
                         !(std::abs(ofMean.clockMhz / stretch.clockMhz() - 1) > 0.02);
     if (!agrees) {
         ofMean = stretch.verdict();
@@ -97,6 +98,9 @@ public:
         addWhatOtherSamplesShow();
         if (episodes_.size() > 1) {
             rankFindings();
+        }
+        // One sample cannot speak for an episode whose clock wandered.
+        if (episodes_.size() > 1 || (whole_.loaded() && std::abs(whole_.clockMhz / fastestMhz_ - 1) > 0.005)) {
             describeAllEpisodes();
         }
         return std::move(whole_);

@@ -5,6 +5,7 @@
 #include "samples/format/sample_fields.h"
 #include "samples/format/sample_printer.h"
 #include "samples/sample_mean.h"
+#include "samples/timeline.h"
 
 #include <fmt/chrono.h>
 
@@ -38,8 +39,7 @@ ClockSource firstUsableSource(const Machine& machine) {
 }
 
 std::string endOfInterval(const Sample& sample) {
-    constexpr double earliestUnixTimeS = 1e8;
-    if (sample.timeS > earliestUnixTimeS && sample.timeS < largestFigure) {
+    if (isUnixTime(sample.timeS)) {
         return fmt::format("{:%H:%M:%S} UTC", fmt::gmtime(static_cast<std::time_t>(sample.timeS)));
     }
     return fmt::format("{:.6g} s", sample.timeS);

@@ -236,6 +236,18 @@ TEST(Episodes, ASteadyHealthyLoadHasNoFault) {
     }
 }
 
+TEST(Episodes, WorkThatHopsBetweenCoresIsNotTakenForManyPartlyBusyOnes) {
+    Watched rig("server:16");
+    for (int second = 0; second < 12; ++second) {
+        rig.load(rig.timeline.machine->online(), 0);
+        rig.load({0, 2 + second % 3 * 2, 8 + second % 3 * 2});
+        rig.runUntil(second + 1);
+    }
+    const Explanation explanation = rig.explained();
+    EXPECT_EQ(explanation.busyCores, 3);
+    EXPECT_THAT(textOf(explanation), AllOf(HasSubstr("With 3 cores busy,"), Not(HasSubstr("partly"))));
+}
+
 TEST(Episodes, RandomDipsAreFoundWithTheirCausesAndNeverRuledOut) {
     const Strings causes{"frequency-cap", "turbo-off", "power-limit", "epp",
                          "idle-limit",    "platform",  "thermal",     "wake-ups"};

@@ -81,7 +81,7 @@ std::string describeRecordings(const RecordingComparison& comparison) {
         const Machine& machine = *recording.timeline.machine;
         const double startS = recording.timeline.history.extent().fromS;
         const ClockSource source = meanOverAll(recording.mean).source;
-        Strings parts{machineTitle(machine), machine.kernel, localTimeText(startS > 1e8 ? startS : missing),
+        Strings parts{machineTitle(machine), machine.kernel, localTimeText(isUnixTime(startS) ? startS : missing),
                       source == ClockSource::None ? "" : fmt::format("clocks from {}", describeSource(source))};
         std::erase(parts, "");
         sentences.push_back(fmt::format("{}: {}.", recording.name, join(parts, ", ")));

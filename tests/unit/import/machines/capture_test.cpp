@@ -113,7 +113,7 @@ TEST(Capture, TakesWhatGrepAndSysctlPrintBesideTheirValues) {
 }
 
 TEST(Detect, AnUnknownModelKeepsToWhatSysfsSays) {
-    MadeUpMachine os(cpuinfoOf("GenuineIntel", 19, 1, "ida aperfmperf") +
+    MadeUpMachine os(cpuinfoOf("GenuineIntel", 19, 0x7F, "ida aperfmperf") +
                      "~/cpufreq/policy0/cpuinfo_max_freq:4000000\n~/cpufreq/policy0/base_frequency:2000000\n"
                      "msr 0 0xce 0x1500\nmsr 0 0x1ad 0x27272a2a");
     const Machine machine = detectMachine(os);
