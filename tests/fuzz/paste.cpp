@@ -3,11 +3,7 @@
 #include "log_checks.h"
 
 void turboscope::exercise(const std::string& input) {
-    readAndPrint(input);
-    Timeline timeline;
-    auto lines = LineReader::fromText("input", input);
-    openFile(lines, {.updates = [&](const Update& update) { timeline.apply(update); }});
-    explainSpan(timeline, {});
+    const Timeline timeline = readAndPrint(input);
     // As from a recording that was saved of it.
     explain(*timeline.machine, settingsFromJson(settingsToJson(*timeline.settings)), nullptr);
 }
