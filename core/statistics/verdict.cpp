@@ -36,11 +36,17 @@ std::string suffixOf(const Difference& difference, const std::string& unit) {
     return unit.empty() ? "" : ' ' + unit;
 }
 
+/// Only a margin of zero reads as zero.
+std::string marginText(double margin, int decimals) {
+    return margin == 0 ? "0" : formatFixed(std::max(margin, std::pow(10.0, -decimals)), decimals);
+}
+
 std::string withItsMargin(double size, double margin, const std::string& suffix) {
     // A margin that is only rounding error must not stretch the figure to nine digits.
+    const int most = decimalsToShow(size, 5);
     const int decimals =
-        std::max(std::min(decimalsToShow(margin, 1), decimalsToShow(size, 5)), decimalsToShow(size, 2));
-    return fmt::format("{0}{2} ± {1}{2}", formatFixed(size, decimals), formatFixed(margin, decimals), suffix);
+        margin == 0 ? most : std::max(std::min(decimalsToShow(margin, 1), most), decimalsToShow(size, 2));
+    return fmt::format("{0}{2} ± {1}{2}", formatFixed(size, decimals), marginText(margin, decimals), suffix);
 }
 
 /// "is 2.7% ± 0.2% faster than", or "takes 45.0× ± 0.3× as long as".
@@ -91,7 +97,7 @@ std::string verdict(const NumberSet& baseline, const NumberSet& other, const Dif
         const double margin = hasPercentages(difference) ? difference.percentMargin : difference.margin;
         return margin == 0
                    ? "no difference: every run gave the same value"
-                   : fmt::format("no difference found (within ±{}{}{})", formatFixed(margin, decimalsToShow(margin, 2)),
+                   : fmt::format("no difference found (within ±{}{}{})", marginText(margin, decimalsToShow(margin, 2)),
                                  suffixOf(difference, other.unit),
                                  difference.marginIsRounding ? ", which is the last digit that was printed" : "");
     }

@@ -13,8 +13,7 @@ Json tuningToJson(const std::optional<TuningSpec>& tuning) {
     return tuning ? Json{{"goal", goalNames.of(tuning->goal)},
                          {"within_pct", tuning->withinPct},
                          {"budget_s", tuning->budgetS},
-                         {"excluded_arms", tuning->excludedConfigurations},
-                         {"algorithm", tuning->algorithm}}
+                         {"excluded_arms", tuning->excludedConfigurations}}
                   : Json();
 }
 
@@ -32,7 +31,6 @@ std::optional<TuningSpec> tuningFromJson(const Json& json) {
             tuning.excludedConfigurations.insert(configuration.get<std::size_t>());
         }
     }
-    tuning.algorithm = integerAt(json, "algorithm", 1); // The first one wrote no number.
     return tuning;
 }
 

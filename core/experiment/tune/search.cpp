@@ -15,9 +15,26 @@ public:
     Search(const ConfigurationGrid& grid, const TuningSpec& spec, std::uint64_t seed, const CostOfTurn& costOf)
         : grid_(grid), spec_(spec), costOf_(costOf), random_(seed), statistics_(grid, spec, state_) {}
 
+    /// Counts runs that it did not ask for. The confirming ones are set aside until the choice is made.
+    void takeOver(const std::vector<StoredRun>& stored) {
+        state_.costs.try_emplace(0); // A damaged file may have lost its runs.
+        for (const StoredRun& run : stored) {
+            round_ = std::max(round_, run.turn.round);
+            state_.spentS += run.cost.elapsedS;
+            if (run.turn.round < firstConfirmingRound) {
+                record(run.turn, run.cost);
+            } else {
+                storedConfirming_.push_back(run);
+            }
+        }
+    }
+
     SearchState run() {
-        warmUp();
-        Configurations configurations = explore();
+        if (state_.costs.empty()) {
+            warmUp();
+        }
+        Configurations configurations = round_ == 0 ? explore() : mostRun();
+        ++round_;
         state_.stage = SearchStage::Narrowing;
         narrow(configurations);
         state_.stage = SearchStage::Pruning;
@@ -30,21 +47,28 @@ public:
     }
 
 private:
-    void runOnce(std::size_t configuration, int round) {
-        if (state_.failed.contains(configuration)) {
+    [[nodiscard]] bool hasRun(std::size_t configuration, int round) const {
+        return state_.costs.contains(configuration) && state_.costs.at(configuration).contains(round);
+    }
+
+    void record(ScheduledRun turn, const RunCost& cost) {
+        if (cost.failed || state_.failed.contains(turn.configuration)) {
+            state_.failed.insert(turn.configuration);
+            state_.costs.erase(turn.configuration);
             return;
         }
-        const RunCost cost = costOf_({configuration, round}, state_);
-        state_.spentS += cost.elapsedS;
-        if (cost.failed) {
-            state_.failed.insert(configuration);
-            state_.costs.erase(configuration);
-            return;
-        }
-        elapsedS_[configuration].add(cost.elapsedS);
+        elapsedS_[turn.configuration].add(cost.elapsedS);
         anyElapsedS_.add(cost.elapsedS);
-        if (round >= 0) {
-            state_.costs[configuration][round] = cost;
+        if (turn.round >= 0) {
+            state_.costs[turn.configuration][turn.round] = cost;
+        }
+    }
+
+    void runOnce(std::size_t configuration, int round) {
+        if (!state_.failed.contains(configuration) && !hasRun(configuration, round)) {
+            const RunCost cost = costOf_({configuration, round}, state_);
+            state_.spentS += cost.elapsedS;
+            record({configuration, round}, cost);
         }
     }
 
@@ -130,10 +154,10 @@ private:
     }
 
     /// Takes out of `waiting` those that hold a change which was hopeless alone.
-    Configurations takeHopeless(Configurations& waiting, const Configurations& singleChanges) const {
+    Configurations takeHopeless(Configurations& waiting, const Configurations& explored) const {
         auto end = waiting.end();
-        for (const std::size_t alone : singleChanges) {
-            if (alone != 0 && statistics_.isHopeless(alone)) {
+        for (const std::size_t alone : explored) {
+            if (grid_.changedFactors(alone).size() == 1 && statistics_.isHopeless(alone)) {
                 const std::size_t factor = grid_.changedFactors(alone).front();
                 end = std::stable_partition(waiting.begin(), end, [&](std::size_t configuration) {
                     return grid_.levelOf(configuration, factor) != grid_.levelOf(alone, factor);
@@ -150,17 +174,19 @@ private:
     Configurations explore() {
         constexpr double sampleShare = 0.33;
         constexpr double wholeShare = 0.42;
+        Configurations configurations{0};
         Configurations alone;
         Configurations waiting;
         for (std::size_t configuration = 1; configuration < grid_.configurations(); ++configuration) {
-            if (!spec_.excludedConfigurations.contains(configuration)) {
+            if (hasRun(configuration, 0) || state_.failed.contains(configuration)) {
+                configurations.push_back(configuration);
+            } else if (!spec_.excludedConfigurations.contains(configuration)) {
                 (grid_.changedFactors(configuration).size() == 1 ? alone : waiting).push_back(configuration);
             }
         }
         shuffle(alone);
         shuffle(waiting);
         std::map<std::pair<std::size_t, std::size_t>, int> tried;
-        Configurations configurations{0};
         runOnce(0, 0);
         const auto staysWithin = [&](double share) {
             return state_.spentS + anyElapsedS_.value() <= share * spec_.budgetS;
@@ -184,7 +210,18 @@ private:
         while (!hopeless.empty() && fits(sampleShare)) {
             runOnce(configurations.emplace_back(takeLeastTried(hopeless, tried)), 0);
         }
-        round_ = 1;
+        return configurations;
+    }
+
+    /// Those that the runs taken over had kept in the race. One that was dropped early may owe its mean to luck.
+    [[nodiscard]] Configurations mostRun() const {
+        std::size_t mostRuns = 0;
+        for (const auto& [configuration, rounds] : state_.costs) {
+            mostRuns = std::max(mostRuns, configuration == 0 ? 0 : rounds.size());
+        }
+        Configurations configurations = keysOf(state_.costs);
+        std::erase_if(configurations,
+                      [&](std::size_t configuration) { return 2 * state_.costs.at(configuration).size() < mostRuns; });
         return configurations;
     }
 
@@ -201,7 +238,12 @@ private:
     void narrow(Configurations& configurations) {
         constexpr std::array<std::pair<int, double>, 4> roundsAndShares{{{1, 0.33}, {2, 0.44}, {3, 0.55}, {4, 0.9}}};
         constexpr std::size_t fewestKept = 4;
+        int lastRoundOfStage = 0;
         for (const auto& [rounds, share] : roundsAndShares) {
+            lastRoundOfStage += rounds;
+            if (round_ > lastRoundOfStage) { // The runs taken over are past it.
+                continue;
+            }
             std::erase_if(configurations,
                           [&](std::size_t configuration) { return state_.failed.contains(configuration); });
             configurations = configurations.empty() ? Configurations{0} : configurations;
@@ -292,14 +334,33 @@ private:
         }
     }
 
+    /// A candidate that has had a confirming run stays, or those runs would take part in choosing another.
+    void takeOverConfirming() {
+        for (const StoredRun& run : storedConfirming_) {
+            record(run.turn, run.cost);
+            if (run.turn.configuration != 0 && run.turn.configuration != state_.candidate) {
+                state_.candidate = run.turn.configuration;
+                state_.testedIn.clear();
+            }
+        }
+    }
+
     void confirm() {
         constexpr int fewestRounds = 3;
+        takeOverConfirming();
         state_.candidate = state_.failed.contains(state_.candidate) ? 0 : state_.candidate;
-        if (state_.candidate != 0) {
-            const Configurations pair{0, state_.candidate};
-            round_ = firstConfirmingRound;
-            runRounds(pair, std::max(roundsIn(spec_.budgetS - state_.spentS, pair, confirmingRounds), fewestRounds));
+        if (state_.candidate == 0) {
+            return;
         }
+        const Configurations pair{0, state_.candidate};
+        round_ = firstConfirmingRound;
+        if (!storedConfirming_.empty()) {
+            round_ = storedConfirming_.back().turn.round;
+            runRounds(pair, 1); // It may lack its second run.
+        }
+        const int done = round_ - firstConfirmingRound;
+        const int fitting = roundsIn(spec_.budgetS - state_.spentS, pair, std::max(confirmingRounds - done, 0));
+        runRounds(pair, std::max(fitting, fewestRounds - done));
     }
 
     void rank() {
@@ -317,8 +378,33 @@ private:
     SearchStatistics statistics_;
     std::map<std::size_t, Mean> elapsedS_;
     Mean anyElapsedS_;
+    std::vector<StoredRun> storedConfirming_;
     int round_ = 0;
 };
+
+/// Thrown to leave a search that asks for another run than the one that was stored next.
+struct LeftStoredRuns {};
+
+/// The same search as if it had never stopped. Nothing, and no new run, unless it asks for just the stored runs first.
+std::optional<SearchState> replaySearch(const ConfigurationGrid& grid, const TuningSpec& spec, std::uint64_t seed,
+                                        const CostOfTurn& costOf, const std::vector<StoredRun>& stored) {
+    auto next = stored.begin();
+    const CostOfTurn storedFirst = [&](ScheduledRun turn, const SearchState& state) {
+        if (next == stored.end()) {
+            return costOf(turn, state);
+        }
+        if (next->turn.configuration != turn.configuration || next->turn.round != turn.round) {
+            throw LeftStoredRuns();
+        }
+        return (next++)->cost;
+    };
+    try {
+        const SearchState end = Search(grid, spec, seed, storedFirst).run();
+        return next == stored.end() ? std::optional(end) : std::nullopt;
+    } catch (const LeftStoredRuns&) {
+        return std::nullopt;
+    }
+}
 
 } // namespace
 
@@ -339,9 +425,14 @@ std::vector<std::size_t> ConfigurationGrid::changedFactors(std::size_t configura
     return changed;
 }
 
-SearchState search(const ConfigurationGrid& grid, const TuningSpec& spec, std::uint64_t seed,
-                   const CostOfTurn& costOf) {
-    return Search(grid, spec, seed, costOf).run();
+SearchState search(const ConfigurationGrid& grid, const TuningSpec& spec, std::uint64_t seed, const CostOfTurn& costOf,
+                   const std::vector<StoredRun>& stored) {
+    if (const auto end = replaySearch(grid, spec, seed, costOf, stored)) {
+        return *end;
+    }
+    Search successor(grid, spec, seed, costOf);
+    successor.takeOver(stored);
+    return successor.run();
 }
 
 } // namespace turboscope

@@ -6,8 +6,7 @@
 #include <functional>
 
 // The search for the best configuration of a grid. It knows no machine: it asks for runs, and the same answers always
-// lead to the same questions, so a stored search is resumed by playing it again. See `searchAlgorithm` before changing
-// it.
+// lead to the same questions.
 namespace turboscope {
 
 /// What one run cost. Time and energy are for the same amount of work in every run.
@@ -61,10 +60,18 @@ struct SearchState {
     std::map<std::size_t, std::size_t> testedIn;         ///< As in SearchChoice.
 };
 
+struct StoredRun {
+    ScheduledRun turn;
+    RunCost cost;
+};
+
 using CostOfTurn = std::function<RunCost(ScheduledRun turn, const SearchState& state)>;
 
-/// Throws an Error if the warm-up run shows that the budget has no room for a search.
-SearchState search(const ConfigurationGrid& grid, const TuningSpec& spec, std::uint64_t seed, const CostOfTurn& costOf);
+/// Goes on from the `stored` runs, in the order in which they were made, whichever algorithm asked for them. Of their
+/// rounds it adds only to the last, so the runs of a round stay next to each other. Throws an Error if the warm-up run
+/// shows that the budget has no room for a search.
+SearchState search(const ConfigurationGrid& grid, const TuningSpec& spec, std::uint64_t seed, const CostOfTurn& costOf,
+                   const std::vector<StoredRun>& stored = {});
 
 /// The fewest runs with which a search can compare anything.
 inline constexpr int fewestSearchRuns = 12;

@@ -103,18 +103,12 @@ ConfigurationGrid configurationGridOf(const Plan& plan) {
     return ConfigurationGrid(counts);
 }
 
-/// Answers from the result's runs, and with `missingRun` where it has none.
-SearchState playSearch(const Result& result, const CostOfTurn& missingRun) {
-    std::map<std::pair<std::size_t, int>, RunCost> stored;
-    for (const Run& run : result.runs) {
-        stored.try_emplace({run.configuration, run.round}, costOfRun(result.plan, run));
-    }
+SearchState continueSearch(const Result& result, const CostOfTurn& newRun) {
     return search(configurationGridOf(result.plan), *result.tuning,
-                  static_cast<std::uint64_t>(result.plan.seed.value_or(0)),
-                  [&](ScheduledRun turn, const SearchState& state) {
-                      const auto found = stored.find({turn.configuration, turn.round});
-                      return found != stored.end() ? found->second : missingRun(turn, state);
-                  });
+                  static_cast<std::uint64_t>(result.plan.seed.value_or(0)), newRun,
+                  mapped(result.runs, [&](const Run& run) {
+                      return StoredRun{{run.configuration, run.round}, costOfRun(result.plan, run)};
+                  }));
 }
 
 std::vector<double> costsIn(const SearchState& state, std::size_t configuration, Goal goal,
@@ -213,24 +207,14 @@ void runToEnd(const RunContext& context, Result& result) {
     if (result.tuningDone) {
         return;
     }
-    if (result.tuning->algorithm != searchAlgorithm) {
-        throw Error("this search was begun by a release that searches in another way, so it cannot be resumed: start a "
-                    "new one");
-    }
     if (result.tuning->awaitsFirstRun) {
         runFirstAndFit(context, result);
         if (result.runs.empty()) {
             return;
         }
     }
-    const std::size_t confirming = result.configurationInConfirmingRuns();
     runChosenTurns(context, result, [&](const RunTurn& runTurn) {
-        const SearchState end = playSearch(Result(result), [&](ScheduledRun turn, const SearchState& state) {
-            // Runs that were to confirm one candidate must have no part in confirming another.
-            if (confirming != 0 && (state.stage != SearchStage::Confirming || state.candidate != confirming)) {
-                throw Error(
-                    "the stored runs do not follow from this search's plan, so it cannot be resumed: start a new one");
-            }
+        const SearchState end = continueSearch(result, [&](ScheduledRun turn, const SearchState& state) {
             const auto secondsLeft = [&] {
                 return std::max(result.tuning->budgetS - state.spentS - result.runs.back().elapsedS, 0.0);
             };

@@ -33,7 +33,7 @@ void planSearch(Result& result, const std::vector<Knob>& knobs, bool usualFactor
 void fitSearchToFirstRun(Result& result, const std::vector<Knob>& knobs);
 
 /// Does the runs that an experiment or a search still lacks, as runExperiment() does. A search that ends has
-/// `tuningDone` set. Throws an Error for a search that another algorithm began.
+/// `tuningDone` set.
 void runToEnd(const RunContext& context, Result& result);
 
 /// One configuration, against the present settings. Changes are in percent, and negative where the cost is lower.

@@ -12,9 +12,6 @@ namespace turboscope {
 enum class Goal { Time, Energy, EnergyDelay };
 inline constexpr EnumNames<Goal, 3> goalNames{{"time", "energy", "edp"}};
 
-/// Raise this with any change to the runs that a search asks for, since only the same algorithm can resume one.
-inline constexpr int searchAlgorithm = 2;
-
 /// Rounds from this one on confirm the candidate, and have no part in choosing it. Stored searches depend on both
 /// numbers.
 inline constexpr int firstConfirmingRound = 90;
@@ -27,7 +24,6 @@ struct TuningSpec {
     double withinPct = missing; ///< How much more time the least energy may take.
     double budgetS = 300;
     std::set<std::size_t> excludedConfigurations; ///< Those whose settings cannot hold together.
-    int algorithm = searchAlgorithm;
     /// Its caps and power limits are yet to be picked, from the first run. Only then is the search stored.
     bool awaitsFirstRun = false;
 };

@@ -29,6 +29,7 @@ std::string changeIn(const Difference& difference, const std::string& cost) {
 Strings contributionSentences(const std::vector<Contribution>& contributions) {
     Strings sentences;
     Strings measured;
+    Strings unproven;
     Strings untested;
     for (const Contribution& each : contributions) {
         const Difference& change = each.difference;
@@ -37,17 +38,21 @@ Strings contributionSentences(const std::vector<Contribution>& contributions) {
             sentences.push_back(fmt::format("The other changes do not work without {}.", name));
         } else if (!known(change.percent)) {
             untested.push_back(name);
+        } else if (!change.significant || change.percent >= 0) {
+            unproven.push_back(name);
         } else {
-            measured.push_back(fmt::format("{} saves {:.1f}%{}", name, -change.percent,
-                                           known(change.percentMargin)
-                                               ? fmt::format(" ± {:.1f}%", std::max(change.percentMargin, 0.1))
-                                               : " in one pair of runs"));
+            measured.push_back(
+                fmt::format("{} saves {:.1f}% ± {:.1f}%", name, -change.percent, std::max(change.percentMargin, 0.1)));
         }
     }
     if (!measured.empty()) {
         sentences.push_back(fmt::format(
             "With the other changes in force, {}. The effects overlap, so they need not add up to the total.",
             join(measured, "; ")));
+    }
+    if (!unproven.empty()) {
+        sentences.push_back(
+            fmt::format("These changes were not shown to help, and may be needless: {}.", join(unproven, ", ")));
     }
     if (!untested.empty()) {
         sentences.push_back(fmt::format("The budget was too small to test these changes one by one: {}. A larger "

@@ -112,6 +112,13 @@ TEST(Verdict, SaysWhatCouldNotHaveShown) {
     EXPECT_EQ(verdictOf({"a", {1, 1}}, {"b", {1, 1}}), "no difference: every run gave the same value");
 }
 
+TEST(Verdict, ShowsAMarginAsZeroOnlyIfItIs) {
+    EXPECT_EQ(sizeOf({1, 1e-13, 12.34, 1e-12, true}, ""), "12.340% ± 0.001%");
+    EXPECT_EQ(sizeOf({1, 0, 12.34, 0, true}, ""), "12.340% ± 0%");
+    EXPECT_EQ(sizeOf({.difference = 123456, .margin = 0.2}, "W"), "123456 W ± 1 W");
+    EXPECT_EQ(verdict({}, {}, {0, 1e-13, 0, 1e-12, false}), "no difference found (within ±0.000000001%)");
+}
+
 TEST(Verdict, UsesTheUnitWhereTheBaselineIsZero) {
     EXPECT_EQ(verdictOf({"a", {0, 0, 0}, "W"}, {"b", {4.9, 5, 5.1}, "W"}), "b is 5.0 W ± 0.2 W higher than a");
 }
