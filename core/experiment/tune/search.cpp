@@ -10,6 +10,8 @@ namespace {
 
 using Configurations = std::vector<std::size_t>;
 
+constexpr int fewestConfirmingRounds = 3;
+
 class Search {
 public:
     Search(const ConfigurationGrid& grid, const TuningSpec& spec, std::uint64_t seed, const CostOfTurn& costOf)
@@ -17,6 +19,7 @@ public:
 
     /// Counts runs that it did not ask for. The confirming ones are set aside until the choice is made.
     void takeOver(const std::vector<StoredRun>& stored) {
+        tookOver_ = true;
         state_.costs.try_emplace(0); // A damaged file may have lost its runs.
         for (const StoredRun& run : stored) {
             round_ = std::max(round_, run.turn.round);
@@ -106,7 +109,7 @@ private:
     [[nodiscard]] double spareS(std::size_t likelyWinner) const {
         const double confirmingS = secondsFor({0, likelyWinner});
         return spec_.budgetS - state_.spentS -
-               std::clamp(0.25 * spec_.budgetS, 3 * confirmingS, confirmingRounds * confirmingS);
+               std::clamp(0.25 * spec_.budgetS, fewestConfirmingRounds * confirmingS, confirmingRounds * confirmingS);
     }
 
     /// What is left once the runs that test each change are set aside too.
@@ -296,13 +299,22 @@ private:
         const Configurations pair{state_.candidate, grid_.putBack(state_.candidate, factor)};
         // The present settings only show whether what is left is fast enough, so every other round will do.
         const double roundS = (secondsFor(pair) + secondsFor(withBaseline(pair))) / 2;
-        const double spareRounds = knownOr(spareS(state_.candidate) / roundS, 0);
+        // Runs taken over may have left no time for this. Fewer confirming runs are better than losing a real gain.
+        const double leftS = spec_.budgetS - state_.spentS - fewestConfirmingRounds * secondsFor({0, state_.candidate});
+        const double leastS = tookOver_ ? std::min(leftS, 4 * (later + 1) * roundS) : 0;
+        const double spareRounds = knownOr(std::max(spareS(state_.candidate), leastS) / roundS, 0);
         const double rounds =
             std::min(spareRounds - later * std::clamp(spareRounds / (later + 1), 3.0, 4.0), mostRounds);
         for (int done = 0;
              std::max(done + 1.0, fewestRounds) <= rounds && !statistics_.isSettled(state_.candidate, factor); ++done) {
             runRounds(done % 2 == 0 ? withBaseline(pair) : pair, 1);
         }
+    }
+
+    /// Runs taken over may end as the confirming begins, before they name a candidate. No change can be tested then.
+    [[nodiscard]] bool isTooLateToTest(std::size_t without) const {
+        return storedConfirming_.size() == 1 && storedConfirming_.front().turn.configuration == 0 &&
+               !known(differenceInSharedRounds(state_, without, state_.candidate, spec_.goal).margin);
     }
 
     /// One at a time, since a change may gain nothing only while another is in force.
@@ -312,7 +324,7 @@ private:
             const std::size_t factor = factors.front();
             const std::size_t without = grid_.putBack(state_.candidate, factor);
             runWithout(factor, static_cast<double>(factors.size() - 1));
-            if (statistics_.isShownToHelp(state_.candidate, factor)) {
+            if (statistics_.isShownToHelp(state_.candidate, factor) || isTooLateToTest(without)) {
                 state_.testedIn[factor] = state_.candidate;
             } else if (!state_.failed.contains(without)) {
                 state_.candidate = without;
@@ -346,7 +358,6 @@ private:
     }
 
     void confirm() {
-        constexpr int fewestRounds = 3;
         takeOverConfirming();
         state_.candidate = state_.failed.contains(state_.candidate) ? 0 : state_.candidate;
         if (state_.candidate == 0) {
@@ -360,7 +371,7 @@ private:
         }
         const int done = round_ - firstConfirmingRound;
         const int fitting = roundsIn(spec_.budgetS - state_.spentS, pair, std::max(confirmingRounds - done, 0));
-        runRounds(pair, std::max(fitting, fewestRounds - done));
+        runRounds(pair, std::max(fitting, fewestConfirmingRounds - done));
     }
 
     void rank() {
@@ -379,6 +390,7 @@ private:
     std::map<std::size_t, Mean> elapsedS_;
     Mean anyElapsedS_;
     std::vector<StoredRun> storedConfirming_;
+    bool tookOver_ = false;
     int round_ = 0;
 };
 

@@ -193,6 +193,24 @@ TEST(StoredSearch, StoppingItChangesNoRunThatItAsksFor) {
     }
 }
 
+TEST(StoredSearch, AnEarlierOneThatLeftNoTimeToTestItsChangesLosesNoGain) {
+    const CostOfTurn costOf = [](ScheduledRun turn, const SearchState& /*state*/) {
+        return RunCost{1 - 0.02 * static_cast<double>(turn.configuration) + 0.001 * (turn.round % 2), missing, 1};
+    };
+    constexpr std::size_t bothChanges = 3;
+    std::vector<StoredRun> stored;
+    const auto store = [&](ScheduledRun turn) { stored.push_back({turn, costOf(turn, {})}); };
+    for (int round = 0; round < 30; ++round) {
+        store({0, round});
+        store({bothChanges, round});
+    }
+    const SearchState end = search(ConfigurationGrid({2, 2}), {.budgetS = 80}, 1, costOf, stored);
+    EXPECT_EQ(end.candidate, bothChanges);
+    EXPECT_LE(end.spentS, 80);
+    store({0, firstConfirmingRound});
+    EXPECT_EQ(search(ConfigurationGrid({2, 2}), {.budgetS = 80}, 1, costOf, stored).candidate, bothChanges);
+}
+
 TEST(StoredSearch, AnEarlierOneEndsAlthoughItIsStoppedAgainAndAgain) {
     const std::string beginning = beginningsOf(fileText(searchesFolder + "winner.tscope")).at(6);
     std::string file = beginning;
