@@ -33,39 +33,60 @@ void doubtIfBriefDip(std::optional<Stretch>& stretch, const Stretch* neighbour) 
 
 } // namespace
 
+bool EpisodeLog::Tail::extendCurrent(Stretch& next) {
+    if (previous && current->isHeatThatLastsInto(next, *previous)) {
+        next.typical = current->typical;
+    } else if (!current->isContinuedBy(next) && !current->isSettlingInto(next, previous)) {
+        return false;
+    }
+    current->extend(next);
+    return true;
+}
+
+bool EpisodeLog::Tail::mergeCurrentBack() {
+    if (current->isEdgeOf(*previous) || current->isRippleIn(*previous)) {
+        previous->join(std::move(*current));
+    } else if (current->isEasingOf(*previous)) {
+        previous->extend(*current);
+    } else {
+        return false;
+    }
+    current.reset();
+    return true;
+}
+
 std::optional<Stretch> EpisodeLog::Tail::add(Stretch next) {
-    if (current && current->isContinuedBy(next)) {
-        current->extend(next);
+    if (current && extendCurrent(next)) {
         return std::nullopt;
     }
-    std::optional<Stretch> closed;
-    if (current && previous &&
-        (current->isEdgeOf(*previous) || (!current->isEdgeOf(next) && current->isRippleIn(*previous)))) {
-        previous->join(std::move(*current));
-        if (previous->isContinuedBy(next)) {
-            previous->extend(next);
-            current = std::exchange(previous, std::nullopt);
-            return std::nullopt;
-        }
-    } else if (current && (current->isEdgeOf(next) || current->isRippleIn(next))) {
+    const bool mergedBack =
+        current && previous && (current->isEdgeOf(*previous) || !current->isEdgeOf(next)) && mergeCurrentBack();
+    if (current && (current->isEdgeOf(next) || current->isRippleIn(next))) {
         next.join(std::move(*current));
-    } else {
+    } else if (!mergedBack) {
         doubtIfBriefDip(current, previous ? &*previous : nullptr);
         doubtIfBriefDip(current, &next);
-        closed = std::exchange(previous, std::move(current));
+        return std::exchange(previous, std::exchange(current, std::move(next)));
     }
-    current = std::move(next);
-    return closed;
+    // What stood between the two is gone.
+    if (previous && previous->isContinuedBy(next)) {
+        previous->extend(next);
+        current = std::exchange(previous, std::nullopt);
+    } else {
+        current = std::move(next);
+    }
+    return std::nullopt;
 }
 
 std::vector<Stretch> EpisodeLog::Tail::end() && {
+    if (current && previous) {
+        mergeCurrentBack();
+    }
     std::vector<Stretch> stretches;
     if (previous) {
         stretches.push_back(std::move(*previous));
     }
-    if (current && !stretches.empty() && (current->isEdgeOf(stretches[0]) || current->isRippleIn(stretches[0]))) {
-        stretches[0].join(std::move(*current));
-    } else if (current) {
+    if (current) {
         doubtIfBriefDip(current, stretches.empty() ? nullptr : stretches.data());
         stretches.push_back(std::move(*current));
     }

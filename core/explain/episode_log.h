@@ -30,6 +30,11 @@ private:
         std::optional<Stretch> add(Stretch next);
         /// The stretches as they stand if no sample follows.
         std::vector<Stretch> end() &&;
+
+    private:
+        bool extendCurrent(Stretch& next);
+        /// Hands `current` to `previous`, if it is only that one's edge, ripple or easing.
+        bool mergeCurrentBack();
     };
 
     void forgetIfOutdated(const Timeline& timeline, double ratedMhz);

@@ -1,5 +1,6 @@
 #include "base/quantities.h"
 #include "explain/episode_log.h"
+#include "explain/hidden_dips.h"
 #include "explain/rules/rules.h"
 #include "samples/sample_mean.h"
 
@@ -44,8 +45,8 @@ Sample meanOfStretch(const History& history, const Stretch& stretch) {
 void speakFromMean(const Timeline& timeline, double ratedMhz, Stretch& stretch) {
     const Sample mean = meanOfStretch(timeline.history, stretch);
     Explanation ofMean = explain(*stretch.typical.machine, *stretch.typical.settings, &mean, ratedMhz);
-    const bool agrees = ofMean.deciding == stretch.verdict().deciding && ofMean.health == stretch.verdict().health &&
-                        ofMean.activity == stretch.verdict().activity &&
+    const bool agrees = !stretch.judgedByNeighbour && ofMean.deciding == stretch.verdict().deciding &&
+                        ofMean.health == stretch.verdict().health && ofMean.activity == stretch.verdict().activity &&
                         ofMean.busyCores == stretch.verdict().busyCores &&
                         !(std::abs(ofMean.clockMhz / stretch.clockMhz() - 1) > 0.02);
     if (!agrees) {
@@ -101,12 +102,20 @@ public:
         }
         // One sample cannot speak for an episode whose clock wandered.
         if (episodes_.size() > 1 || (whole_.loaded() && std::abs(whole_.clockMhz / fastestMhz_ - 1) > 0.005)) {
+        }
+        if (episodes_.size() > 1 || (!episodes_.empty() && isMisstatedByItsVerdict(episodes_.front()))) {
             describeAllEpisodes();
         }
         return std::move(whole_);
     }
 
 private:
+    /// Where the mean told another story, one sample speaks for a long episode, and its clock may be far off.
+    [[nodiscard]] static bool isMisstatedByItsVerdict(const Stretch& episode) {
+        const double meanMhz = episode.hasPartialEnds() ? episode.clockMhz() : episode.allClocksMhz.value();
+        return episode.span.lengthS() > 10 && std::abs(episode.verdict().clockMhz / meanMhz - 1) > 0.01;
+    }
+
     /// Where a cause has no price, the fastest episode shows what was to be had.
     [[nodiscard]] double costMhzOf(const Stretch& episode) const {
         return episode.heldBack() ? knownOr(episode.costMhz.value(), fastestMhz_ - episode.clockMhz()) : 0;
@@ -210,6 +219,10 @@ private:
                 setFinding(leader->second->deciding());
             }
         }
+        Finding* atTop = findBy(whole_.findings, &Finding::cause, atMaxTurbo);
+        if (atTop != nullptr && !atTop->likely && findBy(whole_.findings, &Finding::cause, unknownCause) != nullptr) {
+            atTop->remedy = "There was no more clock to be had then.";
+        }
     }
 
     void describeAllEpisodes() {
@@ -228,6 +241,7 @@ private:
                 clockMhz.add(episode.allClocksMhz.value(), episode.span.lengthS());
                 reachableMhz.add(episode.verdict().reachableMhz, episode.span.lengthS());
                 heldBackS += episode.heldBack() ? episode.span.lengthS() : 0;
+                whole_.top = episode.verdict().top.mhz > whole_.top.mhz ? episode.verdict().top : whole_.top;
                 oneKind = oneKind && episode.verdict().kindName == whole_.kindName;
                 allHealthy = allHealthy && episode.verdict().health == Health::Healthy;
             }
@@ -276,6 +290,7 @@ Explanation explainSpan(const Timeline& timeline, TimeSpan span, double ratedMhz
     if (stretches.empty()) {
         return explain(*timeline.machine, *timeline.settings, nullptr, ratedMhz);
     }
+    revealHiddenDips(stretches);
     return SpanVerdict(timeline, std::move(stretches), ratedMhz).build();
 }
 

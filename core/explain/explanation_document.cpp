@@ -50,6 +50,10 @@ std::string whenFound(const Explanation& explanation, const Finding& finding) {
     }
     std::vector<Episode> own = explanation.episodes;
     std::erase_if(own, [&](const Episode& episode) { return episode.cause != finding.cause; });
+    // An unknown cause may also stand beside clocks that are no fault, and the finding is not about those.
+    if (std::ranges::count(own, Health::HeldBack, &Episode::health) > 0 && finding.cause == unknownCause) {
+        std::erase_if(own, [](const Episode& episode) { return episode.health != Health::HeldBack; });
+    }
     Mean mhz;
     for (const Episode& episode : own) {
         mhz.add(episode.busyMhz, episode.span.lengthS());
@@ -58,10 +62,15 @@ std::string whenFound(const Explanation& explanation, const Finding& finding) {
     if (!(std::abs(mhz.weight() / finding.seconds - 1) < 0.1)) {
         return fmt::format("For {}: ", formatDuration(finding.seconds));
     }
-    return fmt::format("For {} {}, at {}: ", formatDuration(mhz.weight()),
+    const Episode& slowest = *std::ranges::min_element(own, {}, &Episode::busyMhz);
+    const std::string lowest = slowest.busyMhz < 0.85 * mhz.value()
+                                   ? fmt::format(", and at only {} from {}", formatClock(slowest.busyMhz),
+                                                 timeOf(explanation, slowest.span.fromS))
+                                   : "";
+    return fmt::format("For {} {}, at {}{}: ", formatDuration(mhz.weight()),
                        own.size() == 1 ? "from " + timeOf(explanation, own.front().span.fromS)
                                        : fmt::format("in {} episodes", own.size()),
-                       formatClock(mhz.value()));
+                       formatClock(mhz.value()), lowest);
 }
 
 std::string whatDecides(const Episode& episode) {
@@ -144,9 +153,10 @@ std::vector<Prose> Explanation::paragraphs() const {
         text.push_back(whenFound(*this, finding) + finding.evidence + cost + ' ' + finding.remedy);
     }
     const bool originIsUntold = headroom.empty() && known(top.mhz) && !top.origin.empty();
+    const std::string whose = !kindName.empty() && top.mhz < gapEndMhz ? kindName + " cores' " : "";
     text.emplace_back(!originIsUntold
                           ? headroom
-                          : fmt::format("The {} is {}, from {}{}.", top.name, formatClock(top.mhz), top.origin,
+                          : fmt::format("The {}{} is {}, from {}{}.", whose, top.name, formatClock(top.mhz), top.origin,
                                         top.estimate ? ", which is only the kernel's estimate" : ""));
     text.emplace_back(unseen);
     std::erase(text, Prose());

@@ -109,6 +109,42 @@ bool Stretch::isBrief() const {
 }
 
 bool Stretch::isContinuedBy(const Stretch& next) const {
+    return sharesCauseWith(next) && sharesLevelWith(next);
+}
+
+bool Stretch::sharesLevelWith(const Stretch& next) const {
+    if (heldBack()) {
+        // Heat and power move the clock about by themselves, so there a new level must differ by more.
+        const Cause cause = verdict().deciding;
+        const double share =
+            cause == causeNamed("thermal") || cause == causeNamed("power-limit") ? 2 * dipShare : dipShare;
+        const double levelMhz = knownOr(innerMhz_.value(), ownMhz_.value());
+        return std::min(levelMhz, next.clockMhz()) >= (1 - share) * std::max(levelMhz, next.clockMhz());
+    }
+    // The clock of light work wanders, and that means nothing.
+    const bool light = verdict().activity == Activity::PartlyBusy && next.verdict().activity == Activity::PartlyBusy;
+    return !verdict().loaded() || light || isWithin(rippleShare, next.clockMhz(), clockMhz());
+}
+
+bool Stretch::isSettlingInto(const Stretch& next, const std::optional<Stretch>& before) const {
+    const bool returns = before && before->sharesCauseWith(*this) && before->sharesLevelWith(next);
+    return heldBack() && ownSamples_ < samplesInAnEpisode && sharesCauseWith(next) && !returns;
+}
+
+bool Stretch::isEasingOf(const Stretch& before) const {
+    return heldBack() && ownSamples_ < samplesInAnEpisode && before.sharesCauseWith(*this) &&
+           clockMhz() > before.clockMhz();
+}
+
+bool Stretch::isHeatThatLastsInto(const Stretch& next, const Stretch& before) const {
+    constexpr Cause heat = causeNamed("thermal");
+    return verdict().deciding == heat && !deciding().likely && next.verdict().deciding == unknownCause &&
+           next.verdict().activity == Activity::Busy && touches(next) && touches(before) &&
+           findBy(next.verdict().checks, &Check::cause, heat)->state == CheckState::NotChecked &&
+           next.clockMhz() < (1 - dipShare) * before.clockMhz() && next.clockMhz() < (1 + rippleShare) * clockMhz();
+}
+
+bool Stretch::sharesCauseWith(const Stretch& next) const {
     const Explanation& ours = verdict();
     const Explanation& theirs = next.verdict();
     if (!touches(next) || !ours.loaded() || !theirs.loaded()) {
@@ -117,14 +153,10 @@ bool Stretch::isContinuedBy(const Stretch& next) const {
     if (ours.deciding != theirs.deciding || ours.health != theirs.health) {
         return false;
     }
-    if (heldBack()) {
-        // A second cap is a second episode.
-        return lastSettings_ == next.lastSettings_ || deciding().knob.empty() || next.deciding().knob.empty() ||
-               isWithin(0.01, lastMhz_.value(), next.clockMhz()) || deciding().evidence == next.deciding().evidence;
-    }
-    // The clock of light work wanders, and that means nothing.
-    const bool light = ours.activity == Activity::PartlyBusy && theirs.activity == Activity::PartlyBusy;
-    return light || isWithin(rippleShare, next.clockMhz(), clockMhz());
+    // A second cap is a second episode.
+    return !heldBack() || lastSettings_ == next.lastSettings_ || deciding().knob.empty() ||
+           next.deciding().knob.empty() || isWithin(0.01, lastMhz_.value(), next.clockMhz()) ||
+           deciding().evidence == next.deciding().evidence;
 }
 
 void Stretch::cover(const Stretch& other) {
@@ -144,9 +176,10 @@ void Stretch::extend(const Stretch& next) {
     cover(next);
     addMean(costMhz, next.costMhz);
     addMean(ownMhz_, next.ownMhz_);
-    if (ownSamples_++ > 1) {
+    if (ownSamples_ > 1) {
         addMean(innerMhz_, lastMhz_);
     }
+    ownSamples_ += next.ownSamples_;
     lastMhz_ = next.lastMhz_;
     lastSettings_ = next.lastSettings_;
     joinedSamples_ += next.joinedSamples_;
@@ -160,10 +193,17 @@ bool Stretch::isEdgeOf(const Stretch& neighbour) const {
 }
 
 bool Stretch::isRippleIn(const Stretch& neighbour) const {
+    if (!isBrief() || !touches(neighbour) || neighbour.verdict().activity < verdict().activity) {
+        return false;
+    }
+    if (neighbour.heldBack()) {
+        // A load that hovers about the threshold of being busy has one clock and one cause all the same.
+        return !heldBack() && verdict().activity == Activity::PartlyBusy &&
+               verdict().deciding == neighbour.verdict().deciding &&
+               isWithin(rippleShare, clockMhz(), neighbour.clockMhz());
+    }
     // Ripples that keep coming are a state of their own.
-    const bool rare = neighbour.joinedSamples_ + ownSamples_ <= std::max<std::size_t>(2, neighbour.ownSamples_ / 3);
-    if (!isBrief() || !rare || !touches(neighbour) || neighbour.heldBack() ||
-        neighbour.verdict().activity < verdict().activity) {
+    if (neighbour.joinedSamples_ + ownSamples_ > std::max<std::size_t>(2, neighbour.ownSamples_ / 3)) {
         return false;
     }
     if (!heldBack()) {

@@ -4,6 +4,9 @@
 
 namespace turboscope {
 
+/// A clock that is lower by this share has dipped, even under a fault that held before.
+inline constexpr double dipShare = 0.1;
+
 /// What many samples say of one cause. The highest that any of them says holds for all.
 enum class Showing {
     Untested, ///< No CPU worked, so the cause had nothing to hold back.
@@ -48,7 +51,14 @@ public:
     explicit Stretch(const Moment& moment);
 
     [[nodiscard]] bool isContinuedBy(const Stretch& next) const;
-    /// `next` is one sample, with any that have joined it.
+    /// Whether this is a sample or two of `next`'s fault, in which the clock had not yet found its level.
+    [[nodiscard]] bool isSettlingInto(const Stretch& next, const std::optional<Stretch>& before) const;
+    /// Whether this is a sample or two in which the fault of the stretch before it eased.
+    [[nodiscard]] bool isEasingOf(const Stretch& before) const;
+    /// Whether heat took the clock down from `before`, and `next` is still down for no other reason. The kernel counts
+    /// only the start of throttling.
+    [[nodiscard]] bool isHeatThatLastsInto(const Stretch& next, const Stretch& before) const;
+    /// `next` is a sample or two, with any that have joined it.
     void extend(const Stretch& next);
     /// Whether this is a sample or two in which the neighbour's cause was setting in or letting go.
     [[nodiscard]] bool isEdgeOf(const Stretch& neighbour) const;
@@ -65,6 +75,7 @@ public:
     /// A dip begins and ends within a sample, which then has only a part of it. Its clock leaves out those two.
     [[nodiscard]] bool hasPartialEnds() const;
     [[nodiscard]] double clockMhz() const;
+    [[nodiscard]] bool isBrief() const;
 
     TimeSpan span;
     /// The sample whose verdict speaks for the stretch.
@@ -72,10 +83,13 @@ public:
     CauseTallies tallies;
     Mean allClocksMhz;
     Mean costMhz; ///< Of the deciding cause.
+    /// Its verdict rests on its neighbour's clock, so its own samples cannot give it again.
+    bool judgedByNeighbour = false;
 
 private:
     [[nodiscard]] bool touches(const Stretch& other) const;
-    [[nodiscard]] bool isBrief() const;
+    [[nodiscard]] bool sharesCauseWith(const Stretch& next) const;
+    [[nodiscard]] bool sharesLevelWith(const Stretch& next) const;
     void cover(const Stretch& other);
 
     std::size_t ownSamples_ = 1;

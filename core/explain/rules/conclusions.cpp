@@ -72,8 +72,9 @@ Finding nothingInSettings(const Situation& now, const Explanation& explanation) 
 
 /// Governors and CPUs raise the clock with the load, so a low one proves no fault.
 Finding lightLoad(const Situation& now) {
-    return {.evidence = fmt::format("The work keeps {} {:.0f}% busy, which may be too light a load to raise the clock.",
-                                    now.busy.size() == 1 ? "it" : "them", meanOver(*now.recent, now.busy).busyPct),
+    return {.evidence =
+                fmt::format("The work keeps {} {:.0f}% busy, which may be too light a load to raise the clock.",
+                            now.busy.size() == 1 ? "the CPU" : "the CPUs", meanOver(*now.recent, now.busy).busyPct),
             .remedy = now.machine.logged() ? askForLogAndSettings()
                                            : "Work that waits so much gains little from a higher clock. Load a core "
                                              "fully to see how fast it gets."};
@@ -130,19 +131,25 @@ std::optional<Finding> doubtAboutHighestClock(const Situation& now) {
     return std::nullopt;
 }
 
-Finding unexplainedGap(const Situation& now, const Explanation& explanation) {
-    const bool alone =
-        std::ranges::none_of(explanation.findings, [](const Finding& finding) { return finding.costMhz > 0; });
-    Finding finding{.evidence = alone ? "Cause unknown: nothing that was checked accounts for it."
-                                      : "Nothing that was checked accounts for the rest of the gap.",
-                    .costMhz = now.top.estimate ? missing : now.shortfallMhz()};
+Strings uncheckedSuspects(const Explanation& explanation) {
     Strings suspects{isUnchecked(explanation, causeNamed("thermal")) ? "heat" : "",
                      isUnchecked(explanation, causeNamed("power-limit")) ? "the power limit" : ""};
     std::erase(suspects, "");
+    return suspects;
+}
+
+Finding unexplainedGap(const Situation& now, const Explanation& explanation) {
+    // The turbo step of so many cores is the yardstick, and so no part of the gap.
+    const bool alone = std::ranges::none_of(explanation.findings, [](const Finding& finding) {
+        return finding.costMhz > 0 && finding.cause != causeNamed("active-cores");
+    });
+    Finding finding{.evidence = alone ? "Cause unknown: nothing that was checked accounts for it."
+                                      : "Nothing that was checked accounts for the rest of the gap.",
+                    .costMhz = now.top.estimate ? missing : now.shortfallMhz()};
     if (now.machine.pasted && isUnchecked(explanation, causeNamed("frequency-cap"))) {
         finding.remedy = "Start with a frequency cap, which could not be checked. " + needsSetting(now, "").step;
-    } else if (!suspects.empty()) {
-        finding.remedy = fmt::format("Start with {}, which could not be checked.", join(suspects, " and "));
+    } else if (!uncheckedSuspects(explanation).empty() || now.clockMhz < 0.9 * now.allowedMhz) {
+        finding.remedy = whereToLookForWideGap(explanation);
     } else {
         finding.remedy =
             "Rank the cores, since often only the best reaches the rated clock; then look at the firmware's settings.";
@@ -152,6 +159,12 @@ Finding unexplainedGap(const Situation& now, const Explanation& explanation) {
 }
 
 } // namespace
+
+std::string whereToLookForWideGap(const Explanation& explanation) {
+    const Strings suspects = uncheckedSuspects(explanation);
+    return suspects.empty() ? "Check the power supply or charger, and the firmware's settings."
+                            : fmt::format("Start with {}, which could not be checked.", join(suspects, " and "));
+}
 
 Finding atHighestClock(const Situation& now, double ratedMhz) {
     if (ratingIsTooLow(now, ratedMhz)) {

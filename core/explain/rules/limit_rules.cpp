@@ -283,7 +283,8 @@ Verdict platformInReadings(const Situation& now) {
                              !(now.machine.pasted && runsAtSomeLimit(now) && isFound(frequencyCap(now)));
         const bool alone =
             std::holds_alternative<RuledOut>(thermal) && (prochot || std::holds_alternative<RuledOut>(power));
-        if ((atFloor || prochot) && !(ownTemperatureC(now) > 85)) {
+        // A hot CPU asserts PROCHOT itself, so there it points to the board only if heat is ruled out.
+        if ((atFloor || prochot) && (!(ownTemperatureC(now) > 85) || (prochot && alone))) {
             return Finding{.evidence = fmt::format("The clock stays at {}{}, and no setting that was read asks for "
                                                    "that: the firmware or the board {}holds it there.",
                                                    formatClock(now.clockMhz), prochot ? " with PROCHOT asserted" : "",

@@ -92,6 +92,10 @@ NotChecked needsTurboLimits(const Situation& now) {
     return NotChecked({"Measure the turbo limits: ", "turboscope-cli experiment turbo-ladder", "."});
 }
 
+bool coresWorkInTurns(const Situation& now) {
+    return (now.partlyBusy || now.workingCores > now.busyCores) && now.clockMhz > 1.02 * now.ceilingMhz;
+}
+
 /// No turbo limit is below the base clock, and none takes much for a second core.
 bool looksLikeLowerStep(const Situation& now) {
     const double lowestLikelyMhz = now.top.mhz * (now.workingCores == 2 ? 0.9 : 0.7);
@@ -122,11 +126,10 @@ Verdict tooManyActiveCores(const Situation& now) {
     }
     Finding finding{.remedy = "That is by design: the higher steps need fewer busy cores.", .preset = "turbo-ladder"};
     if (now.ceilingMhz < firstStepMhz && !now.reaches(firstStepMhz)) {
-        const bool inTurns = now.workingCores > now.busyCores && now.clockMhz > 1.02 * now.ceilingMhz;
         finding.evidence =
             fmt::format("With {}, the {} limits allow {}{}.", describeWorkingCores(now),
                         kind.ladderMeasured ? "measured turbo" : "turbo ratio", formatClock(now.ceilingMhz),
-                        inTurns ? " while all of them work at once, and more while some rest" : "");
+                        coresWorkInTurns(now) ? " while all of them work at once, and more while some rest" : "");
         finding.costMhz = firstStepMhz - std::max(now.ceilingMhz, now.clockMhz);
         nameWakersOfLightWork(now, finding);
         return finding;

@@ -109,6 +109,8 @@ std::string headroomOf(const Situation& now);
 Finding atHighestClock(const Situation& now, double ratedMhz);
 /// For when no finding in `explanation` explains the clock. It names the step that is most likely to find one.
 Finding nothingFound(const Situation& now, const Explanation& explanation);
+/// The first step for a gap that no cause accounts for, and that is too wide for the differences between cores.
+std::string whereToLookForWideGap(const Explanation& explanation);
 
 inline bool accountsForAnyGap(const Situation& /*now*/, const Finding& /*finding*/) {
     return true;

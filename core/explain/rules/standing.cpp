@@ -70,14 +70,19 @@ std::string againstYardstick(const Situation& now, const Explanation& explanatio
         return ".";
     }
     const bool lowerStep = now.ceilingMhz < now.top.mhz && now.workingCores > 1;
+    // The sentence has counted only the busy cores, or threads, but the step is that of all the cores that work.
+    const std::string soMany = !now.summary && (now.partlyBusy || now.workingCores > now.busyCores)
+                                   ? countOf(now.workingCores, "working core")
+                                   : "so many";
     if (explanation.deciding == causeNamed("active-cores")) {
         return explanation.health == Health::Healthy
-                   ? ", which is healthy: it is all that so many may reach."
-                   : fmt::format(", which is usual for so many; the {} is {}.", now.top.name, formatClock(now.top.mhz));
+                   ? fmt::format(", which is healthy: it is all that {} may reach.", soMany)
+                   : fmt::format(", which is usual for {}; the {} is {}.", soMany, now.top.name,
+                                 formatClock(now.top.mhz));
     }
     if (lowerStep && !now.reaches(now.ceilingMhz)) {
-        return fmt::format(", {:.0f} MHz below the {} that so many may reach.", roundedGap(now, now.ceilingMhz),
-                           formatClock(now.ceilingMhz));
+        return fmt::format(", {:.0f} MHz below the {} that {} may reach.", roundedGap(now, now.ceilingMhz),
+                           formatClock(now.ceilingMhz), soMany);
     }
     return fmt::format(", {:.0f} MHz below the {} of {}.", gapMhz, now.top.name, formatClock(now.top.mhz));
 }

@@ -237,7 +237,7 @@ TEST(Episodes, ASteadyHealthyLoadHasNoFault) {
 }
 
 TEST(Episodes, WorkThatHopsBetweenCoresIsNotTakenForManyPartlyBusyOnes) {
-    Watched rig("server:16");
+    WatchedRig rig("server:16");
     for (int second = 0; second < 12; ++second) {
         rig.load(rig.timeline.machine->online(), 0);
         rig.load({0, 2 + second % 3 * 2, 8 + second % 3 * 2});
