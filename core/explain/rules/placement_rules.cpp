@@ -155,6 +155,10 @@ bool activeCoresAccountForGap(const Situation& /*now*/, const Finding& finding) 
 Verdict slowerKind(const Situation& now) {
     const Machine& machine = now.machine;
     const CoreKind& fastest = machine.kinds.front();
+    const auto isFastest = [&](int id) { return machine.find(id)->kind == 0; };
+    if (now.kind != 0 && now.fullySampled && std::ranges::any_of(now.judged, isFastest)) {
+        return RuledOut("The faster {} cores are busy too.", fastest.name);
+    }
     if (now.loaded() && now.kind != 0) {
         const bool free = fastestKindIdles(now);
         return Finding{

@@ -31,6 +31,30 @@ double meanClockMhz(const Sample& sample, const CpuSet& cpus) {
     return static_cast<float>(mhz.result(Merge::MeanWhileBusy));
 }
 
+/// The CPUs at work, by kind and package.
+using BusyGroups = std::map<std::pair<std::size_t, int>, CpuSet>;
+
+/// The fastest kind, in the package where it is slowest, or else busiest. A fault can also hold down a slower kind
+/// alone, as a cap on its policies does.
+const BusyGroups::value_type& groupToJudge(const Machine& machine, const Sample& sample, const BusyGroups& groups) {
+    const auto* chosen = &*groups.begin();
+    double chosenMhz = meanClockMhz(sample, chosen->second);
+    for (auto other = std::next(groups.begin()); other != groups.end(); ++other) {
+        const auto& [place, cpus] = *other;
+        const double mhz = meanClockMhz(sample, cpus);
+        const bool slowerOrBusier =
+            mhz < 0.98 * chosenMhz || (mhz < 1.02 * chosenMhz && cpus.size() > chosen->second.size());
+        const bool heldDownAlone = mhz < 0.9 * machine.kinds[place.first].baseMhz &&
+                                   chosenMhz >= machine.kinds[chosen->first.first].baseMhz &&
+                                   sample.find(*cpus.begin())->busyPct >= fullyBusyFromPct;
+        if (place.first == chosen->first.first ? slowerOrBusier : heldDownAlone) {
+            chosen = &*other;
+            chosenMhz = mhz;
+        }
+    }
+    return *chosen;
+}
+
 } // namespace
 
 double nominalMhz(const Machine& machine, const CoreKind& kind) {
@@ -83,7 +107,7 @@ void Situation::findBusyCpus(const CoreLayout& layout) {
                      return cpu.busyPct >= (summary ? fullyBusyFromPct : busyFromPct);
                  });
     const double judgedFromPct = partlyBusy ? workingFromPct : busyFromPct;
-    std::map<std::pair<std::size_t, int>, CpuSet> groups;
+    BusyGroups groups;
     bool allKnown = layout.complete;
     for (const Cpu& cpu : machine.cpus) {
         const CpuSample* sample = recent != nullptr ? recent->find(cpu.id) : nullptr;
@@ -95,16 +119,10 @@ void Situation::findBusyCpus(const CoreLayout& layout) {
             allKnown = false;
         }
     }
-    const auto clockOf = [&](const CpuSet& cpus) { return meanClockMhz(*recent, cpus); };
-    const auto deservesMoreAttention = [&](const CpuSet& cpus) {
-        const double ratio = busy.empty() ? 0 : clockOf(cpus) / clockOf(busy);
-        return ratio < 0.98 || (ratio < 1.02 && cpus.size() > busy.size());
-    };
-    for (const auto& [group, cpus] : groups) {
-        if (group.first == groups.begin()->first.first && deservesMoreAttention(cpus)) {
-            kind = group.first;
-            busy = cpus;
-        }
+    if (!groups.empty()) {
+        const auto& [group, cpus] = groupToJudge(machine, *recent, groups);
+        kind = group.first;
+        busy = cpus;
     }
     partlyBusy = partlyBusy && loaded();
     fullySampled = allKnown && loaded();

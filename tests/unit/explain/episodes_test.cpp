@@ -303,6 +303,17 @@ TEST(Yardstick, ACapAboveWhatSoManyCoresMayReachCostsNothing) {
     EXPECT_EQ(explanation.health, Health::Healthy);
 }
 
+TEST(Yardstick, SlowerCoresThatAreHeldDownAloneAreJudgedBesideHealthyFastOnes) {
+    Rig rig("hybrid");
+    rig.load({0, 8, 9});
+    EXPECT_EQ(rig.explainNow().health, Health::Healthy);
+    rig.changer.set(parseChange("max-mhz=800@8-15"));
+    const Explanation explanation = rig.explainNow();
+    EXPECT_THAT(explanation.summary, StartsWith("2 busy E cores run at 800 MHz"));
+    EXPECT_THAT(causesIn(explanation), ElementsAre("frequency-cap"));
+    EXPECT_EQ(explanation.health, Health::HeldBack);
+}
+
 TEST(Yardstick, PartlyBusyWorkGetsItsClockAndACause) {
     Rig rig("hybrid");
     rig.load({0}, 0.52);
