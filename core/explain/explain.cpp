@@ -79,8 +79,10 @@ Health healthOf(const Situation& now, const Finding& deciding, const std::vector
         return deciding.costMhz > 0 && !now.partlyBusy ? Health::HeldBack : Health::Unclear;
     }
     // Light work belongs on slow cores, and may have run slowly without any fault.
-    const bool proven = !now.partlyBusy || (contains(explaining, deciding.cause) && !deciding.likely &&
-                                            deciding.cause != causeNamed("e-core"));
+    const bool forcedIdle = deciding.cause == causeNamed("thermal") && mayBeForcedIdle(now.machine, *now.recent);
+    const bool proven =
+        !now.partlyBusy || forcedIdle ||
+        (contains(explaining, deciding.cause) && !deciding.likely && deciding.cause != causeNamed("e-core"));
     return proven && weightOf(now, deciding, explaining) == Weight::Fault ? Health::HeldBack : Health::Unclear;
 }
 
@@ -121,9 +123,10 @@ std::optional<SummaryStandIn> standInForSummary(const Machine& machine, const Se
         return std::nullopt;
     }
     const CpuSample& mean = sample.cpus.front();
-    // A very low clock under a light load is likely why the log was posted.
-    const bool verySlow = mean.busyPct >= 30 && mean.busyMhz < 0.5 * nominalMhz(machine, machine.kinds.back());
-    if (!(mean.busyPct >= fullyBusyFromPct) && !verySlow) {
+    // A very low clock or great heat under a light load is likely why the log was posted.
+    const bool striking =
+        mean.busyMhz < 0.5 * nominalMhz(machine, machine.kinds.back()) || mayBeForcedIdle(machine, sample);
+    if (!(mean.busyPct >= (striking ? 30 : fullyBusyFromPct))) {
         return std::nullopt;
     }
     SummaryStandIn standIn{machine, sample};

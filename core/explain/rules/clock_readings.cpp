@@ -40,12 +40,12 @@ std::optional<Finding> readingsFarBelowPolicy(const Situation& now, const std::v
     if (othersCouldExplain || !(atMinimum || farBelow)) {
         return std::nullopt;
     }
+    const char* minimum = mhz < 0.95 * minimumMhz ? "below the minimum" : "the minimum";
     const bool one = settings.clockReadings.size() == 1;
-    return Finding{.evidence =
-                       fmt::format("The {}, {}, {} {}, and the policy does not ask for that: it allows {:.0f} MHz.{}",
-                                   one ? "one reading" : "readings", rangeOfReadings(settings), one ? "is" : "are",
-                                   atMinimum ? "the minimum" : "low", allowedMhz,
-                                   turboIsOff ? " Missing turbo cannot explain it." : ""),
+    return Finding{.evidence = fmt::format(
+                       "The {}, {}, {} {}, and the policy does not ask for that: it allows {:.0f} MHz.{}",
+                       one ? "one reading" : "readings", rangeOfReadings(settings), one ? "is" : "are",
+                       atMinimum ? minimum : "low", allowedMhz, turboIsOff ? " Missing turbo cannot explain it." : ""),
                    .remedy = "An idle CPU reads so too. If that was under load, something else holds the clock down. " +
                              needsLoad(now).step};
 }

@@ -117,6 +117,11 @@ double throttlePointC(const Machine& machine) {
     return named("5700X") || named("5800X") || named("5900X") || named("5950X") ? 90 : 95;
 }
 
+bool isAtThrottlePoint(const Machine& machine, double celsius) {
+    const bool exact = machine.identity.vendor == Vendor::Amd || driverListsEveryClock(machine);
+    return celsius >= throttlePointC(machine) - (exact ? 1 : nearLimitC);
+}
+
 /// Of the package that is judged: a hot neighbour does not slow it.
 double ownTemperatureC(const Situation& now) {
     if (now.machine.packageCount() < 2) {
@@ -262,8 +267,7 @@ Verdict heatInReadings(const Situation& now) {
         (amd || hardwareDenies(now, Limit::Thermal) || now.getsAllThatIsAllowed())) {
         return coolEnough(now, celsius, limitC);
     }
-    const bool hot = celsius >= limitC - (amd || driverListsEveryClock(machine) ? 1 : nearLimitC);
-    if (now.fallsShort() && (throttled || hot)) {
+    if (now.fallsShort() && (throttled || isAtThrottlePoint(machine, celsius))) {
         return tooHot(now, throttled, celsius, limitC);
     }
     return needsTemperature(now, celsius);
@@ -321,6 +325,10 @@ bool powerLimitAccountsForGap(const Situation& now, const Finding& finding) {
 
 Verdict heat(const Situation& now) {
     return weighLimitReports(now, Limit::Thermal, heatInReadings(now));
+}
+
+bool mayBeForcedIdle(const Machine& machine, const Sample& sample) {
+    return machine.logged() && isAtThrottlePoint(machine, hottestC(sample));
 }
 
 Verdict platformClamp(const Situation& now) {

@@ -1,3 +1,4 @@
+#include "explain/rules/cap_evidence.h"
 #include "explain/rules/policy_search.h"
 #include "explain/rules/rules.h"
 
@@ -34,6 +35,11 @@ Verdict slowGovernor(const Situation& now) {
         return (policy.governor == "powersave" && powersavePins) ||
                (policy.governor == "userspace" && now.fallsShort());
     });
+    if (first != nullptr && !now.loaded() && runsAboveCap(now, first->cpus, first->minMhz)) {
+        return NotChecked(fmt::format("The {} governor should hold {} at {:.0f} MHz, but the clock reads higher. ",
+                                      first->governor, describeCpus(first->cpus), first->minMhz) +
+                          needsLoad(now).step);
+    }
     if (first != nullptr && (!now.loaded() || touchesBusy(now, cpus))) {
         return Finding{.evidence = fmt::format("The {} governor holds {} at one clock, whatever the load.{}",
                                                first->governor, describeCpus(cpus), suspects(now.settings)),

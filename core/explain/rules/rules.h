@@ -85,6 +85,8 @@ bool awakeCoresAccountForGap(const Situation& now, const Finding& finding);
 Verdict powerLimit(const Situation& now);
 bool powerLimitAccountsForGap(const Situation& now, const Finding& finding);
 Verdict heat(const Situation& now);
+/// The kernel forces idle time on a CPU that is too hot, so in a log at the throttle point, a low load proves nothing.
+bool mayBeForcedIdle(const Machine& machine, const Sample& sample);
 Verdict platformClamp(const Situation& now);
 
 // placement_rules.cpp

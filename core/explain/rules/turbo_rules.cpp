@@ -1,4 +1,5 @@
 #include "base/quantities.h"
+#include "explain/rules/cap_evidence.h"
 #include "explain/rules/policy_search.h"
 #include "explain/rules/rules.h"
 #include "machine/top_clocks.h"
@@ -33,13 +34,27 @@ Finding turboOffInOs(const Situation& now) {
             .likely = now.settings.turboInDoubt};
 }
 
+/// A paste's switch and its clocks are of different moments, and some drivers ignore the switch.
+Finding weighedAgainstClock(const Situation& now, Finding off) {
+    const double baseMhz = now.coreKind().baseMhz;
+    if (now.machine.pasted && now.turboIsOff() && runsAboveCap(now, now.loaded() ? now.busy : now.judged, baseMhz)) {
+        off.evidence += fmt::format(" But the clock is above the base of {}, so turbo was on when the clock was read.",
+                                    formatClock(baseMhz));
+        off.remedy = askForLogAndSettings();
+        off.costMhz = missing;
+        off.knob = off.value = "";
+        off.likely = true;
+    }
+    return off;
+}
+
 } // namespace
 
 Verdict turboOff(const Situation& now) {
     const Machine& machine = now.machine;
     switch (now.settings.turbo) {
-    case TurboState::FirmwareOff: return turboOffInFirmware(now);
-    case TurboState::Off: return turboOffInOs(now);
+    case TurboState::FirmwareOff: return weighedAgainstClock(now, turboOffInFirmware(now));
+    case TurboState::Off: return weighedAgainstClock(now, turboOffInOs(now));
     case TurboState::Absent: return RuledOut("This CPU has no turbo.");
     case TurboState::On:
     case TurboState::Unknown: break;

@@ -8,6 +8,8 @@ namespace {
 
 /// The firmware starts to cap the Arm cores here.
 constexpr double piThrottlesFromC = 80;
+/// Well below the lowest limit that any model has by default, the soft limit of 60 °C.
+constexpr double piIsCoolBelowC = 55;
 // The bits of get_throttled. From bit 16 on, the same four say what has happened since boot.
 constexpr unsigned piUnderVoltage = 1;
 constexpr unsigned piCapped = 2;
@@ -127,6 +129,10 @@ private:
             std::erase(at, "");
             report.state = LimitState::Reached;
             report.figures += at.empty() ? "" : ", at " + joinWithAnd(at);
+            if (limit == Limit::Thermal && reading.celsius < piIsCoolBelowC) {
+                // Without under-voltage, the limit was lowered, or the temperature is of another moment.
+                report.state = piBitsShowUnderVoltage(bits) ? LimitState::Unread : LimitState::LikelyReached;
+            }
         } else if (shownBy(bits >> piHistoryShift)) {
             report.state = LimitState::ReachedEarlier;
         } else if (limit == Limit::Thermal && reading.celsius >= piThrottlesFromC - 1) {

@@ -123,5 +123,41 @@ TEST(TurbostatTables, ALaterHotOneIsJudgedThoughItIsLessBusy) {
     }
 }
 
+TEST(ClockBesideSettings, BelowTheMinimumItIsNotCalledTheMinimum) {
+    const Pasted pasted(replaceAll(pastedFile("cpupower-at-minimum.txt"), "frequency: 500", "frequency: 200"));
+    EXPECT_THAT(pasted.first().evidence, HasSubstr("200 MHz, is below the minimum"));
+}
+
+TEST(ClockBesideSettings, AGovernorThatItExceedsIsNotBlamed) {
+    const std::string policy = "~/cpu0/cpufreq/scaling_driver:acpi-cpufreq\n~/cpu0/cpufreq/scaling_governor:powersave\n"
+                               "~/cpu0/cpufreq/scaling_min_freq:1400000\n~/cpu0/cpufreq/scaling_cur_freq:";
+    EXPECT_THAT(Pasted(policy + "1397000\n").causes(), ElementsAre("governor"));
+    const Pasted fast(policy + "3400000\n");
+    EXPECT_THAT(fast.causes(), ElementsAre("unknown"));
+    EXPECT_EQ(fast.check("governor").state, CheckState::NotChecked);
+}
+
+TEST(ClockBesideSettings, AboveTheBaseItPutsTurboBeingOffInDoubt) {
+    const std::string off = "~/intel_pstate/no_turbo:1\n~/cpu0/cpufreq/base_frequency:2500000\n"
+                            "~/cpu0/cpufreq/scaling_cur_freq:";
+    EXPECT_FALSE(Pasted(off + "2500000\n").first().likely);
+    const Pasted fast(off + "3100000\n");
+    EXPECT_TRUE(fast.first().likely);
+    EXPECT_THAT(fast.first().evidence, HasSubstr("above the base of 2.50 GHz"));
+}
+
+TEST(TurbostatTables, IdleTimeAtTheThrottlePointDoesNotHideHeat) {
+    const std::string text = pastedFile("turbostat-hot-later.txt");
+    const std::string summaries = "Busy% Bzy_MHz PkgTmp\n99.70 4100 78\n99.70 4100 88\n65.20 2900 98\n";
+    for (const std::string& variant : {replaceAll(replaceAll(text, "66.2", "52.0"), "184", "145"), summaries}) {
+        const Pasted pasted(variant);
+        EXPECT_EQ(pasted.first().cause, "thermal") << variant;
+        EXPECT_TRUE(pasted.first().likely);
+        EXPECT_THAT(pasted.explanation.summary, HasSubstr("held back for 5 s"));
+        EXPECT_THAT(Pasted(replaceAll(variant, "98", "70")).causes(), ElementsAre("unknown"));
+    }
+    EXPECT_EQ(Pasted("Busy% Bzy_MHz PkgTmp\n66.22 2790 98\n").first().cause, "thermal");
+}
+
 } // namespace
 } // namespace turboscope

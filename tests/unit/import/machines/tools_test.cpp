@@ -187,6 +187,13 @@ TEST(Vcgencmd, TellsHeatFromUnderVoltageAndNowFromEarlier) {
     EXPECT_THAT(causesRuledOut(Pasted("temp=50.0'C\n")), IsEmpty());
 }
 
+TEST(Vcgencmd, ACoolBoardIsNotSaidToBeHot) {
+    const Pasted starved("throttled=0x70007\ntemp=45.0'C\n");
+    EXPECT_THAT(starved.causes(), ElementsAre("platform"));
+    EXPECT_THAT(causesRuledOut(starved), IsEmpty());
+    EXPECT_TRUE(Pasted("throttled=0x20002\ntemp=45.0'C\n").first().likely);
+}
+
 TEST(Vcgencmd, OnlyTheArmClockIsTheCpus) {
     EXPECT_THAT(Pasted("$ vcgencmd get_throttled\nthrottled=0x50005\n$ vcgencmd measure_clock core\n"
                        "frequency(0)=500000000\n$ vcgencmd measure_clock arm\nfrequency(0)=600000000\n")
