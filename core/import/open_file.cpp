@@ -123,33 +123,33 @@ OpenedFile openAsNumbers(LineReader& lines, const OpenOptions& options) {
     return {.numbers = readNumberSets(lines, options.numbers)};
 }
 
-/// In place of numbers, settings alone are of no use.
-OpenedFile openAsSamples(LineReader& lines, const OpenOptions& options) {
-    OpenedFile opened = openAsMachine(lines, options);
-    if (!opened.hasSamples) {
-        throw Error("{} holds no samples", lines.name());
-    }
-    return opened;
-}
-
 using WayToOpen = OpenedFile (*)(LineReader&, const OpenOptions&);
 
-/// If both ways fail, the first one's failure is told.
+/// If both ways fail, the first one's failure is told. In place of numbers, settings alone are of no use.
 OpenedFile openEitherWay(WayToOpen first, WayToOpen second, LineReader& lines, const OpenOptions& options) {
     std::exception_ptr firstFailure;
+    std::string reason;
     try {
         return first(lines, options);
-    } catch (const Error&) {
+    } catch (const Error& failure) {
         if (!lines.rewind()) {
             throw;
         }
+        reason = failure.what();
         firstFailure = std::current_exception();
     }
+    OpenedFile opened;
     try {
-        return second(lines, options);
+        opened = second(lines, options);
     } catch (const Error&) {
         std::rethrow_exception(firstFailure);
     }
+    if (opened.numbers.empty() && !opened.hasSamples) {
+        throw Error("{} describes a machine, but has no samples to compare: give it to explain. If it is meant as a "
+                    "table of runs, see {}",
+                    lines.name(), reason);
+    }
+    return opened;
 }
 
 } // namespace
@@ -172,7 +172,7 @@ OpenedFile openFile(LineReader& lines, const OpenOptions& options) {
     if (!options.numbers.column.empty()) {
         return openAsNumbers(lines, options);
     }
-    return openEitherWay(openAsNumbers, openAsSamples, lines, options);
+    return openEitherWay(openAsNumbers, openAsMachine, lines, options);
 }
 
 OpenedFile openMachineFiles(const Strings& paths, const UpdateSink& updates) {

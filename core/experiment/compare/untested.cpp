@@ -52,8 +52,11 @@ std::string untestedVerdict(const Comparison& comparison, const ComparedSet& set
                                   ? fmt::format("{} {} ({})", claimOfMultiple(named, formatRatio(change.ratio)),
                                                 baselineName, signedPercent(change))
                                   : "against " + baselineName;
-    return fmt::format("{} {}: {} against {}, untested", printable(named.name), claim, figureOf(set),
-                       figureOf(baseline));
+    const bool mayBeRounding = change.difference != 0 &&
+                               std::abs(change.difference) < 1.001 * std::fmax(set.numbers.step, baseline.numbers.step);
+    return fmt::format("{} {}: {} against {}, untested{}", printable(named.name), claim, figureOf(set),
+                       figureOf(baseline),
+                       mayBeRounding ? "; that is within the last digit that was printed, so it may be rounding" : "");
 }
 
 Strings untestedAnswer(const Comparison& shown) {

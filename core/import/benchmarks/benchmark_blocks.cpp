@@ -11,14 +11,6 @@
 namespace turboscope {
 namespace {
 
-/// "Run 2:" counts the runs, and names no change.
-bool countsRuns(std::string_view heading) {
-    constexpr std::array<std::string_view, 7> nouns{"run", "try", "iteration", "round", "pass", "attempt", "trial"};
-    const std::string lower = lowerCase(heading);
-    const auto parts = words(lower, " #");
-    return parts.size() == 2 && contains(nouns, parts[0]) && parseUnsigned(parts[1]);
-}
-
 std::optional<BlockStart> dividerIn(const PastedLine& line) {
     if (const std::string_view heading = line.heading(); !heading.empty()) {
         return BlockStart{&line, std::string(heading), countsRuns(heading) ? Divider::Text : Divider::Heading,
@@ -125,6 +117,13 @@ RunBlocks cutAtStarts(const std::vector<const BlockStart*>& above, Divider weake
 }
 
 } // namespace
+
+bool countsRuns(std::string_view heading) {
+    constexpr std::array<std::string_view, 7> nouns{"run", "try", "iteration", "round", "pass", "attempt", "trial"};
+    const std::string lower = lowerCase(heading);
+    const auto parts = words(lower, " #");
+    return parts.size() == 2 && contains(nouns, parts[0]) && parseUnsigned(parts[1]);
+}
 
 BlockStarts findBlockStarts(std::span<const PastedLine> lines, const std::vector<bool>& understood,
                             const std::vector<const PastedLine*>& runs, std::size_t mostRuns) {

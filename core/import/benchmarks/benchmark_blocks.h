@@ -18,6 +18,9 @@ struct BlockStart {
     bool decisive = false; ///< It says "before" or "after", or names another host.
 };
 
+/// "Run 2:" counts the runs, and names no change.
+bool countsRuns(std::string_view heading);
+
 /// By the first run below it.
 using BlockStarts = std::map<const PastedLine*, BlockStart>;
 

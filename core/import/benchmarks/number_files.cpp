@@ -1,6 +1,7 @@
 #include "import/benchmarks/number_files.h"
 
 #include "base/quantities.h"
+#include "import/benchmarks/benchmark_blocks.h"
 #include "import/benchmarks/benchmark_formats.h"
 #include "import/benchmarks/number_column.h"
 #include "import/benchmarks/unit_spelling.h"
@@ -71,6 +72,49 @@ NumberSet readPlainTable(const std::string& name, std::string text, const Number
     return set;
 }
 
+struct HeadedFigures {
+    std::string_view heading;
+    std::size_t headingAt = 0; ///< Among the lines.
+};
+
+/// Empty unless all figures stand under headings, of which there are several, each with a name of its own.
+std::vector<HeadedFigures> figuresUnderHeadings(const Strings& texts, std::span<const PastedLine> lines) {
+    constexpr std::size_t mostHeadings = 32;
+    std::vector<HeadedFigures> parts;
+    HeadedFigures open;
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+        const bool isFigure = !texts[i].empty() && lines[i].text.find_first_of("0123456789") == 0;
+        if (const std::string_view heading = lines[i].heading(); !heading.empty()) {
+            open = {heading, i};
+        } else if (isFigure && (parts.empty() || parts.back().headingAt != open.headingAt)) {
+            if (open.heading.empty() || countsRuns(open.heading) || parts.size() == mostHeadings ||
+                findBy(parts, &HeadedFigures::heading, open.heading) != nullptr) {
+                return {};
+            }
+            parts.push_back(open);
+        }
+    }
+    return parts.size() > 1 ? parts : std::vector<HeadedFigures>();
+}
+
+/// What stands above the first heading, such as a header with the unit, holds for each part.
+std::vector<NumberSet> readHeadedTables(const std::string& name, const Strings& texts,
+                                        const std::vector<HeadedFigures>& parts, const NumberFileOptions& options) {
+    std::vector<NumberSet> sets;
+    for (const HeadedFigures& part : parts) {
+        const std::size_t end = &part == &parts.back() ? texts.size() : (&part)[1].headingAt;
+        std::string text;
+        for (std::size_t i = 0; i < end; ++i) {
+            // The other lines stay as empty ones, so that messages have the file's line numbers.
+            text.append(i < parts.front().headingAt || i > part.headingAt ? texts[i] : "").push_back('\n');
+        }
+        NumberSet& set = sets.emplace_back(readPlainTable(name, std::move(text), options));
+        set.benchmark = printable(name);
+        set.name = set.part = printable(part.heading);
+    }
+    return sets;
+}
+
 /// Each line of `text` has its ending.
 std::vector<NumberSet> readNumberText(const std::string& name, std::string_view text,
                                       const NumberFileOptions& options) {
@@ -89,6 +133,9 @@ std::vector<NumberSet> readNumberText(const std::string& name, std::string_view 
         return sets;
     }
     const std::size_t skipped = keepOnlyTheTable(texts, output.lines());
+    if (const auto parts = figuresUnderHeadings(texts, output.lines()); !parts.empty()) {
+        return readHeadedTables(name, texts, parts, options);
+    }
     NumberSet set = readPlainTable(name, join(texts, "\n") + (texts.empty() ? "" : "\n"), options);
     if (skipped > 0) {
         set.notes.push_back(fmt::format("{}: read {}; skipped {} around them.", name,

@@ -32,6 +32,7 @@ void readOpensslSpeed(BenchmarkOutput& output) {
     const BenchmarkOutput::Measure measure{"throughput from openssl speed", "kB/s", Better::Higher,
                                            "run openssl speed several times into one file"};
     std::vector<std::string_view> sizes;
+    std::map<std::string, std::string> spellings; // Release 3 prints in capitals what 1.1 printed in small letters.
     bool inTable = false;
     for (const PastedLine& line : output.lines()) {
         const auto parts = words(line.text);
@@ -47,8 +48,9 @@ void readOpensslSpeed(BenchmarkOutput& output) {
         }
         const bool hasRate = firstRate < parts.size() && (inTable || parts.back().ends_with('k'));
         if (hasRate && inTable && firstRate > 0 && parts.size() - firstRate == sizes.size()) {
-            const std::string cipher =
+            const std::string spelt =
                 join({parts.begin(), parts.begin() + static_cast<std::ptrdiff_t>(firstRate)}, " ");
+            const std::string& cipher = spellings.try_emplace(lowerCase(spelt), spelt).first->second;
             for (std::size_t i = 0; i < sizes.size(); ++i) {
                 output.add(line, fmt::format("{}, {} bytes", cipher, sizes[i]), kilobytesIn(parts[firstRate + i]),
                            measure);

@@ -94,6 +94,16 @@ TEST(PastedNumbers, AStepOfTheLastDigitIsNoVerdict) {
     EXPECT_NEAR(tenSteps.percentMargin, 1, 1e-9);
 }
 
+TEST(PastedNumbers, OneRunASideThatDiffersByTheLastDigitMayBeRounding) {
+    EXPECT_THAT(answerOf(comparedTexts({"real 0.01\n", "real 0.02\n"})).front(), HasSubstr("may be rounding"));
+    EXPECT_THAT(answerOf(comparedTexts({"real 0.010\n", "real 0.020\n"})).front(), Not(HasSubstr("rounding")));
+}
+
+TEST(PastedNumbers, SettingsAloneAreSentToExplain) {
+    EXPECT_THAT(errorOf([] { comparedPaste("cpupower-cap-exceeded.txt"); }),
+                HasSubstr("no samples to compare: give it to explain"));
+}
+
 const std::string loggedRun = "$ turbostat\nCPU\tBusy%\tBzy_MHz\n0\t99.50\t2000\n";
 
 TEST(PastedNumbers, ALogCountsForMoreThanOneTimeBesideIt) {

@@ -161,5 +161,26 @@ TEST(PastedBenchmarks, APlainColumnIsFoundInAMailOrAFence) {
     }
 }
 
+TEST(PastedBenchmarks, HeadingsSplitAPlainColumn) {
+    for (const char* text :
+         {"Before:\n1 s\n2 s\n6 s\n\nAfter:\n4 s\n", "### Before\n1 s\n2 s\n6 s\n### After\n4 s\n",
+          "**Before**\n```\n1s\n2s\n6s\n```\n**After**\n```\n4 s\n```\n",
+          "> Before:\n> 1 s\n> 2 s\n> 6 s\n> After:\n> 4 s\n", "seconds\nBefore:\n1\n2\n6\nAfter:\n4\n"}) {
+        const auto sets = pastedSets(text);
+        ASSERT_THAT(mapped(sets, &NumberSet::name), ElementsAre("Before", "After")) << text;
+        EXPECT_THAT(sets[0].values, ElementsAre(1, 2, 6)) << text;
+        EXPECT_THAT(sets[1].values, ElementsAre(4)) << text;
+        EXPECT_EQ(sets[1].unit, "s") << text;
+    }
+    EXPECT_THAT(pastedSets("## Run 1\n1\n## Run 2\n2\n## Run 3\n6\n").at(0).values, ElementsAre(1, 2, 6));
+    EXPECT_THAT(errorOf([] { pastedSets("Before:\n1\n2\n3\nAfter:\n4\noops\n5\n"); }), HasSubstr("runs:7: 'oops'"));
+}
+
+TEST(PastedBenchmarks, ACipherIsTheSameInEachReleasesSpelling) {
+    EXPECT_THAT(
+        describedSets("Before:\ntype 16 bytes\naes-256-gcm 100.00k\nAfter:\ntype 16 bytes\nAES-256-GCM 90.00k\n"),
+        ElementsAre("aes-256-gcm, 16 bytes, Before: 1 x 100 kB/s up", "aes-256-gcm, 16 bytes, After: 1 x 90 kB/s up"));
+}
+
 } // namespace
 } // namespace turboscope
