@@ -44,8 +44,8 @@ std::string marginText(double margin, int decimals) {
 std::string withItsMargin(double size, double margin, const std::string& suffix) {
     // A margin that is only rounding error must not stretch the figure to nine digits.
     const int most = decimalsToShow(size, 5);
-    const int decimals =
-        margin == 0 ? most : std::max(std::min(decimalsToShow(margin, 1), most), decimalsToShow(size, 2));
+    const int decimals = margin == 0 ? decimalsToShow(size, 3)
+                                     : std::max(std::min(decimalsToShow(margin, 1), most), decimalsToShow(size, 2));
     return fmt::format("{0}{2} ± {1}{2}", formatFixed(size, decimals), marginText(margin, decimals), suffix);
 }
 

@@ -114,7 +114,7 @@ TEST(Verdict, SaysWhatCouldNotHaveShown) {
 
 TEST(Verdict, ShowsAMarginAsZeroOnlyIfItIs) {
     EXPECT_EQ(sizeOf({1, 1e-13, 12.34, 1e-12, true}, ""), "12.340% ± 0.001%");
-    EXPECT_EQ(sizeOf({1, 0, 12.34, 0, true}, ""), "12.340% ± 0%");
+    EXPECT_EQ(sizeOf({1, 0, 12.34, 0, true}, ""), "12.3% ± 0%");
     EXPECT_EQ(sizeOf({.difference = 123456, .margin = 0.2}, "W"), "123456 W ± 1 W");
     EXPECT_EQ(verdict({}, {}, {0, 1e-13, 0, 1e-12, false}), "no difference found (within ±0.000000001%)");
 }
