@@ -137,6 +137,7 @@ std::optional<SummaryStandIn> standInForSummary(const Machine& machine, const Se
     for (const PolicySettings& policy : settings.policies) {
         ids.insert(policy.cpus.begin(), policy.cpus.end());
     }
+    standIn.machine.cpus.clear(); // A later table of the paste may have listed some.
     standIn.sample.cpus.clear();
     for (const int id : ids.empty() ? CpuSet{0} : ids) {
         standIn.machine.cpus.push_back({.id = id, .baseMhz = standIn.machine.kinds.front().baseMhz});

@@ -146,6 +146,15 @@ TEST(ClockBesideSettings, AboveTheBaseItPutsTurboBeingOffInDoubt) {
     EXPECT_THAT(fast.first().evidence, HasSubstr("above the base of 2.50 GHz"));
 }
 
+TEST(TurbostatTables, ASummaryBeforeATableOfCpusIsJudgedToo) {
+    const Pasted pasted("Avg_MHz Busy% Bzy_MHz TSC_MHz\n399 99.70 400 2700\n"
+                        "CPU Avg_MHz Busy% Bzy_MHz TSC_MHz\n- 399 99.70 400 2700\n"
+                        "1 399 99.70 400 2700\n2 399 99.70 400 2700\n3 399 99.70 400 2700\n");
+    ASSERT_THAT(pasted.explanation.episodes, Not(IsEmpty()));
+    EXPECT_EQ(pasted.explanation.episodes.front().span.fromS, 0);
+    EXPECT_EQ(pasted.explanation.episodes.front().busyMhz, 400);
+}
+
 TEST(TurbostatTables, IdleTimeAtTheThrottlePointDoesNotHideHeat) {
     const std::string text = pastedFile("turbostat-hot-later.txt");
     const std::string summaries = "Busy% Bzy_MHz PkgTmp\n99.70 4100 78\n99.70 4100 88\n65.20 2900 98\n";
