@@ -100,9 +100,6 @@ public:
         if (episodes_.size() > 1) {
             rankFindings();
         }
-        // One sample cannot speak for an episode whose clock wandered.
-        if (episodes_.size() > 1 || (whole_.loaded() && std::abs(whole_.clockMhz / fastestMhz_ - 1) > 0.005)) {
-        }
         if (episodes_.size() > 1 || (!episodes_.empty() && isMisstatedByItsVerdict(episodes_.front()))) {
             describeAllEpisodes();
         }
@@ -230,11 +227,9 @@ private:
         Mean reachableMhz;
         double heldBackS = 0;
         bool oneKind = true;
-        bool anyBusy = false;
         bool allHealthy = true;
-        for (const Stretch& episode : episodes_) {
-            anyBusy = anyBusy || episode.verdict().activity == Activity::Busy;
-        }
+        const bool anyBusy = std::ranges::any_of(
+            episodes_, [](const Stretch& episode) { return episode.verdict().activity == Activity::Busy; });
         for (const Stretch& episode : episodes_) {
             // Light work does not count beside a real load, unless it was held back.
             if (episode.heldBack() || !anyBusy || episode.verdict().activity == Activity::Busy) {
