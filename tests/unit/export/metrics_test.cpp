@@ -74,6 +74,13 @@ TEST(Metrics, WhatIsUnknownIsLeftOut) {
     }
 }
 
+TEST(Metrics, AGuestOfAnyArchitectureHasStolenTime) {
+    const Sample sample{.durationS = 10, .cpus = {{.cpu = 0, .busyPct = 50, .stolenPct = 20}}};
+    EXPECT_EQ(seriesOf(metricsOf({.virtualMachine = true}, {sample}))
+                  .at(R"(cpu_state_seconds_total{cpu="0",state="stolen"})"),
+              2);
+}
+
 TEST(Metrics, AGapAdvancesNothing) {
     Sample sample = clockSample(1, ClockSource::Perf, 2000, 10);
     const std::string before = metricsOf({}, {sample}).text(1);

@@ -23,6 +23,22 @@ TEST(Sampler, EverySourceGivesTheClockFromTheFirstSample) {
     }
 }
 
+TEST(Sampler, AnIdleLoopThatPollsIsNoWork) {
+    const auto busyPctAfterBoot = [](const char* commandLine) {
+        WatchedSimulator os("server:3");
+        os.setLoad(0, 1); // As MPERF sees it.
+        os.define("/proc/cmdline", commandLine);
+        os.define("/proc/stat", [&] {
+            return fmt::format("cpu0 0 0 0 {0:.0f} 0 0 0 0\ncpu1 0 0 0 {0:.0f} 0 0 0 0\ncpu2 0 0 0 {0:.0f} 0 0 0 0\n",
+                               100 * os.steadyS());
+        });
+        Sampler sampler(os, {ClockSource::Msr});
+        return sampleAfter(1, os, sampler).cpus.at(0).busyPct;
+    };
+    EXPECT_NEAR(busyPctAfterBoot("quiet idle=poll"), 0, 1);
+    EXPECT_NEAR(busyPctAfterBoot("quiet"), 100, 1);
+}
+
 TEST(Sampler, WithoutPrivilegeTheProbeFillsInForTheKernelOnIdleCpus) {
     WatchedSimulator os("server:3");
     os.hasRegisters = false;
