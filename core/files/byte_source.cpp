@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 
 namespace turboscope {
@@ -33,23 +34,23 @@ public:
         sizeBytes_ = static_cast<double>(status.st_size);
     }
 
-    std::string read() override {
+    std::string_view read() override {
         // A long file is read in large pieces, whose lines are worth sharing out among threads.
-        std::string chunk(doneBytes_ + largeChunkBytes <= sizeBytes_ ? largeChunkBytes : chunkBytes, '\0');
+        const double bytesLeft = sizeBytes_ - doneBytes_;
+        chunk_.resize(static_cast<std::size_t>(std::clamp<double>(bytesLeft, chunkBytes, largeChunkBytes)));
         ssize_t count = 0;
         do {
             awaitData();
-            count = ::read(file_.get(), chunk.data(), chunk.size());
+            count = ::read(file_.get(), chunk_.data(), chunk_.size());
         } while (count < 0 && (errno == EINTR || errno == EAGAIN));
         if (count < 0) {
             throw Error("cannot read: {}", errnoText(errno));
         }
-        chunk.resize(static_cast<std::size_t>(count));
         doneBytes_ += static_cast<double>(count);
         if (progress_ != nullptr && sizeBytes_ > 0) {
             progress_->fraction = doneBytes_ / sizeBytes_;
         }
-        return chunk;
+        return {chunk_.data(), static_cast<std::size_t>(count)};
     }
 
 private:
@@ -71,6 +72,7 @@ private:
 
     Descriptor file_;
     ReadProgress* progress_;
+    std::string chunk_;
     bool regular_ = false;
     double sizeBytes_ = 0;
     double doneBytes_ = 0;
@@ -79,11 +81,18 @@ private:
 class JoinedBytes : public ByteSource {
 public:
     JoinedBytes(std::string head, std::unique_ptr<ByteSource> tail) : head_(std::move(head)), tail_(std::move(tail)) {}
-    std::string read() override { return head_.empty() && tail_ ? tail_->read() : std::exchange(head_, {}); }
+
+    std::string_view read() override {
+        if (!std::exchange(headGiven_, true) && !head_.empty()) {
+            return head_;
+        }
+        return tail_ ? tail_->read() : std::string_view();
+    }
 
 private:
     std::string head_;
     std::unique_ptr<ByteSource> tail_;
+    bool headGiven_ = false;
 };
 
 } // namespace

@@ -14,8 +14,8 @@ inline constexpr std::size_t chunkBytes = std::size_t{64} << 10U;
 class ByteSource {
 public:
     virtual ~ByteSource() = default;
-    /// Returns as soon as there are any bytes. An empty string marks the end.
-    virtual std::string read() = 0;
+    /// Returns as soon as there are any bytes, which are valid until the next call. An empty string marks the end.
+    virtual std::string_view read() = 0;
 };
 
 std::unique_ptr<ByteSource> fileBytes(const std::string& path, ReadProgress* progress);

@@ -50,15 +50,14 @@ public:
         archive_read_support_format_empty(archive_.get());
     }
 
-    std::string read() override {
+    std::string_view read() override {
         if (!std::exchange(opened_, true)) {
             archive_entry* entry = nullptr;
             check(archive_read_open(archive_.get(), this, nullptr, supply, nullptr));
             empty_ = check(archive_read_next_header(archive_.get(), &entry)) == ARCHIVE_EOF;
         }
-        std::string text(chunkBytes, '\0');
-        text.resize(empty_ ? 0 : check(archive_read_data(archive_.get(), text.data(), text.size())));
-        return text;
+        const la_ssize_t count = empty_ ? 0 : check(archive_read_data(archive_.get(), text_.data(), text_.size()));
+        return {text_.data(), static_cast<std::size_t>(count)};
     }
 
 private:
@@ -66,13 +65,13 @@ private:
     static la_ssize_t supply(archive* /*reader*/, void* object, const void** bytes) {
         auto& self = *static_cast<DecompressedBytes*>(object);
         try {
-            self.input_ = self.source_->read();
+            const std::string_view input = self.source_->read();
+            *bytes = input.data();
+            return static_cast<la_ssize_t>(input.size());
         } catch (const std::exception&) {
             self.inputFailure_ = std::current_exception();
             return ARCHIVE_FATAL;
         }
-        *bytes = self.input_.data();
-        return static_cast<la_ssize_t>(self.input_.size());
     }
 
     la_ssize_t check(la_ssize_t result) const { // NOLINT(modernize-use-nodiscard)
@@ -87,7 +86,7 @@ private:
 
     std::unique_ptr<ByteSource> source_;
     std::string_view name_;
-    std::string input_;
+    std::string text_ = std::string(chunkBytes, '\0');
     std::exception_ptr inputFailure_;
     std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
     bool opened_ = false;
@@ -106,15 +105,15 @@ public:
     Utf16Bytes& operator=(const Utf16Bytes&) = delete;
     ~Utf16Bytes() override { iconv_close(converter_); }
 
-    std::string read() override {
-        std::string text;
-        for (std::string chunk; text.empty() && !(chunk = source_->read()).empty();) {
+    std::string_view read() override {
+        text_.clear();
+        for (std::string_view chunk; text_.empty() && !(chunk = source_->read()).empty();) {
             pending_ += chunk;
-            text.resize(2 * pending_.size());
+            text_.resize(2 * pending_.size());
             char* in = pending_.data();
-            char* out = text.data();
+            char* out = text_.data();
             std::size_t inLeft = pending_.size();
-            std::size_t outLeft = text.size();
+            std::size_t outLeft = text_.size();
             // Half a surrogate pair becomes a question mark. A character that the chunk cuts stays in pending_.
             while (iconv(converter_, &in, &inLeft, &out, &outLeft) == static_cast<std::size_t>(-1) && errno == EILSEQ) {
                 in += 2;
@@ -122,16 +121,17 @@ public:
                 *out++ = '?';
                 --outLeft;
             }
-            text.resize(text.size() - outLeft);
+            text_.resize(text_.size() - outLeft);
             pending_.erase(0, pending_.size() - inLeft);
         }
-        return text;
+        return text_;
     }
 
 private:
     std::unique_ptr<ByteSource> source_;
     iconv_t converter_;
     std::string pending_;
+    std::string text_;
 };
 
 /// Decides at the first read, so that opening a pipe does not wait for data.
@@ -139,7 +139,7 @@ class DecodedBytes : public ByteSource {
 public:
     explicit DecodedBytes(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {}
 
-    std::string read() override {
+    std::string_view read() override {
         if (!std::exchange(started_, true)) {
             addDecoders();
         }
@@ -165,7 +165,8 @@ private:
     std::string peek() {
         std::string head;
         const auto undecided = [&](const auto& magic) { return magic.first.starts_with(head); };
-        for (std::string chunk; std::ranges::any_of(magicBytes, undecided) && !(chunk = source_->read()).empty();) {
+        for (std::string_view chunk;
+             std::ranges::any_of(magicBytes, undecided) && !(chunk = source_->read()).empty();) {
             head += chunk;
         }
         source_ = joinedBytes(head, head.empty() ? nullptr : std::move(source_));

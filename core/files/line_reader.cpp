@@ -48,7 +48,7 @@ LineReader LineReader::fromPipe(std::string name, Descriptor pipe, ReadProgress&
 }
 
 bool LineReader::fill() {
-    std::string chunk;
+    std::string_view chunk;
     try {
         chunk = source_ ? source_->read() : "";
     } catch (const Error& failure) {
