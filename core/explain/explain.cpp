@@ -181,7 +181,7 @@ Explanation explainSituation(const Situation& now, double ratedMhz) {
                             .gapMhz = gapToOwnTop(now) + gapEndMhz - now.top.mhz,
                             .gapEndMhz = gapEndMhz,
                             .reachableMhz = now.kind == 0 ? now.reachableMhz() : gapEndMhz,
-                            .activeCores = now.summary ? 0 : now.activeCores,
+                            .activeCores = now.summary ? 0 : now.activeCores(),
                             .kindName = machine.kinds.size() > 1 ? now.coreKind().name : "",
                             .headroom = headroomOf(now),
                             .unseen = describeUnseen(now)};

@@ -43,7 +43,7 @@ void addPlacement(const Situation& now, Traits& traits) {
     traits.add(now.top.mhz);
     traits.addFlag(now.fullySampled);
     traits.addFlag(now.workingCores == 1);
-    traits.addFlag(now.idleNeighbours.empty());
+    traits.addFlag(now.hasIdleNeighbours);
     traits.addFlag(static_cast<int>(now.busy.size()) > now.busyCores);
     traits.addFlag(now.reaches(now.ceilingMhz));
     traits.addFlag(now.reaches(now.top.mhz));
@@ -55,8 +55,9 @@ void addDetails(const Situation& now, Traits& traits) {
     traits.addFlag(now.fallsShort());
     traits.addRoughly(now.package != nullptr ? now.package->watts : missing, 0.01);
     traits.add(now.workingCores);
+    const CpuSet judged = now.judged();
     for (const CpuSample& cpu : now.recent->cpus) {
-        if (now.judged.contains(cpu.cpu)) {
+        if (judged.contains(cpu.cpu)) {
             traits.add(cpu.cpu);
         } else if (deepSleepPct(now.machine, cpu) < restfulFromPct) {
             traits.add(maxCpus * (cpu.wakeRatePerS() >= manyWakeUpsPerS ? 2 : 1) + cpu.cpu);
@@ -91,12 +92,11 @@ Moment SampleJudge::judge(const MachinePtr& machine, const SettingsPtr& settings
         verdicts_.clear();
     }
     if (machine != machine_) {
-        layout_.reset();
+        layout_ = std::make_shared<const CoreLayout>(*machine);
     }
     machine_ = machine;
     settings_ = settings;
-    const Situation now(*machine, *settings, sample.get(), ratedMhz_, false,
-                        layout_ ? &*layout_ : &layout_.emplace(*machine));
+    const Situation now(*machine, *settings, sample.get(), ratedMhz_, false, layout_);
     ExplanationPtr& verdict = verdicts_[traitsOf(now)];
     if (!verdict) {
         verdict = std::make_shared<const Explanation>(explainSituation(now, ratedMhz_));

@@ -31,7 +31,7 @@ private:
     double ratedMhz_;
     MachinePtr machine_;
     SettingsPtr settings_;
-    std::optional<CoreLayout> layout_;
+    std::shared_ptr<const CoreLayout> layout_;
     std::map<std::vector<double>, ExplanationPtr> verdicts_;
 };
 

@@ -16,18 +16,22 @@ double deepSleepPct(const Machine& machine, const CpuSample& cpu) {
     return deep.sum();
 }
 
-CoreActivity coreActivity(const Machine& machine, const Sample& sample, const CpuSet& threads) {
-    CoreActivity activity = CoreActivity::Asleep;
-    for (const int id : threads) {
+bool coreIsWorking(const Sample& sample, const CpuSet& threads) {
+    return std::ranges::any_of(threads, [&](int id) {
         const CpuSample* cpu = sample.find(id);
-        if (cpu != nullptr && cpu->busyPct >= workingFromPct) {
-            return CoreActivity::Working;
-        }
-        if (cpu != nullptr && deepSleepPct(machine, *cpu) < restfulFromPct) {
-            activity = CoreActivity::KeptAwake;
-        }
+        return cpu != nullptr && cpu->busyPct >= workingFromPct;
+    });
+}
+
+CoreActivity coreActivity(const Machine& machine, const Sample& sample, const CpuSet& threads) {
+    if (coreIsWorking(sample, threads)) {
+        return CoreActivity::Working;
     }
-    return activity;
+    const bool awake = std::ranges::any_of(threads, [&](int id) {
+        const CpuSample* cpu = sample.find(id);
+        return cpu != nullptr && deepSleepPct(machine, *cpu) < restfulFromPct;
+    });
+    return awake ? CoreActivity::KeptAwake : CoreActivity::Asleep;
 }
 
 std::vector<CpuSet> coresOnLadderOf(const Machine& machine, const Cpu& cpu) {
@@ -39,7 +43,7 @@ std::vector<CpuSet> coresOnLadderOf(const Machine& machine, const Cpu& cpu) {
     return cores;
 }
 
-int countActiveCores(const Machine& machine, const Sample& sample, const std::vector<CpuSet>& cores) {
+int countActiveCores(const Machine& machine, const Sample& sample, std::span<const CpuSet> cores) {
     const auto active = [&](const CpuSet& core) { return coreActivity(machine, sample, core) != CoreActivity::Asleep; };
     return static_cast<int>(std::ranges::count_if(cores, active));
 }

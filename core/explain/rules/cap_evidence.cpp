@@ -103,8 +103,7 @@ double capInForceMhz(const Situation& now, const PolicySettings& policy) {
 }
 
 bool percentCapIsInForce(const Situation& now) {
-    return now.settings.maxPerfPct < 100 &&
-           !runsAboveCap(now, now.loaded() ? now.busy : now.judged, now.percentCapMhz());
+    return now.settings.maxPerfPct < 100 && !runsAboveCap(now, now.busyOrAll(), now.percentCapMhz());
 }
 
 std::string describeUnenforcedCap(const Situation& now) {
@@ -121,7 +120,7 @@ std::string describeUnenforcedCap(const Situation& now) {
         const bool mayBeCap = !known(policy.uncappedMhz) && now.machine.frequencyDriver != "acpi-cpufreq";
         consider(policy.cpus, mayBeCap ? policy.maxMhz : now.capMhz(policy));
     }
-    consider(now.loaded() ? now.busy : now.judged, now.percentCapMhz());
+    consider(now.busyOrAll(), now.percentCapMhz());
     if (!known(lowestMhz)) {
         return "";
     }

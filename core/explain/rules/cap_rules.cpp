@@ -98,7 +98,7 @@ std::optional<std::pair<Finding, double>> policyCap(const Situation& now) {
         .likely = sharedByBusy || !doubt.empty()};
     if (sharedByBusy) {
         finding.evidence += " The busy CPUs' own policies were not read, but they run at that clock.";
-    } else if (now.fullySampled && intersection(capped, now.judged).empty() && !busyPoliciesUnread(now)) {
+    } else if (now.fullySampled && intersection(capped, now.judged()).empty() && !busyPoliciesUnread(now)) {
         finding.evidence += " The work does not run there.";
     }
     finding.evidence += doubt;

@@ -26,14 +26,14 @@ std::string deepSleepName(const Cpu& cpu) {
 template <typename Matches>
 CpuSet idleNeighboursWhere(const Situation& now, Matches matches) {
     CpuSet cpus;
-    std::ranges::copy_if(now.idleNeighbours, std::inserter(cpus, cpus.end()),
+    std::ranges::copy_if(now.idleNeighbours(), std::inserter(cpus, cpus.end()),
                          [&](int id) { return matches(*now.machine.find(id)); });
     return cpus;
 }
 
 template <typename Matches>
 bool allIdleNeighbours(const Situation& now, Matches matches) {
-    return std::ranges::all_of(now.idleNeighbours, [&](int id) { return matches(*now.machine.find(id)); });
+    return std::ranges::all_of(now.idleNeighbours(), [&](int id) { return matches(*now.machine.find(id)); });
 }
 
 bool hasRatedLadder(const Situation& now) {
@@ -91,11 +91,11 @@ std::optional<Finding> barrier(const Situation& now) {
     switch (kind) {
     case IdleBarrierKind::None: break;
     case IdleBarrierKind::BootArgument:
-        return keptOut(now.idleNeighbours,
+        return keptOut(now.idleNeighbours(),
                        fmt::format("The kernel was booted with {}, which bars the deep idle states.", setting),
                        "Remove it from the kernel's command line, and reboot.");
     case IdleBarrierKind::IdleMethod:
-        return keptOut(now.idleNeighbours, fmt::format("With {}, no CPU sleeps deeper than C1.", setting),
+        return keptOut(now.idleNeighbours(), fmt::format("With {}, no CPU sleeps deeper than C1.", setting),
                        "Run sysctl machdep.idle=acpi, unless it was changed to avoid a hang.");
     case IdleBarrierKind::EventTimer:
         return keptOut(heldByTheirLimit(now),
@@ -106,7 +106,7 @@ std::optional<Finding> barrier(const Situation& now) {
     case IdleBarrierKind::NotOffered:
         // Some CPUs have nothing deeper, so this is named only for a gap.
         if (now.fallsShort() && known(now.allowedMhz)) {
-            return keptOut(now.idleNeighbours,
+            return keptOut(now.idleNeighbours(),
                            "No idle state deeper than C1 is offered, likely because the firmware has disabled them.",
                            "Enable C-states in the firmware's setup (BIOS or UEFI).", /*likely=*/true);
         }
@@ -230,7 +230,7 @@ Verdict idleLimit(const Situation& now) {
     const bool allowed = allIdleNeighbours(now, [&](const Cpu& cpu) {
         return limitOf(now, cpu) != nullptr && isDeepEnough(now, cpu, *limitOf(now, cpu));
     });
-    if (now.fullySampled && now.idleNeighbours.empty()) {
+    if (now.fullySampled && !now.hasIdleNeighbours) {
         return noIdleCore(now);
     }
     if (now.fullySampled && (allowed || now.machine.logged()) &&
@@ -245,7 +245,7 @@ Verdict idleLimit(const Situation& now) {
 }
 
 Verdict wakeUps(const Situation& now) {
-    if (now.fullySampled && now.idleNeighbours.empty()) {
+    if (now.fullySampled && !now.hasIdleNeighbours) {
         return noIdleCore(now);
     }
     if (now.fullySampled && allIdleNeighbours(now, [&](const Cpu& cpu) {

@@ -203,11 +203,11 @@ Verdict powerLimitInReadings(const Situation& now) {
         return RuledOut("{} draws {:.0f} W with a limit of {:.0f} W, and the clock is as high as is allowed.",
                         packageName(now), watts, limits.longTermW);
     }
-    const double stepMhz = now.coreKind().ladderMeasured ? missing : now.coreKind().ceilingMhz(now.activeCores);
+    const double stepMhz = now.coreKind().ladderMeasured ? missing : now.coreKind().ceilingMhz(now.activeCores());
     if (known(watts) && now.fullySampled && hardwareDenies(now, Limit::Power) && hardwareDenies(now, Limit::Current) &&
         now.reaches(std::fmin(now.allowedMhz, stepMhz))) {
         return RuledOut("{} draws {:.0f} W, and the clock is as high as is allowed with {}.", packageName(now), watts,
-                        countOf(now.activeCores, "active core"));
+                        countOf(now.activeCores(), "active core"));
     }
     const double lowestW = std::fmin(limits.longTermW, std::fmin(limits.shortTermW, limits.unsureLongTermW));
     // A turbostat log has only the limits in the MSRs, and a laptop's firmware may have set lower ones elsewhere.

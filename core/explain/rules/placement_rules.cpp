@@ -75,8 +75,8 @@ Verdict slowerDie(const Situation& now, const CacheDie& die) {
 /// which can put the slower die first.
 CpuSet rivalsInRank(const Situation& now) {
     const CpuSet cacheDie = findCacheDie(now.machine).cpus;
-    return without(now.busy, cacheDie).empty() ? intersection(now.idleNeighbours, cacheDie)
-                                               : without(now.idleNeighbours, cacheDie);
+    return without(now.busy, cacheDie).empty() ? intersection(now.idleNeighbours(), cacheDie)
+                                               : without(now.idleNeighbours(), cacheDie);
 }
 
 std::string whyTurboLimitsAreUnknown(const Machine& machine) {
@@ -111,7 +111,7 @@ Verdict tooManyActiveCores(const Situation& now) {
     const double firstStepMhz = now.ladder.empty() ? missing : std::fmin(now.ladder.front().mhz, now.top.mhz);
     if (now.fullySampled && now.workingCores == 1) {
         return RuledOut("Only one core is working{}.",
-                        now.activeCores > 1 ? "; the other active ones are idle but awake" : "");
+                        now.activeCores() > 1 ? "; the other active ones are idle but awake" : "");
     }
     if (now.fullySampled && (now.ceilingMhz >= firstStepMhz || now.reaches(now.top.mhz))) {
         return RuledOut("With {}, {}.", describeWorkingCores(now),
@@ -156,7 +156,7 @@ Verdict slowerKind(const Situation& now) {
     const Machine& machine = now.machine;
     const CoreKind& fastest = machine.kinds.front();
     const auto isFastest = [&](int id) { return machine.find(id)->kind == 0; };
-    if (now.kind != 0 && now.fullySampled && std::ranges::any_of(now.judged, isFastest)) {
+    if (now.kind != 0 && now.fullySampled && std::ranges::any_of(now.judged(), isFastest)) {
         return RuledOut("The faster {} cores are busy too.", fastest.name);
     }
     if (now.loaded() && now.kind != 0) {
@@ -225,7 +225,7 @@ Verdict busySibling(const Situation& now) {
     if (shared && now.partlyBusy) {
         return NotChecked("Run a full load: partly busy threads of one core may be taking turns.");
     }
-    if (shared && !now.idleNeighbours.empty()) {
+    if (shared && now.hasIdleNeighbours) {
         return Finding{
             .evidence =
                 "Busy threads share a core while other cores idle: each gets the clock, but only a part of the core.",

@@ -54,11 +54,11 @@ Verdict slowGovernor(const Situation& now) {
                             (policy.governor == "powersave" && powersaveFollowsLoad(now.machine));
         return policy.governor == "performance" || (scales && !lightLoad);
     };
-    if (holdsOn(now, now.judged, followsLoad)) {
+    if (holdsOn(now, now.judged(), followsLoad)) {
         return RuledOut("The {} governor gives a busy CPU its highest clock under this driver.",
                         policiesWhere(now.settings, followsLoad).second->governor);
     }
-    const bool read = holdsOn(now, now.judged, [](const auto& policy) { return !policy.governor.empty(); });
+    const bool read = holdsOn(now, now.judged(), [](const auto& policy) { return !policy.governor.empty(); });
     return read && !now.machine.frequencyDriver.empty()
                ? NotChecked({"Compare with the performance governor: ",
                              "turboscope-cli with governor=performance -- COMMAND", "."})
@@ -71,7 +71,7 @@ Verdict powerSavingEpp(const Situation& now) {
     const bool freeBsd = now.machine.platform == Platform::FreeBsd;
     // Under FreeBSD's package control any CPU's copy may be the one in force, and a paste may leave that out.
     const CpuSet judged =
-        settings.eppPackageWide || (freeBsd && now.machine.pasted) ? now.machine.online() : now.judged;
+        settings.eppPackageWide || (freeBsd && now.machine.pasted) ? now.machine.online() : now.judged();
     const bool lightLoad = mayBeSlowUnderLightLoad(now);
     const auto harmless = [&](const PolicySettings& policy) {
         const double saving = powerSavingOf(settings, policy.epp);

@@ -36,8 +36,11 @@ using BusyGroups = std::map<std::pair<std::size_t, int>, CpuSet>;
 
 /// The fastest kind, in the package where it is slowest, or else busiest. A fault can also hold down a slower kind
 /// alone, as a cap on its policies does.
-const BusyGroups::value_type& groupToJudge(const Machine& machine, const Sample& sample, const BusyGroups& groups) {
-    const auto* chosen = &*groups.begin();
+BusyGroups::value_type& groupToJudge(const Machine& machine, const Sample& sample, BusyGroups& groups) {
+    auto* chosen = &*groups.begin();
+    if (groups.size() == 1) {
+        return *chosen;
+    }
     double chosenMhz = meanClockMhz(sample, chosen->second);
     for (auto other = std::next(groups.begin()); other != groups.end(); ++other) {
         const auto& [place, cpus] = *other;
@@ -74,22 +77,19 @@ CoreLayout::CoreLayout(const Machine& machine) {
 }
 
 Situation::Situation(const Machine& of, const Settings& with, const Sample* during, double ratedMhz, bool ofSummary,
-                     const CoreLayout* layout)
-    : machine(of), settings(with), recent(during), summary(ofSummary), boostOff_(cpusWithBoostOff(with)) {
-    std::optional<CoreLayout> ownLayout;
-    if (layout == nullptr) {
-        layout = &ownLayout.emplace(machine);
-    }
-    findBusyCpus(*layout);
+                     std::shared_ptr<const CoreLayout> layout)
+    : machine(of), settings(with), recent(during), summary(ofSummary),
+      layout_(layout ? std::move(layout) : std::make_shared<const CoreLayout>(of)), boostOff_(cpusWithBoostOff(with)) {
+    findBusyCpus();
     top = topOf(machine, kind, ratedMhz);
     if (machine.turbo == TurboSupport::Absent || (driverListsEveryClock(machine) && !known(coreKind().turboMhz))) {
         top.name = "highest clock";
     }
     if (!loaded()) {
-        idleNeighbours = machine.online();
+        hasIdleNeighbours = std::ranges::any_of(machine.cpus, &Cpu::online);
         return;
     }
-    countCores(*layout);
+    countCores();
     clockMhz = meanClockMhz(*recent, busy);
     discreditedMhz = coreKind().discreditedMhz;
     if (!(kind == 0 && known(ratedMhz)) && exceedsListedTop(machine, coreKind(), clockMhz)) {
@@ -102,44 +102,72 @@ Situation::Situation(const Machine& of, const Settings& with, const Sample* duri
     }
 }
 
-void Situation::findBusyCpus(const CoreLayout& layout) {
+double Situation::judgedFromPct() const {
+    return partlyBusy ? workingFromPct : busyFromPct;
+}
+
+bool Situation::isJudged(const CpuSample* cpu) const {
+    return cpu != nullptr && cpu->busyPct >= judgedFromPct() && known(cpu->busyMhz);
+}
+
+void Situation::findBusyCpus() {
     partlyBusy = recent != nullptr && std::ranges::none_of(recent->cpus, [&](const CpuSample& cpu) {
                      return cpu.busyPct >= (summary ? fullyBusyFromPct : busyFromPct);
                  });
-    const double judgedFromPct = partlyBusy ? workingFromPct : busyFromPct;
     BusyGroups groups;
-    bool allKnown = layout.complete;
+    bool allKnown = layout_->complete;
     for (const Cpu& cpu : machine.cpus) {
         const CpuSample* sample = recent != nullptr ? recent->find(cpu.id) : nullptr;
-        if (sample != nullptr && sample->busyPct >= judgedFromPct && known(sample->busyMhz)) {
+        if (isJudged(sample)) {
             CpuSet& group = groups[{cpu.kind, cpu.package}];
             group.insert(group.end(), cpu.id);
-            judged.insert(judged.end(), cpu.id);
-        } else if (cpu.online && !(sample != nullptr && sample->busyPct < judgedFromPct)) {
+        } else if (cpu.online && !(sample != nullptr && sample->busyPct < judgedFromPct())) {
             allKnown = false;
         }
     }
     if (!groups.empty()) {
-        const auto& [group, cpus] = groupToJudge(machine, *recent, groups);
+        auto& [group, cpus] = groupToJudge(machine, *recent, groups);
         kind = group.first;
-        busy = cpus;
+        busy = std::move(cpus);
     }
     partlyBusy = partlyBusy && loaded();
     fullySampled = allKnown && loaded();
-    if (!fullySampled) {
-        judged = machine.online();
-    }
 }
 
-void Situation::countCores(const CoreLayout& layout) {
-    const auto cores = layout.coresOnLadder.find({kind, machine.find(*busy.begin())->package});
-    for (const CpuSet& threads : cores != layout.coresOnLadder.end() ? cores->second : std::span<const CpuSet>()) {
-        const CoreActivity activity = coreActivity(machine, *recent, threads);
-        activeCores += activity != CoreActivity::Asleep ? 1 : 0;
-        if (activity == CoreActivity::Working) {
+CpuSet Situation::judged() const {
+    return fullySampled
+               ? cpusWhere(machine.cpus, &Cpu::id, [&](const Cpu& cpu) { return isJudged(recent->find(cpu.id)); })
+               : machine.online();
+}
+
+std::span<const CpuSet> Situation::coresOnLadder() const {
+    const auto cores = layout_->coresOnLadder.find({kind, machine.find(*busy.begin())->package});
+    return cores != layout_->coresOnLadder.end() ? cores->second : std::span<const CpuSet>();
+}
+
+CpuSet Situation::idleNeighbours() const {
+    if (!loaded()) {
+        return machine.online();
+    }
+    CpuSet cpus;
+    for (const CpuSet& threads : coresOnLadder()) {
+        if (!coreIsWorking(*recent, threads)) {
+            cpus.insert(threads.begin(), threads.end());
+        }
+    }
+    return cpus;
+}
+
+int Situation::activeCores() const {
+    return loaded() ? countActiveCores(machine, *recent, coresOnLadder()) : 0;
+}
+
+void Situation::countCores() {
+    for (const CpuSet& threads : coresOnLadder()) {
+        if (coreIsWorking(*recent, threads)) {
             ++workingCores;
         } else {
-            idleNeighbours.insert(threads.begin(), threads.end());
+            hasIdleNeighbours = true;
         }
     }
     busyCores = coresOf(busy);
@@ -216,7 +244,7 @@ bool Situation::turboIsOffOn(int cpu) const {
 }
 
 bool Situation::turboIsOff() const {
-    const CpuSet& cpus = loaded() ? busy : judged;
+    const CpuSet cpus = busyOrAll();
     return cpus.empty() ? turboIsOffOn(-1) : std::ranges::all_of(cpus, [&](int cpu) { return turboIsOffOn(cpu); });
 }
 
@@ -236,12 +264,14 @@ double Situation::requestedCapMhz() const {
 }
 
 int Situation::coresOf(const CpuSet& cpus) const {
-    CpuSet cores;
+    std::vector<int> cores;
+    cores.reserve(cpus.size());
     for (const int id : cpus) {
         const Cpu* cpu = machine.find(id);
-        cores.insert(cpu != nullptr && cpu->firstSibling >= 0 ? cpu->firstSibling : id);
+        cores.push_back(cpu != nullptr && cpu->firstSibling >= 0 ? cpu->firstSibling : id);
     }
-    return static_cast<int>(cores.size());
+    std::ranges::sort(cores);
+    return static_cast<int>(std::unique(cores.begin(), cores.end()) - cores.begin());
 }
 
 } // namespace turboscope

@@ -20,7 +20,7 @@ struct CoreLayout {
 /// What the rules look at, worked out once for each sample.
 struct Situation {
     Situation(const Machine& of, const Settings& with, const Sample* during, double ratedMhz = missing,
-              bool ofSummary = false, const CoreLayout* layout = nullptr);
+              bool ofSummary = false, std::shared_ptr<const CoreLayout> layout = nullptr);
 
     const Machine& machine;
     const Settings& settings;
@@ -32,16 +32,12 @@ struct Situation {
 
     /// The busy CPUs of the fastest kind at work, in the package where they are slowest, or else most.
     CpuSet busy;
-    /// The idle CPUs on the other cores of that kind and package. With nothing busy, all CPUs.
-    CpuSet idleNeighbours;
-    /// The CPUs on which a setting must be harmless for it to be ruled out: all that are busy, or may be.
-    CpuSet judged;
+    bool hasIdleNeighbours = false;
     /// Some core is busy, every CPU's load and core are known, and so is the clock of each busy one.
     bool fullySampled = false;
     std::size_t kind = 0;
     int busyCores = 0;
     int workingCores = 0; ///< The busy cores, and those too idle to be judged yet awake often enough to cost a step.
-    int activeCores = 0;  ///< The working cores, and idle ones that are kept awake.
     double clockMhz = missing;
     Top top;                           ///< Of that kind.
     std::span<const TurboStep> ladder; ///< That kind's turbo limits, if the clock can be judged by them.
@@ -49,6 +45,15 @@ struct Situation {
     double ceilingMhz = missing;       ///< For so many working cores.
     double allowedMhz = missing;       ///< The ceiling, or less where turbo is off or the busy CPUs are capped.
     const PackageSample* package = nullptr;
+
+    // Most samples share an earlier one's verdict and never meet the rules, so these four are worked out on demand.
+    /// The idle CPUs on the other cores of that kind and package. With nothing busy, all CPUs.
+    [[nodiscard]] CpuSet idleNeighbours() const;
+    /// The CPUs on which a setting must be harmless for it to be ruled out: all that are busy, or may be.
+    [[nodiscard]] CpuSet judged() const;
+    [[nodiscard]] CpuSet busyOrAll() const { return loaded() ? busy : machine.online(); }
+    /// The working cores, and idle ones that are kept awake.
+    [[nodiscard]] int activeCores() const;
 
     [[nodiscard]] const CoreKind& coreKind() const { return machine.kinds[kind]; }
     [[nodiscard]] bool loaded() const { return !busy.empty(); }
@@ -78,11 +83,15 @@ struct Situation {
     [[nodiscard]] int coresOf(const CpuSet& cpus) const;
 
 private:
-    void findBusyCpus(const CoreLayout& layout);
-    void countCores(const CoreLayout& layout);
+    [[nodiscard]] double judgedFromPct() const;
+    [[nodiscard]] bool isJudged(const CpuSample* cpu) const;
+    [[nodiscard]] std::span<const CpuSet> coresOnLadder() const;
+    void findBusyCpus();
+    void countCores();
     void findCeiling();
     [[nodiscard]] double allowedBySettings() const;
 
+    std::shared_ptr<const CoreLayout> layout_;
     CpuSet boostOff_;
 };
 

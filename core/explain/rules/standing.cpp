@@ -20,7 +20,7 @@ double roundedGap(const Situation& now, double toMhz) {
 
 /// The busy cores that are not judged, since they are of a slower kind or in another package.
 std::string describeOtherBusyCores(const Situation& now) {
-    const CpuSet others = now.fullySampled ? without(now.judged, now.busy) : CpuSet();
+    const CpuSet others = now.fullySampled ? without(now.judged(), now.busy) : CpuSet();
     if (others.empty()) {
         return "";
     }

@@ -37,7 +37,7 @@ Finding turboOffInOs(const Situation& now) {
 /// A paste's switch and its clocks are of different moments, and some drivers ignore the switch.
 Finding weighedAgainstClock(const Situation& now, Finding off) {
     const double baseMhz = now.coreKind().baseMhz;
-    if (now.machine.pasted && now.turboIsOff() && runsAboveCap(now, now.loaded() ? now.busy : now.judged, baseMhz)) {
+    if (now.machine.pasted && now.turboIsOff() && runsAboveCap(now, now.busyOrAll(), baseMhz)) {
         off.evidence += fmt::format(" But the clock is above the base of {}, so turbo was on when the clock was read.",
                                     formatClock(baseMhz));
         off.remedy = askForLogAndSettings();
