@@ -16,7 +16,8 @@ std::size_t& turboscope::threadAllocations() {
 
 #if defined(SANITIZER_OWNS_NEW) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 // The sanitizers replace operator new themselves, and call this for each allocation.
-extern "C" void __sanitizer_malloc_hook(const volatile void*, std::size_t) { // NOLINT(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" [[gnu::visibility("default")]] void __sanitizer_malloc_hook(const volatile void*, std::size_t) {
     ++turboscope::threadAllocations();
 }
 #else
