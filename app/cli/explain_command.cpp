@@ -5,6 +5,7 @@
 #include "explain/explanation_document.h"
 #include "files/redaction.h"
 #include "import/open_file.h"
+#include "os/process/heap.h"
 #include "os/process/signals.h"
 #include "sampling/monitor.h"
 #include "session/stored_clocks.h"
@@ -90,6 +91,7 @@ int explainCommand(const Arguments& arguments) {
     const auto lookUpRating = [&] { ratedMhz = arguments.ratedMhz.value_or(rememberedRatedClock(*timeline.machine)); };
     const Strings& files = arguments.operands.empty() ? choice.captures : arguments.operands;
     if (!files.empty() && choice.demo.empty()) {
+        expectLargeHeap();
         reading = openMachineFiles(files, [&](const Update& update) {
             timeline.apply(update);
             if (std::holds_alternative<MachinePtr>(update)) {

@@ -68,7 +68,7 @@ private:
         }
     }
 
-    static constexpr std::size_t largeChunkBytes = std::size_t{1} << 20U;
+    static constexpr std::size_t largeChunkBytes = std::size_t{512} << 10U;
 
     Descriptor file_;
     ReadProgress* progress_;

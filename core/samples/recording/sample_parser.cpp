@@ -113,8 +113,11 @@ std::vector<Owner> rowsIn(std::string_view key, Element rows, const std::vector<
     simdjson::dom::array entries;
     const std::size_t count = rows.get(entries) == simdjson::SUCCESS ? entries.size() : 0;
     checkEntryCount(key, count, maxCpus);
-    std::vector<Owner> owners(count);
-    forEachEntry(rows, count, [&](std::size_t i, Element row) { takeRow(row, fields, owners[i]); });
+    static const Owner blank; // Copying it is quicker than clearing and filling each row.
+    std::vector<Owner> owners;
+    owners.reserve(count);
+    forEachEntry(rows, count,
+                 [&](std::size_t /*index*/, Element row) { takeRow(row, fields, owners.emplace_back(blank)); });
     return owners;
 }
 
