@@ -11,7 +11,7 @@ namespace {
 std::string unpacked(const std::string& file) {
     const auto source = decoded(fileBytes(freeBsdOutputFolder + file, nullptr));
     std::string bytes;
-    for (std::string chunk = source->read(); !chunk.empty(); chunk = source->read()) {
+    for (std::string_view chunk = source->read(); !chunk.empty(); chunk = source->read()) {
         bytes += chunk;
     }
     return bytes;
