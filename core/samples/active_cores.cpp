@@ -23,17 +23,6 @@ bool coreIsWorking(const Sample& sample, const CpuSet& threads) {
     });
 }
 
-CoreActivity coreActivity(const Machine& machine, const Sample& sample, const CpuSet& threads) {
-    if (coreIsWorking(sample, threads)) {
-        return CoreActivity::Working;
-    }
-    const bool awake = std::ranges::any_of(threads, [&](int id) {
-        const CpuSample* cpu = sample.find(id);
-        return cpu != nullptr && deepSleepPct(machine, *cpu) < restfulFromPct;
-    });
-    return awake ? CoreActivity::KeptAwake : CoreActivity::Asleep;
-}
-
 std::vector<CpuSet> coresOnLadderOf(const Machine& machine, const Cpu& cpu) {
     std::vector<CpuSet> cores = machine.cores();
     std::erase_if(cores, [&](const CpuSet& threads) {
@@ -44,7 +33,13 @@ std::vector<CpuSet> coresOnLadderOf(const Machine& machine, const Cpu& cpu) {
 }
 
 int countActiveCores(const Machine& machine, const Sample& sample, std::span<const CpuSet> cores) {
-    const auto active = [&](const CpuSet& core) { return coreActivity(machine, sample, core) != CoreActivity::Asleep; };
+    const auto keptAwake = [&](int id) {
+        const CpuSample* cpu = sample.find(id);
+        return cpu != nullptr && deepSleepPct(machine, *cpu) < restfulFromPct;
+    };
+    const auto active = [&](const CpuSet& threads) {
+        return coreIsWorking(sample, threads) || std::ranges::any_of(threads, keptAwake);
+    };
     return static_cast<int>(std::ranges::count_if(cores, active));
 }
 

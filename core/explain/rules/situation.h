@@ -80,12 +80,13 @@ struct Situation {
     [[nodiscard]] double percentCapMhz() const { return capByPerfPctMhz(machine, settings, coreKind()); }
     /// The level that FreeBSD's powerd asks for on the busy CPUs, if it is below the highest level.
     [[nodiscard]] double requestedCapMhz() const;
+    /// The cores that share their turbo limits with the busy ones, of which there must be some.
+    [[nodiscard]] std::span<const CpuSet> coresOnLadder() const;
     [[nodiscard]] int coresOf(const CpuSet& cpus) const;
 
 private:
     [[nodiscard]] double judgedFromPct() const;
     [[nodiscard]] bool isJudged(const CpuSample* cpu) const;
-    [[nodiscard]] std::span<const CpuSet> coresOnLadder() const;
     void findBusyCpus();
     void countCores();
     void findCeiling();

@@ -180,7 +180,7 @@ void nameWakersOfLightWork(const Situation& now, Finding& finding) {
         return;
     }
     CpuSet light;
-    for (const CpuSet& threads : coresOnLadderOf(now.machine, *now.machine.find(*now.busy.begin()))) {
+    for (const CpuSet& threads : now.coresOnLadder()) {
         for (const int id : intersection(threads, now.busy).empty() ? threads : CpuSet()) {
             if (const CpuSample* cpu = now.recent->find(id); cpu != nullptr && isLightButRestless(*cpu)) {
                 light.insert(id);
