@@ -1,0 +1,22 @@
+#pragma once
+
+#include "machine/machine.h"
+
+// One name for each core, wherever it is shown.
+namespace turboscope {
+
+struct NamedCore {
+    CpuSet cpus;
+    std::size_t number = 0; ///< Counted across the machine, in the order of the cores' first CPUs.
+    std::size_t kind = 0;
+    int package = -1;
+    std::string name; ///< "P 1" or "E 8" where the cores are of several kinds, else "Core 4".
+};
+
+/// Rising by number. A core that has gone offline keeps its number and its place.
+std::vector<NamedCore> namedCores(const Machine& machine);
+
+/// What stands before a core's number: "P", "E" or "Core".
+std::string corePrefix(const Machine& machine, std::size_t kind);
+
+} // namespace turboscope
