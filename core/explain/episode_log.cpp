@@ -178,26 +178,37 @@ Stretch EpisodeLog::finished(Stretch stretch) const {
     return stretch;
 }
 
+std::vector<Stretch> EpisodeLog::unfinished() const {
+    std::vector<Stretch> stretches;
+    Tail tail = tail_;
+    for (const Stretch& stretch : waiting_) {
+        if (auto closed = tail.add(stretch)) {
+            stretches.push_back(std::move(*closed));
+        }
+    }
+    append(stretches, std::move(tail).end());
+    return stretches;
+}
+
 std::vector<Stretch> EpisodeLog::inside(TimeSpan span) const {
     const auto isInside = [&](const Stretch& each) {
         return each.span.fromS >= span.fromS && each.span.toS <= span.toS;
     };
     std::vector<Stretch> stretches;
     std::ranges::copy_if(final_, std::back_inserter(stretches), isInside);
-    const auto offer = [&](Stretch stretch) {
+    for (Stretch& stretch : unfinished()) {
         if (isInside(stretch)) {
             stretches.push_back(finished(std::move(stretch)));
         }
-    };
-    Tail tail = tail_;
-    for (const Stretch& stretch : waiting_) {
-        if (auto closed = tail.add(stretch)) {
-            offer(std::move(*closed));
-        }
     }
-    for (Stretch& stretch : std::move(tail).end()) {
-        offer(std::move(stretch));
-    }
+    return stretches;
+}
+
+std::vector<Stretch> EpisodeLog::endingAfter(double timeS, std::size_t earlier) const {
+    auto first = std::ranges::partition_point(final_, [&](const Stretch& each) { return each.span.toS <= timeS; });
+    first -= std::min(first - final_.begin(), static_cast<std::ptrdiff_t>(earlier));
+    std::vector<Stretch> stretches(first, final_.end());
+    append(stretches, unfinished());
     return stretches;
 }
 

@@ -19,6 +19,8 @@ public:
     void follow(const Timeline& timeline, double ratedMhz, TimeSpan span = {});
     /// The stretches that lie wholly in the span, in order of time. The newest may yet grow or be joined to another.
     [[nodiscard]] std::vector<Stretch> inside(TimeSpan span) const;
+    /// Those that end after the time, and up to `earlier` more before them.
+    [[nodiscard]] std::vector<Stretch> endingAfter(double timeS, std::size_t earlier) const;
 
 private:
     /// The stretches that later samples can still change.
@@ -42,6 +44,8 @@ private:
     void applyLateSettings(const Moment& now);
     void release(std::size_t count);
     [[nodiscard]] Stretch finished(Stretch stretch) const;
+    /// Those after `final_`, as they stand if no sample follows.
+    [[nodiscard]] std::vector<Stretch> unfinished() const;
 
     std::size_t capacity_;
     SampleJudge judge_{missing};

@@ -95,7 +95,7 @@ public:
 
     Explanation build() && {
         whole_.originS = timeline_.history.extent().fromS;
-        whole_.episodes = mapped(episodes_, [&](const Stretch& stretch) { return episodeOf(stretch); });
+        whole_.episodes = mapped(episodes_, &Stretch::episode);
         addWhatOtherSamplesShow();
         if (episodes_.size() > 1) {
             rankFindings();
@@ -121,16 +121,6 @@ private:
     [[nodiscard]] std::tuple<bool, double, Activity, double> weightOf(const Stretch& episode) const {
         const double seconds = episode.span.lengthS();
         return {episode.heldBack(), costMhzOf(episode) * seconds, episode.verdict().activity, seconds};
-    }
-
-    [[nodiscard]] static Episode episodeOf(const Stretch& stretch) {
-        return {stretch.span,
-                stretch.verdict().deciding,
-                stretch.verdict().health,
-                stretch.clockMhz(),
-                stretch.costMhz.value(),
-                stretch.deciding().likely,
-                stretch.deciding().evidence};
     }
 
     void addWhatOtherSamplesShow() {

@@ -104,6 +104,16 @@ bool Stretch::touches(const Stretch& other) const {
     return std::max(span.fromS, other.span.fromS) - std::min(span.toS, other.span.toS) < sampleS_ / 2;
 }
 
+Episode Stretch::episode() const {
+    return {span,
+            verdict().deciding,
+            verdict().health,
+            clockMhz(),
+            costMhz.value(),
+            deciding().likely,
+            deciding().evidence};
+}
+
 bool Stretch::isBrief() const {
     return verdict().loaded() && ownSamples_ + joinedSamples_ < samplesInAnEpisode;
 }

@@ -76,6 +76,7 @@ public:
     [[nodiscard]] bool hasPartialEnds() const;
     [[nodiscard]] double clockMhz() const;
     [[nodiscard]] bool isBrief() const;
+    [[nodiscard]] Episode episode() const;
 
     TimeSpan span;
     /// The sample whose verdict speaks for the stretch.
