@@ -23,7 +23,8 @@ void addRepeatable(CLI::App& app, const char* name, Strings& values, const char*
 }
 
 void addDemoOption(CLI::App& app, MachineChoice& choice) {
-    app.add_option("--demo", choice.demo, "Use a simulated machine: i5-650, hybrid or server:N")->type_name("MODEL");
+    app.add_option("--demo", choice.demo, "Use a simulated machine: desktop, x3d, laptop, i5-650, hybrid or server:N")
+        ->type_name("MODEL");
 }
 
 void addCaptureOption(CLI::App& app, MachineChoice& choice) {

@@ -41,7 +41,7 @@ Session::Session(const MachineChoice& choice, bool stayRoot) : demo_(choice.demo
         returnToUser();
     }
     if (!choice.demo.empty()) {
-        os_ = std::make_shared<Simulator>(choice.demo, choice.demoClock);
+        os_ = std::make_shared<Simulator>(choice.demo, choice.demoClock, choice.demoDay);
         control_ = readOnly_ ? nullptr : std::make_shared<SettingsChanger>(*os_, simulatedJournal_);
     } else if (choice.captures.empty()) {
         os_ = nativeOs();

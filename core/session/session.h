@@ -4,6 +4,7 @@
 #include "samples/timeline.h"
 #include "sampling/sampler.h"
 #include "session/helper_client.h"
+#include "simulator/demo_day.h"
 #include "simulator/simulator_clock.h"
 
 namespace turboscope {
@@ -19,6 +20,7 @@ struct MachineChoice {
     std::string demo;
     Strings captures;
     SimulatorClock demoClock = SimulatorClock::Real;
+    DemoDay demoDay = DemoDay::Usual;
     std::string source = "auto";
     bool passive = false;
     std::optional<std::string> untouched;

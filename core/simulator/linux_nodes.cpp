@@ -1,25 +1,43 @@
 #include "knobs/reading/settings_reader.h"
 #include "machine/registers.h"
+#include "simulator/node_text.h"
+#include "simulator/silicon_registers.h"
 #include "simulator/simulator.h"
 
 #include <fmt/format.h>
 
 namespace turboscope {
-namespace {
 
-std::string wholeText(double value) {
-    return std::to_string(static_cast<std::uint64_t>(value));
+void Simulator::defineLinuxCaches(std::size_t cpu) {
+    const Silicon::Thread& thread = chip_.threads[cpu];
+    const SimulatedModel::Kind& kind = chip_.model.kinds[thread.kind];
+    const std::string folder = fmt::format("{}/cpu{}/", cpuFolder, cpu);
+    const auto defineCache = [&](int level, int kib, std::size_t first, std::size_t count) {
+        const std::string stem = fmt::format("{}cache/index{}/", folder, level);
+        const std::string sharing = fmt::format("{}-{}", first, first + count - 1);
+        define(stem + "level", std::to_string(level));
+        define(stem + "size", fmt::format("{}K", kib));
+        define(stem + "shared_cpu_list", sharing);
+        return sharing;
+    };
+    const std::size_t perPackage = chip_.threads.size() / chip_.packages.size();
+    const std::size_t firstInPackage = cpu - cpu % perPackage;
+    std::size_t firstOfKind = firstInPackage;
+    for (const SimulatedModel::Kind& earlier : std::span(chip_.model.kinds).first(thread.kind)) {
+        firstOfKind += earlier.coresPerPackage * earlier.threads;
+    }
+    if (kind.ownL3Kib > 0) {
+        defineCache(3, kind.ownL3Kib, firstOfKind, kind.coresPerPackage * kind.threads);
+    } else {
+        defineCache(3, chip_.model.l3Kib, firstInPackage, perPackage);
+    }
+    if (kind.l2Kib > 0) {
+        const std::size_t perCluster = kind.coresPerL2 * kind.threads;
+        const std::size_t first = cpu - (cpu - firstOfKind) % perCluster;
+        define(folder + "topology/cluster_cpus_list", defineCache(2, kind.l2Kib, first, perCluster));
+        define(folder + "topology/cluster_id", std::to_string(first));
+    }
 }
-
-/// In low-power the firmware adds a limit of its own, which the RAPL zone does not show.
-struct SimulatedPowerLimits {
-    double raplW = missing;
-    std::string profile = "balanced";
-
-    [[nodiscard]] double bindingW() const { return profile == "low-power" ? std::min(raplW, 15.0) : raplW; }
-};
-
-} // namespace
 
 void Simulator::defineLinuxCpu(std::size_t cpu) {
     Silicon::Thread& thread = chip_.threads[cpu];
@@ -29,12 +47,6 @@ void Simulator::defineLinuxCpu(std::size_t cpu) {
     define(folder + "topology/core_id", std::to_string(thread.core));
     define(folder + "topology/thread_siblings_list",
            fmt::format("{}-{}", first, first + chip_.model.kinds[thread.kind].threads - 1));
-    const std::size_t perPackage = chip_.threads.size() / chip_.packages.size();
-    const std::size_t firstInPackage = cpu - cpu % perPackage;
-    define(folder + "cache/index3/level", "3");
-    define(folder + "cache/index3/size", fmt::format("{}K", chip_.model.l3Kib));
-    define(folder + "cache/index3/shared_cpu_list",
-           fmt::format("{}-{}", firstInPackage, firstInPackage + perPackage - 1));
     define(
         folder + "online", [&thread] { return thread.online ? "1" : "0"; },
         [&thread](const std::string& value) {
@@ -55,20 +67,24 @@ void Simulator::defineLinuxCpu(std::size_t cpu) {
                 return 0;
             });
     }
+}
 
+void Simulator::defineLinuxPolicy(std::size_t cpu) {
+    Silicon::Thread& thread = chip_.threads[cpu];
     const std::string policy = fmt::format("{}/cpufreq/policy{}/", cpuFolder, cpu);
+    // amd-pstate lists the best core's top for every core, on either die.
+    const double listedMhz = chip_.model.isAmd ? chip_.model.highestMhz() : thread.turboMhz;
+    const auto topMhz = [this, &thread, listedMhz] { return chip_.turbo ? listedMhz : chip_.baseMhz(thread); };
     // As in the kernel, a limit reads back clamped, and not as it was asked for.
-    const auto maxMhz = [this, &thread] { return std::clamp(thread.maxMhz, chip_.model.minMhz, chip_.topMhz(thread)); };
+    const auto maxMhz = [this, &thread, topMhz] { return std::clamp(thread.maxMhz, chip_.model.minMhz, topMhz()); };
     const auto storeKhz = [](double& mhz) {
         return [&mhz](const std::string& value) {
             mhz = knownOr(parseNumber(value) / 1000, mhz);
             return 0;
         };
     };
-    define(policy + "scaling_driver", "intel_pstate");
-    define(policy + "base_frequency", wholeText(1000 * chip_.baseMhz(thread)));
     define(policy + "cpuinfo_min_freq", wholeText(1000 * chip_.model.minMhz));
-    define(policy + "cpuinfo_max_freq", [this, &thread] { return wholeText(1000 * chip_.topMhz(thread)); });
+    define(policy + "cpuinfo_max_freq", [topMhz] { return wholeText(1000 * topMhz()); });
     define(policy + "scaling_cur_freq", [&thread] { return wholeText(1000 * thread.mhz); });
     define(
         policy + "scaling_max_freq", [maxMhz] { return wholeText(1000 * maxMhz()); }, storeKhz(thread.maxMhz));
@@ -120,32 +136,22 @@ void Simulator::defineLinuxTables() {
                            eachOnline([](auto, auto& thread) { return wholeText(thread.deviceInterrupts) + ' '; }),
                            eachOnline([](auto, auto& thread) { return wholeText(thread.timerInterrupts) + ' '; }));
     });
-    define("/proc/cpuinfo",
-           fmt::format("processor: 0\nvendor_id: GenuineIntel\ncpu family: 6\nmodel: {}\nmodel name: {}\n"
-                       "flags: tsc constant_tsc aperfmperf ida\nbogomips: {}",
-                       chip_.model.intelModel, chip_.model.brand, 2 * chip_.model.tscMhz()));
+    const bool amd = chip_.model.isAmd;
+    define("/proc/cpuinfo", fmt::format("processor: 0\nvendor_id: {}\ncpu family: {}\nmodel: {}\nmodel name: {}\n"
+                                        "flags: tsc constant_tsc aperfmperf {}\nbogomips: {}",
+                                        amd ? "AuthenticAMD" : "GenuineIntel", amd ? 0x19 : 6, chip_.model.modelNumber,
+                                        chip_.model.brand, amd ? "cpb rapl cppc" : "ida", 2 * chip_.model.tscMhz()));
     define("/proc/sys/kernel/osrelease", "6.12-simulated");
 }
 
 void Simulator::defineLinuxNodes() {
     defineLinuxTables();
-    std::array<CpuSet, 2> byKind;
     for (std::size_t cpu = 0; cpu < chip_.threads.size(); ++cpu) {
         defineLinuxCpu(cpu);
-        byKind.at(chip_.threads[cpu].kind).insert(static_cast<int>(cpu));
-    }
-    if (!byKind[1].empty()) {
-        define("/sys/devices/cpu_core/cpus", formatCpuList(byKind[0]));
-        define("/sys/devices/cpu_atom/cpus", formatCpuList(byKind[1]));
+        defineLinuxCaches(cpu);
+        defineLinuxPolicy(cpu);
     }
     define(cpuFolder + "/present", fmt::format("0-{}", chip_.threads.size() - 1));
-    define(cpuFolder + "/cpuidle/current_driver", "intel_idle");
-    define(
-        cpuFolder + "/intel_pstate/no_turbo", [this] { return chip_.turbo ? "0" : "1"; },
-        [this](const std::string& value) {
-            chip_.turbo = value == "0";
-            return 0;
-        });
     if (chip_.model.kinds.front().threads > 1) {
         define(
             cpuFolder + "/smt/control", [this] { return chip_.threads[1].online ? "on" : "off"; },
@@ -167,35 +173,17 @@ void Simulator::defineLinuxNodes() {
     define("/sys/bus/event_source/devices/msr/type", "10");
     for (const auto& [event, address] :
          {std::pair("tsc", msr::tsc), {"aperf", msr::aperf}, {"mperf", msr::mperf}, {"smi", msr::smiCount}}) {
-        define(fmt::format("/sys/bus/event_source/devices/msr/events/{}", event), fmt::format("event={:#x}", address));
+        if (readRegister(chip_, 0, address)) {
+            define(fmt::format("/sys/bus/event_source/devices/msr/events/{}", event),
+                   fmt::format("event={:#x}", address));
+        }
     }
-    const auto limits = std::make_shared<SimulatedPowerLimits>(SimulatedPowerLimits{chip_.powerLimitW});
-    if (!byKind[1].empty()) { // The hybrid model is a laptop.
-        define("/sys/firmware/acpi/platform_profile_choices", "low-power balanced performance");
-        define(
-            "/sys/firmware/acpi/platform_profile", [limits] { return limits->profile; },
-            [this, limits](const std::string& value) {
-                limits->profile = value;
-                chip_.powerLimitW = limits->bindingW();
-                return 0;
-            });
-    }
-    for (std::size_t package = 0; package < chip_.packages.size(); ++package) {
-        const std::string zone = fmt::format("/sys/class/powercap/intel-rapl:{}/", package);
-        define(zone + "name", fmt::format("package-{}", package));
-        define(zone + "constraint_0_name", "long_term");
-        define(
-            zone + "constraint_0_power_limit_uw", [limits] { return wholeText(limits->raplW * 1e6); },
-            [this, limits](const std::string& value) {
-                limits->raplW = parseNumber(value) / 1e6;
-                chip_.powerLimitW = limits->bindingW();
-                return 0;
-            });
-        const std::string sensor = fmt::format("/sys/class/hwmon/hwmon{}/", package);
-        define(sensor + "name", "coretemp");
-        define(sensor + "temp1_label", fmt::format("Package id {}", package));
-        define(sensor + "temp1_input",
-               [this, package] { return wholeText(1000 * chip_.packages[package].temperatureC); });
+    if (chip_.model.isAmd) {
+        defineAmdDrivers();
+    } else {
+        defineIntelDrivers();
+        defineIntelPowerLimits();
+        defineIntelSensors();
     }
 }
 

@@ -3,7 +3,7 @@
 namespace turboscope {
 namespace {
 
-constexpr double idleWatts = 4;
+constexpr double plainIdleWatts = 4;
 
 /// From 0 to 1, the same for the same CPU and second.
 double wander(std::size_t cpu, double timeS) {
@@ -25,21 +25,43 @@ double ladderRatio(const SimulatedModel::Kind& kind, double activeCores) {
 } // namespace
 
 Silicon::Silicon(SimulatedModel description)
-    : model(std::move(description)), packages(model.packages), powerLimitW(model.powerLimitW) {
+    : model(std::move(description)), packages(model.packages), powerLimitW(model.powerLimitW),
+      shortTermLimitW(model.life ? model.life->body.shortTermW : missing) {
+    std::vector<SimulatedScheduler::Seat> seats;
     int core = 0;
     for (int package = 0; package < model.packages; ++package) {
         for (std::size_t kind = 0; kind < model.kinds.size(); ++kind) {
             for (int i = 0; i < model.kinds[kind].coresPerPackage; ++i, ++core) {
                 for (int thread = 0; thread < model.kinds[kind].threads; ++thread) {
-                    threads.push_back({.package = package, .core = core, .kind = kind, .first = thread == 0});
+                    seats.push_back({package, core, kind, thread == 0});
+                    threads.push_back({seats.back(), {}, model.topRatio(kind, core) * model.busMhz});
                 }
             }
         }
     }
+    if (model.life) {
+        scheduler_.emplace(model, seats);
+    }
+    restart();
 }
 
-double Silicon::topMhz(const Thread& thread) const {
-    return turbo ? model.kinds[thread.kind].ladder.front().second * model.busMhz : baseMhz(thread);
+void Silicon::restart() {
+    for (Counts& counts : threads) {
+        counts = {};
+    }
+    for (Package& package : packages) {
+        package = {};
+        if (model.life) {
+            package.body.emplace(model.life->body);
+        }
+    }
+    timeS = tsc = 0;
+    step_ = hushedUntilStep_ = 0;
+}
+
+const Silicon::Thread& Silicon::siblingOf(std::size_t cpu) const {
+    const std::size_t other = threads[cpu].first ? cpu + 1 : cpu - 1;
+    return threads[model.kinds[threads[cpu].kind].threads == 1 ? cpu : other];
 }
 
 std::size_t Silicon::deepestState(const Thread& thread) const {
@@ -52,14 +74,21 @@ std::size_t Silicon::deepestState(const Thread& thread) const {
     return state;
 }
 
-/// The share of the time that each core counts as active.
-std::vector<double> Silicon::wakeCores() {
-    std::vector<double> awake(threads.back().core + 1);
+void Silicon::takeLoads() {
     for (std::size_t cpu = 0; cpu < threads.size(); ++cpu) {
         Thread& thread = threads[cpu];
         const double background =
             (0.002 + 0.02 * std::pow(wander(cpu, timeS), 4)) * std::min(1.0, 8.0 / static_cast<double>(threads.size()));
         thread.busy = thread.online ? std::max(thread.load, background) : 0;
+        thread.power = thread.loadPower;
+        thread.urge = 0.2 + 3 * thread.busy;
+    }
+}
+
+/// The share of the time that each core counts as active.
+std::vector<double> Silicon::wakeCores() {
+    std::vector<double> awake(threads.back().core + 1);
+    for (Thread& thread : threads) {
         thread.state = deepestState(thread);
         const bool shallow = thread.online && thread.state < model.firstDeepState;
         awake[thread.core] = std::max(awake[thread.core], shallow ? 1 : thread.busy);
@@ -72,10 +101,10 @@ void Silicon::setClocks(const std::vector<double>& awake) {
     const auto activeBeside = [&](const Thread& thread) -> double& {
         return active[thread.package * model.kinds.size() + thread.kind];
     };
-    std::vector<double> coreLoad(awake.size());
+    std::vector<double> coreUrge(awake.size());
     for (const Thread& thread : threads) {
         activeBeside(thread) += thread.first ? awake[thread.core] : 0;
-        coreLoad[thread.core] = std::max(coreLoad[thread.core], thread.busy);
+        coreUrge[thread.core] = std::max(coreUrge[thread.core], thread.urge);
     }
     for (Thread& thread : threads) {
         double mhz =
@@ -85,7 +114,7 @@ void Silicon::setClocks(const std::vector<double>& awake) {
             mhz = std::min(mhz, topMhz(thread) - 2 * model.busMhz);
         }
         if (model.platform == Platform::Linux && thread.governor != "performance") {
-            const double demand = std::min(0.2 + 3 * coreLoad[thread.core], thread.epp == "power" ? 0.6 : 1);
+            const double demand = std::min(coreUrge[thread.core], thread.epp == "power" ? 0.6 : 1);
             mhz = std::min(mhz, std::max(std::lerp(model.minMhz, mhz, demand), thread.minMhz));
         }
         mhz = std::fmin(std::min(mhz, thread.maxMhz), faults.overheated ? 0.8 * mhz : faults.platformClampMhz);
@@ -94,66 +123,93 @@ void Silicon::setClocks(const std::vector<double>& awake) {
 }
 
 void Silicon::limitPower() {
-    constexpr double exponent = 2.4;
     std::vector<double> drawn(packages.size());
-    for (const Thread& thread : threads) {
-        const SimulatedModel::Kind& kind = model.kinds[thread.kind];
-        drawn[thread.package] += thread.busy * thread.loadPower * kind.wattsAtBase * (thread.first ? 1 : 0.25) *
-                                 std::pow(thread.mhz / baseMhz(thread), exponent);
-    }
-    for (std::size_t i = 0; i < packages.size(); ++i) {
-        packages[i].powerLimited = idleWatts + drawn[i] > powerLimitW;
-        packages[i].watts = std::fmin(idleWatts + drawn[i], powerLimitW);
-    }
     for (Thread& thread : threads) {
-        if (packages[thread.package].powerLimited) {
-            const double share = std::max(powerLimitW - idleWatts, 0.0) / drawn[thread.package];
-            thread.mhz = std::max(thread.mhz * std::pow(share, 1 / exponent), model.minMhz);
+        thread.watts = thread.busy * thread.power * model.kinds[thread.kind].wattsAtBase *
+                       (thread.first ? 1 : SimulatedModel::siblingPower) *
+                       std::pow(thread.mhz / baseMhz(thread), SimulatedModel::powerExponent);
+        drawn[thread.package] += thread.watts;
+    }
+    const std::size_t perPackage = threads.size() / packages.size();
+    for (std::size_t i = 0; i < packages.size(); ++i) {
+        const double restingW = model.life ? restingWatts(i) : plainIdleWatts;
+        const auto [allowedW, by] =
+            model.life ? budgetOf(i) : PackageBody::Budget{powerLimitW, PackageBody::Bound::LongTerm};
+        const bool limited = restingW + drawn[i] > allowedW;
+        packages[i].bound = limited ? by : PackageBody::Bound::None;
+        packages[i].watts = std::fmin(restingW + drawn[i], allowedW);
+        if (!limited) {
+            continue;
+        }
+        const double share = std::max(allowedW - restingW, 0.0) / drawn[i];
+        const double slowing = std::pow(share, 1 / SimulatedModel::powerExponent);
+        for (Thread& thread : std::span(threads).subspan(i * perPackage, perPackage)) {
+            thread.mhz = std::max(thread.mhz * slowing, model.minMhz);
+            thread.watts *= share;
         }
     }
 }
 
-void Silicon::count(const std::vector<double>& awake, double seconds) {
+void Silicon::countPlainSleep(const std::vector<double>& awake, double seconds) {
     const double ticks = seconds * model.tscMhz() * 1e6;
-    tsc += ticks;
     for (std::size_t cpu = 0; cpu < threads.size(); ++cpu) {
         Thread& thread = threads[cpu];
         const double idleS = (1 - thread.busy) * seconds;
         const double wakeUps = idleS * (25 + 30 * wander(cpu, timeS) + faults.interruptsPerS);
         const std::size_t nap = std::min(thread.state, model.firstDeepState - 1);
-        thread.aperf += thread.busy * seconds * thread.mhz * 1e6;
-        thread.mperf += thread.busy * ticks;
         thread.deepTicks += (1 - awake[thread.core]) * ticks;
-        thread.busyS += seconds - idleS;
-        thread.idleS += idleS;
         thread.stateS.at(thread.state) += 0.97 * idleS;
         thread.stateS.at(nap) += 0.03 * idleS;
         thread.stateEntries.at(thread.state) += 0.7 * wakeUps;
         thread.stateEntries.at(nap) += 0.3 * wakeUps;
+    }
+}
+
+void Silicon::count(double seconds) {
+    const double ticks = seconds * model.tscMhz() * 1e6;
+    tsc += ticks;
+    for (std::size_t cpu = 0; cpu < threads.size(); ++cpu) {
+        Thread& thread = threads[cpu];
+        const double idleS = (1 - thread.busy) * seconds;
+        thread.aperf += thread.busy * seconds * thread.mhz * 1e6;
+        thread.mperf += thread.busy * ticks;
+        thread.joules += thread.watts * seconds;
+        thread.busyS += seconds - idleS;
+        thread.idleS += idleS;
         thread.timerInterrupts += 250 * thread.busy * seconds + 20 * idleS;
         thread.deviceInterrupts += (2 + faults.interruptsPerS) * seconds;
         // A busy sibling takes its share, and each level of sleep slows the answers to shootdowns a little.
-        const std::size_t otherThread = thread.first ? cpu + 1 : cpu - 1;
-        const Thread& sibling = threads[model.kinds[thread.kind].threads == 1 ? cpu : otherThread];
+        const Thread& sibling = siblingOf(cpu);
         const double pace =
             (&sibling == &thread ? 1 : 1 - 0.38 * sibling.busy) * (1 - 0.005 * static_cast<double>(thread.state));
         thread.work += thread.load * seconds * thread.mhz * 1e6 * pace * (1 - 0.003 * wander(cpu, 7 * timeS));
     }
     for (Package& package : packages) {
-        const double steadyC = faults.overheated ? 100 : 36 + 45 * package.watts / knownOr(model.powerLimitW, 73);
         package.joules += package.watts * seconds;
-        package.powerLimitedS += package.powerLimited ? seconds : 0;
-        package.temperatureC = std::lerp(steadyC, package.temperatureC, std::exp(-seconds / 4));
+        package.powerLimitedS += package.powerLimited() ? seconds : 0;
     }
 }
 
+/// In one step, however long: nothing in a plain model changes by itself.
+void Silicon::runUntil(double seconds) {
+    takeLoads();
+    const std::vector<double> awake = wakeCores();
+    setClocks(awake);
+    limitPower();
+    count(seconds - timeS);
+    countPlainSleep(awake, seconds - timeS);
+    for (Package& package : packages) {
+        const double steadyC = faults.overheated ? 100 : 36 + 45 * package.watts / knownOr(model.powerLimitW, 73);
+        package.temperatureC = std::lerp(steadyC, package.temperatureC, std::exp(-(seconds - timeS) / 4));
+    }
+    timeS = seconds;
+}
+
 void Silicon::advanceTo(double seconds) {
-    if (seconds > timeS) {
-        const std::vector<double> awake = wakeCores();
-        setClocks(awake);
-        limitPower();
-        count(awake, seconds - timeS);
-        timeS = seconds;
+    if (model.life) {
+        liveUntil(seconds);
+    } else if (seconds > timeS) {
+        runUntil(seconds);
     }
 }
 

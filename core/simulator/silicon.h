@@ -1,36 +1,8 @@
 #pragma once
 
-#include "machine/machine.h"
+#include "simulator/scheduler.h"
 
 namespace turboscope {
-
-/// A made-up machine.
-struct SimulatedModel {
-    struct Kind {
-        int coresPerPackage;
-        int threads;
-        int baseRatio;
-        std::vector<std::pair<int, int>> ladder; ///< Up to so many active cores, this ratio.
-        double wattsAtBase;
-    };
-
-    Platform platform;
-    std::string brand;
-    int intelModel;
-    double busMhz;
-    double minMhz;
-    int packages;
-    std::vector<Kind> kinds;
-    std::vector<IdleState> idleStates;
-    std::size_t firstDeepState; ///< A core in a shallower state counts as active.
-    double powerLimitW;
-    int l3Kib; ///< Each package has one such cache.
-
-    [[nodiscard]] double tscMhz() const { return kinds.front().baseRatio * busMhz; }
-};
-
-/// "i5-650", "hybrid" or "server:N".
-SimulatedModel findSimulatedModel(const std::string& name);
 
 /// What can go wrong with a machine, beyond its settings.
 struct SimulatedFaults {
@@ -43,11 +15,23 @@ struct SimulatedFaults {
 
 /// The simulated chip: settings and loads go in, counters come out.
 struct Silicon {
-    struct Thread {
-        int package = 0;
-        int core = 0; ///< Across the machine.
-        std::size_t kind = 0;
-        bool first = true; ///< Of its core.
+    struct Counts {
+        double aperf = 0;
+        double mperf = 0;
+        double napTicks = 0;  ///< Of its core, in C1.
+        double deepTicks = 0; ///< Of its core, in C6 or C7.
+        double c7Ticks = 0;
+        double joules = 0;
+        double busyS = 0;
+        double idleS = 0;
+        double timerInterrupts = 0;
+        double deviceInterrupts = 0;
+        double work = 0;
+        std::array<double, 5> stateS{};
+        std::array<double, 5> stateEntries{};
+    };
+    struct Thread : SimulatedScheduler::Seat, Counts {
+        double turboMhz = 0;
         bool online = true;
         double load = 0;
         double loadPower = 1;
@@ -58,35 +42,42 @@ struct Silicon {
         std::string governor = "powersave";
 
         double busy = 0;
+        double power = 1; ///< Its draw against that of integer work.
+        double urge = 0;  ///< How far up its range the governor takes the clock.
         double mhz = 0;
+        double watts = 0;
         std::size_t state = 0;
-
-        double aperf = 0;
-        double mperf = 0;
-        double deepTicks = 0;
-        double busyS = 0;
-        double idleS = 0;
-        double timerInterrupts = 0;
-        double deviceInterrupts = 0;
-        double work = 0;
-        std::array<double, 5> stateS{};
-        std::array<double, 5> stateEntries{};
     };
     struct Package {
         double watts = 0;
         double joules = 0;
         double temperatureC = 38;
-        bool powerLimited = false;
+        PackageBody::Bound bound = PackageBody::Bound::None;
         double powerLimitedS = 0;
+        double sleepTicks = 0;
+        std::optional<PackageBody> body; ///< Of a model with a life.
+
+        [[nodiscard]] bool powerLimited() const {
+            return bound == PackageBody::Bound::LongTerm || bound == PackageBody::Bound::ShortTerm;
+        }
     };
+
+    /// The chip runs for this long before anyone can look, so that no counter is 0. Then its day begins.
+    static constexpr double bootS = 1;
 
     explicit Silicon(SimulatedModel description);
     /// Runs the chip up to this time, as it is set now.
     void advanceTo(double seconds);
+    /// Takes the time, the counters and the heat back to the start. The settings stay.
+    void restart();
     [[nodiscard]] double baseMhz(const Thread& thread) const {
         return model.kinds[thread.kind].baseRatio * model.busMhz;
     }
-    [[nodiscard]] double topMhz(const Thread& thread) const;
+    [[nodiscard]] double topMhz(const Thread& thread) const { return turbo ? thread.turboMhz : baseMhz(thread); }
+    /// Only for a model with a life.
+    [[nodiscard]] double coreTemperatureC(std::size_t cpu) const;
+    /// The other thread of its core, or else itself.
+    [[nodiscard]] const Thread& siblingOf(std::size_t cpu) const;
 
     SimulatedModel model;
     std::vector<Thread> threads;
@@ -94,15 +85,34 @@ struct Silicon {
     SimulatedFaults faults;
     bool turbo = true;
     double powerLimitW;
+    double shortTermLimitW;
+    std::vector<PlacedThread> running; ///< Of the programs of the day.
     double timeS = 0;
     double tsc = 0;
 
 private:
     [[nodiscard]] std::size_t deepestState(const Thread& thread) const;
+    void runUntil(double seconds);
+    void takeLoads();
     std::vector<double> wakeCores();
     void setClocks(const std::vector<double>& awake);
     void limitPower();
-    void count(const std::vector<double>& awake, double seconds);
+    void count(double seconds);
+    void countPlainSleep(const std::vector<double>& awake, double seconds);
+
+    // Only for a model with a life.
+    void liveUntil(double seconds);
+    [[nodiscard]] std::int64_t secondOfDay() const;
+    void runPrograms();
+    void jitterClocks();
+    [[nodiscard]] double restingWatts(std::size_t package) const;
+    [[nodiscard]] PackageBody::Budget budgetOf(std::size_t package) const;
+    void countMixedSleep(const std::vector<double>& awake, double seconds);
+
+    std::optional<SimulatedScheduler> scheduler_;
+    std::int64_t step_ = 0;
+    std::int64_t hushedUntilStep_ = 0;
+    std::optional<std::int64_t> runningSecond_; ///< That `running` is of.
 };
 
 } // namespace turboscope

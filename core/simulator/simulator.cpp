@@ -1,22 +1,9 @@
 #include "simulator/simulator.h"
 
-#include "machine/registers.h"
 #include "os/native.h"
+#include "simulator/silicon_registers.h"
 
 namespace turboscope {
-namespace {
-
-/// The kind's ratios, or the core counts that they hold for, a byte each.
-std::uint64_t packLadder(const SimulatedModel& model, std::size_t kind, bool counts) {
-    std::uint64_t packed = 0;
-    for (std::size_t i = 0; kind < model.kinds.size() && i < model.kinds[kind].ladder.size(); ++i) {
-        const auto [cores, ratio] = model.kinds[kind].ladder[i];
-        packed |= static_cast<std::uint64_t>(counts ? cores : ratio) << (8 * i);
-    }
-    return packed;
-}
-
-} // namespace
 
 class Simulator::SimulatedGroup : public PerfGroup {
 public:
@@ -37,8 +24,10 @@ private:
     std::vector<PerfEvent> events_; ///< The simulated PMU numbers its events by their registers.
 };
 
-Simulator::Simulator(const std::string& model, Clock clock)
-    : chip_(findSimulatedModel(model)), clock_(clock), start_(nativeOs()->now()) {
+Simulator::Simulator(const std::string& model, Clock clock, DemoDay day)
+    : chip_(findSimulatedModel(model, day)), clock_(clock), start_(nativeOs()->now()),
+      pastS_(chip_.model.life ? demoPastS : 0), chipAtStartS_(Silicon::bootS + pastS_),
+      unixAtZeroS_(start_.unixS - chipAtStartS_) {
     setPlatform(chip_.model.platform);
     if (platform() == Platform::Linux) {
         defineLinuxNodes();
@@ -46,21 +35,46 @@ Simulator::Simulator(const std::string& model, Clock clock)
         defineFreeBsdNodes();
     }
     defineThreadNodes();
-    chip_.advanceTo(1);
+    chip_.advanceTo(chipAtStartS_);
+}
+
+double Simulator::presentS() {
+    return chipAtStartS_ +
+           (clock_ == Clock::Fake ? TableOs::now().steadyS : nativeOs()->now().steadyS - start_.steadyS);
+}
+
+double Simulator::rewind() {
+    const auto guard = lock();
+    const double pastS = std::exchange(pastS_, 0);
+    if (pastS > 0) {
+        const double livedS = presentS() - (Silicon::bootS + pastS);
+        chipAtStartS_ -= livedS;
+        unixAtZeroS_ += livedS;
+        chip_.restart();
+        chip_.advanceTo(Silicon::bootS);
+        replaying_ = true;
+    }
+    return pastS;
 }
 
 Instant Simulator::now() {
     const auto guard = lock();
-    const double elapsedS =
-        1 + (clock_ == Clock::Fake ? TableOs::now().steadyS : nativeOs()->now().steadyS - start_.steadyS);
+    const double elapsedS = replaying_ ? chip_.timeS : presentS();
     // In steps, or a sample of many CPUs would run the whole chip once for each of them.
     if (clock_ == Clock::Fake || elapsedS - chip_.timeS > 0.001 + 5e-6 * static_cast<double>(chip_.threads.size())) {
         chip_.advanceTo(elapsedS);
     }
-    return {chip_.timeS, 0, start_.unixS + chip_.timeS - 1};
+    return {chip_.timeS, 0, unixAtZeroS_ + chip_.timeS};
 }
 
 void Simulator::sleep(double seconds) {
+    if (const auto guard = lock(); replaying_) {
+        constexpr double endS = Silicon::bootS + demoPastS;
+        constexpr double roundingS = 1e-6;
+        replaying_ = chip_.timeS + seconds < endS - roundingS;
+        chip_.advanceTo(replaying_ ? chip_.timeS + seconds : endS);
+        return;
+    }
     if (clock_ == Clock::Fake) {
         TableOs::sleep(seconds);
     } else {
@@ -97,34 +111,7 @@ int Simulator::write(const std::string& name, const std::string& value) {
 
 std::optional<std::uint64_t> Simulator::readMsr(int cpu, std::uint32_t address) {
     const auto guard = lock();
-    const Silicon::Thread& thread = chip_.threads.at(cpu);
-    const Silicon::Package& package = chip_.packages[thread.package];
-    const auto whole = [](double value) { return static_cast<std::uint64_t>(value); };
-    const std::uint64_t baseRatio = chip_.model.kinds.front().baseRatio;
-    const bool metered = known(chip_.model.powerLimitW);
-    switch (thread.online ? address : 0) {
-    case msr::tsc: return whole(chip_.tsc);
-    case msr::aperf: return whole(thread.aperf);
-    case msr::mperf: return whole(thread.mperf);
-    case msr::smiCount: return 0;
-    case 0x3FD: return whole(thread.deepTicks); // Core C6.
-    case msr::platformInfo: return baseRatio << 8U;
-    case msr::nominalTdpRatio: return baseRatio;
-    case msr::turboRatios: return packLadder(chip_.model, 0, false);
-    case msr::turboRatios1: return packLadder(chip_.model, 0, true);
-    case msr::efficientTurboRatios: return packLadder(chip_.model, 1, false);
-    case msr::efficientTurboCounts: return packLadder(chip_.model, 1, true);
-    case msr::temperatureTarget: return 100U << 16U;
-    case msr::packageThermStatus:
-        return whole(100.5 - std::min(package.temperatureC, 100.0)) << 16U | (chip_.faults.overheated ? 1U : 0U);
-    case msr::limitReasons: return package.powerLimited ? 0x400 : 0;
-    case msr::raplUnits: return metered ? std::optional(0xA0E03) : std::nullopt;
-    case msr::packageEnergy: return metered ? std::optional(bits(whole(package.joules * 16384), 31, 0)) : std::nullopt;
-    case msr::packageThrottledTime:
-        return metered ? std::optional(bits(whole(package.powerLimitedS * 1024), 31, 0)) : std::nullopt;
-    case msr::uncoreRatio: return metered ? std::optional(baseRatio) : std::nullopt;
-    default: return std::nullopt;
-    }
+    return readRegister(chip_, cpu, address);
 }
 
 std::unique_ptr<PerfGroup> Simulator::openPerf(int cpu, std::span<const PerfEvent> events) {

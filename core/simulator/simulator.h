@@ -11,9 +11,15 @@ class Simulator : public TableOs {
 public:
     using Clock = SimulatorClock;
 
-    Simulator(const std::string& model, Clock clock);
+    /// A model with a past starts at the end of it.
+    Simulator(const std::string& model, Clock clock, DemoDay day = DemoDay::Usual);
 
-    /// `duty` 0 ends the load. `power` is its draw against that of integer work.
+    /// Goes back to the start of the past, and returns how long that is: 0 if there is none, or the second time. Until
+    /// it has been slept through, the clock moves only in sleep(), which returns at once.
+    double rewind();
+
+    /// `duty` 0 ends the load. `power` is its draw against that of integer work. The programs of the day stand down
+    /// while there is a load, and for half a minute after, which spans the pauses of an experiment.
     void setLoad(int cpu, double duty, double power = 1);
     /// The cycles of useful work that loads have had on this CPU.
     double workDone(int cpu);
@@ -36,15 +42,26 @@ protected:
 
 private:
     class SimulatedGroup;
+    double presentS();
     void defineLinuxNodes();
     void defineLinuxCpu(std::size_t cpu);
+    void defineLinuxCaches(std::size_t cpu);
+    void defineLinuxPolicy(std::size_t cpu);
     void defineLinuxTables();
+    void defineIntelDrivers();
+    void defineIntelPowerLimits();
+    void defineIntelSensors();
+    void defineAmdDrivers();
     void defineThreadNodes();
     void defineFreeBsdNodes();
     void defineFreeBsdCpu(std::size_t cpu);
 
     Clock clock_;
     Instant start_;
+    double pastS_; ///< That can still be replayed.
+    double chipAtStartS_;
+    double unixAtZeroS_;
+    bool replaying_ = false;
     std::string clockOverride_;
 };
 

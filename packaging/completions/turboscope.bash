@@ -11,7 +11,7 @@ _turboscope() {
     local help
     help=$("$1" "${subcommand[@]}" --help 2>/dev/null)
     case $previous in
-        --demo) choices='i5-650 hybrid server:64' ;;
+        --demo) choices='desktop x3d laptop i5-650 hybrid server:64' ;;
         --source) choices='auto perf msr cppc kernel probe' ;;
         load | --load | --workload) choices='integer vector aes aes-soft memory bursty clock wake shootdown refill' ;;
         experiment) choices='affinity best-core clocksource idle-depth scaling turbo-ladder turbo-or-latency wake-cost' ;;

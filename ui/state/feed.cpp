@@ -3,6 +3,7 @@
 #include "experiment/results/redactor.h"
 #include "files/redaction.h"
 #include "import/open_file.h"
+#include "session/monitor_with_past.h"
 #include "session/recorded_clocks.h"
 #include "session/waker_trace.h"
 #include "state/qt_text.h"
@@ -52,11 +53,11 @@ void Feed::hideTasks() {
 }
 
 LiveFeed::LiveFeed(Session& session, double intervalS) : session_(session), intervalS_(intervalS) {
-    monitor_ = std::make_unique<LiveMonitor>(std::make_unique<Monitor>(
-        session.os(), session.samplerOptions(), intervalS, true, [this](const Update& update) { receive(update); }));
+    monitor_ = std::make_unique<LiveMonitor>(
+        openMonitorWithPast(session, intervalS, [this](const Update& update) { receive(update); }));
     publish();
     // With a long interval, the first sample is taken early, so that the window does not stay empty.
-    if (intervalS > 1) {
+    if (intervalS > 1 && !timeline().history.latest()) {
         QTimer::singleShot(qRound(1000 * firstSampleS), this, [this] {
             monitor_->post([seconds = intervalS_](Monitor& monitor) {
                 monitor.setInterval(firstSampleS);

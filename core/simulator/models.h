@@ -1,0 +1,59 @@
+#pragma once
+
+#include "machine/machine.h"
+#include "simulator/demo_day.h"
+#include "simulator/package_body.h"
+#include "simulator/programs.h"
+
+namespace turboscope {
+
+/// A made-up machine.
+struct SimulatedModel {
+    struct Kind {
+        int coresPerPackage;
+        int threads;
+        int baseRatio;
+        std::vector<std::pair<int, int>> ladder; ///< Up to so many active cores, this ratio.
+        double wattsAtBase;
+        int l2Kib = 0; ///< 0 lists neither that cache nor clusters.
+        int coresPerL2 = 1;
+        int ownL3Kib = 0; ///< Where these cores are a die of their own.
+    };
+    /// What a model needs to live through a day. Without it, it does nothing but what it is told.
+    struct Life {
+        Story story;
+        PackageBody::Build body;
+    };
+
+    static constexpr double powerExponent = 2.4; ///< A core's draw rises with this power of its clock.
+    static constexpr double siblingPower = 0.25; ///< What its second thread adds.
+
+    Platform platform;
+    std::string brand;
+    int modelNumber;
+    double busMhz;
+    double minMhz;
+    int packages;
+    std::vector<Kind> kinds;
+    std::vector<IdleState> idleStates;
+    std::size_t firstDeepState; ///< A core in a shallower state counts as active.
+    double powerLimitW;
+    int l3Kib; ///< Each package has one such cache, unless its kinds have their own.
+    bool isAmd = false;
+    bool isLaptop = false;
+    std::vector<int> favouredCores; ///< If there are any, the others of their kind stop one step lower.
+    bool hasCoreC7 = false;
+    int deepestPackageState = 0; ///< 0 has no counters for those.
+    std::optional<Life> life;
+
+    [[nodiscard]] double tscMhz() const { return kinds.front().baseRatio * busMhz; }
+    /// The kind with the highest top.
+    [[nodiscard]] std::size_t fastestKind() const;
+    [[nodiscard]] double highestMhz() const { return kinds[fastestKind()].ladder.front().second * busMhz; }
+    [[nodiscard]] int topRatio(std::size_t kind, int core) const;
+};
+
+/// "desktop", "x3d", "laptop", "i5-650", "hybrid" or "server:N".
+SimulatedModel findSimulatedModel(const std::string& name, DemoDay day);
+
+} // namespace turboscope
