@@ -15,8 +15,8 @@ std::vector<Cause> applyRules(const Situation& now, Explanation& explanation) {
     std::vector<Cause> explaining;
     for (const Rule& rule : rules) {
         Check& check = explanation.checks.emplace_back(Check{rule.cause, rule.subject});
-        Verdict verdict = rule.judge(now);
-        if (auto* finding = std::get_if<Finding>(&verdict)) {
+        Ruling ruling = rule.judge(now);
+        if (auto* finding = std::get_if<Finding>(&ruling)) {
             if (rule.nature != Nature::SlowsWork && (!now.fallsShort() || rule.accountsForGap(now, *finding))) {
                 explaining.push_back(rule.cause);
             }
@@ -24,11 +24,11 @@ std::vector<Cause> applyRules(const Situation& now, Explanation& explanation) {
             check.state = CheckState::Found;
             check.evidence = finding->evidence;
             explanation.findings.push_back(std::move(*finding));
-        } else if (const auto* ruledOut = std::get_if<RuledOut>(&verdict)) {
+        } else if (const auto* ruledOut = std::get_if<RuledOut>(&ruling)) {
             check.state = CheckState::RuledOut;
             check.evidence = ruledOut->evidence;
         } else {
-            check.evidence = std::get<NotChecked>(verdict).step;
+            check.evidence = std::get<NotChecked>(ruling).step;
         }
     }
     return explaining;

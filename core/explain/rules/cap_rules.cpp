@@ -113,7 +113,7 @@ std::optional<std::pair<Finding, double>> policyCap(const Situation& now) {
 }
 
 /// A pasted limit whose highest value is not known. Nothing if there is no such limit.
-std::optional<Verdict> limitWithoutItsTop(const Situation& now) {
+std::optional<Ruling> limitWithoutItsTop(const Situation& now) {
     constexpr double lowestLikelyTopMhz = 1000;
     double mhz = missing;
     for (const PolicySettings& policy : now.settings.policies) {
@@ -183,7 +183,7 @@ Finding requestedCap(const Situation& now) {
             .costMhz = costOfCap(now, *now.busy.begin(), mhz, now.settings.policies.front().uncappedMhz)};
 }
 
-Verdict capInForce(const Situation& now) {
+Ruling capInForce(const Situation& now) {
     const Machine& machine = now.machine;
     if (auto finding = lowestSetCap(now)) {
         return std::move(*finding);
@@ -193,8 +193,8 @@ Verdict capInForce(const Situation& now) {
             return std::move(*finding);
         }
     }
-    if (auto verdict = limitWithoutItsTop(now)) {
-        return std::move(*verdict);
+    if (auto ruling = limitWithoutItsTop(now)) {
+        return std::move(*ruling);
     }
     if (known(now.requestedCapMhz())) {
         return requestedCap(now);
@@ -202,8 +202,8 @@ Verdict capInForce(const Situation& now) {
     if (machine.frequencyDriver == "hwpstate_intel") {
         return RuledOut("The hwpstate_intel driver takes no cap.");
     }
-    if (auto verdict = capByReportedLevel(now)) {
-        return std::move(*verdict);
+    if (auto ruling = capByReportedLevel(now)) {
+        return std::move(*ruling);
     }
     if (machine.platform == Platform::FreeBsd && now.settings.powerd != Powerd::Absent) {
         if (!now.fullySampled) {
@@ -230,17 +230,17 @@ Verdict capInForce(const Situation& now) {
 
 } // namespace
 
-Verdict frequencyCap(const Situation& now) {
-    Verdict verdict = capInForce(now);
-    const std::string unenforced = isFound(verdict) ? "" : describeUnenforcedCap(now);
+Ruling frequencyCap(const Situation& now) {
+    Ruling ruling = capInForce(now);
+    const std::string unenforced = isFound(ruling) ? "" : describeUnenforcedCap(now);
     if (unenforced.empty()) {
-        return verdict;
+        return ruling;
     }
-    if (const auto* open = std::get_if<NotChecked>(&verdict)) {
+    if (const auto* open = std::get_if<NotChecked>(&ruling)) {
         return NotChecked(unenforced + ' ' + open->step);
     }
     // A reading is of one instant, so only samples rule the cap out.
-    return now.loaded() ? Verdict(RuledOut("{}", unenforced)) : NotChecked(unenforced + ' ' + needsLoad(now).step);
+    return now.loaded() ? Ruling(RuledOut("{}", unenforced)) : NotChecked(unenforced + ' ' + needsLoad(now).step);
 }
 
 bool capAccountsForGap(const Situation& now, const Finding& finding) {

@@ -195,7 +195,7 @@ bool isProvenAsleep(const Situation& now, const Cpu& cpu) {
            (counted || now.machine.identity.vendor == Vendor::Amd || now.reaches(now.ceilingMhz));
 }
 
-Verdict noIdleCore(const Situation& now) {
+Ruling noIdleCore(const Situation& now) {
     const std::string setting = now.settings.idleBarrier.value_or(IdleBarrier()).setting;
     if (setting == "machdep.idle=spin" || contains(setting, "idle=poll") ||
         std::ranges::any_of(now.settings.idleLimit, [](const auto& limit) { return limit.second == "POLL"; })) {
@@ -213,7 +213,7 @@ NotChecked needsResidency(const Situation& now) {
 
 } // namespace
 
-Verdict idleLimit(const Situation& now) {
+Ruling idleLimit(const Situation& now) {
     if (auto finding = limitingSetting(now)) {
         return *finding;
     }
@@ -244,7 +244,7 @@ Verdict idleLimit(const Situation& now) {
     return needsResidency(now);
 }
 
-Verdict wakeUps(const Situation& now) {
+Ruling wakeUps(const Situation& now) {
     if (now.fullySampled && !now.hasIdleNeighbours) {
         return noIdleCore(now);
     }

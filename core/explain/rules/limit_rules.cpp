@@ -195,7 +195,7 @@ std::optional<Finding> powerSavingPlatformProfile(const Situation& now) {
                    .likely = true};
 }
 
-Verdict powerLimitInReadings(const Situation& now) {
+Ruling powerLimitInReadings(const Situation& now) {
     const double watts = now.package != nullptr ? now.package->watts : missing;
     const PackagePowerLimits* all = powerLimitsOf(now);
     const PackagePowerLimits limits = all != nullptr ? *all : PackagePowerLimits{.longTermW = now.settings.powerLimitW};
@@ -243,7 +243,7 @@ Verdict powerLimitInReadings(const Situation& now) {
                                    : "Compare the package's watts with the limits in the firmware's setup.");
 }
 
-Verdict heatInReadings(const Situation& now) {
+Ruling heatInReadings(const Situation& now) {
     if (bannerSays(now, Limit::Thermal) && (now.fallsShort() || !now.loaded())) {
         return Finding{.evidence = "When turbostat started, the CPU reported thermal throttling.",
                        .remedy = remedyForHeat(now.machine, missing),
@@ -273,12 +273,12 @@ Verdict heatInReadings(const Situation& now) {
     return needsTemperature(now, celsius);
 }
 
-Verdict platformInReadings(const Situation& now) {
+Ruling platformInReadings(const Situation& now) {
     if (now.getsAllThatIsAllowed()) {
         return RuledOut("The clock is as high as the settings and the turbo ratio limits allow.");
     }
-    const Verdict thermal = heat(now);
-    const Verdict power = powerLimit(now);
+    const Ruling thermal = heat(now);
+    const Ruling power = powerLimit(now);
     if (now.fallsShort() && !isFound(thermal) && !isFound(power) && !isFound(slowGovernor(now))) {
         const Cpu& cpu = *now.machine.find(*now.busy.begin());
         const bool prochot = hardwareSays(now, Limit::Prochot) || bannerSays(now, Limit::Prochot);
@@ -315,7 +315,7 @@ Verdict platformInReadings(const Situation& now) {
 
 } // namespace
 
-Verdict powerLimit(const Situation& now) {
+Ruling powerLimit(const Situation& now) {
     return weighLimitReports(now, Limit::Power, powerLimitInReadings(now));
 }
 
@@ -323,7 +323,7 @@ bool powerLimitAccountsForGap(const Situation& now, const Finding& finding) {
     return !known(finding.costMhz + now.allowedMhz) || now.reaches(now.allowedMhz - finding.costMhz);
 }
 
-Verdict heat(const Situation& now) {
+Ruling heat(const Situation& now) {
     return weighLimitReports(now, Limit::Thermal, heatInReadings(now));
 }
 
@@ -331,7 +331,7 @@ bool mayBeForcedIdle(const Machine& machine, const Sample& sample) {
     return machine.logged() && isAtThrottlePoint(machine, hottestC(sample));
 }
 
-Verdict platformClamp(const Situation& now) {
+Ruling platformClamp(const Situation& now) {
     return weighLimitReports(now, Limit::Prochot, platformInReadings(now));
 }
 

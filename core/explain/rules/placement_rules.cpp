@@ -51,7 +51,7 @@ bool fastestKindIdles(const Situation& now) {
 constexpr double cacheDieShare = 0.89;
 
 /// For a Ryzen X3D, both of whose dies are listed with the faster one's top.
-Verdict slowerDie(const Situation& now, const CacheDie& die) {
+Ruling slowerDie(const Situation& now, const CacheDie& die) {
     const CpuSet elsewhere = without(now.busy, die.cpus);
     if (elsewhere == now.busy && !die.assumed) {
         return RuledOut("The work runs on the die without V-Cache, which has the higher clock.");
@@ -106,7 +106,7 @@ bool looksLikeLowerStep(const Situation& now) {
 
 } // namespace
 
-Verdict tooManyActiveCores(const Situation& now) {
+Ruling tooManyActiveCores(const Situation& now) {
     const CoreKind& kind = now.coreKind();
     const double firstStepMhz = now.ladder.empty() ? missing : std::fmin(now.ladder.front().mhz, now.top.mhz);
     if (now.fullySampled && now.workingCores == 1) {
@@ -152,7 +152,7 @@ bool activeCoresAccountForGap(const Situation& /*now*/, const Finding& finding) 
     return finding.likely;
 }
 
-Verdict slowerKind(const Situation& now) {
+Ruling slowerKind(const Situation& now) {
     const Machine& machine = now.machine;
     const CoreKind& fastest = machine.kinds.front();
     const auto isFastest = [&](int id) { return machine.find(id)->kind == 0; };
@@ -188,7 +188,7 @@ bool slowerKindAccountsForGap(const Situation& now, const Finding& /*finding*/) 
     return now.kind == 0 && now.clockMhz >= cacheDieShare * now.top.mhz;
 }
 
-Verdict unfavouredCore(const Situation& now) {
+Ruling unfavouredCore(const Situation& now) {
     if (now.getsAllThatIsAllowed()) {
         return RuledOut("This core reaches all that the settings and the turbo ratio limits allow it.");
     }
@@ -220,7 +220,7 @@ Verdict unfavouredCore(const Situation& now) {
     return now.fullySampled ? NotChecked(rankTheCores) : needsLoad(now);
 }
 
-Verdict busySibling(const Situation& now) {
+Ruling busySibling(const Situation& now) {
     const bool shared = static_cast<int>(now.busy.size()) > now.busyCores;
     if (shared && now.partlyBusy) {
         return NotChecked("Run a full load: partly busy threads of one core may be taking turns.");
@@ -239,7 +239,7 @@ Verdict busySibling(const Situation& now) {
                   : RuledOut("Each busy thread has a core of its own.");
 }
 
-Verdict hypervisor(const Situation& now) {
+Ruling hypervisor(const Situation& now) {
     if (!now.machine.virtualMachine && now.machine.bareMetal) {
         return RuledOut("This is no virtual machine.");
     }

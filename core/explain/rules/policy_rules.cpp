@@ -26,7 +26,7 @@ double powerSavingOf(const Settings& settings, const std::string& epp) {
 
 } // namespace
 
-Verdict slowGovernor(const Situation& now) {
+Ruling slowGovernor(const Situation& now) {
     if (now.machine.platform == Platform::FreeBsd) {
         return RuledOut("FreeBSD has no governors.");
     }
@@ -65,7 +65,7 @@ Verdict slowGovernor(const Situation& now) {
                : needsSetting(now, "each policy's scaling_governor and scaling_driver");
 }
 
-Verdict powerSavingEpp(const Situation& now) {
+Ruling powerSavingEpp(const Situation& now) {
     constexpr double balancePower = 192.0 / 255;
     const Settings& settings = now.settings;
     const bool freeBsd = now.machine.platform == Platform::FreeBsd;

@@ -102,7 +102,7 @@ bool samplesAreCool(const Situation& now) {
     return now.loaded() && hottestC(*now.recent) < reportedHeatFromC;
 }
 
-Verdict limitReached(const Situation& now, const LimitReport& report, const std::string& evidence, Verdict own) {
+Ruling limitReached(const Situation& now, const LimitReport& report, const std::string& evidence, Ruling own) {
     if (auto* finding = std::get_if<Finding>(&own)) {
         finding->evidence += ' ' + evidence;
         finding->likely = finding->likely && report.state != LimitState::Reached;
@@ -128,7 +128,7 @@ Verdict limitReached(const Situation& now, const LimitReport& report, const std:
 }
 
 /// One instant's reading rules a limit out only if another limit shows that the machine was loaded then.
-Verdict limitsClear(const Situation& now, const LimitReports& reports, Verdict own) {
+Ruling limitsClear(const Situation& now, const LimitReports& reports, Ruling own) {
     const LimitReport& first = *reports.front();
     const bool allRead = std::ranges::all_of(reports, [&](const LimitReport* report) {
         return report->state != LimitState::Unread && report->tool == first.tool;
@@ -161,7 +161,7 @@ bool isUncapped(const LevelReport& level) {
 
 } // namespace
 
-Verdict weighLimitReports(const Situation& now, Limit limit, Verdict own) {
+Ruling weighLimitReports(const Situation& now, Limit limit, Ruling own) {
     LimitReports reports = limitReportsWhere(now, [&](const LimitReport& report) {
         return report.limit == limit || (limit == Limit::Power && report.limit == Limit::Current);
     });
@@ -181,7 +181,7 @@ Verdict weighLimitReports(const Situation& now, Limit limit, Verdict own) {
     return isFound(own) ? own : NotChecked(askToRepeat(evidence + ' ', reports.front()->tool));
 }
 
-std::optional<Verdict> capByReportedLevel(const Situation& now) {
+std::optional<Ruling> capByReportedLevel(const Situation& now) {
     const LevelReport* level = reportedLevel(now);
     if (level == nullptr) {
         return std::nullopt;
@@ -226,8 +226,8 @@ std::optional<Finding> nothingReported(const Situation& now, const std::vector<F
             return Finding{.evidence = describeHighestLevel(*level),
                            .remedy = "A level is only what the OS asks for. " + needsLoad(now).step};
         }
-        const auto verdict = capByReportedLevel(now);
-        const auto* open = verdict ? std::get_if<NotChecked>(&*verdict) : nullptr;
+        const auto ruling = capByReportedLevel(now);
+        const auto* open = ruling ? std::get_if<NotChecked>(&*ruling) : nullptr;
         return open == nullptr
                    ? std::nullopt
                    : std::optional(Finding{.evidence = "What was read does not show whether the level is capped.",

@@ -6,10 +6,10 @@
 namespace turboscope {
 
 /// `own` is what the samples and the settings show of that limit. Limit::Power includes the current limits.
-Verdict weighLimitReports(const Situation& now, Limit limit, Verdict own);
+Ruling weighLimitReports(const Situation& now, Limit limit, Ruling own);
 
 /// Whether FreeBSD's level is capped, by what powerd or powerd++ printed. Nothing if neither did.
-std::optional<Verdict> capByReportedLevel(const Situation& now);
+std::optional<Ruling> capByReportedLevel(const Situation& now);
 /// Whether the busy CPUs run at the level that the daemon printed.
 bool runsAtReportedLevel(const Situation& now);
 

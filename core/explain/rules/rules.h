@@ -28,10 +28,10 @@ struct NotChecked {
     Prose step;
 };
 
-using Verdict = std::variant<Finding, RuledOut, NotChecked>;
+using Ruling = std::variant<Finding, RuledOut, NotChecked>;
 
-inline bool isFound(const Verdict& verdict) {
-    return std::holds_alternative<Finding>(verdict);
+inline bool isFound(const Ruling& ruling) {
+    return std::holds_alternative<Finding>(ruling);
 }
 
 // explain.cpp
@@ -54,7 +54,7 @@ Prose askForLogAndSettings();
 /// What privilege or a kernel module would reveal on this machine; empty if nothing.
 std::string describeUnseen(const Situation& now);
 
-// waker_naming.cpp: adds to a finding who wakes the cores that it is about, where the samples hold wakers. No verdict
+// waker_naming.cpp: adds to a finding who wakes the cores that it is about, where the samples hold wakers. No ruling
 // depends on them.
 
 inline constexpr double manyWakeUpsPerS = 500;
@@ -65,38 +65,38 @@ void nameWakersOfIdleCpus(const Situation& now, const CpuSet& awake, const std::
 void nameWakersOfLightWork(const Situation& now, Finding& finding);
 
 // turbo_rules.cpp
-Verdict turboOff(const Situation& now);
+Ruling turboOff(const Situation& now);
 bool turboOffAccountsForGap(const Situation& now, const Finding& finding);
 
 // cap_rules.cpp
-Verdict frequencyCap(const Situation& now);
+Ruling frequencyCap(const Situation& now);
 bool capAccountsForGap(const Situation& now, const Finding& finding);
 
 // policy_rules.cpp
-Verdict slowGovernor(const Situation& now);
-Verdict powerSavingEpp(const Situation& now);
+Ruling slowGovernor(const Situation& now);
+Ruling powerSavingEpp(const Situation& now);
 
 // idle_rules.cpp
-Verdict idleLimit(const Situation& now);
-Verdict wakeUps(const Situation& now);
+Ruling idleLimit(const Situation& now);
+Ruling wakeUps(const Situation& now);
 bool awakeCoresAccountForGap(const Situation& now, const Finding& finding);
 
 // limit_rules.cpp
-Verdict powerLimit(const Situation& now);
+Ruling powerLimit(const Situation& now);
 bool powerLimitAccountsForGap(const Situation& now, const Finding& finding);
-Verdict heat(const Situation& now);
+Ruling heat(const Situation& now);
 /// The kernel forces idle time on a CPU that is too hot, so in a log at the throttle point, a low load proves nothing.
 bool mayBeForcedIdle(const Machine& machine, const Sample& sample);
-Verdict platformClamp(const Situation& now);
+Ruling platformClamp(const Situation& now);
 
 // placement_rules.cpp
-Verdict tooManyActiveCores(const Situation& now);
+Ruling tooManyActiveCores(const Situation& now);
 bool activeCoresAccountForGap(const Situation& now, const Finding& finding);
-Verdict slowerKind(const Situation& now);
+Ruling slowerKind(const Situation& now);
 bool slowerKindAccountsForGap(const Situation& now, const Finding& finding);
-Verdict unfavouredCore(const Situation& now);
-Verdict busySibling(const Situation& now);
-Verdict hypervisor(const Situation& now);
+Ruling unfavouredCore(const Situation& now);
+Ruling busySibling(const Situation& now);
+Ruling hypervisor(const Situation& now);
 
 // standing.cpp: where the busy cores are against what they may reach.
 
@@ -132,7 +132,7 @@ enum class Nature {
 struct Rule {
     Cause cause;
     const char* subject; ///< The cause in a few words.
-    Verdict (&judge)(const Situation&);
+    Ruling (&judge)(const Situation&);
     /// Whether the finding explains why the clock falls short of what the settings and the working cores allow.
     /// A cause whose cost is fixed leaves the rest of a larger gap unexplained.
     bool (&accountsForGap)(const Situation&, const Finding&);

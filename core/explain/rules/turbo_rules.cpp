@@ -50,7 +50,7 @@ Finding weighedAgainstClock(const Situation& now, Finding off) {
 
 } // namespace
 
-Verdict turboOff(const Situation& now) {
+Ruling turboOff(const Situation& now) {
     const Machine& machine = now.machine;
     switch (now.settings.turbo) {
     case TurboState::FirmwareOff: return weighedAgainstClock(now, turboOffInFirmware(now));

@@ -22,21 +22,21 @@ protected:
             cpu.busyMhz = mhz;
         }
     }
-    Verdict judge(Verdict (*rule)(const Situation&)) const {
+    Ruling judge(Ruling (*rule)(const Situation&)) const {
         return rule(Situation(machine, settings, &sample, ratedMhz));
     }
-    Finding ask(Verdict (*rule)(const Situation&)) const {
-        const Verdict verdict = judge(rule);
-        return isFound(verdict) ? std::get<Finding>(verdict) : Finding();
+    Finding ask(Ruling (*rule)(const Situation&)) const {
+        const Ruling ruling = judge(rule);
+        return isFound(ruling) ? std::get<Finding>(ruling) : Finding();
     }
     /// The cause that is found, or "ruled out" or "not checked".
-    std::string answer(Verdict (*rule)(const Situation&)) const {
-        const Verdict verdict = judge(rule);
-        if (isFound(verdict)) {
+    std::string answer(Ruling (*rule)(const Situation&)) const {
+        const Ruling ruling = judge(rule);
+        if (isFound(ruling)) {
             return std::string(
                 std::find_if(rules.begin(), rules.end(), [&](const Rule& row) { return row.judge == rule; })->cause);
         }
-        return std::holds_alternative<RuledOut>(verdict) ? "ruled out" : "not checked";
+        return std::holds_alternative<RuledOut>(ruling) ? "ruled out" : "not checked";
     }
     [[nodiscard]] Explanation explained() const { return explain(machine, settings, &sample, ratedMhz); }
     void forgetLadder() { machine.kinds[0].ladder.clear(); }
