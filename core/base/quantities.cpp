@@ -16,6 +16,14 @@ std::string formatClock(double mhz) {
     return mhz < 999.5 ? fmt::format("{:.0f} MHz", mhz) : fmt::format("{:.2f} GHz", mhz / 1000);
 }
 
+double roundedClockGap(double mhz) {
+    return 10 * std::round(mhz / 10) + 0.0;
+}
+
+std::string formatClockGap(double mhz) {
+    return (roundedClockGap(mhz) < 0 ? "-" : "") + formatClock(std::abs(roundedClockGap(mhz)));
+}
+
 std::string prefixedUnit(std::string_view unit, int thousands) {
     constexpr std::array<std::string_view, 8> prefixes{"n", "µ", "m", "", "k", "M", "G", "T"};
     const bool attached = unit == "s" || unit.starts_with("B/") || thousands == 0;
@@ -60,6 +68,14 @@ std::string formatElapsed(double seconds, int decimals) {
 
 std::string countOf(std::size_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string capitalized(std::string_view text) {
+    std::string result(text);
+    if (!result.empty() && result.front() >= 'a' && result.front() <= 'z') {
+        result.front() = static_cast<char>(result.front() - 'a' + 'A');
+    }
+    return result;
 }
 
 } // namespace turboscope
