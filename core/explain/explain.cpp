@@ -181,8 +181,10 @@ Explanation explainSituation(const Situation& now, double ratedMhz) {
                             .gapMhz = gapToOwnTop(now) + gapEndMhz - now.top.mhz,
                             .gapEndMhz = gapEndMhz,
                             .reachableMhz = now.kind == 0 ? now.reachableMhz() : gapEndMhz,
+                            .ceilingMhz = now.top.estimate ? missing : now.reachableMhz(),
                             .activeCores = now.summary ? 0 : now.activeCores(),
                             .kindName = machine.kinds.size() > 1 ? now.coreKind().name : "",
+                            .remarks = remarksOn(now),
                             .headroom = headroomOf(now),
                             .unseen = describeUnseen(now)};
     conclude(now, ratedMhz, explanation);

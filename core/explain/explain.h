@@ -27,6 +27,7 @@ struct Finding {
     bool likely = false;      ///< The evidence points to it, but does not prove it.
     std::string command;      ///< A shell command that would test it, where no knob does.
     double seconds = missing; ///< In a span, for how long it was found.
+    double limit = missing;   ///< Where it is known: the watts of a power limit, or the MHz of a cap.
 };
 
 enum class CheckState { Found, RuledOut, NotChecked };
@@ -82,6 +83,9 @@ struct Episode {
     double costMhz = missing;
     bool likely = false;
     std::string evidence;
+    double limit = missing;      ///< As in its Finding.
+    double ceilingMhz = missing; ///< As in an Explanation.
+    std::string kindName;
 };
 
 /// Why the busy cores do not run faster.
@@ -98,16 +102,20 @@ struct Explanation {
     /// From the clock up to the fastest kind's max turbo: 0 within measuring error, `missing` against an estimate.
     double gapMhz = missing;
     double gapEndMhz = missing;
-    double reachableMhz = missing; ///< What so many working cores of that kind may reach.
+    double reachableMhz = missing; ///< What so many working cores of the fastest kind may reach.
+    double ceilingMhz = missing;   ///< What the judged cores themselves may reach; `missing` if only estimated.
     int activeCores = 0;           ///< Of the busy cores' kind and package, idle cores that are kept awake included.
     std::string kindName;          ///< On a hybrid, the kind of core whose clock is judged.
     std::string summary;           ///< Where the busy cores are against max turbo.
+    std::string remarks;           ///< The end of the summary: other busy cores, and a cap that does not hold.
     std::vector<Finding> findings; ///< Never empty. Faults come first, and the costliest of them leads.
     std::vector<Check> checks;     ///< One for each cause that can be tested.
     std::string headroom;          ///< Where max turbo comes from, and what reaching it could give.
     std::string unseen;            ///< What privilege or a kernel module would reveal.
 
     // Only the explanation of a span has these.
+    double spanS = missing;        ///< How much of it has samples.
+    double workS = missing;        ///< The time that `clockMhz` is the mean of.
     std::vector<Episode> episodes; ///< In order of time.
     double originS = 0;            ///< Text counts time from here,
     bool timeOfDay = false;        ///< or gives the local time of day, where the samples have Unix times.
@@ -119,6 +127,8 @@ struct Explanation {
     [[nodiscard]] std::string headline() const;
     /// The summary, the findings and the headroom, a paragraph each.
     [[nodiscard]] std::vector<Prose> paragraphs() const;
+    /// A finding's evidence, with when it held and what it costs.
+    [[nodiscard]] std::string evidenceOf(const Finding& finding) const;
     /// The gap, split among the findings from the costliest down. What none has a price for comes last.
     [[nodiscard]] std::vector<GapShare> gapShares() const;
     /// The subjects of the checks in that state.

@@ -88,6 +88,9 @@ public:
             first = &*std::ranges::max_element(stretches.rbegin(), stretches.rend(), {}, [](const Stretch& stretch) {
                 return stretch.verdict().activity != Activity::Awaited;
             });
+            if (stretches.size() > 1) { // No core worked in any of them, so they have one story to tell.
+                first->span = {stretches.front().span.fromS, stretches.back().span.toS};
+            }
             speakFromMean(timeline, ratedMhz, *first);
         }
         whole_ = first->verdict();
@@ -96,6 +99,8 @@ public:
     Explanation build() && {
         whole_.originS = timeline_.history.extent().fromS;
         whole_.episodes = mapped(episodes_, &Stretch::episode);
+        whole_.spanS = lengthS_;
+        whole_.workS = episodes_.empty() ? 0 : episodes_.front().span.lengthS();
         addWhatOtherSamplesShow();
         if (episodes_.size() > 1) {
             rankFindings();
@@ -236,12 +241,14 @@ private:
         whole_.kindName = oneKind ? whole_.kindName : "";
         whole_.clockMhz = clockMhz.value();
         whole_.reachableMhz = reachableMhz.value();
-        const double gapMhz = 10 * std::round((whole_.gapEndMhz - whole_.clockMhz) / 10);
+        const double gapMhz = roundedClockGap(whole_.gapEndMhz - whole_.clockMhz);
         const bool alwaysAtTop = leaders_.size() == 1 && leaders_.contains(atMaxTurbo);
         whole_.gapMhz = known(whole_.gapMhz) ? std::max(alwaysAtTop ? 0 : gapMhz, 0.0) : missing;
         whole_.activity = anyBusy ? Activity::Busy : Activity::PartlyBusy;
         whole_.health = heldBackS > 0 || allHealthy ? whole_.health : Health::Unclear;
         whole_.headroom.clear();
+        whole_.remarks.clear();
+        whole_.workS = clockMhz.weight();
         whole_.summary = spanSummaryOf(clockMhz.weight(), heldBackS);
     }
 

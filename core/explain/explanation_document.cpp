@@ -7,8 +7,6 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
-#include <cctype>
-
 namespace turboscope {
 namespace {
 
@@ -24,9 +22,7 @@ Section checksSection(const std::string& heading, const Explanation& explanation
         if (same != items.end()) {
             same->subject += ", " + check.subject;
         } else {
-            items.push_back({check.subject, check.evidence});
-            char& initial = items.back().subject.front();
-            initial = static_cast<char>(std::toupper(static_cast<unsigned char>(initial)));
+            items.push_back({capitalized(check.subject), check.evidence});
         }
     }
     return section;
@@ -83,30 +79,68 @@ std::string whatDecides(const Episode& episode) {
 }
 
 /// In order of time. Of very many, the costliest faults and then the longest others.
-Section episodesSection(const Explanation& explanation) {
+std::vector<Episode> episodesToShow(const Explanation& explanation) {
     constexpr std::size_t mostRows = 20;
     std::vector<Episode> shown = explanation.episodes;
-    if (shown.empty()) {
-        return {};
-    }
     std::ranges::stable_sort(shown, std::greater(), [](const Episode& episode) {
         const bool fault = episode.health == Health::HeldBack;
         return std::pair(fault, episode.span.lengthS() * (fault ? knownOr(episode.costMhz, 1) : 1));
     });
     shown.resize(std::min(shown.size(), mostRows));
     std::ranges::sort(shown, {}, [](const Episode& episode) { return episode.span.fromS; });
-    Section section{.heading = "Episodes",
-                    .table = {{"From", "To", "Clock", "Held back by", "Evidence"}, {}, 5},
-                    .wrapsCells = true};
+    return shown;
+}
+
+enum class EpisodeForm { Table, List };
+
+Section episodesSection(const Explanation& explanation, EpisodeForm form) {
+    const std::vector<Episode> shown = episodesToShow(explanation);
+    if (shown.empty()) {
+        return {};
+    }
+    Section section{.heading = "Episodes", .wrapsCells = true};
+    if (form == EpisodeForm::Table) {
+        section.table = {{"From", "To", "Clock", "Held back by", "Evidence"}, {}, 5};
+    }
     for (const Episode& episode : shown) {
-        section.table.rows.push_back({timeOf(explanation, episode.span.fromS), timeOf(explanation, episode.span.toS),
-                                      formatClock(episode.busyMhz), whatDecides(episode), episode.evidence});
+        const std::string from = timeOf(explanation, episode.span.fromS);
+        const std::string to = timeOf(explanation, episode.span.toS);
+        if (form == EpisodeForm::Table) {
+            section.table.rows.push_back(
+                {from, to, formatClock(episode.busyMhz), whatDecides(episode), episode.evidence});
+        } else {
+            section.points.push_back(
+                {fmt::format("{} to {}, at {}", from, to, formatClock(episode.busyMhz)), episode.evidence});
+        }
     }
     if (explanation.episodes.size() > shown.size()) {
         section.smallPrint = fmt::format("These are the {} costliest of {} episodes. explain --format json lists all.",
                                          shown.size(), explanation.episodes.size());
     }
     return section;
+}
+
+Section ruledOutSection(const Explanation& explanation) {
+    Section section = checksSection("Ruled out", explanation, CheckState::RuledOut);
+    if (explanation.episodes.size() > 1 && !section.points.empty()) {
+        section.smallPrint = "Every sample in which a core worked rules these out. The figures are from one episode.";
+    }
+    return section;
+}
+
+/// Where max turbo comes from, and what could not be seen.
+std::vector<Prose> closingParagraphs(const Explanation& explanation) {
+    const Top& top = explanation.top;
+    const bool originIsUntold = explanation.headroom.empty() && known(top.mhz) && !top.origin.empty();
+    const std::string whose =
+        !explanation.kindName.empty() && top.mhz < explanation.gapEndMhz ? explanation.kindName + " cores' " : "";
+    std::vector<Prose> text{!originIsUntold
+                                ? explanation.headroom
+                                : fmt::format("The {}{} is {}, from {}{}.", whose, top.name, formatClock(top.mhz),
+                                              top.origin, top.estimate ? ", which is only the kernel's estimate" : ""),
+                            explanation.unseen};
+    std::erase(text, Prose());
+    return text;
 }
 
 Section commandsToTry(const Explanation& explanation) {
@@ -144,21 +178,18 @@ std::string Explanation::headline() const {
                            : whenFound(*this, first) + first.evidence);
 }
 
+std::string Explanation::evidenceOf(const Finding& finding) const {
+    const bool priced = roundedClockGap(finding.costMhz) > 0 && finding.cause != unknownCause;
+    return whenFound(*this, finding) + finding.evidence +
+           (priced ? fmt::format(" This costs up to {}.", formatClockGap(finding.costMhz)) : "");
+}
+
 std::vector<Prose> Explanation::paragraphs() const {
     std::vector<Prose> text{summary};
     for (const Finding& finding : findings) {
-        const std::string cost = finding.costMhz >= 1 && finding.cause != unknownCause
-                                     ? fmt::format(" This costs up to {:.0f} MHz.", finding.costMhz)
-                                     : "";
-        text.push_back(whenFound(*this, finding) + finding.evidence + cost + ' ' + finding.remedy);
+        text.push_back(evidenceOf(finding) + ' ' + finding.remedy);
     }
-    const bool originIsUntold = headroom.empty() && known(top.mhz) && !top.origin.empty();
-    const std::string whose = !kindName.empty() && top.mhz < gapEndMhz ? kindName + " cores' " : "";
-    text.emplace_back(!originIsUntold
-                          ? headroom
-                          : fmt::format("The {}{} is {}, from {}{}.", whose, top.name, formatClock(top.mhz), top.origin,
-                                        top.estimate ? ", which is only the kernel's estimate" : ""));
-    text.emplace_back(unseen);
+    append(text, closingParagraphs(*this));
     std::erase(text, Prose());
     return text;
 }
@@ -166,11 +197,11 @@ std::vector<Prose> Explanation::paragraphs() const {
 std::vector<GapShare> Explanation::gapShares() const {
     constexpr double roundingMhz = 15;
     std::vector<GapShare> shares;
-    const double workS = totalOf(episodes, [](const Episode& episode) { return episode.span.lengthS(); });
+    const double episodesS = totalOf(episodes, [](const Episode& episode) { return episode.span.lengthS(); });
     // A cause that held for a part of the time has that part in the mean gap.
     const auto meanCostMhz = [&](const Finding& finding) {
         return finding.costMhz *
-               (episodes.size() > 1 && known(finding.seconds) ? std::fmin(finding.seconds / workS, 1) : 1);
+               (episodes.size() > 1 && known(finding.seconds) ? std::fmin(finding.seconds / episodesS, 1) : 1);
     };
     // Causes may overlap, as a cap and a turbo step do, so their prices do not shrink what none of them accounts for.
     const Finding* unknown = findBy(findings, &Finding::cause, unknownCause);
@@ -201,14 +232,31 @@ Strings Explanation::subjects(CheckState state) const {
     return names;
 }
 
+ExplanationParts explanationParts(const Explanation& explanation) {
+    ExplanationParts parts{.notChecked = checksSection("Not checked", explanation, CheckState::NotChecked),
+                           .ruledOut = ruledOutSection(explanation),
+                           .episodes = episodesSection(explanation, EpisodeForm::List)};
+    for (const Finding& finding : explanation.findings) {
+        const bool conclusion = finding.cause == unknownCause || finding.cause == atMaxTurbo;
+        parts.found.push_back(
+            {.heading = conclusion ? "" : capitalized(subjectOf(finding.cause)) + (finding.likely ? " (likely)" : ""),
+             .paragraphs = {explanation.evidenceOf(finding), finding.remedy}});
+    }
+    Section closing{.paragraphs = closingParagraphs(explanation)};
+    if (!explanation.remarks.empty()) {
+        closing.paragraphs.insert(closing.paragraphs.begin(), explanation.remarks);
+    }
+    if (!closing.empty()) {
+        parts.found.push_back(std::move(closing));
+    }
+    return parts;
+}
+
 Sections explanationSections(const Explanation& explanation) {
     Sections sections =
         mapped(explanation.paragraphs(), [](const Prose& prose) { return Section{.paragraphs = {prose}}; });
-    sections.push_back(episodesSection(explanation));
-    Section& ruledOut = sections.emplace_back(checksSection("Ruled out", explanation, CheckState::RuledOut));
-    if (explanation.episodes.size() > 1 && !ruledOut.points.empty()) {
-        ruledOut.smallPrint = "Every sample in which a core worked rules these out. The figures are from one episode.";
-    }
+    sections.push_back(episodesSection(explanation, EpisodeForm::Table));
+    sections.push_back(ruledOutSection(explanation));
     sections.push_back(checksSection("Not checked", explanation, CheckState::NotChecked));
     return sections;
 }

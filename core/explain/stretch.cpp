@@ -111,7 +111,10 @@ Episode Stretch::episode() const {
             clockMhz(),
             costMhz.value(),
             deciding().likely,
-            deciding().evidence};
+            deciding().evidence,
+            deciding().limit,
+            verdict().ceilingMhz,
+            verdict().kindName};
 }
 
 bool Stretch::isBrief() const {

@@ -95,7 +95,8 @@ std::optional<std::pair<Finding, double>> policyCap(const Situation& now) {
             byFirmware ? " by the firmware (bios_limit)" : "",
             others.empty() ? "" : fmt::format("; {} {} capped too", describeCpus(others), isOrAre(others))),
         .remedy = "No setting lifts it: check the charger, the battery, the cooling and the firmware's power profile.",
-        .likely = sharedByBusy || !doubt.empty()};
+        .likely = sharedByBusy || !doubt.empty(),
+        .limit = lowestMhz};
     if (sharedByBusy) {
         finding.evidence += " The busy CPUs' own policies were not read, but they run at that clock.";
     } else if (now.fullySampled && intersection(capped, now.judged()).empty() && !busyPoliciesUnread(now)) {
@@ -136,7 +137,8 @@ std::optional<Ruling> limitWithoutItsTop(const Situation& now) {
                                                    : "few CPUs have one so low",
                                     suspects(now.settings)),
             .remedy = liftToUnreadTop,
-            .likely = true};
+            .likely = true,
+            .limit = mhz};
     }
     return NotChecked(fmt::format("scaling_max_freq is {:.0f} MHz, which is a cap only if {} is higher. ", mhz,
                                   now.machine.frequencyDriver == "acpi-cpufreq" ? "one of scaling_available_frequencies"
@@ -152,7 +154,8 @@ Finding percentCap(const Situation& now) {
                             known(mhz) ? fmt::format(", which is {:.0f} MHz", mhz) : "",
                             now.turboIsOff() ? " Turning turbo on does not lift that." : "", suspects(now.settings)),
             .remedy = "Write 100 to /sys/devices/system/cpu/intel_pstate/max_perf_pct.",
-            .costMhz = costMhz > 0 ? costMhz : missing};
+            .costMhz = costMhz > 0 ? costMhz : missing,
+            .limit = mhz};
 }
 
 /// The lower of a policy's cap and intel_pstate's, with a word on the other.
@@ -180,7 +183,8 @@ Finding requestedCap(const Situation& now) {
                                     seen ? fmt::format("{} sets that level.", daemon)
                                          : "powerd may run, hidden from this user."),
             .remedy = fmt::format("Look at {}'s mode and maximum in /etc/rc.conf, or stop it.", daemon),
-            .costMhz = costOfCap(now, *now.busy.begin(), mhz, now.settings.policies.front().uncappedMhz)};
+            .costMhz = costOfCap(now, *now.busy.begin(), mhz, now.settings.policies.front().uncappedMhz),
+            .limit = mhz};
 }
 
 Ruling capInForce(const Situation& now) {

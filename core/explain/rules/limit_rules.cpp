@@ -44,14 +44,22 @@ std::string packageName(const Situation& now) {
                                                                     : "The package";
 }
 
+/// The limit that the package draws, if any.
+double reachedLimitW(double watts, const PackagePowerLimits& limits) {
+    for (const double limitW : {limits.longTermW, limits.unsureLongTermW, limits.shortTermW}) {
+        if (std::abs(watts / limitW - 1) < 0.04) {
+            return limitW;
+        }
+    }
+    return missing;
+}
+
 /// A limit that the evidence shows to be binding, in words; empty if there is none.
 std::string provenPowerLimit(const Situation& now, double watts, const PackagePowerLimits& limits) {
-    for (const auto& [limitW, term] :
-         {std::pair(limits.longTermW, ""), {limits.unsureLongTermW, ""}, {limits.shortTermW, "short-term "}}) {
-        if (std::abs(watts / limitW - 1) < 0.04) {
-            return fmt::format("{} draws {:.0f} W, and its {}limit is {:.0f} W.", packageName(now), watts, term,
-                               limitW);
-        }
+    if (const double limitW = reachedLimitW(watts, limits); known(limitW)) {
+        const bool longTerm = limitW == limits.longTermW || limitW == limits.unsureLongTermW;
+        return fmt::format("{} draws {:.0f} W, and its {}limit is {:.0f} W.", packageName(now), watts,
+                           longTerm ? "" : "short-term ", limitW);
     }
     if (hardwareSays(now, Limit::Power) || hardwareSays(now, Limit::Current)) {
         return fmt::format("The CPU reports that its {} limit holds the clock down.",
@@ -228,7 +236,8 @@ Ruling powerLimitInReadings(const Situation& now) {
         return Finding{.evidence = proven.empty() ? likely : proven,
                        .remedy = remedyForPower(now),
                        .costMhz = costMhz,
-                       .likely = proven.empty()};
+                       .likely = proven.empty(),
+                       .limit = reachedLimitW(watts, limits)};
     }
     if (now.machine.identity.vendor == Vendor::Amd && known(watts)) {
         return NotChecked(fmt::format("Compare the package's {:.0f} W with the limit (PPT) in the firmware's setup: "

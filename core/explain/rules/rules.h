@@ -102,6 +102,7 @@ Ruling hypervisor(const Situation& now);
 
 /// To their own kind's max turbo: 0 within measuring error, `missing` against an estimate.
 double gapToOwnTop(const Situation& now);
+std::string remarksOn(const Situation& now);
 std::string summaryOf(const Situation& now, const Explanation& explanation);
 std::string headroomOf(const Situation& now);
 

@@ -28,7 +28,7 @@ std::string describeOtherBusyCores(const Situation& now) {
     const bool oneKind = std::ranges::all_of(others, [&](int id) { return now.machine.find(id)->kind == kind; });
     const int count = now.coresOf(others);
     return fmt::format(
-        " {}{} {} {} too, at {}.",
+        "{}{} {} {} too, at {}.",
         countOf(count, oneKind && kind != now.kind ? now.machine.kinds[kind].name + " core" : "other core"),
         oneKind && kind == now.kind ? " on another package" : "", count == 1 ? "is" : "are",
         now.partlyBusy ? "working" : "busy", formatClock(meanOver(*now.recent, others).busyMhz));
@@ -96,6 +96,10 @@ double gapToOwnTop(const Situation& now) {
     return now.reaches(now.top.mhz) ? 0 : roundedGap(now, now.top.mhz);
 }
 
+std::string remarksOn(const Situation& now) {
+    return now.loaded() ? std::string(trim(describeOtherBusyCores(now) + ' ' + describeUnenforcedCap(now))) : "";
+}
+
 std::string summaryOf(const Situation& now, const Explanation& explanation) {
     switch (explanation.activity) {
     case Activity::NotSampled: return summaryWithoutSamples(now);
@@ -106,9 +110,8 @@ std::string summaryOf(const Situation& now, const Explanation& explanation) {
     case Activity::PartlyBusy:
     case Activity::Busy: break;
     }
-    const std::string unenforced = describeUnenforcedCap(now);
-    return fmt::format("{} at {}{}{}{}{}", whatRuns(now), formatClock(now.clockMhz), againstYardstick(now, explanation),
-                       describeOtherBusyCores(now), unenforced.empty() ? "" : " ", unenforced);
+    return fmt::format("{} at {}{}{}{}", whatRuns(now), formatClock(now.clockMhz), againstYardstick(now, explanation),
+                       explanation.remarks.empty() ? "" : " ", explanation.remarks);
 }
 
 std::string headroomOf(const Situation& now) {

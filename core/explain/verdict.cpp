@@ -1,0 +1,310 @@
+#include "explain/verdict.h"
+
+#include "base/quantities.h"
+#include "explain/rules/rules.h"
+#include "samples/active_cores.h"
+#include "samples/sample_mean.h"
+
+namespace turboscope {
+namespace {
+
+/// A cause as the subject of "holds the clock down".
+std::string agentOf(Cause cause, double limit) {
+    if (cause == causeNamed("power-limit") && known(limit)) {
+        return fmt::format("the power limit of {:.0f} W", limit);
+    }
+    if (cause == causeNamed("wake-ups")) {
+        return "the waking of idle cores";
+    }
+    return cause == unknownCause ? "something unknown" : std::string(subjectOf(cause));
+}
+
+/// The first finding that is a fault, proven or not.
+const Finding* firstSuspect(const Explanation& explanation) {
+    const auto found = std::ranges::find_if(explanation.findings, [&](const Finding& finding) {
+        const Rule* rule = ruleFor(finding.cause);
+        return rule != nullptr && rule->nature <= Nature::Fault;
+    });
+    return found == explanation.findings.end() ? nullptr : &*found;
+}
+
+/// The work that a verdict is about, now or over some episodes.
+struct JudgedWork {
+    Episode mean; ///< Its span is not used.
+    double seconds = missing;
+    int cores = 0; ///< 0 where they were not counted, or changed on the way.
+
+    [[nodiscard]] bool past() const { return known(seconds); }
+    [[nodiscard]] const char* tense(const char* now, const char* then) const { return past() ? then : now; }
+    [[nodiscard]] std::string clock() const { return formatClock(mean.busyMhz); }
+    [[nodiscard]] std::string duration() const { return past() ? " for " + formatDuration(seconds) : ""; }
+    [[nodiscard]] const char* likely() const { return mean.likely ? "likely " : ""; }
+    [[nodiscard]] const char* them() const { return cores > 1 ? "them" : "it"; }
+    [[nodiscard]] const char* they() const { return cores > 1 ? "they" : "it"; }
+    [[nodiscard]] const char* run() const { return tense(cores > 1 ? "run" : "runs", "ran"); }
+    /// "one core", "8 P cores" or "the work".
+    [[nodiscard]] std::string who() const {
+        const std::string noun = mean.kindName.empty() ? "core" : printable(mean.kindName) + " core";
+        if (cores == 0) {
+            return "the work";
+        }
+        return cores == 1 ? "one " + noun : countOf(cores, noun);
+    }
+};
+
+JudgedWork presentWork(const Explanation& explanation) {
+    const Finding* own = findBy(explanation.findings, &Finding::cause, explanation.deciding);
+    const Finding& deciding = own != nullptr ? *own : explanation.findings.front();
+    return {.mean = {.cause = deciding.cause,
+                     .health = explanation.health,
+                     .busyMhz = explanation.clockMhz,
+                     .likely = deciding.likely,
+                     .limit = deciding.limit,
+                     .ceilingMhz = explanation.ceilingMhz,
+                     .kindName = explanation.kindName},
+            .cores = explanation.busyCores};
+}
+
+/// The episodes that one cause held back. They keep only the limit and the kind of core that they all share.
+JudgedWork workHeldBackBy(const Explanation& explanation, Cause cause) {
+    JudgedWork work{.seconds = 0};
+    Mean clockMhz;
+    double ceilingMegacycles = 0;
+    for (const Episode& episode : explanation.episodes) {
+        if (episode.cause != cause || episode.health != Health::HeldBack) {
+            continue;
+        }
+        work.mean = work.seconds == 0 ? episode : work.mean;
+        work.mean.likely = work.mean.likely || episode.likely;
+        work.mean.limit = work.mean.limit == episode.limit ? episode.limit : missing;
+        work.mean.kindName = work.mean.kindName == episode.kindName ? episode.kindName : "";
+        work.seconds += episode.span.lengthS();
+        clockMhz.add(episode.busyMhz, episode.span.lengthS());
+        ceilingMegacycles += episode.ceilingMhz * episode.span.lengthS();
+    }
+    work.mean.busyMhz = explanation.episodes.size() == 1 ? explanation.clockMhz : clockMhz.value();
+    work.mean.ceilingMhz = ceilingMegacycles / work.seconds;
+    return work;
+}
+
+/// What the costliest fault held back; without one, all the work.
+JudgedWork pastWork(const Explanation& explanation) {
+    for (const Finding& finding : explanation.findings) {
+        if (JudgedWork work = workHeldBackBy(explanation, finding.cause); work.seconds > 0) {
+            return work;
+        }
+    }
+    JudgedWork work = presentWork(explanation);
+    work.seconds = explanation.workS;
+    work.cores = 0;
+    return work;
+}
+
+Verdict onSlowerCores(const Machine& machine, const Explanation& explanation, const JudgedWork& work) {
+    const std::string fastest = printable(machine.kinds.front().name);
+    const std::string runs = fmt::format("The work {}{}", work.likely(), work.tense("runs", "ran"));
+    if (work.mean.cause == causeNamed("slower-core")) {
+        return {fmt::format("{} on a less favoured core{},", runs, work.duration()), "at " + work.clock() + '.'};
+    }
+    if (machine.kinds.size() == 1) {
+        return {fmt::format("{} on the die with V-Cache{},", runs, work.duration()),
+                fmt::format("at {}; the other die reaches a higher clock.", work.clock())};
+    }
+    const std::string kind = work.mean.kindName.empty() ? "slower" : printable(work.mean.kindName);
+    const bool topIsKnown = explanation.gapEndMhz > work.mean.busyMhz && !machine.kinds.front().topIsEstimate();
+    const std::string others = topIsKnown
+                                   ? fmt::format("{} cores reach {}", fastest, formatClock(explanation.gapEndMhz))
+                                   : fastest + " cores are faster";
+    if (work.cores > 0 && work.mean.busyMhz >= 0.99 * work.mean.ceilingMhz) {
+        return {fmt::format("{} {} at full speed,", capitalized(work.who()), work.run()),
+                fmt::format("{}, but {}.", work.clock(), others)};
+    }
+    return {fmt::format("{} on {} cores{},", runs, kind, work.duration()),
+            fmt::format("at {}; {}.", work.clock(), others)};
+}
+
+Verdict onHeldBackWork(const JudgedWork& work) {
+    const double gapMhz = roundedClockGap(work.mean.ceilingMhz - work.mean.busyMhz);
+    const std::string gap =
+        gapMhz > 0 ? fmt::format("{} below what {} may reach.", formatClockGap(gapMhz), work.they()) : "";
+    const char* stop = gap.empty() ? "." : ",";
+    if (work.mean.cause == causeNamed("turbo-off")) {
+        return {fmt::format("Turbo {} {}off{},", work.tense("is", "was"), work.likely(), work.duration()),
+                std::string(trim(fmt::format("so {} {} at {}{} {}", work.who(), work.run(), work.clock(), stop, gap)))};
+    }
+    return {fmt::format("{} {}{} {} at {}{}{}", capitalized(agentOf(work.mean.cause, work.mean.limit)), work.likely(),
+                        work.tense("holds", "held"), work.who(), work.clock(), work.duration(), stop),
+            gap};
+}
+
+Verdict onHealthyWork(const Explanation& explanation, const JudgedWork& work) {
+    std::string why = fmt::format(", the {}", explanation.top.name);
+    if (work.past() && explanation.episodes.size() > 1) {
+        why = " on average";
+    } else if (work.mean.cause == causeNamed("active-cores")) {
+        why = work.cores > 1 && explanation.activeCores <= work.cores
+                  ? ", all that so many may reach"
+                  : ", all that is allowed with so many cores at work";
+    } else if (explanation.top.estimate) {
+        why = fmt::format(", near the estimated {}", explanation.top.name);
+    }
+    return {
+        fmt::format("{} {}{} at full speed{},", capitalized(work.who()), work.likely(), work.run(), work.duration()),
+        work.clock() + why + '.'};
+}
+
+Verdict onUnclearWork(const Explanation& explanation, const JudgedWork& work) {
+    const bool light = explanation.activity == Activity::PartlyBusy;
+    const std::string runs = fmt::format("{} {} at {}{}", capitalized(work.who()), work.run(), work.clock(),
+                                         work.past() ? work.duration() : "");
+    const std::string lead = runs + (light ? ", partly busy." : ".");
+    if (work.mean.cause == causeNamed("hypervisor")) {
+        return {lead, "In a virtual machine, the host decides the clock."};
+    }
+    if (const Finding* suspect = firstSuspect(explanation)) {
+        return {lead, fmt::format("{} may {} {} back.", capitalized(agentOf(suspect->cause, suspect->limit)),
+                                  work.tense("hold", "have held"), work.them())};
+    }
+    if (work.mean.cause == causeNamed("active-cores") && explanation.episodes.size() < 2) {
+        return {lead, "That is likely the turbo step for so many cores."};
+    }
+    if (light && !(work.mean.busyMhz >= 0.99 * work.mean.ceilingMhz)) {
+        return {lead, "So light a load may not raise the clock."};
+    }
+    return {lead, known(work.mean.ceilingMhz) ? "No fault was found."
+                                              : "No fault was found, but the rated clock is not known."};
+}
+
+Verdict onWork(const Machine& machine, const Explanation& explanation, const JudgedWork& work) {
+    const Rule* rule = ruleFor(work.mean.cause);
+    if (work.mean.health == Health::Healthy) {
+        return onHealthyWork(explanation, work);
+    }
+    if (work.mean.health == Health::Unclear) {
+        return onUnclearWork(explanation, work);
+    }
+    return rule != nullptr && rule->nature == Nature::Placement ? onSlowerCores(machine, explanation, work)
+                                                                : onHeldBackWork(work);
+}
+
+/// How the cores slept, by the rule that counts the active ones.
+struct DeepSleep {
+    double pct = missing;
+    std::string states;   ///< "C6 or deeper".
+    bool counted = false; ///< By the hardware, which may refuse what the OS asks for.
+};
+
+DeepSleep deepSleepOf(const Machine& machine, const Sample& sample) {
+    constexpr double usedFromPct = 0.5;
+    const CpuSample mean = meanOverAll(sample);
+    DeepSleep sleep{.pct = deepSleepPct(machine, mean),
+                    .counted = std::any_of(mean.reachedPct.begin() + 1, mean.reachedPct.end(), known)};
+    Strings used;
+    for (std::size_t i = 1; sleep.counted && i < reachedCoreStates.size(); ++i) {
+        used.push_back(mean.reachedPct.at(i) >= usedFromPct ? fmt::format("C{}", reachedCoreStates.at(i)) : "");
+    }
+    for (std::size_t i = 0; !sleep.counted && i < std::min(machine.idleStates.size(), maxIdleStates); ++i) {
+        const std::string& name = machine.idleStates[i];
+        used.push_back(mean.statePct.at(i) >= usedFromPct && !isShallowState(name) ? printable(name) : "");
+    }
+    std::erase(used, "");
+    sleep.states = used.empty() ? "deep sleep" : used.front() + (used.size() > 1 ? " or deeper" : "");
+    sleep.counted = sleep.counted || machine.idleBasis == IdleBasis::Reached;
+    return sleep;
+}
+
+/// A fault that is there before any work is.
+std::string describeSuspect(const Finding& suspect, bool past) {
+    const std::string is = fmt::format("{} {}", past ? "was" : "is", suspect.likely ? "likely " : "");
+    if (suspect.cause == causeNamed("turbo-off")) {
+        return "turbo " + is + "off";
+    }
+    if (suspect.cause == causeNamed("frequency-cap")) {
+        return "a cap " + (known(suspect.limit) ? "of " + formatClock(suspect.limit) + ' ' : "") + is + "set";
+    }
+    return agentOf(suspect.cause, suspect.limit) + " may hold work back";
+}
+
+Verdict onIdleMachine(const Machine& machine, const Explanation& explanation) {
+    constexpr double idleBelowPct = 10;
+    constexpr double wellFromPct = 80;
+    const JudgedWork when{.seconds = explanation.spanS};
+    const double busyPct = meanOverAll(explanation.judged).busyPct;
+    const std::string state = fmt::format("The machine {} {}{}", when.tense("is", "was"),
+                                          busyPct < idleBelowPct ? "idle" : "lightly loaded", when.duration());
+    if (const Finding* suspect = firstSuspect(explanation)) {
+        return {state + ',', "but " + describeSuspect(*suspect, when.past()) + '.'};
+    }
+    const DeepSleep sleep = deepSleepOf(machine, explanation.judged);
+    if (!known(sleep.pct)) {
+        return {state + '.', fmt::format("Its CPUs {} {}% of the time.", when.tense("work", "worked"),
+                                         busyPct < 0.5 ? "under 1" : formatFixed(busyPct, 0))};
+    }
+    const std::string rest = sleep.counted ? fmt::format("Its cores {} {:.0f}% of the time in {}.",
+                                                         when.tense("spend", "spent"), sleep.pct, sleep.states)
+                                           : fmt::format("The OS {} for {} {:.0f}% of the time.",
+                                                         when.tense("asks", "asked"), sleep.states, sleep.pct);
+    if (sleep.pct >= wellFromPct) {
+        return {fmt::format("{} and {}{} well.", state, sleep.counted ? "" : "likely ", when.tense("sleeps", "slept")),
+                rest, Health::Healthy};
+    }
+    return {state + (sleep.pct < restfulFromPct ? when.tense(", but sleeps lightly.", ", but slept lightly.") : "."),
+            rest};
+}
+
+Verdict onSettingsAlone(const Explanation& explanation, const std::string& lead) {
+    const Finding* suspect = firstSuspect(explanation);
+    return {lead, suspect != nullptr ? capitalized(describeSuspect(*suspect, false)) + '.'
+                                     : "No fault was found in what could be read."};
+}
+
+std::string labelOfCause(const Machine& machine, const Settings& settings, const Episode& episode) {
+    static const std::map<Cause, const char*> labels{
+        {causeNamed("frequency-cap"), "frequency cap"}, {causeNamed("governor"), "governor"},
+        {causeNamed("power-limit"), "power limit"},     {causeNamed("platform"), "firmware or board"},
+        {causeNamed("idle-limit"), "idle limit"},       {causeNamed("wake-ups"), "wake-ups"},
+        {causeNamed("epp"), "energy preference"},       {causeNamed("active-cores"), "many cores busy"},
+        {causeNamed("slower-core"), "slower core"},     {causeNamed("hypervisor"), "the host"},
+        {causeNamed("smt-sibling"), "shared core"},     {unknownCause, "cause unknown"}};
+    const Cause cause = episode.cause;
+    if (cause == causeNamed("power-limit") && known(episode.limit)) {
+        return fmt::format("power limit, {:.0f} W", episode.limit);
+    }
+    if (cause == causeNamed("frequency-cap") && known(episode.limit)) {
+        return "cap, " + formatClock(episode.limit);
+    }
+    if (cause == causeNamed("turbo-off")) {
+        return settings.turbo == TurboState::FirmwareOff ? "turbo off in firmware" : "turbo off";
+    }
+    if (cause == causeNamed("e-core")) {
+        return machine.kinds.size() > 1 ? fmt::format("on {} cores", printable(episode.kindName)) : "V-Cache die";
+    }
+    return labels.contains(cause) ? labels.at(cause) : std::string(subjectOf(cause));
+}
+
+} // namespace
+
+Verdict verdictOf(const Machine& machine, const Explanation& explanation) {
+    switch (explanation.activity) {
+    case Activity::NotSampled: return onSettingsAlone(explanation, "There are only settings to judge.");
+    case Activity::Awaited: return {"There is no sample yet."};
+    case Activity::LoadUnknown: return onSettingsAlone(explanation, "The load is not known.");
+    case Activity::Unmeasured: return onSettingsAlone(explanation, "The clocks of single cores are not known.");
+    case Activity::Idle: return onIdleMachine(machine, explanation);
+    case Activity::PartlyBusy:
+    case Activity::Busy: break;
+    }
+    const JudgedWork work = known(explanation.spanS) ? pastWork(explanation) : presentWork(explanation);
+    Verdict verdict = onWork(machine, explanation, work);
+    verdict.health = work.mean.health;
+    return verdict;
+}
+
+std::string episodeLabel(const Machine& machine, const Settings& settings, const Episode& episode) {
+    if (episode.cause == atMaxTurbo || (episode.cause == unknownCause && episode.health != Health::HeldBack)) {
+        return "";
+    }
+    return (episode.likely ? "likely " : "") + labelOfCause(machine, settings, episode);
+}
+
+} // namespace turboscope

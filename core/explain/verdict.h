@@ -1,0 +1,25 @@
+#pragma once
+
+#include "explain/explain.h"
+
+// An explanation in the fewest words: one line for the whole, and a label for each episode.
+namespace turboscope {
+
+/// Read as `lead`, a space and `rest`, which may be empty.
+struct Verdict {
+    std::string lead; ///< Stands out.
+    std::string rest;
+    /// The explanation's, but an idle machine that is seen to sleep well is healthy too.
+    Health health = Health::Unclear;
+
+    [[nodiscard]] std::string text() const { return rest.empty() ? lead : lead + ' ' + rest; }
+};
+
+/// Of a span, it is in the past tense and says for how long.
+Verdict verdictOf(const Machine& machine, const Explanation& explanation);
+
+/// What decided its clock, such as "power limit, 125 W" or "likely heat". Empty at max turbo, and where there is
+/// neither a fault nor a cause.
+std::string episodeLabel(const Machine& machine, const Settings& settings, const Episode& episode);
+
+} // namespace turboscope
