@@ -80,9 +80,9 @@ Health healthOf(const Situation& now, const Finding& deciding, const std::vector
     }
     // Light work belongs on slow cores, and may have run slowly without any fault.
     const bool forcedIdle = deciding.cause == causeNamed("thermal") && mayBeForcedIdle(now.machine, *now.recent);
-    const bool proven =
-        !now.partlyBusy || forcedIdle ||
-        (contains(explaining, deciding.cause) && !deciding.likely && deciding.cause != causeNamed("e-core"));
+    const bool proven = !now.partlyBusy || forcedIdle ||
+                        (contains(explaining, deciding.cause) && !deciding.likely &&
+                         ruleFor(deciding.cause)->nature != Nature::Placement);
     return proven && weightOf(now, deciding, explaining) == Weight::Fault ? Health::HeldBack : Health::Unclear;
 }
 

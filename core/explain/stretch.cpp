@@ -10,6 +10,8 @@ namespace {
 constexpr std::size_t samplesInAnEpisode = 3;
 /// Clocks that differ by less are of one level.
 constexpr double rippleShare = 0.05;
+/// An idle desktop does light work for this long every few seconds.
+constexpr double longestBurstS = 3.5;
 
 void addMean(Mean& mean, const Mean& more) {
     mean.add(more.value(), more.weight());
@@ -206,6 +208,10 @@ bool Stretch::isEdgeOf(const Stretch& neighbour) const {
 }
 
 bool Stretch::isRippleIn(const Stretch& neighbour) const {
+    if (neighbour.verdict().activity == Activity::Idle) {
+        return verdict().activity == Activity::PartlyBusy && !heldBack() && span.lengthS() < longestBurstS &&
+               touches(neighbour);
+    }
     if (!isBrief() || !touches(neighbour) || neighbour.verdict().activity < verdict().activity) {
         return false;
     }

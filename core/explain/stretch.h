@@ -62,7 +62,8 @@ public:
     void extend(const Stretch& next);
     /// Whether this is a sample or two in which the neighbour's cause was setting in or letting go.
     [[nodiscard]] bool isEdgeOf(const Stretch& neighbour) const;
-    /// Whether this is a sample or two that differ too little from the neighbour to be worth telling.
+    /// Whether this is a sample or two that differ too little from the neighbour to be worth telling, or a burst
+    /// of light work on an idle machine.
     [[nodiscard]] bool isRippleIn(const Stretch& neighbour) const;
     /// Whether this is a sample or two in which the clock fell below the neighbour's, for no known cause.
     [[nodiscard]] bool isBriefDipFrom(const Stretch& neighbour) const;
