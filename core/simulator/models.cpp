@@ -38,8 +38,8 @@ SimulatedModel desktopModel() {
                    .averagingS = 16,
                    .throttleC = 100,
                    .ambientC = 33,
-                   .dieCPerW = 0.2,
-                   .sinkCPerW = 0.18,
+                   .dieCPerW = 0.16,
+                   .sinkCPerW = 0.17,
                    .sinkS = 25}};
     return model;
 }

@@ -39,7 +39,7 @@ std::vector<ProgramRun> runsOfStory(Story story) {
     const ProgramCatalogue& all = catalogue();
     switch (story) {
     case Story::Render:
-        return {{&all.browser, 0, 17},   {&all.game, 18, 40},    {&all.build, 50, 86},
+        return {{&all.browser, 0, 15},   {&all.game, 18, 40},    {&all.build, 50, 86},
                 {&all.browser, 88, 150}, {&all.render, 96, 190}, {&all.browser, 205, 235}};
     case Story::Game:
         return {{&all.browser, 0, 15},  {&all.render, 16, 40}, {&all.build, 50, 82},
