@@ -116,8 +116,8 @@ private:
             for (const char* name : {"topology", "acpi_cppc", "thermal_throttle"}) {
                 addFolder(folder + name);
             }
-            if (const std::string cache = l3CacheFolder(os_, cpu.id); !cache.empty()) {
-                for (const char* name : {"level", "size", "shared_cpu_list"}) {
+            for (const std::string& cache : cacheFolders(os_, cpu.id)) {
+                for (const char* name : {"level", "type", "size", "shared_cpu_list"}) {
                     addFile(cache + name);
                 }
             }
@@ -174,24 +174,11 @@ private:
 
     void addRegisters() {
         // Each leaf and subleaf. Leaf 3, the processor's serial number, is not among these.
-        constexpr auto leaves = std::to_array<std::pair<std::uint32_t, std::uint32_t>>({{0, 0},
-                                                                                        {1, 0},
-                                                                                        {4, 0},
-                                                                                        {4, 3},
-                                                                                        {6, 0},
-                                                                                        {7, 0},
-                                                                                        {0xB, 0},
-                                                                                        {0xB, 1},
-                                                                                        {0x15, 0},
-                                                                                        {0x16, 0},
-                                                                                        {0x1A, 0},
-                                                                                        {0x80000002, 0},
-                                                                                        {0x80000003, 0},
-                                                                                        {0x80000004, 0},
-                                                                                        {0x80000007, 0},
-                                                                                        {0x80000008, 0},
-                                                                                        {0x8000001D, 3},
-                                                                                        {0x8000001E, 0}});
+        constexpr auto leaves = std::to_array<std::pair<std::uint32_t, std::uint32_t>>(
+            {{0, 0},          {1, 0},          {4, 0},          {4, 1},          {4, 2},          {4, 3},
+             {6, 0},          {7, 0},          {0xB, 0},        {0xB, 1},        {0x15, 0},       {0x16, 0},
+             {0x1A, 0},       {0x80000002, 0}, {0x80000003, 0}, {0x80000004, 0}, {0x80000007, 0}, {0x80000008, 0},
+             {0x8000001D, 0}, {0x8000001D, 1}, {0x8000001D, 2}, {0x8000001D, 3}, {0x8000001E, 0}});
         for (const int cpu : machine_.online()) {
             for (const auto& [leaf, subleaf] : leaves) {
                 if (const auto value = os_.cpuid(cpu, leaf, subleaf)) {

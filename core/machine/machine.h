@@ -32,6 +32,7 @@ struct CpuIdentity {
     /// In the spelling of /proc/cpuinfo; empty where nothing is known of the features.
     std::set<std::string, std::less<>> flags;
     double tscMhz = missing;
+    std::string microcode; ///< Its revision, such as "0x12b"; empty where it was not read.
 
     [[nodiscard]] bool has(std::string_view flag) const { return flags.contains(flag); }
 };
@@ -105,6 +106,17 @@ struct L3Domain {
     double kib = missing;
 };
 
+enum class CacheLevel { L1Data, L1Instructions, L2 };
+inline constexpr EnumNames<CacheLevel, 3> cacheLevelNames{{"l1d", "l1i", "l2"}};
+
+/// The caches of one level, size and kind of core, below the third level.
+struct CacheGroup {
+    CacheLevel level = CacheLevel::L2;
+    double kib = missing; ///< Of each.
+    int count = 0;
+    CpuSet cpus; ///< Those that they serve.
+};
+
 enum class TurboSupport { Unknown, Absent, Present, DisabledByFirmware };
 inline constexpr EnumNames<TurboSupport, 4> turboSupportNames{{"unknown", "absent", "present", "disabled-by-firmware"}};
 
@@ -155,6 +167,9 @@ struct Machine {
     std::vector<CoreKind> kinds{{}}; ///< Fastest first; never empty.
     std::vector<FrequencyPolicy> policies;
     std::vector<L3Domain> l3Domains; ///< Rising by first CPU; empty where there are none, or none were read.
+    std::vector<CacheGroup> caches;  ///< By level, then by kind; only those whose size was read.
+    /// The CPUs of cores that share a second-level cache, as E cores do. Rising by first CPU.
+    std::vector<CpuSet> clusters;
     /// Every CPU's idle states by name, shallow first. A sample's shares of time follow this order.
     Strings idleStates;
     IdleBasis idleBasis = IdleBasis::None;

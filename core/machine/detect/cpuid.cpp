@@ -105,11 +105,13 @@ void placeByApicId(Os& os, Machine& machine) {
 }
 
 /// Intel's leaf 4 and AMD's 0x8000001D have one layout, in which each field is one less than its count.
-double l3SizeKib(const Leaves& leaves, Vendor vendor) {
-    const CpuidLeaf cache = leaves(vendor == Vendor::Amd ? 0x8000001D : 4, 3);
+/// The subleaves are the first level's data and instructions, and then the second and third levels.
+double cacheSizeKib(const Leaves& leaves, Vendor vendor, std::uint32_t subleaf) {
+    const CpuidLeaf cache = leaves(vendor == Vendor::Amd ? 0x8000001D : 4, subleaf);
     const std::uint64_t setBytes =
         (bits(cache.ebx, 31, 22) + 1) * (bits(cache.ebx, 21, 12) + 1) * (bits(cache.ebx, 11, 0) + 1);
-    return bits(cache.eax, 7, 5) == 3 ? static_cast<double>(setBytes) * (cache.ecx + 1.0) / 1024 : missing;
+    return bits(cache.eax, 7, 5) == std::max(subleaf, 1U) ? static_cast<double>(setBytes) * (cache.ecx + 1.0) / 1024
+                                                          : missing;
 }
 
 /// "Intel(R) Core(TM) i5 CPU 650 @ 3.20GHz"
@@ -133,7 +135,13 @@ void readCpuid(Os& os, Machine& machine, DetectionNotes& notes) {
     placeByApicId(os, machine);
     for (L3Domain& domain : machine.l3Domains) {
         if (!known(domain.kib)) {
-            domain.kib = l3SizeKib(Leaves(os, *domain.cpus.begin()), machine.identity.vendor);
+            domain.kib = cacheSizeKib(Leaves(os, *domain.cpus.begin()), machine.identity.vendor, 3);
+        }
+    }
+    for (CacheGroup& cache : notes.caches) {
+        if (!known(cache.kib)) {
+            cache.kib = cacheSizeKib(Leaves(os, *cache.cpus.begin()), machine.identity.vendor,
+                                     static_cast<std::uint32_t>(cache.level));
         }
     }
 }

@@ -150,6 +150,7 @@ Machine detectMachine(Os& os, const std::optional<ModelRegisters>& registers) {
     readHybridLevels(values, machine, notes);
     classifyLowPowerCores(machine, notes);
     sortIntoKinds(machine, notes);
+    groupCaches(machine, notes);
     decodeClockRegisters(values, machine);
     doubtIntelPstateClocks(machine, notes.turboSwitchOn == false);
     correctBaseClock(values, machine);

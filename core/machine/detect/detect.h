@@ -15,7 +15,7 @@ Machine withPresentTops(Os& os, Machine machine);
 /// Corrects the machine of a recording that lacks `groups`, and so took the OS's word on its clocks and kinds of core.
 void reviseRecordedMachine(Machine& machine);
 
-/// The sysfs folder of a CPU's third-level cache, with the separator, or empty.
-std::string l3CacheFolder(Os& os, int cpu);
+/// The sysfs folders of a CPU's caches, each with the separator.
+Strings cacheFolders(Os& os, int cpu);
 
 } // namespace turboscope

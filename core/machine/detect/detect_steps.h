@@ -18,6 +18,7 @@ struct DetectionNotes {
     std::optional<bool> turboSwitchOn;
     bool switchSetsDisableBit = false; ///< acpi-cpufreq turns turbo off by the bit that firmware uses.
     bool maxIsTheCpusOwn = false;      ///< On AMD: the kernel did not put a constant in its place.
+    std::vector<CacheGroup> caches;    ///< One entry for each cache.
 };
 
 inline constexpr int performanceClass = 3;
@@ -26,6 +27,7 @@ inline constexpr int lowPowerClass = 1;
 
 void readLinuxMachine(Os& os, Machine& machine, DetectionNotes& notes);
 void readLinuxL3Domains(Os& os, Machine& machine);
+void readLinuxCoreCaches(Os& os, const Machine& machine, DetectionNotes& notes);
 void readLinuxBoostRanges(Os& os, Machine& machine, DetectionNotes& notes);
 void readLinuxThrottlePoint(Os& os, Machine& machine);
 /// By CPU, from `cpu_capacity`.
@@ -42,6 +44,8 @@ void readHybridClasses(Os& os, const Machine& machine, DetectionNotes& notes);
 void readHybridLevels(const ModelRegisters& registers, Machine& machine, DetectionNotes& notes);
 void classifyLowPowerCores(const Machine& machine, DetectionNotes& notes);
 void sortIntoKinds(Machine& machine, const DetectionNotes& notes);
+/// Finds the clusters, and counts like caches together.
+void groupCaches(Machine& machine, const DetectionNotes& notes);
 void decodeClockRegisters(const ModelRegisters& registers, Machine& machine);
 /// Puts the CPU's base ratio in the place of a base clock that intel_pstate has scaled wrongly.
 void correctBaseClock(const ModelRegisters& registers, Machine& machine);

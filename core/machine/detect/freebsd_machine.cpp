@@ -10,6 +10,7 @@ struct TopologyGroup {
     bool threadsOfOneCore = false;
     bool sharesCache = false;
     bool sharesL3 = false;
+    bool sharesL2 = false;
 };
 
 /// The kernel prints topology_spec from a fixed template, so a scan serves, and keeps an XML parser out of the helper.
@@ -23,7 +24,8 @@ std::vector<TopologyGroup> readTopologyGroups(Os& os) {
         takeUntil(list, '>');
         groups.push_back({tryParseCpuList(takeUntil(list, '<')).value_or(CpuSet()),
                           contains(own, "\"THREAD\"") || contains(own, "\"SMT\"") || contains(own, "\"HTT\""),
-                          !contains(own, "cache-level=\"0\""), contains(own, "cache-level=\"3\"")});
+                          !contains(own, "cache-level=\"0\""), contains(own, "cache-level=\"3\""),
+                          contains(own, "cache-level=\"2\"")});
         at = next;
     }
     return groups;
@@ -57,7 +59,26 @@ void listL3Domains(const std::vector<TopologyGroup>& groups, Machine& machine) {
     std::ranges::sort(machine.l3Domains, {}, &L3Domain::cpus);
 }
 
-void placeCpus(Os& os, Machine& machine) {
+/// The kernel lists only the caches that CPUs share, and no sizes. CPUID adds those.
+void listCoreCaches(const std::vector<TopologyGroup>& groups, const Machine& machine, DetectionNotes& notes) {
+    CpuSet unplaced = machine.online();
+    const auto addL2 = [&](const CpuSet& sharing) {
+        if (const CpuSet cpus = intersection(sharing, unplaced); !cpus.empty()) {
+            unplaced = without(unplaced, cpus);
+            notes.caches.push_back({.level = CacheLevel::L2, .count = 1, .cpus = cpus});
+        }
+    };
+    for (const TopologyGroup& group : groups) {
+        addL2(group.sharesL2 ? group.cpus : CpuSet());
+    }
+    for (const CpuSet& core : groups.empty() ? std::vector<CpuSet>() : machine.cores()) {
+        notes.caches.push_back({.level = CacheLevel::L1Data, .count = 1, .cpus = core});
+        notes.caches.push_back({.level = CacheLevel::L1Instructions, .count = 1, .cpus = core});
+        addL2(core);
+    }
+}
+
+void placeCpus(Os& os, Machine& machine, DetectionNotes& notes) {
     const auto groups = readTopologyGroups(os);
     CpuSet ids = groups.empty() ? CpuSet() : groups.front().cpus;
     const double count =
@@ -82,6 +103,7 @@ void placeCpus(Os& os, Machine& machine) {
     }
     numberCores(groups, machine);
     listL3Domains(groups, machine);
+    listCoreCaches(groups, machine, notes);
 }
 
 /// "C1/1/1 C2/3/104" is position, ACPI type and latency; before 9.3 the type is left out.
@@ -152,7 +174,7 @@ void readFreeBsdMachine(Os& os, Machine& machine, DetectionNotes& notes) {
     const std::string critical = os.text("dev.cpu.0.coretemp.tjmax"); // "100.0C"
     machine.criticalC = parseNumber(critical.substr(0, critical.find('C')));
     machine.idleDriver = os.text("machdep.idle");
-    placeCpus(os, machine);
+    placeCpus(os, machine, notes);
     readLevels(os, machine, notes);
     for (Cpu& cpu : machine.cpus) {
         cpu.idleStates = readCxStates(os, cpu.id);

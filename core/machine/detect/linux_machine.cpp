@@ -45,6 +45,9 @@ CpuIdentity identityFrom(const CpuinfoRecord& record, const std::string& modalia
     identity.family = wholeNumber(parseNumber(fieldOf(record, "cpu family")));
     identity.model = wholeNumber(parseNumber(fieldOf(record, "model")));
     identity.brand = join(wordList(fieldOf(record, record.contains("model name") ? "model name" : "cpu")), " ");
+    if (const std::string microcode = fieldOf(record, "microcode"); microcode != "0xffffffff") { // Hyper-V hides it.
+        identity.microcode = microcode;
+    }
     for (auto& flag : wordList(fieldOf(record, "flags"))) {
         identity.flags.insert(std::move(flag));
     }
@@ -269,6 +272,7 @@ void readLinuxMachine(Os& os, Machine& machine, DetectionNotes& notes) {
         cpu.idleStates = cpu.online ? readIdleStates(os, cpu.id) : std::vector<IdleState>();
     }
     readLinuxL3Domains(os, machine);
+    readLinuxCoreCaches(os, machine, notes);
     readLinuxThrottlePoint(os, machine);
     machine.virtualMachine = machine.identity.vendor == Vendor::Other && isGuestWithoutFlag(os, machine);
 }

@@ -65,6 +65,35 @@ void l3DomainsFromJson(const Json& json, Machine& machine) {
     }
 }
 
+Json cacheToJson(const CacheGroup& group) {
+    return {{"level", cacheLevelNames.of(group.level)},
+            {"kib", exactNumber(group.kib)},
+            {"count", group.count},
+            {"cpus", group.cpus}};
+}
+
+void cachesFromJson(const Json& json, Machine& machine) {
+    CpuSet unplaced = machine.online();
+    for (const Json& entry : boundedArrayAt(json, "caches", maxCpus)) {
+        const auto level = cacheLevelNames.find(textAt(entry, "level"));
+        CacheGroup group{level.value_or(CacheLevel::L2), positiveAt(entry, "kib"), integerAt(entry, "count"),
+                         intersection(cpusAt(entry, "cpus"), unplaced)};
+        if (level && known(group.kib) && group.count > 0 && !group.cpus.empty()) {
+            machine.caches.push_back(std::move(group));
+        }
+    }
+    for (const Json& entry : boundedArrayAt(json, "clusters", maxCpus)) {
+        CpuSet cluster;
+        for (const int cpu : cpusAt(entry, "cpus")) {
+            cluster.insert(unplaced.extract(cpu));
+        }
+        if (!cluster.empty()) {
+            machine.clusters.push_back(std::move(cluster));
+        }
+    }
+    std::ranges::sort(machine.clusters);
+}
+
 /// Most CPUs have the same idle states, so each different table is kept once. Returns its index.
 std::size_t addIdleTable(const Cpu& cpu, Json::array_t& tables) {
     Json table = Json::array();
@@ -235,6 +264,12 @@ Json machineToJson(const Machine& machine, const Settings& settings) {
             {"kinds", std::move(kinds)},
             {"policies", std::move(policies)},
             {"groups", l3DomainsToJson(machine)},
+            {"caches", mapped(machine.caches, cacheToJson)},
+            {"clusters", mapped(machine.clusters,
+                                [](const CpuSet& cluster) {
+                                    return Json{{"cpus", cluster}};
+                                })},
+            {"microcode", jsonText(machine.identity.microcode)},
             {"idle_driver", jsonText(machine.idleDriver)},
             {"idle_basis", idleBasisNames.of(machine.idleBasis)},
             {"idle_states", machine.idleStates},
@@ -256,7 +291,8 @@ Machine machineFromJson(const Json& json) {
                         .family = integerAt(json, "family"),
                         .model = integerAt(json, "model_number"),
                         .brand = nameAt(json, "model"),
-                        .tscMhz = positiveAt(json, "tsc_mhz")};
+                        .tscMhz = positiveAt(json, "tsc_mhz"),
+                        .microcode = nameAt(json, "microcode")};
     machine.kernel = nameAt(json, "kernel");
     if (member(json, "boot_arguments").is_string()) {
         machine.bootArguments = sentenceAt(json, "boot_arguments");
@@ -285,6 +321,7 @@ Machine machineFromJson(const Json& json) {
     cpusFromJson(json, machine);
     restoreListedTop(machine);
     l3DomainsFromJson(json, machine);
+    cachesFromJson(json, machine);
     for (const Json& policy : boundedArrayAt(json, "policies", maxCpus)) {
         machine.policies.push_back(policyFromJson(policy));
     }
