@@ -19,4 +19,16 @@ std::vector<NamedCore> namedCores(const Machine& machine);
 /// What stands before a core's number: "P", "E" or "Core".
 std::string corePrefix(const Machine& machine, std::size_t kind);
 
+/// When the CPUs' numbers follow in brackets.
+enum class CpuNumbers {
+    IfPartOfCore,
+    Always, ///< For a reader who needs them for a command, or to find them in a log.
+    Never,
+};
+
+/// "core P 1", "cores P 0-7 and E 8", "core 2 (CPU 5)" or "all cores". Where the cores are not known, "CPUs 2-3".
+std::string describeCores(const Machine& machine, const CpuSet& cpus, CpuNumbers numbers = CpuNumbers::IfPartOfCore);
+/// Whether describeCores() is in the singular.
+bool isOneCore(const Machine& machine, const CpuSet& cpus);
+
 } // namespace turboscope

@@ -18,7 +18,8 @@ std::string typedCommand(Strings command) {
 }
 
 bool isOwnMark(std::string_view text) {
-    const std::string_view subject = text.substr(0, text.find(" on CPU"));
+    const std::string_view subject =
+        text.substr(0, std::min({text.find(" on CPU"), text.find(" on core"), text.find(" on all cores")}));
     const auto workloads = builtInWorkloads();
     return subject == "stop" || text.starts_with("command ended with status ") ||
            (text.starts_with("experiment ") && findPreset(text.substr(text.find(' ') + 1))) ||

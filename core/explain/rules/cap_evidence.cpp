@@ -1,5 +1,6 @@
 #include "explain/rules/cap_evidence.h"
 
+#include "base/quantities.h"
 #include "explain/rules/policy_search.h"
 #include "explain/rules/rules.h"
 
@@ -76,13 +77,13 @@ Finding describeHwpCap(const Situation& now, const HwpCap& cap, const CpuSet& he
     const double baseMhz = now.machine.kindOf(cap.cpu).baseMhz;
     const bool mayBeTurboOff = now.settings.turbo == TurboState::Unknown && !(std::abs(cap.mhz / baseMhz - 1) > 0.02);
     const double topMhz = now.turboIsOffOn(cap.cpu) ? baseMhz : now.reachableMhz();
-    return {.evidence =
-                fmt::format("CPU {} is capped{}: its MSR_HWP_REQUEST allows level {} of {}.{}{}", cap.cpu,
-                            known(cap.mhz) ? fmt::format(" at {:.0f} MHz", cap.mhz) : "", cap.level, cap.highestLevel,
-                            without(held, {cap.cpu}).empty()
-                                ? ""
-                                : " The other busy CPUs' requests are not in the log, but they run at that clock.",
-                            mayBeTurboOff ? " If that is the base clock, turbo may be off instead." : ""),
+    return {.evidence = fmt::format(
+                "{} capped{}: its MSR_HWP_REQUEST allows level {} of {}.{}{}", capitalized(now.nameWithIs({cap.cpu})),
+                known(cap.mhz) ? fmt::format(" at {:.0f} MHz", cap.mhz) : "", cap.level, cap.highestLevel,
+                without(held, {cap.cpu}).empty()
+                    ? ""
+                    : " The other busy CPUs' requests are not in the log, but they run at that clock.",
+                mayBeTurboOff ? " If that is the base clock, turbo may be off instead." : ""),
             .remedy =
                 "Lift the cap. The OS asks for it, through scaling_max_freq or max_perf_pct, which a daemon such as "
                 "TLP or thermald may have lowered. " +
@@ -125,8 +126,8 @@ std::string describeUnenforcedCap(const Situation& now) {
         return "";
     }
     return fmt::format("The limit of {:.0f} MHz is set but not in force, since {} {} {:.0f} MHz. It costs nothing.",
-                       lowestMhz, proof.cpu < 0 ? "a CPU" : describeCpus({proof.cpu}),
-                       now.loaded() ? "runs at" : "reads", proof.mhz);
+                       lowestMhz, proof.cpu < 0 ? "a CPU" : now.nameOf({proof.cpu}), now.loaded() ? "runs at" : "reads",
+                       proof.mhz);
 }
 
 std::string doubtFromReadings(const Situation& now, const CpuSet& cpus, double capMhz) {
@@ -179,7 +180,7 @@ std::optional<Finding> capByDriversSteps(const Situation& now) {
             .evidence =
                 fmt::format("The clock of {} is capped at {:.0f} MHz of {:.0f} MHz: the steps of the {} driver "
                             "lack the hardware's highest clock.",
-                            describeCpus(policy.cpus), policy.levelsMhz.front(), cpu->maxMhz, machine.frequencyDriver),
+                            now.nameOf(policy.cpus), policy.levelsMhz.front(), cpu->maxMhz, machine.frequencyDriver),
             .remedy =
                 "The steps come from the kernel and the device tree or firmware, so try another release of those. "
                 "If the driver has boost steps, turn boost on and lift the cap.",

@@ -11,10 +11,6 @@ namespace {
 constexpr const char* liftToUnreadTop = "Lift the cap: write the value of cpuinfo_max_freq to scaling_max_freq. If it "
                                         "stays, the firmware or the kernel's cooling has imposed it.";
 
-const char* isOrAre(const CpuSet& cpus) {
-    return cpus.size() == 1 ? "is" : "are";
-}
-
 /// What a cap takes from the clock that a kind would reach without it.
 double costOfCap(const Situation& now, int cpu, double capMhz, double uncappedMhz) {
     const CoreKind& kind = now.machine.kindOf(cpu);
@@ -88,12 +84,11 @@ std::optional<std::pair<Finding, double>> policyCap(const Situation& now) {
     const std::string doubt = doubtAboutCap(now, *first) + doubtFromReadings(now, first->cpus, lowestMhz);
     Finding finding{
         .evidence = fmt::format(
-            "{} ({}{}) {} capped at {:.0f} MHz{}{}{}.", describeCpus(cpus), first->name,
-            cpus == first->cpus ? "" : " and others", isOrAre(cpus), lowestMhz,
+            "{} capped at {:.0f} MHz{} in {}{}{}{}.", capitalized(now.nameWithIs(cpus)), lowestMhz,
             now.machine.pasted && first->uncappedMhz != kind.baseMhz ? fmt::format(" of {:.0f} MHz", first->uncappedMhz)
                                                                      : "",
-            byFirmware ? " by the firmware (bios_limit)" : "",
-            others.empty() ? "" : fmt::format("; {} {} capped too", describeCpus(others), isOrAre(others))),
+            first->name, cpus == first->cpus ? "" : " and others", byFirmware ? " by the firmware (bios_limit)" : "",
+            others.empty() ? "" : fmt::format("; {} capped too", now.nameWithIs(others))),
         .remedy = "No setting lifts it: check the charger, the battery, the cooling and the firmware's power profile.",
         .likely = sharedByBusy || !doubt.empty(),
         .limit = lowestMhz};
@@ -131,8 +126,8 @@ std::optional<Ruling> limitWithoutItsTop(const Situation& now) {
         known(nominal) ? mhz < (now.machine.kinds.size() > 1 ? 0.5 : 0.8) * nominal : mhz <= lowestLikelyTopMhz;
     if (low && (!now.loaded() || std::abs(now.clockMhz / mhz - 1) < 0.1)) {
         return Finding{
-            .evidence = fmt::format("{} ({}) {} likely capped at {:.0f} MHz: the highest clock was not read, but {}.{}",
-                                    describeCpus(cpus), first->name, isOrAre(cpus), mhz,
+            .evidence = fmt::format("{} likely capped at {:.0f} MHz in {}: the highest clock was not read, but {}.{}",
+                                    capitalized(now.nameWithIs(cpus)), mhz, first->name,
                                     known(nominal) ? fmt::format("the nominal clock is {:.0f} MHz", nominal)
                                                    : "few CPUs have one so low",
                                     suspects(now.settings)),

@@ -1,3 +1,4 @@
+#include "base/quantities.h"
 #include "explain/rules/rules.h"
 #include "samples/active_cores.h"
 
@@ -126,7 +127,8 @@ std::optional<Finding> disabledStates(const Situation& now) {
         now, held,
         {.evidence = fmt::format("{} cannot sleep deeper than {}, where an idle core {} as active and can cost a busy "
                                  "one a turbo step.",
-                                 describeCpus(held), limit, isShallowState(limit) ? "still counts" : "may still count"),
+                                 capitalized(now.nameOf(held)), limit,
+                                 isShallowState(limit) ? "still counts" : "may still count"),
          .remedy = fmt::format("Allow {}.", deepest),
          .knob = "idle-limit",
          .value = deepest,
@@ -221,7 +223,7 @@ Ruling idleLimit(const Situation& now) {
         if (auto finding = ifItCosts(
                 now, awake,
                 {.evidence = fmt::format("There is little deep sleep on {}{}, so idle cores stay active.",
-                                         describeCpus(awake), known(wakeRate) ? ", despite few wake-ups" : ""),
+                                         now.nameOf(awake), known(wakeRate) ? ", despite few wake-ups" : ""),
                  .remedy = "Look for a latency request or a firmware limit on C-states; with privilege, the request's "
                            "owner is named."})) {
             return *finding;
@@ -262,7 +264,7 @@ Ruling wakeUps(const Situation& now) {
         if (auto finding =
                 ifItCosts(now, awake,
                           {.evidence = fmt::format("Up to {:.0f} wake-ups a second keep {} out of deep sleep{}.",
-                                                   wakeRate, describeCpus(awake),
+                                                   wakeRate, now.nameOf(awake),
                                                    source.empty() ? "" : "; the busiest interrupt is " + source),
                            .remedy = {"Find the source with ", "turboscope-cli wakers",
                                       "; then quiet it, or move it to the busy core."}})) {

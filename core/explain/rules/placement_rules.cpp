@@ -1,5 +1,6 @@
 #include "base/quantities.h"
 #include "explain/rules/rules.h"
+#include "machine/core_names.h"
 #include "machine/cpu_models.h"
 #include "machine/l3_domains.h"
 #include "machine/top_clocks.h"
@@ -61,11 +62,11 @@ Ruling slowerDie(const Situation& now, const CacheDie& die) {
         return NotChecked(rankTheCores);
     }
     return Finding{.evidence = fmt::format(
-                       "The work {}runs on the die with V-Cache ({}), whose highest clock is below the other die's.",
-                       die.assumed ? "likely " : "", describeCpus(die.cpus)),
+                       "The work {}runs on the die with V-Cache, {}, whose highest clock is below the other die's.",
+                       die.assumed ? "likely " : "", now.nameOf(die.cpus)),
                    .remedy = fmt::format(
                        "Try it on {}. Games often gain more from the cache than from the clock, so compare its speed.",
-                       describeCpus(without(now.machine.online(), die.cpus))),
+                       describeCores(now.machine, without(now.machine.online(), die.cpus), CpuNumbers::Always)),
                    .costMhz = now.allowedMhz - std::max(now.clockMhz, cacheDieShare * now.top.mhz),
                    .preset = "best-core",
                    .likely = die.assumed};
@@ -162,9 +163,9 @@ Ruling slowerKind(const Situation& now) {
     if (now.loaded() && now.kind != 0) {
         const bool free = fastestKindIdles(now);
         return Finding{
-            .evidence = fmt::format("The work runs on {} cores ({}), {}.", now.coreKind().name, describeCpus(now.busy),
+            .evidence = fmt::format("The work runs on {}, {}.", now.nameOf(now.busy),
                                     free ? fmt::format("while the faster {} cores idle", fastest.name)
-                                         : fmt::format("which are slower than the {} cores", fastest.name)),
+                                         : fmt::format("and the {} cores are faster", fastest.name)),
             .remedy = fmt::format("Pin it to the {} cores{}.", fastest.name, free ? "" : ", if they have room for it"),
             .costMhz = highestClockMhz(machine, fastest) - now.top.mhz,
             .preset = "best-core"};
@@ -197,7 +198,7 @@ Ruling unfavouredCore(const Situation& now) {
     if (now.fallsShort() && ownTopMhz < now.allowedMhz - 1 && ownTopMhz < now.coreKind().maxMhz - 1 &&
         ownTopMhz >= now.coreKind().baseMhz + 2 && now.reaches(ownTopMhz) && now.clockMhz < 1.03 * ownTopMhz) {
         finding.evidence = fmt::format("Only the favoured cores reach the max turbo; {} can reach {}.",
-                                       describeCpus(now.busy), formatClock(ownTopMhz));
+                                       now.nameOf(now.busy), formatClock(ownTopMhz));
         finding.costMhz = now.allowedMhz - ownTopMhz;
         return finding;
     }
@@ -208,14 +209,14 @@ Ruling unfavouredCore(const Situation& now) {
         now.clockMhz > 0.92 * now.top.mhz) {
         std::erase_if(best, [&](int id) { return now.machine.find(id)->preference != bestRank; });
         finding.evidence = fmt::format("The firmware ranks {} above {}, so the work would likely run faster there.",
-                                       describeCpus(best), describeCpus(now.busy));
+                                       now.nameOf(best), now.nameOf(now.busy));
         finding.likely = true;
         return finding;
     }
     // Only intel_pstate lists each core's own max turbo.
     if (now.fullySampled && !now.machine.logged() && now.machine.frequencyDriver.starts_with("intel") &&
         !known(now.discreditedMhz) && allGoUpTo(now, now.coreKind().turboMhz - 1)) {
-        return RuledOut("The driver lists the max turbo for {}.", describeCpus(now.busy));
+        return RuledOut("The driver lists the max turbo for each busy core.");
     }
     return now.fullySampled ? NotChecked(rankTheCores) : needsLoad(now);
 }

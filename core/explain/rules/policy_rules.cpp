@@ -37,12 +37,12 @@ Ruling slowGovernor(const Situation& now) {
     });
     if (first != nullptr && !now.loaded() && runsAboveCap(now, first->cpus, first->minMhz)) {
         return NotChecked(fmt::format("The {} governor should hold {} at {:.0f} MHz, but the clock reads higher. ",
-                                      first->governor, describeCpus(first->cpus), first->minMhz) +
+                                      first->governor, now.nameOf(first->cpus), first->minMhz) +
                           needsLoad(now).step);
     }
     if (first != nullptr && (!now.loaded() || touchesBusy(now, cpus))) {
         return Finding{.evidence = fmt::format("The {} governor holds {} at one clock, whatever the load.{}",
-                                               first->governor, describeCpus(cpus), suspects(now.settings)),
+                                               first->governor, now.nameOf(cpus), suspects(now.settings)),
                        .remedy = "Choose the performance or schedutil governor.",
                        .costMhz = now.shortfallMhz(),
                        .knob = "governor",
@@ -98,7 +98,7 @@ Ruling powerSavingEpp(const Situation& now) {
                                              "copies differ, so which is in force cannot be told.",
                                              first->epp)
                                : fmt::format("The energy preference of {} is {}, so the CPU may choose a low clock.{}",
-                                             describeCpus(cpus), first->epp, suspects(settings)),
+                                             now.nameOf(cpus), first->epp, suspects(settings)),
                        .remedy = "Set the energy preference to performance.",
                        .knob = "epp",
                        .value = freeBsd ? "0" : "performance",

@@ -1,6 +1,7 @@
 #include "explain/rules/situation.h"
 
 #include "explain/rules/cap_evidence.h"
+#include "machine/core_names.h"
 #include "machine/top_clocks.h"
 #include "samples/active_cores.h"
 #include "samples/sample_mean.h"
@@ -272,6 +273,15 @@ int Situation::coresOf(const CpuSet& cpus) const {
     }
     std::ranges::sort(cores);
     return static_cast<int>(std::unique(cores.begin(), cores.end()) - cores.begin());
+}
+
+std::string Situation::nameOf(const CpuSet& cpus) const {
+    return describeCores(machine, cpus,
+                         machine.pasted || machine.logged() ? CpuNumbers::Always : CpuNumbers::IfPartOfCore);
+}
+
+std::string Situation::nameWithIs(const CpuSet& cpus) const {
+    return nameOf(cpus) + (isOneCore(machine, cpus) ? " is" : " are");
 }
 
 } // namespace turboscope

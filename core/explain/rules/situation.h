@@ -83,6 +83,10 @@ struct Situation {
     /// The cores that share their turbo limits with the busy ones, of which there must be some.
     [[nodiscard]] std::span<const CpuSet> coresOnLadder() const;
     [[nodiscard]] int coresOf(const CpuSet& cpus) const;
+    /// "core P 1"; with the CPUs' numbers where the reader has a log or a listing to find them in.
+    [[nodiscard]] std::string nameOf(const CpuSet& cpus) const;
+    /// That name with "is" or "are".
+    [[nodiscard]] std::string nameWithIs(const CpuSet& cpus) const;
 
 private:
     [[nodiscard]] double judgedFromPct() const;

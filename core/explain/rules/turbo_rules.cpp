@@ -23,7 +23,7 @@ Finding turboOffInOs(const Situation& now) {
     const bool everywhere = some.empty() || some == now.machine.online();
     const bool matters = everywhere || !now.loaded() || touchesBusy(now, some);
     const std::string& evidence = now.settings.turboEvidence;
-    return {.evidence = fmt::format("Turbo is off in the OS{}{}{}.{}", everywhere ? "" : " for " + describeCpus(some),
+    return {.evidence = fmt::format("Turbo is off in the OS{}{}{}.{}", everywhere ? "" : " for " + now.nameOf(some),
                                     evidence.empty() ? "" : ": ", evidence, suspects(now.settings)),
             .remedy = now.machine.pasted && now.machine.turbo != TurboSupport::Present
                           ? "Turn turbo on. If that is refused, the firmware has disabled it."

@@ -1,4 +1,6 @@
+#include "base/quantities.h"
 #include "explain/rules/rules.h"
+#include "machine/core_names.h"
 #include "samples/active_cores.h"
 #include "samples/format/waker_formats.h"
 
@@ -100,7 +102,7 @@ std::string describeCost(const Situation& now, double costMhz) {
     }
     const double steps = std::round(costMhz / now.machine.busMhz);
     const std::string inSteps = steps == 1 ? "one step, " : fmt::format("{:.0f} steps, ", steps);
-    return fmt::format("costs {}{:.0f} MHz", steps >= 1 ? inSteps : "", costMhz);
+    return fmt::format("costs {}{}", steps >= 1 ? inSteps : "", formatClockGap(costMhz));
 }
 
 /// The busy cores are awake anyway. Their idle threads are the best place, as the work is not interrupted there.
@@ -156,9 +158,9 @@ void nameWakersOfIdleCpus(const Situation& now, const CpuSet& awake, const std::
     const Culprit& first = culprits.front();
     // The whole cost is put on one source only if it does most of the waking, and on every one of the cores.
     if (first.sharePct >= dominantFromPct && now.coresOf(first.cpus) == now.coresOf(awake)) {
-        const bool one = first.cpus.size() == 1;
+        const bool one = isOneCore(now.machine, first.cpus);
         finding.evidence =
-            fmt::format("{} {} {}; that keeps {} out of {} and {}.", describeCpus(first.cpus), one ? "is" : "are",
+            fmt::format("{} {}; that keeps {} out of {} and {}.", capitalized(now.nameWithIs(first.cpus)),
                         wokenBy(now, first), one ? "it" : "them", deepState, describeCost(now, finding.costMhz));
         adviseOn(now, first, "it", finding);
         return;
@@ -168,10 +170,9 @@ void nameWakersOfIdleCpus(const Situation& now, const CpuSet& awake, const std::
     for (const Culprit& culprit : std::span(culprits).first(std::min(culprits.size(), mostNamed))) {
         named.push_back(fmt::format("{}, {:.0f} a second", describeCulprit(culprit), culprit.perS));
     }
-    finding.evidence =
-        fmt::format("Wake-ups keep {} out of {}, which {}. No one source accounts for that; the busiest{}: {}.",
-                    describeCpus(awake), deepState, describeCost(now, finding.costMhz),
-                    isEstimate(now) ? ", by an estimate" : "", join(named, "; "));
+    finding.evidence = fmt::format(
+        "Wake-ups keep {} out of {}, which {}. No one source accounts for that; the busiest{}: {}.", now.nameOf(awake),
+        deepState, describeCost(now, finding.costMhz), isEstimate(now) ? ", by an estimate" : "", join(named, "; "));
     adviseOn(now, first, "the first", finding);
 }
 
@@ -191,8 +192,8 @@ void nameWakersOfLightWork(const Situation& now, Finding& finding) {
     if (const auto culprits = culpritsOn(now, light);
         !culprits.empty() && culprits.front().sharePct >= dominantFromPct) {
         const Culprit& first = culprits.front();
-        finding.evidence += fmt::format(" {0} {1} only partly busy, and {1} {2}.", describeCpus(first.cpus),
-                                        first.cpus.size() == 1 ? "is" : "are", wokenBy(now, first));
+        finding.evidence += fmt::format(" {0} {1} only partly busy, and {1} {2}.", capitalized(now.nameOf(first.cpus)),
+                                        isOneCore(now.machine, first.cpus) ? "is" : "are", wokenBy(now, first));
         adviseOn(now, first, "it", finding);
     }
 }
