@@ -91,6 +91,7 @@ struct Episode {
 /// Why the busy cores do not run faster.
 struct Explanation {
     Activity activity = Activity::NotSampled;
+    bool burst = false; ///< The last seconds were idle on the whole, but a CPU is busy in the newest sample.
     int busyCores = 0;
     double clockMhz = missing;
     double turboSteps = missing; ///< Of that clock above base.

@@ -63,10 +63,12 @@ std::string whenFound(const Explanation& explanation, const Finding& finding) {
                                    ? fmt::format(", and at only {} from {}", formatClock(slowest.busyMhz),
                                                  timeOf(explanation, slowest.span.fromS))
                                    : "";
-    return fmt::format("For {} {}, at {}{}: ", formatDuration(mhz.weight()),
+    // The summary has just given the mean clock.
+    const std::string clock = formatClock(mhz.value());
+    return fmt::format("For {} {}{}{}: ", formatDuration(mhz.weight()),
                        own.size() == 1 ? "from " + timeOf(explanation, own.front().span.fromS)
                                        : fmt::format("in {} episodes", own.size()),
-                       formatClock(mhz.value()), lowest);
+                       clock == formatClock(explanation.clockMhz) ? "" : ", at " + clock, lowest);
 }
 
 std::string whatDecides(const Episode& episode) {
@@ -206,16 +208,18 @@ std::vector<GapShare> Explanation::gapShares() const {
     // Causes may overlap, as a cap and a turbo step do, so their prices do not shrink what none of them accounts for.
     const Finding* unknown = findBy(findings, &Finding::cause, unknownCause);
     const double unknownMhz =
-        unknown != nullptr ? std::fmin(10 * std::round(knownOr(meanCostMhz(*unknown), 0) / 10), gapMhz) : 0;
+        unknown != nullptr ? std::fmin(roundedClockGap(knownOr(meanCostMhz(*unknown), 0)), gapMhz) : 0;
     double leftMhz = gapMhz - unknownMhz;
     for (const Finding& finding : findings) {
         const auto check = std::ranges::find(checks, finding.cause, &Check::cause);
-        if (const double costMhz = meanCostMhz(finding); check != checks.end() && costMhz >= 1 && leftMhz > 0) {
-            const double mhz = leftMhz - costMhz < roundingMhz ? leftMhz : costMhz;
+        if (const double costMhz = roundedClockGap(meanCostMhz(finding));
+            check != checks.end() && costMhz > 0 && leftMhz > 0) {
+            const double mhz = std::fmin(costMhz, leftMhz);
             shares.push_back({finding.cause, check->subject + (finding.likely ? " (likely)" : ""), mhz});
             leftMhz -= mhz;
         }
     }
+    leftMhz = shares.empty() || leftMhz >= roundingMhz ? leftMhz : 0;
     if (leftMhz + unknownMhz > 0) {
         shares.push_back({unknownCause, "not accounted for", leftMhz + unknownMhz});
     }

@@ -1,5 +1,6 @@
 #include "explain/explain.h"
 
+#include "explain/rules/rules.h"
 #include "samples/sample_mean.h"
 
 #include <set>
@@ -23,6 +24,15 @@ auto gistOf(const Explanation& explanation) {
 Sample meanUpTo(const History& history, const Sample& last, double earliestS) {
     const double fromS = std::min(std::max(last.timeS - recentS, earliestS), last.timeS - last.durationS);
     return mergeSamples(history.within({fromS, last.timeS}));
+}
+
+/// The charts show the newest sample, and the words beside them must not deny it.
+const Explanation& noteBurst(Explanation& explanation, const SamplePtr& last) {
+    if (explanation.activity == Activity::Idle) {
+        explanation.burst = last && maxOf(last->cpus, &CpuSample::busyPct) >= busyFromPct;
+        explanation.summary = explanation.burst ? "No core has been busy for long." : noCoreIsBusy;
+    }
+    return explanation;
 }
 
 } // namespace
@@ -57,7 +67,7 @@ const Explanation& SteadyExplanation::update(const Timeline& timeline, double ra
         fresh = judgeSince(nowS);
         if (!agrees(fresh)) {
             if (nowS - agreedAtS_ <= holdS) {
-                return shown_;
+                return noteBurst(shown_, last);
             }
             fresh = judgeSince(agreedAtS_);
         }
@@ -65,7 +75,7 @@ const Explanation& SteadyExplanation::update(const Timeline& timeline, double ra
     shown_ = std::move(fresh);
     settings_ = timeline.settings;
     agreedAtS_ = nowS;
-    return shown_;
+    return noteBurst(shown_, last);
 }
 
 } // namespace turboscope

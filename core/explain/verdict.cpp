@@ -230,8 +230,9 @@ Verdict onIdleMachine(const Machine& machine, const Explanation& explanation) {
     constexpr double wellFromPct = 80;
     const JudgedWork when{.seconds = explanation.spanS};
     const double busyPct = meanOverAll(explanation.judged).busyPct;
+    const char* idle = explanation.burst ? "mostly idle" : "idle";
     const std::string state = fmt::format("The machine {} {}{}", when.tense("is", "was"),
-                                          busyPct < idleBelowPct ? "idle" : "lightly loaded", when.duration());
+                                          busyPct < idleBelowPct ? idle : "lightly loaded", when.duration());
     if (const Finding* suspect = firstSuspect(explanation)) {
         return {state + ',', "but " + describeSuspect(*suspect, when.past()) + '.'};
     }

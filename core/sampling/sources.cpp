@@ -9,7 +9,7 @@
 namespace turboscope {
 namespace {
 
-const std::string needsPrivilege = "needs privilege: authenticate, or use sudo";
+const std::string needsPrivilege = "needs privilege: unlock, or use sudo";
 constexpr const char* onlyOneReading = "a capture holds one reading";
 
 /// Intel's from Sandy Bridge on, and AMD's from Zen on.

@@ -74,7 +74,7 @@ Finding nothingInSettings(const Situation& now, const Explanation& explanation) 
 Finding lightLoad(const Situation& now) {
     return {.evidence =
                 fmt::format("The work keeps {} {:.0f}% busy, which may be too light a load to raise the clock.",
-                            now.busy.size() == 1 ? "the CPU" : "the CPUs", meanOver(*now.recent, now.busy).busyPct),
+                            now.busyCores == 1 ? "the core" : "the cores", meanOver(*now.recent, now.busy).busyPct),
             .remedy = now.machine.logged() ? askForLogAndSettings()
                                            : "Work that waits so much gains little from a higher clock. Load a core "
                                              "fully to see how fast it gets."};

@@ -248,7 +248,7 @@ Ruling powerLimitInReadings(const Situation& now) {
     const bool wattsNeedPrivilege = now.machine.origin == Origin::Native && !now.machine.privileged && !known(watts) &&
                                     now.machine.identity.vendor != Vendor::Other;
     return needsRegisters(now, wattsNeedPrivilege
-                                   ? "Authenticate, or use sudo, to read the package's watts."
+                                   ? "Unlock, or use sudo, to read the package's watts."
                                    : "Compare the package's watts with the limits in the firmware's setup.");
 }
 
@@ -298,13 +298,13 @@ Ruling platformInReadings(const Situation& now) {
             std::holds_alternative<RuledOut>(thermal) && (prochot || std::holds_alternative<RuledOut>(power));
         // A hot CPU asserts PROCHOT itself, so there it points to the board only if heat is ruled out.
         if ((atFloor || prochot) && (!(ownTemperatureC(now) > 85) || (prochot && alone))) {
-            return Finding{.evidence = fmt::format("The clock stays at {}{}, and no setting that was read asks for "
-                                                   "that: the firmware or the board {}holds it there.",
-                                                   formatClock(now.clockMhz), prochot ? " with PROCHOT asserted" : "",
-                                                   alone ? "" : "likely "),
-                           .remedy = "Check the power supply or charger, the battery and the firmware's power profile.",
-                           .costMhz = now.shortfallMhz(),
-                           .likely = !alone};
+            return Finding{
+                .evidence = fmt::format(
+                    "No setting that was read asks for so low a clock{}: the firmware or the board {}holds it there.",
+                    prochot ? ", and PROCHOT is asserted" : "", alone ? "" : "likely "),
+                .remedy = "Check the power supply or charger, the battery and the firmware's power profile.",
+                .costMhz = now.shortfallMhz(),
+                .likely = !alone};
         }
     }
     if (!now.loaded() && bannerSays(now, Limit::Prochot) && !isFound(thermal)) {

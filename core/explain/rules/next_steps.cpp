@@ -28,8 +28,8 @@ std::string stepToRegisters(const Machine& machine) {
     }
     const bool freeBsd = machine.platform == Platform::FreeBsd;
     if (!isPrivileged(machine)) {
-        return freeBsd && !machine.cpuctlLoaded ? "Run kldload cpuctl as root, then authenticate or use sudo."
-                                                : "Authenticate, or use sudo.";
+        return freeBsd && !machine.cpuctlLoaded ? "Run kldload cpuctl as root, then unlock or use sudo."
+                                                : "Unlock, or use sudo.";
     }
     const CoreKind& kind = machine.kinds.front();
     if (!kind.ladder.empty() && !kind.ladderMeasured) {

@@ -100,6 +100,8 @@ Ruling hypervisor(const Situation& now);
 
 // standing.cpp: where the busy cores are against what they may reach.
 
+inline constexpr const char* noCoreIsBusy = "No core is busy.";
+
 /// To their own kind's max turbo: 0 within measuring error, `missing` against an estimate.
 double gapToOwnTop(const Situation& now);
 std::string remarksOn(const Situation& now);

@@ -8,16 +8,6 @@
 namespace turboscope {
 namespace {
 
-/// The difference between the two clocks as they are shown, to 10 MHz. Steps of 133 MHz stay whole steps.
-double roundedGap(const Situation& now, double toMhz) {
-    const double stepMhz = now.machine.busMhz;
-    const double gapMhz = toMhz - now.clockMhz;
-    const double inSteps = stepMhz * std::round(gapMhz / stepMhz);
-    return stepMhz != 100 && std::abs(gapMhz - inSteps) < 0.1 * stepMhz
-               ? std::round(inSteps)
-               : 10 * (std::round(toMhz / 10) - std::round(now.clockMhz / 10));
-}
-
 /// The busy cores that are not judged, since they are of a slower kind or in another package.
 std::string describeOtherBusyCores(const Situation& now) {
     const CpuSet others = now.fullySampled ? without(now.judged(), now.busy) : CpuSet();
@@ -48,8 +38,9 @@ std::string whatRuns(const Situation& now) {
                               : "Every core is busy, and on average they run";
     }
     if (now.partlyBusy) {
-        return now.busy.size() == 1 ? "One CPU is partly busy, and runs"
-                                    : fmt::format("{} CPUs are partly busy, and run", now.busy.size());
+        const char* noun = now.machine.find(*now.busy.begin())->firstSibling < 0 ? "CPU" : "core";
+        return now.busyCores == 1 ? fmt::format("One {} is partly busy, and runs", noun)
+                                  : fmt::format("{} are partly busy, and run", countOf(now.busyCores, noun));
     }
     if (now.machine.origin == Origin::AutoCpufreq && now.machine.coreCount() == 0) { // Its rows are threads.
         return now.busy.size() == 1 ? "The busy CPU runs" : fmt::format("{} busy CPUs run", now.busy.size());
@@ -81,10 +72,10 @@ std::string againstYardstick(const Situation& now, const Explanation& explanatio
                                  formatClock(now.top.mhz));
     }
     if (lowerStep && !now.reaches(now.ceilingMhz)) {
-        return fmt::format(", {:.0f} MHz below the {} that {} may reach.", roundedGap(now, now.ceilingMhz),
+        return fmt::format(", {} below the {} that {} may reach.", formatClockGap(now.ceilingMhz - now.clockMhz),
                            formatClock(now.ceilingMhz), soMany);
     }
-    return fmt::format(", {:.0f} MHz below the {} of {}.", gapMhz, now.top.name, formatClock(now.top.mhz));
+    return fmt::format(", {} below the {} of {}.", formatClockGap(gapMhz), now.top.name, formatClock(now.top.mhz));
 }
 
 } // namespace
@@ -93,7 +84,7 @@ double gapToOwnTop(const Situation& now) {
     if (now.top.estimate) {
         return missing;
     }
-    return now.reaches(now.top.mhz) ? 0 : roundedGap(now, now.top.mhz);
+    return now.reaches(now.top.mhz) ? 0 : roundedClockGap(now.top.mhz - now.clockMhz);
 }
 
 std::string remarksOn(const Situation& now) {
@@ -106,7 +97,7 @@ std::string summaryOf(const Situation& now, const Explanation& explanation) {
     case Activity::Awaited: return "There is no sample yet.";
     case Activity::LoadUnknown: return "It is not known whether any core is busy, so only the settings are judged.";
     case Activity::Unmeasured: return "The clocks of single cores are not known, so only the settings are judged.";
-    case Activity::Idle: return "No core is busy.";
+    case Activity::Idle: return noCoreIsBusy;
     case Activity::PartlyBusy:
     case Activity::Busy: break;
     }

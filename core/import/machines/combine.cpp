@@ -1,5 +1,6 @@
 #include "import/machines/combine.h"
 
+#include "base/quantities.h"
 #include "import/machines/capture_reader.h"
 #include "import/turbostat/turbostat_reader.h"
 #include "knobs/reading/settings_reader.h"
@@ -250,8 +251,9 @@ DescribedMachine combine(DescribedMachine log, const DescribedMachine& listed, b
     refuseTwoMachines(machine, listed.machine);
     if (hasSamples && machine.allCpusListed && listed.machine.online().size() > machine.cpus.size()) {
         machine.allCpusListed = false;
-        warnings.push_back(fmt::format("the listing has {} CPUs and the log {}: {}", listed.machine.online().size(),
-                                       machine.cpus.size(), missingRowsWarning));
+        warnings.push_back(fmt::format("the listing has {} and the log {}: {}",
+                                       countOf(listed.machine.online().size(), "CPU"), machine.cpus.size(),
+                                       missingRowsWarning));
     }
     if (!hasSamples) {
         machine.cpus = listed.machine.cpus;
