@@ -38,6 +38,9 @@ void forgetTaskNames(SamplePtr& sample) {
             }
         }
     }
+    for (auto& [task, program] : wakers->programs) {
+        program.name.clear();
+    }
     auto copy = std::make_shared<Sample>(*sample);
     copy->wakers = wakers;
     sample = copy;

@@ -61,6 +61,22 @@ private:
 
 } // namespace
 
+Program Wakers::programOf(const WakeCause& cause) const {
+    const auto found = programs.find(cause.pid);
+    return found != programs.end() ? found->second : Program{cause.name, cause.pid};
+}
+
+std::set<int> listedTasks(const Wakers& wakers) {
+    std::set<int> tasks;
+    for (const CpuWakers& cpu : wakers.cpus) {
+        for (const Waker& waker : cpu.causes) {
+            tasks.insert(waker.cause.pid);
+        }
+    }
+    tasks.erase(0);
+    return tasks;
+}
+
 void rankCauses(std::vector<Waker>& causes, std::size_t most) {
     std::map<WakeCause, double> joined;
     for (const Waker& waker : causes) {
@@ -98,6 +114,7 @@ WakersPtr mergeWakers(std::span<const WakersPtr> parts, std::size_t mostCauses) 
     for (const WakersPtr& part : parts) {
         if (part->method == merged.method) {
             merged.durationS += part->durationS;
+            merged.programs.insert(part->programs.begin(), part->programs.end());
             for (const CpuWakers& cpu : part->cpus) {
                 sums[cpu.cpu].add(cpu, part->durationS);
             }
@@ -106,6 +123,8 @@ WakersPtr mergeWakers(std::span<const WakersPtr> parts, std::size_t mostCauses) 
     for (const auto& [id, sum] : sums) {
         merged.cpus.push_back(sum.result(id, sum.weight(), mostCauses));
     }
+    const std::set<int> tasks = listedTasks(merged);
+    std::erase_if(merged.programs, [&](const auto& entry) { return !tasks.contains(entry.first); });
     return std::make_shared<const Wakers>(std::move(merged));
 }
 

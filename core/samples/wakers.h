@@ -4,6 +4,7 @@
 #include "base/missing.h"
 #include "helper/wake_cause.h"
 
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -38,14 +39,28 @@ struct CpuWakers {
     double lostEvents = 0;           ///< If above 0, the rates are too low.
 };
 
+/// The process that a thread belongs to. Its name is untrusted text.
+struct Program {
+    std::string name;
+    int pid = 0;
+};
+
 /// What ended each CPU's sleeps over some seconds.
 struct Wakers {
     WakerMethod method = WakerMethod::Counts;
     double durationS = 0;
     std::vector<CpuWakers> cpus; ///< Rising by number.
+    /// By WakeCause::pid. A task that is not listed stands for itself, as a program's first thread does.
+    std::map<int, Program> programs;
+
+    /// Its pid is 0 for a cause that is no task.
+    [[nodiscard]] Program programOf(const WakeCause& cause) const;
 };
 
 using WakersPtr = std::shared_ptr<const Wakers>;
+
+/// The ids of the tasks that are among the causes.
+std::set<int> listedTasks(const Wakers& wakers);
 
 /// Joins equal causes and sorts them. Past the `most` busiest, the rest become one of kind Other.
 void rankCauses(std::vector<Waker>& causes, std::size_t most);

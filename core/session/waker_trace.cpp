@@ -1,5 +1,6 @@
 #include "session/waker_trace.h"
 
+#include "sampling/wakers/traced_programs.h"
 #include "sampling/wakers/waker_counts.h"
 
 namespace turboscope {
@@ -62,6 +63,9 @@ WakersPtr wakersFromTotals(Os& os, const Machine& machine, const Message& totals
             }
         }
         rankCauses(cpu.causes, mostCauses);
+    }
+    if (seesAllTasks) {
+        lookUpPrograms(os, wakers);
     }
     return std::make_shared<const Wakers>(std::move(wakers));
 }

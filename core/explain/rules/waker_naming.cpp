@@ -65,14 +65,14 @@ std::vector<Culprit> culpritsOn(const Situation& now, const CpuSet& cpus) {
     return culprits;
 }
 
-std::string describeCulprit(const Culprit& culprit) {
+std::string describeCulprit(const Situation& now, const Culprit& culprit) {
     const WakeCause& cause = culprit.cause;
     const std::string name = printable(cause.name);
     const std::string sender = cause.senderPid == 0 ? "" : describeTask(cause.sender, cause.senderPid);
     if (cause.pid != 0) {
         return (culprit.pids.size() > 1 ? fmt::format("{} ({} threads)", name, culprit.pids.size())
                                         : describeTask(cause.name, cause.pid)) +
-               (sender.empty() ? "" : " on behalf of " + sender);
+               ofProgram(*now.recent->wakers, cause) + (sender.empty() ? "" : " on behalf of " + sender);
     }
     switch (cause.kind) {
     case WakeKind::Timer: return name.empty() ? "timers" : "the kernel timer " + name;
@@ -93,7 +93,7 @@ bool isEstimate(const Situation& now) {
 std::string wokenBy(const Situation& now, const Culprit& culprit) {
     return fmt::format("woken {}{:.0f} times a second{}{} by {}", isEstimate(now) ? "an estimated " : "", culprit.perS,
                        culprit.cpus.size() > 1 ? " in all" : "", isEstimate(now) ? ", likely" : "",
-                       describeCulprit(culprit));
+                       describeCulprit(now, culprit));
 }
 
 std::string describeCost(const Situation& now, double costMhz) {
@@ -168,7 +168,7 @@ void nameWakersOfIdleCpus(const Situation& now, const CpuSet& awake, const std::
     constexpr std::size_t mostNamed = 3;
     Strings named;
     for (const Culprit& culprit : std::span(culprits).first(std::min(culprits.size(), mostNamed))) {
-        named.push_back(fmt::format("{}, {:.0f} a second", describeCulprit(culprit), culprit.perS));
+        named.push_back(fmt::format("{}, {:.0f} a second", describeCulprit(now, culprit), culprit.perS));
     }
     finding.evidence = fmt::format(
         "Wake-ups keep {} out of {}, which {}. No one source accounts for that; the busiest{}: {}.", now.nameOf(awake),

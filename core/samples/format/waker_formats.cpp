@@ -1,7 +1,9 @@
 #include "samples/format/waker_formats.h"
 
 #include "base/quantities.h"
+#include "machine/core_names.h"
 #include "machine/summary.h"
+#include "samples/format/waker_tables.h"
 
 #include <fmt/format.h>
 
@@ -24,16 +26,24 @@ std::string indented(const Table& table) {
     return text;
 }
 
-Json cpuWakersToJson(const CpuWakers& cpu) {
+/// Its pid is 0 where none was recorded.
+Program recordedProgram(const Wakers& wakers, const WakeCause& cause) {
+    return wakers.programs.contains(cause.pid) ? wakers.programOf(cause) : Program();
+}
+
+Json cpuWakersToJson(const Wakers& wakers, const CpuWakers& cpu) {
     Json causes = Json::array();
     for (const auto& [cause, perS] : cpu.causes) {
+        const Program program = recordedProgram(wakers, cause);
         causes.push_back({{"kind", wakeKindNames.of(cause.kind)},
                           {"name", jsonText(printable(cause.name))},
                           {"pid", jsonId(cause.pid, 1)},
                           {"per_s", jsonNumber(perS, 2)},
                           {"sender", jsonText(printable(cause.sender))},
                           {"sender_pid", jsonId(cause.senderPid, 1)},
-                          {"irq", jsonId(cause.irq)}});
+                          {"irq", jsonId(cause.irq)},
+                          {"program", jsonText(printable(program.name))},
+                          {"program_pid", jsonId(program.pid, 1)}});
     }
     Json sleeps = Json::array();
     for (const StateSleeps& state : cpu.sleeps) {
@@ -72,7 +82,7 @@ WakerLabel labelWithoutSender(const WakeCause& cause, WakerMethod method) {
     return {"not attributed", traced ? "no cause was seen" : "the counts do not say"};
 }
 
-std::string wakerCaveat(const Wakers& wakers, const CpuScope& cpus) {
+std::string wakerCaveat(const Machine& machine, const Wakers& wakers, const CpuScope& cpus) {
     if (wakers.method == WakerMethod::Counts) {
         return " A thread counts on the CPU where it last ran.";
     }
@@ -86,7 +96,7 @@ std::string wakerCaveat(const Wakers& wakers, const CpuScope& cpus) {
     }
     return lossy.empty() ? ""
                          : fmt::format(" The trace lost at least {} on {}, so the rates there are too low.",
-                                       countOf(static_cast<std::size_t>(lost), "event"), describeCpus(lossy));
+                                       countOf(static_cast<std::size_t>(lost), "event"), describeCores(machine, lossy));
 }
 
 } // namespace
@@ -98,8 +108,17 @@ std::string describeTask(const std::string& name, int pid) {
     return name.empty() ? fmt::format("task {}", pid) : fmt::format("{} ({})", printable(name), pid);
 }
 
-WakerLabel labelOf(const WakeCause& cause, WakerMethod method) {
-    WakerLabel label = labelWithoutSender(cause, method);
+std::string ofProgram(const Wakers& wakers, const WakeCause& cause) {
+    const Program program = recordedProgram(wakers, cause);
+    if (program.pid == 0 || program.pid == cause.pid || (!program.name.empty() && program.name == cause.name)) {
+        return "";
+    }
+    return " of " + (program.name.empty() ? describeTask("", program.pid) : printable(program.name));
+}
+
+WakerLabel labelOf(const Wakers& wakers, const WakeCause& cause) {
+    WakerLabel label = labelWithoutSender(cause, wakers.method);
+    label.name += ofProgram(wakers, cause);
     if (cause.senderPid != 0) {
         label.detail += fmt::format(", {} by {}", cause.kind == WakeKind::Task ? "woken" : "sent",
                                     describeTask(cause.sender, cause.senderPid));
@@ -131,11 +150,17 @@ std::string describeWakeRate(const CpuWakers& cpu, WakerMethod method) {
                        formatWakeRate(cpu.wakeUpsPerS));
 }
 
+std::string wakersTitle(const Machine& machine, const Wakers& wakers, const CpuScope& cpus) {
+    const CpuSet listed = cpus.isAll() ? machine.online() : cpus.listed();
+    return fmt::format("{}: {}", capitalized(describeCores(machine, listed)),
+                       describeWakeRate(sumOfWakers(wakers, cpus, 0), wakers.method));
+}
+
 std::string describeWakerMethod(const Machine& machine, const Wakers& wakers, const CpuScope& cpus) {
     const std::string span =
         wakers.durationS < 10 ? formatFixed(wakers.durationS, 1) + " s" : formatDuration(wakers.durationS);
     return fmt::format("{} {}{}.{}", wakers.method == WakerMethod::Trace ? "Traced for" : "Estimated from counts over",
-                       span, machine.simulated() ? " (simulated)" : "", wakerCaveat(wakers, cpus));
+                       span, machine.simulated() ? " (simulated)" : "", wakerCaveat(machine, wakers, cpus));
 }
 
 std::vector<Waker> inReadingOrder(std::vector<Waker> causes) {
@@ -146,25 +171,20 @@ std::vector<Waker> inReadingOrder(std::vector<Waker> causes) {
 }
 
 Table causesTable(const CpuWakers& sum, const Wakers& wakers, const CpuScope& cpus) {
-    Table table = causesTable(sum, wakers.method);
-    if (cpus.isAll() || cpus.listed().size() != 1) {
-        const std::vector<Waker> causes = inReadingOrder(sum.causes);
-        table.header.insert(table.header.begin() + 2, "On");
-        table.textColumns = 3;
-        for (std::size_t row = 0; row < causes.size(); ++row) {
-            table.rows[row].insert(table.rows[row].begin() + 2, describeWhere(wakers, cpus, causes[row].cause));
-        }
-    }
-    return table;
-}
-
-Table causesTable(const CpuWakers& cpu, WakerMethod method) {
-    Table table{{"Woken by", "How", "Per second", "Share"}, {}, 2};
-    for (const auto& [cause, perS] : inReadingOrder(cpu.causes)) {
-        const WakerLabel label = labelOf(cause, method);
-        const double pct = 100 * perS / cpu.wakeUpsPerS;
+    Table table{{"Woken by", "How", "On", "Per second", "Share"}, {}, 3};
+    for (const auto& [cause, perS] : inReadingOrder(sum.causes)) {
+        const WakerLabel label = labelOf(wakers, cause);
+        const double pct = 100 * perS / sum.wakeUpsPerS;
         const std::string share = pct < 0.5 ? "<1%" : formatFixed(pct, 0) + '%';
-        table.rows.push_back({label.name, label.detail, formatWakeRate(perS), known(pct) ? share : "-"});
+        table.rows.push_back({label.name, label.detail, describeWhere(wakers, cpus, cause), formatWakeRate(perS),
+                              known(pct) ? share : "-"});
+    }
+    if (!cpus.isAll() && cpus.listed().size() == 1) {
+        table.textColumns = 2;
+        table.header.erase(table.header.begin() + 2);
+        for (Strings& row : table.rows) {
+            row.erase(row.begin() + 2);
+        }
     }
     return table;
 }
@@ -196,13 +216,13 @@ std::string wakersText(const Machine& machine, const Wakers& wakers) {
     std::string text = printable(machineTitle(machine)) + '\n' +
                        wrapText(describeWakerMethod(machine, wakers, CpuScope::all()), width);
     const char* remark = wakers.method == WakerMethod::Counts ? "; the causes are estimated" : "";
-    for (CpuWakers cpu : wakers.cpus) {
-        rankCauses(cpu.causes, mostRows);
-        text += fmt::format("\nCPU {}: {}{}\n", cpu.cpu, describeWakeRate(cpu, wakers.method),
+    for (const CpuWakers& cpu : wakers.cpus) {
+        text += fmt::format("\n{}: {}{}\n", capitalized(describeCores(machine, {cpu.cpu}, CpuNumbers::Always)),
+                            describeWakeRate(cpu, wakers.method),
                             cpu.wakeUpsPerS == 0 ? "; no sleep ended, as on a CPU that is always busy" : remark);
         if (!cpu.causes.empty()) {
-            text += indented(causesTable(cpu, wakers.method)) + (cpu.sleeps.empty() ? "" : "\n") +
-                    indented(sleepsTable(cpu));
+            text += indented(wakersTable(machine, wakers, CpuSet{cpu.cpu}, mostRows)) +
+                    (cpu.sleeps.empty() ? "" : "\n") + indented(sleepsTable(cpu));
         }
     }
     return text;
@@ -211,24 +231,26 @@ std::string wakersText(const Machine& machine, const Wakers& wakers) {
 Table wakersCsvTable(const Machine& machine, const Wakers& wakers) {
     const auto idText = [](int id, int none) { return id == none ? "" : std::to_string(id); };
     Table table{{"cpu", "kind", "name", "pid", "per_s", "sender", "sender_pid", "irq", "wakeups_per_s", "lost_events",
-                 "method", "machine"},
+                 "method", "machine", "program", "program_pid"},
                 {}};
     for (const CpuWakers& cpu : wakers.cpus) {
         // A CPU that never woke keeps a row, for its method and its lost events.
         for (const auto& [cause, perS] :
              cpu.causes.empty() ? std::vector<Waker>{{{.kind = WakeKind::Unknown}, 0}} : cpu.causes) {
+            const Program program = recordedProgram(wakers, cause);
             table.rows.push_back({std::to_string(cpu.cpu), std::string(wakeKindNames.of(cause.kind)),
                                   printable(cause.name), idText(cause.pid, 0), formatFixed(perS, 2),
                                   printable(cause.sender), idText(cause.senderPid, 0), idText(cause.irq, -1),
                                   formatFixed(cpu.wakeUpsPerS, 2, ""), formatFixed(cpu.lostEvents, 0),
-                                  std::string(wakerMethodNames.of(wakers.method)), machineTitle(machine)});
+                                  std::string(wakerMethodNames.of(wakers.method)), machineTitle(machine),
+                                  printable(program.name), idText(program.pid, 0)});
         }
     }
     return table;
 }
 
 Json wakersToJson(const Wakers& wakers) {
-    const Json cpus = mapped(wakers.cpus, cpuWakersToJson);
+    const Json cpus = mapped(wakers.cpus, [&](const CpuWakers& cpu) { return cpuWakersToJson(wakers, cpu); });
     return {
         {"method", wakerMethodNames.of(wakers.method)}, {"duration", jsonNumber(wakers.durationS, 3)}, {"cpus", cpus}};
 }

@@ -9,25 +9,28 @@ namespace turboscope {
 
 /// A cause in words. Both parts are printable.
 struct WakerLabel {
-    std::string name;   ///< Such as "firefox (1234)" or "nvme0q1".
+    std::string name;   ///< Such as "firefox (1234)", "Timer (1240) of firefox" or "nvme0q1".
     std::string detail; ///< Such as "its timer" or "device interrupt, IRQ 34".
 };
-WakerLabel labelOf(const WakeCause& cause, WakerMethod method);
+WakerLabel labelOf(const Wakers& wakers, const WakeCause& cause);
 
 /// "firefox (1234)"; the number alone where the name is not known.
 std::string describeTask(const std::string& name, int pid);
+/// " of firefox" for a thread whose own name does not tell its program; else empty.
+std::string ofProgram(const Wakers& wakers, const WakeCause& cause);
 /// Those of `among`, or of all, that list the cause: "CPUs 2-3", or "31 CPUs" where the list is long.
 std::string describeWhere(const Wakers& wakers, const CpuScope& among, const WakeCause& cause);
 /// Whole from 10 up, and never "0" for what did happen.
 std::string formatWakeRate(double perS);
 /// "900 wake-ups a second", with what makes the figure less than exact.
 std::string describeWakeRate(const CpuWakers& cpu, WakerMethod method);
+/// "Core P 1: 900 wake-ups a second", for the sum of `cpus`.
+std::string wakersTitle(const Machine& machine, const Wakers& wakers, const CpuScope& cpus);
 /// How the figures came about, such as "Traced for 5 s.", and what to bear in mind about those of `cpus`, or of all.
 std::string describeWakerMethod(const Machine& machine, const Wakers& wakers, const CpuScope& cpus);
 
 /// The order of a table's rows: what has a name, and then what has none.
 std::vector<Waker> inReadingOrder(std::vector<Waker> causes);
-Table causesTable(const CpuWakers& cpu, WakerMethod method);
 /// With a column that says on which of `cpus`, whose sum this is, each cause occurs.
 Table causesTable(const CpuWakers& sum, const Wakers& wakers, const CpuScope& cpus);
 Table sleepsTable(const CpuWakers& cpu);

@@ -147,7 +147,7 @@ int taskIdAt(const Json& object, std::string_view key) {
     return std::max(integerAt(object, key, 0), 0);
 }
 
-CpuWakers cpuWakersFromJson(const Json& json, std::size_t mostCauses) {
+CpuWakers cpuWakersFromJson(const Json& json, std::size_t mostCauses, std::map<int, Program>& programs) {
     constexpr std::size_t mostListed = 1024;
     constexpr std::size_t mostStates = 16;
     CpuWakers cpu{.cpu = cpuNumber(member(json, "cpu")),
@@ -158,6 +158,9 @@ CpuWakers cpuWakersFromJson(const Json& json, std::size_t mostCauses) {
                                nameAt(cause, "name"), taskIdAt(cause, "pid"), nameAt(cause, "sender"),
                                taskIdAt(cause, "sender_pid"), std::max(integerAt(cause, "irq"), -1)},
                               knownOr(boundedFigureAt(cause, "per_s"), 0)});
+        if (const int task = cpu.causes.back().cause.pid; task > 0 && taskIdAt(cause, "program_pid") > 0) {
+            programs.try_emplace(task, Program{nameAt(cause, "program"), taskIdAt(cause, "program_pid")});
+        }
     }
     rankCauses(cpu.causes, mostCauses);
     for (const Json& state : boundedArrayAt(json, "sleeps", mostStates)) {
@@ -178,15 +181,17 @@ WakersPtr wakersFromJson(const Json& json) {
     }
     const Json::array_t& entries = boundedArrayAt(json, "cpus", maxCpus);
     std::map<int, CpuWakers> byNumber;
+    Wakers wakers{*method, durationS};
     for (const Json& entry : entries) {
-        CpuWakers cpu = cpuWakersFromJson(entry, causesKeptInSamples(entries.size()));
+        CpuWakers cpu = cpuWakersFromJson(entry, causesKeptInSamples(entries.size()), wakers.programs);
         const int id = cpu.cpu;
         byNumber.emplace(id, std::move(cpu));
     }
-    Wakers wakers{*method, durationS, {}};
     for (auto& entry : byNumber) {
         wakers.cpus.push_back(std::move(entry.second));
     }
+    const std::set<int> tasks = listedTasks(wakers);
+    std::erase_if(wakers.programs, [&](const auto& entry) { return !tasks.contains(entry.first); });
     return std::make_shared<const Wakers>(std::move(wakers));
 }
 

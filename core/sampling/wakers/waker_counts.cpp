@@ -12,6 +12,7 @@ namespace {
 struct ThreadCount {
     int pid = 0; ///< What the system's tools take to move it: the thread's id on Linux, the process's on FreeBSD.
     std::string name;
+    int process = 0; ///< Only on Linux.
     int lastCpu = -1;
     double sleeps = missing;
     double runs = missing; ///< While this stands still, so does the rest.
@@ -68,6 +69,7 @@ ThreadCounts readLinuxThreads(Os& os, const ThreadCounts& last) {
                 threads.insert(*before);
             } else if (auto thread = parseLinuxThread(os.text(folder + "stat"), os.text(folder + "status"))) {
                 thread->pid = tid;
+                thread->process = static_cast<int>(parseUnsigned(process).value_or(0));
                 thread->runs = runs;
                 threads.emplace(tid, std::move(*thread));
             }
@@ -195,6 +197,22 @@ void shareWakeUps(const CpuCounters& before, const CpuCounters& after, double se
     std::erase_if(cpu.causes, [&](const Waker& waker) { return waker.perS * seconds < 0.5; });
 }
 
+/// On Linux a process goes by the name of its first thread. FreeBSD's threads are called "process{thread}".
+void namePrograms(const ThreadCounts& threads, Wakers& wakers) {
+    const std::set<int> tasks = listedTasks(wakers);
+    for (const auto& [id, thread] : threads) {
+        if (!tasks.contains(thread.pid)) {
+            continue;
+        }
+        if (thread.process == 0 && thread.name.ends_with('}')) {
+            wakers.programs[thread.pid] = {thread.name.substr(0, thread.name.find('{')), thread.pid};
+        } else if (thread.process != 0 && thread.process != thread.pid) {
+            const auto first = threads.find(thread.process);
+            wakers.programs[thread.pid] = {first != threads.end() ? first->second.name : "", thread.process};
+        }
+    }
+}
+
 /// Pure arithmetic. It leaves the states' targets unknown.
 Wakers estimateWakers(const Machine& machine, const WakerCounts& before, const WakerCounts& after,
                       std::size_t mostCauses) {
@@ -209,6 +227,7 @@ Wakers estimateWakers(const Machine& machine, const WakerCounts& before, const W
         shareWakeUps(earlier, later, seconds, cpu);
         rankCauses(cpu.causes, mostCauses);
     }
+    namePrograms(after.threads, wakers);
     return wakers;
 }
 

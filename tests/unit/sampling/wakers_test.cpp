@@ -1,5 +1,7 @@
 #include "samples/format/waker_formats.h"
+#include "samples/format/waker_tables.h"
 #include "samples/recording/sample_record.h"
+#include "sampling/wakers/traced_programs.h"
 #include "sampling/wakers/waker_counts.h"
 #include "support/made_up_machine.h"
 #include "support/rig.h"
@@ -39,11 +41,13 @@ protected:
         const auto source = openWakerCounts(os, sampler.machine());
         count(idleEntries, sleeps, timerInterrupts, deviceInterrupts);
         sample = sampleAfter(1, os, sampler);
-        return source->take(10)->cpus.at(0);
+        wakers = source->take(10);
+        return wakers->cpus.at(0);
     }
 
     MadeUpMachine os{"~/present:0"};
     Sample sample;
+    WakersPtr wakers;
 };
 
 TEST_F(WakerEstimate, AThreadsTimerIsNotCountedTwiceAndTheRestIsNotAttributed) {
@@ -65,6 +69,68 @@ TEST_F(WakerEstimate, ItNeverExceedsTheExitsFromIdle) {
 TEST_F(WakerEstimate, PollsAreInNeitherRateOfWakeUps) {
     EXPECT_EQ(estimate(1000, 0, 0, 0).wakeUpsPerS, 1000);
     EXPECT_EQ(sample.cpus.at(0).wakeUpsPerS, 1000);
+}
+
+TEST_F(WakerEstimate, AThreadIsKnownWithItsProgram) {
+    os.define("/proc/7/task/7/stat", fmt::format("7 (browser) S {} 0 5", join(Strings(35, "3"), " ")));
+    os.define("/proc/7/task/7/status", "Name:\tbrowser\nvoluntary_ctxt_switches:\t1");
+    const WakeCause thread = estimate(1000, 500, 0, 0).causes.at(0).cause;
+    EXPECT_EQ(ofProgram(*wakers, thread), " of browser");
+
+    Wakers traced{.cpus = wakers->cpus};
+    os.define("/proc/8/status", "Name:\tTgid: 3\nTgid:\t7\nPid:\t8");
+    os.define("/proc/7/comm", "browser");
+    lookUpPrograms(os, traced);
+    EXPECT_EQ(ofProgram(traced, thread), " of browser");
+}
+
+/// Each of a program's three threads wakes less than a device, and together they wake more.
+Wakers browserAndDevice() {
+    return {WakerMethod::Trace,
+            1,
+            {{0,
+              1000,
+              {{{.kind = WakeKind::Interrupt, .name = "eth0", .irq = 40}, 300},
+               {{WakeKind::Task, "Renderer", 11}, 250},
+               {{WakeKind::Timer, "Socket", 12}, 200},
+               {{WakeKind::Unknown}, 130},
+               {{WakeKind::Task, "browser", 10}, 100},
+               {{WakeKind::Task, "loop", 21}, 20}}}},
+            {{11, {"browser", 10}}, {12, {"browser", 10}}, {21, {"mixer", 20}}}};
+}
+
+Strings narrowLines(const Wakers& wakers, std::size_t mostRows) {
+    return mapped(narrowWakersTable(wakerRows(wakers, CpuScope::all(), mostRows)).rows,
+                  [](const Strings& row) { return join(row, "="); });
+}
+
+TEST(WakerTables, RankAProgramsThreadsTogether) {
+    const Wakers wakers = browserAndDevice();
+    EXPECT_THAT(narrowLines(wakers, 10),
+                ElementsAre("browser=550", "    Renderer=250", "    Socket=200", "    browser=100", "eth0=300",
+                            "mixer: loop=20", "not attributed=130"));
+    EXPECT_THAT(narrowLines(wakers, 5),
+                ElementsAre("browser=550", "    Renderer=250", "eth0=300", "not attributed=130", "others=20"));
+
+    const Table wide = wakersTable(*Rig("hybrid").machine(), wakers, CpuScope::all(), 4);
+    EXPECT_THAT(mapped(wide.rows, [](const Strings& row) { return row[0]; }),
+                ElementsAre("Renderer (11) of browser", "Socket (12) of browser", "browser (10)", "eth0",
+                            "not attributed", "others"));
+    EXPECT_EQ(wide.rows[0][2], "core P 0");
+    EXPECT_EQ(wakersTitle(*Rig("hybrid").machine(), wakers, CpuSet{0, 1}), "Core P 0: 1000 wake-ups a second");
+}
+
+TEST(WakerTables, ProgramsOutliveARecordingAndAreHiddenWithTheTasks) {
+    const WakersPtr read = wakersFromJson(wakersToJson(browserAndDevice()));
+    EXPECT_EQ(narrowLines(*mergeWakers(std::array{read, read}, 10), 10), narrowLines(browserAndDevice(), 10));
+
+    Timeline timeline;
+    timeline.history.add(std::make_shared<const Sample>(Sample{.timeS = 1, .durationS = 1, .wakers = read}));
+    const WakersPtr hidden = withoutTaskNames(timeline).history.latest()->wakers;
+    EXPECT_EQ(narrowLines(*hidden, 10).at(0), "task 10=550");
+    for (const char* name : {"browser", "Renderer", "Socket", "mixer", "loop"}) {
+        EXPECT_THAT(toLine(wakersToJson(*hidden)), Not(HasSubstr(name)));
+    }
 }
 
 TEST(WakerMerging, WeighsByTimeAndKeepsEstimatesOutOfATrace) {

@@ -1,0 +1,171 @@
+#include "samples/format/waker_tables.h"
+
+#include "base/quantities.h"
+#include "machine/core_names.h"
+#include "samples/format/waker_formats.h"
+
+#include <numeric>
+
+namespace turboscope {
+namespace {
+
+/// The causes of one program, or one cause that is no task.
+struct WakerGroup {
+    Program program;
+    double perS = 0;
+    std::vector<Waker> causes; ///< Busiest first.
+};
+
+struct GroupedWakers {
+    std::vector<WakerGroup> named; ///< Busiest first.
+    double otherPerS = 0;
+    double unknownPerS = 0;
+    double wakeUpsPerS = missing;
+
+    [[nodiscard]] std::vector<Waker> unnamed() const {
+        std::vector<Waker> rest{{{WakeKind::Other}, otherPerS}, {{WakeKind::Unknown}, unknownPerS}};
+        std::erase_if(rest, [](const Waker& waker) { return !(waker.perS > 0); });
+        std::ranges::stable_sort(rest, std::greater(), &Waker::perS);
+        return rest;
+    }
+};
+
+/// Processes of one name count as one program, as a browser's do.
+GroupedWakers groupByProgram(const Wakers& wakers, const CpuScope& cpus) {
+    const CpuWakers sum = sumOfWakers(wakers, cpus, std::numeric_limits<std::size_t>::max());
+    GroupedWakers grouped{.wakeUpsPerS = sum.wakeUpsPerS};
+    std::map<std::pair<std::string, int>, std::size_t> places;
+    for (const Waker& waker : sum.causes) {
+        if (waker.cause.kind == WakeKind::Other || waker.cause.kind == WakeKind::Unknown) {
+            (waker.cause.kind == WakeKind::Other ? grouped.otherPerS : grouped.unknownPerS) += waker.perS;
+            continue;
+        }
+        const Program program = wakers.programOf(waker.cause);
+        std::size_t place = grouped.named.size();
+        if (program.pid != 0) {
+            place = places.try_emplace({program.name, program.name.empty() ? program.pid : 0}, place).first->second;
+        }
+        WakerGroup& group =
+            place < grouped.named.size() ? grouped.named[place] : grouped.named.emplace_back(WakerGroup{program});
+        group.perS += waker.perS;
+        group.causes.push_back(waker);
+    }
+    std::ranges::stable_sort(grouped.named, std::greater(), &WakerGroup::perS);
+    return grouped;
+}
+
+/// Those of `among` that list the cause: "cores 2-3", or "31 CPUs" where the list is long.
+std::string coresWokenBy(const Machine& machine, const Wakers& wakers, const CpuScope& among, const WakeCause& cause) {
+    constexpr std::size_t longestText = 22;
+    const auto same = [&](const Waker& waker) { return waker.cause.key() == cause.key(); };
+    const CpuSet cpus = cpusWhere(wakers.cpus, &CpuWakers::cpu, [&](const CpuWakers& cpu) {
+        return among.contains(cpu.cpu) && std::ranges::any_of(cpu.causes, same);
+    });
+    if (cpus.empty() || cause.kind == WakeKind::Other) {
+        return "";
+    }
+    const std::string cores = describeCores(machine, cpus, CpuNumbers::Never);
+    return cores.size() > longestText ? countOf(cpus.size(), "CPU") : cores;
+}
+
+WakerRow rowOfCause(const Wakers& wakers, const Waker& waker) {
+    const WakerLabel label = labelOf(wakers, waker.cause);
+    return {label.name, label.detail, waker.perS, waker.cause};
+}
+
+std::string nameOrNumber(const std::string& name, int pid) {
+    return name.empty() ? describeTask(name, pid) : printable(name);
+}
+
+/// The group's own row; then, if it has several names of threads, a row for each, busiest first.
+std::vector<WakerRow> rowsOfGroup(const Wakers& wakers, const WakerGroup& group) {
+    WakerRow own = rowOfCause(wakers, group.causes.front());
+    if (group.program.pid == 0) {
+        return {own};
+    }
+    std::vector<WakerRow> rows;
+    for (const Waker& waker : group.causes) {
+        const std::string name = nameOrNumber(waker.cause.name, waker.cause.pid);
+        if (WakerRow* same = findBy(rows, &WakerRow::name, name)) {
+            same->perS += waker.perS;
+            same->detail = "several threads of this name, or several ways of waking";
+        } else {
+            const WakerLabel label = labelOf(wakers, waker.cause);
+            rows.push_back({name, label.name + ": " + label.detail, waker.perS, waker.cause, true});
+        }
+    }
+    std::ranges::stable_sort(rows, std::greater(), &WakerRow::perS);
+    own.name = nameOrNumber(group.program.name, group.program.pid);
+    own.perS = group.perS;
+    if (rows.size() == 1) {
+        own.name += contains(rows.front().name, own.name) ? "" : ": " + rows.front().name;
+        own.detail = rows.front().detail;
+        return {own};
+    }
+    own.detail = "all its threads together";
+    rows.insert(rows.begin(), own);
+    return rows;
+}
+
+} // namespace
+
+Table wakersTable(const Machine& machine, const Wakers& wakers, const CpuScope& cpus, std::size_t mostRows) {
+    GroupedWakers grouped = groupByProgram(wakers, cpus);
+    std::vector<Waker> listed;
+    for (const WakerGroup& group : grouped.named) {
+        for (const Waker& waker : group.causes) {
+            if (listed.size() < mostRows) {
+                listed.push_back(waker);
+            } else {
+                grouped.otherPerS += waker.perS;
+            }
+        }
+    }
+    append(listed, grouped.unnamed());
+    const bool several = cpus.isAll() || cpus.listed().size() != 1;
+    Table table = several ? Table{{"Woken by", "How", "On", "Per second", "Share"}, {}, 3}
+                          : Table{{"Woken by", "How", "Per second", "Share"}, {}, 2};
+    for (const auto& [cause, perS] : listed) {
+        const WakerLabel label = labelOf(wakers, cause);
+        const double pct = 100 * perS / grouped.wakeUpsPerS;
+        const std::string share = pct < 0.5 ? "<1%" : formatFixed(pct, 0) + '%';
+        Strings& row =
+            table.rows.emplace_back(Strings{label.name, label.detail, formatWakeRate(perS), known(pct) ? share : "-"});
+        if (several) {
+            row.insert(row.begin() + 2, coresWokenBy(machine, wakers, cpus, cause));
+        }
+    }
+    return table;
+}
+
+std::vector<WakerRow> wakerRows(const Wakers& wakers, const CpuScope& cpus, std::size_t mostRows) {
+    GroupedWakers grouped = groupByProgram(wakers, cpus);
+    std::vector<WakerRow> all;
+    for (const WakerGroup& group : grouped.named) {
+        append(all, rowsOfGroup(wakers, group));
+    }
+    // The busiest rows get the room. No thread is busier than its program, so none is left without it.
+    std::vector<std::size_t> byRate(all.size());
+    std::iota(byRate.begin(), byRate.end(), 0);
+    std::ranges::stable_sort(byRate, std::greater(), [&](std::size_t row) { return all[row].perS; });
+    if (all.size() + grouped.unnamed().size() > mostRows) {
+        const std::size_t room = std::max<std::size_t>(mostRows, 3) - (grouped.unknownPerS > 0 ? 2 : 1);
+        for (; byRate.size() > room; byRate.pop_back()) {
+            grouped.otherPerS += all[byRate.back()].underProgram ? 0 : all[byRate.back()].perS;
+        }
+    }
+    std::ranges::sort(byRate);
+    std::vector<WakerRow> rows = mapped(byRate, [&](std::size_t row) { return all[row]; });
+    for (const Waker& waker : grouped.unnamed()) {
+        rows.push_back(rowOfCause(wakers, waker));
+    }
+    return rows;
+}
+
+Table narrowWakersTable(const std::vector<WakerRow>& rows) {
+    return {{"Woken by", "Per second"}, mapped(rows, [](const WakerRow& row) {
+                return Strings{(row.underProgram ? "    " : "") + row.name, formatWakeRate(row.perS)};
+            })};
+}
+
+} // namespace turboscope
