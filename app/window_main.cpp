@@ -26,10 +26,13 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): only a m
     app.add_option("--cpus", launch.cpus, "The CPUs to load, or without --load, to select")->type_name("LIST");
     app.add_option("--duration", launch.durationS, "Sample this long, then exit")->type_name("S");
     app.add_option("--screenshot", launch.screenshot, "Write a picture of the window, then exit")->type_name("OUT.png");
-    app.add_option("--report", launch.report, "Write a report, then exit")->type_name("OUT.png|pdf|svg|html|txt");
+    app.add_option("--report", launch.report, "Write a report, then exit")->type_name("OUT.png|pdf|svg|html|md|txt");
     app.add_flag("--force", launch.force, "Replace the screenshot or the report if it exists");
     app.add_option("--title", launch.title, "Of the report");
     app.add_option("--note", launch.note, "A note in the report");
+    app.add_option("--part", launch.parts, "A further part of a Monitor report; may be repeated")
+        ->allow_extra_args(false)
+        ->check(CLI::IsMember(reportPartChoices()));
     app.add_flag("--hide-tasks", launch.hideTasks,
                  "Leave commands and the names of tasks out of the report and the screenshot");
     app.add_flag("--name-host", launch.nameHost, "Name this user and host in the report");

@@ -7,7 +7,7 @@ say() { echo "${0##*/}: $*" >&2; }
 debian_packages() {
     echo g++ cmake ninja-build pkgconf libfmt-dev nlohmann-json3-dev libcli11-dev libtomlplusplus-dev libboost-dev \
         libssl-dev libarchive-dev libutf8proc-dev libpcre2-dev qt6-base-dev qt6-svg-dev qt6-qpa-plugins qt6-wayland \
-        libsimdjson-dev libgl-dev libqcustomplot-dev fonts-dejavu-core
+        libsimdjson-dev libgl-dev libqcustomplot-dev fonts-dejavu-core fonts-open-sans
     [ "$1" = OFF ] || echo libgtest-dev libgmock-dev librapidcheck-dev python3 ministat make gzip pbzip2 openssl procps \
         locales systemd
 }

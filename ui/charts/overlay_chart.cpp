@@ -1,6 +1,6 @@
 #include "charts/overlay_chart.h"
 
-#include "charts/time_chart.h"
+#include "base/quantities.h"
 #include "samples/sample_mean.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
@@ -79,7 +79,8 @@ void OverlayChart::display(const RecordingComparison& comparison) {
         fitRange(values, fromZero ? 0 : 0.98 * low, std::max(fromZero ? high : 1.02 * high, 1.0));
         labelNumbers(values);
         time.setRange(0, std::max(lengthS, 1e-3));
-        labelTicks(time, elapsedLabel, 8, true);
+        labelTicks(
+            time, [](double seconds, double stepS) { return qs(formatElapsed(seconds, stepS < 1 ? 2 : 0)); }, 8, true);
         time.setLabel(last ? tr("time from the start of each recording") : "");
     }
     replot();

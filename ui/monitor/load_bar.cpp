@@ -5,145 +5,130 @@
 #include "style/layouts.h"
 #include "style/widgets.h"
 
-#include <QFontDatabase>
-#include <QLabel>
-#include <QLineEdit>
-#include <QPlainTextEdit>
+#include <QActionGroup>
+#include <QMenu>
 #include <QPushButton>
-#include <QSpinBox>
 
 namespace turboscope {
 
-LoadBar::LoadBar(RunningLoads& loads, const Feed& feed, ViewState& view)
-    : loads_(loads), feed_(feed), view_(view), target_(makeLabel({}, "heading")), status_(new FittingLabel("muted")),
-      buttons_(makeRow(nullptr, {target_}, {.spacing = 4})), duty_(new QSpinBox),
-      stop_(makeButton(tr("Stop"), "stopLoad",
-                       tr("Stop the loads on the selected cores, or all loads if none runs there."))),
-      command_(new QLineEdit), output_(new QPlainTextEdit) {
-    target_->setObjectName("loadTarget");
-    target_->setMinimumWidth(target_->fontMetrics().horizontalAdvance(tr("Next load on CPUs 00-00")) + 4);
-    for (const Workload& workload : workloads()) {
-        const std::string name(workload.name);
-        const QString detail = name == "vector" ? QString(" (%1)").arg(qs(vectorInstructions())) : QString();
-        auto* button = makeButton(qs(workload.title), name.c_str(), qs(workload.description) + detail);
-        connect(button, &QPushButton::clicked, this, [this, name] { startWorkload(name); });
-        buttons_->addWidget(button);
+CpuSet cpusToLoad(const Machine& machine, LoadTarget target, const CpuSet& picked, bool everyThread) {
+    const CpuSet allowed = target == LoadTarget::Selected ? intersection(picked, machine.usable()) : machine.usable();
+    std::vector<CpuSet> cores =
+        mapped(machine.cores(), [&](const CpuSet& threads) { return intersection(threads, allowed); });
+    std::erase(cores, CpuSet());
+    if (target == LoadTarget::OneCore && !cores.empty()) {
+        // The fastest; among equals, not the one that serves most interrupts.
+        cores = {std::ranges::max(cores, {}, [&](const CpuSet& threads) {
+            const Cpu& cpu = *machine.find(*threads.begin());
+            return std::tuple(machine.kinds.size() - cpu.kind, knownOr(cpu.maxMhz, 0), knownOr(cpu.preference, 0),
+                              cpu.id != 0);
+        })};
     }
-    duty_->setRange(1, 100);
-    duty_->setValue(50);
-    duty_->setSuffix(tr("% busy"));
-    duty_->setAccessibleName(tr("Busy share of the on-and-off load"));
-    duty_->setToolTip(plainTip(tr("The share of time that the on-and-off load works. Press its button to apply it.")));
-    auto* showCommand =
-        makeButton(tr("Command…"), "showCommand", tr("Run a command of your own on the selected cores."));
-    showCommand->setCheckable(true);
-    showCommand->setVisible(!feed.timeline().machine->simulated());
+    CpuSet cpus;
+    for (const CpuSet& threads : cores) {
+        cpus.insert(threads.begin(), everyThread ? threads.end() : std::next(threads.begin()));
+    }
+    return cpus.empty() ? picked : cpus; // Starting a load then says why none of them can be used.
+}
+
+LoadBar::LoadBar(const ViewContext& context)
+    : loads_(context.live->loads), feed_(context.feed), view_(context.view),
+      selected_(
+          makeButton(tr("Selected"), "loadSelected", tr("Load the cores that you have clicked on the chip map."))),
+      workload_(makeButton(qs(findWorkload(chosen_.workload).title), "workload", tr("What the test load does."))),
+      stop_(makeButton(tr("Stop"), "stopLoad",
+                       tr("Stop the loads on the selected cores, or all loads if none runs there (Esc)."))),
+      status_(new FittingLabel("muted")) {
+    auto* oneCore =
+        makeButton(tr("One core"), "loadOneCore", tr("Load the fastest core alone, which lets it reach max turbo."));
+    auto* allCores =
+        makeButton(tr("All cores"), "loadAllCores", tr("Load every core, to meet the power and heat limits."));
+    workload_->setMenu(makeWorkloadMenu());
     status_->setObjectName("loadStatus");
     status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    for (QWidget* widget : std::initializer_list<QWidget*>{duty_, showCommand, stop_}) {
-        buttons_->addWidget(widget);
-    }
-    buttons_->addWidget(status_, 1000);
-    buttons_->addStretch(1);
-
-    QWidget* commandBox = makeCommandBox();
-    makeColumn(this, {buttons_, commandBox});
-    commandBox->hide();
-    connect(showCommand, &QPushButton::toggled, commandBox, [this, commandBox](bool on) {
-        commandBox->setVisible(on);
-        command_->setFocus();
-    });
+    status_->setIndent(4);
+    auto* title = makeLabel(tr("Test load"), "heading");
+    title->setContentsMargins(3, 0, 5, 0);
+    makeRow(this, {title, oneCore, allCores, selected_, workload_, stop_, {status_, 1}}, {.spacing = 5});
+    connect(oneCore, &QPushButton::clicked, this, [this] { start(LoadTarget::OneCore); });
+    connect(allCores, &QPushButton::clicked, this, [this] { start(LoadTarget::AllCores); });
+    connect(selected_, &QPushButton::clicked, this, [this] { start(LoadTarget::Selected); });
     connect(stop_, &QPushButton::clicked, this,
             [this] { loads_.stop(view_.cpus().overlaps(loads_.cpus()) ? view_.cpus() : CpuScope::all()); });
-    connect(&loads, &RunningLoads::changed, this, &LoadBar::refresh);
-    connect(&view, &ViewState::changed, this, &LoadBar::refresh);
+    connect(&loads_, &RunningLoads::changed, this, &LoadBar::refresh);
+    connect(&view_, &ViewState::changed, this, &LoadBar::refresh);
     refresh();
 }
 
-QWidget* LoadBar::makeCommandBox() {
-    nameWidget(*command_, "command", tr("Command"));
-    command_->setPlaceholderText(tr("A shell command, such as make -j4; Enter runs it"));
-    nameWidget(*output_, "commandOutput", tr("The command's output"));
-    output_->setReadOnly(true);
-    output_->setMaximumBlockCount(2000);
-    output_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
-    output_->setFixedHeight(5 * fontMetrics().height() + 10);
-    auto* box = new QWidget;
-    makeColumn(box, {command_, output_});
-    connect(command_, &QLineEdit::returnPressed, this, [this] {
-        if (!command_->text().trimmed().isEmpty()) {
-            output_->clear();
-            start({.command = {"/bin/sh", "-c", command_->text().toStdString()}});
+QMenu* LoadBar::makeWorkloadMenu() {
+    constexpr std::size_t workloadsWithRates = 6;
+    auto* menu = new QMenu(this);
+    auto* group = new QActionGroup(menu);
+    menu->setToolTipsVisible(true);
+    const auto offer = [&](const Workload& workload, const QString& detail, double duty) {
+        QAction* action = group->addAction(menu->addAction(qs(workload.title) + detail, this, [this, &workload, duty] {
+            chosen_ = {.workload = std::string(workload.name), .duty = duty};
+            workload_->setText(qs(workload.title));
+            restartRunningLoads();
+        }));
+        action->setObjectName(qs(workload.name));
+        action->setToolTip(plainTip(qs(workload.description)));
+        action->setCheckable(true);
+        action->setChecked(workload.name == chosen_.workload);
+    };
+    for (const Workload& workload : builtInWorkloads().first(workloadsWithRates)) {
+        if (workload.name != "bursty") {
+            offer(workload, workload.name == "vector" ? QString(" (%1)").arg(qs(vectorInstructions())) : "", 1);
+            continue;
         }
-    });
-    connect(&loads_, &RunningLoads::output, this, [this](const QString& text) {
-        constexpr int mostAtOnce = 8000; // A flood must not stall the window.
-        if (output_->document()->characterCount() > 30 * mostAtOnce) {
-            output_->clear();
+        for (const int pct : {10, 25, 50, 75}) {
+            offer(workload, tr(", %1% busy").arg(pct), pct / 100.0);
         }
-        output_->moveCursor(QTextCursor::End);
-        output_->insertPlainText(text.right(mostAtOnce));
-    });
-    return box;
+    }
+    menu->addSeparator();
+    menu->addAction(tr("Load every thread of a core"), this, [this](bool on) { everyThread_ = on; })
+        ->setCheckable(true);
+    if (!feed_.timeline().machine->simulated()) {
+        QAction* command = menu->addAction(tr("Run a command of your own"), this, &LoadBar::commandBoxToggled);
+        command->setObjectName("showCommand");
+        command->setCheckable(true);
+    }
+    return menu;
 }
 
-CpuSet LoadBar::targets() const {
-    const CpuSet usable = feed_.timeline().machine->usable();
-    const CpuSet both = view_.cpus().among(usable);
-    return both.empty() ? view_.picked() : both; // Starting a load then says why none of them can be used.
+/// With cores selected, the choice is for the next load, so that different loads can run side by side.
+void LoadBar::restartRunningLoads() {
+    for (const LoadSpec& running : view_.picked().empty() ? loads_.specs() : std::vector<LoadSpec>()) {
+        if (running.command.empty()) {
+            LoadSpec spec = chosen_;
+            spec.cpus = intersection(running.cpus, feed_.timeline().machine->usable());
+            loads_.start(spec);
+        }
+    }
 }
 
-void LoadBar::startWorkload(const std::string& name) {
-    start({.workload = name, .duty = duty_->value() / 100.0});
-}
-
-void LoadBar::start(LoadSpec spec) {
-    spec.cpus = targets();
+void LoadBar::start(LoadTarget target) {
+    if (!isEnabled() || (target == LoadTarget::Selected && view_.picked().empty())) {
+        return;
+    }
+    LoadSpec spec = chosen_;
+    spec.cpus = cpusToLoad(*feed_.timeline().machine, target, view_.picked(), everyThread_);
     try {
+        if (target != LoadTarget::Selected) {
+            loads_.stop(without(loads_.cpus(), spec.cpus));
+        }
         loads_.start(spec);
     } catch (const std::exception& failure) {
-        showStatus({sentence(failure.what())});
-    }
-}
-
-/// Beside the buttons where there is room, and else on a line of its own.
-void LoadBar::showStatus(const QStringList& texts) {
-    status_->setTexts(texts);
-    // From what the buttons ask for, since where they stand depends on the answer.
-    int room = width();
-    for (int i = 0; i < buttons_->count(); ++i) {
-        const QLayoutItem* item = buttons_->itemAt(i);
-        room -= item->isEmpty() || item->widget() == status_ ? 0 : item->sizeHint().width() + buttons_->spacing();
-    }
-    const bool wasBelow = buttons_->indexOf(status_) < 0;
-    // It returns only with room to spare, or a changing figure would move it back and forth.
-    const bool below = status_->sizeHint().width() + (wasBelow ? 2 * fontMetrics().height() : 0) > room;
-    if (below != wasBelow) {
-        status_->setIndent(below ? 0 : 6);
-        buttons_->removeWidget(status_);
-        layout()->removeWidget(status_);
-        if (below) {
-            static_cast<QBoxLayout*>(layout())->insertWidget(1, status_);
-        } else {
-            buttons_->insertWidget(buttons_->count() - 1, status_, 1000);
-        }
+        Q_EMIT message(sentence(failure.what()));
     }
 }
 
 void LoadBar::refresh() {
-    constexpr qsizetype longestList = 14;
-    const CpuSet cpus = targets();
-    QString listed = view_.cpus().isAll() ? tr("all CPUs") : qs(describeScope(cpus));
-    if (listed.size() > longestList) {
-        listed = qs(countOf(cpus.size(), "CPU"));
-    }
-    // The label says where the buttons would start a load, and must not pass for where the running ones are.
-    const bool runsElsewhere = !loads_.empty() && loads_.cpus() != cpus;
-    target_->setText((runsElsewhere ? tr("Next load on %1") : tr("Test load on %1")).arg(listed));
     const Strings running = loads_.status();
-    showStatus({qs(printable(join(running, " · "))), running.size() > 1 ? tr("%1 loads are running").arg(running.size())
-                                                                        : qs(printable(join(running, "")))});
+    const QString all = qs(printable(join(running, " · ")));
+    status_->setTexts({all, running.size() > 1 ? qs(countOf(running.size(), "load")) : all.section(": ", -1), ""});
     status_->setToolTip(plainTip(qs(join(running, "\n"))));
+    selected_->setEnabled(!view_.picked().empty());
     stop_->setEnabled(!loads_.empty());
 }
 

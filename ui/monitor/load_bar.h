@@ -1,52 +1,46 @@
 #pragma once
 
-#include "state/running_loads.h"
-#include "state/view_state.h"
+#include "monitor/views/monitor_view.h"
 
-#include <QWidget>
-
-class QBoxLayout;
-class QLabel;
-class QLineEdit;
-class QPlainTextEdit;
+class QMenu;
 class QPushButton;
-class QSpinBox;
 
 namespace turboscope {
 
 class FittingLabel;
 
-/// The buttons that load the selected cores, with what runs and how fast, and the user's command with its output.
+enum class LoadTarget { OneCore, AllCores, Selected };
+
+/// The CPUs that a test load runs on. A second busy thread slows a core, so each gets one unless `everyThread`.
+CpuSet cpusToLoad(const Machine& machine, LoadTarget target, const CpuSet& picked, bool everyThread);
+
+/// The buttons that start and stop a test load, with what runs and how fast.
 class LoadBar : public QWidget {
     Q_OBJECT
 public:
-    LoadBar(RunningLoads& loads, const Feed& feed, ViewState& view);
+    explicit LoadBar(const ViewContext& context);
 
-    /// On the selected cores.
-    void startWorkload(const std::string& name);
-    /// The workloads that have a button.
-    [[nodiscard]] static std::span<const Workload> workloads() { return builtInWorkloads().first(6); }
+    /// Does what that button does.
+    void start(LoadTarget target);
 
-protected:
-    void resizeEvent(QResizeEvent* /*event*/) override { refresh(); }
+Q_SIGNALS:
+    void commandBoxToggled(bool shown);
+    void message(const QString& text);
 
 private:
-    QWidget* makeCommandBox();
-    [[nodiscard]] CpuSet targets() const;
-    void start(LoadSpec spec);
-    void showStatus(const QStringList& texts);
+    QMenu* makeWorkloadMenu();
+    void restartRunningLoads();
     void refresh();
 
     RunningLoads& loads_;
     const Feed& feed_;
-    ViewState& view_;
-    QLabel* target_;
-    FittingLabel* status_;
-    QBoxLayout* buttons_;
-    QSpinBox* duty_;
+    const ViewState& view_;
+    LoadSpec chosen_{.workload = "integer"};
+    bool everyThread_ = false;
+    QPushButton* selected_;
+    QPushButton* workload_;
     QPushButton* stop_;
-    QLineEdit* command_;
-    QPlainTextEdit* output_;
+    FittingLabel* status_;
 };
 
 } // namespace turboscope

@@ -1,203 +1,151 @@
 #include "monitor/monitor_tab.h"
 
-#include "base/quantities.h"
-#include "monitor/explain_bar.h"
-#include "monitor/explanation_details.h"
-#include "monitor/headline_figures.h"
+#include "monitor/command_box.h"
 #include "monitor/load_bar.h"
-#include "monitor/views/core_views.h"
-#include "samples/sample_mean.h"
+#include "monitor/span_buttons.h"
+#include "monitor/tile_row.h"
+#include "monitor/verdict_bar.h"
 #include "session/stored_clocks.h"
 #include "state/qt_text.h"
 #include "style/layouts.h"
+#include "style/painting.h"
 #include "style/widgets.h"
-#include "what_if/what_if_panel.h"
 
 #include <QEvent>
-#include <QLabel>
 #include <QPushButton>
-#include <QSplitter>
 #include <QTimer>
 #include <QWindow>
 
 namespace turboscope {
 
 MonitorTab::MonitorTab(const ViewContext& context)
-    : feed_(context.feed), view_(context.view), live_(context.live), splitter_(new QSplitter),
-      headline_(new HeadlineFigures),
-      explainBar_(new ExplainBar(live_ != nullptr, live_ != nullptr && !live_->session.readOnly())),
-      details_(new ExplanationDetails), views_(new CoreViews(context)), spanTimer_(new QTimer(this)),
-      displayTimer_(new QTimer(this)) {
-    auto* main = new QWidget;
-    makeColumn(main, {headline_, explainBar_, {details_, 2}, {views_, 3}});
-    details_->hide();
-    splitter_->setHandleWidth(8);
-    splitter_->setChildrenCollapsible(false);
-    splitter_->addWidget(main);
-    splitter_->setStretchFactor(0, 1);
-    auto* layout = makeColumn(this, {{splitter_, 1}}, {.margins = {10, 6, 10, 0}});
-    if (live_ != nullptr) {
-        loadBar_ = new LoadBar(live_->loads, feed_, view_);
-        layout->insertWidget(0, makeExperimentBanner());
-        layout->addWidget(loadBar_);
-        if (!live_->session.readOnly()) {
-            addWhatIfPanel();
+    : model_(context.feed, context.view), context_{context.feed, context.view, context.live, &model_},
+      tiles_(new TileRow(model_)), verdict_(new VerdictBar(context_)), side_(new SidePanel(context_)),
+      panelButton_(
+          makeButton(tr("Panel"), "showPanel", tr("Show or close the chip map and the panel under it (Ctrl+B)."))),
+      judgeTimer_(new QTimer(this)), displayTimer_(new QTimer(this)) {
+    auto* middle = makeRow(nullptr, {}, {.spacing = cardGap});
+    for (const ViewDefinition& definition : monitorViews()) {
+        if (definition.make != nullptr) {
+            auto* button =
+                makeButton(QString(definition.title).remove('&'), ("view-" + definition.name).c_str(), definition.tip);
+            button->setCheckable(true);
+            connect(button, &QPushButton::clicked, this, [this, &definition] { choose(definition); });
+            views_.push_back({&definition, button, definition.make(context_)});
+            middle->addWidget(views_.back().view, 1);
         }
     }
+    middle->addWidget(side_);
+    makeColumn(this, {tiles_, verdict_, {middle, 1}, makeBottomRow()},
+               {.margins = {12, 2, 12, cardGap}, .spacing = cardGap});
+    connectParts();
+    if (context_.live != nullptr) {
+        connectLiveParts();
+    }
+    choose(monitorViews().front());
+}
 
-    // Figures over a long span take a while, so they wait until a drag or a zoom has paused.
-    spanTimer_->setSingleShot(true);
+MonitorTab::~MonitorTab() {
+    qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
+}
+
+QLayout* MonitorTab::makeBottomRow() {
+    auto* row = makeRow(nullptr, {}, {.spacing = 4});
+    if (context_.live != nullptr) {
+        loadBar_ = new LoadBar(context_);
+        row->addWidget(loadBar_, 1);
+    } else {
+        row->addStretch(1);
+    }
+    row->addWidget(new SpanButtons(context_.view, context_.feed.isFinite()));
+    row->addSpacing(12);
+    for (const ViewEntry& entry : views_) {
+        row->addWidget(entry.button);
+    }
+    row->addSpacing(12);
+    row->addWidget(panelButton_);
+    return row;
+}
+
+void MonitorTab::connectParts() {
+    judgeTimer_->setSingleShot(true);
     displayTimer_->setSingleShot(true);
-    connect(&feed_, &Feed::changed, this, &MonitorTab::followEpisodes);
-    connect(spanTimer_, &QTimer::timeout, this, &MonitorTab::displaySpan);
+    panelButton_->setCheckable(true);
+    panelButton_->setChecked(true);
+    connect(judgeTimer_, &QTimer::timeout, this, &MonitorTab::displayJudgement);
     connect(displayTimer_, &QTimer::timeout, this, &MonitorTab::display);
-    connect(headline_, &HeadlineFigures::clicked, explainBar_, &ExplainBar::toggleDetails);
-    connect(explainBar_, &ExplainBar::detailsToggled, this, [this](bool open) {
-        detailsOpen_ = open;
-        arrange();
+    connect(&context_.feed, &Feed::changed, this, [this] { model_.followFeed(); });
+    connect(&context_.view, &ViewState::changed, this, [this] {
+        viewMoved_ = true;
         display();
     });
-    connect(explainBar_, &ExplainBar::measureRequested, this, [this](const QString& preset) {
+    connect(&context_.view, &ViewState::pointerChanged, this, [this, judgedMark = std::pair(0.0, 0.0)]() mutable {
+        const TimeSpan marked = context_.view.marked().value_or(TimeSpan{0, 0});
+        if (std::pair(marked.fromS, marked.toS) != std::exchange(judgedMark, {marked.fromS, marked.toS})) {
+            judgeTimer_->start(80);
+        }
+    });
+    connect(&verdict_->whyButton(), &QPushButton::clicked, side_, &SidePanel::showWhy);
+    connect(panelButton_, &QPushButton::clicked, side_, &SidePanel::setOpen);
+    connect(side_, &SidePanel::arranged, this, [this] {
+        verdict_->whyButton().setChecked(side_->showsWhy());
+        panelButton_->setChecked(side_->isOpen());
+        displayTimer_->start(0);
+    });
+    connect(side_, &SidePanel::ratedClockEntered, this, &MonitorTab::saveRatedClock);
+    connect(side_, &SidePanel::resultRequested, this, &MonitorTab::resultRequested);
+}
+
+void MonitorTab::connectLiveParts() {
+    auto* commandBox = new CommandBox(context_);
+    layout()->addWidget(commandBox);
+    commandBox->hide();
+    connect(loadBar_, &LoadBar::commandBoxToggled, commandBox, [commandBox](bool shown) {
+        commandBox->setVisible(shown);
+        commandBox->setFocus();
+    });
+    connect(loadBar_, &LoadBar::message, this, &MonitorTab::message);
+    connect(verdict_, &VerdictBar::oneCoreLoadRequested, this, [this] { loadBar_->start(LoadTarget::OneCore); });
+    connect(verdict_, &VerdictBar::changeTried, this,
+            [this] { showWhatIf(true); }); // Its effect and its undo are there.
+    connect(verdict_, &VerdictBar::presetRequested, this, [this](const QString& preset) {
         Q_EMIT measureRequested(findPreset(preset.toStdString()).value_or(Plan()));
     });
-    connect(details_, &ExplanationDetails::ratedClockEntered, this, &MonitorTab::saveRatedClock);
-    connect(views_, &CoreViews::viewChanged, this, &MonitorTab::display);
-    connect(views_, &CoreViews::resized, this, [this] { displayTimer_->start(0); });
-    connect(&view_, &ViewState::changed, this, &MonitorTab::display);
-    connect(&view_, &ViewState::pointerChanged, this, [this, wasMarked = false]() mutable {
-        if (wasMarked || view_.marked()) {
-            spanTimer_->start(80);
-        }
-        wasMarked = view_.marked().has_value();
-    });
-}
-
-void MonitorTab::addWhatIfPanel() {
-    whatIf_ = new WhatIfPanel(*live_, view_);
-    splitter_->addWidget(whatIf_);
-    splitter_->setSizes({900, 1});
-    whatIfButton_ = makeButton(tr("What if"), "showWhatIf", tr("Show or fold the panel that changes settings."));
-    whatIfButton_->setCheckable(true);
-    whatIfButton_->setChecked(true);
-    views_->addButton(whatIfButton_);
-    connect(whatIfButton_, &QPushButton::toggled, whatIf_, &QWidget::setVisible);
-    connect(whatIf_, &WhatIfPanel::measureRequested, this, &MonitorTab::measureRequested);
-    connect(explainBar_, &ExplainBar::tryRequested, &live_->whatIf, &WhatIf::set);
-    // A change's effect and its undo are in the panel.
-    connect(explainBar_, &ExplainBar::tryRequested, whatIfButton_, [this] { whatIfButton_->setChecked(true); });
-}
-
-QWidget* MonitorTab::makeExperimentBanner() {
-    auto* banner = new QWidget;
-    auto* text = makeLabel({}, "badge", true);
-    auto* cancel = makeButton(tr("Cancel"), "cancelFromMonitor", tr("Stop the experiment. The runs so far are saved."));
-    text->setObjectName("experimentBanner");
-    makeRow(banner, {{text, 1}, cancel});
-    banner->hide();
-    ExperimentRun* run = &live_->experiment;
-    const auto follow = [this, banner, text, run] {
-        text->setText(tr("An experiment is running, so the monitor is paused: %1.").arg(run->progressText()));
-        banner->setVisible(run->running());
-        explainBar_->setVisible(!run->running());
-        splitter_->setEnabled(!run->running());
+    ExperimentRun* run = &context_.live->experiment;
+    const auto followRun = [this, run, commandBox] {
         loadBar_->setEnabled(!run->running());
+        commandBox->setEnabled(!run->running());
+        verdict_->display();
     };
-    connect(run, &ExperimentRun::progressed, banner, follow);
-    connect(run, &ExperimentRun::finished, banner, follow);
-    connect(cancel, &QPushButton::clicked, run, &ExperimentRun::cancel);
-    return banner;
+    connect(run, &ExperimentRun::progressed, this, followRun);
+    connect(run, &ExperimentRun::finished, this, followRun);
 }
 
-void MonitorTab::arrange() {
-    const int line = fontMetrics().height();
-    // In a low window the details take the charts' place.
-    if (detailsOpen_ && height() < 56 * line) {
-        views_->hide();
-        details_->show();
-    } else {
-        details_->setVisible(detailsOpen_);
-        views_->show();
+void MonitorTab::choose(const ViewDefinition& view) {
+    if (view.make == nullptr) {
+        side_->showPage(view.page);
+        return;
     }
-    if (const bool narrow = width() < 75 * line; whatIf_ != nullptr && narrow != narrow_) {
-        narrow_ = narrow;
-        whatIfButton_->setChecked(whatIfWanted_ && !narrow);
+    chosen_ = &view;
+    // All hiding comes first, or two views would share the room for a moment and widen the window.
+    for (const bool shown : {false, true}) {
+        for (const ViewEntry& entry : views_) {
+            if ((entry.definition == chosen_) == shown) {
+                entry.button->setChecked(shown);
+                entry.view->setVisible(shown);
+            }
+        }
     }
-}
-
-void MonitorTab::startWorkload(const std::string& name) {
-    if (loadBar_->isEnabled()) {
-        loadBar_->startWorkload(name);
-    }
-}
-
-void MonitorTab::showWhatIf(bool show) {
-    whatIfWanted_ = show;
-    if (whatIf_ != nullptr) {
-        whatIfButton_->setChecked(show);
-    }
-}
-
-void MonitorTab::followEpisodes() {
-    episodes_.follow(feed_.timeline(), ratedMhz());
-}
-
-void MonitorTab::displaySpan() {
-    followEpisodes();
-    if (feed_.isLive() && view_.following() && !view_.marked()) {
-        displayPresent();
-    } else {
-        displayPast();
-    }
-    views_->displaySpan();
-}
-
-void MonitorTab::displayPresent() {
-    const Timeline& timeline = feed_.timeline();
-    Explanation explanation = explanation_.update(timeline, ratedMhz());
-    explanation.timeOfDay = view_.chartOptions().timeOfDay;
-    headline_->display(timeline.machine, explanation);
-    explainBar_->display(explanation);
-    if (detailsOpen_) {
-        // The charts show minutes, so nothing is ruled out that held the clock back in them.
-        explanation.takeHistoryFrom(explainSpan(timeline, view_.visible(), ratedMhz(), &episodes_));
-        details_->display(explanation, ratedMhz());
-    }
-}
-
-void MonitorTab::displayPast() {
-    const Timeline& timeline = feed_.timeline();
-    const auto samples = timeline.history.within(view_.markedOrVisible());
-    Explanation explanation = explainSpan(timeline, view_.markedOrVisible(), ratedMhz(), &episodes_);
-    explanation.judged = mergeSamples(samples);
-    explanation.timeOfDay = view_.chartOptions().timeOfDay;
-    const QString period =
-        samples.empty() ? ""
-                        : qs(formatDuration(explanation.judged.durationS)) + (view_.marked() ? " marked" : " shown");
-    headline_->display(timeline.machine, explanation, period);
-    explainBar_->display(explanation);
-    if (detailsOpen_) {
-        details_->display(explanation, ratedMhz());
-    }
-}
-
-double MonitorTab::ratedMhz() {
-    const Machine& machine = *feed_.timeline().machine;
-    if (!ratedClockWasSet_ && machine.identity.brand != ratedCpu_) {
-        ratedCpu_ = machine.identity.brand;
-        ratedMhz_ = rememberedRatedClock(machine);
-    }
-    return ratedMhz_;
+    display();
 }
 
 void MonitorTab::setRatedClock(double mhz) {
-    ratedMhz_ = mhz;
-    ratedClockWasSet_ = true;
-    explanation_ = {};
+    model_.setRatedClock(mhz);
     display();
 }
 
 void MonitorTab::saveRatedClock(double mhz) {
-    const Machine& machine = *feed_.timeline().machine;
+    const Machine& machine = *model_.timeline().machine;
     try {
         if (known(mhz)) {
             checkRatedClock(machine, mhz);
@@ -209,26 +157,51 @@ void MonitorTab::saveRatedClock(double mhz) {
     }
 }
 
+void MonitorTab::displayJudgement() {
+    judgeTimer_->stop();
+    model_.judge();
+    tiles_->display();
+    verdict_->display();
+    side_->displaySpan();
+    for (const ViewEntry& entry : views_) {
+        if (entry.view->isVisible()) {
+            entry.view->displaySpan();
+        }
+    }
+}
+
 void MonitorTab::display() {
     const QWindow* shown = window()->windowHandle();
     if (!isVisible() || window()->isMinimized() || (shown != nullptr && !shown->isExposed() && exposedOnce_)) {
         return;
     }
     exposedOnce_ = shown != nullptr && shown->isExposed();
-    views_->display();
-    if (feed_.timeline().history.within(view_.visible()).size() < 400) {
-        displaySpan();
-    } else if (!spanTimer_->isActive() || !view_.following()) {
-        spanTimer_->start(view_.following() ? 500 : 120);
+    model_.buildPicture();
+    side_->display();
+    for (const ViewEntry& entry : views_) {
+        if (entry.view->isVisible()) {
+            entry.view->display();
+        }
     }
-    if (whatIf_ != nullptr) {
-        whatIf_->displayEffect();
+    // Figures over a long span take a while. They wait until a drag has paused, and follow new samples only now and
+    // then.
+    constexpr std::size_t quickSamples = 400;
+    const bool isFirst = model_.summary().cores.empty();
+    if (const bool moved = std::exchange(viewMoved_, false);
+        isFirst || model_.showsPresent() ||
+        model_.timeline().history.within(context_.view.markedOrVisible()).size() < quickSamples) {
+        displayJudgement();
+    } else if (moved || context_.feed.isFinite()) {
+        judgeTimer_->start(120);
+    } else if (!judgeTimer_->isActive() && context_.view.following()) {
+        judgeTimer_->start(5000);
     }
 }
 
 bool MonitorTab::event(QEvent* event) {
     if (event->type() == QEvent::Resize) {
-        arrange();
+        const int line = fontMetrics().height();
+        side_->setFixedWidth(std::clamp(width() * 25 / 100, std::max(16 * line, 288), std::max(27 * line, 288)));
     } else if (event->type() == QEvent::Show || event->type() == QEvent::PaletteChange) {
         displayTimer_->start(0);
     }

@@ -1,82 +1,71 @@
 #pragma once
 
-#include "explain/episode_log.h"
-#include "monitor/views/monitor_view.h"
+#include "monitor/monitor_model.h"
+#include "monitor/side/side_panel.h"
 
+class QBoxLayout;
 class QPushButton;
-class QSplitter;
 class QTimer;
 
 namespace turboscope {
 
-class CoreViews;
-class ExplainBar;
-class ExplanationDetails;
-class HeadlineFigures;
 class LoadBar;
-class WhatIfPanel;
+class TileRow;
+class VerdictBar;
 
+/// The tiles, the verdict, the chosen view beside the side panel, and under them the loads and the spans.
 class MonitorTab : public QWidget {
     Q_OBJECT
 public:
     explicit MonitorTab(const ViewContext& context);
+    /// Its widgets draw from the model, so they go first.
+    ~MonitorTab() override;
 
     /// Draws nothing while it cannot be seen.
     void display();
-    [[nodiscard]] CoreViews& views() const { return *views_; }
-    [[nodiscard]] ExplainBar& explainBar() const { return *explainBar_; }
-    /// Divides the width between the views and the what-if panel.
-    [[nodiscard]] QSplitter& splitter() const { return *splitter_; }
-    /// On a live machine, does what the workload's button does.
-    void startWorkload(const std::string& name);
-    /// In a narrow window the panel stays folded until its button is pressed.
-    void showWhatIf(bool show);
+    void choose(const ViewDefinition& view);
+    [[nodiscard]] const ViewDefinition& chosen() const { return *chosen_; }
+    [[nodiscard]] MonitorModel& model() { return model_; }
+    [[nodiscard]] SidePanel& sidePanel() const { return *side_; }
+    /// Null unless the machine is live.
+    [[nodiscard]] LoadBar* loadBar() const { return loadBar_; }
+    void showWhatIf(bool show) { side_->showPage(show ? SidePage::WhatIf : SidePage::Incidents); }
     /// Sets the clock that the explainer judges against, without saving it.
     void setRatedClock(double mhz);
-    /// The one that was set, else the one saved for this CPU, else `missing`.
-    [[nodiscard]] double ratedMhz();
-    /// Its sentences may name tasks that the timeline no longer has.
-    void forgetEpisodes() { episodes_ = EpisodeLog(); }
-    [[nodiscard]] const EpisodeLog& episodes() const { return episodes_; }
 
 Q_SIGNALS:
     void measureRequested(const turboscope::Plan& plan);
+    void resultRequested();
     void message(const QString& text);
 
 protected:
     bool event(QEvent* event) override;
 
 private:
-    void addWhatIfPanel();
-    QWidget* makeExperimentBanner();
-    void arrange();
-    void followEpisodes();
-    void displaySpan();
-    void displayPresent();
-    void displayPast();
-    void saveRatedClock(double mhz);
+    struct ViewEntry {
+        const ViewDefinition* definition;
+        QPushButton* button;
+        MonitorView* view;
+    };
 
-    const Feed& feed_;
-    ViewState& view_;
-    LiveMachine* live_;
-    SteadyExplanation explanation_;
-    EpisodeLog episodes_;
-    double ratedMhz_ = missing;
-    bool ratedClockWasSet_ = false;
-    std::string ratedCpu_; ///< The CPU whose saved clock `ratedMhz_` is, unless one was set.
-    QSplitter* splitter_;
-    HeadlineFigures* headline_;
-    ExplainBar* explainBar_;
-    ExplanationDetails* details_;
-    CoreViews* views_;
+    QLayout* makeBottomRow();
+    void connectParts();
+    void connectLiveParts();
+    void saveRatedClock(double mhz);
+    void displayJudgement();
+
+    MonitorModel model_;
+    ViewContext context_;
+    const ViewDefinition* chosen_ = nullptr;
+    std::vector<ViewEntry> views_;
+    TileRow* tiles_;
+    VerdictBar* verdict_;
+    SidePanel* side_;
     LoadBar* loadBar_ = nullptr;
-    WhatIfPanel* whatIf_ = nullptr;
-    QPushButton* whatIfButton_ = nullptr;
-    bool whatIfWanted_ = true;
-    bool narrow_ = false;
-    bool detailsOpen_ = false;
+    QPushButton* panelButton_;
     bool exposedOnce_ = false;
-    QTimer* spanTimer_;
+    bool viewMoved_ = false;
+    QTimer* judgeTimer_;
     QTimer* displayTimer_;
 };
 

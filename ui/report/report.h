@@ -1,32 +1,43 @@
 #pragma once
 
-#include "charts/chart_data.h"
 #include "experiment/compare/any_comparison.h"
 
 #include <QImage>
 
 namespace turboscope {
 
-class Chart;
-class EpisodeLog;
+/// What a Monitor report can have beyond its one page.
+enum class ReportPart { Why, Cpus, Wakers, Machine };
+inline constexpr EnumNames<ReportPart, 4> reportPartNames{{"why", "cpus", "wakers", "machine"}};
 
 struct ReportText {
     std::string title;
     std::string note;
     bool nameHost = false;
     bool hideTasks = false;
-    std::string otherHost; ///< Where the samples came from, unless from this machine.
+    std::string otherHost;                     ///< Where the samples came from, unless from this machine.
+    std::optional<std::set<ReportPart>> parts; ///< Without a choice, those that the report would be pointless without.
+};
+
+/// A picture as wide as the page.
+struct Drawing {
+    QString name;
+    int height = 0;
+    std::function<void(QPainter&, const QRect&)> paint;
+    Sections asText; ///< Stands for it in Markdown and in plain text.
 };
 
 /// A composed page about a span of a timeline or about an experiment, which every format is made from.
 class Report {
 public:
-    Report(const Timeline& timeline, TimeSpan span, const CpuScope& cpus, const ReportText& text,
-           double ratedMhz = missing, const EpisodeLog* episodes = nullptr);
+    /// One with only its title, a subtitle made of the facts, and the user's note.
+    Report(const ReportText& text, const std::string& fallbackTitle, Strings facts);
     Report(const AnyComparison& comparison, const ReportText& text);
-    ~Report();
 
-    /// By the path's ending: png, pdf, svg, html or txt.
+    void add(const Sections& sections);
+    void add(Drawing drawing);
+
+    /// By the path's ending: png, pdf, svg, html, md or txt.
     void save(const std::string& path) const;
     /// Throws what save() would throw for its path.
     static void checkPath(const std::string& path);
@@ -34,28 +45,22 @@ public:
     /// At twice the page's size.
     [[nodiscard]] QImage image() const;
     [[nodiscard]] std::string plainText() const;
+    [[nodiscard]] std::string markdown() const;
+
+    /// Those that it has something for, and whether it holds each.
+    std::map<ReportPart, bool> furtherParts;
 
 private:
-    struct PlacedChart {
-        std::unique_ptr<Chart> chart;
-        int height = 0;
-    };
     class Page;
 
-    /// Sets the title and the subtitle, and adds the user's note.
-    void begin(const ReportText& text, const std::string& fallbackTitle, Strings facts, std::string_view separator);
-    void add(const Sections& sections);
-    /// `textChart` stands for it in plain text.
-    void addChart(std::unique_ptr<Chart> chart, int height, const std::string& textChart = {});
-    void addTimeCharts(const ChartData& data, const std::string& clocksAsText);
-
+    void begin(const ReportText& text, const std::string& fallbackTitle, Strings facts);
+    [[nodiscard]] Document withoutDrawings() const;
     [[nodiscard]] QByteArray pdf() const;
     [[nodiscard]] QByteArray svg() const;
     [[nodiscard]] QByteArray html() const;
 
     Document document_;
-    ChartDataBuilder chartData_;
-    std::map<std::size_t, PlacedChart> charts_; ///< By the index of the section that each stands for.
+    std::map<std::size_t, Drawing> drawings_; ///< By the index of the empty section that holds each one's place.
 };
 
 } // namespace turboscope

@@ -42,10 +42,16 @@ ReportDialog::ReportDialog(ReportMaker make, QWidget* parent)
     page->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     page->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn); // Or its coming and going would change the page's height.
     page->viewport()->installEventFilter(this);
-    auto* saveButton = makeButton(tr("Save…"), "saveReport", tr("As PNG, PDF, SVG, one HTML file, or plain text."));
-    auto* copyImage = makeButton(tr("Copy as image"), "copyReportImage", {});
+    auto* saveButton =
+        makeButton(tr("Save…"), "saveReport", tr("As PNG, PDF, SVG, one HTML file, Markdown or plain text."));
+    auto* copyImage = makeButton(tr("Copy as picture"), "copyReportImage", {});
     auto* copyText = makeButton(tr("Copy as text"), "copyReportText", tr("In 72 columns, for a mailing list."));
-    auto* side = makeColumn(nullptr, {title_, note_, nameHost_, hideTasks_, status_, saveButton, copyImage, copyText});
+    auto* copyMarkdown =
+        makeButton(tr("Copy as Markdown"), "copyReportMarkdown", tr("For a forum or an issue tracker."));
+    makePrimary(*copyImage);
+    note_->setMinimumHeight(2 * fontMetrics().height());
+    auto* side = makeColumn(nullptr, {title_, note_, makePartBoxes(*make_({})), nameHost_, hideTasks_, status_,
+                                      copyImage, copyMarkdown, copyText, saveButton});
     makeRow(this, {side, {page, 1}}, {.margins = dialogMargins});
     resizeWithinScreen(*this, {previewWidth + 320, 660});
 
@@ -60,18 +66,47 @@ ReportDialog::ReportDialog(ReportMaker make, QWidget* parent)
     connect(saveButton, &QPushButton::clicked, this, &ReportDialog::save);
     connect(copyImage, &QPushButton::clicked, this, [this] {
         QApplication::clipboard()->setImage(report()->image());
-        status_->setText(tr("Copied the image."));
+        status_->setText(tr("Copied the picture."));
     });
     connect(copyText, &QPushButton::clicked, this, [this] {
         QApplication::clipboard()->setText(qs(report()->plainText()));
         status_->setText(tr("Copied the text."));
     });
+    connect(copyMarkdown, &QPushButton::clicked, this, [this] {
+        QApplication::clipboard()->setText(qs(report()->markdown()));
+        status_->setText(tr("Copied the Markdown."));
+    });
     showPreview();
 }
 
+QLayout* ReportDialog::makePartBoxes(const Report& first) {
+    constexpr std::array titles{"Add every cause that was checked", "Add each CPU's figures", "Add what woke the cores",
+                                "Add the machine and its settings"};
+    auto* column = makeColumn(nullptr, {});
+    for (const auto& [part, shown] : first.furtherParts) {
+        auto* box = new QCheckBox(titles.at(static_cast<std::size_t>(part)));
+        box->setObjectName("part-" + qs(reportPartNames.of(part)));
+        box->setChecked(shown);
+        connect(box, &QCheckBox::toggled, this, &ReportDialog::showPreview);
+        column->addWidget(box);
+        partBoxes_[part] = box;
+    }
+    return column;
+}
+
 std::unique_ptr<Report> ReportDialog::report() const {
-    return make_({title_->text().toStdString(), note_->toPlainText().toStdString(), nameHost_->isChecked(),
-                  hideTasks_->isChecked()});
+    std::set<ReportPart> parts;
+    for (const auto& [part, box] : partBoxes_) {
+        if (box->isChecked()) {
+            parts.insert(part);
+        }
+    }
+    return make_({title_->text().toStdString(),
+                  note_->toPlainText().toStdString(),
+                  nameHost_->isChecked(),
+                  hideTasks_->isChecked(),
+                  {},
+                  parts});
 }
 
 void ReportDialog::showPreview() {
@@ -97,7 +132,7 @@ void ReportDialog::fitPreview() {
 void ReportDialog::save() {
     try {
         if (const std::string path =
-                askWhereToSave(this, tr("Save the report"), datedName(), {"png", "pdf", "svg", "html", "txt"});
+                askWhereToSave(this, tr("Save the report"), datedName(), {"png", "pdf", "svg", "html", "md", "txt"});
             !path.empty()) {
             report()->save(path);
             status_->setText(tr("Saved %1").arg(qs(path)));

@@ -13,7 +13,7 @@ namespace turboscope {
 
 using ReportMaker = std::function<std::unique_ptr<Report>(const ReportText&)>;
 
-/// Shows a report as it will look, takes its title and note, and saves or copies it.
+/// Shows a report as it will look, takes its title, its note and its further parts, and saves or copies it.
 class ReportDialog : public QDialog {
     Q_OBJECT
 public:
@@ -24,6 +24,7 @@ protected:
 
 private:
     [[nodiscard]] std::unique_ptr<Report> report() const;
+    QLayout* makePartBoxes(const Report& first);
     void showPreview();
     void fitPreview();
     void save();
@@ -33,6 +34,7 @@ private:
     QPlainTextEdit* note_;
     QCheckBox* nameHost_;
     QCheckBox* hideTasks_;
+    std::map<ReportPart, QCheckBox*> partBoxes_;
     QLabel* preview_;
     QLabel* status_;
     QImage page_;

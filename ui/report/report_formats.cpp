@@ -49,11 +49,11 @@ QByteArray pngOf(const QImage& image) {
     return bytesFrom([&](QBuffer& buffer) { image.save(&buffer, "PNG"); });
 }
 
-QString imageHtml(Chart& chart, int height) {
-    const QRect area(0, 0, bodyWidth, height);
-    const QByteArray picture = pngOf(paintImage(area.size(), [&](QPainter& painter) { chart.drawOn(painter, area); }));
-    return R"(<img alt=")" + chart.accessibleName().toHtmlEscaped() + R"(" src="data:image/png;base64,)" +
-           picture.toBase64() + "\">\n";
+QString imageHtml(const Drawing& drawing) {
+    const QRect area(0, 0, bodyWidth, drawing.height);
+    const QByteArray picture = pngOf(paintImage(area.size(), [&](QPainter& painter) { drawing.paint(painter, area); }));
+    return R"(<img alt=")" + drawing.name.toHtmlEscaped() + R"(" src="data:image/png;base64,)" + picture.toBase64() +
+           "\">\n";
 }
 
 QString endingOf(const std::string& path) {
@@ -67,7 +67,7 @@ class Report::Page {
 public:
     struct Item {
         std::unique_ptr<QTextDocument> text;
-        Chart* chart;
+        const Drawing* drawing;
         int height;
     };
 
@@ -75,8 +75,8 @@ public:
         const Sections& sections = report.document_.sections;
         addText(titleHtml(report.document_));
         for (std::size_t i = 0; i < sections.size(); ++i) {
-            if (const auto placed = report.charts_.find(i); placed != report.charts_.end()) {
-                items.push_back({nullptr, placed->second.chart.get(), placed->second.height});
+            if (const auto placed = report.drawings_.find(i); placed != report.drawings_.end()) {
+                items.push_back({nullptr, &placed->second, placed->second.height});
             } else if (!sections[i].empty()) {
                 addText(toHtml(sections[i], 2));
             }
@@ -99,8 +99,8 @@ public:
                 painter.fillRect(0, 0, pageWidth, sheetHeight, theme().surface);
                 y = pageMargin;
             }
-            if (item.chart != nullptr) {
-                item.chart->drawOn(painter, {pageMargin - 10, y, bodyWidth + 10, item.height});
+            if (item.drawing != nullptr) {
+                item.drawing->paint(painter, {pageMargin, y, bodyWidth, item.height});
             } else {
                 QAbstractTextDocumentLayout::PaintContext context;
                 context.palette.setColor(QPalette::Text, theme().text);
@@ -174,9 +174,8 @@ QByteArray Report::svg() const {
 QByteArray Report::html() const {
     QString body = qs(titleHtml(document_));
     for (std::size_t i = 0; i < document_.sections.size(); ++i) {
-        const auto placed = charts_.find(i);
-        body += placed == charts_.end() ? qs(toHtml(document_.sections[i], 2))
-                                        : imageHtml(*placed->second.chart, placed->second.height);
+        const auto placed = drawings_.find(i);
+        body += placed == drawings_.end() ? qs(toHtml(document_.sections[i], 2)) : imageHtml(placed->second);
     }
     const QString style = documentStyleSheet() + QString("body { background: %1; font: 14px system-ui, sans-serif; "
                                                          "max-width: %2px; margin: 32px auto; padding: 0 16px; }\n"
@@ -191,12 +190,17 @@ QByteArray Report::html() const {
 }
 
 std::string Report::plainText() const {
-    return toText(document_, postingWidth, TextStyle::Report);
+    return toText(withoutDrawings(), postingWidth, TextStyle::Report);
+}
+
+std::string Report::markdown() const {
+    return toMarkdown(withoutDrawings());
 }
 
 void Report::checkPath(const std::string& path) {
-    if (!QStringList{"png", "pdf", "svg", "html", "htm", "txt"}.contains(endingOf(path))) {
-        throw UsageError("a report's name must end in .png, .pdf, .svg, .html or .txt, and {} does not", quote(path));
+    if (!QStringList{"png", "pdf", "svg", "html", "htm", "md", "txt"}.contains(endingOf(path))) {
+        throw UsageError("a report's name must end in .png, .pdf, .svg, .html, .md or .txt, and {} does not",
+                         quote(path));
     }
     checkWritable(path);
 }
@@ -211,8 +215,10 @@ void Report::save(const std::string& path) const {
         bytes = pdf();
     } else if (ending == "svg") {
         bytes = svg();
+    } else if (ending == "txt" || ending == "md") {
+        bytes = QByteArray::fromStdString(ending == "txt" ? plainText() : markdown());
     } else {
-        bytes = ending == "txt" ? QByteArray::fromStdString(plainText()) : html();
+        bytes = html();
     }
     replaceFile(path, {bytes.data(), static_cast<std::size_t>(bytes.size())});
 }

@@ -9,6 +9,13 @@ struct LiveMachine {
     LiveMachine(Session& of, double intervalS)
         : session(of), feed(of, intervalS), loads(of, feed), whatIf(of, feed), experiment(of, feed, loads, whatIf) {}
 
+    /// Whether a password would bring exact clocks or watts that are missing now.
+    [[nodiscard]] bool unlockingHelps() const {
+        const Machine& machine = *feed.timeline().machine;
+        const bool hasCounters = machine.identity.has("aperfmperf") || machine.platform == Platform::FreeBsd;
+        return hasCounters && !machine.privileged && !machine.simulated() && !session.readOnly();
+    }
+
     Session& session;
     LiveFeed feed;
     RunningLoads loads;

@@ -1,12 +1,16 @@
 #include "state/view_state.h"
 
-#include "machine/machine.h"
-
 namespace turboscope {
 namespace {
 
 constexpr double narrowestS = 0.5;
-constexpr double wholeHistoryS = 1e12;
+
+/// A young history is given a little more room than it needs, so that the scale holds still for a while as it grows.
+double roomFor(double lengthS) {
+    constexpr double shortestS = 8;
+    constexpr double stepsInDoubling = 4;
+    return std::exp2(std::ceil(stepsInDoubling * std::log2(std::max(lengthS, shortestS))) / stepsInDoubling);
+}
 
 } // namespace
 
@@ -25,28 +29,20 @@ void ViewState::pickCpus(const CpuSet& cpus, bool adding) {
     selectCpus(chosen.empty() ? CpuScope::all() : std::move(chosen));
 }
 
-void ViewState::selectOnePerCore(const Machine& machine) {
-    const CpuSet firsts = onePerCore(machine);
-    CpuSet chosen;
-    for (const CpuSet& core : machine.cores()) {
-        if (cpus_.overlaps(core)) {
-            chosen.merge(intersection(core, firsts));
-        }
-    }
-    selectCpus(chosen);
-}
-
-void ViewState::showAll() {
+void ViewState::showLatest(double seconds) {
     fixed_.reset();
-    widthS_ = wholeHistoryS;
+    widthS_ = seconds;
     Q_EMIT changed();
 }
 
+bool ViewState::showsPresent() const {
+    return following() && !marked_ && widthS_ <= liveSpanS;
+}
+
 TimeSpan ViewState::visible() const {
-    // A history shorter than the chosen span is stretched to fill the chart.
-    const double lengthS = extent_.lengthS() > 0 ? std::min(widthS_, extent_.lengthS()) : 1;
+    const double lengthS = widthS_ >= wholeHistoryS ? extent_.lengthS() : std::min(widthS_, roomFor(extent_.lengthS()));
     return fixed_.value_or(extent_.lengthS() > 0 ? TimeSpan{extent_.toS - lengthS, extent_.toS}
-                                                 : TimeSpan{extent_.toS, extent_.toS + lengthS});
+                                                 : TimeSpan{extent_.toS, extent_.toS + 1});
 }
 
 void ViewState::setFollowing(bool following) {
@@ -94,7 +90,7 @@ void ViewState::setCompared(std::optional<std::pair<TimeSpan, TimeSpan>> spans) 
 }
 
 void ViewState::reveal(TimeSpan span) {
-    const double marginS = std::max(span.lengthS(), 20.0);
+    const double marginS = std::max(span.lengthS() / 2, (liveSpanS - span.lengthS()) / 2);
     mark(span);
     fix({span.fromS - marginS, span.toS + marginS});
 }

@@ -12,9 +12,16 @@ enum class ClockFigure { Busy, Average, Requested };
 struct ChartOptions {
     ClockFigure figure = ClockFigure::Busy;
     bool timeOfDay = true;
-    bool magnifyTurbo = false;   ///< Leaves out what lies below base, so that the steps have the whole height.
-    bool secondResidency = true; ///< The hardware's or FreeBSD's own view of sleep, beside the residency.
+    bool magnifyTurbo = false; ///< Leaves out what lies below base, so that the steps have the whole height.
+
+    bool operator==(const ChartOptions&) const = default;
 };
+
+// The spans that have a button.
+inline constexpr double liveSpanS = 120;
+inline constexpr double hourSpanS = 3600;
+inline constexpr double daySpanS = 86400;
+inline constexpr double wholeHistoryS = 1e12;
 
 /// What the user is looking at: which CPUs, which stretch of time, and how it is drawn.
 class ViewState : public QObject {
@@ -28,12 +35,16 @@ public:
     /// As a click does: selects these alone, or with `adding` as well. Picking what is selected takes it out again, and
     /// with the last one gone all are shown.
     void pickCpus(const CpuSet& cpus, bool adding);
-    /// Keeps the first thread of each selected core.
-    void selectOnePerCore(const Machine& machine);
 
     /// Sets the time span that has data. A file is shown whole, and a live feed by its latest part.
     void setExtent(TimeSpan extent) { extent_ = extent; }
-    void showAll();
+    /// Follows the newest samples, with so many seconds in view.
+    void showLatest(double seconds);
+    void showAll() { showLatest(wholeHistoryS); }
+    /// As last given to showLatest(), or as zoomed since.
+    [[nodiscard]] double widthS() const { return widthS_; }
+    /// Whether a live feed's figures are those of now. If not, they are means of markedOrVisible().
+    [[nodiscard]] bool showsPresent() const;
     [[nodiscard]] TimeSpan visible() const;
     [[nodiscard]] bool following() const { return !fixed_; }
     void setFollowing(bool following);
@@ -71,7 +82,7 @@ private:
 
     CpuScope cpus_ = CpuScope::all();
     TimeSpan extent_{0, 0};
-    double widthS_ = 60;
+    double widthS_ = liveSpanS;
     std::optional<TimeSpan> fixed_;
     std::optional<TimeSpan> marked_;
     std::optional<std::pair<TimeSpan, TimeSpan>> compared_;

@@ -1,5 +1,6 @@
 #include "style/keyboard_focus.h"
 
+#include "style/flat_style.h"
 #include "style/theme.h"
 
 #include <QApplication>
@@ -9,8 +10,6 @@
 #include <QPointer>
 #include <QScrollArea>
 #include <QSplitter>
-#include <QTabBar>
-#include <QTabWidget>
 
 namespace turboscope {
 namespace {
@@ -32,7 +31,10 @@ protected:
         }
         return false;
     }
-    void paintEvent(QPaintEvent* /*event*/) override { QPainter(this).fillRect(rect(), theme().accent); }
+    void paintEvent(QPaintEvent* /*event*/) override {
+        const bool onAccent = parentWidget()->property(primaryProperty).toBool();
+        QPainter(this).fillRect(rect(), onAccent ? theme().text : theme().accent);
+    }
 
 private:
     void fit() {
@@ -75,10 +77,7 @@ void listInReadingOrder(QWidget& widget, QWidgetList& stops) {
         }
         return;
     }
-    if (auto* tabs = qobject_cast<QTabWidget*>(&widget)) {
-        stops << tabs->tabBar();
-        listInReadingOrder(*tabs->currentWidget(), stops);
-    } else if (auto* splitter = qobject_cast<QSplitter*>(&widget)) {
+    if (auto* splitter = qobject_cast<QSplitter*>(&widget)) {
         for (int i = 0; i < splitter->count(); ++i) {
             listInReadingOrder(*splitter->widget(i), stops);
         }

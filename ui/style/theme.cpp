@@ -1,86 +1,54 @@
 #include "style/theme.h"
 
+#include "base/missing.h"
+#include "style/flat_style.h"
 #include "style/keyboard_focus.h"
 
 #include <QApplication>
-#include <QPainter>
-#include <QProxyStyle>
-#include <QStyleOption>
+#include <QPalette>
 
 #include <array>
 
 namespace turboscope {
 namespace {
 
-const Theme lightTheme{false, 0xF1F3F6, 0xFFFFFF, 0xE4E8EE, 0xDFE3E9, 0x1C222B, 0x5D6877, 0x0072B2, 0xB4450A};
-const Theme darkTheme{true, 0x14171C, 0x1C2027, 0x2B313B, 0x303743, 0xE6EAF0, 0x98A3B3, 0x56B4E9, 0xF5A35C};
+const Theme lightTheme{.dark = false,
+                       .window = 0xEEF0F4,
+                       .surface = 0xFFFFFF,
+                       .raised = 0xE6EAF0,
+                       .grid = 0xE1E5EB,
+                       .text = 0x1A2029,
+                       .muted = 0x5A6575,
+                       .accent = 0x1A6BC0,
+                       .warning = 0xB4550A,
+                       .fault = 0xC92F3E,
+                       .healthy = 0x1E8A4C,
+                       .power = 0x1E8A4C,
+                       .temperature = 0xA445B8};
+const Theme darkTheme{.dark = true,
+                      .window = 0x101318,
+                      .surface = 0x191E26,
+                      .raised = 0x252C38,
+                      .grid = 0x272E3A,
+                      .text = 0xE8ECF2,
+                      .muted = 0x929DAD,
+                      .accent = 0x5AA7F0,
+                      .warning = 0xF5A35C,
+                      .fault = 0xF2707A,
+                      .healthy = 0x6FCF8F,
+                      .power = 0x6FCF8F,
+                      .temperature = 0xD996EC};
 const Theme* currentTheme = &lightTheme;
 
-/// Fusion, with flat buttons and tabs. A style sheet would do the same at several times the cost of each repaint.
-class FlatStyle : public QProxyStyle {
-public:
-    FlatStyle() : QProxyStyle("Fusion") {}
-
-    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
-                       const QWidget* widget) const override {
-        if (element == PE_FrameTabWidget || element == PE_FrameTabBarBase || element == PE_FrameStatusBarItem) {
-            return;
-        }
-        if (element != PE_PanelButtonCommand) {
-            QProxyStyle::drawPrimitive(element, option, painter, widget);
-            if (element == PE_IndicatorCheckBox) { // Fusion's own outline is lost on a dark ground.
-                painter->save();
-                painter->setPen(theme().muted);
-                painter->setBrush(Qt::NoBrush);
-                painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
-                painter->restore();
-            }
-            return;
-        }
-        const bool on = option->state.testAnyFlags(State_On | State_Sunken);
-        const bool hot = option->state.testFlags(State_MouseOver | State_Enabled);
-        painter->save();
-        painter->setRenderHint(QPainter::Antialiasing);
-        painter->setPen(on ? theme().accent
-                           : mix(theme().raised, theme().muted, option->state.testFlag(State_Enabled) ? 0.25 : 0));
-        const double tintWhenOff = hot ? 0.1 : 0;
-        painter->setBrush(
-            mix(theme().dark ? theme().raised : theme().surface, theme().accent, on ? 0.25 : tintWhenOff));
-        painter->drawRoundedRect(QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4);
-        painter->restore();
+/// Qt's own choice, where no desktop has made one, is a font so wide that the charts lose room to it.
+void chooseFont() {
+    QFont font = QApplication::font();
+    if (font.family() == "Sans Serif") {
+        font.setFamilies({"Noto Sans", "Open Sans", font.family()});
+        font.setPointSizeF(9.75);
+        QApplication::setFont(font);
     }
-
-    void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
-                     const QWidget* widget) const override {
-        if (element == CE_TabBarTabShape) {
-            const QRect& tab = option->rect;
-            painter->fillRect(tab.x() + 8, tab.bottom() - 2, tab.width() - 16, 2,
-                              option->state.testFlag(State_Selected) ? theme().accent : Qt::transparent);
-        } else if (element != CE_Splitter) {
-            QProxyStyle::drawControl(element, option, painter, widget);
-        }
-    }
-
-    void drawComplexControl(ComplexControl control, const QStyleOptionComplex* option, QPainter* painter,
-                            const QWidget* widget) const override {
-        QProxyStyle::drawComplexControl(control, option, painter, widget);
-        if (control == CC_ScrollBar) { // Fusion's handle has a button's colour, which is that of the page.
-            const bool hot = option->activeSubControls.testFlag(SC_ScrollBarSlider);
-            painter->fillRect(subControlRect(control, option, SC_ScrollBarGroove, widget), theme().window);
-            painter->fillRect(subControlRect(control, option, SC_ScrollBarSlider, widget).adjusted(2, 2, -2, -2),
-                              mix(theme().window, theme().muted, hot ? 1 : 0.75));
-        }
-    }
-
-    QSize sizeFromContents(ContentsType type, const QStyleOption* option, const QSize& size,
-                           const QWidget* widget) const override {
-        QSize whole = QProxyStyle::sizeFromContents(type, option, size, widget);
-        if (type == CT_PushButton) {
-            whole = {size.width() + 18, whole.height() + 2};
-        }
-        return type == CT_TabBarTab ? whole + QSize(6, 4) : whole;
-    }
-};
+}
 
 } // namespace
 
@@ -93,39 +61,25 @@ QColor Theme::series(std::size_t index) const {
     return (dark ? onDark : onLight).at(index % onDark.size());
 }
 
-QColor Theme::state(std::string_view name, std::size_t depth, std::size_t count) const {
-    struct Colours {
-        std::string_view name;
-        QRgb onDark;
-        QRgb onLight;
-    };
-    // The deeper the sleep, the closer to the background. Deep states differ in hue, as they cannot in lightness.
-    constexpr std::array<Colours, 12> named{{{"busy", 0xE9884A, 0xE8823C},
-                                             {"stolen", 0xCC79A7, 0xCC79A7},
-                                             {"POLL", 0xE8D98A, 0xC9B037},
-                                             {"C1", 0x93C9E8, 0x2F6CA8},
-                                             {"C1E", 0x5CB8B2, 0x2A9D9F},
-                                             {"C2", 0x5089C4, 0x79AEDD},
-                                             {"C3", 0x2F6090, 0xA3CFEE},
-                                             {"C6", 0x303C78, 0xBCBAF2},
-                                             {"C7", 0x573C80, 0xE2C6F2},
-                                             {"C8", 0x246060, 0xA8DEC8},
-                                             {"C9", 0x55583A, 0xD2DCA8},
-                                             {"C10", 0x363C46, 0xE1E6EA}}};
-    for (const Colours& colours : named) {
-        if (colours.name == name) {
-            return dark ? colours.onDark : colours.onLight;
-        }
-    }
-    const double along = count < 2 ? 1 : static_cast<double>(depth) / static_cast<double>(count - 1);
-    return dark ? mix(0x9AD4F5, 0x263B55, along) : mix(0x1F5C99, 0xD3E4F3, along);
+QColor Theme::kind(std::size_t index) const {
+    constexpr std::array<QRgb, 4> onDark{0xFFB24D, 0x4FD1BD, 0x8FB4FF, 0xC9CF6A};
+    constexpr std::array<QRgb, 4> onLight{0xC96400, 0x0B877C, 0x4560D0, 0x7A7F14};
+    return (dark ? onDark : onLight).at(index % onDark.size());
 }
 
-QColor Theme::heat(double fraction) {
-    constexpr std::array<QRgb, 6> viridis{0x3B2A6B, 0x414487, 0x2A788E, 0x22A884, 0x7AD151, 0xFDE725};
-    const double at = std::clamp(fraction, 0.0, 1.0) * (viridis.size() - 1);
-    const auto stop = std::min(static_cast<std::size_t>(at), viridis.size() - 2);
-    return mix(viridis.at(stop), viridis.at(stop + 1), at - static_cast<double>(stop));
+QColor Theme::sleep(std::size_t depth, std::size_t count) const {
+    const double along = count < 2 ? 1 : static_cast<double>(depth) / static_cast<double>(count - 1);
+    return dark ? mix(0x4A7DBD, 0x1F2B3F, along) : mix(0x6D9BDD, 0xE2EBF8, along);
+}
+
+QColor Theme::heat(double fraction) const {
+    // Each is lighter than the one before, so the order holds without colour vision. White needs a stronger yellow.
+    constexpr std::array<QRgb, 6> onDark{0x6E4698, 0xA84A8E, 0xDE5C70, 0xF58A50, 0xFFB954, 0xFFEBA0};
+    constexpr std::array<QRgb, 6> onLight{0x5E3A8C, 0x9C4288, 0xD45468, 0xF0803F, 0xFAAA35, 0xF8D545};
+    const auto& stops = dark ? onDark : onLight;
+    const double at = std::clamp(knownOr(fraction, 0), 0.0, 1.0) * static_cast<double>(stops.size() - 1);
+    const auto stop = std::min(static_cast<std::size_t>(at), stops.size() - 2);
+    return mix(stops.at(stop), stops.at(stop + 1), at - static_cast<double>(stop));
 }
 
 const Theme& theme() {
@@ -135,7 +89,8 @@ const Theme& theme() {
 void applyTheme(ThemeChoice choice) {
     static const bool systemIsDark = [] {
         const bool dark = QApplication::palette().window().color().lightness() < 128;
-        QApplication::setStyle(new FlatStyle);
+        QApplication::setStyle(makeFlatStyle());
+        chooseFont();
         showFocusRings();
         keepEscapeInPopups();
         return dark;
@@ -166,6 +121,14 @@ QFont scaledFont(double factor, bool bold) {
     font.setPointSizeF(font.pointSizeF() * factor);
     font.setBold(bold);
     return font;
+}
+
+QFont smallFont(bool bold) {
+    return scaledFont(0.86, bold);
+}
+
+QColor inkOn(const QColor& ground) {
+    return qGray(ground.rgb()) > 135 ? QColor(0x14181F) : QColor(Qt::white);
 }
 
 QColor mix(const QColor& from, const QColor& to, double fraction) {

@@ -20,12 +20,18 @@ struct Theme {
     QColor muted;
     QColor accent;
     QColor warning;
+    QColor fault; ///< The only red.
+    QColor healthy;
+    QColor power;
+    QColor temperature;
 
     [[nodiscard]] QColor series(std::size_t index) const;
-    /// The colour of a share of time: "busy", "stolen", or the idle state `depth` of `count`.
-    [[nodiscard]] QColor state(std::string_view name, std::size_t depth, std::size_t count) const;
-    /// From the lowest clock at 0 to the highest at 1.
-    [[nodiscard]] static QColor heat(double fraction);
+    /// Of a kind of core, the fastest first.
+    [[nodiscard]] QColor kind(std::size_t index) const;
+    /// Of the idle state `depth` of `count`. The deeper the sleep, the closer its shade is to the background.
+    [[nodiscard]] QColor sleep(std::size_t depth, std::size_t count) const;
+    /// Of busy time, from the lowest clock at 0 to the highest at 1.
+    [[nodiscard]] QColor heat(double fraction) const;
 };
 
 const Theme& theme();
@@ -33,6 +39,10 @@ void applyTheme(ThemeChoice choice);
 
 /// The application's font, scaled.
 QFont scaledFont(double factor, bool bold = false);
+/// For captions, axes and legends.
+QFont smallFont(bool bold = false);
+/// Text that can be read on this colour.
+QColor inkOn(const QColor& ground);
 QColor mix(const QColor& from, const QColor& to, double fraction);
 QColor withAlpha(QColor colour, double alpha);
 

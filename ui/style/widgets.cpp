@@ -1,6 +1,8 @@
 #include "style/widgets.h"
 
 #include "state/qt_text.h"
+#include "style/flat_style.h"
+#include "style/theme.h"
 
 #include <QPushButton>
 #include <QScreen>
@@ -15,7 +17,7 @@ void styleLabel(QLabel& label, const char* role) {
     QFont font = label.font();
     if (kind == "title" || kind == "heading") {
         font.setBold(true);
-        font.setPointSizeF(font.pointSizeF() * (kind == "title" ? 1.3 : 1));
+        font.setPointSizeF(font.pointSizeF() * (kind == "title" ? 1.25 : 1));
         label.setFont(font);
     }
     if (kind == "muted") {
@@ -45,6 +47,11 @@ QPushButton* makeButton(const QString& text, const char* objectName, const QStri
     button->setToolTip(plainTip(tip));
     button->setAccessibleDescription(tip);
     return button;
+}
+
+void makePrimary(QPushButton& button) {
+    button.setProperty(primaryProperty, true);
+    button.setFont(scaledFont(1, true));
 }
 
 void nameWidget(QWidget& widget, const QString& objectName, const QString& spokenName) {

@@ -9,6 +9,8 @@ namespace turboscope {
 /// A label that shows any text as it is. `role` is "title", "heading", "muted", "badge", "warning" or nothing.
 QLabel* makeLabel(const QString& text = {}, const char* role = "", bool wraps = false);
 QPushButton* makeButton(const QString& text, const char* objectName, const QString& tip);
+/// Fills it with the accent colour, as the one action that a page suggests.
+void makePrimary(QPushButton& button);
 /// `spokenName` is what a screen reader calls it.
 void nameWidget(QWidget& widget, const QString& objectName, const QString& spokenName);
 

@@ -1,32 +1,44 @@
 #include "window/compact_strip.h"
 
-#include "monitor/headline_figures.h"
+#include "explain/verdict.h"
+#include "monitor/side/chip_map.h"
+#include "monitor/tile_row.h"
+#include "monitor/verdict_line.h"
 #include "state/qt_text.h"
 #include "style/layouts.h"
 #include "style/widgets.h"
 
-#include <QLabel>
+#include <QGuiApplication>
 #include <QPushButton>
 
 namespace turboscope {
 
-CompactStrip::CompactStrip() : headline_(new HeadlineFigures), cause_(makeLabel({}, "", true)) {
+CompactStrip::CompactStrip(const Feed& feed, ViewState& view, MonitorModel& model)
+    : model_(model), tiles_(new TileRow(model)),
+      cores_(new ChipMap({feed, view, nullptr, &model}, ChipMap::Heading::Hidden)),
+      verdict_(new VerdictLine("compactCause")) {
     auto* expand = makeButton(tr("Full window"), "fullWindow", tr("Back to the charts (Ctrl+M)."));
-    cause_->setObjectName("compactCause");
-    cause_->setMinimumHeight(3 * fontMetrics().height());
-    headline_->setMinimumWidth(headline_->sizeHint().width());
-    auto* row = makeRow(nullptr, {{cause_, 1}, expand});
-    makeColumn(this, {headline_, {row, 1}}, {.margins = {8, 8, 8, 4}, .spacing = 4});
+    tiles_->setObjectName("compactTiles");
+    tiles_->setMinimumWidth(5 * (fontMetrics().horizontalAdvance("throttles at 100") + 2 * cardPadding));
+    cores_->setMostHeight(4 * fontMetrics().height() + 12);
+    auto* row = makeRow(nullptr, {{verdict_, 1}, expand}, {.margins = {4, 0, 0, 0}});
+    auto* column = makeColumn(this, {tiles_, cores_, row, spareRoom}, {.margins = {8, 8, 8, 4}, .spacing = 6});
+    if (QGuiApplication::platformName() == "wayland") {
+        column->addWidget(
+            makeLabel(tr("To keep this window on top, choose that in your desktop's window menu."), "muted", true));
+    }
     connect(expand, &QPushButton::clicked, this, &CompactStrip::fullWindowRequested);
 }
 
-void CompactStrip::display(const Timeline& timeline, double ratedMhz, bool live) {
-    const Explanation explanation =
-        live ? explanation_.update(timeline, ratedMhz) : explainSpan(timeline, {}, ratedMhz);
-    headline_->display(timeline.machine, explanation);
-    const std::string cause = explanation.loaded() ? explanation.findings.front().evidence : explanation.summary;
-    cause_->setText((timeline.machine->simulated() ? tr("Demo, not this machine. ") : QString()) +
-                    qs(printable(cause)));
+void CompactStrip::display() {
+    model_.buildPicture();
+    model_.judge();
+    tiles_->display();
+    cores_->display();
+    const Machine& machine = *model_.timeline().machine;
+    const auto verdict = verdictOf(machine, model_.explanation());
+    verdict_->setSentence((machine.simulated() ? tr("Demo: ") : QString()) + qs(printable(verdict.lead)),
+                          qs(printable(verdict.rest)));
 }
 
 } // namespace turboscope

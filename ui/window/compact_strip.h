@@ -1,29 +1,30 @@
 #pragma once
 
-#include "explain/explain.h"
+#include "monitor/monitor_model.h"
 
 #include <QWidget>
 
-class QLabel;
-
 namespace turboscope {
 
-class HeadlineFigures;
+class ChipMap;
+class TileRow;
+class VerdictLine;
 
-/// The whole of the compact window: the headline figures and the cause.
+/// The whole of the compact window: the tiles, the cores and the verdict.
 class CompactStrip : public QWidget {
     Q_OBJECT
 public:
-    CompactStrip();
-    void display(const Timeline& timeline, double ratedMhz, bool live);
+    CompactStrip(const Feed& feed, ViewState& view, MonitorModel& model);
+    void display();
 
 Q_SIGNALS:
     void fullWindowRequested();
 
 private:
-    SteadyExplanation explanation_;
-    HeadlineFigures* headline_;
-    QLabel* cause_;
+    MonitorModel& model_;
+    TileRow* tiles_;
+    ChipMap* cores_;
+    VerdictLine* verdict_;
 };
 
 } // namespace turboscope

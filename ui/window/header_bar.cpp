@@ -1,5 +1,6 @@
 #include "window/header_bar.h"
 
+#include "machine/core_names.h"
 #include "machine/summary.h"
 #include "samples/sample_mean.h"
 #include "state/qt_text.h"
@@ -8,6 +9,9 @@
 
 #include <QComboBox>
 #include <QPushButton>
+#include <QRegularExpression>
+#include <QShortcut>
+#include <QTabBar>
 
 namespace turboscope {
 namespace {
@@ -39,6 +43,18 @@ QComboBox* makeIntervalBox(LiveFeed& feed, Preferences preferences) {
     return box;
 }
 
+/// "8 P + 8 E cores", or "2 cores, 4 threads".
+QString coreCounts(const Machine& machine) {
+    const std::vector<NamedCore> cores = namedCores(machine);
+    QStringList counts;
+    for (std::size_t kind = 0; kind < machine.kinds.size(); ++kind) {
+        if (const auto count = std::ranges::count(cores, kind, &NamedCore::kind); count > 0) {
+            counts << QString("%1 %2").arg(count).arg(qs(corePrefix(machine, kind)));
+        }
+    }
+    return counts.size() > 1 && machine.allCpusListed ? counts.join(" + ") + " cores" : qs(topologySummary(machine));
+}
+
 QString joinGiven(QStringList parts, const char* separator) {
     parts.removeAll("");
     return parts.join(separator);
@@ -46,14 +62,31 @@ QString joinGiven(QStringList parts, const char* separator) {
 
 } // namespace
 
-HeaderBar::HeaderBar(const Subject& subject, const MainActions& actions, Preferences preferences)
-    : subject_(subject), title_(new FittingLabel("title")), summary_(new FittingLabel("muted")),
-      source_(new FittingLabel("badge")) {
+HeaderBar::HeaderBar(const Subject& subject, MainMenu& menu, Preferences preferences)
+    : subject_(subject), title_(new FittingLabel("title")), summary_(new FittingLabel("muted")), tabs_(new QTabBar),
+      source_(new FittingLabel("muted")),
+      unlock_(makeButton(tr("Unlock"), "unlock",
+                         tr("Asks for your password, and then shows watts and exact clocks. Nothing is changed."))) {
+    const MainActions& actions = menu.mainActions();
     title_->setObjectName("title");
-    summary_->setIndent(6);
-    summary_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    summary_->setIndent(4);
+    nameWidget(*tabs_, "tabs", tr("Tabs"));
+    tabs_->setExpanding(false);
+    tabs_->setUsesScrollButtons(false);
+    tabs_->setDrawBase(false);
+    tabs_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+    for (const std::string_view name : tabNames.names) {
+        tabs_->addTab(sentence(name));
+    }
     source_->setObjectName("source");
-    auto* row = makeRow(this, {title_, {summary_, 1}, source_}, {.margins = {10, 4, 10, 0}});
+    source_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    source_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    source_->setContentsMargins(0, 0, 6, 0);
+    auto* row =
+        makeRow(this, {title_, summary_, tabs_, {source_, 1}, unlock_}, {.margins = {14, 7, 12, 5}, .spacing = 5});
+    row->insertSpacing(2, 14);
+    unlock_->hide();
+    connect(unlock_, &QPushButton::clicked, this, [this] { subject_.live()->whatIf.authenticate(); });
     if (subject.kind() == Subject::Kind::LiveMachine) {
         row->addWidget(makeIntervalBox(subject.live()->feed, preferences));
     }
@@ -64,6 +97,19 @@ HeaderBar::HeaderBar(const Subject& subject, const MainActions& actions, Prefere
         row->addWidget(buttonFor(*actions.record, "record"));
     }
     row->addWidget(buttonFor(*actions.report, "report"));
+    auto* menuButton = makeButton(tr("Menu"), "menu", tr("Every command, with its key (F10)."));
+    menuButton->setMenu(&menu);
+    new QShortcut(Qt::Key_F10, menuButton, menuButton, &QPushButton::showMenu);
+    row->addWidget(menuButton);
+}
+
+/// It gets what the title, the tabs, the buttons and a short word on the source leave.
+void HeaderBar::fitSummary() {
+    const int others = layout()->sizeHint().width() - summary_->sizeHint().width() +
+                       fontMetrics().horizontalAdvance("Demo, not this machine");
+    const auto fitting = std::ranges::find_if(
+        summaries_, [&](const QString& text) { return others + fontMetrics().horizontalAdvance(text) + 16 < width(); });
+    summary_->setTexts({fitting != summaries_.end() ? *fitting : QString()});
 }
 
 void HeaderBar::displayTitle() {
@@ -71,21 +117,20 @@ void HeaderBar::displayTitle() {
     const QStringList& names = subject_.names();
     if (subject_.kind() == Subject::Kind::Comparison) {
         title_->setTexts({"Comparison"});
-        summary_->setTexts({names.join(dot), tr("%1 files").arg(names.size()), ""});
-        source_->hide();
+        summaries_ = {names.join(dot), tr("%1 files").arg(names.size())};
+        fitSummary();
         window()->setWindowTitle(names.join(", ") + " - Turboscope");
         return;
     }
     const Machine& machine = *subject_.feed().timeline().machine;
     const bool remote = subject_.kind() == Subject::Kind::Remote;
     const bool awaited = remote && machine.cpus.empty();
-    const QString model = awaited ? "" : qs(machineTitle(machine));
+    const QString model = awaited ? "" : qs(machineTitle(machine)).remove(QRegularExpression("^[0-9]+th Gen "));
     // Another machine is named first, so that it never passes for this one.
     title_->setTexts({joinGiven({remote ? names.value(0) : "", model}, ": ")});
-    QStringList parts{awaited ? "" : qs(topologySummary(machine)), qs(clockSummary(machine)),
-                      remote ? "" : names.value(0)};
-    parts.removeAll("");
-    summary_->setTexts({parts.join(dot), parts.mid(0, 2).join(dot), parts.value(0), ""});
+    const QString cores = awaited ? "" : coreCounts(machine);
+    summaries_ = {joinGiven({cores, remote ? "" : names.value(0)}, dot), cores};
+    fitSummary();
     window()->setWindowTitle(joinGiven({names.value(0), model, "Turboscope"}, " - "));
 }
 
@@ -93,21 +138,16 @@ void HeaderBar::displayTitle() {
 QStringList HeaderBar::sourceTexts(ClockSource source) const {
     const Machine& machine = *subject_.feed().timeline().machine;
     if (machine.simulated()) {
-        return {"Demo, not this machine", "Demo"};
+        return {"Demo, not this machine", "Demo", ""};
     }
     if (machine.origin == Origin::Capture) {
-        return {"A capture"};
+        return {"A capture", ""};
     }
     if (source == ClockSource::None) {
-        return {"No clock"};
+        return {"No clock is known", ""};
     }
-    if (coversInterval(source)) {
-        return {"Clock: exact means", "Exact"};
-    }
-    const bool authenticationHelps =
-        subject_.kind() == Subject::Kind::LiveMachine && !machine.privileged && machine.identity.has("aperfmperf");
-    const QString spot = "Clock: spot readings";
-    return {authenticationHelps ? spot + ". Authenticate for exact means" : spot, spot, "Spot"};
+    return coversInterval(source) ? QStringList{"Clocks from exact counters", "Exact counters", ""}
+                                  : QStringList{"Clocks are spot readings", "Spot readings", ""};
 }
 
 void HeaderBar::displaySource() {
@@ -117,9 +157,10 @@ void HeaderBar::displaySource() {
         return;
     }
     const ClockSource source = latest ? meanOverAll(*latest).source : ClockSource::None;
-    source_->setTexts(sourceTexts(source));
+    const bool told = latest || timeline.machine->origin == Origin::Capture || timeline.machine->simulated();
+    source_->setTexts(told ? sourceTexts(source) : QStringList(""));
     source_->setToolTip(plainTip(tr("Clocks come from %1.").arg(qs(describeSource(source)))));
-    source_->setVisible(latest || timeline.machine->origin == Origin::Capture || timeline.machine->simulated());
+    unlock_->setVisible(subject_.live() != nullptr && subject_.live()->unlockingHelps());
 }
 
 } // namespace turboscope

@@ -3,8 +3,10 @@
 #include "report/section_view.h"
 #include "style/layouts.h"
 #include "style/widgets.h"
+#include "window/manual.h"
 
 #include <QDialog>
+#include <QPushButton>
 
 namespace turboscope {
 namespace {
@@ -25,16 +27,22 @@ void showHelp(QWidget* parent) {
               "A sleeping core has no clock. One that is 1% busy at 4 GHz runs at 4000 MHz while busy, and at "
               "40 MHz on average. "
               "The first tells how fast your code runs, the second how much the core did. Under 5% busy the "
-              "first rests on very little, so it is drawn faint. "
+              "first rests on very little, so it gets no dot. "
               "The requested clock is only what the OS asked for."),
-        topic("Lanes",
-              "Each core has a lane. Its line is the clock while busy, against the base clock and the turbo steps. "
-              "The colours under it show how the time divides between work and each C-state. Click a core's name "
-              "to aim the test loads at it, or a group's name to fold the group into one lane."),
+        topic(
+            "The clock chart",
+            "Each working core is a line, and a short burst is a dot. The dashed lines are the base clock and the "
+            "turbo "
+            "steps. The ribbon under the chart says what held the clock back: red is a fault, and grey is by design."),
+        topic("Lanes", "Each core has a lane, filled from the bottom by its share of time. Busy time is coloured by "
+                       "its clock, and "
+                       "sleep is blue: the deeper, the closer to the background. Click a core's name, or its cell on "
+                       "the chip map, "
+                       "to select it."),
         topic("C-states asked for and reached",
               "The OS asks for an idle state, and the hardware may grant a shallower one: a core sleeps only "
               "as deeply as its lightest sleeping thread. The states reached are the hardware's own count, on "
-              "Intel CPUs once you authenticate. FreeBSD counts how often each state was asked for, not for how long."),
+              "Intel CPUs once you click Unlock. FreeBSD counts how often each state was asked for, not for how long."),
         topic("Turbo steps",
               "Above its base clock a CPU climbs in steps of its bus clock, usually 100 MHz: +2 is two steps "
               "above base. The fewer cores are active, the higher it may climb, as its turbo ratio limits "
@@ -45,11 +53,14 @@ void showHelp(QWidget* parent) {
         topic("In the charts",
               "The wheel zooms, a drag pans, and Shift with a drag marks a span for figures and reports. L "
               "returns to live. "
-              "Left and Right move the crosshair, with Shift to mark. The menus list the other keys."),
+              "Left and Right move the cursor, with Shift to mark. B and N step through the incidents. The menu lists "
+              "the other keys."),
         topic("Turboscope " TURBOSCOPE_VERSION,
               "Free software under the GNU General Public License, version 3 or later."),
     });
-    makeColumn(dialog, {view});
+    auto* manual = makeButton("Open the manual", "openManual", {});
+    QObject::connect(manual, &QPushButton::clicked, dialog, [parent] { showManual(parent); });
+    makeColumn(dialog, {view, makeRow(nullptr, {spareRoom, manual}, {.margins = {8, 0, 8, 8}})});
     resizeWithinScreen(*dialog, {620, 600});
     dialog->show();
 }

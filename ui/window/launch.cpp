@@ -230,7 +230,10 @@ void writeFiles(const Launch& launch, MainWindow& window) {
     if (launch.hideTasks && !launch.screenshot.empty()) {
         window.hideTasks();
     }
-    window.view().showAll();
+    // All that was sampled, but a demo's two minutes and the few seconds since are still shown as the present.
+    if (!window.feed().isLive() || window.feed().timeline().history.extent().lengthS() > 1.1 * liveSpanS) {
+        window.view().showAll();
+    }
     for (int pass = 0; pass < 4; ++pass) { // Charts that one pass adds or resizes are laid out by the next.
         QApplication::processEvents();
     }
@@ -238,7 +241,12 @@ void writeFiles(const Launch& launch, MainWindow& window) {
         window.saveScreenshot(launch.screenshot);
     }
     if (!launch.report.empty()) {
-        window.reportMaker()({launch.title, launch.note, launch.nameHost, launch.hideTasks})->save(launch.report);
+        ReportText text{launch.title, launch.note, launch.nameHost, launch.hideTasks};
+        for (const std::string& name : launch.parts) {
+            (text.parts ? *text.parts : text.parts.emplace()).insert(reportPartNames.find(name).value());
+        }
+        window.view().showAll();
+        window.reportMaker()(text)->save(launch.report);
     }
 }
 
@@ -254,6 +262,10 @@ Strings viewChoices() {
 
 Strings tabChoices() {
     return {tabNames.names.begin(), tabNames.names.end()};
+}
+
+Strings reportPartChoices() {
+    return {reportPartNames.names.begin(), reportPartNames.names.end()};
 }
 
 int runWindow(const Launch& launch) {

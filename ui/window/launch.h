@@ -28,6 +28,7 @@ struct Launch {
     bool force = false;
     std::string title;
     std::string note;
+    Strings parts;
     bool nameHost = false;
     bool hideTasks = false;
 
@@ -36,9 +37,10 @@ struct Launch {
     [[nodiscard]] std::string followedFile() const { return files.empty() || compares() ? "" : files.front(); }
 };
 
-/// What --view and --tab take.
+/// What --view, --tab and --part take.
 Strings viewChoices();
 Strings tabChoices();
+Strings reportPartChoices();
 
 /// Runs the window until it is closed, or until it has written what was asked for. Throws what goes wrong.
 int runWindow(const Launch& launch);

@@ -3,9 +3,8 @@
 #include "experiments/experiments_tab.h"
 #include "experiments/result_view.h"
 #include "knobs/machine_document.h"
-#include "monitor/explain_bar.h"
 #include "monitor/monitor_tab.h"
-#include "monitor/views/core_views.h"
+#include "report/monitor_report.h"
 #include "report/section_view.h"
 #include "state/qt_text.h"
 #include "style/keyboard_focus.h"
@@ -21,17 +20,16 @@
 #include <QDropEvent>
 #include <QFile>
 #include <QMimeData>
-#include <QSplitter>
+#include <QStackedLayout>
 #include <QTabBar>
-#include <QTabWidget>
 #include <QTimer>
 
 namespace turboscope {
 
 MainWindow::MainWindow(SubjectChoice choice, const WindowOptions& options)
     : options_(options), subject_(std::move(choice), options.intervalS.value_or(preferences().intervalS())),
-      fullPage_(new QWidget), compactPage_(new CompactStrip), tabs_(new QTabWidget),
-      monitor_(new MonitorTab({feed(), view_, live()})), experiments_(new ExperimentsTab(live())),
+      fullPage_(new QWidget), tabs_(new QStackedLayout), monitor_(new MonitorTab({feed(), view_, live()})),
+      compactPage_(new CompactStrip(feed(), view_, monitor_->model())), experiments_(new ExperimentsTab(live())),
       machine_(new SectionView("Machine", 2)), status_(new StatusLine) {
     setAcceptDrops(true);
     setWindowIcon(QIcon(":/icons/turboscope.svg"));
@@ -40,9 +38,11 @@ MainWindow::MainWindow(SubjectChoice choice, const WindowOptions& options)
     }
     if (feed().isFinite()) {
         view_.showAll();
-        status_->showProgressOf(*subject_.file());
     }
     layOut();
+    if (feed().isFinite()) {
+        status_->showProgressOf(*subject_.file());
+    }
     connectParts();
     restoreLayout();
     offerTabs();
@@ -51,12 +51,12 @@ MainWindow::MainWindow(SubjectChoice choice, const WindowOptions& options)
 }
 
 void MainWindow::layOut() {
-    menus_ = new MenuBar(*this, *experiments_, alerts_ ? &*alerts_ : nullptr);
-    header_ = new HeaderBar(subject_, menus_->mainActions(), preferences());
-    tabs_->addTab(monitor_, "Monitor");
-    tabs_->addTab(experiments_, "Experiments");
-    tabs_->addTab(machine_, "Machine");
-    makeColumn(fullPage_, {header_, {tabs_, 1}}, {.spacing = 0});
+    menu_ = new MainMenu(*this, *experiments_, alerts_ ? &*alerts_ : nullptr);
+    header_ = new HeaderBar(subject_, *menu_, preferences());
+    for (QWidget* tab : std::initializer_list<QWidget*>{monitor_, experiments_, machine_}) {
+        tabs_->addWidget(tab);
+    }
+    makeColumn(fullPage_, {header_, {tabs_, 1}, status_}, {.spacing = 0});
     auto* pages = makeColumn(&central_, {});
     if (subject_.kind() == Subject::Kind::Remote) {
         pages->addWidget(new LinkBanner(*subject_.remote()));
@@ -64,12 +64,11 @@ void MainWindow::layOut() {
     pages->addWidget(fullPage_);
     pages->addWidget(compactPage_);
     compactPage_->hide();
-    setStatusBar(status_);
-    setMenuBar(menus_);
     setCentralWidget(&central_);
 }
 
 void MainWindow::connectParts() {
+    connect(&header_->tabs(), &QTabBar::currentChanged, tabs_, &QStackedLayout::setCurrentIndex);
     connect(&subject_, &Subject::finished, this, &MainWindow::finishReading);
     connect(&feed(), &Feed::changed, this, &MainWindow::display);
     connect(&feed(), &Feed::message, this, &MainWindow::showNotice);
@@ -94,21 +93,17 @@ void MainWindow::connectParts() {
 void MainWindow::restoreLayout() {
     resizeWithinScreen(*this, {1280, 760});
     restoreGeometry(preferences().get("geometry").toByteArray());
-    if (subject_.allowsChanges()) {
-        monitor_->splitter().restoreState(preferences().get("panelWidth").toByteArray());
-    }
+    monitor_->sidePanel().setOpen(preferences().get("sidePanel", true).toBool());
     const ViewDefinition* last = findView(preferences().get("view").toString().toStdString());
-    if (last != nullptr && !last->costly) {
+    if (last != nullptr && last->make != nullptr) {
         showView(*last);
     }
 }
 
 void MainWindow::saveLayout() const {
     preferences().set("geometry", compactPage_->isHidden() ? saveGeometry() : fullGeometry_);
-    preferences().set("view", qs(monitor_->views().chosen().name));
-    if (subject_.allowsChanges()) {
-        preferences().set("panelWidth", monitor_->splitter().saveState());
-    }
+    preferences().set("view", qs(monitor_->chosen().name));
+    preferences().set("sidePanel", monitor_->sidePanel().isOpen());
 }
 
 void MainWindow::offerTabs() {
@@ -116,12 +111,12 @@ void MainWindow::offerTabs() {
     showTab(offered.front());
     for (int i = 0; i < tabs_->count(); ++i) {
         if (!contains(offered, static_cast<Tab>(i))) {
-            tabs_->setTabEnabled(i, false);
-            tabs_->setTabVisible(i, false);
+            header_->tabs().setTabEnabled(i, false);
+            header_->tabs().setTabVisible(i, false);
         }
     }
     if (offered.size() == 1) {
-        tabs_->tabBar()->hide();
+        header_->tabs().hide();
     }
 }
 
@@ -147,7 +142,7 @@ void MainWindow::finishReading(QString failure, const QString& warnings) {
         showNotice(failure.isEmpty() ? warnings : failure);
     }
     if (failure.isEmpty() && subject_.results().files.empty() && feed().timeline().history.all().empty()) {
-        monitor_->explainBar().toggleDetails(); // Settings alone leave the charts empty.
+        monitor_->sidePanel().showWhy(true); // Settings alone leave the charts empty.
     }
     Q_EMIT fileRead(failure, warnings);
 }
@@ -164,24 +159,21 @@ void MainWindow::display() {
         return;
     }
     if (compactPage_->isVisible()) {
-        compactPage_->display(timeline, monitor_->ratedMhz(), feed().isLive());
+        compactPage_->display();
         return;
     }
     header_->displaySource();
     monitor_->display();
-    if (subject_.kind() == Subject::Kind::LiveMachine) {
-        status_->displayCost(live()->feed);
-    }
 }
 
 void MainWindow::showTab(Tab tab) {
     if (contains(subject_.tabs(), tab)) {
-        tabs_->setCurrentIndex(static_cast<int>(tab));
+        header_->tabs().setCurrentIndex(static_cast<int>(tab));
     }
 }
 
 void MainWindow::showView(const ViewDefinition& view) {
-    monitor_->views().choose(view);
+    monitor_->choose(view);
 }
 
 void MainWindow::showNotice(const QString& text) {
@@ -189,17 +181,17 @@ void MainWindow::showNotice(const QString& text) {
 }
 
 void MainWindow::setCompact(bool compact) {
-    menus_->mainActions().compact->setChecked(compact);
+    menu_->mainActions().compact->setChecked(compact);
     if (compact != compactPage_->isHidden()) {
         return;
     }
     const bool wasVisible = isVisible();
     if (compact) {
         fullGeometry_ = saveGeometry();
+        view_.mark(std::nullopt);
+        view_.showLatest(feed().isFinite() ? wholeHistoryS : liveSpanS);
     }
-    for (QWidget* part : std::initializer_list<QWidget*>{fullPage_, menus_, status_}) {
-        part->setVisible(!compact);
-    }
+    fullPage_->setVisible(!compact);
     compactPage_->setVisible(compact);
     setWindowFlag(Qt::WindowStaysOnTopHint, compact); // This hides the window.
     central_.layout()->activate();
@@ -227,20 +219,32 @@ ReportMaker MainWindow::reportMaker() const {
     if (auto maker = experiments_->resultView().reportMaker(); maker && tabs_->currentWidget() == experiments_) {
         return maker;
     }
-    // On a live machine the selection also aims the loads, so it narrows a report only if it narrows the view.
-    const bool allCpus = monitor_->views().chosen().showsAllCpus && subject_.kind() == Subject::Kind::LiveMachine;
+    const MonitorModel& model = monitor_->model();
+    // On a live machine the selection aims the loads, so it does not narrow a report.
+    WatchedSpan watched{.timeline = feed().timeline(),
+                        .span = view_.markedOrVisible(),
+                        .cpus = live() != nullptr ? CpuScope::all() : view_.cpus(),
+                        .ratedMhz = model.ratedMhz(),
+                        .episodes = model.episodes(),
+                        .options = view_.chartOptions()};
+    if (const auto spans = spansAroundLastChange(watched.timeline);
+        spans && watched.span.contains(spans->second.fromS)) {
+        watched.compared = spans;
+        watched.effect = effectBetween(watched.timeline, *spans, [this](TimeSpan span) {
+            return live() != nullptr ? live()->loads.figuresIn(span) : std::map<std::string, double>();
+        });
+    }
     const std::string host = subject_.kind() == Subject::Kind::Remote ? subject_.remote()->host() : "";
-    return
-        [timeline = feed().timeline(), span = view_.markedOrVisible(), cpus = allCpus ? CpuScope::all() : view_.cpus(),
-         ratedMhz = monitor_->ratedMhz(), episodes = monitor_->episodes(), host](ReportText text) {
-            text.otherHost = host;
-            return std::make_unique<Report>(timeline, span, cpus, text, ratedMhz, &episodes);
-        };
+    return [watched = std::move(watched), host](ReportText text) {
+        text.otherHost = host;
+        return monitorReport(watched, text);
+    };
 }
 
 void MainWindow::hideTasks() {
     feed().hideTasks();
-    monitor_->forgetEpisodes();
+    monitor_->model().forgetEpisodes();
+    monitor_->display();
     experiments_->resultView().hideCommands();
 }
 

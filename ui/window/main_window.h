@@ -8,14 +8,14 @@
 
 #include <QMainWindow>
 
-class QTabWidget;
+class QStackedLayout;
 
 namespace turboscope {
 
 class CompactStrip;
 class ExperimentsTab;
 class HeaderBar;
-class MenuBar;
+class MainMenu;
 class MonitorTab;
 class SectionView;
 class StatusLine;
@@ -43,7 +43,7 @@ public:
     void showTab(Tab tab);
     void showView(const ViewDefinition& view);
     void showNotice(const QString& text);
-    /// A small window that stays on top, with the headline figures and the cause.
+    /// A small window that stays on top, with the tiles, the cores and the verdict.
     void setCompact(bool compact);
     /// For a live machine. False if the desktop has no tray.
     bool showTrayIcon() { return alerts_->showTrayIcon(true); }
@@ -80,13 +80,13 @@ private:
     std::optional<AlertCenter> alerts_;
     QWidget central_; ///< A member, so that its widgets go before the members above, to which they refer.
     QWidget* fullPage_;
-    CompactStrip* compactPage_;
-    QTabWidget* tabs_;
+    QStackedLayout* tabs_;
     MonitorTab* monitor_;
+    CompactStrip* compactPage_;
     ExperimentsTab* experiments_;
     SectionView* machine_;
     StatusLine* status_;
-    MenuBar* menus_ = nullptr;
+    MainMenu* menu_ = nullptr;
     HeaderBar* header_ = nullptr;
     QByteArray fullGeometry_; ///< To return to from the compact window.
     std::pair<MachinePtr, SettingsPtr> described_;

@@ -2,17 +2,16 @@
 
 #include "state/feed.h"
 
-#include <QStatusBar>
+#include <QWidget>
 
-class QLabel;
 class QPushButton;
 
 namespace turboscope {
 
 class FittingLabel;
 
-/// The window's last message, the progress of reading a file, and what Turboscope itself costs.
-class StatusLine : public QStatusBar {
+/// The window's last message, and the progress of reading a file. It takes no room while it has neither.
+class StatusLine : public QWidget {
     Q_OBJECT
 public:
     StatusLine();
@@ -21,7 +20,6 @@ public:
     /// A notice with the time, and a button that leads to its moment.
     void showAlert(const QString& text);
     void showProgressOf(FileFeed& file);
-    void displayCost(const LiveFeed& feed);
 
 Q_SIGNALS:
     void alertClicked();
@@ -29,9 +27,6 @@ Q_SIGNALS:
 private:
     FittingLabel* message_;
     QPushButton* alertButton_;
-    QLabel* cost_;
-    QElapsedTimer sinceCost_;
-    Cost lastCost_;
 };
 
 } // namespace turboscope

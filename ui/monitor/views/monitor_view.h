@@ -7,11 +7,14 @@
 
 namespace turboscope {
 
-/// What a view draws from.
+class MonitorModel;
+
+/// What the parts of the Monitor draw from.
 struct ViewContext {
     const Feed& feed;
     ViewState& view;
-    LiveMachine* live = nullptr; ///< Null for a file, a capture or another machine.
+    LiveMachine* live = nullptr;         ///< Null for a file, a capture or another machine.
+    const MonitorModel* model = nullptr; ///< The Monitor tab adds its own.
 };
 
 /// One way to show the cores in the Monitor tab. To add one, derive from this and add a row to view_table.cpp.
@@ -21,19 +24,17 @@ public:
     virtual void display() {}
     /// For figures over the whole span in view, which are slow. Called like display(), but not during a drag or a zoom.
     virtual void displaySpan() {}
-    /// The user has switched to this view, or away from it.
-    virtual void setChosen(bool /*chosen*/) {}
 };
+
+/// In the order of their tabs.
+enum class SidePage { Incidents, Wakers, WhatIf };
 
 struct ViewDefinition {
     std::string name; ///< For --view, and in the remembered settings.
     QString title;    ///< With an & before its key in the menu.
     QString tip;
-    MonitorView* (*make)(const ViewContext&) = nullptr;
-    bool hasTiles = false;      ///< The tiles that select cores stand at its left.
-    bool showsAllCpus = false;  ///< It shows every CPU whatever is selected, and so does its report.
-    bool costly = false;        ///< It makes sampling cost more, so a new window does not return to it by itself.
-    std::string besideWhenWide; ///< The name of a view that shares a wide window with it.
+    MonitorView* (*make)(const ViewContext&) = nullptr; ///< Null for one that is a page of the side panel.
+    SidePage page = SidePage::Incidents;
 };
 
 /// In the order of their buttons. The first is the default.

@@ -1,7 +1,6 @@
-#include "monitor/views/chart_stack.h"
 #include "monitor/views/figure_table.h"
 #include "monitor/views/monitor_view.h"
-#include "monitor/views/waker_panel.h"
+#include "monitor/views/picture_view.h"
 
 namespace turboscope {
 namespace {
@@ -17,25 +16,14 @@ const std::vector<ViewDefinition>& monitorViews() {
     static const std::vector<ViewDefinition> views{
         {.name = "lanes",
          .title = "La&nes",
-         .tip = "A lane for each core, with its clock and its sleep over time.",
-         .make = makeView<ChartStack, ChartStack::Clocks::AsLanes>,
-         .showsAllCpus = true,
-         .besideWhenWide = "table"},
+         .tip = "The clock chart, and under it a lane for each core.",
+         .make = makeView<PictureView, PictureView::Lanes::Shown>},
         {.name = "lines",
          .title = "Line&s",
-         .tip = "The selected CPUs' clocks on one axis, and their mean sleep.",
-         .make = makeView<ChartStack, ChartStack::Clocks::AsLines>,
-         .hasTiles = true},
-        {.name = "table",
-         .title = "Ta&ble",
-         .tip = "turbostat's columns, now and since a reset.",
-         .make = makeView<FigureTable>},
-        {.name = "wakers",
-         .title = "Wa&kers",
-         .tip = "What ends the selected cores' sleep, and how often.",
-         .make = makeView<WakerPanel>,
-         .hasTiles = true,
-         .costly = true},
+         .tip = "The clock chart with the lanes' room too.",
+         .make = makeView<PictureView, PictureView::Lanes::Hidden>},
+        {.name = "table", .title = "Ta&ble", .tip = "Every figure of every CPU.", .make = makeView<FigureTable>},
+        {.name = "wakers", .title = "Wa&kers", .page = SidePage::Wakers},
     };
     return views;
 }

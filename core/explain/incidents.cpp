@@ -1,0 +1,71 @@
+#include "explain/incidents.h"
+
+#include "base/lists.h"
+#include "explain/hidden_dips.h"
+#include "explain/verdict.h"
+
+namespace turboscope {
+namespace {
+
+void addOrExtend(std::vector<Incident>& incidents, Incident next) {
+    constexpr double widestHoleS = 0.25;
+    Incident* last = incidents.empty() ? nullptr : &incidents.back();
+    if (last == nullptr || last->label != next.label || last->fault != next.fault ||
+        next.span.fromS - last->span.toS > widestHoleS) {
+        incidents.push_back(std::move(next));
+        return;
+    }
+    Mean mhz;
+    mhz.add(last->busyMhz, last->span.lengthS());
+    mhz.add(next.busyMhz, next.span.lengthS());
+    last->busyMhz = mhz.value();
+    last->span.toS = next.span.toS;
+}
+
+void addIncidentOf(const Timeline& timeline, const Episode& episode, std::vector<Incident>& incidents) {
+    std::string label = episodeLabel(*timeline.machine, timeline.settingsAt(episode.span.toS), episode);
+    const bool fault = episode.health == Health::HeldBack;
+    // Light work with no known cause held nothing back.
+    if (!label.empty() && (fault || episode.cause != unknownCause)) {
+        addOrExtend(incidents, {episode.span, std::move(label), fault, episode.busyMhz, episode.evidence});
+    }
+}
+
+} // namespace
+
+std::vector<Incident> incidentsOf(const Timeline& timeline, const std::vector<Episode>& episodes) {
+    std::vector<Incident> incidents;
+    for (const Episode& episode : episodes) {
+        addIncidentOf(timeline, episode, incidents);
+    }
+    return incidents;
+}
+
+void IncidentLog::follow(const Timeline& timeline, const EpisodeLog& episodes) {
+    // A setting that is read late, or the sample after a dip, can still change what was said of the last minute.
+    constexpr double revisedS = 60;
+    constexpr std::size_t neighbours = 3;
+    const double lastS = timeline.history.latest() ? timeline.history.latest()->durationS : 0;
+    double fromS = followedUntilS_ - std::max(revisedS, 3 * lastS);
+    for (; !incidents_.empty() && incidents_.back().span.toS > fromS; incidents_.pop_back()) {
+        fromS = std::min(fromS, incidents_.back().span.fromS);
+    }
+    std::vector<Stretch> stretches = episodes.endingAfter(fromS, neighbours);
+    revealHiddenDips(stretches);
+    for (const Stretch& stretch : stretches) {
+        const bool isNew =
+            stretch.span.toS > fromS && (incidents_.empty() || stretch.span.toS > incidents_.back().span.toS);
+        if (isNew && stretch.verdict().loaded()) {
+            addIncidentOf(timeline, stretch.episode(), incidents_);
+        }
+    }
+    followedUntilS_ = timeline.history.extent().toS;
+    // The oldest that are no faults go first.
+    while (incidents_.size() > capacity) {
+        const auto older = incidents_.begin() + capacity / 2;
+        const auto harmless = std::ranges::find(incidents_.begin(), older, false, &Incident::fault);
+        incidents_.erase(harmless == older ? incidents_.begin() : harmless);
+    }
+}
+
+} // namespace turboscope

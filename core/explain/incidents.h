@@ -1,0 +1,37 @@
+#pragma once
+
+#include "explain/episode_log.h"
+
+namespace turboscope {
+
+/// A time in which one thing kept the working cores from max turbo. Neighbouring episodes of one cause are one
+/// incident.
+struct Incident {
+    TimeSpan span;
+    std::string label;  ///< Such as "power limit, 125 W".
+    bool fault = false; ///< Else it is by design, as the lower clock of many busy cores is.
+    double busyMhz = missing;
+    std::string evidence;
+
+    /// A list of every moment in which a second core woke would bury the faults.
+    [[nodiscard]] bool isWorthListing() const { return fault || span.lengthS() >= 5; }
+};
+
+/// In order of time.
+std::vector<Incident> incidentsOf(const Timeline& timeline, const std::vector<Episode>& episodes);
+
+/// The incidents since the start. It keeps them after the episode log, which also holds every quiet stretch, is full.
+class IncidentLog {
+public:
+    static constexpr std::size_t capacity = 2000;
+
+    /// `episodes` must have followed the timeline.
+    void follow(const Timeline& timeline, const EpisodeLog& episodes);
+    [[nodiscard]] const std::vector<Incident>& all() const { return incidents_; }
+
+private:
+    std::vector<Incident> incidents_;
+    double followedUntilS_ = TimeSpan().fromS;
+};
+
+} // namespace turboscope

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "picture/picture_data.h"
+#include "state/feed.h"
+
+namespace turboscope {
+
+/// What the Monitor says of the time in view. Its widgets and the compact window only draw this.
+class MonitorModel {
+public:
+    MonitorModel(const Feed& feed, const ViewState& view);
+
+    /// Call it whenever the feed has changed, whether or not anything is drawn.
+    void followFeed();
+    void buildPicture();
+    /// Explains the present or the span in view, after buildPicture(). For a long span this takes a while.
+    void judge();
+
+    [[nodiscard]] const Timeline& timeline() const { return feed_.timeline(); }
+    [[nodiscard]] bool showsPresent() const { return feed_.isLive() && view_.showsPresent(); }
+    [[nodiscard]] const PictureData& picture() const { return builder_.data(); }
+    [[nodiscard]] const Explanation& explanation() const { return explanation_; }
+    /// For the present, also with the episodes in view, so that nothing is ruled out that held the clock back in them.
+    [[nodiscard]] Explanation fullExplanation() const;
+    /// The figures that were judged: those of the last three seconds, or the means of the span.
+    [[nodiscard]] const Column& summary() const { return summary_; }
+    /// "4 s marked" or "1 h shown". Empty for the present.
+    [[nodiscard]] const QString& period() const { return period_; }
+    /// What the lanes and the chip map read out: the moment under the cursor, else now, else the span's means. Null
+    /// where nothing was sampled.
+    [[nodiscard]] const Column* readout() const;
+    [[nodiscard]] const std::vector<Incident>& incidents() const;
+    [[nodiscard]] const EpisodeLog& episodes() const { return episodes_; }
+
+    /// The clock that the explainer judges against: the one that was set, else the one saved for this CPU, else
+    /// `missing`.
+    [[nodiscard]] double ratedMhz() const { return ratedMhz_; }
+    void setRatedClock(double mhz);
+    /// Judges all samples anew. The sentences on them may name tasks that the timeline no longer has.
+    void forgetEpisodes();
+
+private:
+    void followIncidents();
+
+    const Feed& feed_;
+    const ViewState& view_;
+    PictureBuilder builder_;
+    EpisodeLog episodes_;
+    IncidentLog incidents_;
+    std::vector<Incident> fileIncidents_;
+    int changesSinceIncidents_ = 0;
+    SteadyExplanation steady_;
+    Explanation explanation_;
+    Column summary_;
+    QString period_;
+    double ratedMhz_ = missing;
+    bool ratedClockWasSet_ = false;
+    std::string ratedCpu_; ///< The CPU whose saved clock `ratedMhz_` is, unless one was set.
+};
+
+} // namespace turboscope

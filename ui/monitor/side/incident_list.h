@@ -1,0 +1,33 @@
+#pragma once
+
+#include "monitor/views/monitor_view.h"
+
+#include <QListView>
+
+namespace turboscope {
+
+/// What held the clock back, and what was changed, since the start, the newest first. A click or a key goes to each.
+class IncidentList : public QListView {
+    Q_OBJECT
+public:
+    explicit IncidentList(const ViewContext& context);
+
+    void display();
+    /// Goes to the incident after the marked one, or before it. With none marked, it goes to the newest.
+    void step(bool forwards);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
+
+private:
+    class Entries;
+    class RowPainter;
+
+    void goTo(const QModelIndex& index);
+
+    ViewContext context_;
+    Entries* entries_;
+};
+
+} // namespace turboscope

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "monitor/views/monitor_view.h"
+
+class QTabBar;
+
+namespace turboscope {
+
+class Card;
+class ChipMap;
+class IncidentList;
+class WakerPanel;
+class WhatIfPanel;
+class WhyPanel;
+
+/// The column beside the charts: the chip map over the pages, or in their place "Why?".
+class SidePanel : public QWidget {
+    Q_OBJECT
+public:
+    explicit SidePanel(const ViewContext& context);
+
+    void display();
+    void displaySpan();
+    void setOpen(bool open);
+    void showPage(SidePage page);
+    /// Closing it returns to what was there before.
+    void showWhy(bool show);
+    [[nodiscard]] bool isOpen() const { return open_ || why_; }
+    [[nodiscard]] bool showsWhy() const { return why_; }
+    [[nodiscard]] IncidentList& incidents() const { return *incidents_; }
+
+Q_SIGNALS:
+    void arranged();
+    void ratedClockEntered(double mhz);
+    void resultRequested();
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    [[nodiscard]] bool shows(SidePage page) const;
+    void arrange();
+
+    ViewContext context_;
+    bool open_ = true;
+    bool why_ = false;
+    ChipMap* chip_;
+    Card* pages_;
+    QTabBar* tabs_;
+    IncidentList* incidents_;
+    WakerPanel* wakers_;
+    WhatIfPanel* whatIf_ = nullptr;
+    WhyPanel* whyPanel_ = nullptr; ///< Made when it is first opened.
+};
+
+} // namespace turboscope

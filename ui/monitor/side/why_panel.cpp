@@ -1,0 +1,153 @@
+#include "monitor/side/why_panel.h"
+
+#include "explain/explanation_document.h"
+#include "explain/span_figures.h"
+#include "monitor/monitor_model.h"
+#include "monitor/side/gap_bar.h"
+#include "report/section_view.h"
+#include "state/qt_text.h"
+#include "style/layouts.h"
+#include "style/painting.h"
+#include "style/widgets.h"
+
+#include <QLineEdit>
+#include <QPushButton>
+#include <QRegularExpressionValidator>
+#include <QScrollArea>
+#include <QToolButton>
+
+namespace turboscope {
+namespace {
+
+QLabel* makeSectionLabel(const QString& objectName) {
+    QLabel* label = makeLabel({}, "", true);
+    label->setObjectName(objectName);
+    label->setTextFormat(Qt::RichText);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    label->setFocusPolicy(Qt::NoFocus);
+    label->setMinimumWidth(1); // A long path must not widen the panel.
+    return label;
+}
+
+void showSections(QLabel& label, const Sections& sections) {
+    QString html =
+        "<style>" + documentStyleSheet() + ".lead { font-size: medium; } .point { margin-top: 5px; }</style>";
+    for (Section section : sections) {
+        section.heading.clear();
+        html += qs(toHtml(section));
+    }
+    label.setText(html);
+}
+
+Section timeAtStepsSection(const ViewContext& context) {
+    const Timeline& timeline = context.feed.timeline();
+    Section section;
+    for (const StepShare& share :
+         timeAtSteps(*timeline.machine, timeline.history.within(context.view.markedOrVisible()), context.view.cpus())) {
+        if (share.pct >= 0.5) {
+            section.facts.emplace_back(share.name, formatFixed(share.pct, 0) + '%');
+        }
+    }
+    return section;
+}
+
+} // namespace
+
+/// A title that opens and closes the text under it.
+class WhyPanel::Fold : public QWidget {
+public:
+    Fold(QString title, const QString& name, WhyPanel& panel)
+        : title_(std::move(title)), button_(new QToolButton), text_(makeSectionLabel(name + "Text")) {
+        button_->setObjectName(name);
+        button_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+        button_->setArrowType(Qt::RightArrow);
+        button_->setIconSize({10, 10});
+        button_->setAutoRaise(true);
+        button_->setText(title_);
+        makeColumn(this, {button_, text_}, {.spacing = 0});
+        text_->hide();
+        connect(button_, &QToolButton::clicked, &panel, [this, &panel] {
+            text_->setVisible(!isOpen());
+            button_->setArrowType(isOpen() ? Qt::DownArrow : Qt::RightArrow);
+            panel.display();
+        });
+    }
+
+    [[nodiscard]] bool isOpen() const { return !text_->isHidden(); }
+    void showText(const Section& section) {
+        if (isOpen()) {
+            showSections(*text_, {section});
+        }
+    }
+    /// It hides while the list is empty.
+    void showList(const Section& section, std::size_t count) {
+        button_->setText(QString("%1 (%2)").arg(title_).arg(count));
+        setVisible(!section.empty());
+        showText(section);
+    }
+
+private:
+    QString title_;
+    QToolButton* button_;
+    QLabel* text_;
+};
+
+WhyPanel::WhyPanel(const ViewContext& context)
+    : context_(context), bar_(new GapBar), found_(makeSectionLabel("found")),
+      notChecked_(new Fold(tr("Not checked"), "notChecked", *this)),
+      ruledOut_(new Fold(tr("Ruled out"), "ruledOut", *this)),
+      episodes_(new Fold(tr("Episodes in view"), "episodes", *this)),
+      steps_(new Fold(tr("Busy time at each turbo step"), "steps", *this)), rated_(new QLineEdit) {
+    auto* close = makeButton(tr("Close"), "closeWhy", tr("Back to the chip map."));
+    connect(close, &QPushButton::clicked, this, &WhyPanel::closeRequested);
+    auto* content = new QWidget;
+    makeColumn(content, {bar_, found_, notChecked_, ruledOut_, episodes_, steps_, spareRoom, makeRatedClockRow()},
+               {.margins = {cardPadding, 0, cardPadding - 3, 4}, .spacing = 6});
+    auto* area = new QScrollArea;
+    area->setWidget(content);
+    area->setWidgetResizable(true);
+    area->setFrameShape(QFrame::NoFrame);
+    area->setBackgroundRole(QPalette::Base);
+    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    area->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    auto* head = makeRow(nullptr, {{makeLabel(tr("Why?"), "heading"), 1}, close}, {.margins = {cardPadding, 0, 6, 0}});
+    makeColumn(this, {head, {area, 1}}, {.margins = {0, 6, 0, cardGap}, .spacing = 4});
+}
+
+QLayout* WhyPanel::makeRatedClockRow() {
+    rated_->setValidator(new QRegularExpressionValidator(QRegularExpression("[0-9]{0,5}"), rated_));
+    rated_->setPlaceholderText(tr("not given"));
+    rated_->setToolTip(plainTip(
+        tr("The turbo or boost clock on the CPU's box. It replaces the kernel's figure, and is saved for this CPU.")));
+    rated_->setFixedWidth(fontMetrics().horizontalAdvance(rated_->placeholderText()) + 24);
+    connect(rated_, &QLineEdit::editingFinished, this, [this] {
+        if (rated_->isModified()) {
+            rated_->setModified(false);
+            Q_EMIT ratedClockEntered(parseNumber(rated_->text().toStdString()));
+        }
+    });
+    auto* label = makeLabel(tr("Rated clock, MHz"), "muted");
+    label->setBuddy(rated_);
+    nameWidget(*rated_, "ratedClock", label->text());
+    return makeRow(nullptr, {{label, 1}, rated_});
+}
+
+void WhyPanel::display() {
+    if (context_.model->explanation().findings.empty()) {
+        return;
+    }
+    const Explanation explanation = context_.model->fullExplanation();
+    const ExplanationParts parts = explanationParts(explanation);
+    bar_->display(explanation);
+    showSections(*found_, parts.found);
+    notChecked_->showList(parts.notChecked, explanation.subjects(CheckState::NotChecked).size());
+    ruledOut_->showList(parts.ruledOut, explanation.subjects(CheckState::RuledOut).size());
+    episodes_->showList(parts.episodes, explanation.episodes.size());
+    steps_->setVisible(!context_.model->picture().columns.empty());
+    steps_->showText(steps_->isOpen() ? timeAtStepsSection(context_) : Section());
+    if (!rated_->isModified()) {
+        rated_->setText(qs(formatFixed(context_.model->ratedMhz(), 0, "")));
+    }
+}
+
+} // namespace turboscope

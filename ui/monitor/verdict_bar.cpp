@@ -1,0 +1,91 @@
+#include "monitor/verdict_bar.h"
+
+#include "explain/verdict.h"
+#include "monitor/monitor_model.h"
+#include "monitor/verdict_line.h"
+#include "state/qt_text.h"
+#include "style/layouts.h"
+#include "style/painting.h"
+#include "style/widgets.h"
+
+#include <QPainter>
+#include <QPushButton>
+
+namespace turboscope {
+
+VerdictBar::VerdictBar(const ViewContext& context)
+    : context_(context), line_(new VerdictLine("explanation")), act_(makeButton({}, "act", {})),
+      backToLive_(makeButton(tr("Back to live"), "backToLive", tr("Follow the last two minutes again (L)."))),
+      why_(makeButton(tr("Why?"), "why",
+                      tr("Show what was found, what was ruled out, and what could not be checked (W)."))) {
+    setAttribute(Qt::WA_OpaquePaintEvent);
+    makePrimary(*act_);
+    why_->setCheckable(true);
+    makeRow(this, {{line_, 1}, act_, backToLive_, why_}, {.margins = {cardPadding + 2, 0, 6, 0}, .spacing = 6});
+    act_->hide();
+    backToLive_->hide();
+    connect(act_, &QPushButton::clicked, this,
+            [this] { std::function(action_.take)(); }); // A copy, as it may redisplay.
+    connect(backToLive_, &QPushButton::clicked, this, [this] {
+        context_.view.mark(std::nullopt);
+        context_.view.showLatest(liveSpanS);
+    });
+}
+
+VerdictBar::Action VerdictBar::suitableAction() {
+    LiveMachine* live = context_.live;
+    if (live == nullptr) {
+        return {};
+    }
+    if (live->experiment.running()) {
+        return {tr("Cancel"), tr("Stop the experiment. The runs so far are saved."),
+                [live] { live->experiment.cancel(); }};
+    }
+    const Explanation& explanation = context_.model->explanation();
+    const Finding first = explanation.findings.empty() ? Finding() : explanation.findings.front();
+    if (!first.knob.empty() && !live->session.readOnly()) {
+        const Change change{first.knob, first.value};
+        return {qs(printable(describeAction(change))), tr("The change holds until you undo it or quit."),
+                [this, live, change] {
+                    live->whatIf.set(change);
+                    Q_EMIT changeTried();
+                }};
+    }
+    if (!first.preset.empty() && explanation.loaded()) {
+        return {tr("Measure it"), tr("Open the experiment that measures this."),
+                [this, preset = qs(first.preset)] { Q_EMIT presetRequested(preset); }};
+    }
+    if (explanation.activity == Activity::Idle && live->loads.empty() && context_.model->showsPresent()) {
+        return {tr("Test one core"), tr("Load the fastest core, to see how high it goes."),
+                [this] { Q_EMIT oneCoreLoadRequested(); }};
+    }
+    return {};
+}
+
+void VerdictBar::display() {
+    const MonitorModel& model = *context_.model;
+    Health health = Health::Unclear;
+    if (context_.live != nullptr && context_.live->experiment.running()) {
+        line_->setSentence(tr("An experiment is running:"), context_.live->experiment.progressText() + '.');
+    } else if (!model.explanation().findings.empty()) {
+        const auto verdict = verdictOf(*model.timeline().machine, model.explanation());
+        line_->setSentence(qs(printable(verdict.lead)), qs(printable(verdict.rest)));
+        health = verdict.health;
+    }
+    if (health != std::exchange(health_, health)) {
+        update();
+    }
+    action_ = suitableAction();
+    act_->setText(QString(action_.text).replace('&', "&&"));
+    act_->setToolTip(plainTip(action_.tip));
+    act_->setVisible(!action_.text.isEmpty());
+    backToLive_->setVisible(context_.feed.isLive() && !model.showsPresent());
+}
+
+void VerdictBar::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    paintCard(painter, rect());
+    paintRounded(painter, QRectF(0, 0, 4, height()), healthColour(health_), 2);
+}
+
+} // namespace turboscope

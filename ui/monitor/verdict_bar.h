@@ -1,0 +1,46 @@
+#pragma once
+
+#include "monitor/views/monitor_view.h"
+
+class QPushButton;
+
+namespace turboscope {
+
+class VerdictLine;
+
+/// One sentence on the time in view, with the one action that suits it. During an experiment, that one's progress.
+class VerdictBar : public QWidget {
+    Q_OBJECT
+public:
+    explicit VerdictBar(const ViewContext& context);
+
+    void display();
+    [[nodiscard]] QPushButton& whyButton() const { return *why_; }
+
+Q_SIGNALS:
+    void changeTried();
+    void presetRequested(const QString& preset);
+    void oneCoreLoadRequested();
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    struct Action {
+        QString text;
+        QString tip;
+        std::function<void()> take;
+    };
+
+    [[nodiscard]] Action suitableAction();
+
+    ViewContext context_;
+    Health health_ = Health::Unclear;
+    Action action_;
+    VerdictLine* line_;
+    QPushButton* act_;
+    QPushButton* backToLive_;
+    QPushButton* why_;
+};
+
+} // namespace turboscope

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "picture/picture_data.h"
+
+namespace turboscope {
+
+/// A base clock or a turbo step.
+struct ClockLevel {
+    double mhz = 0;
+    QString label;
+    std::optional<std::size_t> kind; ///< Nothing for a base clock, which is grey.
+};
+
+/// Those that matter most come first, since not all may have room for a label.
+std::vector<ClockLevel> clockLevelsOf(const Machine& machine);
+
+struct ClockScale {
+    ClockRange range;
+    bool showsMean = false; ///< The mean of all cores is drawn where none is working.
+
+    bool operator==(const ClockScale&) const = default;
+};
+
+/// Covers the working cores and their levels. On a mostly idle machine it reaches down to the idle clocks.
+ClockScale clockScaleOf(const PictureData& data, const std::vector<ClockLevel>& levels);
+
+} // namespace turboscope

@@ -1,0 +1,221 @@
+#include "picture/lane_band.h"
+
+#include "base/lists.h"
+#include "explain/span_figures.h"
+#include "picture/cell_look.h"
+#include "state/qt_text.h"
+#include "style/theme.h"
+
+#include <QPainter>
+
+namespace turboscope {
+namespace {
+
+/// Stacks the shares from the bottom up. A pixel that several share gets their mix, so that a sliver still shows.
+void stackShares(std::span<const TimeShare> shares, std::span<QRgb> pixels) {
+    const auto height = static_cast<float>(pixels.size());
+    auto share = shares.begin();
+    float left = share->fraction * height;
+    for (auto pixel = pixels.rbegin(); pixel != pixels.rend(); ++pixel) {
+        std::array<float, 3> sum{};
+        for (float room = 1; room > 0;) {
+            const bool isLast = share + 1 == shares.end();
+            const float part = isLast ? room : std::min(room, left);
+            sum = {sum[0] + part * static_cast<float>(qRed(share->colour)),
+                   sum[1] + part * static_cast<float>(qGreen(share->colour)),
+                   sum[2] + part * static_cast<float>(qBlue(share->colour))};
+            room -= part;
+            left -= part;
+            if (left <= 0 && !isLast) {
+                left = (++share)->fraction * height;
+            }
+        }
+        *pixel = qRgb(qRound(sum[0]), qRound(sum[1]), qRound(sum[2]));
+    }
+}
+
+QStringList laneCaptions(SleepStates::Basis basis, std::size_t coresInLane) {
+    const QString each = coresInLane > 1 ? QString("%1 to a lane").arg(coresInLane) : "share of time";
+    switch (basis) {
+    case SleepStates::Basis::Reached: return {each + ", C-states as reached", each};
+    case SleepStates::Basis::Requested: return {each + ", C-states as asked for", each};
+    case SleepStates::Basis::Entries: return {each + "; C-states by count, not by time", "C-states by count"};
+    default: return {each + "; no C-states are counted here", each};
+    }
+}
+
+bool hasTurboSteps(const Machine& machine) {
+    return known(machine.busMhz + machine.kinds.front().baseMhz);
+}
+
+QString gigahertz(double mhz, int decimals) {
+    return QString::number(mhz / 1000, 'f', decimals);
+}
+
+} // namespace
+
+double LaneBand::leftWidth(const Pens& pens, const CoreOrder& order, const LaneRows& rows) {
+    QString longest;
+    for (const LaneRun& label : rows.labels) {
+        const QString name = order.nameOf(label.first, label.count);
+        longest = name.size() >= longest.size() ? name : longest;
+    }
+    return pens.smallBold.width(longest) + 14 + pens.smallBold.width("0.00 GHz");
+}
+
+double LaneBand::rightWidth(const Pens& pens, const Machine& machine) {
+    const double states = maxOf(
+        machine.idleStates,
+        [&](const std::string& name) {
+            return name.size() > 4 && !name.ends_with(" idle") ? pens.small.width(qs(printable(name)) + " 100%") : 0;
+        },
+        0);
+    return (hasTurboSteps(machine) ? pens.small.width("base") + 10 : 0) +
+           std::max(states, pens.small.width("POLL 100% "));
+}
+
+std::vector<QRgb> LaneBand::pixelsOf(const Column& column, int height) const {
+    std::vector<QRgb> pixels(height, theme().surface.rgb());
+    SharePalette palette(data_, column.states);
+    const auto rowOf = [&](int y) {
+        return std::min(qRound((y - rows_.lanes.front().top) * context_.pixelRatio), height);
+    };
+    for (const LaneRun& lane : rows_.lanes) {
+        const auto shares = palette.sharesOf(meanOfCells(std::span(column.cores).subspan(lane.first, lane.count)));
+        if (!shares.empty()) {
+            stackShares(shares, std::span(pixels).subspan(rowOf(lane.top), rowOf(lane.bottom) - rowOf(lane.top)));
+        }
+    }
+    return pixels;
+}
+
+void LaneBand::paintData(QPainter& painter, std::size_t first) const {
+    if (rows_.lanes.empty() || first >= data_.columns.size()) {
+        return;
+    }
+    const TimeAxis& axis = context_.axis;
+    const double ratio = context_.pixelRatio;
+    const auto pixelOf = [&](double timeS) {
+        return qRound(ratio * std::clamp<double>(axis.xOf(timeS), axis.left, axis.right));
+    };
+    const int left = pixelOf(data_.leftEdgeS(first));
+    const int top = qRound(ratio * rows_.lanes.front().top);
+    QImage strip(pixelOf(data_.columns.back()->span.toS) - left, qRound(ratio * rows_.height()) - top,
+                 QImage::Format_RGB32);
+    if (strip.isNull()) {
+        return;
+    }
+    strip.fill(theme().surface);
+    for (std::size_t i = first; i < data_.columns.size(); ++i) {
+        const int from = std::max(pixelOf(data_.leftEdgeS(i)) - left, 0);
+        const int to = std::min(pixelOf(data_.columns[i]->span.toS) - left, strip.width());
+        const std::vector<QRgb> pixels = from < to ? pixelsOf(*data_.columns[i], strip.height()) : std::vector<QRgb>();
+        for (std::size_t y = 0; y < pixels.size(); ++y) {
+            auto* line = reinterpret_cast<QRgb*>(strip.scanLine(static_cast<int>(y)));
+            std::fill(line + from, line + to, pixels[y]);
+        }
+    }
+    painter.drawImage(QRectF(left / ratio, top / ratio, strip.width() / ratio, strip.height() / ratio), strip);
+}
+
+double LaneBand::paintLegend(QPainter& painter, double y, const Column& column) const {
+    const TextPen& pen = context_.pens.small;
+    const SharePalette palette(data_, column.states);
+    constexpr int swatch = 9;
+    constexpr int barWidth = 64;
+    std::vector<std::pair<QString, QColor>> keys;
+    if (data_.machine->virtualMachine) {
+        keys.emplace_back("stolen", SharePalette::stolenColour());
+    }
+    for (std::size_t state = 0; state < column.states.names.size(); ++state) {
+        keys.emplace_back(qs(printable(column.states.names[state])), palette.sleepColour(state));
+    }
+    const QString low = "busy at " + gigahertz(data_.heat.lowMhz, 1);
+    const QString high = gigahertz(data_.heat.highMhz, 1) + " GHz";
+    const double scaleWidth = pen.width(low) + barWidth + pen.width(high) + 30;
+    const auto keysWidth = [&] {
+        return totalOf(keys, [&](const auto& key) { return swatch + 15 + pen.width(key.first); });
+    };
+    // The shades are in order, so the two ends explain those between them.
+    while (keys.size() > 2 && scaleWidth + keysWidth() > context_.axis.right - context_.axis.left - 30) {
+        keys.erase(keys.begin() + static_cast<std::ptrdiff_t>(keys.size() / 2));
+    }
+    const double start = context_.axis.right + 11 - keysWidth() - scaleWidth;
+    double x = start;
+    pen.write(painter, {x, y}, low, theme().muted);
+    x += pen.width(low) + 5;
+    for (int step = 0; step < barWidth; step += 2) {
+        painter.fillRect(qRound(x) + step, qRound(y) - 4, 2, swatch, theme().heat(step / (barWidth - 2.0)));
+    }
+    pen.write(painter, {x + barWidth + 5, y}, high, theme().muted);
+    x = start + scaleWidth;
+    for (const auto& [name, colour] : keys) {
+        const QRect box(qRound(x), qRound(y) - 4, swatch, swatch);
+        painter.fillRect(box, mix(colour, theme().muted, 0.35));
+        painter.fillRect(box.adjusted(1, 1, -1, -1), colour);
+        pen.write(painter, {x + swatch + 4, y}, name, theme().muted);
+        x += swatch + 15 + pen.width(name);
+    }
+    return start;
+}
+
+void LaneBand::paintLabel(QPainter& painter, const LaneRun& label, const Column* readout) const {
+    const Pens& pens = context_.pens;
+    const Machine& machine = *data_.machine;
+    const double y = label.middle();
+    bool picked = false;
+    for (std::size_t core = label.first; core < label.first + label.count; ++core) {
+        picked = picked || context_.isPicked(core);
+    }
+    if (picked) {
+        const double left = context_.textLeft() - 5;
+        paintRounded(painter, QRectF(left, label.top, context_.axis.left - 3 - left, label.bottom - label.top),
+                     mix(theme().surface, theme().accent, 0.28), 3);
+    }
+    pens.small.write(painter, {context_.textLeft(), y}, data_.order.nameOf(label.first, label.count),
+                     theme().kind(data_.order.groups[label.group].colour));
+    if (readout == nullptr) {
+        return;
+    }
+    const CoreCell cell = meanOfCells(std::span(readout->cores).subspan(label.first, label.count));
+    const int firstCpu = *data_.order.cores[label.first].cpus.begin();
+    const Cpu* cpu = machine.find(firstCpu);
+    const QColor ink = cell.working() ? theme().text : theme().muted;
+    const QString absent = cpu != nullptr && !cpu->online ? "offline" : "-";
+    (cell.working() ? pens.smallBold : pens.small)
+        .write(painter, {context_.leftLabels(), y}, known(cell.mhz) ? gigahertz(cell.mhz, 2) + " GHz" : absent, ink,
+               Qt::AlignRight);
+    double x = context_.rightLabels();
+    if (hasTurboSteps(machine)) {
+        x += pens.small.width("base");
+        const double steps = machine.turboSteps(firstCpu, cell.mhz);
+        pens.small.write(painter, {x, y}, qs(stepName(steps)).replace('-', u'−'),
+                         steps < 0 && !cell.working() ? mix(theme().surface, theme().muted, 0.75) : ink,
+                         Qt::AlignRight);
+        x += 10;
+    }
+    pens.small.write(painter, {x, y}, mainShareOf(readout->states, cell), ink);
+}
+
+void LaneBand::paintLabels(QPainter& painter, double headingY, const Column* readout, bool isMean) const {
+    if (rows_.lanes.empty()) {
+        return;
+    }
+    const Pens& pens = context_.pens;
+    const Column* keyed = readout == nullptr && !data_.columns.empty() ? data_.columns.back().get() : readout;
+    const double legendLeft = keyed != nullptr ? paintLegend(painter, headingY, *keyed) : context_.axis.right;
+    pens.writeHeading(painter, {context_.textLeft(), headingY}, "Cores",
+                      keyed != nullptr ? laneCaptions(keyed->states.basis, rows_.lanes.front().count) : QStringList(),
+                      legendLeft - 14);
+    double x = context_.rightLabels();
+    if (hasTurboSteps(*data_.machine)) {
+        x += pens.small.width("base") + 10;
+        pens.small.write(painter, {x - 10, headingY}, "step", theme().muted, Qt::AlignRight);
+    }
+    pens.small.write(painter, {x, headingY}, isMean ? "mean" : "time", theme().muted);
+    for (const LaneRun& label : rows_.labels) {
+        paintLabel(painter, label, readout);
+    }
+}
+
+} // namespace turboscope

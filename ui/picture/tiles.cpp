@@ -1,0 +1,185 @@
+#include "picture/tiles.h"
+
+#include "base/quantities.h"
+#include "picture/band.h"
+#include "picture/power_band.h"
+#include "state/qt_text.h"
+#include "style/theme.h"
+
+#include <QPainter>
+
+namespace turboscope {
+namespace {
+
+QString inGigahertz(double mhz) {
+    return QString::number(mhz / 1000, 'f', 2);
+}
+
+QString wholePercent(double pct) {
+    return known(pct) ? QString::number(qRound(std::clamp(pct, 0.0, 100.0))) + '%' : "-";
+}
+
+QStringList workingClockYardsticks(const Explanation& explanation) {
+    const double steps = explanation.turboSteps;
+    QString step = steps == 0 ? "at base" : "below base";
+    if (steps > 0 || !known(steps)) {
+        step = known(steps) ? QString("step +%1").arg(steps) : QString();
+    }
+    if (!known(explanation.reachableMhz) || explanation.top.estimate) {
+        return {step.isEmpty() ? "while busy" : step};
+    }
+    const QString allowed = inGigahertz(explanation.reachableMhz) + " allowed";
+    return {step.isEmpty() ? allowed : step + "; " + allowed, step.isEmpty() ? "while busy" : step};
+}
+
+QStringList idleClockYardsticks(const PictureData& data) {
+    const double peakMhz = data.highest(&Column::peakMhz);
+    if (!known(peakMhz)) {
+        return {"while awake"};
+    }
+    const QString peak = "peak " + inGigahertz(peakMhz);
+    return {peakMhz > 1.02 * data.machine->kinds.front().baseMhz ? peak + ", turbo works" : peak, peak};
+}
+
+Tile clockTile(const PictureData& data, const Explanation& explanation) {
+    const double mhz = headlineClockMhz(explanation);
+    const bool ofOneKind = explanation.loaded() && !explanation.kindName.empty();
+    return {ofOneKind ? qs(printable(explanation.kindName)) + "-core clock" : "Clock",
+            known(mhz) ? inGigahertz(mhz) + " GHz" : "-",
+            explanation.loaded() ? workingClockYardsticks(explanation) : idleClockYardsticks(data),
+            &Column::meanMhz,
+            0,
+            std::fmax(data.heat.highMhz, data.highest(&Column::meanMhz)),
+            theme().kind(0)};
+}
+
+Tile loadTile(const PictureData& data, const Column& now, bool isMean) {
+    const auto coresFrom = [&](double pct) {
+        return static_cast<std::size_t>(
+            std::ranges::count_if(now.cores, [pct](const CoreCell& core) { return core.busyPct >= pct; }));
+    };
+    QStringList yardsticks{"no core busy"};
+    if (isMean || data.machine->cpus.empty()) {
+        yardsticks = {"peak " + wholePercent(data.highest(&Column::loadPct))};
+    } else if (const std::size_t busy = coresFrom(busyFromPct); busy > 0) {
+        yardsticks = {QString("%1 of %2 busy").arg(busy).arg(qs(countOf(now.cores.size(), "core"))),
+                      QString("%1 busy").arg(busy)};
+    } else if (const std::size_t working = coresFrom(workingFromPct); working > 0) {
+        yardsticks = {qs(countOf(working, "core")) + " partly busy", "partly busy"};
+    }
+    return {"Load",
+            wholePercent(now.loadPct),
+            known(now.loadPct) ? yardsticks : QStringList(),
+            &Column::loadPct,
+            0,
+            100,
+            theme().accent};
+}
+
+Tile powerTile(const PictureData& data, const Column& now) {
+    const double peakW = data.highest(&Column::watts);
+    const auto [longTermW, shortTermW] = now.limits;
+    QStringList yardsticks{"peak " + formatWatts(peakW)};
+    if (longTermW > 0) {
+        const QString limit = QString("limit %1").arg(qRound(longTermW));
+        yardsticks = {shortTermW > longTermW ? QString("%1, briefly %2").arg(limit).arg(qRound(shortTermW))
+                                             : limit + " W",
+                      limit + " W"};
+    }
+    return {
+        "Power",      formatWatts(now.watts), yardsticks, &Column::watts, 0, std::fmax(1.1 * peakW, 0.4 * longTermW),
+        theme().power};
+}
+
+Tile temperatureTile(const PictureData& data, const Column& now) {
+    const double limitC = throttlePointC(*data.machine);
+    const double peakC = data.highest(&Column::celsius);
+    return {"Temperature",
+            known(now.celsius) ? QString("%1 °C").arg(qRound(now.celsius)) : "-",
+            {known(limitC) ? QString("throttles at %1").arg(qRound(limitC)) : QString("peak %1 °C").arg(qRound(peakC))},
+            &Column::celsius,
+            20,
+            std::max(knownOr(limitC, 100), peakC),
+            theme().temperature};
+}
+
+void paintHistory(QPainter& painter, const QRect& area, const PictureData& data, const Tile& tile) {
+    const TimeAxis axis(data.span, area.left(), area.right(), 1);
+    painter.save();
+    painter.setClipRect(area.adjusted(0, -2, 0, 2));
+    paintSeries(
+        painter, data, axis, 0,
+        [&](const Column& column) {
+            return area.bottom() -
+                   std::clamp((column.*tile.history - tile.bottom) / (tile.top - tile.bottom), 0.0, 1.0) *
+                       area.height();
+        },
+        QPen(tile.colour, 1), withAlpha(tile.colour, 0.16), area.bottom() + 1);
+    painter.restore();
+}
+
+} // namespace
+
+std::vector<Tile> tilesOf(const PictureData& data, const Column& now, const Explanation& explanation, bool isMean) {
+    const auto has = [&](double Column::*figure) { return known(now.*figure) || known(data.highest(figure)); };
+    std::vector<Tile> tiles{clockTile(data, explanation), loadTile(data, now, isMean)};
+    if (has(&Column::deepSleepPct)) {
+        tiles.push_back({"Deep sleep",
+                         wholePercent(now.deepSleepPct),
+                         {"of core time, deeper than C1", "of core time"},
+                         &Column::deepSleepPct,
+                         0,
+                         100,
+                         mix(theme().sleep(0, 2), theme().accent, 0.5)});
+    }
+    if (has(&Column::watts)) {
+        tiles.push_back(powerTile(data, now));
+    }
+    if (has(&Column::celsius)) {
+        tiles.push_back(temperatureTile(data, now));
+    }
+    return tiles;
+}
+
+int tileHeight() {
+    return qRound(4.4 * TextPen(smallFont()).lineHeight());
+}
+
+void paintTiles(QPainter& painter, const QRect& area, const PictureData& data, const std::vector<Tile>& tiles,
+                const QString& period, bool onCards) {
+    const TextPen small(smallFont());
+    const double pitch = (area.width() + cardGap) / std::max(static_cast<double>(tiles.size()), 1.0);
+    const double room = pitch - cardGap - 2 * cardPadding;
+    const double fullWidth = TextPen(scaledFont(1.65, true)).width("0.00 GHz");
+    const TextPen large(scaledFont(1.65 * std::clamp(room / fullWidth, 0.5, 1.0), true));
+    for (std::size_t i = 0; i < tiles.size(); ++i) {
+        const Tile& tile = tiles[i];
+        const int left = area.left() + qRound(pitch * static_cast<double>(i));
+        const QRect box(left, area.top(), area.left() + qRound(pitch * static_cast<double>(i + 1)) - cardGap - left,
+                        area.height());
+        if (onCards) {
+            paintCard(painter, box);
+        } else {
+            paintRounded(painter, box, mix(theme().surface, theme().raised, 0.45), 8);
+        }
+        const double x = left + cardPadding;
+        const double step = box.height() * 0.305;
+        const double middle = box.top() + box.height() / 2.0;
+        const QString caption =
+            small.fitting({period.isEmpty() ? tile.caption : tile.caption + ", " + period, tile.caption}, room + 8);
+        small.write(painter, {x, middle - step}, caption, theme().muted);
+        large.write(painter, {x, middle}, tile.value, theme().text);
+        small.write(painter, {x, middle + step}, small.fitting(tile.yardsticks, room + 8), theme().muted);
+        // The history stands beside the value, and beside the caption too where that is short.
+        const double textWidth = large.width(i == 0 ? "0.00 GHz" : "0000 W") + 12;
+        const int top =
+            small.width(caption) < textWidth - 3 ? box.top() + 10 : qRound(middle - step + small.pitch() / 2) + 4;
+        const QRect chart(QPoint(qRound(x + textWidth), top),
+                          QPoint(box.right() - cardPadding, qRound(middle + step - small.pitch())));
+        if (chart.width() > 30) {
+            paintHistory(painter, chart, data, tile);
+        }
+    }
+}
+
+} // namespace turboscope

@@ -1,0 +1,95 @@
+#include "report/further_parts.h"
+
+#include "explain/explanation_document.h"
+#include "explain/span_figures.h"
+#include "knobs/machine_document.h"
+#include "machine/summary.h"
+#include "samples/format/figure_text.h"
+#include "samples/format/waker_formats.h"
+#include "samples/sample_mean.h"
+
+namespace turboscope {
+namespace {
+
+/// What woke these CPUs, and how long they slept. Empty if the span holds no wakers.
+Sections wakerSections(const Timeline& timeline, TimeSpan span, const CpuScope& cpus) {
+    constexpr std::size_t mostCauses = 12;
+    const WakersPtr wakers = wakersOver(timeline.history.within(span));
+    if (!wakers) {
+        return {};
+    }
+    const CpuWakers sum = sumOfWakers(*wakers, cpus, mostCauses);
+    if (sum.causes.empty()) {
+        return {};
+    }
+    return {
+        {.heading = wakers->method == WakerMethod::Trace ? "What woke the CPUs" : "What woke the CPUs, by an estimate",
+         .table = causesTable(sum, *wakers, cpus),
+         .smallPrint =
+             fmt::format("{}: {}. {}", cpus.isAll() ? "All CPUs" : describeScope(cpus),
+                         describeWakeRate(sum, wakers->method), describeWakerMethod(*timeline.machine, *wakers, cpus))},
+        {.heading = "How long they slept", .table = sleepsTable(sum)}};
+}
+
+Section sourceSection(const Machine& machine, const Sample& mean) {
+    Section section{"Where the figures come from"};
+    std::set<ClockSource> sources;
+    for (const CpuSample& cpu : mean.cpus) {
+        sources.insert(cpu.source);
+    }
+    sources.erase(ClockSource::None);
+    for (const ClockSource source : sources) {
+        section.facts.emplace_back("clock", describeSource(source));
+    }
+    section.facts.emplace_back("residency", residencyCaption(machine, ResidencyView::Time));
+    for (const SourceStatus& source : machine.sources) {
+        if (source.usable && !clockSourceNames.find(source.name)) {
+            section.facts.emplace_back(source.name, source.reason);
+        }
+    }
+    return section;
+}
+
+/// The hardware's own counts, where there are any.
+Section packageSection(const Sample& mean) {
+    Section section{"Packages"};
+    for (const PackageSample& package : mean.packages) {
+        const Strings parts = describePackageFigures(package);
+        if (!parts.empty() && section.facts.size() < 16) {
+            section.facts.emplace_back(fmt::format("package {}", package.package), join(parts, ", "));
+        }
+    }
+    return section;
+}
+
+Sections cpuSections(const Machine& machine, std::span<const SamplePtr> samples, const CpuScope& cpus) {
+    constexpr std::size_t mostRows = 24;
+    if (samples.empty()) {
+        return {};
+    }
+    return {{.heading = "Each CPU", .table = perCpuTable(machine, samples, cpus, mostRows)},
+            {.heading = "Further figures for each CPU", .table = furtherCpuTable(machine, samples, cpus, mostRows)},
+            packageSection(mergeSamples(samples))};
+}
+
+} // namespace
+
+Sections furtherSections(ReportPart part, const Timeline& timeline, TimeSpan span, const CpuScope& cpus,
+                         const Explanation& explanation) {
+    const Machine& machine = *timeline.machine;
+    const auto samples = timeline.history.within(span);
+    if (part == ReportPart::Why) {
+        Sections sections = explanationSections(explanation);
+        sections.front().heading = "Why not faster?";
+        return sections;
+    }
+    if (part == ReportPart::Machine) {
+        const Settings& settings = timeline.settingsAt(samples.empty() ? span.toS : samples.front()->timeS);
+        return {{.heading = "Machine", .facts = machineFacts(machine)},
+                {.heading = "Settings at the start", .facts = settingFacts(settings)},
+                sourceSection(machine, mergeSamples(samples))};
+    }
+    return part == ReportPart::Cpus ? cpuSections(machine, samples, cpus) : wakerSections(timeline, span, cpus);
+}
+
+} // namespace turboscope
