@@ -48,7 +48,7 @@ class Causes(CauseTest):
             write(policy(2, "boost"), 0)
             self.load(2)
             finding, _ = self.assert_named_first("turbo-off")
-            self.assertIn("for CPU 2", finding["evidence"])
+            self.assertRegex(finding["evidence"], r"for core (\w+ )?\d+")
 
     if BOOT == "hybrid":
         def test_work_on_an_e_core(self):

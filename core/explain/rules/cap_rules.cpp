@@ -84,10 +84,10 @@ std::optional<std::pair<Finding, double>> policyCap(const Situation& now) {
     const std::string doubt = doubtAboutCap(now, *first) + doubtFromReadings(now, first->cpus, lowestMhz);
     Finding finding{
         .evidence = fmt::format(
-            "{} capped at {:.0f} MHz{} in {}{}{}{}.", capitalized(now.nameWithIs(cpus)), lowestMhz,
+            "{} capped at {:.0f} MHz{}{} in {}{}{}.", capitalized(now.nameWithIs(cpus)), lowestMhz,
             now.machine.pasted && first->uncappedMhz != kind.baseMhz ? fmt::format(" of {:.0f} MHz", first->uncappedMhz)
                                                                      : "",
-            first->name, cpus == first->cpus ? "" : " and others", byFirmware ? " by the firmware (bios_limit)" : "",
+            byFirmware ? " by the firmware (bios_limit)," : "", first->name, cpus == first->cpus ? "" : " and others",
             others.empty() ? "" : fmt::format("; {} capped too", now.nameWithIs(others))),
         .remedy = "No setting lifts it: check the charger, the battery, the cooling and the firmware's power profile.",
         .likely = sharedByBusy || !doubt.empty(),

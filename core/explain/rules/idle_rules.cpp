@@ -123,16 +123,15 @@ std::optional<Finding> disabledStates(const Situation& now) {
     const Cpu& first = *now.machine.find(*held.begin());
     const std::string& limit = limitOf(now, first)->name;
     const std::string& deepest = deepestState(first)->name;
-    return ifItCosts(
-        now, held,
-        {.evidence = fmt::format("{} cannot sleep deeper than {}, where an idle core {} as active and can cost a busy "
-                                 "one a turbo step.",
-                                 capitalized(now.nameOf(held)), limit,
-                                 isShallowState(limit) ? "still counts" : "may still count"),
-         .remedy = fmt::format("Allow {}.", deepest),
-         .knob = "idle-limit",
-         .value = deepest,
-         .preset = "idle-depth"});
+    return ifItCosts(now, held,
+                     {.evidence = fmt::format("{} limited to {}, where an idle core {} as active and can cost a busy "
+                                              "one a turbo step.",
+                                              capitalized(now.nameWithIs(held)), limit,
+                                              isShallowState(limit) ? "still counts" : "may still count"),
+                      .remedy = fmt::format("Allow {}.", deepest),
+                      .knob = "idle-limit",
+                      .value = deepest,
+                      .preset = "idle-depth"});
 }
 
 std::optional<Finding> latencyRequest(const Situation& now) {

@@ -317,7 +317,7 @@ TEST(Yardstick, SlowerCoresThatAreHeldDownAloneAreJudgedBesideHealthyFastOnes) {
 TEST(Yardstick, PartlyBusyWorkGetsItsClockAndACause) {
     Rig rig("hybrid");
     rig.load({0}, 0.52);
-    EXPECT_EQ(rig.explainNow().headline(), "One CPU is partly busy, and runs at 4.80 GHz. That is the max turbo.");
+    EXPECT_EQ(rig.explainNow().headline(), "One core is partly busy, and runs at 4.80 GHz. That is the max turbo.");
     rig.changer.set(parseChange("max-mhz=2000"));
     EXPECT_THAT(causesIn(rig.explainNow()), ElementsAre("frequency-cap"));
     EXPECT_EQ(rig.explainNow().health, Health::HeldBack);

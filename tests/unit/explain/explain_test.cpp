@@ -25,7 +25,7 @@ TEST(NoTurbo, ADaemonsLatencyRequestIsNamed) {
 TEST(NoTurbo, OnePolicyLeftCappedIsNamed) {
     Rig rig("hybrid");
     rig.os.write(cpuFolder + "/cpufreq/policy2/scaling_max_freq", "400000");
-    EXPECT_THAT(rig.explainNow().headline(), HasSubstr("CPU 2 (policy2) is capped at 400 MHz"));
+    EXPECT_THAT(rig.explainNow().headline(), HasSubstr("Core P 1 (CPU 2) is capped at 400 MHz in policy2"));
     rig.load({2});
     EXPECT_THAT(causesIn(rig.explainNow()), ElementsAre("frequency-cap"));
 }

@@ -69,7 +69,8 @@ TEST_F(ExplainerRule, ACapOnTheBusyCpuComesBeforeALowerOneElsewhere) {
     settings.policies[0].maxMhz = 3000;
     settings.policies[5].maxMhz = 400;
     runAt(3000);
-    EXPECT_EQ(ask(frequencyCap).evidence, "CPU 0 (policy0) is capped at 3000 MHz; CPU 5 is capped too.");
+    EXPECT_EQ(ask(frequencyCap).evidence,
+              "Core P 0 (CPU 0) is capped at 3000 MHz in policy0; core P 2 (CPU 5) is capped too.");
     EXPECT_EQ(ask(frequencyCap).costMhz, 1800);
     EXPECT_EQ(ask(frequencyCap).value, "4800");
 }
@@ -85,7 +86,8 @@ TEST_F(ExplainerRule, ACapThatTheClockExceedsIsNotInForce) {
     EXPECT_EQ(answer(frequencyCap), "ruled out");
     settings.policies[0].maxMhz = 1600;
     EXPECT_THAT(causesIn(explained()), ElementsAre("at-top"));
-    EXPECT_THAT(explained().summary, HasSubstr("The limit of 1600 MHz is set but not in force, since CPU 0 runs at"));
+    EXPECT_THAT(explained().summary,
+                HasSubstr("The limit of 1600 MHz is set but not in force, since core P 0 (CPU 0) runs at"));
 }
 
 TEST_F(ExplainerRule, PowersaveIsSlowOnlyUnderDriversWhereItPinsTheClock) {
@@ -106,7 +108,7 @@ TEST_F(ExplainerRule, AnIdleLimitIsPricedByTheCoresItKeepsActive) {
     settings.idleLimit[2] = settings.idleLimit[4] = "C1E";
     EXPECT_FALSE(isFound(judge(idleLimit)));
     runAt(4500);
-    EXPECT_THAT(ask(idleLimit).evidence, StartsWith("CPUs 2,4 cannot sleep deeper than C1E"));
+    EXPECT_THAT(ask(idleLimit).evidence, StartsWith("Cores P 1-2 (CPUs 2,4) are limited to C1E"));
     EXPECT_EQ(ask(idleLimit).costMhz, 300);
     EXPECT_EQ(ask(idleLimit).value, "C10");
 }
@@ -358,7 +360,7 @@ TEST_F(ExplainerRule, AmdsRankingNamesABetterCore) {
         cpu.preference = cpu.id / 2 == 2 ? 236 : 216;
     }
     runAt(4650);
-    EXPECT_THAT(ask(unfavouredCore).evidence, HasSubstr("CPUs 4-5 above CPU 0"));
+    EXPECT_THAT(ask(unfavouredCore).evidence, HasSubstr("core P 2 above core P 0 (CPU 0)"));
     runAt(4650, {4});
     EXPECT_FALSE(isFound(judge(unfavouredCore)));
 }
@@ -369,7 +371,7 @@ TEST_F(ExplainerRule, BoostOffForOnePolicyCostsOnlyItsCpus) {
     EXPECT_THAT(causesIn(explained()), ElementsAre("at-top", "turbo-off"));
     runAt(2500, {2});
     EXPECT_THAT(causesIn(explained()), ElementsAre("turbo-off"));
-    EXPECT_THAT(explained().headline(), HasSubstr("for CPU 2"));
+    EXPECT_THAT(explained().headline(), HasSubstr("for core P 1 (CPU 2)"));
 }
 
 TEST_F(ExplainerRule, TheSlowerPackageIsJudgedByItsOwnTemperature) {
@@ -401,7 +403,7 @@ TEST_F(ExplainerRule, FasterCoresAreCalledIdleOnlyIfTheyWereSeenIdle) {
     EXPECT_THAT(ask(slowerKind).evidence, HasSubstr("cores idle"));
     for (const float busyPct : {55.0F, static_cast<float>(missing)}) {
         sample.cpus[0].busyPct = busyPct;
-        EXPECT_THAT(ask(slowerKind).evidence, HasSubstr("which are slower"));
+        EXPECT_THAT(ask(slowerKind).evidence, HasSubstr("the P cores are faster"));
     }
 }
 

@@ -40,7 +40,7 @@ protected:
 TEST_F(WakerNaming, OneSourceGetsTheCostAndACommandOfNumbersOnly) {
     const Finding finding = findingWith({wokenBy(2, "$(rm x)\x1b", 41, 500), wokenBy(3, "$(rm x)\x1b", 42, 400)});
     EXPECT_EQ(finding.evidence,
-              "CPUs 2-3 are woken 900 times a second in all by $(rm x)? (2 threads); that keeps them out of "
+              "Core P 1 is woken 900 times a second in all by $(rm x)? (2 threads); that keeps it out of "
               "C6 or deeper and costs one step, 100 MHz.");
     EXPECT_EQ(finding.command, "taskset -pc 1 41; taskset -pc 1 42");
 }
@@ -48,7 +48,7 @@ TEST_F(WakerNaming, OneSourceGetsTheCostAndACommandOfNumbersOnly) {
 TEST_F(WakerNaming, TheTickThatShortSleepsKeepRunningTakesNoBlameFromTheirCause) {
     const CpuWakers cpu{2, 1100, {{{WakeKind::Timer, "chatty", 41}, 600}, {{WakeKind::Tick}, 500}}};
     EXPECT_THAT(findingWith({cpu}).evidence,
-                StartsWith("CPU 2 is woken 600 times a second by chatty (41); that keeps it"));
+                StartsWith("Core P 1 (CPU 2) is woken 600 times a second by chatty (41); that keeps it"));
 }
 
 TEST_F(WakerNaming, AnEstimateSaysSoAndAnInterruptIsSteered) {
@@ -79,8 +79,9 @@ TEST_F(WakerNaming, APartlyBusyCoreNamesItsWakerWithoutBlamingIt) {
     EXPECT_TRUE(wakersWouldTellMore(explain(machine, settings, &sample)));
     const Finding finding = findingWith({wokenBy(2, "chatty", 41, 900)});
     EXPECT_EQ(finding.cause, "active-cores");
-    EXPECT_THAT(finding.evidence,
-                testing::EndsWith("CPU 2 is only partly busy, and is woken 900 times a second by chatty (41)."));
+    EXPECT_THAT(
+        finding.evidence,
+        testing::EndsWith("Core P 1 (CPU 2) is only partly busy, and is woken 900 times a second by chatty (41)."));
 }
 
 TEST_F(WakerNaming, AHealthyMachineIsNotTracedAndASimulatedOneGetsNoCommand) {

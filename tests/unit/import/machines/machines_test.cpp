@@ -25,10 +25,10 @@ const std::vector<KnownPaste> knownPastes{
     {"sysfs-mail-quote.txt", {"turbo-off"}, "no_turbo is 1"},
     {"sysfs-cat.txt", {"frequency-cap"}, "1900 MHz of 3700"},
     {"tlp-stat.txt", {"turbo-off", "frequency-cap"}, "TLP may have set that"},
-    {"cpupower-frequency-info.txt", {"frequency-cap"}, "CPU 5 (cpu5) is capped at 1400 MHz of 4790"},
-    {"cpupower-idle-info.txt", {"idle-limit"}, "deeper than C1E"},
+    {"cpupower-frequency-info.txt", {"frequency-cap"}, "CPU 5 is capped at 1400 MHz of 4790"},
+    {"cpupower-idle-info.txt", {"idle-limit"}, "limited to C1E"},
     {"lscpu.txt", {"turbo-off"}, "boost is 0"},
-    {"freebsd-prompts.txt", {"idle-limit"}, "deeper than C1"},
+    {"freebsd-prompts.txt", {"idle-limit"}, "limited to C1"},
     {"freebsd-write-echo.txt", {"turbo-off"}, "freq is 2700"}};
 
 TEST(Paste, EachKindGivesItsCauseHoweverItWasPassedOn) {
