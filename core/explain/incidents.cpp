@@ -2,6 +2,7 @@
 
 #include "base/lists.h"
 #include "explain/hidden_dips.h"
+#include "explain/rules/rules.h"
 #include "explain/verdict.h"
 
 namespace turboscope {
@@ -22,11 +23,21 @@ void addOrExtend(std::vector<Incident>& incidents, Incident next) {
     last->span.toS = next.span.toS;
 }
 
+/// A thread that stops by on a slower core, or one sample that straddles the start of some work.
+bool isPassingRipple(const Timeline& timeline, const Episode& episode) {
+    constexpr double briefS = 2.5;
+    const Rule* rule = ruleFor(episode.cause);
+    if (rule != nullptr) {
+        return rule->nature > Nature::Fault && episode.span.lengthS() < briefS;
+    }
+    const SamplePtr sample = timeline.history.at(episode.span.toS);
+    return episode.span.lengthS() < std::min(briefS, sample ? 1.5 * sample->durationS : 0);
+}
+
 void addIncidentOf(const Timeline& timeline, const Episode& episode, std::vector<Incident>& incidents) {
     std::string label = episodeLabel(*timeline.machine, timeline.settingsAt(episode.span.toS), episode);
     const bool fault = episode.health == Health::HeldBack;
-    // Light work with no known cause held nothing back.
-    if (!label.empty() && (fault || episode.cause != unknownCause)) {
+    if (!label.empty() && !isPassingRipple(timeline, episode)) {
         addOrExtend(incidents, {episode.span, std::move(label), fault, episode.busyMhz, episode.evidence});
     }
 }

@@ -43,6 +43,11 @@ double Simulator::presentS() {
            (clock_ == Clock::Fake ? TableOs::now().steadyS : nativeOs()->now().steadyS - start_.steadyS);
 }
 
+void Simulator::setTimeOfDay(double unixS) {
+    const auto guard = lock();
+    unixAtZeroS_ = unixS - presentS();
+}
+
 double Simulator::rewind() {
     const auto guard = lock();
     const double pastS = std::exchange(pastS_, 0);

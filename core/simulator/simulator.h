@@ -18,6 +18,8 @@ public:
     /// it has been slept through, the clock moves only in sleep(), which returns at once.
     double rewind();
 
+    /// Makes the present this Unix time, so that pictures of a demo come out the same every time.
+    void setTimeOfDay(double unixS);
     /// `duty` 0 ends the load. `power` is its draw against that of integer work. The programs of the day stand down
     /// while there is a load, and for half a minute after, which spans the pauses of an experiment.
     void setLoad(int cpu, double duty, double power = 1);

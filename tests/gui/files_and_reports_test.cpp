@@ -1,5 +1,4 @@
 #include "gui/window_fixture.h"
-#include "monitor/headline_figures.h"
 #include "os/process/identity.h"
 
 #include <QApplication>
@@ -64,9 +63,9 @@ TEST_F(FilesWindow, ARecordingOfThisMachineHasItsClockOffsetsBeforeTheHistory) {
 }
 
 TEST_F(FilesWindow, PastedTextIsDiagnosedInAWindowOfItsOwn) {
-    for (const auto& [file, labelName, words] : {std::tuple("tlp-stat.txt", "explanation", "Turbo is off"),
+    for (const auto& [file, labelName, words] : {std::tuple("tlp-stat.txt", "explanation", "urbo is off"),
                                                  {"tlp-stat.txt", "message", "read tlp-stat"},
-                                                 {"turbostat-summary.txt", "explanation", "its limit is 65 W"},
+                                                 {"turbostat-summary.txt", "explanation", "power limit of 65 W"},
                                                  {"go-bench.txt", "title", "Comparison"}}) {
         openDemo("i5-650");
         QApplication::clipboard()->setText(
@@ -112,10 +111,10 @@ TEST_F(FilesWindow, ADroppedFileOpensAndABadOneSaysWhy) {
     EXPECT_THAT(label("message"), HasSubstr("binary"));
 }
 
-TEST_F(FilesWindow, ALogWithoutBusySharesGivesNoCountOfActiveCores) {
+TEST_F(FilesWindow, ALogWithoutBusySharesGivesNoCountOfBusyCores) {
     ASSERT_EQ(openFile(scratch.write("clocks.txt", "CPU\tBzy_MHz\n-\t4100\n0\t4100\n1\t4100\n")), "");
-    ASSERT_TRUE(labelComesToHold("explanation", "not known whether any core is busy"));
-    EXPECT_THAT(find<HeadlineFigures>().accessibleDescription().toStdString(), HasSubstr("Active cores - of 2"));
+    ASSERT_TRUE(labelComesToHold("explanation", "The load is not known"));
+    EXPECT_THAT(label("tiles"), HasSubstr("Load - ()"));
 }
 
 TEST_F(FilesWindow, EveryTurbostatLogOpensAndMakesAReport) {
@@ -123,7 +122,7 @@ TEST_F(FilesWindow, EveryTurbostatLogOpensAndMakesAReport) {
     for (const QString& name : QDir((machinesFolder + "turbostat").c_str()).entryList({"*.txt"})) {
         SCOPED_TRACE(name.toStdString());
         EXPECT_EQ(openFile(machinesFolder + "turbostat/" + name.toStdString()), "");
-        EXPECT_THAT(saved("log.txt"), HasSubstr("Hz while busy"));
+        EXPECT_THAT(saved("log.txt"), testing::ContainsRegex("lock:? +[0-9.]+ GHz"));
         EXPECT_FALSE(window->grab().isNull());
     }
 }
@@ -176,13 +175,43 @@ TEST_F(FilesWindow, OneKeyMakesAReportThatCanBeCopied) {
     EXPECT_LT(text.count('\n'), 200);
     click("copyReportImage");
     EXPECT_EQ(QApplication::clipboard()->image().width(), 2000);
+    click("copyReportMarkdown");
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(),
+                testing::AllOf(HasSubstr("My server"), HasSubstr("| Core"), Not(HasSubstr("Ruled out"))));
+    find<QAbstractButton>("part-why").click();
+    click("copyReportMarkdown");
+    EXPECT_THAT(QApplication::clipboard()->text().toStdString(), HasSubstr("Ruled out"));
+}
+
+TEST_F(FilesWindow, AMonitorReportIsOnePageWithTheMeansOfItsSpan) {
+    constexpr double a4 = 1.414;
+    for (const char* model : {"i5-650", "server:64", "desktop"}) {
+        openStillDemo(model);
+        const QImage page = window->reportMaker()({})->image();
+        EXPECT_LE(page.height(), a4 * page.width()) << model;
+    }
+    // The build is over and P 0 sleeps again, but its row tells of the work that it did.
+    const std::string text = saved("report.md");
+    EXPECT_THAT(text, testing::ContainsRegex(R"(\| P 0 +\| +4\.[0-9]+ GHz +\| +\+[0-9]+ +\| +3[0-9] )"));
+    EXPECT_THAT(text, testing::ContainsRegex(R"([0-9]{2}:[0-9]{2}:[0-9]{2} +\| Held back: power limit, 125 W)"));
+}
+
+TEST_F(FilesWindow, AReportHasTheBeforeAndAfterTableOfAChange) {
+    openDemo("hybrid");
+    click("loadOneCore");
+    ASSERT_TRUE(samplesArrive(20));
+    window->live()->whatIf.set({"turbo", "off"});
+    EXPECT_TRUE(eventually([&] {
+        const std::string text = join(wordList(window->reportMaker()({})->plainText()), " ");
+        return contains(text, "Before and after") && contains(text, "4.80 GHz 2.50 GHz") && contains(text, "ops/s");
+    })) << saved("report.txt");
 }
 
 TEST_F(FilesWindow, CyclingLoadsCommandsAndReportsLeaksNoDescriptorThreadOrProcess) {
     open({});
     ASSERT_TRUE(samplesArrive(2));
     const auto cycle = [&] {
-        click("aes");
+        click("loadAllCores");
         window->live()->loads.start({.command = {"sleep", "1000"}, .cpus = {*timeline().machine->usable().begin()}});
         window->live()->loads.stop(CpuScope::all());
         (void)saved("cycle.pdf");

@@ -1,5 +1,6 @@
 #include "gui/drawn_text.h"
 #include "gui/window_fixture.h"
+#include "monitor/side/incident_list.h"
 #include "style/theme.h"
 #include "style/widgets.h"
 
@@ -42,67 +43,80 @@ TEST(TextFaults, ALabelsOwnEllipsisIsNoneUntilTheLabelIsTooNarrow) {
     EXPECT_THAT(findTextFaults(window), testing::ElementsAre(testing::EndsWith("is shortened")));
 }
 
-/// With TURBOSCOPE_SHOTS set to a folder, it also saves a picture of each thing that it checks.
 class Fit : public WindowTest, public testing::WithParamInterface<const char*> {
 protected:
-    void TearDown() override { applyTheme(ThemeChoice::Light); }
+    void TearDown() override {
+        applyTheme(ThemeChoice::Light);
+        QApplication::setFont(usualFont_);
+    }
 
     void check(const std::string& what, QSize size) {
-        ASSERT_TRUE(samplesArrive(2));
         settleLayout();
-        const std::string name =
-            fmt::format("{}-{}x{}-{}", replaceAll(GetParam(), ":", ""), size.width(), size.height(), what);
+        const std::string name = fmt::format("{} at {}x{}", what, size.width(), size.height());
         EXPECT_EQ(window->size(), size) << name;
         EXPECT_THAT(findTextFaults(*window), testing::IsEmpty()) << name;
-        if (const QString folder = qEnvironmentVariable("TURBOSCOPE_SHOTS"); !folder.isEmpty()) {
-            window->saveScreenshot(QDir(folder).filePath(name.c_str()).toStdString() + ".png");
-        }
     }
-};
 
-TEST_P(Fit, NoTextIsCutOrOverlapsInAnyTabOrView) {
-    openDemo(GetParam());
-    window->live()->loads.start({.workload = "integer", .cpus = {0, 1}});
-    ASSERT_TRUE(samplesArrive(4));
-    window->live()->whatIf.set({"turbo", "off"});
-    ASSERT_TRUE(labelComesToHold("explanation", "Turbo is off"));
-    for (const QSize size : {QSize(1024, 600), QSize(1366, 768), QSize(2560, 1440)}) {
-        applyTheme(size.width() == 1366 ? ThemeChoice::Dark : ThemeChoice::Light);
-        window->resize(size);
+    void checkMonitor(QSize size) {
+        SidePanel& side = window->monitor().sidePanel();
         window->showTab(Tab::Monitor);
         window->showView(*findView("wakers"));
         ASSERT_TRUE(labelComesToHold("wakerTitle", "a second"));
         check("wakers", size);
-        for (const ViewDefinition& view : monitorViews()) {
-            if (view.name != "wakers") {
-                window->showView(view);
-                check(view.name, size);
-            }
+        side.showPage(SidePage::Incidents);
+        for (const char* view : {"table", "lines", "lanes"}) {
+            window->showView(*findView(view));
+            check(view, size);
         }
-        window->showView(monitorViews().front());
-        if (size.width() == 1024) {
-            click("showWhatIf");
-            window->view().setCursor(window->view().visible().toS - 0.3);
-            window->view().mark(TimeSpan{window->view().visible().toS - 1, window->view().visible().toS});
-            check("what-if", size);
-            window->view().setCursor(missing);
-            window->view().mark(std::nullopt);
-            click("showWhatIf");
-        }
-        click("whyNotFaster");
-        check("why", size);
-        click("whyNotFaster");
-        window->showTab(Tab::Experiments);
-        for (const auto& [page, name] : {std::pair(1, "results"), {2, "tune"}, {0, "experiments"}}) {
-            window->findChild<QTabBar*>("experimentPages")->setCurrentIndex(page);
-            check(name, size);
-        }
-        window->showTab(Tab::Machine);
-        check("machine", size);
+        side.showPage(SidePage::WhatIf);
+        check("what if", size);
+        side.incidents().step(false);
+        window->view().setCursor(window->view().visible().toS - 0.3);
+        side.showWhy(true);
+        ASSERT_TRUE(labelComesToHold("tiles", "marked"));
+        check("why, on an incident", size);
+        window->view().setCursor(missing);
+        click("spanHour");
+        side.setOpen(false);
+        check("an hour", size);
+        click("spanLive");
     }
-    window->setCompact(true);
-    check("compact", window->size());
-    EXPECT_LT(window->height(), 160);
+
+    void checkEveryScreen(const std::vector<QSize>& sizes) {
+        open({.demo = GetParam(), .demoDay = DemoDay::Busy}, {.intervalS = 0.5, .remembers = false});
+        window->live()->loads.start({.workload = "integer", .cpus = {0, 1}});
+        ASSERT_TRUE(samplesArrive(3));
+        window->live()->whatIf.set({"turbo", "off"});
+        ASSERT_TRUE(samplesArrive(6));
+        for (const QSize size : sizes) {
+            applyTheme(size.width() == 1366 ? ThemeChoice::Dark : ThemeChoice::Light);
+            window->resize(size);
+            checkMonitor(size);
+            window->showTab(Tab::Experiments);
+            for (const auto& [page, name] : {std::pair(1, "results"), {2, "tune"}, {0, "experiments"}}) {
+                window->findChild<QTabBar*>("experimentPages")->setCurrentIndex(page);
+                check(name, size);
+            }
+            window->showTab(Tab::Machine);
+            check("machine", size);
+        }
+        window->setCompact(true);
+        settleLayout();
+        check("compact", window->size());
+        EXPECT_LT(window->height(), 230);
+    }
+
+private:
+    QFont usualFont_ = QApplication::font();
+};
+
+TEST_P(Fit, NoTextIsCutOrOverlapsInAnyTabOrView) {
+    checkEveryScreen({{1024, 600}, {1366, 768}, {1920, 1080}, {2560, 1440}});
+}
+
+TEST_P(Fit, NorInAWiderFont) {
+    QApplication::setFont(QFont("DejaVu Sans", 9));
+    checkEveryScreen({{1024, 600}, {1280, 720}});
 }
 
 using FitReport = WindowTest;
@@ -119,7 +133,7 @@ TEST_F(FitReport, ThePreviewIsAsWideAsItsRoom) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(Demos, Fit, testing::Values("i5-650", "hybrid", "server:512"));
+INSTANTIATE_TEST_SUITE_P(Demos, Fit, testing::Values("i5-650", "desktop", "x3d", "laptop", "server:512"));
 
 } // namespace
 

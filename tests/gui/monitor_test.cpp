@@ -1,14 +1,14 @@
-#include "charts/clock_chart.h"
 #include "gui/drawn_text.h"
 #include "gui/window_fixture.h"
 #include "os/native.h"
 
 #include <QAccessible>
+#include <QAction>
 #include <QComboBox>
 #include <QDir>
 #include <QLineEdit>
 #include <QPlainTextEdit>
-#include <QSpinBox>
+#include <QTextBrowser>
 
 #include <csignal>
 
@@ -34,11 +34,11 @@ TEST_F(MonitorWindow, AButtonLoadsTheSelectedCoreOfThisMachine) {
     ASSERT_TRUE(samplesArrive(1));
     const int cpu = *timeline().machine->usable().rbegin();
     clickCore(cpu);
-    click("integer");
+    click("loadSelected");
     EXPECT_TRUE(eventually(
         [&] { return latest(cpu).busyPct + knownOr(latest(cpu).stolenPct, 0) > 90 && known(latest(cpu).busyMhz); }));
     EXPECT_TRUE(labelComesToHold("loadStatus", "ops/s"));
-    EXPECT_THAT(timeline().events.front().text, HasSubstr("integer on CPU"));
+    EXPECT_THAT(timeline().events.front().text, HasSubstr("integer on "));
     EXPECT_TRUE(eventually([&] { return timeline().machine->usable().size() == 1 || aThreadKeepsOff(cpu); }));
     click("stopLoad");
     EXPECT_TRUE(window->live()->loads.empty());
@@ -46,7 +46,7 @@ TEST_F(MonitorWindow, AButtonLoadsTheSelectedCoreOfThisMachine) {
 
 TEST_F(MonitorWindow, ShowsACommandsOutputAndLeavesNoProcessWhenItCloses) {
     open({});
-    click("showCommand");
+    find<QAction>("showCommand").trigger();
     QTest::keyClicks(&find<QLineEdit>("command"), "sleep 1000 & echo '<b>'$!; wait");
     QTest::keyClick(&find<QLineEdit>("command"), Qt::Key_Return);
     auto& output = find<QPlainTextEdit>("commandOutput");
@@ -59,70 +59,101 @@ TEST_F(MonitorWindow, ShowsACommandsOutputAndLeavesNoProcessWhenItCloses) {
     EXPECT_NE(kill(grandchild, 0), 0);
 }
 
-TEST_F(MonitorWindow, DifferentLoadsRunOnDifferentCores) {
-    openDemo("i5-650");
-    click("integer");
+TEST_F(MonitorWindow, EachLoadButtonTakesOneThreadOfItsCores) {
+    openStillDemo("desktop", DemoDay::Quiet);
+    const RunningLoads& loads = window->live()->loads;
+    EXPECT_FALSE(find<QWidget>("loadSelected").isEnabled());
+    click("loadAllCores");
+    EXPECT_EQ(formatCpuList(loads.cpus()), "0,2,4,6,8,10,12,14,16-23");
+    click("loadOneCore");
+    EXPECT_THAT(loads.cpus(), ElementsAre(4)) << "It is the first of the two favoured cores.";
     clickCore(2);
-    click("vector");
-    EXPECT_EQ(window->live()->loads.names(),
-              (std::map<int, std::string>{{0, "integer"}, {1, "integer"}, {2, "vector"}, {3, "vector"}}));
+    find<QAction>("vector").trigger();
+    click("loadSelected");
+    EXPECT_EQ(loads.names(), (std::map<int, std::string>{{2, "vector"}, {4, "integer"}}));
     click("stopLoad");
-    EXPECT_EQ(window->live()->loads.names().size(), 2);
+    EXPECT_THAT(loads.cpus(), ElementsAre(4));
 }
 
-TEST_F(MonitorWindow, TheLoadBarDoesNotNameOtherCpusForARunningLoad) {
+TEST_F(MonitorWindow, OneClickLoadsOneCoreWhichIsCalledHealthy) {
     openDemo("hybrid");
-    EXPECT_EQ(label("loadTarget"), "Test load on all CPUs");
-    window->live()->loads.start({.workload = "integer", .cpus = {0, 1}});
-    EXPECT_EQ(label("loadTarget"), "Next load on all CPUs");
-    window->view().selectCpus(CpuSet{0, 1});
-    EXPECT_EQ(label("loadTarget"), "Test load on CPUs 0-1");
+    ASSERT_TRUE(labelComesToHold("explanation", "idle"));
+    click("act");
+    EXPECT_TRUE(labelComesToHold("explanation", "One P core runs at full speed, 4.80 GHz")) << label("explanation");
 }
 
-TEST_F(MonitorWindow, EachViewHasAButtonAndAKeyAndIsRememberedUnlessItIsCostly) {
-    const auto isChosen = [&](const ViewDefinition& view) {
-        return find<QAbstractButton>(("view-" + view.name).c_str()).isChecked();
-    };
+TEST_F(MonitorWindow, EachViewHasAKeyAndIsRememberedUnlessItCostsMore) {
     int key = Qt::Key_0;
     for (const ViewDefinition& view : monitorViews()) {
         open({.demo = "i5-650"}, {});
+        window->showView(monitorViews().front());
         QTest::keyClick(window.get(), static_cast<Qt::Key>(++key), Qt::AltModifier);
-        EXPECT_TRUE(isChosen(view)) << view.name;
+        const ViewDefinition& expected = view.make != nullptr ? view : monitorViews().front();
+        EXPECT_EQ(find<QWidget>("wakerTitle").isVisible(), view.name == "wakers");
         window->close();
         open({.demo = "i5-650"}, {});
-        EXPECT_TRUE(isChosen(view.costly ? monitorViews().front() : view)) << view.name;
+        EXPECT_TRUE(find<QAbstractButton>(("view-" + expected.name).c_str()).isChecked()) << view.name;
+        EXPECT_FALSE(find<QWidget>("wakerTitle").isVisible());
     }
     QSettings().clear();
 }
 
-TEST_F(MonitorWindow, SelectsCoresByClickKeyAndKind) {
+TEST_F(MonitorWindow, SelectsCoresByClickAndKind) {
     openDemo("hybrid");
-    click("view-lines");
-    ASSERT_TRUE(samplesArrive(1));
     clickCore(2);
     EXPECT_THAT(window->view().picked(), ElementsAre(2, 3));
     clickCore(6, Qt::ShiftModifier);
     clickCore(9, Qt::ControlModifier);
     EXPECT_THAT(window->view().picked(), ElementsAre(2, 3, 4, 5, 6, 7, 9));
-    click("selectOnePerCore");
-    EXPECT_THAT(window->view().picked(), ElementsAre(2, 4, 6, 9));
-    click("selectSlowKind");
+    find<QAction>("selectKind1").trigger();
     EXPECT_EQ(formatCpuList(window->view().picked()), "8-15");
-    QTest::keyClick(&find<CoreTiles>(), Qt::Key_Right);
-    QTest::keyClick(&find<CoreTiles>(), Qt::Key_Return);
-    EXPECT_THAT(window->view().picked(), ElementsAre(10));
-    click("selectAll");
+    clickCore(0);
+    clickCore(0);
     EXPECT_TRUE(window->view().picked().empty());
+}
+
+TEST_F(MonitorWindow, TheSidePanelClosesAndGivesTheChartsItsRoom) {
+    openStillDemo("desktop");
+    const int narrow = find<QWidget>("lanes").width();
+    click("closePanel");
+    settleLayout();
+    EXPECT_GT(find<QWidget>("lanes").width(), narrow + 280);
+    click("why");
+    EXPECT_TRUE(find<QWidget>("found").isVisible());
+    click("closeWhy");
+    EXPECT_FALSE(window->monitor().sidePanel().isVisible());
+    click("showPanel");
+    EXPECT_TRUE(find<QWidget>("chipMap").isVisible());
 }
 
 TEST_F(MonitorWindow, LabelsEachStepWithItsActiveCoresAndSaysSimulated) {
     openDemo("i5-650");
-    click("view-lines");
-    Strings labels = drawnTexts(find<ClockChart>());
+    click("loadOneCore");
+    QTest::keyClick(window.get(), Qt::Key_T);
+    Strings labels = drawnTexts(find<QWidget>("lanes"));
     std::erase_if(labels, [](const std::string& text) { return !contains(text, " GHz, "); });
-    EXPECT_THAT(labels, testing::UnorderedElementsAre("3.20 GHz, base", "3.47 GHz, 1 core", "3.33 GHz, 2 cores"));
+    EXPECT_THAT(labels, testing::UnorderedElementsAre("3.20 GHz, base", "3.47 GHz, 1 core", "3.33 GHz, all cores"));
     EXPECT_TRUE(labelComesToHold("title", "simulated"));
     EXPECT_THAT(window->windowTitle().toStdString(), HasSubstr("simulated"));
+}
+
+TEST_F(MonitorWindow, ALongIntervalStillShowsASampleAtOnce) {
+    open({.demo = "hybrid"}, {.intervalS = 60, .remembers = false});
+    EXPECT_THAT(label("explanation"), testing::Not(HasSubstr("idle")));
+    ASSERT_TRUE(samplesArrive(1));
+    EXPECT_LT(timeline().history.latest()->durationS, 30);
+}
+
+TEST_F(MonitorWindow, HelpLeadsToTheManualWithItsPictures) {
+    openDemo("i5-650");
+    QTest::keyClick(window.get(), Qt::Key_F1);
+    click("openManual");
+    auto& manual = find<QTextBrowser>("manual");
+    EXPECT_TRUE(manual.toPlainText().startsWith("The first five minutes"));
+    EXPECT_FALSE(
+        manual.loadResource(QTextDocument::ImageResource, QUrl("images/monitor.png")).value<QImage>().isNull());
+    Q_EMIT manual.anchorClicked(QUrl("window.md"));
+    EXPECT_TRUE(manual.toPlainText().startsWith("The window"));
 }
 
 TEST_F(MonitorWindow, PausesZoomsMarksAndReturnsToLive) {
@@ -135,41 +166,46 @@ TEST_F(MonitorWindow, PausesZoomsMarksAndReturnsToLive) {
     QTest::keyClick(window.get(), Qt::Key_Plus);
     EXPECT_LT(window->view().visible().lengthS(), held.lengthS());
 
-    auto& chart = find<LaneChart>();
+    auto& chart = find<QWidget>("lanes");
     QTest::mousePress(&chart, Qt::RightButton, {}, {220, 100});
     QTest::mouseMove(&chart, {chart.width() - 180, 100});
     QTest::mouseRelease(&chart, Qt::RightButton, {}, {chart.width() - 180, 100});
     EXPECT_TRUE(window->view().visible().contains(window->view().cursorS()));
-    EXPECT_TRUE(labelComesToHold("spanSummary", "3.33 GHz while busy"));
+    EXPECT_TRUE(labelComesToHold("tiles", "marked"));
 
     QTest::keyClick(window.get(), Qt::Key_L);
     EXPECT_EQ(window->view().visible().toS, timeline().history.latest()->timeS);
     EXPECT_FALSE(find<QAbstractButton>("pause").isChecked());
 }
 
-TEST_F(MonitorWindow, RepaintsNoChartWhileMinimisedOrUnderThePointer) {
+TEST_F(MonitorWindow, DrawsNothingWhileMinimised) {
     openDemo("hybrid");
     ASSERT_TRUE(samplesArrive(2));
     settleLayout(); // A chart is also redrawn when its size changes.
-    const QSignalSpy replots = spyOnReplots(find<LaneChart>());
-    window->view().setCursor(window->view().visible().toS);
     window->showMinimized();
+    settleLayout();
+    const PaintCounter paints(find<QWidget>("lanes"));
     ASSERT_TRUE(samplesArrive(4));
-    EXPECT_EQ(replots.count(), 0);
+    EXPECT_EQ(paints.count, 0);
     window->showNormal();
-    EXPECT_TRUE(eventually([&] { return replots.count() > 0; }));
+    EXPECT_TRUE(eventually([&] { return paints.count > 0; }));
 }
 
-TEST_F(MonitorWindow, EveryCoreOfALargeMachineHasATileInView) {
-    openDemo("server:512");
-    click("view-lines");
-    ASSERT_TRUE(samplesArrive(1));
-    const auto& tiles = find<CoreTiles>();
-    for (int cpu = 0; cpu < 512; ++cpu) {
-        ASSERT_TRUE(tiles.rect().contains(tiles.tileOf(cpu))) << cpu;
+TEST_F(MonitorWindow, EveryCoreHasACellOfItsOwnOnTheChipMap) {
+    for (const char* model : {"server:1", "x3d", "laptop", "server:48", "server:512", "server:2048"}) {
+        open({.demo = model});
+        window->resize(1024, 600);
+        ASSERT_TRUE(samplesArrive(1));
+        settleLayout();
+        const auto& map = find<ChipMap>("chipMap");
+        ASSERT_EQ(map.cells().size(), timeline().machine->coreCount()) << model;
+        QRegion taken;
+        for (const QRect& cell : map.cells()) {
+            ASSERT_TRUE(cell.isValid() && map.rect().contains(cell) && !taken.intersects(cell)) << model;
+            taken += cell;
+        }
+        EXPECT_EQ(window->size(), QSize(1024, 600)) << model;
     }
-    EXPECT_LE(window->minimumSizeHint().width(), 1024);
-    EXPECT_LE(window->minimumSizeHint().height(), 600);
 }
 
 TEST_F(MonitorWindow, OneKeySavesAScreenshot) {
@@ -196,7 +232,7 @@ TEST_F(MonitorWindow, EveryControlHasANameForScreenReaders) {
     int checked = 0;
     for (QWidget* widget : window->findChildren<QWidget*>()) {
         const bool isControl = widget->inherits("QAbstractButton") || widget->inherits("QComboBox") ||
-                               widget->inherits("QAbstractSpinBox") || widget->inherits("turboscope::TimeChart");
+                               widget->inherits("QAbstractSpinBox") || widget->inherits("turboscope::PictureView");
         if (isControl && widget->isVisible()) {
             EXPECT_FALSE(QAccessible::queryAccessibleInterface(widget)->text(QAccessible::Name).isEmpty())
                 << widget->objectName().toStdString();
@@ -204,7 +240,7 @@ TEST_F(MonitorWindow, EveryControlHasANameForScreenReaders) {
             ++checked;
         }
     }
-    EXPECT_GT(checked, 20);
+    EXPECT_GT(checked, 15);
 }
 
 } // namespace

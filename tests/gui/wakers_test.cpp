@@ -1,6 +1,6 @@
 #include "gui/drawn_text.h"
 #include "gui/window_fixture.h"
-#include "monitor/views/waker_panel.h"
+#include "monitor/side/waker_panel.h"
 #include "samples/recording/recording.h"
 #include "support/rig.h"
 
@@ -21,7 +21,7 @@ protected:
 
 TEST_F(WakersView, FollowsTheSelectedCoreAndCountsOnlyWhileItIsChosen) {
     openDemo("hybrid");
-    click("view-wakers");
+    window->showView(*findView("wakers"));
     ASSERT_TRUE(labelComesToHold("wakerTitle", "All CPUs"));
     EXPECT_THAT(label("wakerNote"), AllOf(HasSubstr("Estimated"), HasSubstr("simulated")));
     clickCore(2);
@@ -29,10 +29,10 @@ TEST_F(WakersView, FollowsTheSelectedCoreAndCountsOnlyWhileItIsChosen) {
     EXPECT_THAT(listed(), AllOf(HasSubstr("browser (1204)"), Not(HasSubstr("compositor"))));
 
     EXPECT_TRUE(carriesWakersWithin(3));
-    click("view-lanes");
+    click("closePanel");
     EXPECT_TRUE(eventually([&] { return !carriesWakersWithin(1.5); }));
 
-    click("view-wakers");
+    window->showView(*findView("wakers"));
     EXPECT_EQ(label("wakerTitle"), "Counting wake-ups…") << "The list of the last visit is not of the present.";
     EXPECT_THAT(listed(), Not(HasSubstr("browser")));
     EXPECT_THAT(findTextFaults(find<WakerPanel>()), IsEmpty());
@@ -60,7 +60,7 @@ TEST_F(WakersView, ShowsARecordingsNamesAsTextAndAReportLeavesThemOutIfAsked) {
     window = std::make_unique<MainWindow>(FileChoice{scratch.path("woken.tscope")}, WindowOptions{.remembers = false});
     window->resize(1024, 600);
     show();
-    click("view-wakers");
+    window->showView(*findView("wakers"));
     ASSERT_TRUE(labelComesToHold("wakerTitle", "at least 1000"));
     EXPECT_THAT(label("wakerNote"), HasSubstr("lost at least 3 events on CPU 2"));
     EXPECT_THAT(listed(), AllOf(HasSubstr("<b>diary</b>? (77)"), HasSubstr("woken by mailer (78)")));

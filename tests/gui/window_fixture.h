@@ -1,7 +1,7 @@
 #pragma once
 
-#include "charts/lane_chart.h"
-#include "monitor/views/core_tiles.h"
+#include "monitor/monitor_tab.h"
+#include "monitor/side/chip_map.h"
 #include "support/files.h"
 #include "window/main_window.h"
 
@@ -17,10 +17,18 @@
 
 namespace turboscope {
 
-/// Counts how often a chart is drawn anew, by the signal of the QCustomPlot inside it.
-inline QSignalSpy spyOnReplots(const Chart& chart) {
-    return QSignalSpy(chart.layout()->itemAt(0)->widget(), SIGNAL(afterReplot()));
-}
+/// Counts how often a widget is painted.
+class PaintCounter : public QObject {
+public:
+    explicit PaintCounter(QWidget& widget) { widget.installEventFilter(this); }
+    int count = 0;
+
+protected:
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+        count += event->type() == QEvent::Paint ? 1 : 0;
+        return false;
+    }
+};
 
 /// Opens real windows, and works them as a user would.
 class WindowTest : public testing::Test {
@@ -38,6 +46,12 @@ protected:
     void openDemo(const std::string& model) {
         open({.demo = model});
         ASSERT_TRUE(samplesArrive(2));
+    }
+    /// With its two minutes of history, and the clock stopped.
+    void openStillDemo(const std::string& model, DemoDay day = DemoDay::Busy, QSize size = {1366, 768}) {
+        open({.demo = model, .demoClock = SimulatorClock::Fake, .demoDay = day}, {.intervalS = 1, .remembers = false});
+        window->resize(size);
+        settleLayout();
     }
     void show() const {
         window->show();
@@ -70,14 +84,20 @@ protected:
         waiting.start(5);
         click(button);
     }
+    /// On the chip map.
     void clickCore(int cpu, Qt::KeyboardModifiers modifiers = {}) const {
-        if (auto& tiles = find<CoreTiles>(); tiles.isVisible()) {
-            QTest::mouseClick(&tiles, Qt::LeftButton, modifiers, tiles.tileOf(cpu).center());
-        } else {
-            QTest::mouseClick(&find<LaneChart>(), Qt::LeftButton, modifiers, find<LaneChart>().labelOf(cpu).center());
-        }
+        const auto& cores = window->monitor().model().picture().order.cores;
+        const auto core = std::ranges::find_if(cores, [cpu](const NamedCore& each) { return each.cpus.contains(cpu); });
+        auto& map = find<ChipMap>("chipMap");
+        ASSERT_TRUE(map.isVisible());
+        QTest::mouseClick(&map, Qt::LeftButton, modifiers, map.cells().at(core - cores.begin()).center());
     }
-    [[nodiscard]] std::string label(const char* name) const { return find<QLabel>(name).text().toStdString(); }
+    /// A label's text, or what a widget that paints its own tells a screen reader.
+    [[nodiscard]] std::string label(const char* name) const {
+        auto& widget = find<QWidget>(name);
+        const auto* plain = qobject_cast<QLabel*>(&widget);
+        return (plain != nullptr ? plain->text() : widget.accessibleDescription()).toStdString();
+    }
 
     /// The file in the Keep dialog, once it has been made.
     [[nodiscard]] std::string keptText() const {

@@ -1,0 +1,156 @@
+#include "gallery/screens.h"
+
+#include "monitor/monitor_tab.h"
+#include "monitor/side/incident_list.h"
+#include "simulator/simulator.h"
+#include "state/qt_text.h"
+#include "style/theme.h"
+#include "what_if/what_if_panel.h"
+#include "window/main_window.h"
+
+#include <QTabBar>
+#include <QTest>
+
+namespace turboscope {
+namespace {
+
+constexpr QSize laptopScreen(1366, 768);
+constexpr QSize desktopScreen(1920, 1080);
+
+/// A window on a demo, worked as a user would.
+class Sitting {
+public:
+    Sitting(const std::string& demo, DemoDay day, SimulatorClock clock) {
+        constexpr double afternoonS = 1773498720; // 14:32 UTC.
+        auto session = std::make_unique<Session>(MachineChoice{.demo = demo, .demoClock = clock, .demoDay = day});
+        dynamic_cast<Simulator&>(session->os()).setTimeOfDay(afternoonS);
+        window = std::make_unique<MainWindow>(std::move(session), WindowOptions{1, false});
+        window->show();
+    }
+
+    [[nodiscard]] QImage picture(ThemeChoice theme, QSize size) const {
+        applyTheme(theme);
+        window->resize(size);
+        for (int pass = 0; pass < 6; ++pass) { // What one pass shows or resizes is laid out by the next.
+            QApplication::processEvents();
+        }
+        return window->grab().toImage();
+    }
+    [[nodiscard]] QImage report(ThemeChoice theme) const {
+        applyTheme(theme);
+        return window->reportMaker()({})->image();
+    }
+    static void await(const std::function<bool()>& condition) {
+        if (!QTest::qWaitFor(condition, 120000)) {
+            throw Error("the window did not get to the next screen");
+        }
+    }
+    void awaitSeconds(double seconds) const {
+        const History& history = window->feed().timeline().history;
+        await([&, untilS = history.extent().toS + seconds] { return history.extent().toS >= untilS - 0.1; });
+    }
+    /// Every demo has this setting, and it changes every clock.
+    void turnTurboOff() const {
+        WhatIf& whatIf = window->live()->whatIf;
+        await([&] { return !whatIf.knobs().empty(); });
+        whatIf.set({"turbo", "off"});
+        await([&] { return !whatIf.working(); });
+    }
+
+    std::unique_ptr<MainWindow> window;
+};
+
+/// Takes each screen in both themes and at both sizes.
+struct Photographer {
+    const PictureSink& sink;
+    QString prefix;
+
+    void eachTheme(const char* screen, const std::function<void(ThemeChoice, const QString&)>& take) const {
+        take(ThemeChoice::Dark, prefix + screen + "-dark");
+        take(ThemeChoice::Light, prefix + screen + "-light");
+    }
+    void screen(const Sitting& sitting, const char* name) const {
+        eachTheme(name, [&](ThemeChoice theme, const QString& stem) {
+            for (const QSize size : {desktopScreen, laptopScreen}) {
+                sink(QString("%1-%2x%3").arg(stem).arg(size.width()).arg(size.height()), sitting.picture(theme, size));
+            }
+        });
+    }
+    void report(const Sitting& sitting, const char* name) const {
+        eachTheme(name, [&](ThemeChoice theme, const QString& stem) { sink(stem, sitting.report(theme)); });
+    }
+};
+
+/// With the clock stopped, so that every screen shows the same moment, and an experiment takes no time.
+void drawStillScreens(const Sitting& sitting, const Photographer& take) {
+    MainWindow& window = *sitting.window;
+    SidePanel& side = window.monitor().sidePanel();
+    for (const char* view : {"table", "lines", "lanes"}) {
+        window.showView(*findView(view));
+        take.screen(sitting, view);
+    }
+    take.report(sitting, "report");
+    side.incidents().step(false);
+    take.screen(sitting, "incident");
+    side.showWhy(true);
+    take.screen(sitting, "why");
+    side.showWhy(false);
+    window.setCompact(true);
+    take.eachTheme("compact", [&](ThemeChoice theme, const QString& stem) {
+        take.sink(stem, sitting.picture(theme, window.size()));
+    });
+    window.setCompact(false);
+    window.showTab(Tab::Machine);
+    take.screen(sitting, "machine");
+    window.showTab(Tab::Experiments);
+    QTabBar& pages = *window.findChild<QTabBar*>("experimentPages");
+    for (const auto& [page, name] : {std::pair(2, "tune"), {0, "experiments"}}) {
+        pages.setCurrentIndex(page);
+        take.screen(sitting, name);
+    }
+    window.showTab(Tab::Monitor);
+    window.monitor().showWhatIf(true);
+    sitting.turnTurboOff();
+    window.findChild<WhatIfPanel*>()->benchmarkChanges();
+    const ExperimentRun& run = window.live()->experiment;
+    Sitting::await([&] { return !run.result().runs.empty() && !run.running() && !window.live()->whatIf.working(); });
+    take.screen(sitting, "benchmark");
+    Q_EMIT window.monitor().resultRequested();
+    take.screen(sitting, "result");
+    take.report(sitting, "result-report");
+}
+
+void drawRunningScreens(const Sitting& sitting, const Photographer& take) {
+    sitting.window->showView(*findView("wakers"));
+    sitting.awaitSeconds(3);
+    take.screen(sitting, "wakers");
+    sitting.window->monitor().showWhatIf(true);
+    sitting.turnTurboOff();
+    sitting.awaitSeconds(4);
+    take.screen(sitting, "what-if");
+    take.report(sitting, "what-if-report");
+}
+
+} // namespace
+
+void drawEveryScreen(const std::string& demo, const PictureSink& sink) {
+    applyTheme(ThemeChoice::Dark);
+    for (const auto& [day, name] : {std::pair(DemoDay::Quiet, "-idle-"), {DemoDay::Busy, "-loaded-"}}) {
+        const Photographer take{sink, qs(demo).remove(':') + name};
+        drawStillScreens({demo, day, SimulatorClock::Fake}, take);
+        drawRunningScreens({demo, day, SimulatorClock::Real}, take);
+    }
+}
+
+void drawManualPictures(const PictureSink& sink) {
+    applyTheme(ThemeChoice::Dark);
+    const Sitting atWork("desktop", DemoDay::Usual, SimulatorClock::Fake);
+    sink("monitor", atWork.picture(ThemeChoice::Dark, laptopScreen));
+    sink("report", atWork.report(ThemeChoice::Light));
+    atWork.window->monitor().sidePanel().incidents().step(false);
+    atWork.window->monitor().sidePanel().showWhy(true);
+    sink("why", atWork.picture(ThemeChoice::Dark, laptopScreen));
+    sink("idle", Sitting("desktop", DemoDay::Quiet, SimulatorClock::Fake).picture(ThemeChoice::Light, laptopScreen));
+}
+
+} // namespace turboscope

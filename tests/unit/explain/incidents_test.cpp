@@ -1,0 +1,66 @@
+#include "explain/incidents.h"
+#include "support/rig.h"
+
+namespace turboscope {
+namespace {
+
+Strings describeIncidents(const std::vector<Incident>& incidents) {
+    return mapped(incidents, [](const Incident& incident) {
+        return fmt::format("{:.1f} to {:.1f}: {}", incident.span.fromS, incident.span.toS, incident.label);
+    });
+}
+
+TEST(Incidents, KeptSampleBySampleAreThoseOfTheWholeSpan) {
+    for (const char* model : {"desktop", "laptop", "x3d"}) {
+        const Timeline whole = Rig(model).watch(700);
+        Timeline timeline{whole.machine, whole.settings};
+        EpisodeLog episodes;
+        IncidentLog log;
+        for (const SamplePtr& sample : whole.history.all()) {
+            timeline.apply(sample);
+            episodes.follow(timeline, missing);
+            log.follow(timeline, episodes);
+        }
+        EXPECT_THAT(log.all(), Not(IsEmpty())) << model;
+        EXPECT_EQ(describeIncidents(log.all()),
+                  describeIncidents(incidentsOf(timeline, explainSpan(timeline, {}).episodes)))
+            << model;
+    }
+}
+
+TEST(Incidents, OutlastTheEpisodeLog) {
+    Rig rig("hybrid");
+    Timeline timeline;
+    EpisodeLog episodes(8);
+    IncidentLog log;
+    Monitor monitor(rig.os, {}, 1, true, [&](const Update& update) { timeline.apply(update); });
+    rig.load({0});
+    for (int second = 0; second < 1000; ++second) {
+        rig.os.write(cpuFolder + "/intel_pstate/no_turbo", second % 50 >= 40 ? "1" : "0");
+        monitor.refreshSettings();
+        rig.os.sleep(1);
+        monitor.tick();
+        episodes.follow(timeline, missing);
+        log.follow(timeline, episodes);
+    }
+    ASSERT_EQ(log.all().size(), 20);
+    for (const Incident& incident : log.all()) {
+        EXPECT_EQ(incident.label, "turbo off");
+        EXPECT_TRUE(incident.fault);
+        EXPECT_NEAR(incident.span.lengthS(), 10, 0.01);
+    }
+}
+
+TEST(Incidents, AMomentOfHeatIsOneButAMomentOnASlowerCoreIsNot) {
+    const Timeline timeline = Rig("hybrid").watch(3);
+    const TimeSpan second{timeline.history.extent().toS - 1, timeline.history.extent().toS};
+    const auto labelsFor = [&](Cause cause) {
+        return mapped(incidentsOf(timeline, {{.span = second, .cause = cause, .health = Health::HeldBack}}),
+                      &Incident::label);
+    };
+    EXPECT_THAT(labelsFor("thermal"), ElementsAre("heat"));
+    EXPECT_THAT(labelsFor("slower-core"), IsEmpty());
+}
+
+} // namespace
+} // namespace turboscope
