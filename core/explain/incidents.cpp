@@ -37,7 +37,9 @@ bool isPassingRipple(const Timeline& timeline, const Episode& episode) {
 void addIncidentOf(const Timeline& timeline, const Episode& episode, std::vector<Incident>& incidents) {
     std::string label = episodeLabel(*timeline.machine, timeline.settingsAt(episode.span.toS), episode);
     const bool fault = episode.health == Health::HeldBack;
-    if (!label.empty() && !isPassingRipple(timeline, episode)) {
+    // That the host decides a guest's clock does not show that it held anything back.
+    const bool hostsChoice = episode.cause == causeNamed("hypervisor") && !fault;
+    if (!label.empty() && !hostsChoice && !isPassingRipple(timeline, episode)) {
         addOrExtend(incidents, {episode.span, std::move(label), fault, episode.busyMhz, episode.evidence});
     }
 }

@@ -36,8 +36,13 @@ void coldSample(benchmark::State& state) {
     }
 }
 
+/// The Monitor shows the present only of a feed that is live.
+struct PresentFeed : Feed {
+    [[nodiscard]] bool isLive() const override { return true; }
+};
+
 void frame(benchmark::State& state) {
-    Feed feed;
+    PresentFeed feed;
     Server server(state.range(0), [&](const Update& update) { feed.push(update); });
     server.run(History::liveCapacity + 10);
     ViewState view;
@@ -75,6 +80,38 @@ void historyMemory(benchmark::State& state) {
             peakBytes = std::max(peakBytes, static_cast<double>(mallinfo2().uordblks) - startBytes);
         }
         state.counters["peak_mib"] = peakBytes / (1U << 20U);
+    }
+}
+
+/// The whole Monitor over a usual day of the desktop demo, in each of its spans. The figures are the peaks of the
+/// second hour, when the history has filled, and of the last.
+void dayMemory(benchmark::State& state) {
+    constexpr int hours = 24;
+    constexpr int secondsInFrame = 10;
+    constexpr std::array spans{liveSpanS, liveSpanS, liveSpanS, liveSpanS, hourSpanS, daySpanS};
+    PresentFeed feed;
+    Simulator os("desktop", Simulator::Clock::Fake);
+    Monitor monitor(os, {}, 1, true, [&](const Update& update) { feed.push(update); });
+    ViewState view;
+    const auto startBytes = static_cast<double>(mallinfo2().uordblks);
+    MonitorTab tab({feed, view});
+    tab.resize(1366, 720);
+    tab.show();
+    while (state.KeepRunning()) {
+        for (int second = 1; second <= 3600 * hours; ++second) {
+            os.sleep(1);
+            monitor.tick();
+            if (second % secondsInFrame == 0) {
+                feed.publish();
+                view.setExtent(feed.timeline().history.extent());
+            }
+            if (second % 120 == 0) {
+                view.showLatest(spans.at(second / 120 % spans.size()));
+                QApplication::processEvents();
+                double& peakMib = state.counters[fmt::format("hour_{}_mib", (second - 1) / 3600 + 1)].value;
+                peakMib = std::max(peakMib, (static_cast<double>(mallinfo2().uordblks) - startBytes) / (1U << 20U));
+            }
+        }
     }
 }
 
@@ -131,6 +168,7 @@ BENCHMARK(soak)->Iterations(220);
 BENCHMARK(sample)->Arg(512)->Arg(4096)->Unit(benchmark::kMillisecond)->MinTime(2);
 BENCHMARK(coldSample)->Arg(512)->Arg(4096)->Unit(benchmark::kMillisecond)->Iterations(100);
 BENCHMARK(frame)->Arg(8)->Arg(512)->Unit(benchmark::kMillisecond)->Iterations(150);
+BENCHMARK(dayMemory)->Iterations(1);
 BENCHMARK(historyMemory)->Arg(1)->Arg(24)->Unit(benchmark::kMillisecond)->Iterations(1);
 
 } // namespace

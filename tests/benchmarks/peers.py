@@ -99,18 +99,25 @@ def steady_costs():
         metrics = stack.enter_context(running(CLI, "metrics", "-o", f"{SCRATCH.name}/turboscope.prom"))
         htop = stack.enter_context(in_terminal("htop", "--delay=10"))
         s_tui = stack.enter_context(in_terminal("s-tui", "--refresh-rate", "1"))
+        settings = Path(SCRATCH.name, ".config/btop/btop.conf")
+        settings.parent.mkdir(parents=True)
+        settings.write_text("update_ms = 1000\n")
+        btop = stack.enter_context(in_terminal("btop"))
         window = stack.enter_context(running(WINDOW, "--size", "1280x720"))
+        demo = stack.enter_context(running(WINDOW, "--size", "1280x720", "--demo", "desktop"))
         time.sleep(2)  # Until the tray is there.
         tray = stack.enter_context(running(WINDOW, "--tray"))
-        time.sleep(60)  # Until the charts are full.
+        time.sleep(125)  # Until the charts are full.
         assert tray.poll() is None, "Turboscope found no tray"
-        shares, wakes = zip(*costs([watch, metrics, htop, s_tui, window, tray]))
-        (watch_pct, metrics_pct, htop_pct, s_tui_pct, window_pct, tray_pct), watch_wakes = shares, wakes[0]
+        shares, wakes = zip(*costs([watch, metrics, htop, s_tui, btop, window, demo, tray]))
+        (watch_pct, metrics_pct, htop_pct, s_tui_pct, btop_pct, window_pct, demo_pct, tray_pct), watch_wakes = shares, wakes[0]
         row("`watch`: CPU time", f"{watch_pct:.3f}%", f"htop {htop_pct:.3f}%", watch_pct / htop_pct, 0.25)
         allowed = 2 + len(os.sched_getaffinity(0))
         row("`watch`: wake-ups a second", f"{watch_wakes:.1f}", f"{allowed} allowed", watch_wakes / allowed, 1)
         row("`metrics`, at its own default interval: CPU time", f"{metrics_pct:.3f}%", f"htop {htop_pct:.3f}%", metrics_pct / htop_pct, 0.1)
         row("Window with lanes: CPU time", f"{window_pct:.2f}%", f"s-tui {s_tui_pct:.2f}%", window_pct / s_tui_pct, 0.25)
+        row("The same, against btop", f"{window_pct:.2f}%", f"btop {btop_pct:.2f}%", window_pct / btop_pct, 1)
+        row("Window on the desktop demo, with the simulator's own work", f"{demo_pct:.2f}%", f"s-tui {s_tui_pct:.2f}%", demo_pct / s_tui_pct, 1)
         row("The tray icon alone: CPU time", f"{tray_pct:.3f}%", f"htop {htop_pct:.3f}%", tray_pct / htop_pct, 0.1)
         window_id = output_of("xdotool", "search", "--all", "--onlyvisible", "--pid", str(window.pid), "--name", ". Turboscope$").split()[-1]
         output_of("xdotool", "windowminimize", "--sync", window_id)
@@ -226,6 +233,9 @@ def growth():
     ]:
         small, large = [result[field] for result in results if result["name"].startswith(name + "/")]
         row(measure, f"{large:.1f} {unit}", f"{small:.1f} {unit}", large / small, limit)
+    (day,) = inner_benchmarks("dayMemory")
+    early, late = day["hour_2_mib"], day["hour_24_mib"]
+    row("The Monitor's heap in hour 24 of the desktop demo against hour 2", f"{late:.1f} MiB", f"{early:.1f} MiB", late / early, 1.2)
 
 
 def long_recordings():

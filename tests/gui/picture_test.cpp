@@ -73,7 +73,9 @@ TEST(ScrollingPlots, DrawWhatAWholeRedrawWould) {
     for (const double ratio : {1.0, 1.25, 2.0}) {
         Rig rig("desktop");
         const Timeline whole = rig.watch(190);
-        Timeline timeline{whole.machine, whole.settings};
+        Timeline timeline;
+        timeline.apply(whole.machine);
+        timeline.apply(whole.settings);
         PictureBuilder builder;
         ScrollingPlots kept;
         const auto draw = [&](ScrollingPlots& plots) {
@@ -149,7 +151,8 @@ TEST_F(FirstScreen, SaysThatWattsNeedAPasswordWhereTheyDo) {
     Sample sample = *timeline.history.latest();
     findBy(machine.sources, &SourceStatus::name, "energy")->usable = false;
     sample.packages.front().watts = missing;
-    timeline = {std::make_shared<const Machine>(machine)};
+    timeline = Timeline();
+    timeline.apply(std::make_shared<const Machine>(machine));
     timeline.apply(std::make_shared<const Sample>(sample));
     struct Locked : QWidget {
         void paintEvent(QPaintEvent* /*event*/) override {

@@ -114,8 +114,12 @@ void ClockBand::paintData(QPainter& painter, std::size_t first) const {
     }
     if (scale_.showsMean) {
         paintSeries(
-            painter, data_, axis, first, [&](const Column& column) { return yOf(column.meanMhz); },
-            QPen(mix(theme().surface, theme().muted, 0.85), 1), withAlpha(theme().muted, 0.11), bottom_ + 1);
+            painter, data_, axis, first,
+            [&](const Column& column) {
+                return scale_.mostlyIdle || !known(column.lowestWorkingMhz) ? yOf(column.meanMhz) : missing;
+            },
+            QPen(mix(theme().surface, theme().muted, 0.85), 1), withAlpha(theme().muted, scale_.mostlyIdle ? 0.11 : 0),
+            bottom_ + 1);
     }
     painter.setRenderHint(QPainter::Antialiasing);
     for (std::size_t i = first; i < data_.columns.size(); ++i) {
@@ -150,13 +154,16 @@ void ClockBand::paintLevels(QPainter& painter) const {
         return false;
     };
     for (const ClockLevel& level : levels_) {
-        const QColor colour = level.kind ? theme().kind(*level.kind) : theme().muted;
+        const bool colouredByKind = data_.machine->kinds.size() > 1 || data_.order.groups.front().legend.isEmpty();
+        const QColor colour = level.kind && colouredByKind ? theme().kind(*level.kind) : theme().muted;
         if (level.mhz >= scale_.range.lowMhz && label(yOf(level.mhz), level.label, colour)) {
             paintDashedLevel(painter, context_.axis.left, context_.axis.right, yOf(level.mhz), withAlpha(colour, 0.5));
         }
     }
-    if (scale_.showsMean && !data_.columns.empty() && data_.columns.back()->meanMhz >= scale_.range.lowMhz) {
-        label(yOf(data_.columns.back()->meanMhz), "mean of all cores", theme().muted);
+    const Column* last = data_.columns.empty() ? nullptr : data_.columns.back().get();
+    if (scale_.showsMean && last != nullptr && last->meanMhz >= scale_.range.lowMhz &&
+        (scale_.mostlyIdle || !known(last->lowestWorkingMhz))) {
+        label(yOf(last->meanMhz), "mean of all cores", theme().muted);
     }
 }
 

@@ -72,7 +72,7 @@ ClockScale clockScaleOf(const PictureData& data, const std::vector<ClockLevel>& 
     const double stepMhz = highMhz - lowMhz > 1200 ? 500 : 100;
     const ClockRange range{std::max(stepMhz * std::floor(lowMhz / stepMhz - 0.15), 0.0),
                            100 * std::ceil(highMhz / 100 + 0.3)};
-    return {range, mostlyIdle || lowestIdleMhz >= range.lowMhz};
+    return {range, mostlyIdle, mostlyIdle || lowestIdleMhz >= range.lowMhz};
 }
 
 } // namespace turboscope

@@ -16,7 +16,8 @@ std::vector<ClockLevel> clockLevelsOf(const Machine& machine);
 
 struct ClockScale {
     ClockRange range;
-    bool showsMean = false; ///< The mean of all cores is drawn where none is working.
+    bool mostlyIdle = false; ///< The mean of all cores is then drawn throughout.
+    bool showsMean = false;  ///< Otherwise it is drawn where no core works, if the range holds it.
 
     bool operator==(const ClockScale&) const = default;
 };

@@ -11,7 +11,8 @@ namespace {
 /// From the longest to the shortest.
 QStringList wordingsOf(const Incident& incident) {
     const QString label = qs(printable(incident.label));
-    return {label, label.section(',', 0, 0), QString(label).remove(" busy")};
+    const QString brief = label.section(',', 0, 0).remove(" busy");
+    return {label, label.section(',', 0, 0), brief.startsWith("likely ") ? brief.mid(7) + '?' : brief};
 }
 
 struct EventLabel {
@@ -62,9 +63,11 @@ void paintRibbon(QPainter& painter, const BandContext& context, int top, int bot
     painter.fillRect(context.axis.left, top, context.axis.right - context.axis.left, bottom - top,
                      mix(theme().surface, theme().raised, 0.8));
     if (data.incidents.empty() && !data.columns.empty()) {
+        const char* noCause =
+            data.machine->virtualMachine ? "not known: the host decides the clock" : "nothing that was found";
         const bool worked = known(data.highest(&Column::lowestWorkingMhz));
-        pens.small.write(painter, {context.axis.left + 7.0, y},
-                         worked ? "nothing that was found" : "no core was at work in this time", theme().muted);
+        pens.small.write(painter, {context.axis.left + 7.0, y}, worked ? noCause : "no core was at work in this time",
+                         theme().muted);
     }
     // Faults are drawn last, so that a short one is not lost beside its neighbours.
     for (const bool fault : {false, true}) {

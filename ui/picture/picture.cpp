@@ -55,11 +55,13 @@ Picture::Picture(const PictureData& data, const QRect& area, const PictureOption
     clockTop_ = area.top() + 2 * line + 3 + (data.events.empty() ? 0 : line - 2);
     const int ribbonHeight = line + 1;
     const int lanesHeading = withLanes ? 2 * line - 3 : 0;
-    const int shared = lanesBottom - clockTop_ - lanesHeading - ribbonHeight - 7;
+    const int shared = std::max(lanesBottom - clockTop_ - lanesHeading - ribbonHeight - 7, 2 * line);
     LaneRows rows;
     if (withLanes) {
-        rows = LaneRows(data.order, hasClock ? shared * 60 / 100 : shared, std::max(area.height() / 13, line),
-                        static_cast<int>(pens_.small.pitch()));
+        // The clock chart is the main picture, and gives up more than half only so that each lane keeps its label.
+        const auto labelled = static_cast<int>(data.order.cores.size()) * line;
+        rows = LaneRows(data.order, hasClock ? std::clamp(labelled, shared * 48 / 100, shared * 60 / 100) : shared,
+                        std::max(area.height() / 13, line), static_cast<int>(pens_.small.pitch()));
     }
     clockBottom_ = clockTop_ + (hasClock ? shared - rows.height() : 0);
     ribbonTop_ = clockBottom_ + 7;

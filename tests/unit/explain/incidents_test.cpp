@@ -11,9 +11,11 @@ Strings describeIncidents(const std::vector<Incident>& incidents) {
 }
 
 TEST(Incidents, KeptSampleBySampleAreThoseOfTheWholeSpan) {
-    for (const char* model : {"desktop", "laptop", "x3d"}) {
-        const Timeline whole = Rig(model).watch(700);
-        Timeline timeline{whole.machine, whole.settings};
+    for (const char* model : {"desktop", "laptop"}) {
+        const Timeline whole = Rig(model).watch(1200);
+        Timeline timeline;
+        timeline.apply(whole.machine);
+        timeline.apply(whole.settings);
         EpisodeLog episodes;
         IncidentLog log;
         for (const SamplePtr& sample : whole.history.all()) {

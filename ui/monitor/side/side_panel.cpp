@@ -1,7 +1,9 @@
 #include "monitor/side/side_panel.h"
 
+#include "monitor/monitor_model.h"
 #include "monitor/side/chip_map.h"
 #include "monitor/side/incident_list.h"
+#include "monitor/side/span_facts.h"
 #include "monitor/side/waker_panel.h"
 #include "monitor/side/why_panel.h"
 #include "style/layouts.h"
@@ -15,7 +17,7 @@ namespace turboscope {
 
 SidePanel::SidePanel(const ViewContext& context)
     : context_(context), chip_(new ChipMap(context, ChipMap::Heading::Shown)), pages_(new Card), tabs_(new QTabBar),
-      incidents_(new IncidentList(context)), wakers_(new WakerPanel(context)) {
+      incidents_(new IncidentList(context)), facts_(new SpanFacts), wakers_(new WakerPanel(context)) {
     nameWidget(*tabs_, "sidePages", tr("Side panel"));
     tabs_->setExpanding(false);
     tabs_->setUsesScrollButtons(false);
@@ -25,9 +27,9 @@ SidePanel::SidePanel(const ViewContext& context)
     auto* close = makeButton("×", "closePanel", tr("Close the side panel. The Panel button brings it back."));
     close->setAccessibleName(tr("Close the side panel"));
     close->setFlat(true);
-    auto* column =
-        makeColumn(pages_, {makeRow(nullptr, {tabs_, spareRoom, close}, {.spacing = 0}), {incidents_, 1}, {wakers_, 1}},
-                   {.margins = {4, 4, 4, 6}, .spacing = 4});
+    auto* column = makeColumn(
+        pages_, {makeRow(nullptr, {tabs_, spareRoom, close}, {.spacing = 0}), {incidents_, 1}, facts_, {wakers_, 1}},
+        {.margins = {4, 4, 4, 6}, .spacing = 4});
     if (context.live != nullptr && !context.live->session.readOnly()) {
         tabs_->addTab(tr("What if"));
         whatIf_ = new WhatIfPanel(*context.live, context.view);
@@ -55,6 +57,7 @@ void SidePanel::arrange() {
     }
     std::vector<std::pair<QWidget*, bool>> parts{{chip_, withChip},
                                                  {incidents_, shows(SidePage::Incidents)},
+                                                 {facts_, shows(SidePage::Incidents) && height() >= 28 * line},
                                                  {wakers_, shows(SidePage::Wakers)},
                                                  {whatIf_, shows(SidePage::WhatIf)},
                                                  {pages_, !why_},
@@ -103,6 +106,7 @@ void SidePanel::display() {
     chip_->display();
     if (shows(SidePage::Incidents)) {
         incidents_->display();
+        facts_->display(context_.model->picture());
     }
     if (whatIf_ != nullptr) {
         whatIf_->displayEffect();

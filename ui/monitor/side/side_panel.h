@@ -9,6 +9,7 @@ namespace turboscope {
 class Card;
 class ChipMap;
 class IncidentList;
+class SpanFacts;
 class WakerPanel;
 class WhatIfPanel;
 class WhyPanel;
@@ -48,6 +49,7 @@ private:
     Card* pages_;
     QTabBar* tabs_;
     IncidentList* incidents_;
+    SpanFacts* facts_;
     WakerPanel* wakers_;
     WhatIfPanel* whatIf_ = nullptr;
     WhyPanel* whyPanel_ = nullptr; ///< Made when it is first opened.
