@@ -45,8 +45,9 @@ TEST_F(ExperimentsWindow, EachCardGivesItsLengthAndNeedsAndOneIsOpen) {
         for (const std::string& other : presetNames()) {
             EXPECT_EQ(find<QAbstractButton>(("preset-" + other).c_str()).isChecked(), other == name);
         }
-        EXPECT_NE(find<QAbstractButton>(("preset-" + name).c_str()).parentWidget()->accessibleName().toStdString(),
-                  name);
+        // Results, the manual and the command line know it by the same name.
+        const QString title = find<QAbstractButton>(("preset-" + name).c_str()).parentWidget()->accessibleName();
+        EXPECT_EQ(title.toLower().replace(' ', '-').toStdString(), name);
         EXPECT_EQ(find<PlanPanel>().plan(), findPreset(name));
     }
     EXPECT_EQ(label("length-idle-depth"), "About 40\u00A0s");

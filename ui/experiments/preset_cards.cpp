@@ -35,7 +35,7 @@ QString describeNeeds(const PlanSummary& summary, bool authenticated, bool readO
         return PresetCards::tr("Changes %1, but this window is read-only.").arg(knobs);
     }
     return authenticated ? PresetCards::tr("Changes %1 while it runs.").arg(knobs)
-                         : PresetCards::tr("Needs root, to change %1 while it runs.").arg(knobs);
+                         : PresetCards::tr("Asks you to unlock, to change %1 while it runs.").arg(knobs);
 }
 
 } // namespace
