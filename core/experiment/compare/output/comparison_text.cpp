@@ -25,46 +25,6 @@ std::string figuresInPlaceOfMinistat(const Comparison& comparison, const std::ve
     return text;
 }
 
-/// ministat tests each set against its first, so a block is a baseline and the sets that are compared with it.
-std::string ministatBlocks(const Comparison& comparison, int width, bool onlyPlots) {
-    std::map<std::size_t, std::vector<const ComparedSet*>> byBaseline;
-    for (std::size_t i = 0; i < comparison.sets.size(); ++i) {
-        const ComparedSet& set = comparison.sets[i];
-        auto& sets = byBaseline[set.change.baseline.value_or(i)];
-        sets.insert(set.change.baseline ? sets.end() : sets.begin(), &set);
-    }
-    Strings blocks;
-    for (const auto& [baseline, sets] : byBaseline) {
-        const auto numbers = mapped(sets, [&](const ComparedSet* set) {
-            return NumberSet{
-                .name = comparison.displayName(*set).name, .values = set->numbers.values, .step = set->numbers.step};
-        });
-        const bool enough =
-            std::ranges::all_of(numbers, [](const NumberSet& set) { return set.values.size() >= fewestMinistatRuns; });
-        if (!enough && onlyPlots) {
-            continue;
-        }
-        const std::string row = comparison.nameIn(comparison.sets[baseline], comparison.dimensionsWhere(false));
-        // An experiment can be given more runs, which ministatText() asks for.
-        blocks.push_back(
-            (row.empty() ? "" : fmt::format("# {}\n", printable(row))) +
-            (enough || comparison.hasOnlyResults()
-                 ? ministatText(numbers, {.confidencePct = comparison.options.confidencePct, .width = width})
-                 : figuresInPlaceOfMinistat(comparison, sets)));
-    }
-    if (blocks.empty()) {
-        return "";
-    }
-    return fmt::format("{}{}{}", comparison.simulated() ? "# simulated\n" : "",
-                       comparison.provisional ? "# provisional\n" : "", join(blocks, "\n"));
-}
-
-/// ministat's plots, for a report in plain text.
-Section plotSection(const Comparison& comparison) {
-    constexpr std::size_t mostSets = 9;
-    return {.textChart = comparison.sets.size() > mostSets ? "" : ministatBlocks(comparison, postingWidth - 2, true)};
-}
-
 /// Every configuration with all its figures. Empty where the main table lists the configurations itself.
 Section detailSection(const Comparison& comparison, std::size_t mostRows) {
     if (comparison.options.eachConfiguration || (!comparison.columnDimension && comparison.view != View::Classes)) {
@@ -99,8 +59,34 @@ std::string machineNamesOf(const std::vector<MachinePtr>& machines) {
     return names.empty() && !machines.empty() ? machineTitle(*machines.front()) : join(names, " and ");
 }
 
+/// ministat tests each set against its first, so a block is a baseline and the sets that are compared with it.
 std::string ministatOf(const Comparison& comparison) {
-    return ministatBlocks(comparison, MinistatOptions().width, false);
+    std::map<std::size_t, std::vector<const ComparedSet*>> byBaseline;
+    for (std::size_t i = 0; i < comparison.sets.size(); ++i) {
+        const ComparedSet& set = comparison.sets[i];
+        auto& sets = byBaseline[set.change.baseline.value_or(i)];
+        sets.insert(set.change.baseline ? sets.end() : sets.begin(), &set);
+    }
+    Strings blocks;
+    for (const auto& [baseline, sets] : byBaseline) {
+        const auto numbers = mapped(sets, [&](const ComparedSet* set) {
+            return NumberSet{
+                .name = comparison.displayName(*set).name, .values = set->numbers.values, .step = set->numbers.step};
+        });
+        const bool enough =
+            std::ranges::all_of(numbers, [](const NumberSet& set) { return set.values.size() >= fewestMinistatRuns; });
+        const std::string row = comparison.nameIn(comparison.sets[baseline], comparison.dimensionsWhere(false));
+        // An experiment can be given more runs, which ministatText() asks for.
+        blocks.push_back((row.empty() ? "" : fmt::format("# {}\n", printable(row))) +
+                         (enough || comparison.hasOnlyResults()
+                              ? ministatText(numbers, {.confidencePct = comparison.options.confidencePct})
+                              : figuresInPlaceOfMinistat(comparison, sets)));
+    }
+    if (blocks.empty()) {
+        return "";
+    }
+    return fmt::format("{}{}{}", comparison.simulated() ? "# simulated\n" : "",
+                       comparison.provisional ? "# provisional\n" : "", join(blocks, "\n"));
 }
 
 Section answerSection(const Strings& sentences) {
@@ -128,8 +114,7 @@ Document documentOf(const Comparison& comparison, const DocumentOptions& options
         .sections = {answerSection(answerOf(shown)),
                      resultTable(shown, options.forPage ? mostRowsOnPage : std::string::npos),
                      severalResults ? environmentTable(comparison.fileNames, comparison.environments) : Section(),
-                     listSection(shown.notes), options.forPage ? plotSection(comparison) : Section(),
-                     methodSection(comparison.method, options)}};
+                     listSection(shown.notes), methodSection(comparison.method, options)}};
     if (options.forPage) {
         document.subtitle = comparison.description;
         document.sections.push_back(detailSection(comparison, mostRowsOnPage));
