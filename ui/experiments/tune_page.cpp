@@ -9,6 +9,7 @@
 #include <QComboBox>
 #include <QDoubleSpinBox>
 #include <QFormLayout>
+#include <QGridLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
@@ -31,9 +32,8 @@ Field* TunePage::addField(const QString& label, const char* name, const QString&
 }
 
 TunePage::TunePage(const LiveMachine& live)
-    : live_(live), form_(new QFormLayout), knobColumn_(new QVBoxLayout), status_(makeLabel({}, "muted", true)),
-      start_(
-          makeButton(tr("Start the search"), "startSearch", tr("Test loads stop and the monitor pauses meanwhile."))) {
+    : live_(live), form_(new QFormLayout), knobGrid_(new QGridLayout), status_(makeLabel({}, "muted", true)),
+      start_(makeButton(tr("Start the search"), "startSearch", tr("Test loads pause meanwhile."))) {
     goal_ = addField<QComboBox>(tr("Goal"), "tuneGoal", tr("Energy is that of the whole package, for the same work."));
     goal_->addItems({tr("The least time"), tr("The least energy"), tr("The least energy × time"),
                      tr("The least energy, if hardly slower")});
@@ -63,11 +63,12 @@ TunePage::TunePage(const LiveMachine& live)
     budget_->setDecimals(1);
     budget_->setSuffix(tr(" min"));
     budget_->setValue(TuningSpec().budgetS / 60);
-    form_->addRow(tr("Settings"), knobColumn_);
+    knobGrid_->setVerticalSpacing(3);
+    form_->addRow(tr("Settings"), knobGrid_);
     status_->setObjectName("tuneStatus");
 
     auto* fields = new QWidget;
-    fields->setMaximumWidth(44 * fontMetrics().height());
+    fields->setMaximumWidth(54 * fontMetrics().height());
     auto* heading = makeLabel(tr("Find the best settings for your work"), "heading");
     auto* introduction = makeLabel(
         tr("The search tries combinations of settings and drops the losers early. It then runs the best against "
@@ -91,28 +92,47 @@ TunePage::TunePage(const LiveMachine& live)
     refresh();
 }
 
+TunePage::KnobRow TunePage::addKnobRow(const Factor& factor, const Knob& knob) {
+    const QString title = qs(knob.unit.empty() ? knob.title : knob.title + ", " + knob.unit);
+    const KnobRow row{new QCheckBox(title), new QLineEdit};
+    row.box->setObjectName(qs("tune-" + factor.name));
+    row.box->setChecked(isUsuallyTuned(factor));
+    nameWidget(*row.values, qs("tuneValues-" + factor.name), tr("Values of %1").arg(title));
+    row.values->setToolTip(
+        plainTip(tr("The values to try, with commas between them: %1.").arg(qs(knob.validValues()))));
+    row.values->setPlaceholderText(followsFirstRun(factor) ? tr("around what the work reaches")
+                                                           : qs(fieldOfFactor(factor)));
+    row.values->setText(followsFirstRun(factor) ? QString() : qs(fieldOfFactor(factor)));
+    row.values->setEnabled(row.box->isChecked());
+    connect(row.box, &QCheckBox::toggled, row.values, &QWidget::setEnabled);
+    const auto line = static_cast<int>(knobRows_.size());
+    knobGrid_->addWidget(row.box, line, 0);
+    knobGrid_->addWidget(row.values, line, 1);
+    return row;
+}
+
 void TunePage::refresh() {
     const std::vector<Knob>& knobs = live_.whatIf.knobs();
     const auto factors = offeredTuningFactors(specOf(request()), *live_.feed.timeline().machine, knobs);
     if (factors != factors_) {
         std::map<std::string, bool> ticked;
+        std::map<std::string, QString> typed;
         for (std::size_t i = 0; i < factors_.size(); ++i) {
-            ticked[factors_[i].name] = knobBoxes_[i]->isChecked();
-            delete knobBoxes_[i];
+            ticked[factors_[i].name] = knobRows_[i].box->isChecked();
+            if (knobRows_[i].values->text() != qs(fieldOfFactor(factors_[i]))) {
+                typed[factors_[i].name] = knobRows_[i].values->text();
+            }
+            delete knobRows_[i].box;
+            delete knobRows_[i].values;
         }
-        knobBoxes_.clear();
+        knobRows_.clear();
         factors_ = factors;
         for (const Factor& factor : factors) {
-            const Knob& knob = *findKnob(knobs, factor.name);
-            const std::string values =
-                fmt::format("{}{}{}", join(factor.values, ", "), knob.unit.empty() ? "" : " ", knob.unit);
-            const std::string text =
-                fmt::format("{}: {}", knob.title, followsFirstRun(factor) ? "around what the work reaches" : values);
-            QCheckBox* box = knobBoxes_.emplace_back(new QCheckBox(qs(printable(text)).replace('&', "&&")));
-            box->setObjectName(qs("tune-" + factor.name));
-            box->setChecked(ticked.try_emplace(factor.name, isUsuallyTuned(factor)).first->second);
-            connect(box, &QCheckBox::toggled, this, &TunePage::followFields);
-            knobColumn_->addWidget(box);
+            const KnobRow row = knobRows_.emplace_back(addKnobRow(factor, *findKnob(knobs, factor.name)));
+            row.box->setChecked(ticked.try_emplace(factor.name, row.box->isChecked()).first->second);
+            row.values->setText(typed.try_emplace(factor.name, row.values->text()).first->second);
+            row.values->setCursorPosition(0);
+            connect(row.box, &QCheckBox::toggled, this, &TunePage::followFields);
         }
     }
     followFields();
@@ -161,8 +181,14 @@ TuneRequest TunePage::request() const {
         plan.useWorkload(workload.toStdString());
     }
     for (std::size_t i = 0; i < factors_.size(); ++i) {
-        if (knobBoxes_[i]->isChecked()) {
-            plan.factors.push_back(factors_[i]);
+        if (!knobRows_[i].box->isChecked()) {
+            continue;
+        }
+        const Factor typed = factorFromField(factors_[i].name, knobRows_[i].values->text().trimmed().toStdString());
+        const bool own = !typed.values.empty() && (typed != factors_[i] || followsFirstRun(typed));
+        plan.factors.push_back(own ? typed : factors_[i]);
+        if (own) {
+            request.typedFactors.push_back(typed.name);
         }
     }
     return request;

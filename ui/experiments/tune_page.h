@@ -8,10 +8,10 @@ class QCheckBox;
 class QComboBox;
 class QDoubleSpinBox;
 class QFormLayout;
+class QGridLayout;
 class QLabel;
 class QLineEdit;
 class QPushButton;
-class QVBoxLayout;
 
 namespace turboscope {
 
@@ -28,6 +28,12 @@ Q_SIGNALS:
     void startRequested();
 
 private:
+    struct KnobRow {
+        QCheckBox* box;
+        QLineEdit* values; ///< Empty for the usual ones, which it then shows as a hint.
+    };
+
+    KnobRow addKnobRow(const Factor& factor, const Knob& knob);
     template <typename Field>
     Field* addField(const QString& label, const char* name, const QString& tip);
     void followFields();
@@ -43,9 +49,9 @@ private:
     QLineEdit* prepare_;
     QComboBox* cpus_;
     QDoubleSpinBox* budget_;
-    QVBoxLayout* knobColumn_;
+    QGridLayout* knobGrid_;
     std::vector<Factor> factors_;
-    std::vector<QCheckBox*> knobBoxes_;
+    std::vector<KnobRow> knobRows_; ///< One for each factor.
     QLabel* status_;
     QPushButton* start_;
 };

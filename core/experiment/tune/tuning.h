@@ -13,6 +13,7 @@ struct TuneRequest {
     double budgetS = TuningSpec().budgetS;
     /// The factors are some of offeredTuningFactors(), so a value that cannot run is no mistake.
     bool usualFactors = false;
+    Strings typedFactors; ///< Those of the usual factors whose values the user has replaced.
 };
 
 /// Throws a UsageError for what is out of range or at odds.

@@ -107,6 +107,10 @@ void putPresentValuesFirst(Plan& plan, const std::vector<Knob>& knobs, const Set
     std::erase_if(plan.factors, [](const Factor& factor) { return factor.values == Strings{presentValue}; });
 }
 
+bool awaitsValues(const TuningSpec& spec, const Factor& factor) {
+    return followsFirstRun(factor) && !contains(spec.typedFactors, factor.name);
+}
+
 /// Takes values from the middle of the longest lists, so that every knob stays in the search.
 void thinOut(Plan& plan) {
     while (plan.configurationCount() > Plan::maxConfigurations) {
@@ -144,7 +148,7 @@ void excludeImpossibleConfigurations(Result& result, const std::vector<Knob>& kn
         }
     }
     for (const auto& [level, failure] : failures) {
-        if (usersValues && !possible.contains(level)) {
+        if ((usersValues || contains(result.tuning->typedFactors, level.first)) && !possible.contains(level)) {
             std::rethrow_exception(failure);
         }
     }
@@ -154,8 +158,9 @@ void excludeImpossibleConfigurations(Result& result, const std::vector<Knob>& kn
 
 TuningSpec specOf(const TuneRequest& request) {
     constexpr double weekS = 7 * 86400;
-    const TuningSpec spec{request.goal.value_or(known(request.withinPct) ? Goal::Energy : Goal::Time),
-                          request.withinPct, request.budgetS};
+    TuningSpec spec{request.goal.value_or(known(request.withinPct) ? Goal::Energy : Goal::Time), request.withinPct,
+                    request.budgetS};
+    spec.typedFactors = request.typedFactors;
     if (!(spec.budgetS > 0 && spec.budgetS <= weekS)) {
         throw UsageError("the budget must be above 0 seconds and at most a week, not {}", spec.budgetS);
     }
@@ -208,7 +213,8 @@ void planSearch(Result& result, const std::vector<Knob>& knobs, bool usualFactor
         plan.factors = usualFactors ? plan.factors : usualTuningFactors(*result.tuning, *result.machine, knobs);
         putPresentValuesFirst(plan, knobs, *result.settings);
         thinOut(plan);
-        result.tuning->awaitsFirstRun = std::ranges::any_of(plan.factors, followsFirstRun);
+        result.tuning->awaitsFirstRun = std::ranges::any_of(
+            plan.factors, [&](const Factor& factor) { return awaitsValues(*result.tuning, factor); });
     }
     plan.name = fmt::format("tune for {}", goalNames.of(result.tuning->goal));
     // The present settings take at most a twelfth of the budget, so a run this long has lost.
@@ -238,7 +244,7 @@ void fitSearchToFirstRun(Result& result, const std::vector<Knob>& knobs) {
                                 run.mhzByKind, [](const auto& kind) { return kind.second; }, run.busyMhz),
                             run.joules / run.wallS / packages};
     for (Factor& factor : result.plan.factors) {
-        if (const Knob* knob = findKnob(knobs, factor.name); knob != nullptr && followsFirstRun(factor)) {
+        if (const Knob* knob = findKnob(knobs, factor.name); knob != nullptr && awaitsValues(*result.tuning, factor)) {
             factor.values = valuesToTry(*result.tuning, *result.machine, *knob, work);
         }
     }

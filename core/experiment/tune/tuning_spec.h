@@ -5,6 +5,7 @@
 
 #include <map>
 #include <set>
+#include <string>
 #include <vector>
 
 namespace turboscope {
@@ -26,6 +27,7 @@ struct TuningSpec {
     std::set<std::size_t> excludedConfigurations; ///< Those whose settings cannot hold together.
     /// Its caps and power limits are yet to be picked, from the first run. Only then is the search stored.
     bool awaitsFirstRun = false;
+    std::vector<std::string> typedFactors; ///< As in TuneRequest. They matter only until the first run.
 };
 
 /// What a finished search chose.
