@@ -100,6 +100,26 @@ void ResultChart::addBand(const Panel& panel, double fromPlace, double toPlace) 
     }
 }
 
+void ResultChart::addBars(const Panel& panel, const Comparison& shown, const Series& series, const QColor& colour) {
+    constexpr double halfHeight = 0.32;
+    for (const auto& [set, place] : series) {
+        const double from = set->change.baseline ? shown.sets[*set->change.baseline].summary.mean : missing;
+        if (!known(from + set->summary.mean)) {
+            continue;
+        }
+        auto* bar = new QCPItemRect(&plot());
+        bar->setLayer("grid");
+        bar->setClipAxisRect(panel.area);
+        bar->setPen(Qt::NoPen);
+        bar->setBrush(withAlpha(colour, 0.3));
+        for (QCPItemPosition* corner : {bar->topLeft, bar->bottomRight}) {
+            corner->setAxes(panel.area->axis(QCPAxis::atBottom), panel.area->axis(QCPAxis::atLeft));
+        }
+        bar->topLeft->setCoords(from, place - halfHeight);
+        bar->bottomRight->setCoords(set->summary.mean, place + halfHeight);
+    }
+}
+
 void ResultChart::labelChanges(QCPAxis& axis, const Comparison& shown, const Series& all) {
     const auto changes = QSharedPointer<QCPAxisTickerText>::create();
     const int decimals = changeDecimals(shown);
@@ -136,11 +156,12 @@ void ResultChart::addDots(const Comparison& shown, const Grid& grid, const std::
     const double lines = all.back().place + 1;
     const int shownLines = qRound(std::min(lines, mostLines));
     const QFontMetrics metrics(scaledFont(0.9));
-    Panel& panel = addPanel(valueTitle(*all.front().set, scale), 70 + shownLines * (shownLines > 6 ? 22 : 40),
+    Panel& panel = addPanel(valueTitle(*all.front().set, scale), 70 + shownLines * (shownLines > 6 ? 22 : 30),
                             70 + shownLines * (metrics.height() + 1));
     QCPAxis& places = *panel.area->axis(QCPAxis::atLeft);
     QCPAxis& values = *panel.area->axis(QCPAxis::atBottom);
     for (std::size_t column = 0; column < columns.size(); ++column) {
+        addBars(panel, shown, columns[column], theme().series(column));
         addRuns(places, values, columns[column], 0.45, theme().series(column));
         if (columns.size() > 1 && !columns[column].empty()) {
             panel.legend.emplace_back(theme().series(column), qs(printable(grid.columns[column])));

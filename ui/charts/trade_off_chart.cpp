@@ -13,6 +13,21 @@ QString candidateTitle(const TuningOutcome& outcome) {
     return outcome.hasWinner() ? "winner" : "candidate";
 }
 
+/// The first place around the point that lies in the area and is free.
+std::optional<QRectF> placeBeside(QPointF point, QSizeF size, const QRectF& area, const std::vector<QRectF>& taken) {
+    constexpr double gap = 10;
+    for (const double down : {-size.height() / 2, -gap / 2 - size.height(), gap / 2}) {
+        for (const double right : {gap, -gap - size.width()}) {
+            const QRectF box(point + QPointF(right, down), size);
+            if (area.contains(point) && area.contains(box) &&
+                std::ranges::none_of(taken, [&](const QRectF& other) { return other.intersects(box); })) {
+                return box;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 TradeOffChart::TradeOffChart() {
@@ -43,6 +58,7 @@ void TradeOffChart::addTradeOffs(const TuningOutcome& outcome) {
             continue;
         }
         (configuration.bestTradeOff ? front : others).addData(configuration.timePct, configuration.energyPct);
+        points_.emplace_back(configuration.timePct, configuration.energyPct);
         times.expand(configuration.timePct);
         energies.expand(configuration.energyPct);
     }
@@ -53,16 +69,63 @@ void TradeOffChart::addTradeOffs(const TuningOutcome& outcome) {
         panel.legend.emplace_back(theme().series(1), candidateTitle(outcome));
     }
     fitRange(time, times.lower - 0.2, times.upper + 0.2);
-    fitRange(energy, energies.lower - 0.2, energies.upper + 0.2);
+    fitRange(energy, energies.lower - 0.12 * energies.size() - 0.2, // With room for a label below the lowest.
+             energies.upper + 0.2);
     if (const double limitPct = outcome.spec().withinPct; known(limitPct)) {
         addLine(QPen(theme().warning, 1.2, Qt::DashLine), &energy, &time)
             .setData({energy.range().lower, energy.range().upper}, {limitPct, limitPct});
         panel.legend.emplace_back(theme().warning, tr("time limit"));
     }
+    labelledArea_ = panel.area;
+    nameConfigurations(outcome);
     labelNumbers(time);
     labelNumbers(energy);
     time.setLabel(tr("change in time, %"));
     energy.setLabel(tr("change in energy, %"));
+}
+
+void TradeOffChart::nameConfigurations(const TuningOutcome& outcome) {
+    const auto add = [&](const TunedConfiguration& each, const QColor& colour) {
+        labels_.push_back({{each.timePct, each.energyPct}, qs(describeSettings(each.settings)), colour});
+    };
+    if (outcome.candidate) {
+        add(*outcome.candidate, theme().series(1));
+    }
+    labels_.push_back({{0, 0}, tr("present"), theme().text});
+    constexpr std::size_t mostLabels = 12;
+    for (const bool onFront : {true, false}) {
+        for (const TunedConfiguration& each : outcome.ranking) {
+            const bool named = each.configuration == 0 ||
+                               (outcome.candidate && each.configuration == outcome.candidate->configuration);
+            if (each.bestTradeOff == onFront && !named && (onFront || outcome.ranking.size() <= mostLabels)) {
+                add(each, onFront ? theme().series(0) : theme().muted);
+            }
+        }
+    }
+}
+
+void TradeOffChart::decorate(QPainter& painter) {
+    PanelChart::decorate(painter);
+    painter.setFont(scaledFont(0.85));
+    const QFontMetricsF metrics(painter.font());
+    const auto pixelOf = [&](const QPointF& point) {
+        return QPointF(labelledArea_->axis(QCPAxis::atBottom)->coordToPixel(point.x()),
+                       labelledArea_->axis(QCPAxis::atLeft)->coordToPixel(point.y()));
+    };
+    std::vector<QRectF> taken =
+        mapped(points_, [&](const QPointF& point) { return QRectF(pixelOf(point) - QPointF(3, 3), QSizeF(6, 6)); });
+    for (const PointLabel& label : labels_) {
+        const QSizeF size(metrics.horizontalAdvance(label.text) + 2, metrics.height());
+        auto box = placeBeside(pixelOf(label.point), size, labelledArea_->rect(), taken);
+        if (!box && &label == &labels_.front()) { // It matters more than the points that it covers.
+            box = placeBeside(pixelOf(label.point), size, labelledArea_->rect(), {});
+        }
+        if (box) {
+            painter.setPen(label.colour);
+            painter.drawText(*box, Qt::AlignCenter, label.text);
+            taken.push_back(*box);
+        }
+    }
 }
 
 void TradeOffChart::addFastest(const TuningOutcome& outcome) {
@@ -104,6 +167,8 @@ void TradeOffChart::addFastest(const TuningOutcome& outcome) {
 
 void TradeOffChart::display(const TuningOutcome& outcome) {
     clearPanels();
+    points_.clear();
+    labels_.clear();
     if (!outcome.ranking.empty() && known(outcome.ranking.front().energyPct)) {
         addTradeOffs(outcome);
     } else if (!outcome.ranking.empty()) {
