@@ -1,6 +1,5 @@
 #include "experiment/results/saved_results.h"
 
-#include "experiment/results/redactor.h"
 #include "files/output_file.h"
 #include "machine/summary.h"
 
@@ -39,28 +38,28 @@ std::string unusedDatedPath(const std::string& folder, const Plan& plan) {
     return path;
 }
 
-/// Each file once, with the time at which it was last written.
-std::map<std::string, double> savedFiles() {
-    std::map<std::string, double> files;
+/// Each file once, with the time at which it was last written, and its size.
+std::map<std::string, std::pair<double, std::int64_t>> savedFiles() {
+    std::map<std::string, std::pair<double, std::int64_t>> files;
     for (const std::string& folder : {dataFolder() + "/results", linkFolder()}) {
         std::error_code none;
         for (const auto& entry : std::filesystem::directory_iterator(folder, none)) {
             struct stat status {};
             if (entry.path().extension() == ".tscope" && stat(entry.path().c_str(), &status) == 0 &&
                 S_ISREG(status.st_mode)) {
-                files[std::filesystem::canonical(entry.path(), none).string()] = static_cast<double>(status.st_mtime);
+                files[std::filesystem::canonical(entry.path(), none).string()] = {
+                    static_cast<double>(status.st_mtim.tv_sec) + 1e-9 * static_cast<double>(status.st_mtim.tv_nsec),
+                    status.st_size};
             }
         }
     }
     return files;
 }
 
-std::string describeEnvironment(const Result& result, const std::vector<EnvironmentDifference>& differences,
+std::string describeEnvironment(Strings parts, const std::vector<EnvironmentDifference>& differences,
                                 std::size_t index) {
     constexpr std::array listed{FactKey::Processor, FactKey::TickRate, FactKey::BootArguments, FactKey::Setting,
                                 FactKey::Work};
-    const std::string progress = result.tuning ? "unfinished" : describeRunsDone(result);
-    Strings parts{result.complete() ? "" : progress, result.machine->kernel};
     for (const EnvironmentDifference& difference : differences) {
         // The processor is given in full, since the list does not otherwise say that a result is simulated.
         const std::string& part = (difference.key == FactKey::Processor ? difference.values : difference.briefs)[index];
@@ -95,32 +94,46 @@ void listAmongSaved(const std::string& path, const Plan& plan) {
     }
 }
 
-std::vector<SavedResult> savedResults() {
-    std::multimap<double, SavedResult, std::greater<>> byTime;
-    std::vector<std::pair<SavedResult*, Result>> readable;
+SavedResultLister::Entry SavedResultLister::read(const std::string& path,
+                                                 std::pair<double, std::int64_t> writtenAndSize) {
+    const double writtenS = writtenAndSize.first;
+    try {
+        LineReader lines = LineReader::open(path);
+        const Result result = readResult(lines);
+        const double startedS = knownOr(result.startedS, writtenS);
+        const std::string progress = result.tuning ? "unfinished" : describeRunsDone(result);
+        return {writtenAndSize,
+                startedS,
+                {path, printable(result.label.empty() ? result.plan.name : result.label), localTimeText(startedS), "",
+                 result.label, result.note, !result.complete()},
+                environmentOf(redactor_.result(result)),
+                {result.complete() ? "" : progress, result.machine->kernel}};
+    } catch (const Error& failure) {
+        return {writtenAndSize, writtenS, {path, savedResultLabel(path), localTimeText(writtenS), failure.what()}};
+    }
+}
+
+std::vector<SavedResult> SavedResultLister::list() {
+    const std::lock_guard guard(mutex_);
+    std::map<std::string, Entry> earlier = std::exchange(entries_, {});
     std::vector<Environment> environments;
-    Redactor redactor;
-    for (const auto& [path, writtenS] : savedFiles()) {
-        try {
-            LineReader lines = LineReader::open(path);
-            Result result = readResult(lines);
-            const double startedS = knownOr(result.startedS, writtenS);
-            const SavedResult saved{path,
-                                    printable(result.label.empty() ? result.plan.name : result.label),
-                                    localTimeText(startedS),
-                                    "",
-                                    result.label,
-                                    result.note};
-            environments.push_back(environmentOf(redactor.result(result)));
-            readable.emplace_back(&byTime.emplace(startedS, saved)->second, std::move(result));
-        } catch (const Error& failure) {
-            byTime.emplace(writtenS,
-                           SavedResult{path, savedResultLabel(path), localTimeText(writtenS), failure.what()});
+    for (const auto& [path, writtenAndSize] : savedFiles()) {
+        const auto old = earlier.find(path);
+        const bool same =
+            old != earlier.end() && old->second.writtenAndSize == writtenAndSize && old->second.environment;
+        const Entry& entry = entries_[path] = same ? std::move(old->second) : read(path, writtenAndSize);
+        if (entry.environment) {
+            environments.push_back(*entry.environment);
         }
     }
     const auto differences = differencesAmong(environments);
-    for (std::size_t i = 0; i < readable.size(); ++i) {
-        readable[i].first->environment = describeEnvironment(readable[i].second, differences, i);
+    std::multimap<double, SavedResult, std::greater<>> byTime;
+    std::size_t index = 0;
+    for (const auto& [path, entry] : entries_) {
+        SavedResult& saved = byTime.emplace(entry.startedS, entry.saved)->second;
+        if (entry.environment) {
+            saved.environment = describeEnvironment(entry.progressAndKernel, differences, index++);
+        }
     }
     return valuesOf(byTime);
 }

@@ -1,6 +1,9 @@
 #pragma once
 
+#include "experiment/results/redactor.h"
 #include "experiment/results/result.h"
+
+#include <mutex>
 
 // Results are saved in the user's data folder, in files named after the time and the experiment.
 namespace turboscope {
@@ -17,12 +20,36 @@ struct SavedResult {
     std::string environment; ///< What sets it apart from the other results, or why it cannot be read.
     std::string label;
     std::string note;
+    bool unfinished = false;
 
     bool operator==(const SavedResult&) const = default;
 };
 
-/// Newest first.
-std::vector<SavedResult> savedResults();
+/// Lists the saved results again and again, and reads only the files that are new or have changed. For any thread.
+class SavedResultLister {
+public:
+    /// Newest first.
+    std::vector<SavedResult> list();
+
+private:
+    struct Entry {
+        std::pair<double, std::int64_t> writtenAndSize;
+        double startedS = 0;
+        SavedResult saved;
+        std::optional<Environment> environment; ///< Nothing if it cannot be read.
+        Strings progressAndKernel;
+    };
+
+    Entry read(const std::string& path, std::pair<double, std::int64_t> writtenAndSize);
+
+    std::mutex mutex_;
+    Redactor redactor_;
+    std::map<std::string, Entry> entries_;
+};
+
+inline std::vector<SavedResult> savedResults() {
+    return SavedResultLister().list();
+}
 
 /// Throws an Error if it cannot be deleted, or is being written.
 void deleteResult(const std::string& path);

@@ -3,6 +3,8 @@
 #include "session/stored_clocks.h"
 #include "support/rig.h"
 
+#include <filesystem>
+
 namespace turboscope {
 namespace {
 
@@ -38,6 +40,30 @@ TEST_F(Driver, SavesASearchAsDoneAndListsIt) {
     EXPECT_TRUE(resultIn(fileText(scratch.path("search.tscope"))).complete());
     EXPECT_EQ(savedResults().size(), 1);
     EXPECT_THAT(notes, IsEmpty());
+}
+
+TEST_F(Driver, TheListReadsOnlyFilesThatHaveChanged) {
+    Result result = beginExperiment(session, presetWith("idle-depth", 2));
+    const std::string path = drive(result, {scratch.path("a.tscope")});
+    SavedResultLister lister;
+    const std::vector<SavedResult> first = lister.list();
+    const std::string text = fileText(path);
+    const auto written = std::filesystem::last_write_time(path);
+    scratch.write("a.tscope", std::string(text.size(), 'x'));
+    std::filesystem::last_write_time(path, written);
+    EXPECT_EQ(lister.list(), first);
+    EXPECT_NE(savedResults(), first);
+    scratch.write("a.tscope", text);
+    relabelResult(path, "mine", "");
+    EXPECT_EQ(lister.list().at(0).title, "mine");
+}
+
+TEST_F(Driver, ATextPageLeavesPlotsToMinistatsFormat) {
+    Result result = beginExperiment(session, presetWith("idle-depth", 3));
+    drive(result);
+    const AnyComparison comparison = compareAny({comparedFileOf(result)});
+    EXPECT_THAT(toText(comparisonDocument(comparison, {.forPage = true}), postingWidth), Not(HasSubstr("Stddev")));
+    EXPECT_THAT(formatComparison(comparison, ComparisonFormat::Ministat), HasSubstr("Stddev"));
 }
 
 TEST_F(Driver, RemembersTheTurboLimitsOfARealMachineAlone) {
