@@ -19,6 +19,11 @@ class Results(CliTest):
         self.cli("experiment", "part.tscope")
         return [sorted(run["round"] for run in each["runs"]) for each in self.json_of("compare", "part.tscope")["sets"]]
 
+    def test_held_changes_are_compared_with_what_was_found(self):
+        held = ("--demo", "hybrid", "--cpus", "0", "--with", "turbo=off", "--with", "max-mhz=2400")
+        found, changed = self.means(*held, "--vary", "changes=undone,made")
+        self.assertAlmostEqual(changed / found, 2400 / 4800, delta=0.02)
+
     def test_a_resume_keeps_the_runs_whatever_the_line_endings(self):
         part = b"".join(self.result_lines()[:-2])
         for data in (part.replace(b"\n", b"\r"), part.replace(b"\n", b"\r\n"), part[:-1], part[:-20]):

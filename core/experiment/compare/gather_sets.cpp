@@ -51,9 +51,9 @@ std::string titleOf(const std::string& factor) {
     if (const KnobDefinition* knob = findDefinition(factor)) {
         return knob->title;
     }
-    static const std::map<std::string, std::string> titles{{"cpus", "CPUs"},         {"threads", "Threads"},
-                                                           {"workload", "Workload"}, {"set", "Set"},
-                                                           {"file", "File"},         {"part", "Part"}};
+    static const std::map<std::string, std::string> titles{
+        {"cpus", "CPUs"}, {"threads", "Threads"}, {"workload", "Workload"}, {"set", "Set"},
+        {"file", "File"}, {"part", "Part"},       {"changes", "Settings"}};
     return titles.contains(factor) ? titles.at(factor) : factor;
 }
 

@@ -84,6 +84,9 @@ std::string levelName(const std::string& factor, const std::string& value) {
     if (factor == "threads") {
         return countOf(parseUnsigned(value).value_or(0), "thread");
     }
+    if (factor == heldChangesFactor.name && contains(heldChangesFactor.values, value)) {
+        return value == heldChangesFactor.values.front() ? "As found" : "As changed";
+    }
     if (const KnobDefinition* knob = findDefinition(factor);
         knob != nullptr && !knob->configurationLabel.empty() && value != presentValue) {
         return fmt::format(fmt::runtime(knob->configurationLabel), value);
@@ -138,7 +141,17 @@ std::vector<Change> changesOf(const Configuration& configuration) {
 }
 
 bool changesKnobs(const Plan& plan) {
-    return std::ranges::any_of(plan.factors, [](const Factor& factor) { return isKnobName(factor.name); });
+    return plan.variesHeldChanges() || !plan.variedKnobs().empty();
+}
+
+Strings knobsMovedBy(const Plan& plan) {
+    Strings moved = plan.variedKnobs();
+    for (const std::string& name : plan.variedKnobs()) {
+        if (const KnobDefinition* knob = findDefinition(name)) {
+            append(moved, knob->moves);
+        }
+    }
+    return moved;
 }
 
 LoadSpec loadOf(const Plan& plan, const Configuration& configuration, const Machine& machine) {

@@ -40,6 +40,8 @@ LoadSpec loadOf(const Plan& plan, const Configuration& configuration, const Mach
 /// With its placeholders filled in; empty if there is no such step, and on a simulated machine.
 Strings prepareCommandOf(const Plan& plan, const Configuration& configuration, const Machine& machine);
 bool changesKnobs(const Plan& plan);
+/// The knobs that it varies, and the settings that move with those.
+Strings knobsMovedBy(const Plan& plan);
 
 struct ScheduledRun {
     std::size_t configuration = 0;

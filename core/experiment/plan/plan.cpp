@@ -18,6 +18,18 @@ Strings splitValues(std::string_view text, std::string_view separator) {
     return mapped(words(text, separator), [](std::string_view value) { return std::string(trim(value)); });
 }
 
+void checkHeldChangesFactor(const Plan& plan, const Factor& factor) {
+    for (const std::string& value : factor.values) {
+        if (!contains(heldChangesFactor.values, value)) {
+            throw UsageError("{} is no value of {}: choose {}", quote(value), factor.name,
+                             join(heldChangesFactor.values, " or "));
+        }
+    }
+    if (std::ranges::any_of(plan.factors, isKnobName, &Factor::name)) {
+        throw UsageError("an experiment varies either {} or knobs, not both", factor.name);
+    }
+}
+
 void checkFactor(const Plan& plan, const Factor& factor) {
     const std::set<std::string> distinct(factor.values.begin(), factor.values.end());
     if (factor.name.empty() || distinct.empty() || distinct.contains("") || distinct.size() != factor.values.size()) {
@@ -29,8 +41,10 @@ void checkFactor(const Plan& plan, const Factor& factor) {
     if (factor.name == "workload" && plan.hasCommand()) {
         throw UsageError("an experiment runs built-in workloads or a command, not both");
     }
-    if (!plan.hasPlaceholder(factor.name) && !isKnobName(factor.name) &&
-        !contains(std::array{"cpus", "threads", "workload", "copy"}, factor.name)) {
+    if (factor.name == heldChangesFactor.name && plan.variesHeldChanges()) {
+        checkHeldChangesFactor(plan, factor);
+    } else if (!plan.hasPlaceholder(factor.name) && !isKnobName(factor.name) &&
+               !contains(std::array{"cpus", "threads", "workload", "copy"}, factor.name)) {
         throw UsageError("{} is not a knob ({}), cpus, threads or workload, and the command has no {{{}}} to fill in",
                          quote(factor.name), join(knobNames(), ", "), printable(factor.name));
     }
@@ -77,6 +91,15 @@ bool Plan::hasPlaceholder(const std::string& factor) const {
 
 const Factor* Plan::findFactor(std::string_view factor) const {
     return findBy(factors, &Factor::name, factor);
+}
+
+Strings Plan::variedKnobs() const {
+    Strings knobs = mapped(factors, &Factor::name);
+    std::erase_if(knobs, std::not_fn(isKnobName));
+    for (const std::string& change : variesHeldChanges() ? held : Strings()) {
+        addOnce(knobs, change.substr(0, change.find('=')));
+    }
+    return knobs;
 }
 
 std::size_t Plan::configurationCount() const {

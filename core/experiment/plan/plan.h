@@ -7,7 +7,7 @@
 
 namespace turboscope {
 
-/// A knob, "cpus", "threads", "workload", or any other name, which fills in {name} in the command.
+/// A knob, "cpus", "threads", "workload", "changes", or any other name, which fills in {name} in the command.
 struct Factor {
     std::string name;
     Strings values; ///< One that starts with @ stands for values that depend on the machine.
@@ -24,6 +24,9 @@ inline constexpr EnumNames<Measure, 3> measureNames{{"work", "clock", "energy"}}
 
 /// As a value of a knob, it leaves the knob as it was found.
 inline const std::string presentValue = "present";
+
+/// The factor that compares a plan's held changes, all together, with the settings that they replaced.
+inline const Factor heldChangesFactor{"changes", {"undone", "made"}};
 
 /// An experiment, as its TOML file has it. docs/experiments.md describes each key.
 struct Plan {
@@ -61,6 +64,12 @@ struct Plan {
     /// Null if it has no factor of that name.
     [[nodiscard]] const Factor* findFactor(std::string_view factor) const;
     [[nodiscard]] bool varies(std::string_view factor) const { return findFactor(factor) != nullptr; }
+    /// Whether it has heldChangesFactor, and not a factor of the user's own with that name.
+    [[nodiscard]] bool variesHeldChanges() const {
+        return varies(heldChangesFactor.name) && !hasPlaceholder(heldChangesFactor.name);
+    }
+    /// Those that its factors set, the held ones among them if it varies those.
+    [[nodiscard]] Strings variedKnobs() const;
     [[nodiscard]] std::size_t configurationCount() const;
     bool operator==(const Plan&) const = default;
 

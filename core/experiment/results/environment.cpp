@@ -187,6 +187,9 @@ NamedValues settingsDuring(const Result& result) {
         drop(knob);
         settings.emplace_back(knob, value);
     }
+    for (const std::string& name : result.plan.variesHeldChanges() ? knobsMovedBy(result.plan) : Strings()) {
+        drop(name);
+    }
     for (const Factor& factor : result.plan.factors) {
         drop(factor.name);
         if (factor.values.size() == 1 && isKnobName(factor.name)) {
@@ -199,6 +202,9 @@ NamedValues settingsDuring(const Result& result) {
 Environment environmentOf(const Result& result) {
     Environment environment = environmentWith(result, settingsDuring(result));
     append(environment.unrecorded, settingsMovedOnFreeBsd(result));
+    if (result.plan.variesHeldChanges()) {
+        append(environment.unrecorded, knobsMovedBy(result.plan));
+    }
     for (const Factor& factor : result.plan.factors) {
         if (factor.values.size() > 1) {
             environment.unrecorded.push_back(factor.name);

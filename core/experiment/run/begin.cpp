@@ -28,6 +28,10 @@ std::vector<Knob> describeMachineIn(Result& result, const Session& session) {
 
 void checkMayRun(const Session& session, const Result& result, const Machine& machine) {
     checkAllowed(session, result.plan);
+    if (result.plan.variesHeldChanges() && (result.plan.held.empty() || result.tuning)) {
+        throw UsageError("the factor {} is for an experiment with changes in force: make some, or give --with",
+                         heldChangesFactor.name);
+    }
     // Authenticating puts such changes back, after which the result's settings would not be those of its runs.
     if (session.hasLeftChanges() && needsAuthentication(result, machine)) {
         throw Error("{}", leftChangesNote);

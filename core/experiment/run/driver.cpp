@@ -97,7 +97,9 @@ void runAndSave(const Session& session, Result& result, const ResultFile& file, 
         events.onRun(run, secondsLeft);
     };
     const std::shared_ptr<Control> control = session.control();
-    runToEnd({session.os(), session.samplerOptions(), control.get(), events.cancelled, saveRun, events.onTurn}, result);
+    runToEnd({session.os(), session.samplerOptions(), control.get(), events.cancelled, saveRun, events.onTurn,
+              events.onUpdate},
+             result);
     if (result.tuningDone && writer) {
         writer->markTuningDone(*result.tuningDone);
     }

@@ -20,6 +20,7 @@ struct RunEvents {
     std::function<bool()> cancelled;
     std::function<void(const Run& run, double secondsLeft)> onRun;
     std::function<void(ScheduledRun)> onTurn;
+    UpdateSink onUpdate;
 };
 
 /// Gives the file a path if it has none: a temporary one for an account without a home folder. Throws now what writing

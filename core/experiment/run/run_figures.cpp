@@ -1,7 +1,6 @@
 #include "experiment/run/run_figures.h"
 
 #include "explain/span_figures.h"
-#include "knobs/registry.h"
 #include "machine/settings_differences.h"
 #include "samples/sample_mean.h"
 #include "samples/throttling.h"
@@ -82,13 +81,9 @@ void describeRun(const Machine& machine, const RunObservation& seen, Run& run) {
     run.disturbances = disturbancesOf(seen, working);
 }
 
-SettingsGuard::SettingsGuard(const Plan& plan, Settings recorded) : recorded_(std::move(recorded)) {
-    for (const Factor& factor : plan.factors) {
-        movedByPlan_.push_back(factor.name);
-        if (const KnobDefinition* knob = findDefinition(factor.name)) {
-            append(movedByPlan_, knob->moves);
-        }
-    }
+SettingsGuard::SettingsGuard(const Plan& plan, Settings recorded)
+    : recorded_(std::move(recorded)), movedByPlan_(knobsMovedBy(plan)) {
+    append(movedByPlan_, mapped(plan.factors, &Factor::name));
 }
 
 Strings SettingsGuard::changesSeenBy(std::size_t configuration, const Settings& now) {

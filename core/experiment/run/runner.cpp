@@ -3,6 +3,7 @@
 #include "base/quantities.h"
 #include "experiment/plan/metric.h"
 #include "experiment/run/run_figures.h"
+#include "experiment/run/run_trace.h"
 #include "experiment/run/schedule.h"
 #include "machine/settings_differences.h"
 #include "os/native.h"
@@ -51,12 +52,21 @@ bool inForce(Control& control, const Change& change) {
     return std::ranges::any_of(changes, [&](const ChangeInForce& is) { return is.change == change; });
 }
 
+/// Sets those that are no longer in force.
+void makeAgain(Control& control, const std::vector<ChangeInForce>& changes) {
+    for (const ChangeInForce& was : changes) {
+        if (!inForce(control, was.change)) {
+            control.set(was.change);
+        }
+    }
+}
+
 class Runner {
 public:
     Runner(const RunContext& context, Result& result, const std::vector<ChangeInForce>& usersChanges)
         : context_(context), os_(context.os), result_(result), plan_(result.plan), usersChanges_(usersChanges),
           configurations_(configurationsOf(plan_)), sampler_(os_, context.sampling), guard_(plan_, currentSettings()),
-          clockChoice_(result.runs) {}
+          clockChoice_(result.runs), trace_(sampler_, context.onUpdate) {}
 
     [[nodiscard]] const Machine& machine() const { return *sampler_.machine(); }
 
@@ -67,6 +77,7 @@ public:
         const double startS = os_.now().steadyS;
         Run& done = result_.runs.emplace_back(runUninterrupted(turn));
         done.elapsedS = std::round(1000 * (os_.now().steadyS - startS)) / 1000;
+        trace_.flush();
         context_.onRun(done, secondsLeft());
         return done;
     }
@@ -121,6 +132,7 @@ private:
 
     void takeSample() {
         Sample sample = sampler_.take();
+        trace_.add(sample);
         for (CpuSample& cpu : sample.cpus) {
             if (!coversInterval(cpu.source)) { // The clock of this one instant says nothing of the run.
                 cpu.busyMhz = missing;
@@ -146,7 +158,8 @@ private:
     }
 
     void startObserving() {
-        takeSample();
+        trace_.addRest(sampler_.take());
+        sampledAtS_ = os_.now().steadyS;
         samples_.clear();
         costAtStart_ = processCost();
         continuedAtStart_ = timesContinued();
@@ -214,6 +227,7 @@ private:
         const CommandExit exit = await(*load->command(), spec.command, true, clock ? &*clock : nullptr);
         stopObserving(seen);
         if (clock) {
+            trace_.useClocksOf(*clock);
             seen.sampledClock = clock->meanOn(cpusRunOn(seen));
             const bool turned =
                 seen.sampledClock->needsProbe && !context_.sampling.source && clockChoice_.turnToProbe();
@@ -292,6 +306,14 @@ private:
         }
     }
 
+    void holdUsersChanges(bool held) {
+        if (held) {
+            makeAgain(*context_.control, usersChanges_);
+        } else {
+            context_.control->revert("");
+        }
+    }
+
     void prepareRun(const Configuration& configuration) {
         for (const auto& [factor, value] : configuration.levels) {
             if (value == presentValue && isKnobName(factor)) {
@@ -301,9 +323,14 @@ private:
         for (const Change& change : changesOf(configuration)) {
             context_.control->set(change);
         }
-        sampler_.take(); // It follows a change of SMT.
+        if (plan_.variesHeldChanges()) {
+            holdUsersChanges(configuration.level(heldChangesFactor.name) == heldChangesFactor.values.back());
+        }
+        trace_.addRest(sampler_.take()); // It follows a change of SMT.
         const Machine& machine = *sampler_.machine();
-        bringBackUsersChanges(configuration, machine);
+        if (!plan_.variesHeldChanges()) {
+            bringBackUsersChanges(configuration, machine);
+        }
         if (const Strings prepare = prepareCommandOf(plan_, configuration, machine); !prepare.empty()) {
             GuardedCommand command(prepare, os_.origin() == Origin::Native ? machine.usable() : CpuScope::all(),
                                    CommandOutput::Capture);
@@ -320,6 +347,7 @@ private:
             pinThread(spare.empty() ? machine->usable() : spare);
         }
         const Settings before = currentSettings();
+        trace_.beginRun(before);
         pause(plan_.settleS);
 
         Run run{.configuration = turn.configuration, .round = turn.round};
@@ -337,8 +365,8 @@ private:
         if (seen.settingChanges.empty()) {
             seen.settingChanges = guard_.changesSeenBy(turn.configuration, before);
         }
-        for (const ChangeInForce& change :
-             changesOf(configuration).empty() ? std::vector<ChangeInForce>() : context_.control->changes()) {
+        const bool setsKnobs = !changesOf(configuration).empty() || plan_.variesHeldChanges();
+        for (const ChangeInForce& change : setsKnobs ? context_.control->changes() : std::vector<ChangeInForce>()) {
             if (!change.overwritten.empty()) {
                 seen.settingChanges = {change.overwritten};
             }
@@ -373,6 +401,7 @@ private:
     MachinePtr settingsMachine_; ///< The one whose nodes the reader has opened.
     SettingsGuard guard_;
     ClockChoice clockChoice_;
+    RunTrace trace_;
     bool mayRepeat_ = true;
     int continuedAtStart_ = 0;
     std::vector<SamplePtr> samples_;
@@ -387,11 +416,7 @@ void putKnobsBack(Control& control, const Plan& plan, const std::vector<ChangeIn
             control.revert(factor.name);
         }
     }
-    for (const ChangeInForce& was : earlier) {
-        if (!inForce(control, was.change)) {
-            control.set(was.change);
-        }
-    }
+    makeAgain(control, earlier);
 }
 
 } // namespace

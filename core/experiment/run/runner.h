@@ -16,6 +16,8 @@ struct RunContext {
     std::function<void(const Run& run, double secondsLeft)> onRun;
     /// Called as each run is about to start. May be empty.
     std::function<void(ScheduledRun)> onTurn;
+    /// Is told what RunTrace tells, never while a run is timed. May be empty.
+    UpdateSink onUpdate;
 };
 
 /// Does the runs that `result` still lacks, until it is complete or cancelled. Throws an Error with the command's

@@ -23,7 +23,38 @@ std::string onItsCpus(const Change& change) {
     return change.cpus.isAll() ? "" : " on " + describeCpus(change.cpus.listed());
 }
 
+/// Empty where one busy core shows most.
+CpuSet cpusThatFeel(const std::vector<Change>& changes, const Machine& machine) {
+    if (limitsPower(changes) || valueAfter(changes, "smt")) {
+        return machine.usable();
+    }
+    CpuSet cpus;
+    for (const Change& change : changes) {
+        if (!change.cpus.isAll() && change.knob != "idle-limit") { // Deeper sleep helps the other cores.
+            cpus.merge(CpuSet(change.cpus.listed()));
+        }
+    }
+    return cpus;
+}
+
+/// A built-in workload counts as one load, on all the CPUs that run it.
+LoadSpec loadToBenchmark(const std::vector<LoadSpec>& loads, const CpuSet& selected) {
+    const auto onSelected =
+        std::ranges::find_if(loads, [&](const LoadSpec& each) { return !intersection(each.cpus, selected).empty(); });
+    LoadSpec load = onSelected != loads.end() ? *onSelected : loads.back();
+    for (const LoadSpec& other : loads) {
+        if (load.command.empty() && other.command.empty() && other.workload == load.workload) {
+            load.cpus.insert(other.cpus.begin(), other.cpus.end());
+        }
+    }
+    return load;
+}
+
 } // namespace
+
+bool limitsPower(const std::vector<Change>& changes) {
+    return valueAfter(changes, "power-limit") || valueAfter(changes, "platform-profile");
+}
 
 std::string describeValue(const Knob& knob, const std::string& value) {
     if (value.empty()) {
@@ -84,17 +115,6 @@ Strings describeDroppedChanges(const std::vector<Knob>& knobs, const std::vector
     return notes;
 }
 
-const ChangeInForce* lastMade(const std::vector<ChangeInForce>& changes, const Strings& knobsAsMade) {
-    for (auto knob = knobsAsMade.rbegin(); knob != knobsAsMade.rend(); ++knob) {
-        const auto last = std::find_if(changes.rbegin(), changes.rend(),
-                                       [&](const ChangeInForce& each) { return each.change.knob == *knob; });
-        if (last != changes.rend()) {
-            return &*last;
-        }
-    }
-    return changes.empty() ? nullptr : &changes.back();
-}
-
 void holdChangesInForce(Plan& plan, const std::vector<ChangeInForce>& changes, bool triesPresentValues) {
     for (const std::string& held : plan.held) {
         const Change wanted = parseChange(held);
@@ -112,30 +132,28 @@ void holdChangesInForce(Plan& plan, const std::vector<ChangeInForce>& changes, b
     }
 }
 
-Plan planForChange(const ChangeInForce& change, const Machine& machine, const CpuSet& selected,
-                   const std::vector<LoadSpec>& loads) {
-    Plan plan{.name = change.change.knob};
-    CpuSet cpus = selected;
+Plan planForChanges(const std::vector<Change>& changes, const Machine& machine, const CpuSet& selected,
+                    const std::vector<LoadSpec>& loads) {
+    Plan plan{.name = "what-if", .runs = 8, .factors = {heldChangesFactor}, .held = mapped(changes, spellChange)};
+    CpuSet cpus = selected.empty() ? cpusThatFeel(changes, machine) : selected;
     if (!loads.empty()) {
-        const auto onSelected = std::ranges::find_if(
-            loads, [&](const LoadSpec& each) { return !intersection(each.cpus, selected).empty(); });
-        const LoadSpec& load = onSelected != loads.end() ? *onSelected : loads.back();
+        const LoadSpec load = loadToBenchmark(loads, selected);
         cpus = load.cpus;
-        if (load.command.empty()) {
-            plan.workload = load.workload;
-        } else {
-            plan.command = load.command;
-        }
+        plan.command = load.command;
+        plan.workload = load.command.empty() ? load.workload : plan.workload;
+    }
+    if (limitsPower(changes)) {
+        plan.seconds = 3;
     }
     cpus = intersection(cpus, machine.usable());
-    if (cpus.empty()) {
-        plan.cpus = "one-core";
-    } else if (cpus != machine.usable()) {
-        plan.cpus = formatCpuList(cpus);
+    if (cpus == machine.usable()) {
+        return plan;
     }
-    const Strings replaced = valuesReplaced(change);
-    plan.factors = {
-        {change.change.knob, replaced.empty() ? Strings{"@all"} : Strings{replaced.front(), change.change.value}}};
+    if (valueAfter(changes, "smt")) { // The same CPUs must be online on both sides.
+        std::erase_if(
+            cpus, [&](int id) { return machine.find(id)->firstSibling >= 0 && machine.find(id)->firstSibling != id; });
+    }
+    plan.cpus = cpus.empty() ? "one-core" : formatCpuList(cpus);
     return plan;
 }
 

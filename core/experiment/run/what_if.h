@@ -21,16 +21,17 @@ std::string describeChangeInForce(const std::vector<Knob>& knobs, const ChangeIn
 /// Names each change of `before` that is gone from `after`, other than those of the knob that the user acted on.
 Strings describeDroppedChanges(const std::vector<Knob>& knobs, const std::vector<ChangeInForce>& before,
                                const std::vector<ChangeInForce>& after, const std::string& knobActedOn);
-/// Null if none is in force. The list is in the order of application, so the order of making is given apart.
-const ChangeInForce* lastMade(const std::vector<ChangeInForce>& changes, const Strings& knobsAsMade);
+
+/// Whether one of them is a limit that a CPU enforces over many seconds, and reaches only with many busy cores.
+bool limitsPower(const std::vector<Change>& changes);
 
 /// Notes in the plan the changes that its runs will be made under, so that it can be repeated. Throws an Error if it
 /// names one that is not in force. A search `triesPresentValues` even of the knobs that it varies.
 void holdChangesInForce(Plan& plan, const std::vector<ChangeInForce>& changes, bool triesPresentValues);
 
-/// An experiment that tests a change against what it replaced, with the load that runs on the selected CPUs, or else
-/// with any running load.
-Plan planForChange(const ChangeInForce& change, const Machine& machine, const CpuSet& selected,
-                   const std::vector<LoadSpec>& loads);
+/// A short experiment that tests all these changes together against the settings as they were found. Its work is the
+/// load on the selected CPUs, or else the latest load, or else the usual workload on CPUs that the changes bear on.
+Plan planForChanges(const std::vector<Change>& changes, const Machine& machine, const CpuSet& selected,
+                    const std::vector<LoadSpec>& loads);
 
 } // namespace turboscope

@@ -1,5 +1,8 @@
 #include "experiment/run/what_if.h"
 
+#include "experiment/compare/change_verdict.h"
+#include "experiment/results/repeat_command.h"
+#include "experiment/run/begin.h"
 #include "experiment/run/change_effect.h"
 #include "support/rig.h"
 
@@ -52,21 +55,78 @@ TEST(WhatIfTrial, ChangesAreWordedUnderTheControlsNames) {
               "Clock cap: none (turbo) → 2400 MHz");
 }
 
-TEST(WhatIfTrial, TheLastChangeIsTheLastMadeAndNotTheLastApplied) {
+Plan planForThoseInForce(Rig& rig, const CpuSet& selected = {}, const std::vector<LoadSpec>& loads = {}) {
+    return planForChanges(mapped(rig.changer.changes(), &ChangeInForce::change), *rig.machine(), selected, loads);
+}
+
+TEST(WhatIfTrial, AllChangesAreTestedAgainstWhatWasFoundAndStayInForce) {
+    for (const auto& [model, changes] :
+         std::vector<std::pair<std::string, Strings>>{{"hybrid", {"max-mhz=3000", "turbo=off", "epp=power@0-1"}},
+                                                      {"hybrid", {"smt=off", "governor=performance", "power-limit=15"}},
+                                                      {"i5-650", {"idle-limit=C3", "max-mhz=2400"}}}) {
+        Rig rig(model);
+        const NamedValues found = rig.settings();
+        afterSetting(rig, changes);
+        const NamedValues changed = rig.settings();
+        rig.onRun = [&](const turboscope::Run& run) {
+            EXPECT_EQ(rig.settings(), run.configuration == 0 ? found : changed);
+            EXPECT_THAT(run.disturbances.texts(), IsEmpty());
+        };
+        const Result result = rig.run(planForThoseInForce(rig));
+        EXPECT_EQ(rig.settings(), changed);
+        EXPECT_THAT(verdictOnChanges(result).headline,
+                    testing::MatchesRegex("With the changes it is .*% ± .*% slower than without."));
+        EXPECT_THAT(keysOf(settingsDuring(result)), Not(Contains(parseChange(changes.front()).knob)));
+        EXPECT_THAT(repeatCommandOf(result, false),
+                    AllOf(Contains("--vary changes=undone,made"), Contains("--with " + changes.front())));
+    }
+}
+
+TEST(WhatIfTrial, AChangeThatDoesNothingIsNotCalledFasterOrSlower) {
     Rig rig("hybrid");
-    const auto changes = afterSetting(rig, {"max-mhz=3000", "turbo=off"});
-    ASSERT_EQ(changes.back().change.knob, "max-mhz");
-    const Plan plan = planForChange(*lastMade(changes, {"max-mhz", "turbo"}), *rig.machine(), {}, {});
-    EXPECT_THAT(plan.factors, ElementsAre(Factor{"turbo", {"on", "off"}}));
-    EXPECT_EQ(plan.cpus, "one-core");
+    afterSetting(rig, {"max-mhz=3000@15"});
+    EXPECT_THAT(verdictOnChanges(rig.run(planForThoseInForce(rig, {0}))).headline,
+                StartsWith("No difference found (within ±"));
+}
+
+TEST(WhatIfTrial, TheFactorOfHeldChangesIsChecked) {
+    EXPECT_THAT(errorOf([] { checkPlan({.factors = {{"changes", {"on"}}}}); }), HasSubstr("undone or made"));
+    EXPECT_THAT(errorOf([] { checkPlan({.factors = {heldChangesFactor, {"turbo", {"on"}}}}); }), HasSubstr("not both"));
+    EXPECT_THAT(errorOf([] { beginExperiment(Session({.demo = "hybrid"}), {.factors = {heldChangesFactor}}); }),
+                HasSubstr("--with"));
+    const Plan usersOwn{.shellCommand = "make {changes}", .factors = {{"changes", {"1", "2"}}}};
+    EXPECT_NO_THROW(checkPlan(usersOwn));
+    EXPECT_FALSE(changesKnobs(usersOwn));
+}
+
+TEST(RunTrace, LetsTheExplainerNameWhatHeldEachRunBack) {
+    Rig rig("hybrid");
+    Timeline timeline;
+    timeline.machine = rig.machine();
+    Result result = rig.begin({.cpus = "0", .runs = 3, .factors = {{"turbo", {"on", "off"}}}});
+    const auto explainRun = [&](const turboscope::Run& run, double /*secondsLeft*/) {
+        const SamplePtr last = timeline.history.latest();
+        EXPECT_NEAR(last->timeS, rig.os.now().steadyS, 0.01);
+        EXPECT_NEAR(last->find(0)->busyMhz, run.busyMhz, 0.1);
+        const std::string text = textOf(explainSpan(timeline, {last->timeS - last->durationS, last->timeS}));
+        EXPECT_EQ(contains(text, "Turbo is off"), run.configuration == 1) << text;
+    };
+    runExperiment({rig.os,
+                   {},
+                   &rig.changer,
+                   rig.cancelled,
+                   explainRun,
+                   {},
+                   [&](const Update& update) { timeline.apply(update); }},
+                  result);
+    EXPECT_EQ(timeline.history.all().size(), 2 * result.runs.size());
 }
 
 TEST(WhatIfTrial, AChangeThatIsSetBackIsNotListed) {
     Rig rig("hybrid");
     const auto changes = changesThatDiffer(afterSetting(rig, {"epp=power", "turbo=off", "turbo=on"}));
     ASSERT_EQ(changes.size(), 1);
-    EXPECT_EQ(describeChangeInForce(knobsOn(rig), *lastMade(changes, {"epp", "turbo"})),
-              "Energy preference: balance_performance → power");
+    EXPECT_EQ(describeChangeInForce(knobsOn(rig), changes.front()), "Energy preference: balance_performance → power");
 }
 
 TEST(WhatIfTrial, AChangeIsComparedWithWhatItsOwnCpusHad) {
@@ -74,25 +134,26 @@ TEST(WhatIfTrial, AChangeIsComparedWithWhatItsOwnCpusHad) {
     rig.os.write(cpuFolder + "/cpufreq/policy2/energy_performance_preference", "balance_power");
     const ChangeInForce one = afterSetting(rig, {"epp=power@2"}).back();
     EXPECT_EQ(describeChangeInForce(knobsOn(rig), one), "Energy preference: balance_power → power on CPU 2");
-    EXPECT_THAT(planForChange(one, *rig.machine(), {}, {}).factors.at(0).values, ElementsAre("balance_power", "power"));
     EXPECT_EQ(describeChangeInForce(knobsOn(rig), afterSetting(rig, {"epp=power"}).back()),
               "Energy preference: balance_performance and balance_power → power");
 }
 
-TEST(WhatIfTrial, ThePlanHasTheRunningLoadAndMayUseTheLimitThatWasFound) {
+TEST(WhatIfTrial, TheWorkIsTheRunningLoadOrElseOneThatFeelsTheChanges) {
     Rig rig("hybrid");
-    const auto changes = afterSetting(rig, {"power-limit=15"});
-    const MachinePtr machine = rig.machine();
-    const Plan plan = planForChange(changes[0], *machine, {}, {{.workload = "vector", .cpus = machine->usable()}});
-    EXPECT_EQ(plan.workload + " on " + plan.cpus, "vector on all");
-    auto knobs = listKnobs(rig.os, *machine, readSettings(rig.os, *machine));
-    allowRangesFound(knobs, changes);
-    EXPECT_THAT(resolvePlan(plan, *machine, knobs).factors.at(0).values, ElementsAre("45", "15"));
-
-    const Plan ofSelected = planForChange(changes[0], *machine, {1},
-                                          {{.command = {"make"}, .cpus = {0, 1}}, {.workload = "aes", .cpus = {4}}});
-    EXPECT_THAT(ofSelected.command, ElementsAre("make"));
-    EXPECT_EQ(ofSelected.cpus, "0-1");
+    const auto workOf = [&](const std::string& change, const CpuSet& selected = {},
+                            const std::vector<LoadSpec>& loads = {}) {
+        const Plan plan = planForChanges({parseChange(change)}, *rig.machine(), selected, loads);
+        return (plan.hasCommand() ? plan.commandLine() : plan.workload) + " on " + plan.cpus;
+    };
+    EXPECT_EQ(workOf("turbo=off"), "integer on one-core");
+    EXPECT_EQ(workOf("turbo=off", {8, 9}), "integer on 8-9");
+    EXPECT_EQ(workOf("power-limit=15"), "integer on all");
+    EXPECT_EQ(workOf("max-mhz=2000@12"), "integer on 12");
+    EXPECT_EQ(workOf("smt=on", {0, 1}), "integer on 0");
+    EXPECT_EQ(workOf("turbo=off", {}, {{.workload = "aes", .cpus = {0}}, {.workload = "aes", .cpus = {4}}}),
+              "aes on 0,4");
+    EXPECT_EQ(workOf("turbo=off", {1}, {{.command = {"make"}, .cpus = {0, 1}}, {.workload = "aes", .cpus = {4}}}),
+              "make on 0-1");
 }
 
 TEST(WhatIfTrial, ADroppedChangeIsNamed) {

@@ -27,9 +27,10 @@ bool varies(const Plan& plan, std::string_view name) {
 
 std::string describeRuns(const Result& result) {
     const Plan& plan = result.plan;
-    return fmt::format("{}; {} of each configuration{}, with {} and {} s of rest before each.", describeWork(result),
+    return fmt::format("{}; {} of each configuration{}, with {} and {} s of rest before each.{}", describeWork(result),
                        countOf(plan.runs, "run"), plan.factors.empty() ? "" : ", shuffled in each round",
-                       plan.warmUpRuns == 0 ? "no warm-up" : countOf(plan.warmUpRuns, "warm-up run"), plan.settleS);
+                       plan.warmUpRuns == 0 ? "no warm-up" : countOf(plan.warmUpRuns, "warm-up run"), plan.settleS,
+                       plan.variesHeldChanges() ? fmt::format(" Changed: {}.", printable(join(plan.held, ", "))) : "");
 }
 
 std::string statisticsOf(const Comparison& comparison) {
