@@ -34,8 +34,7 @@ void addFocusStops(const QLayout& layout, std::vector<QWidget*>& stops) {
 PlanPanel::PlanPanel(const LiveMachine& live)
     : live_(live), description_(makeLabel({}, "", true)), form_(new PlanForm(live)),
       estimate_(makeLabel({}, "muted", true)),
-      run_(makeButton(tr("Run"), "runExperiment",
-                      tr("Start the experiment. Test loads stop and the monitor pauses meanwhile."))),
+      run_(makeButton(tr("Run"), "runExperiment", tr("Start the experiment. Test loads pause meanwhile."))),
       noise_(makeButton(tr("Measure the noise"), "noiseCheck",
                         tr("Run the first configuration against itself, to see how small a difference can show."))) {
     auto* load = makeButton(tr("Load…"), "loadPlan", tr("Read an experiment from a TOML file."));

@@ -4,6 +4,7 @@
 #include "experiment/tune/tuning_text.h"
 #include "state/qt_text.h"
 
+#include <QDeadlineTimer>
 #include <QSemaphore>
 #include <QTimer>
 
@@ -38,6 +39,7 @@ void ExperimentRun::start(Result result, ResultFile file) {
     running_ = true;
     result_ = std::move(result);
     file_ = std::move(file);
+    savedTo_.clear();
     cancelled_ = false;
     runningConfiguration_.clear();
     secondsLeft_ = estimateSecondsLeft(result_);
@@ -53,7 +55,7 @@ void ExperimentRun::start(Result result, ResultFile file) {
 
 QString ExperimentRun::progressText() const {
     if (authenticating_) {
-        return tr("Waiting for permission to change settings");
+        return tr("Waiting for you to unlock");
     }
     QString text = qs(describeRunsDone(result_));
     if (secondsLeft_ > 0) {
@@ -68,31 +70,47 @@ QString ExperimentRun::progressText() const {
 
 void ExperimentRun::launch() {
     Q_EMIT progressed();
-    loads_.stop(CpuScope::all());
+    loads_.pause();
     feed_.addEvent(EventKind::Load, "experiment " + result_.plan.name);
     feed_.setQuiet(true);
     thread_ = std::thread([this, result = result_] { work(result); });
 }
 
 /// So that the window redraws between two runs, and not during one.
-void ExperimentRun::showRunAndWait(const Result& result, double secondsLeft) {
+void ExperimentRun::showRunAndWait(const Result& result, double secondsLeft, bool withSamples) {
     const auto drawn = std::make_shared<QSemaphore>();
-    QMetaObject::invokeMethod(
-        this, [this, run = result.runs.back(), plan = result.plan, tuning = result.tuning, secondsLeft, drawn] {
-            result_.plan = plan;
-            result_.tuning = tuning;
-            result_.runs.push_back(run);
-            secondsLeft_ = secondsLeft;
-            Q_EMIT progressed();
-            Q_EMIT runEnded();
-            QTimer::singleShot(0, this, [drawn] { drawn->release(); });
-        });
+    QMetaObject::invokeMethod(this, [this, run = result.runs.back(), plan = result.plan, tuning = result.tuning,
+                                     secondsLeft, withSamples, drawn] {
+        result_.plan = plan;
+        result_.tuning = tuning;
+        result_.runs.push_back(run);
+        secondsLeft_ = secondsLeft;
+        if (withSamples) {
+            feed_.publish();
+        }
+        Q_EMIT progressed();
+        Q_EMIT runEnded();
+        QTimer::singleShot(0, this, [drawn] { drawn->release(); });
+    });
     while (!drawn->tryAcquire(1, 100) && !cancelled_) {
     }
 }
 
 void ExperimentRun::work(Result result) {
     QString failure;
+    std::string path;
+    std::vector<Update> unshown;
+    QDeadlineTimer nextShowing;
+    const auto onRun = [&](const Run& /*run*/, double secondsLeft) {
+        const bool due = nextShowing.hasExpired();
+        if (due) {
+            feed_.adopt(std::exchange(unshown, {}));
+        }
+        showRunAndWait(result, secondsLeft, due);
+        if (due) {
+            nextShowing.setRemainingTime(500); // Or drawing would take over an experiment of many short runs.
+        }
+    };
     try {
         auto onTurn = [&, configurations = configurationsOf(result.plan)](ScheduledRun turn) mutable {
             if (result.runs.size() == 1) {
@@ -107,17 +125,22 @@ void ExperimentRun::work(Result result) {
         const auto onNote = [this](const std::string& note) {
             QMetaObject::invokeMethod(this, [this, note] { Q_EMIT noted(sentence(printable(note)) + '.'); });
         };
-        const RunEvents events{onNote, [this] { return cancelled_.load(); },
-                               [&](const Run& /*run*/, double secondsLeft) { showRunAndWait(result, secondsLeft); },
-                               onTurn};
-        runAndSave(session_, result, prepareResultFile(result.plan, file_, onNote), events);
+        const RunEvents events{onNote, [this] { return cancelled_.load(); }, onRun, onTurn,
+                               [&](const Update& update) { unshown.push_back(update); }};
+        const ResultFile file = prepareResultFile(result.plan, file_, onNote);
+        path = file.path;
+        runAndSave(session_, result, file, events);
     } catch (const std::exception& error) {
         failure = sentence(error.what());
     }
-    QMetaObject::invokeMethod(this, [this, failure, done = result.tuningDone] {
+    feed_.adopt(unshown);
+    feed_.endAdopting();
+    QMetaObject::invokeMethod(this, [this, failure, path, done = result.tuningDone] {
         thread_.join();
         result_.tuningDone = done;
-        feed_.reconfigure();
+        savedTo_ = path;
+        feed_.publish();
+        loads_.resume();
         feed_.setQuiet(false);
         whatIf_.refresh();
         finish(failure);

@@ -6,7 +6,8 @@
 
 namespace turboscope {
 
-/// Runs one experiment at a time on a thread of its own, and pauses the monitor meanwhile.
+/// Runs one experiment at a time on a thread of its own. Meanwhile the test loads pause, and the feed takes no samples
+/// but gets those of the experiment, between two runs.
 class ExperimentRun : public QObject {
     Q_OBJECT
 public:
@@ -19,6 +20,8 @@ public:
 
     [[nodiscard]] bool running() const { return running_; }
     [[nodiscard]] const Result& result() const { return result_; }
+    /// Empty until it has ended.
+    [[nodiscard]] const std::string& resultPath() const { return savedTo_; }
     /// "10 of 300 runs, about 4 min left; now C2".
     [[nodiscard]] QString progressText() const;
 
@@ -26,7 +29,8 @@ Q_SIGNALS:
     void started();
     /// progressText() has changed: at the start, after authenticating, and around each run.
     void progressed();
-    /// result() has another run. The next one waits until what this sets off has been drawn.
+    /// result() has another run, and the feed may have more samples. The next one waits until what this sets off has
+    /// been drawn.
     void runEnded();
     /// Something that the user should be told, as a sentence.
     void noted(const QString& note);
@@ -36,7 +40,7 @@ Q_SIGNALS:
 private:
     void launch();
     void work(Result result);
-    void showRunAndWait(const Result& result, double secondsLeft);
+    void showRunAndWait(const Result& result, double secondsLeft, bool withSamples);
     void finish(const QString& failure);
 
     Session& session_;
@@ -45,6 +49,7 @@ private:
     WhatIf& whatIf_;
     Result result_;
     ResultFile file_;
+    std::string savedTo_;
     std::string runningConfiguration_;
     double secondsLeft_ = missing;
     bool running_ = false;

@@ -10,6 +10,7 @@
 #include <QTimer>
 
 #include <filesystem>
+#include <future>
 
 namespace turboscope {
 
@@ -28,8 +29,17 @@ void Feed::push(const Update& update) {
 
 void Feed::publishWhenDue() {
     if (const qint64 waitMs = spacingMs_ - sincePublished_.elapsed(); waitMs > 0) {
-        QTimer::singleShot(static_cast<int>(waitMs), this, &Feed::publish);
+        QTimer::singleShot(static_cast<int>(waitMs), this, &Feed::publishIfPending);
     } else {
+        publishIfPending();
+    }
+}
+
+/// An experiment publishes at once, and must not have it all drawn again during its next run.
+void Feed::publishIfPending() {
+    std::unique_lock lock(mutex_);
+    if (posted_) {
+        lock.unlock();
         publish();
     }
 }
@@ -126,6 +136,44 @@ void LiveFeed::setQuiet(bool quiet) {
         followWakers(!quiet);
     }
     monitor_->setQuiet(quiet);
+}
+
+void LiveFeed::onMonitorThread(const LiveMonitor::Task& task) {
+    const auto waited = std::make_shared<std::packaged_task<void(Monitor&)>>(task);
+    std::future<void> done = waited->get_future();
+    monitor_->post([waited](Monitor& monitor) { (*waited)(monitor); });
+    done.wait();
+}
+
+void LiveFeed::adopt(const std::vector<Update>& updates) {
+    onMonitorThread([&](Monitor& monitor) {
+        if (!settingsBeforeAdopting_) {
+            settingsBeforeAdopting_ = gathered_.settings;
+        }
+        for (const Update& update : updates) {
+            if (const auto* sample = std::get_if<SamplePtr>(&update)) {
+                Sample shifted = **sample;
+                shifted.timeS += monitor.sampler().timeOf({});
+                receive(std::make_shared<const Sample>(std::move(shifted)));
+            } else if (const auto* settings = std::get_if<SettingsPtr>(&update)) {
+                Settings whole = **settings;
+                whole.daemons = gathered_.settings->daemons; // An experiment does not look for them.
+                receive(std::make_shared<const Settings>(std::move(whole)));
+            } else {
+                receive(update);
+            }
+        }
+    });
+}
+
+void LiveFeed::endAdopting() {
+    onMonitorThread([this](Monitor& monitor) {
+        // The monitor tells only of settings that differ from those that it has read itself.
+        if (const SettingsPtr before = std::exchange(settingsBeforeAdopting_, nullptr)) {
+            receive(before);
+        }
+        monitor.reconfigure(session_.samplerOptions());
+    });
 }
 
 void LiveFeed::wantWakers(bool wanted) {

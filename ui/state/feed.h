@@ -42,6 +42,7 @@ protected:
 
 private:
     void publishWhenDue();
+    void publishIfPending();
 
     Timeline shown_;
     bool hidesTasks_ = false;
@@ -68,6 +69,11 @@ public:
     void keepOff(const CpuSet& cpus);
     /// Takes no samples while an experiment runs and changes settings.
     void setQuiet(bool quiet);
+    [[nodiscard]] bool quiet() const { return quiet_; }
+    /// While quiet, takes in and records what a RunTrace has told. For any thread; it waits until that is done.
+    void adopt(const std::vector<Update>& updates);
+    /// Reconfigures, and goes back to the settings from before the first adopt(). It waits as well.
+    void endAdopting();
     /// While wanted, and not quiet, samples carry wakers.
     void wantWakers(bool wanted);
     [[nodiscard]] Cost cost() const { return monitor_->cost(); }
@@ -83,6 +89,7 @@ Q_SIGNALS:
 
 private:
     void receive(const Update& update);
+    void onMonitorThread(const LiveMonitor::Task& task);
     void followWakers(bool follow);
     void record(const std::function<void()>& writing);
 
@@ -93,7 +100,9 @@ private:
     bool quiet_ = false;
     bool wakersWanted_ = false;
     std::atomic<int> ownChanges_ = 0;
-    std::optional<RecordingWriter> writer_; ///< Used on the monitor's thread only.
+    /// These two are used on the monitor's thread only.
+    SettingsPtr settingsBeforeAdopting_;
+    std::optional<RecordingWriter> writer_;
     std::unique_ptr<LiveMonitor> monitor_;
 };
 

@@ -53,6 +53,9 @@ CpuSet RunningLoads::release(const CpuScope& cpus) {
 }
 
 void RunningLoads::start(const LoadSpec& spec) {
+    if (paused_) {
+        throw Error("no test load can start while an experiment runs");
+    }
     requireUsable(*feed_.timeline().machine, spec.cpus);
     release(spec.cpus);
     launch(spec);
@@ -78,6 +81,29 @@ void RunningLoads::stop(const CpuScope& cpus) {
         feed_.addEvent(EventKind::Load, loads_.empty() ? "stop" : "stop on " + describeCpus(freed));
         announce();
     }
+}
+
+void RunningLoads::pause() {
+    paused_ = specs();
+    stop(CpuScope::all());
+}
+
+void RunningLoads::resume() {
+    for (const LoadSpec& spec : std::exchange(paused_, std::nullopt).value_or(std::vector<LoadSpec>())) {
+        try {
+            if (spec.command.empty()) {
+                loads_.push_back({spec, nullptr, {}, missing, {}}); // It starts below, on those CPUs that are online.
+            } else {
+                launch(spec);
+            }
+            feed_.addEvent(EventKind::Load, fmt::format("{} on {}", nameOf(spec), describeCpus(spec.cpus)));
+        } catch (const Error& failure) {
+            Q_EMIT output(qs(fmt::format("[{}]\n", failure.what())));
+        }
+    }
+    seenMachine_.reset();
+    followOnlineCpus();
+    announce();
 }
 
 /// The kernel moves a worker off a CPU that goes offline, and it then competes with the others. So a built-in load is

@@ -19,6 +19,10 @@ public:
     /// Takes the CPUs over from whatever runs there. Throws if it cannot start.
     void start(const LoadSpec& spec);
     void stop(const CpuScope& cpus);
+    /// Stops them all until resume(). Meanwhile none can be started.
+    void pause();
+    /// A command starts from its beginning.
+    void resume();
 
     [[nodiscard]] bool empty() const { return loads_.empty(); }
     [[nodiscard]] std::vector<LoadSpec> specs() const;
@@ -59,6 +63,7 @@ private:
     Session& session_;
     LiveFeed& feed_;
     std::list<Entry> loads_;
+    std::optional<std::vector<LoadSpec>> paused_;
     std::deque<Reading> readings_;
     MachinePtr seenMachine_;
     double measuredAtS_ = 0;

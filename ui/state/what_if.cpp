@@ -6,6 +6,13 @@
 #include "state/qt_text.h"
 
 namespace turboscope {
+namespace {
+
+QString busyNotice() {
+    return WhatIf::tr("No setting can be changed while an experiment runs.");
+}
+
+} // namespace
 
 WhatIf::WhatIf(Session& session, LiveFeed& feed)
     : session_(session), feed_(feed), notice_(sentence(join(session.startNotes(), "; "))) {
@@ -22,6 +29,9 @@ WhatIf::~WhatIf() {
 }
 
 void WhatIf::followFeed() {
+    if (feed_.quiet()) {
+        return; // The settings are the experiment's, and reading them would disturb it.
+    }
     const Timeline& timeline = feed_.timeline();
     // Once for each loss, so that a refused password is not asked for again and again.
     const bool lost = session_.helperLost();
@@ -43,8 +53,6 @@ void WhatIf::followFeed() {
 }
 
 void WhatIf::set(const Change& change) {
-    std::erase(knobsAsMade_, change.knob);
-    knobsAsMade_.push_back(change.knob);
     const Knob* knob = findKnob(knobs_, change.knob);
     act(
         [change, knobs = knobs_, warning = knob != nullptr ? knob->warning : ""](Control& control) {
@@ -90,12 +98,17 @@ QString WhatIf::carryOut(const Action& action, const std::string& mark) {
         feed_.endOwnChange({});
         return sentence(failure.what()) +
                (session_.helperLost() && changesWereLeft()
-                    ? tr(". Settings are still changed: allow changes again, or run turboscope-cli restore.")
+                    ? tr(". Settings are still changed: unlock again, or run turboscope-cli restore.")
                     : ".");
     }
 }
 
 void WhatIf::act(const Action& action, const std::string& mark) {
+    if (feed_.quiet()) {
+        notice_ = busyNotice();
+        Q_EMIT changed();
+        return;
+    }
     ++pending_;
     QMetaObject::invokeMethod(&worker_, [this, action, mark, machine = feed_.timeline().machine] {
         readKnobs(*machine, carryOut(action, mark));
@@ -104,6 +117,9 @@ void WhatIf::act(const Action& action, const std::string& mark) {
 }
 
 void WhatIf::refresh() {
+    if (notice_ == busyNotice()) {
+        notice_.clear();
+    }
     QMetaObject::invokeMethod(&worker_, [this, machine = feed_.timeline().machine] { readKnobs(*machine, {}); });
     Q_EMIT changed();
 }

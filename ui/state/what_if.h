@@ -14,7 +14,7 @@ public:
     WhatIf(Session& session, LiveFeed& feed);
     ~WhatIf() override;
 
-    /// Each authenticates first, if need be.
+    /// Each authenticates first, if need be. While an experiment runs, each is refused with a notice.
     void authenticate() {
         act([](Control&) { return Strings(); }, "");
     }
@@ -29,8 +29,6 @@ public:
     [[nodiscard]] bool working() const { return pending_ > 0; }
     [[nodiscard]] const std::vector<Knob>& knobs() const { return knobs_; }
     [[nodiscard]] const std::vector<ChangeInForce>& changes() const { return changes_; }
-    /// The knobs that the user has set, the latest last.
-    [[nodiscard]] const Strings& knobsAsMade() const { return knobsAsMade_; }
     /// What went wrong last, or what the user should know.
     [[nodiscard]] const QString& notice() const { return notice_; }
 
@@ -56,7 +54,6 @@ private:
     bool helperWasLost_ = false;
     std::vector<Knob> knobs_;
     std::vector<ChangeInForce> changes_;
-    Strings knobsAsMade_;
     QString notice_;
 };
 
