@@ -1,11 +1,16 @@
+#include "charts/trade_off_chart.h"
 #include "drawn_text.h"
 #include "experiment/results/saved_results.h"
+#include "experiment/tune/tuning_text.h"
+#include "experiments/experiments_tab.h"
 #include "experiments/result_view.h"
+#include "style/theme.h"
 #include "support/rig.h"
 #include "window_fixture.h"
 
 #include <QComboBox>
 #include <QInputDialog>
+#include <QLineEdit>
 #include <QListWidget>
 #include <QMessageBox>
 #include <QPlainTextEdit>
@@ -169,6 +174,60 @@ TEST_F(ResultsWindow, AnExperimentWhoseFirstRunFailsLeavesNoFile) {
     runToItsEnd(result);
     EXPECT_THAT(label("experimentFailure"), HasSubstr("not a clock"));
     EXPECT_THAT(savedResults(), IsEmpty());
+}
+
+TEST_F(ResultsWindow, AMistypedCommandLeadsBackToItsFormAndLeavesNoResult) {
+    open({});
+    window->showTab(Tab::Experiments);
+    find<ExperimentsTab>().open({.shellCommand = "no-such-command", .runs = 2, .settleS = 0});
+    click("runExperiment");
+    ASSERT_TRUE(labelComesToHold("experimentFailure", "no-such-command"));
+    EXPECT_TRUE(find<QWidget>("runExperiment").isVisible());
+    EXPECT_EQ(find<ResultView>().comparison(), nullptr);
+    EXPECT_THAT(savedResults(), IsEmpty());
+}
+
+TEST_F(ResultsWindow, TheValuesOfASearchCanBeTyped) {
+    openDemo("hybrid");
+    window->showTab(Tab::Experiments);
+    find<QTabBar>("experimentPages").setCurrentIndex(2);
+    ASSERT_TRUE(eventually([&] { return window->findChild<QWidget*>("tuneValues-max-mhz") != nullptr; }));
+    find<QLineEdit>("tuneValues-max-mhz").setText("99");
+    find<QComboBox>("tuneGoal").setCurrentIndex(1); // This lists the knobs anew.
+    click("startSearch");
+    ASSERT_TRUE(labelComesToHold("experimentFailure", "99"));
+
+    find<QLineEdit>("tuneValues-max-mhz").setText("2100, 1700");
+    find<QLineEdit>("tuneValues-epp").setText("power");
+    click("startSearch");
+    const ExperimentRun& run = window->live()->experiment;
+    ASSERT_TRUE(eventually([&] { return !run.result().runs.empty(); }));
+    EXPECT_THAT(run.result().plan.findFactor("max-mhz")->values, ElementsAre("present", "2100", "1700"));
+    EXPECT_THAT(run.result().plan.findFactor("epp")->values, ElementsAre("present", "power"));
+}
+
+/// With TURBOSCOPE_SHOTS set to a folder, it also saves a picture of each.
+TEST_F(ResultsWindow, EachKindOfResultFitsAndASearchNamesItsPoints) {
+    Rig rig("hybrid");
+    const Result search = rig.tune({.goal = Goal::Energy});
+    openDemo("hybrid");
+    window->showTab(Tab::Experiments);
+    for (const Result& result :
+         {rig.run(presetWith("idle-depth", 8)), Rig("i5-650").run(presetWith("turbo-or-latency", 8)), search}) {
+        for (const QSize size : {QSize(1024, 600), QSize(1366, 768)}) {
+            applyTheme(size.width() == 1024 ? ThemeChoice::Dark : ThemeChoice::Light);
+            window->resize(size);
+            find<ResultView>().display({comparedFileOf(result)});
+            settleLayout();
+            const std::string name = fmt::format("result-{}-{}", replaceAll(result.plan.name, " ", "-"), size.width());
+            EXPECT_EQ(window->size(), size) << name;
+            EXPECT_THAT(findTextFaults(*window), IsEmpty()) << name;
+            if (const QString folder = qEnvironmentVariable("TURBOSCOPE_SHOTS"); !folder.isEmpty()) {
+                window->saveScreenshot(fmt::format("{}/{}.png", folder.toStdString(), name));
+            }
+        }
+    }
+    EXPECT_THAT(drawnTexts(find<TradeOffChart>()), Contains(describeSettings(outcomeOf(search).candidate->settings)));
 }
 
 TEST_F(ResultsWindow, WithoutAHomeFolderAResultGoesToATemporaryFile) {

@@ -130,8 +130,8 @@ void ExperimentsTab::fillSearchPage() {
 void ExperimentsTab::offerWinners() {
     result_->offerWinner(!live_->session.readOnly());
     const auto isOfThisMachine = [this] {
-        const bool same = sameMachine(*result_->tuning()->result.machine, *live_->feed.timeline().machine);
-        showFailure(same ? "" : tr("This search was made on another processor."));
+        const bool same = sameMachine(*result_->soleResult()->machine, *live_->feed.timeline().machine);
+        showFailure(same ? "" : tr("This result is from another processor."));
         return same;
     };
     connect(result_, &ResultView::tryRequested, this, [this, isOfThisMachine](const std::vector<Change>& changes) {
@@ -182,6 +182,8 @@ void ExperimentsTab::follow(ExperimentRun& run) {
         notes_->clear();
         notes_->hide();
         setRunning(true);
+        failure_->hide();
+        startedFromPage_ = pageBar_->currentIndex();
         pageBar_->setCurrentIndex(ResultsPage);
         progress_->setRange(0, 1000);
         showRunSoFar();
@@ -199,13 +201,27 @@ void ExperimentsTab::follow(ExperimentRun& run) {
         notes_->setText((notes_->text() + ' ' + note).trimmed());
         notes_->show();
     });
-    connect(&run, &ExperimentRun::finished, this, [this](const QString& failure) {
-        setRunning(false);
-        results_->offerResume(false);
-        results_->reload();
+    connect(&run, &ExperimentRun::finished, this, &ExperimentsTab::showEndOfRun);
+}
+
+void ExperimentsTab::showEndOfRun(const QString& failure) {
+    const ExperimentRun& run = live_->experiment;
+    setRunning(false);
+    results_->reloadAndMark(run.result().runs.empty() ? "" : run.resultPath());
+    if (run.result().runs.empty()) {
+        showChosenResults();
+        pageBar_->setCurrentIndex(startedFromPage_); // Where a mistyped command can be put right.
+    } else {
         showRunSoFar();
-        showFailure(failure);
-    });
+    }
+    showFailure(failure);
+}
+
+void ExperimentsTab::showLastRun() {
+    reading_.cancel();
+    results_->reloadAndMark(live_->experiment.resultPath());
+    showRunSoFar();
+    pageBar_->setCurrentIndex(ResultsPage);
 }
 
 void ExperimentsTab::showRunSoFar() {
@@ -267,7 +283,8 @@ void ExperimentsTab::refresh() {
     } else if (live_ != nullptr && isVisible() && pageBar_->currentIndex() == SearchPage) {
         fillSearchPage();
         tune_->refresh();
-    } else if (live_ != nullptr && isVisible() && !live_->experiment.running()) {
+    } else if (live_ != nullptr && isVisible() && pageBar_->currentIndex() == ResultsPage &&
+               !live_->experiment.running()) {
         results_->reload();
     }
 }
@@ -323,10 +340,9 @@ void ExperimentsTab::showChosenResults() {
         showFailure(sentence(cause.toStdString()) + '.');
     };
     reading_.run([paths] { return readComparedFiles(paths); },
-                 [this, showCause, single = paths.size() == 1](ComparedFiles files) {
+                 [this, showCause](ComparedFiles files) {
                      try {
                          result_->display(std::move(files));
-                         results_->offerResume(single && result_->showsIncomplete());
                      } catch (const std::exception& failure) {
                          showCause(failure.what());
                      }

@@ -28,6 +28,8 @@ public:
 
     void open(const Plan& plan);
     void runPreset(const std::string& name);
+    /// Shows the experiment that runs, or that ran last.
+    void showLastRun();
     [[nodiscard]] ResultView& resultView() const { return *result_; }
 
 Q_SIGNALS:
@@ -52,6 +54,7 @@ private:
     /// Whether the user has seen the lines that a file's experiment would run, and lets them run.
     bool mayRunLinesOf(const Plan& plan);
     void showRunSoFar();
+    void showEndOfRun(const QString& failure);
     void showFailure(const QString& text);
     void showChosenResults();
     void setRunning(bool running);
@@ -78,6 +81,7 @@ private:
     QProgressBar* progress_;
     QLabel* progressText_;
     QPushButton* cancel_;
+    int startedFromPage_ = PlanPage;
     bool planIsFromFile_ = false;
     Strings allowedLines_;
     QDeadlineTimer nextDrawing_;

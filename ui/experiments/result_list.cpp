@@ -15,6 +15,8 @@
 #include <QShortcut>
 #include <QStyledItemDelegate>
 
+#include <filesystem>
+
 namespace turboscope {
 namespace {
 
@@ -69,7 +71,7 @@ ResultList::ResultList()
     makeColumn(this, {{list_, 1}, hint, buttons, resume_}, {.margins = {0, 0, 0, 4}});
     setFixedWidth(std::max(14 * fontMetrics().height(), buttons->sizeHint().width()));
     connect(list_, &QListWidget::itemSelectionChanged, this, [this] {
-        resume_->hide();
+        toMark_.clear();
         updateButtons();
         Q_EMIT selected();
     });
@@ -86,8 +88,17 @@ ResultList::ResultList()
 }
 
 void ResultList::reload() {
-    loading_.run(savedResults, std::bind_front(&ResultList::display, this),
+    loading_.run([this] { return lister_.list(); }, std::bind_front(&ResultList::display, this),
                  std::bind_front(&ResultList::showCause, this));
+}
+
+void ResultList::reloadAndMark(const std::string& path) {
+    const QSignalBlocker quiet(list_);
+    list_->clearSelection();
+    updateButtons();
+    std::error_code gone;
+    toMark_ = std::filesystem::canonical(path, gone).string();
+    reload();
 }
 
 void ResultList::showCause(const QString& cause) {
@@ -95,10 +106,10 @@ void ResultList::showCause(const QString& cause) {
 }
 
 void ResultList::display(std::vector<SavedResult> results) {
-    if (results == results_) {
+    if (results == results_ && toMark_.empty()) {
         return;
     }
-    const Strings before = selectedPaths();
+    const Strings before = toMark_.empty() ? selectedPaths() : Strings{std::exchange(toMark_, {})};
     const QSignalBlocker quiet(list_);
     list_->clear();
     results_ = std::move(results);
@@ -127,18 +138,12 @@ Strings ResultList::selectedPaths() const {
     return mapped(selection(), &SavedResult::path);
 }
 
-void ResultList::offerResume(bool offered) {
-    resume_->setVisible(offered);
-}
-
 void ResultList::updateButtons() {
     const std::size_t count = selection().size();
     rename_->setEnabled(count == 1);
     note_->setEnabled(count == 1);
     delete_->setEnabled(count > 0);
-    if (count != 1) {
-        resume_->hide();
-    }
+    resume_->setVisible(count == 1 && selection().front().unfinished);
 }
 
 void ResultList::editText(const QString& title, const QString& prompt, std::string SavedResult::*text) {
@@ -150,9 +155,9 @@ void ResultList::editText(const QString& title, const QString& prompt, std::stri
     if (!accepted) {
         return;
     }
-    const auto relabel = [result] {
+    const auto relabel = [this, result] {
         relabelResult(result.path, result.label, result.note);
-        return savedResults();
+        return lister_.list();
     };
     const auto showRelabelled = [this](std::vector<SavedResult> results) {
         setEnabled(true);

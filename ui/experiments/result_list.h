@@ -17,9 +17,10 @@ public:
     ResultList();
     /// Reads the results again off the window's thread, and keeps the selection.
     void reload();
+    /// The same, but it selects that file alone, which is shown already, so selected() is not emitted.
+    void reloadAndMark(const std::string& path);
     /// Oldest first.
     [[nodiscard]] Strings selectedPaths() const;
-    void offerResume(bool offered);
 
 Q_SIGNALS:
     /// The selection has changed, or a selected result has.
@@ -41,6 +42,8 @@ private:
     QPushButton* note_;
     QPushButton* delete_;
     QPushButton* resume_;
+    std::string toMark_;
+    SavedResultLister lister_;
     Background loading_;
     Background relabelling_;
 };

@@ -1,5 +1,6 @@
 #include "experiments/result_view.h"
 
+#include "experiment/results/settings_tried.h"
 #include "experiments/layout_bar.h"
 #include "files/input_files.h"
 #include "report/comparison_chart.h"
@@ -25,7 +26,7 @@ ResultView::ResultView()
       answer_(makeLabel({}, "heading", true)), content_(new QWidget), layoutBar_(new LayoutBar),
       try_(makeButton(tr("Try now"), "tryWinner", tr("Make these changes until you undo them or quit."))),
       keep_(makeButton(tr("Keep…"), "keepWinner", tr("Write a file that makes these changes at every boot."))),
-      chartArea_(new QScrollArea), details_(new SectionView(tr("The result"))) {
+      keepMenu_(new QMenu(keep_)), chartArea_(new QScrollArea), details_(new SectionView(tr("The result"))) {
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
     details_->setObjectName("resultDetails");
@@ -52,9 +53,11 @@ ResultView::ResultView()
     menu->addAction(tr("Save the &grid as CSV…"), this, [this] { exportAs(ComparisonFormat::GridCsv, "csv"); });
     menu->addAction(tr("Save as &JSON…"), this, [this] { exportAs(ComparisonFormat::JsonObject, "json"); });
     connect(try_, &QPushButton::clicked, this, [this] { Q_EMIT tryRequested(tuning()->winningChanges()); });
-    connect(keep_, &QPushButton::clicked, this, [this] { Q_EMIT keepRequested(tuning()->winningChanges()); });
-    auto* controls = makeRow(nullptr, {layoutBar_, try_, keep_, spareRoom, exportButton});
-    auto* top = makeColumn(nullptr, {controls, answer_, title_}, {.margins = {14, 6, 8, 0}, .spacing = 4});
+    connect(keep_, &QPushButton::clicked, this, [this] { Q_EMIT keepRequested(toKeep_); });
+    auto* controls = makeRow(nullptr, {layoutBar_, spareRoom, exportButton});
+    auto* headline =
+        makeRow(nullptr, {{makeColumn(nullptr, {answer_, title_}, {.spacing = 4}), 1}, try_, keep_}, {.spacing = 6});
+    auto* top = makeColumn(nullptr, {controls, headline}, {.margins = {14, 6, 8, 0}, .spacing = 4});
     body_ = makeColumn(nullptr, {chartArea_, details_});
     makeColumn(content_, {top, {body_, 1}}, {.spacing = 0});
     makeColumn(this, {placeholder_, content_});
@@ -72,17 +75,33 @@ void ResultView::display(ComparedFiles files, const CompareOptions& options) {
     shown_ = compareAny(files, options);
     options_ = options;
     layoutBar_->offer(*shown_);
-    for (QPushButton* button : {try_, keep_}) {
-        button->setVisible(offersWinner_ && tuning() != nullptr && !tuning()->winningChanges().empty());
-    }
     for (const ComparedFile& file : files) {
         protectInput(file.path);
     }
     files_ = std::move(files);
+    try_->setVisible(offersWinner_ && tuning() != nullptr && !tuning()->winningChanges().empty());
+    offerToKeep();
     placeholder_->hide();
     content_->show();
     render();
     Q_EMIT presented();
+}
+
+void ResultView::offerToKeep() {
+    std::vector<SettingsTried> tried;
+    if (tuning() != nullptr && !tuning()->winningChanges().empty()) {
+        tried = {{"", tuning()->winningChanges()}};
+    } else if (tuning() == nullptr && soleResult() != nullptr && !showsIncomplete()) {
+        tried = settingsTriedBy(soleResult()->plan);
+    }
+    keepMenu_->clear();
+    for (const SettingsTried& each : tried) {
+        keepMenu_->addAction(qs(printable(each.name)).replace('&', "&&"), this,
+                             [this, changes = each.changes] { Q_EMIT keepRequested(changes); });
+    }
+    toKeep_ = tried.size() == 1 ? tried.front().changes : std::vector<Change>();
+    keep_->setMenu(tried.size() > 1 ? keepMenu_ : nullptr);
+    keep_->setVisible(offersWinner_ && !tried.empty());
 }
 
 void ResultView::rearrange(const CompareOptions& options) {

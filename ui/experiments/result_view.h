@@ -7,6 +7,7 @@
 
 class QBoxLayout;
 class QLabel;
+class QMenu;
 class QPushButton;
 class QScrollArea;
 
@@ -29,8 +30,12 @@ public:
     [[nodiscard]] const TuningOutcome* tuning() const {
         return shown_ ? std::get_if<TuningOutcome>(&*shown_) : nullptr;
     }
+    /// Null unless one result is shown.
+    [[nodiscard]] const Result* soleResult() const {
+        return shown_ && files_.size() == 1 ? files_.front().result() : nullptr;
+    }
     [[nodiscard]] bool showsIncomplete() const;
-    /// Shows the buttons that use a search's winner.
+    /// Shows the buttons that use a search's winner, or keep settings that an experiment has tried.
     void offerWinner(bool toTry);
     /// Shows the same again, with a numbered word for each command.
     void hideCommands();
@@ -48,6 +53,7 @@ protected:
 
 private:
     void rearrange(const CompareOptions& options);
+    void offerToKeep();
     void render();
     void exportAs(ComparisonFormat format, const QString& ending);
 
@@ -62,6 +68,8 @@ private:
     LayoutBar* layoutBar_;
     QPushButton* try_;
     QPushButton* keep_;
+    QMenu* keepMenu_;
+    std::vector<Change> toKeep_; ///< Empty where the menu offers several.
     QBoxLayout* body_;
     QScrollArea* chartArea_;
     SectionView* details_;
