@@ -1,9 +1,12 @@
-#include "charts/clock_chart.h"
 #include "experiment/results/repeat_command.h"
 #include "experiment/run/runner.h"
 #include "experiment/run/what_if.h"
+#include "experiments/result_view.h"
+#include "gui/drawn_text.h"
 #include "gui/window_fixture.h"
+#include "monitor/monitor_tab.h"
 #include "os/native.h"
+#include "style/theme.h"
 #include "what_if/what_if_panel.h"
 
 #include <QAbstractItemView>
@@ -15,8 +18,11 @@
 #include <QDoubleSpinBox>
 #include <QGridLayout>
 #include <QListWidget>
+#include <QMenu>
 #include <QPlainTextEdit>
+#include <QPushButton>
 #include <QScrollArea>
+#include <QScrollBar>
 #include <QTextBrowser>
 
 namespace turboscope {
@@ -26,6 +32,33 @@ using testing::HasSubstr;
 
 class WhatIfWindow : public WindowTest {
 protected:
+    void openPanel(const std::string& model) {
+        openDemo(model);
+        window->monitor().showWhatIf(true);
+    }
+    void make(const Strings& changes) const {
+        for (const std::string& change : changes) {
+            window->live()->whatIf.set(parseChange(change));
+        }
+        ASSERT_TRUE(eventually([&] { return !window->live()->whatIf.working(); }));
+    }
+    [[nodiscard]] Strings changesInForce() const {
+        return mapped(window->live()->session.control()->changes(),
+                      [](const ChangeInForce& each) { return spellChange(each.change); });
+    }
+    /// With TURBOSCOPE_SHOTS set to a folder, it also saves a picture.
+    static void expectToFit(WhatIfPanel& panel, QSize size, bool scrolls, const std::string& name) {
+        panel.resize(size);
+        settleLayout();
+        const auto& area = *panel.findChild<QScrollArea*>();
+        EXPECT_EQ(panel.size(), size) << name;
+        EXPECT_EQ(area.verticalScrollBar()->maximum() > 0, scrolls) << name;
+        EXPECT_LE(area.widget()->width(), area.viewport()->width()) << name;
+        EXPECT_THAT(findTextFaults(panel), testing::IsEmpty()) << name;
+        if (const QString folder = qEnvironmentVariable("TURBOSCOPE_SHOTS"); !folder.isEmpty()) {
+            panel.grab().save(folder + "/what-if-" + name.c_str() + ".png");
+        }
+    }
     void choose(const char* knob, const QString& value) {
         ASSERT_TRUE(eventually(
             [&] { return window->findChild<QComboBox*>(knob) != nullptr && !window->live()->whatIf.working(); }));
@@ -34,10 +67,10 @@ protected:
         Q_EMIT choice.activated(choice.currentIndex());
     }
     /// As "name|before|after|change".
-    [[nodiscard]] std::string effectRow(int row) const {
+    [[nodiscard]] std::string effectRow(int row, const char* table = "effect") const {
         Strings cells;
         for (int column = 0; column < 4; ++column) {
-            const QLayoutItem* item = find<QGridLayout>("effect").itemAtPosition(row + 1, column);
+            const QLayoutItem* item = find<QGridLayout>(table).itemAtPosition(row + 1, column);
             cells.push_back(item != nullptr ? qobject_cast<QLabel*>(item->widget())->text().toStdString() : "");
         }
         return join(cells, "|");
@@ -65,7 +98,7 @@ protected:
 };
 
 TEST_F(WhatIfWindow, TheFocusStaysNearAButtonThatGoes) {
-    openDemo("i5-650");
+    openPanel("i5-650");
     window->live()->loads.start({.workload = "integer", .cpus = {0}});
     ASSERT_TRUE(eventually([&] { return find<QAbstractButton>("tryIt").isVisible(); }));
     click("tryIt");
@@ -75,14 +108,14 @@ TEST_F(WhatIfWindow, TheFocusStaysNearAButtonThatGoes) {
 }
 
 TEST_F(WhatIfWindow, TurboOffShowsBeforeAndAfterAndRevertsExactly) {
-    openDemo("hybrid");
-    clickCore(0);
-    click("integer");
+    openPanel("hybrid");
+    window->live()->loads.start({.workload = "integer", .cpus = {0, 1}});
     ASSERT_TRUE(samplesArrive(12));
     choose("knob-turbo", "off");
     EXPECT_TRUE(eventually([&] { return contains(effectRow(0), "|2.50|-"); })) << effectRow(0);
     EXPECT_TRUE(labelComesToHold("explanation", "Turbo is off"));
     EXPECT_EQ(lastEvent(EventKind::Setting).text, "Turbo off");
+    EXPECT_EQ(label("effectTitle"), "Last change: Turbo off");
     click("keepChanges");
     click("copyKept");
     window->findChild<QDialog*>()->close();
@@ -94,47 +127,102 @@ TEST_F(WhatIfWindow, TurboOffShowsBeforeAndAfterAndRevertsExactly) {
 }
 
 TEST_F(WhatIfWindow, AnArrowKeyOpensAListAndChangesNothing) {
-    openDemo("hybrid");
+    openPanel("hybrid");
     ASSERT_TRUE(eventually([&] { return window->findChild<QComboBox*>("knob-turbo") != nullptr; }));
     auto& turbo = find<QComboBox>("knob-turbo");
     QTest::keyClick(&turbo, Qt::Key_Down);
     EXPECT_TRUE(turbo.view()->isVisible());
     EXPECT_EQ(turbo.currentData(), "on");
-    EXPECT_THAT(window->live()->whatIf.knobsAsMade(), testing::IsEmpty());
+    EXPECT_FALSE(window->live()->whatIf.working());
+    EXPECT_THAT(changesInForce(), testing::IsEmpty());
     turbo.hidePopup();
 }
 
 TEST_F(WhatIfWindow, ANumberIsAppliedByEnterAlone) {
-    openDemo("hybrid");
+    openPanel("hybrid");
     ASSERT_TRUE(eventually([&] { return window->findChild<QSpinBox*>("knob-max-mhz") != nullptr; }));
     auto& cap = find<QSpinBox>("knob-max-mhz");
     QTest::keyClick(&cap, Qt::Key_Down);
     ASSERT_TRUE(samplesArrive(6));
-    EXPECT_THAT(window->live()->whatIf.knobsAsMade(), testing::IsEmpty());
+    EXPECT_THAT(changesInForce(), testing::IsEmpty());
     QTest::keyClick(&cap, Qt::Key_Return);
-    EXPECT_THAT(window->live()->whatIf.knobsAsMade(), testing::ElementsAre("max-mhz"));
+    EXPECT_TRUE(eventually([&] { return changesInForce() == Strings{"max-mhz=4700"}; }));
 }
 
 TEST_F(WhatIfWindow, ThePanelSaysWhenAChangeIsDropped) {
-    openDemo("hybrid");
+    openPanel("hybrid");
     choose("knob-epp", "power");
     choose("knob-governor", "performance");
     EXPECT_TRUE(labelComesToHold("whatIfNotice", "Energy preference: power” was undone"));
 }
 
-TEST_F(WhatIfWindow, MeasureItRunsThePowerLimitAgainstTheOneFound) {
-    openDemo("hybrid");
-    WhatIf& whatIf = window->live()->whatIf;
-    whatIf.set({"power-limit", "15"});
-    ASSERT_TRUE(eventually([&] { return !whatIf.working(); }));
+TEST_F(WhatIfWindow, OneClickBenchmarksAllChangesOnTheMonitorAndEndsInKeep) {
+    openPanel("hybrid");
+    auto& panel = find<WhatIfPanel>();
+    window->live()->loads.start({.workload = "vector", .cpus = {2}});
+    make({"max-mhz=3000", "turbo=off", "epp=power@2"});
+    const Strings changes = changesInForce();
+    panel.setMaximumHeight(300);
     click("measureChange");
-    EXPECT_THAT(label("estimate"), HasSubstr("2 configurations"));
-    click("runExperiment");
-    EXPECT_TRUE(eventually([&] { return experiment().running(); })) << label("experimentFailure");
+    ASSERT_TRUE(labelComesToHold("benchmarkProgress", " of 16 runs"));
+    EXPECT_TRUE(panel.isVisible());
+    ASSERT_TRUE(labelComesToHold("verdictTitle", "slower than without")) << label("whatIfNotice");
+    EXPECT_THAT(label("verdictTitle"), testing::ContainsRegex("^With the changes it is 6[0-9.]+% ± [0-9.]+% slower"));
+    EXPECT_THAT(effectRow(0, "verdict"), testing::StartsWith("Clock, GHz|4.80|1.66|-65.4% ±"))
+        << "turbo alone gives 2.50";
+    EXPECT_THAT(effectRow(3, "verdict"), testing::MatchesRegex("Work/joule.*% ±.*"));
+    EXPECT_THAT(label("verdictRemark"), HasSubstr("8 runs each of vector on CPU 2"));
+    EXPECT_EQ(changesInForce(), changes);
+    EXPECT_GT(nextRate("vector"), 0);
+
+    EXPECT_FALSE(find<QLabel>("verdictRemark").visibleRegion().isEmpty()) << "it was not scrolled into view";
+    panel.setMaximumHeight(QWIDGETSIZE_MAX);
+    panel.setParent(nullptr);
+    panel.show();
+    applyTheme(ThemeChoice::Dark);
+    expectToFit(panel, {340, 520}, false, "verdict");
+    applyTheme(ThemeChoice::Light);
+    expectToFit(panel, {300, 300}, true, "verdict-low");
+    panel.setParent(window.get());
+    panel.show();
+
+    click("keepChanges");
+    EXPECT_THAT(keptText(), testing::AllOf(HasSubstr("no_turbo"), HasSubstr("3000000"), HasSubstr("preference")));
+    find<QDialog>().close();
+    click("showBenchmark");
+    EXPECT_TRUE(find<ResultView>().isVisible());
+    EXPECT_THAT(label("answer"), HasSubstr("slower than As found"));
+    EXPECT_TRUE(find<QAbstractButton>("keepWinner").isVisible());
+
+    window->live()->whatIf.revert("turbo");
+    EXPECT_TRUE(eventually([&] { return label("verdictTitle").empty(); })) << "it is not about these changes";
+}
+
+TEST_F(WhatIfWindow, ACancelledBenchmarkLeavesTheChangesAndTheLoadAsTheyWere) {
+    openPanel("hybrid");
+    LiveMachine& live = *window->live();
+    live.loads.start({.workload = "integer", .cpus = timeline().machine->usable()});
+    live.whatIf.set({"smt", "off"});
+    find<WhatIfPanel>().benchmarkChanges(); // Before the change has been made.
+    ASSERT_TRUE(eventually([&] {
+        return experiment().running() && timeline().machine->online().size() == 16 &&
+               experiment().result().runsDone() >= 1;
+    }));
+
+    live.whatIf.set({"turbo", "off"});
+    EXPECT_THAT(label("whatIfNotice"), HasSubstr("while an experiment runs"));
+    EXPECT_THROW(live.loads.start({.workload = "aes", .cpus = {0}}), Error);
+    click("cancelBenchmark");
+    ASSERT_TRUE(eventually([&] { return !experiment().running(); }));
+    EXPECT_THAT(changesInForce(), testing::ElementsAre("smt=off"));
+    EXPECT_EQ(label("whatIfNotice") + label("verdictTitle"), "");
+    EXPECT_THAT(live.loads.status(), testing::ElementsAre(testing::StartsWith("integer on CPUs 0,2,4,6,8-15")));
+    live.whatIf.revertAll();
+    EXPECT_TRUE(eventually([&] { return live.loads.status().at(0).starts_with("integer on CPUs 0-15: "); }));
 }
 
 TEST_F(WhatIfWindow, WithoutSmtTheLoadRunsOnTheOnlineCpusAtTheExperimentsRate) {
-    openDemo("hybrid");
+    openPanel("hybrid");
     LiveMachine& live = *window->live();
     live.loads.start({.workload = "integer", .cpus = timeline().machine->usable()});
     ASSERT_TRUE(samplesArrive(3));
@@ -157,35 +245,53 @@ TEST_F(WhatIfWindow, WithoutSmtTheLoadRunsOnTheOnlineCpusAtTheExperimentsRate) {
     EXPECT_TRUE(eventually([&] { return live.loads.status().at(0).starts_with("integer on CPUs 0-15: "); }));
 }
 
-TEST_F(WhatIfWindow, TheSmallestPanelScrollsItsChangesAndShadesBothSpans) {
-    openDemo("hybrid");
+TEST_F(WhatIfWindow, ThePanelScrollsOnlyWhereItIsLowAndShadesBothSpans) {
+    openPanel("hybrid");
     ViewState view;
     WhatIfPanel panel(*window->live(), view);
-    panel.resize(250, 380);
     panel.show();
-    const QSize least = panel.minimumSizeHint();
+    expectToFit(panel, {300, 300}, false, "fresh");
     window->live()->loads.start({.workload = "vector", .cpus = {0}});
-    for (const char* change : {"epp=balance_power", "power-limit=20", "idle-limit=C1E@2-5", "max-mhz=3000"}) {
+    for (const char* change : {"epp=balance_power", "idle-limit=C1E@2-5", "max-mhz=3000"}) {
         ASSERT_TRUE(samplesArrive(10));
-        window->live()->whatIf.set(parseChange(change));
+        make({change});
     }
     ASSERT_TRUE(samplesArrive(12));
     panel.displayEffect();
-    QCoreApplication::processEvents();
     EXPECT_TRUE(view.compared() && view.compared()->first.toS < view.compared()->second.fromS);
-    EXPECT_EQ(panel.size(), QSize(panel.minimumWidth(), 380));
-    EXPECT_EQ(panel.minimumSizeHint(), least);
-    for (const QScrollArea* area : panel.findChildren<QScrollArea*>()) {
-        EXPECT_GT(area->height(), 90);
-        EXPECT_LE(area->widget()->width(), area->viewport()->width());
+    expectToFit(panel, {300, 520}, false, "changed");
+    expectToFit(panel, {300, 300}, true, "changed-low");
+    EXPECT_EQ(panel.findChildren<QScrollArea*>().size(), 1);
+}
+
+TEST_F(WhatIfWindow, RareAndUnusableKnobsTakeOneLine) {
+    openPanel("i5-650");
+    ViewState view;
+    WhatIfPanel panel(*window->live(), view);
+    panel.show();
+    ASSERT_TRUE(eventually([&] { return panel.findChild<QWidget*>("knob-clocksource") != nullptr; }));
+    expectToFit(panel, {300, 300}, false, "folded");
+    for (const bool unfolded : {false, true}) {
+        panel.findChild<QAbstractButton*>("moreKnobs")->setChecked(unfolded);
+        EXPECT_EQ(panel.findChild<QWidget*>("knob-clocksource")->isVisible(), unfolded);
+        EXPECT_EQ(panel.findChild<QWidget*>("knobObstacles")->isVisible(), unfolded);
     }
+    expectToFit(panel, {300, 300}, true, "unfolded");
+}
+
+TEST_F(WhatIfWindow, ARealMachineOffersToUnlock) {
+    open({});
+    ViewState view;
+    WhatIfPanel panel(*window->live(), view);
+    panel.show();
+    ASSERT_TRUE(eventually([&] { return !window->live()->whatIf.knobs().empty(); }));
+    expectToFit(panel, {300, 400}, false, "locked");
+    EXPECT_THAT(drawnTexts(panel), testing::Contains("Unlock"));
 }
 
 TEST_F(WhatIfWindow, TryItWinsTheSecondStep) {
-    openDemo("i5-650");
-    clickCore(0);
-    click("selectOnePerCore");
-    click("integer");
+    openPanel("i5-650");
+    window->live()->loads.start({.workload = "integer", .cpus = {0}});
     ASSERT_TRUE(labelComesToHold("explanation", "below the max turbo"));
     click("tryIt");
     EXPECT_TRUE(labelComesToHold("explanation", "That is the max turbo"));
@@ -213,7 +319,7 @@ TEST_F(WhatIfWindow, ReadOnlyHasNoWayToChangeASetting) {
 }
 
 TEST_F(WhatIfWindow, ASelectionThatHasGoneOfflineIsNotTheWholeMachine) {
-    openDemo("hybrid");
+    openPanel("hybrid");
     window->view().selectCpus(CpuSet{3});
     click("selectOnePerCore");
     EXPECT_EQ(window->view().cpus(), CpuScope(CpuSet{2}));
@@ -227,8 +333,8 @@ TEST_F(WhatIfWindow, ASelectionThatHasGoneOfflineIsNotTheWholeMachine) {
     EXPECT_EQ(node(cpuFolder + "/cpufreq/policy0/scaling_governor"), "powersave");
 }
 
-TEST_F(WhatIfWindow, ACapUnderTurboOffIsWordedKeptAndBenchmarkedAsItIs) {
-    openDemo("hybrid");
+TEST_F(WhatIfWindow, ACapUnderTurboOffIsWordedKeptAndHeldAsItIs) {
+    openPanel("hybrid");
     WhatIf& whatIf = window->live()->whatIf;
     whatIf.set({"max-mhz", "3000"});
     whatIf.set({"turbo", "off"});
@@ -238,11 +344,8 @@ TEST_F(WhatIfWindow, ACapUnderTurboOffIsWordedKeptAndBenchmarkedAsItIs) {
     EXPECT_THAT(keptText(), HasSubstr("3000000"));
     find<QDialog>().close();
 
-    click("measureChange");
-    find<QDoubleSpinBox>("planSeconds").setValue(0.1);
-    find<QDoubleSpinBox>("planSettle").setValue(0);
-    find<QSpinBox>("planRuns").setValue(2);
-    click("runExperiment");
+    window->live()->experiment.start(beginExperiment(
+        window->live()->session, {.runs = 2, .seconds = 0.1, .settleS = 0, .factors = {{"turbo", {"on", "off"}}}}));
     ASSERT_TRUE(eventually([&] { return experiment().result().runsDone() == 4 && !experiment().running(); }));
     EXPECT_THAT(settingsDuring(experiment().result()), testing::Contains(testing::Pair("max-mhz", "3000")));
     EXPECT_THAT(repeatCommandOf(experiment().result(), false), testing::Contains("--with max-mhz=3000"));
@@ -253,32 +356,51 @@ TEST_F(WhatIfWindow, ACapUnderTurboOffIsWordedKeptAndBenchmarkedAsItIs) {
     EXPECT_EQ(findKnob(whatIf.knobs(), "max-mhz")->highest, 4800);
 }
 
-TEST_F(WhatIfWindow, AnExperimentRunsWithTheMonitorQuietAndIsKept) {
-    openDemo("i5-650");
+TEST_F(WhatIfWindow, TheMonitorGetsAnExperimentsOwnSamplesBetweenItsRuns) {
+    openPanel("hybrid");
+    LiveMachine& live = *window->live();
+    live.loads.start({.workload = "aes", .cpus = {4}});
+    live.experiment.start(beginExperiment(
+        live.session,
+        {.cpus = "0", .runs = 3, .warmUpRuns = 0, .seconds = 0.6, .factors = {{"turbo", {"on", "off"}}}}));
+    ASSERT_TRUE(eventually([&] { return experiment().result().runsDone() >= 1; }));
+    const double firstRunEndS = timeline().history.extent().toS;
+    QObject watcher;
+    QObject::connect(&live.experiment, &ExperimentRun::runEnded, &watcher, [&] {
+        const bool turbo = experiment().result().runs.back().configuration == 0;
+        EXPECT_NEAR(latest(0).busyMhz, turbo ? 4800 : 2500, 20);
+        EXPECT_LT(latest(4).busyPct, 20);
+        EXPECT_EQ(timeline().settingsAt(timeline().history.extent().toS).turbo == TurboState::Off, !turbo);
+    });
+    ASSERT_TRUE(eventually([&] { return experiment().result().runsDone() >= 5; }));
+    const std::size_t runs = experiment().result().runsDone();
+    EXPECT_EQ(timeline().history.within({.fromS = firstRunEndS}).size(), 2 * (runs - 1)) << "a rest and a run each";
+
+    ASSERT_TRUE(eventually([&] { return !experiment().running(); }));
+    EXPECT_EQ(timeline().settings->turbo, TurboState::On);
+    EXPECT_TRUE(eventually([&] { return latest(4).busyPct > 90; }));
+    EXPECT_EQ(lastEvent(EventKind::Load).text, "aes on CPU 4");
+    EXPECT_EQ(lastEvent(EventKind::Setting).text, "");
+}
+
+TEST_F(WhatIfWindow, AnExperimentIsSavedAndEachOfItsSettingsCanBeKept) {
+    openPanel("i5-650");
     openShortExperiment("preset-idle-depth", 4);
     EXPECT_THAT(label("estimate"), HasSubstr("3 configurations, 4 runs of each: about\u00A0"));
     click("runExperiment");
-    ASSERT_TRUE(eventually([&] { return experiment().result().runsDone() >= 1; }));
-    window->showTab(Tab::Monitor);
-    // Samples from before the experiment have all been shown once its mark is.
-    ASSERT_TRUE(eventually([&] { return lastEvent(EventKind::Load).text.starts_with("experiment"); }));
-    ASSERT_TRUE(eventually([&] { return experiment().result().runsDone() >= 3; }));
-    const std::size_t samples = timeline().history.all().size();
-    const QSignalSpy replots = spyOnReplots(find<LaneChart>());
-    ASSERT_TRUE(eventually([&] { return experiment().result().runsDone() >= 8; }));
-    EXPECT_EQ(timeline().history.all().size(), samples);
-    EXPECT_EQ(replots.count(), 0);
-
-    ASSERT_TRUE(eventually([&] { return !experiment().running(); }));
-    window->showTab(Tab::Experiments);
+    ASSERT_TRUE(eventually([&] { return experiment().result().runsDone() == 12 && !experiment().running(); }));
     EXPECT_TRUE(eventually([&] { return contains(label("answer"), "faster than C1"); })) << label("answer");
-    EXPECT_TRUE(eventually([&] { return find<QListWidget>("results").count() == 1; }));
+    EXPECT_TRUE(eventually([&] { return find<QListWidget>("results").selectedItems().size() == 1; }));
     EXPECT_EQ(node("dev.cpu.0.cx_lowest"), "C1");
     EXPECT_TRUE(samplesArrive(2));
+    const auto choices = find<QPushButton>("keepWinner").menu()->actions();
+    ASSERT_EQ(choices.size(), 3);
+    choices[1]->trigger();
+    EXPECT_THAT(keptText(), HasSubstr("cx_lowest=C2"));
 }
 
 TEST_F(WhatIfWindow, ACancelledExperimentIsProvisionalAndResumes) {
-    openDemo("i5-650");
+    openPanel("i5-650");
     openShortExperiment("preset-idle-depth", 5);
     click("runExperiment");
     ASSERT_TRUE(eventually([&] { return experiment().result().runsDone() >= 2; }));
@@ -287,7 +409,10 @@ TEST_F(WhatIfWindow, ACancelledExperimentIsProvisionalAndResumes) {
     EXPECT_THAT(resultText(), HasSubstr("Provisional"));
     auto& results = find<QListWidget>("results");
     ASSERT_TRUE(eventually([&] { return results.count() == 1; }));
-    QTest::mouseClick(results.viewport(), Qt::LeftButton, {}, results.visualItemRect(results.item(0)).center());
+    ASSERT_TRUE(find<QAbstractButton>("resumeExperiment").isVisible());
+    window->showTab(Tab::Monitor);
+    window->showTab(Tab::Experiments);
+    ASSERT_TRUE(samplesArrive(3));
     click("resumeExperiment");
     ASSERT_TRUE(eventually([&] { return results.isEnabled(); }));
     EXPECT_EQ(experiment().result().runsDone(), 15);
@@ -297,7 +422,8 @@ TEST_F(WhatIfWindow, ACancelledExperimentIsProvisionalAndResumes) {
 TEST_F(WhatIfWindow, KeepsItsHistoryWhileSmtIsSwitchedAgainAndAgain) {
     open({.demo = "server:64"}, {.intervalS = 0.05, .remembers = false});
     ASSERT_TRUE(samplesArrive(1));
-    click("integer");
+    window->monitor().showWhatIf(true);
+    window->live()->loads.start({.workload = "integer", .cpus = timeline().machine->usable()});
     for (int round = 0; round < 3; ++round) {
         for (const auto& [value, cpus] : {std::pair("off", 32U), {"on", 64U}}) {
             choose("knob-smt", value);

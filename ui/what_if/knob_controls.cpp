@@ -2,6 +2,8 @@
 
 #include "experiment/run/what_if.h"
 #include "state/qt_text.h"
+#include "style/layouts.h"
+#include "style/theme.h"
 #include "style/widgets.h"
 
 #include <QComboBox>
@@ -9,6 +11,7 @@
 #include <QKeyEvent>
 #include <QSpinBox>
 #include <QTimer>
+#include <QToolButton>
 #include <QWheelEvent>
 
 namespace turboscope {
@@ -86,13 +89,70 @@ private:
     bool uniform_ = true;
 };
 
+/// The knobs that cannot be used, with their reasons, as HTML.
+QString describeObstacles(const std::vector<Knob>& knobs) {
+    std::vector<std::pair<std::string, QStringList>> titlesByReason;
+    for (const Knob& knob : knobs) {
+        if (!knob.available()) {
+            const auto same =
+                std::ranges::find_if(titlesByReason, [&](const auto& each) { return each.first == knob.reason; });
+            (same == titlesByReason.end() ? titlesByReason.emplace_back(knob.reason, QStringList()) : *same).second
+                << qs(knob.title);
+        }
+    }
+    QString html;
+    for (const auto& [reason, titles] : titlesByReason) {
+        html += QString("<p style=\"margin:6px 0 0 0\"><b>%1</b><br>%2.</p>")
+                    .arg(titles.join(", ").toHtmlEscaped(), qs(reason).toHtmlEscaped());
+    }
+    return html;
+}
+
+/// One that another knob's value rules out for now keeps its place.
+bool isOftenChanged(const Knob& knob) {
+    constexpr std::array often{"smt",     "turbo",      "governor",         "epp",
+                               "max-mhz", "idle-limit", "platform-profile", "power-limit"};
+    return contains(often, knob.name) && (knob.available() || !knob.blockedChoices.empty());
+}
+
+QFormLayout* makeKnobForm() {
+    auto* form = new QFormLayout;
+    form->setVerticalSpacing(2);
+    form->setHorizontalSpacing(8);
+    form->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
+    return form;
+}
+
 } // namespace
 
-KnobControls::KnobControls(QWidget* tabStopBefore) : tabStopBefore_(tabStopBefore), form_(new QFormLayout(this)) {
-    form_->setContentsMargins(0, 0, 0, 0);
-    form_->setVerticalSpacing(4);
-    form_->setRowWrapPolicy(QFormLayout::WrapLongRows);
-    form_->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
+KnobControls::KnobControls(QWidget* tabStopBefore)
+    : tabStopBefore_(tabStopBefore), usual_(makeKnobForm()), fold_(new QToolButton),
+      foldRow_(makeRow(nullptr, {fold_, spareRoom})), rare_(makeKnobForm()), obstacles_(makeLabel({}, "muted", true)) {
+    setFont(scaledFont(0.9));
+    fold_->setObjectName("moreKnobs");
+    fold_->setFont(font());
+    fold_->setCheckable(true);
+    fold_->setAutoRaise(true);
+    fold_->setArrowType(Qt::RightArrow);
+    fold_->setIconSize({8, 8});
+    fold_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    fold_->hide();
+    obstacles_->setObjectName("knobObstacles");
+    obstacles_->setTextFormat(Qt::RichText);
+    obstacles_->setMinimumWidth(1); // A long word must not widen the panel.
+    auto* folded = new QWidget;
+    makeColumn(folded, {rare_, obstacles_}, {.spacing = 0});
+    makeColumn(this, {usual_, foldRow_, folded}, {.spacing = 2});
+    folded->hide();
+    connect(fold_, &QToolButton::toggled, this, [this, folded](bool open) {
+        fold_->setArrowType(open ? Qt::DownArrow : Qt::RightArrow);
+        folded->setVisible(open);
+    });
+}
+
+void KnobControls::addBesideFold(QWidget* widget) {
+    widget->setFont(font());
+    foldRow_->addWidget(widget);
 }
 
 QWidget* KnobControls::makeControl(const Knob& knob) {
@@ -116,39 +176,37 @@ QWidget* KnobControls::makeControl(const Knob& knob) {
 }
 
 void KnobControls::rebuild(const std::vector<Knob>& knobs) {
-    while (form_->rowCount() > 0) {
-        form_->removeRow(0);
+    for (QFormLayout* form : {usual_, rare_}) {
+        while (form->rowCount() > 0) {
+            form->removeRow(0);
+        }
     }
     controls_.clear();
     QWidget* previous = tabStopBefore_;
-    for (const Knob& knob : knobs) {
-        // Where the machine has no such setting at all, the reason says enough.
-        if (knob.available() || !knob.value.empty()) {
+    for (QFormLayout* form : {usual_, rare_}) {
+        for (const Knob& knob : knobs) {
+            // Where the machine has no such setting at all, the reason says enough.
+            if (isOftenChanged(knob) != (form == usual_) || (!knob.available() && knob.value.empty())) {
+                continue;
+            }
             QWidget* control = controls_[knob.name] = makeControl(knob);
             nameWidget(*control, qs("knob-" + knob.name), qs(knob.title));
             control->setEnabled(knob.available());
-            form_->addRow(qs(knob.title), control);
+            control->setFixedHeight(fontMetrics().height() + 7);
+            control->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+            QLabel* title = makeLabel(qs(knob.title));
+            title->setMinimumWidth(fontMetrics().horizontalAdvance(tr("Energy preference"))); // Both forms line up.
+            form->addRow(title, control);
             setTabOrder(std::exchange(previous, control), control);
         }
-    }
-}
-
-QString KnobControls::obstacles(const std::vector<Knob>& knobs) {
-    std::vector<std::pair<std::string, QStringList>> titlesByReason;
-    for (const Knob& knob : knobs) {
-        if (!knob.available()) {
-            const auto same =
-                std::ranges::find_if(titlesByReason, [&](const auto& each) { return each.first == knob.reason; });
-            (same == titlesByReason.end() ? titlesByReason.emplace_back(knob.reason, QStringList()) : *same).second
-                << qs(knob.title);
+        if (form == usual_) {
+            setTabOrder(std::exchange(previous, fold_), fold_);
         }
     }
-    QString html;
-    for (const auto& [reason, titles] : titlesByReason) {
-        html += QString("<p style=\"margin:6px 0 0 0\"><b>%1</b><br>%2.</p>")
-                    .arg(titles.join(", ").toHtmlEscaped(), qs(reason).toHtmlEscaped());
-    }
-    return html;
+    obstacles_->setText(describeObstacles(knobs));
+    const bool none = std::ranges::none_of(knobs, &Knob::available);
+    fold_->setText(none ? tr("Why nothing can be changed here") : tr("More settings"));
+    fold_->setVisible(rare_->rowCount() > 0 || !obstacles_->text().isEmpty());
 }
 
 void KnobControls::display(const std::vector<Knob>& knobs) {

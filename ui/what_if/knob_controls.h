@@ -4,11 +4,14 @@
 
 #include <QWidget>
 
+class QBoxLayout;
 class QFormLayout;
+class QLabel;
+class QToolButton;
 
 namespace turboscope {
 
-/// A control for each knob. One that cannot be used is disabled.
+/// A row for each knob. Those that few people change are folded away, with the reasons why others cannot be used.
 class KnobControls : public QWidget {
     Q_OBJECT
 public:
@@ -16,8 +19,8 @@ public:
     /// widget.
     explicit KnobControls(QWidget* tabStopBefore);
     void display(const std::vector<Knob>& knobs);
-    /// The knobs that cannot be used, with their reasons, as HTML.
-    static QString obstacles(const std::vector<Knob>& knobs);
+    /// Puts a widget on the line that folds and unfolds.
+    void addBesideFold(QWidget* widget);
 
 Q_SIGNALS:
     void edited(const turboscope::Knob& knob, const std::string& value);
@@ -27,7 +30,11 @@ private:
     QWidget* makeControl(const Knob& knob);
 
     QWidget* tabStopBefore_;
-    QFormLayout* form_;
+    QFormLayout* usual_;
+    QToolButton* fold_;
+    QBoxLayout* foldRow_;
+    QFormLayout* rare_;
+    QLabel* obstacles_;
     std::string shape_; ///< What the controls were built for.
     std::map<std::string, QWidget*> controls_;
 };

@@ -1,116 +1,73 @@
 #include "what_if/what_if_panel.h"
 
-#include "experiment/run/change_effect.h"
-#include "experiment/run/what_if.h"
 #include "state/qt_text.h"
 #include "style/layouts.h"
 #include "style/theme.h"
 #include "style/widgets.h"
+#include "what_if/change_list.h"
+#include "what_if/effect_table.h"
 #include "what_if/keep_dialog.h"
 #include "what_if/knob_controls.h"
 
 #include <QCheckBox>
-#include <QGridLayout>
-#include <QLabel>
+#include <QProgressBar>
 #include <QPushButton>
 #include <QScrollArea>
-#include <QStyle>
+#include <QScrollBar>
+#include <QTimer>
 
 namespace turboscope {
 namespace {
 
-/// Takes whatever room it is given, so that its content never makes the window larger.
-QScrollArea* scrolling(QWidget* content) {
-    auto* area = new QScrollArea;
-    area->setWidget(content);
-    area->setWidgetResizable(true);
-    area->setFrameShape(QFrame::NoFrame);
-    area->setBackgroundRole(QPalette::Base);
-    area->setFocusPolicy(Qt::NoFocus);
-    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    area->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    return area;
+QString lastChangeIn(const Timeline& timeline) {
+    const auto last = std::find_if(timeline.events.rbegin(), timeline.events.rend(),
+                                   [](const Event& event) { return event.kind == EventKind::Setting; });
+    return last == timeline.events.rend() ? QString() : qs(printable(last->text));
 }
 
 } // namespace
 
-/// Figures before and after a change, side by side. It hides itself while it has none.
-class EffectTable : public QWidget {
-public:
-    EffectTable();
-    void display(const std::vector<BeforeAndAfter>& rows);
-
-private:
-    void setRow(int row, const BeforeAndAfter& cells, bool shown);
-
-    QGridLayout* grid_;
-};
-
-EffectTable::EffectTable() : grid_(new QGridLayout) {
-    setAccessibleName(tr("Before and after the last change"));
-    setFont(scaledFont(0.9));
-    grid_->setObjectName("effect");
-    grid_->setHorizontalSpacing(8);
-    grid_->setVerticalSpacing(1);
-    grid_->setColumnStretch(0, 1);
-    makeColumn(this, {grid_, makeLabel("A rough look. Benchmark it to be sure.", "muted", true)}, {.spacing = 2});
-    setRow(0, {"Last change", "before", "after", ""}, true);
-}
-
-void EffectTable::setRow(int row, const BeforeAndAfter& cells, bool shown) {
-    int column = 0;
-    for (const std::string& text : {cells.name, cells.before, cells.after, cells.change}) {
-        if (grid_->itemAtPosition(row, column) == nullptr) {
-            QLabel* label = makeLabel({}, row == 0 ? "muted" : "", column == 0);
-            label->setAlignment(Qt::AlignVCenter | (column == 0 ? Qt::AlignLeft : Qt::AlignRight));
-            grid_->addWidget(label, row, column);
-        }
-        auto* label = qobject_cast<QLabel*>(grid_->itemAtPosition(row, column++)->widget());
-        label->setText(qs(text));
-        label->setVisible(shown);
-    }
-}
-
-void EffectTable::display(const std::vector<BeforeAndAfter>& rows) {
-    for (std::size_t i = 0; i < std::max<std::size_t>(rows.size(), grid_->rowCount() - 1); ++i) {
-        setRow(static_cast<int>(i) + 1, i < rows.size() ? rows[i] : BeforeAndAfter(), i < rows.size());
-    }
-    setVisible(!rows.empty());
-}
-
 WhatIfPanel::WhatIfPanel(LiveMachine& live, ViewState& view)
-    : live_(live), view_(view),
-      authenticate_(makeButton(tr("Allow changes (needs root)"), "authenticate",
-                               tr("Start the helper as root, to change settings and read exact "
-                                  "clocks and watts. It puts everything back when you quit."))),
-      notice_(makeLabel({}, "warning", true)), controls_(new KnobControls(authenticate_)),
-      selectedOnly_(new QCheckBox(tr("Only the selected CPUs"))), obstacles_(makeLabel({}, "muted", true)),
-      changesBox_(new QWidget), changeRows_(makeColumn(nullptr, {}, {.spacing = 3})),
-      undoAll_(makeButton(tr("Undo all"), "revertAll", tr("Put every setting back as it was found."))),
-      effect_(new EffectTable), actions_(new QWidget) {
+    : live_(live), view_(view), benchmark_(live, view),
+      unlock_(makeButton(
+          tr("Unlock"), "authenticate",
+          tr("Asks for a password to start the helper as root, which puts every setting back when you quit."))),
+      unlockRow_(makeUnlockRow()), controls_(new KnobControls(unlock_)),
+      selectedOnly_(new QCheckBox(tr("Selected CPUs only"))), notice_(makeLabel({}, "warning", true)),
+      changes_(new ChangeList(live.whatIf)), effect_(new EffectTable("effect", {"", "before", "after", ""})),
+      effectBox_(new QWidget), verdict_(new EffectTable("verdict", {"", "found", "changed", ""})),
+      scroller_(new QScrollArea), actions_(new QWidget),
+      measure_(makeButton(tr("Benchmark"), "measureChange",
+                          tr("Test all these changes against the settings as they were found, in shuffled runs of "
+                             "the test load. They stay in force."))),
+      showResult_(makeButton(tr("Full result"), "showBenchmark", tr("Show every run, in the Experiments tab."))),
+      progressRow_(new QWidget), progress_(new QProgressBar), progressText_(new FittingLabel("muted")) {
     nameWidget(*this, "whatIf", tr("What if"));
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
-    setMinimumWidth(std::max(250, 17 * fontMetrics().height()));
-    obstacles_->setTextFormat(Qt::RichText);
-    obstacles_->setFont(scaledFont(0.9));
-    obstacles_->setMinimumWidth(1); // A long word must not widen the panel.
+    setMinimumWidth(std::max(280, 17 * fontMetrics().height()));
     notice_->setObjectName("whatIfNotice");
-    notice_->setMinimumWidth(1);
+    notice_->setFont(scaledFont(0.9));
+    notice_->setMinimumWidth(1); // A long word must not widen the panel.
     selectedOnly_->setObjectName("selectedOnly");
     selectedOnly_->setToolTip(plainTip(tr("Applies to the settings that can differ between CPUs.")));
+    controls_->addBesideFold(selectedOnly_);
+    makeColumn(effectBox_, {effect_});
 
     auto* content = new QWidget;
-    makeColumn(content,
-               {makeLabel(tr("What if"), "heading"), authenticate_, controls_, selectedOnly_, obstacles_, spareRoom},
-               {.margins = {8, 6, 6, 6}});
-    auto* whole = makeColumn(this, {{scrolling(content), 1}}, {.spacing = 0});
-    foot_ = scrolling(makeFoot());
-    whole->addWidget(foot_, 1000); // It gets all that fitFoot() allows it.
+    makeColumn(content, {unlockRow_, controls_, changes_, notice_, effectBox_, verdict_, spareRoom},
+               {.margins = {10, 6, 10, 2}, .spacing = 6});
+    scroller_->setWidget(content);
+    scroller_->setWidgetResizable(true);
+    scroller_->setFrameShape(QFrame::NoFrame);
+    scroller_->setBackgroundRole(QPalette::Base);
+    scroller_->setFocusPolicy(Qt::NoFocus);
+    scroller_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    scroller_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored); // It never makes the window larger.
+    makeColumn(this, {{scroller_, 1}, makeFoot()}, {.spacing = 0});
 
     WhatIf& whatIf = live.whatIf;
-    connect(authenticate_, &QPushButton::clicked, &whatIf, &WhatIf::authenticate);
-    connect(undoAll_, &QPushButton::clicked, &whatIf, &WhatIf::revertAll);
+    connect(unlock_, &QPushButton::clicked, &whatIf, &WhatIf::authenticate);
     connect(controls_, &KnobControls::edited, this, [this, &whatIf](const Knob& knob, const std::string& value) {
         const CpuSet online = live_.feed.timeline().machine->online();
         whatIf.set(
@@ -118,121 +75,102 @@ WhatIfPanel::WhatIfPanel(LiveMachine& live, ViewState& view)
              knob.perCpu && selectedOnly_->isChecked() ? intersection(online, view_.picked()) : CpuScope::all()});
     });
     connect(&whatIf, &WhatIf::changed, this, &WhatIfPanel::display);
+    connect(&benchmark_, &ChangeBenchmark::changed, this, &WhatIfPanel::display);
+    connect(&benchmark_, &ChangeBenchmark::ended, this, &WhatIfPanel::revealOutcome);
+    connect(&live.experiment, &ExperimentRun::progressed, this, &WhatIfPanel::displayProgress);
+    connect(&live.experiment, &ExperimentRun::finished, this, &WhatIfPanel::display);
     display();
     displayEffect();
 }
 
-/// What stays in view while the controls scroll.
-QWidget* WhatIfPanel::makeFoot() {
-    auto* heading = makeRow(nullptr, {{makeLabel(tr("Changes in force"), "heading"), 1}, undoAll_});
-    makeColumn(changesBox_, {heading, changeRows_}, {.spacing = 3});
-    auto* measure = makeButton(tr("Benchmark this change"), "measureChange",
-                               tr("Open an experiment that tests the last change against what it replaced."));
+QWidget* WhatIfPanel::makeUnlockRow() {
+    auto* gain = makeLabel(tr("Lets you change settings, and read exact clocks and watts."), "muted", true);
+    gain->setFont(scaledFont(0.9));
+    auto* row = new QWidget;
+    makeRow(row, {unlock_, {gain, 1}}, {.spacing = 8});
+    return row;
+}
+
+/// What stays in view where the rest has to scroll.
+QLayout* WhatIfPanel::makeFoot() {
     auto* keep = makeButton(tr("Keep…"), "keepChanges", tr("Write a file that makes these changes at every boot."));
-    connect(measure, &QPushButton::clicked, this, &WhatIfPanel::measureLastChange);
-    connect(keep, &QPushButton::clicked, this, &WhatIfPanel::keepChanges);
-    makeColumn(actions_, {measure, keep}, {.spacing = 3});
-    auto* rule = new QFrame;
-    rule->setFrameShape(QFrame::HLine);
-    rule->setForegroundRole(QPalette::Mid);
-    auto* foot = new QWidget;
-    makeColumn(foot, {rule, notice_, changesBox_, effect_, actions_, spareRoom},
-               {.margins = {8, 0, 6, 6}, .spacing = 5});
-    return foot;
-}
-
-/// The foot is as tall as its content, but leaves room for a few controls.
-void WhatIfPanel::fitFoot() {
-    foot_->setVisible(!notice_->isHidden() || !changesBox_->isHidden() || !effect_->isHidden());
-    QLayout* layout = foot_->widget()->layout();
-    layout->activate();
-    // As if the scroll bar were there, or once shown it would wrap the text further and never go.
-    const int narrowed = width() - style()->pixelMetric(QStyle::PM_ScrollBarExtent);
-    const int wanted = std::max(layout->totalHeightForWidth(narrowed), layout->totalMinimumSize().height());
-    foot_->setMaximumHeight(std::min(wanted, std::max(height() - 7 * fontMetrics().height(), height() / 2)));
-}
-
-void WhatIfPanel::resizeEvent(QResizeEvent* /*event*/) {
-    fitFoot();
+    auto* cancel = makeButton(tr("Cancel"), "cancelBenchmark", tr("Stop now. Your changes stay in force."));
+    progress_->setTextVisible(false);
+    progress_->setRange(0, 1000);
+    progress_->setFixedHeight(6);
+    progress_->setAccessibleName(tr("Progress of the experiment"));
+    progressText_->setObjectName("benchmarkProgress");
+    progressText_->setFont(scaledFont(0.9));
+    constexpr BoxGaps gaps{.margins = {10, 4, 10, 8}, .spacing = 6};
+    makeRow(actions_, {{measure_, 1}, {showResult_, 1}, {keep, 1}}, gaps);
+    makeRow(progressRow_, {{makeColumn(nullptr, {progressText_, progress_}, {.spacing = 2}), 1}, cancel}, gaps);
+    connect(measure_, &QPushButton::clicked, this, &WhatIfPanel::benchmarkChanges);
+    connect(showResult_, &QPushButton::clicked, this, &WhatIfPanel::resultRequested);
+    connect(cancel, &QPushButton::clicked, &benchmark_, &ChangeBenchmark::cancel);
+    connect(keep, &QPushButton::clicked, this, [this] { (new KeepDialog(live_, benchmark_.changes(), this))->show(); });
+    return makeColumn(nullptr, {actions_, progressRow_}, {.spacing = 0});
 }
 
 void WhatIfPanel::display() {
     const WhatIf& whatIf = live_.whatIf;
-    authenticate_->setVisible(!whatIf.authenticated());
-    authenticate_->setEnabled(!whatIf.working());
-    notice_->setText(whatIf.notice());
-    notice_->setVisible(!whatIf.notice().isEmpty());
+    const bool busy = benchmark_.running() || live_.experiment.running();
+    unlockRow_->setVisible(!whatIf.authenticated());
+    unlock_->setEnabled(!whatIf.working() && !busy);
+    notice_->setText((whatIf.notice() + ' ' + benchmark_.failure()).trimmed());
+    notice_->setVisible(!notice_->text().isEmpty());
     if (!whatIf.working()) {
         controls_->display(whatIf.knobs());
     }
-    const auto& knobs = whatIf.knobs();
     selectedOnly_->setVisible(
-        std::ranges::any_of(knobs, [](const Knob& knob) { return knob.perCpu && knob.available(); }));
-    obstacles_->setText(KnobControls::obstacles(knobs));
-    listChanges();
-    fitFoot();
+        std::ranges::any_of(whatIf.knobs(), [](const Knob& knob) { return knob.perCpu && knob.available(); }));
+    changes_->display();
+
+    const ChangeVerdict* verdict = busy ? nullptr : benchmark_.verdict();
+    const ChangeVerdict shown = verdict != nullptr ? *verdict : ChangeVerdict();
+    verdict_->display(qs(shown.headline), shown.rows, qs(shown.method));
+    effectBox_->setVisible(verdict == nullptr);
+    showResult_->setVisible(verdict != nullptr);
+    measure_->setText(verdict != nullptr ? tr("Again") : tr("Benchmark"));
+    // The row that comes is shown first, so that it can take the focus from the one that goes.
+    if (busy) {
+        progressRow_->show();
+    }
+    actions_->setVisible(!busy && !benchmark_.changes().empty());
+    progressRow_->setVisible(busy);
+    controls_->setEnabled(!busy);
+    changes_->setEnabled(!busy);
+    displayProgress();
 }
 
-void WhatIfPanel::listChanges() {
-    const std::vector<ChangeInForce> changes = changesThatDiffer(live_.whatIf.changes());
-    QStringList lines;
-    for (const ChangeInForce& change : changes) {
-        lines << qs(describeChangeInForce(live_.whatIf.knobs(), change));
-    }
-    changesBox_->setVisible(!changes.empty());
-    actions_->setVisible(!changes.empty());
-    if (lines == listed_) {
-        return;
-    }
-    listed_ = lines;
-    while (const QLayoutItem* item = changeRows_->itemAt(0)) {
-        item->widget()->hide(); // While it has its place, from which the focus moves on.
-        item->widget()->deleteLater();
-        delete changeRows_->takeAt(0);
-    }
-    QWidget* previous = undoAll_;
-    for (std::size_t i = 0; i < changes.size(); ++i) {
-        const std::string knob = changes[i].change.knob;
-        const QString& line = lines[static_cast<qsizetype>(i)];
-        auto* undo = makeButton(tr("Undo"), ("revert-" + knob).c_str(), tr("Put it back as it was found."));
-        undo->setAccessibleName(tr("Undo %1").arg(line));
-        connect(undo, &QPushButton::clicked, this, [this, knob] { live_.whatIf.revert(knob); });
-        auto* row = new QWidget;
-        makeRow(row, {{makeLabel(line, changes[i].overwritten.empty() ? "" : "warning", true), 1}, undo});
-        changeRows_->addWidget(row);
-        row->show(); // At once, so that fitFoot() counts it.
-        setTabOrder(std::exchange(previous, undo), undo);
-    }
+void WhatIfPanel::displayProgress() {
+    const ExperimentRun& run = live_.experiment;
+    const QString text = run.running() ? run.progressText() : tr("Starting");
+    progressText_->setTexts({text, text.section(';', 0, 0), text.section(',', 0, 0)});
+    progress_->setValue(run.running() ? qRound(1000 * shareDone(run.result())) : 0);
+}
+
+void WhatIfPanel::revealOutcome() {
+    // Twice, since the scroll area learns of its content's height only after that has been laid out.
+    QTimer::singleShot(0, this, [this] {
+        QTimer::singleShot(0, this, [bar = scroller_->verticalScrollBar()] { bar->setValue(bar->maximum()); });
+    });
 }
 
 void WhatIfPanel::displayEffect() {
     const Timeline& timeline = live_.feed.timeline();
     const double lastEventS = timeline.events.empty() ? missing : timeline.events.back().timeS;
-    if (lastEventS == settledAtEventS_) {
+    if (lastEventS == settledAtEventS_ || live_.experiment.running()) {
         return;
     }
     const auto spans = spansAroundLastChange(timeline);
     const auto workloadFigures = [this](TimeSpan span) { return live_.loads.figuresIn(span); };
     view_.setCompared(spans);
     if (spans) {
-        effect_->display(effectBetween(timeline, *spans, workloadFigures));
+        effect_->display(tr("Last change: %1").arg(lastChangeIn(timeline)),
+                         effectBetween(timeline, *spans, workloadFigures), tr("A rough look, without a test."));
         settledAtEventS_ = spans->second.toS + 1 < timeline.history.extent().toS ? lastEventS : missing;
     } else {
-        effect_->display({});
-    }
-    fitFoot();
-}
-
-void WhatIfPanel::keepChanges() {
-    const std::vector<Change> changes = mapped(changesThatDiffer(live_.whatIf.changes()), &ChangeInForce::change);
-    (new KeepDialog(live_, changes, this))->show();
-}
-
-void WhatIfPanel::measureLastChange() {
-    const std::vector<ChangeInForce> changes = changesThatDiffer(live_.whatIf.changes());
-    if (const ChangeInForce* last = lastMade(changes, live_.whatIf.knobsAsMade())) {
-        Q_EMIT measureRequested(
-            planForChange(*last, *live_.feed.timeline().machine, view_.picked(), live_.loads.specs()));
+        effect_->display({}, {}, {});
     }
 }
 

@@ -1,57 +1,65 @@
 #pragma once
 
-#include "state/live_machine.h"
-#include "state/view_state.h"
+#include "state/change_benchmark.h"
 
 #include <QWidget>
 
-class QBoxLayout;
 class QCheckBox;
 class QLabel;
+class QProgressBar;
 class QPushButton;
 class QScrollArea;
 
 namespace turboscope {
 
+class ChangeList;
 class EffectTable;
+class FittingLabel;
 class KnobControls;
 
-/// The knobs, what now differs from the start, and before against after.
+/// The knobs, the changes in force, what they did, and below these the way from a benchmark to keeping them.
 class WhatIfPanel : public QWidget {
     Q_OBJECT
 public:
     WhatIfPanel(LiveMachine& live, ViewState& view);
+    /// Works out before against after again, from the feed's samples.
     void displayEffect();
 
-Q_SIGNALS:
-    void measureRequested(const turboscope::Plan& plan);
+public Q_SLOTS:
+    /// Starts at once, with all the changes in force and those that are being made.
+    void benchmarkChanges() { benchmark_.start(); }
 
-protected:
-    void resizeEvent(QResizeEvent* event) override;
+Q_SIGNALS:
+    /// The user wants to see the whole result of the benchmark, which is the last experiment.
+    void resultRequested();
 
 private:
-    QWidget* makeFoot();
-    void fitFoot();
+    QWidget* makeUnlockRow();
+    QLayout* makeFoot();
     void display();
-    void listChanges();
-    void keepChanges();
-    void measureLastChange();
+    void displayProgress();
+    void revealOutcome();
 
     LiveMachine& live_;
     ViewState& view_;
-    QPushButton* authenticate_;
-    QLabel* notice_;
+    ChangeBenchmark benchmark_;
+    QPushButton* unlock_;
+    QWidget* unlockRow_;
     KnobControls* controls_;
     QCheckBox* selectedOnly_;
-    QLabel* obstacles_;
-    QWidget* changesBox_;
-    QBoxLayout* changeRows_;
-    QPushButton* undoAll_;
+    QLabel* notice_;
+    ChangeList* changes_;
     EffectTable* effect_;
+    QWidget* effectBox_;
+    EffectTable* verdict_;
+    QScrollArea* scroller_;
     QWidget* actions_;
-    QScrollArea* foot_ = nullptr;
+    QPushButton* measure_;
+    QPushButton* showResult_;
+    QWidget* progressRow_;
+    QProgressBar* progress_;
+    FittingLabel* progressText_;
     double settledAtEventS_ = missing; ///< The last event's time, once the figures around it can change no more.
-    QStringList listed_;
 };
 
 } // namespace turboscope

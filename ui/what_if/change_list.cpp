@@ -1,0 +1,62 @@
+#include "what_if/change_list.h"
+
+#include "experiment/run/what_if.h"
+#include "state/qt_text.h"
+#include "style/layouts.h"
+#include "style/theme.h"
+#include "style/widgets.h"
+
+#include <QPushButton>
+
+namespace turboscope {
+namespace {
+
+QPushButton* makeUndoButton(const QString& text, const std::string& name, const QString& tip) {
+    QPushButton* button = makeButton(text, name.c_str(), tip);
+    button->setFixedHeight(button->fontMetrics().height() + 3);
+    return button;
+}
+
+} // namespace
+
+ChangeList::ChangeList(WhatIf& whatIf)
+    : whatIf_(whatIf), rows_(makeColumn(nullptr, {}, {.spacing = 2})),
+      undoAll_(makeUndoButton(tr("Undo all"), "revertAll", tr("Put every setting back as it was found."))) {
+    setFont(scaledFont(0.9));
+    makeColumn(this, {makeRow(nullptr, {{makeLabel(tr("Changes in force"), "heading"), 1}, undoAll_}), rows_},
+               {.spacing = 2});
+    connect(undoAll_, &QPushButton::clicked, &whatIf, &WhatIf::revertAll);
+}
+
+void ChangeList::display() {
+    const std::vector<ChangeInForce> changes = changesThatDiffer(whatIf_.changes());
+    QStringList lines;
+    for (const ChangeInForce& change : changes) {
+        lines << qs(describeChangeInForce(whatIf_.knobs(), change));
+    }
+    setVisible(!changes.empty());
+    if (lines == listed_) {
+        return;
+    }
+    listed_ = lines;
+    while (const QLayoutItem* item = rows_->itemAt(0)) {
+        item->widget()->hide(); // While it has its place, from which the focus moves on.
+        item->widget()->deleteLater();
+        delete rows_->takeAt(0);
+    }
+    QWidget* previous = undoAll_;
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+        const std::string knob = changes[i].change.knob;
+        const QString& line = lines[static_cast<qsizetype>(i)];
+        auto* undo = makeUndoButton(tr("Undo"), "revert-" + knob, tr("Put it back as it was found."));
+        undo->setAccessibleName(tr("Undo %1").arg(line));
+        connect(undo, &QPushButton::clicked, this, [this, knob] { whatIf_.revert(knob); });
+        auto* row = new QWidget;
+        makeRow(row, {{makeLabel(line, changes[i].overwritten.empty() ? "" : "warning", true), 1}, undo});
+        rows_->addWidget(row);
+        row->show();
+        setTabOrder(std::exchange(previous, undo), undo);
+    }
+}
+
+} // namespace turboscope
