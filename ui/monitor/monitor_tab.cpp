@@ -81,7 +81,7 @@ void MonitorTab::addWhatIfPanel() {
     whatIfButton_->setChecked(true);
     views_->addButton(whatIfButton_);
     connect(whatIfButton_, &QPushButton::toggled, whatIf_, &QWidget::setVisible);
-    connect(whatIf_, &WhatIfPanel::measureRequested, this, &MonitorTab::measureRequested);
+    connect(whatIf_, &WhatIfPanel::resultRequested, this, &MonitorTab::resultRequested);
     connect(explainBar_, &ExplainBar::tryRequested, &live_->whatIf, &WhatIf::set);
     // A change's effect and its undo are in the panel.
     connect(explainBar_, &ExplainBar::tryRequested, whatIfButton_, [this] { whatIfButton_->setChecked(true); });
@@ -99,7 +99,6 @@ QWidget* MonitorTab::makeExperimentBanner() {
         text->setText(tr("An experiment is running, so the monitor is paused: %1.").arg(run->progressText()));
         banner->setVisible(run->running());
         explainBar_->setVisible(!run->running());
-        splitter_->setEnabled(!run->running());
         loadBar_->setEnabled(!run->running());
     };
     connect(run, &ExperimentRun::progressed, banner, follow);

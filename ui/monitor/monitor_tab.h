@@ -41,6 +41,7 @@ public:
 
 Q_SIGNALS:
     void measureRequested(const turboscope::Plan& plan);
+    void resultRequested();
     void message(const QString& text);
 
 protected:

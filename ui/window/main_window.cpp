@@ -84,6 +84,10 @@ void MainWindow::connectParts() {
         showTab(Tab::Experiments);
         experiments_->open(plan);
     });
+    connect(monitor_, &MonitorTab::resultRequested, this, [this] {
+        showTab(Tab::Experiments);
+        experiments_->showLastRun();
+    });
     if (alerts_) {
         connect(&*alerts_, &AlertCenter::raised, status_, &StatusLine::showAlert);
         connect(&*alerts_, &AlertCenter::notificationClicked, this, &MainWindow::revealLastAlert);
