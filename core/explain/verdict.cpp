@@ -175,6 +175,27 @@ Verdict onUnclearWork(const Explanation& explanation, const JudgedWork& work) {
                                               : "No fault was found, but the rated clock is not known."};
 }
 
+/// The clock of one kind of core is judged, and the verdict must not pass over the busy cores of the others.
+std::string describeOtherBusyCores(const Machine& machine, const Explanation& explanation) {
+    std::string text;
+    for (std::size_t kind = 1; kind < machine.kinds.size(); ++kind) {
+        Mean mhz;
+        CpuSet cores;
+        for (const CpuSample& cpu : explanation.judged.cpus) {
+            const Cpu* place = cpu.busyPct >= busyFromPct ? machine.find(cpu.cpu) : nullptr;
+            if (place != nullptr && place->kind == kind && machine.kinds[kind].name != explanation.kindName) {
+                mhz.add(cpu.busyMhz);
+                cores.insert(place->firstSibling < 0 ? cpu.cpu : place->firstSibling);
+            }
+        }
+        if (known(mhz.value())) {
+            text += fmt::format(" {} {} at {}.", countOf(cores.size(), printable(machine.kinds[kind].name) + " core"),
+                                cores.size() == 1 ? "runs" : "run", formatClock(mhz.value()));
+        }
+    }
+    return text;
+}
+
 Verdict onWork(const Machine& machine, const Explanation& explanation, const JudgedWork& work) {
     const Rule* rule = ruleFor(work.mean.cause);
     if (work.mean.health == Health::Healthy) {
@@ -237,7 +258,8 @@ Verdict onIdleMachine(const Machine& machine, const Explanation& explanation) {
         return {state + ',', "but " + describeSuspect(*suspect, when.past()) + '.'};
     }
     const DeepSleep sleep = deepSleepOf(machine, explanation.judged);
-    if (!known(sleep.pct)) {
+    // The states that a guest asks for say nothing of how the hardware sleeps.
+    if (!known(sleep.pct) || (machine.virtualMachine && !sleep.counted)) {
         return {state + '.', fmt::format("Its CPUs {} {}% of the time.", when.tense("work", "worked"),
                                          busyPct < 0.5 ? "under 1" : formatFixed(busyPct, 0))};
     }
@@ -297,6 +319,9 @@ Verdict verdictOf(const Machine& machine, const Explanation& explanation) {
     }
     const JudgedWork work = known(explanation.spanS) ? pastWork(explanation) : presentWork(explanation);
     Verdict verdict = onWork(machine, explanation, work);
+    if (!work.past() && !explanation.kindName.empty()) {
+        verdict.rest = trim(verdict.rest + describeOtherBusyCores(machine, explanation));
+    }
     verdict.health = work.mean.health;
     return verdict;
 }

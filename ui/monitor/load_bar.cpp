@@ -102,7 +102,7 @@ void LoadBar::restartRunningLoads() {
         if (running.command.empty()) {
             LoadSpec spec = chosen_;
             spec.cpus = intersection(running.cpus, feed_.timeline().machine->usable());
-            loads_.start(spec);
+            launch(spec, {});
         }
     }
 }
@@ -113,10 +113,12 @@ void LoadBar::start(LoadTarget target) {
     }
     LoadSpec spec = chosen_;
     spec.cpus = cpusToLoad(*feed_.timeline().machine, target, view_.picked(), everyThread_);
+    launch(spec, target == LoadTarget::Selected ? CpuSet() : without(loads_.cpus(), spec.cpus));
+}
+
+void LoadBar::launch(const LoadSpec& spec, const CpuSet& toFree) {
     try {
-        if (target != LoadTarget::Selected) {
-            loads_.stop(without(loads_.cpus(), spec.cpus));
-        }
+        loads_.stop(toFree);
         loads_.start(spec);
     } catch (const std::exception& failure) {
         Q_EMIT message(sentence(failure.what()));

@@ -30,6 +30,7 @@ Q_SIGNALS:
 private:
     QMenu* makeWorkloadMenu();
     void restartRunningLoads();
+    void launch(const LoadSpec& spec, const CpuSet& toFree);
     void refresh();
 
     RunningLoads& loads_;

@@ -186,9 +186,11 @@ void MonitorTab::display() {
     // Figures over a long span take a while. They wait until a drag has paused, and follow new samples only now and
     // then.
     constexpr std::size_t quickSamples = 400;
-    const bool isFirst = model_.summary().cores.empty();
+    // No timer is left to fire during an experiment's run, which it would disturb.
+    const bool atOnce =
+        model_.summary().cores.empty() || (context_.live != nullptr && context_.live->experiment.running());
     if (const bool moved = std::exchange(viewMoved_, false);
-        isFirst || model_.showsPresent() ||
+        atOnce || model_.showsPresent() ||
         model_.timeline().history.within(context_.view.markedOrVisible()).size() < quickSamples) {
         displayJudgement();
     } else if (moved || context_.feed.isFinite()) {

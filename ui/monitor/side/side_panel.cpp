@@ -34,6 +34,7 @@ SidePanel::SidePanel(const ViewContext& context)
         tabs_->addTab(tr("What if"));
         whatIf_ = new WhatIfPanel(*context.live, context.view);
         column->addWidget(whatIf_, 1);
+        connect(whatIf_, &WhatIfPanel::resultRequested, this, &SidePanel::resultRequested);
     }
     makeColumn(this, {chip_, {pages_, 1}}, {.spacing = cardGap});
     setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Ignored);
