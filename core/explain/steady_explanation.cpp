@@ -51,18 +51,20 @@ const Explanation& SteadyExplanation::update(const Timeline& timeline, double ra
     constexpr double holdS = 1.5;
     const SamplePtr last = timeline.history.latest();
     // Samples from before the last change of load or setting would blur the two states.
-    const double changedS = timeline.events.empty() ? TimeSpan().fromS : timeline.events.back().timeS;
+    double changedS = timeline.events.empty() ? TimeSpan().fromS : timeline.events.back().timeS;
+    changedS = timeline.pastSettings.size() > 1 ? std::max(changedS, timeline.pastSettings.back().first) : changedS;
+    // A clock from before a change is no effect of it.
+    const SettingsPtr settings = last ? timeline.settingsDuring(*last).back() : timeline.settings;
     const double nowS = last ? last->timeS : 0;
     const auto judgeSince = [&](double fromS) {
         const Sample recent = last ? meanUpTo(timeline.history, *last, std::max(fromS, changedS)) : Sample();
-        return explain(*timeline.machine, *timeline.settings, &recent, ratedMhz);
+        return explain(*timeline.machine, *settings, &recent, ratedMhz);
     };
     const auto agrees = [&](const Explanation& other) { return gistOf(other) == gistOf(shown_); };
     Explanation fresh = judgeSince(changedS);
     // A change that follows a marked event is expected, so it is no blip.
     const bool expected = last && changedS >= agreedAtS_ - last->durationS;
-    if (!shown_.findings.empty() && settings_ == timeline.settings && !expected && !agrees(fresh) &&
-        nowS >= agreedAtS_) {
+    if (!shown_.findings.empty() && settings_ == settings && !expected && !agrees(fresh) && nowS >= agreedAtS_) {
         // A short burst stays in the mean for a while, so first see whether the newest sample alone agrees.
         fresh = judgeSince(nowS);
         if (!agrees(fresh)) {
@@ -73,7 +75,7 @@ const Explanation& SteadyExplanation::update(const Timeline& timeline, double ra
         }
     }
     shown_ = std::move(fresh);
-    settings_ = timeline.settings;
+    settings_ = settings;
     agreedAtS_ = nowS;
     return noteBurst(shown_, last);
 }

@@ -43,7 +43,10 @@ void LiveMonitor::run() {
         } else if (quiet_) {
             wake_.wait(lock, interrupted);
             continue;
-        } else if (wake_.wait_for(lock, std::chrono::duration<double>(monitor_->secondsUntilDue()), interrupted)) {
+        } else if (const double waitS = monitor_->secondsUntilDue();
+                   wake_.wait_for(lock, std::chrono::duration<double>(waitS), interrupted) ||
+                   (waitS > shortestIntervalS &&
+                    monitor_->secondsUntilDue() >= waitS)) { // A simulator's clock can stand still.
             continue;
         }
         lock.unlock();

@@ -1,10 +1,12 @@
 #include "base/error.h"
+#include "base/text.h"
 #include "files/output_file.h"
 #include "gallery/screens.h"
 #include "window/application.h"
 
 #include <CLI/CLI.hpp>
 #include <QDir>
+#include <QFont>
 #include <QTemporaryDir>
 
 #include <iostream>

@@ -5,6 +5,7 @@
 #include <QSettings>
 
 #include <csignal>
+#include <iostream>
 
 int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): it would end the tests, as it should.
     const turboscope::ScratchFolder settings;
@@ -12,6 +13,11 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): it would
     qputenv("QT_QPA_PLATFORM", "offscreen");
     qputenv("XDG_RUNTIME_DIR", settings.path().c_str());
     testing::InitGoogleTest(&argc, argv);
+    qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString& text) {
+        if (!text.startsWith("This plugin does not support")) {
+            std::cerr << text.toStdString() << '\n';
+        }
+    });
     const turboscope::Application application(argc, argv);
     QApplication::setOrganizationName("turboscope");
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings.path().c_str());

@@ -40,9 +40,10 @@ bool ClockBand::isLine(std::size_t column, std::size_t core) const {
 std::vector<double> ClockBand::gridMhz() const {
     const double leastMhz = 2.6 * context_.pens.small.lineHeight() * (scale_.range.highMhz - scale_.range.lowMhz) /
                             std::max(bottom_ - top_, 1);
-    constexpr std::array steps{100.0, 200.0, 500.0, 1000.0, 2000.0};
+    constexpr std::array steps{100.0, 200.0, 500.0, 1000.0};
     const auto* fitting = std::ranges::lower_bound(steps, leastMhz);
-    const double stepMhz = fitting != steps.end() ? *fitting : 1000 * std::ceil(leastMhz / 1000);
+    // Whole gigahertz are worth standing closer.
+    const double stepMhz = fitting != steps.end() ? *fitting : 1000 * std::ceil(0.55 * leastMhz / 1000);
     std::vector<double> grid;
     for (double step = std::ceil(scale_.range.lowMhz / stepMhz); step * stepMhz <= scale_.range.highMhz; ++step) {
         grid.push_back(step * stepMhz);

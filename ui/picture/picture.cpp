@@ -116,8 +116,15 @@ void Picture::paintData(QPainter& painter, std::size_t first) const {
 
 void Picture::paintSpans(QPainter& painter, const PictureReadout& readout) const {
     if (readout.marked) {
+        // The lanes' colours have a meaning, so they are framed and not tinted.
         const QRectF band = axis().band(*readout.marked, clockTop_, plotsBottom_);
-        painter.fillRect(band, withAlpha(theme().accent, 0.13));
+        for (const auto& [top, bottom] : {std::pair(clockTop_, clockBottom_), {powerTop_, plotsBottom_}}) {
+            painter.fillRect(axis().band(*readout.marked, top, bottom), withAlpha(theme().accent, 0.13));
+        }
+        for (const double x : {band.left(), band.right()}) {
+            painter.fillRect(qRound(x) - 1, clockTop_, band.width() > 0 ? 1 : 0, plotsBottom_ - clockTop_,
+                             theme().accent);
+        }
     }
     if (!readout.compared || !clock_) {
         return;

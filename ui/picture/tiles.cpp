@@ -173,7 +173,7 @@ void paintTiles(QPainter& painter, const QRect& area, const PictureData& data, c
         // The history stands beside the value, and beside the caption too where that is short.
         const double textWidth = large.width(i == 0 ? "0.00 GHz" : "0000 W") + 12;
         const int top =
-            small.width(caption) < textWidth - 3 ? box.top() + 10 : qRound(middle - step + small.pitch() / 2) + 4;
+            small.width(caption) < textWidth - 8 ? box.top() + 10 : qRound(middle - step + small.pitch() / 2) + 4;
         const QRect chart(QPoint(qRound(x + textWidth), top),
                           QPoint(box.right() - cardPadding, qRound(middle + step - small.pitch())));
         if (chart.width() > 30) {

@@ -6,6 +6,7 @@
 #include "machine/summary.h"
 #include "samples/format/figure_text.h"
 #include "samples/format/waker_formats.h"
+#include "samples/format/waker_tables.h"
 #include "samples/sample_mean.h"
 
 namespace turboscope {
@@ -24,10 +25,9 @@ Sections wakerSections(const Timeline& timeline, TimeSpan span, const CpuScope& 
     }
     return {
         {.heading = wakers->method == WakerMethod::Trace ? "What woke the CPUs" : "What woke the CPUs, by an estimate",
-         .table = causesTable(sum, *wakers, cpus),
-         .smallPrint =
-             fmt::format("{}: {}. {}", cpus.isAll() ? "All CPUs" : describeScope(cpus),
-                         describeWakeRate(sum, wakers->method), describeWakerMethod(*timeline.machine, *wakers, cpus))},
+         .table = wakersTable(*timeline.machine, *wakers, cpus, mostCauses),
+         .smallPrint = wakersTitle(*timeline.machine, *wakers, cpus) + ". " +
+                       describeWakerMethod(*timeline.machine, *wakers, cpus)},
         {.heading = "How long they slept", .table = sleepsTable(sum)}};
 }
 

@@ -121,7 +121,7 @@ Section effectSection(const WatchedSpan& watched, const PictureData& data) {
     if (watched.effect.empty() || change == data.events.rend()) {
         return {};
     }
-    Section section{.heading = "Before and after " + change->text.substr(0, 120),
+    Section section{.heading = "Before and after: " + change->text,
                     .table = {{"Figure", "Before", "After", "Change"}},
                     .smallPrint = "Means of the seconds on either side of the change. This is no statistical test."};
     for (const BeforeAndAfter& row : watched.effect) {
@@ -157,7 +157,7 @@ void addFirstPage(Report& report, const WatchedSpan& watched, const Timeline& ti
                                              {.figures = &picture->means, .isMean = true, .compared = compared});
                        },
                        {coreSection(*picture)}});
-    report.add(Sections{incidentSection(picture->data), effectSection(watched, picture->data)});
+    report.addSideBySide(incidentSection(picture->data), effectSection(watched, picture->data));
 }
 
 } // namespace
@@ -183,8 +183,8 @@ std::unique_ptr<Report> monitorReport(const WatchedSpan& watched, const ReportTe
     }
     for (const ReportPart part : {ReportPart::Cpus, ReportPart::Wakers, ReportPart::Why, ReportPart::Machine}) {
         const Sections sections = furtherSections(part, timeline, span, watched.cpus, explanation);
-        // Wakers are there only if the user asked for them, and settings alone have no picture.
-        const bool wanted = text.parts ? text.parts->contains(part) : part == ReportPart::Wakers || !sampled;
+        // Settings alone have no first page.
+        const bool wanted = text.parts ? text.parts->contains(part) : !sampled;
         if (!sections.empty()) {
             report->furtherParts[part] = wanted;
             report->add(wanted ? sections : Sections());

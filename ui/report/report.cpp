@@ -48,6 +48,13 @@ void Report::add(Drawing drawing) {
     document_.sections.emplace_back();
 }
 
+void Report::addSideBySide(const Section& left, const Section& right) {
+    add(Sections{left, right});
+    if (!left.empty() && !right.empty()) {
+        besidePrevious_.insert(document_.sections.size() - 1);
+    }
+}
+
 Document Report::withoutDrawings() const {
     Document document{document_.title, document_.subtitle};
     for (std::size_t i = 0; i < document_.sections.size(); ++i) {

@@ -36,6 +36,8 @@ public:
 
     void add(const Sections& sections);
     void add(Drawing drawing);
+    /// On a page. In text they follow each other.
+    void addSideBySide(const Section& left, const Section& right);
 
     /// By the path's ending: png, pdf, svg, html, md or txt.
     void save(const std::string& path) const;
@@ -55,11 +57,14 @@ private:
 
     void begin(const ReportText& text, const std::string& fallbackTitle, Strings facts);
     [[nodiscard]] Document withoutDrawings() const;
+    /// Nothing for a section that stands beside the one before it.
+    [[nodiscard]] std::string sectionHtml(std::size_t index) const;
     [[nodiscard]] QByteArray pdf() const;
     [[nodiscard]] QByteArray svg() const;
     [[nodiscard]] QByteArray html() const;
 
     Document document_;
+    std::set<std::size_t> besidePrevious_;
     std::map<std::size_t, Drawing> drawings_; ///< By the index of the empty section that holds each one's place.
 };
 

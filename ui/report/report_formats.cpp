@@ -77,8 +77,8 @@ public:
         for (std::size_t i = 0; i < sections.size(); ++i) {
             if (const auto placed = report.drawings_.find(i); placed != report.drawings_.end()) {
                 items.push_back({nullptr, &placed->second, placed->second.height});
-            } else if (!sections[i].empty()) {
-                addText(toHtml(sections[i], 2));
+            } else if (const std::string html = report.sectionHtml(i); !html.empty()) {
+                addText(html);
             }
         }
     }
@@ -130,6 +130,18 @@ private:
     }
 };
 
+std::string Report::sectionHtml(std::size_t index) const {
+    const Sections& sections = document_.sections;
+    if (besidePrevious_.contains(index) || sections[index].empty()) {
+        return "";
+    }
+    if (!besidePrevious_.contains(index + 1)) {
+        return toHtml(sections[index], 2);
+    }
+    return R"(<table width="100%"><tr><td width="56%" valign="top">)" + toHtml(sections[index]) +
+           R"(</td><td valign="top">)" + toHtml(sections[index + 1]) + "</td></tr></table>\n";
+}
+
 QImage Report::image() const {
     const Page page(*this);
     return paintImage(page.size(), [&](QPainter& painter) { page.paint(painter, page.size().height()); });
@@ -175,7 +187,7 @@ QByteArray Report::html() const {
     QString body = qs(titleHtml(document_));
     for (std::size_t i = 0; i < document_.sections.size(); ++i) {
         const auto placed = drawings_.find(i);
-        body += placed == drawings_.end() ? qs(toHtml(document_.sections[i], 2)) : imageHtml(placed->second);
+        body += placed == drawings_.end() ? qs(sectionHtml(i)) : imageHtml(placed->second);
     }
     const QString style = documentStyleSheet() + QString("body { background: %1; font: 14px system-ui, sans-serif; "
                                                          "max-width: %2px; margin: 32px auto; padding: 0 16px; }\n"

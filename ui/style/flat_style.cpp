@@ -36,6 +36,16 @@ void paintButtonGround(QPainter& painter, const QStyleOption& option, const QWid
     painter.restore();
 }
 
+void paintFieldGround(QPainter& painter, const QStyleOption& option) {
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(option.state.testFlag(QStyle::State_HasFocus) ? theme().accent
+                                                                 : mix(theme().raised, theme().muted, 0.14));
+    painter.setBrush(theme().surface);
+    painter.drawRoundedRect(QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
+    painter.restore();
+}
+
 class FlatStyle : public QProxyStyle {
 public:
     FlatStyle() : QProxyStyle("Fusion") {}
@@ -47,6 +57,13 @@ public:
         }
         if (element == PE_PanelButtonCommand) {
             paintButtonGround(*painter, *option, widget);
+            return;
+        }
+        if (const auto* field = qstyleoption_cast<const QStyleOptionFrame*>(option);
+            element == PE_PanelLineEdit && field != nullptr) {
+            if (field->lineWidth > 0) { // One inside a spin box or a list has that one's frame.
+                paintFieldGround(*painter, *option);
+            }
             return;
         }
         QProxyStyle::drawPrimitive(element, option, painter, widget);
@@ -85,6 +102,17 @@ public:
 
     void drawComplexControl(ComplexControl control, const QStyleOptionComplex* option, QPainter* painter,
                             const QWidget* widget) const override {
+        if (control == CC_SpinBox) {
+            paintFieldGround(*painter, *option);
+            for (const auto& [part, arrow] :
+                 {std::pair(SC_SpinBoxUp, PE_IndicatorArrowUp), {SC_SpinBoxDown, PE_IndicatorArrowDown}}) {
+                QStyleOption button(*option);
+                button.rect =
+                    subControlRect(control, option, part, widget).translated(-2, part == SC_SpinBoxUp ? 1 : -1);
+                drawPrimitive(arrow, &button, painter, widget);
+            }
+            return;
+        }
         if (control != CC_ScrollBar) {
             QProxyStyle::drawComplexControl(control, option, painter, widget);
             return;

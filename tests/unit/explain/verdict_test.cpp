@@ -31,6 +31,42 @@ Said saidOf(const CpuSet& loaded, const std::string& change = "", SimulatedFault
     return Said(rig);
 }
 
+TEST(Verdict, TellsOfTheBusyCoresOfEveryKind) {
+    EXPECT_THAT(saidOf({0, 8, 9}).now().text(), testing::EndsWith(" 2 E cores run at 3.60 GHz."));
+}
+
+TEST(Verdict, DoesNotPutAnEarlierClockDownToALaterSetting) {
+    Rig rig("hybrid");
+    Timeline timeline;
+    SteadyExplanation steady;
+    Monitor monitor(rig.os, {}, 1, true, [&](const Update& update) { timeline.apply(update); });
+    const auto verdictAfter = [&](int seconds) {
+        for (; seconds > 0; --seconds) {
+            rig.os.sleep(1);
+            monitor.tick();
+        }
+        return verdictOf(*timeline.machine, steady.update(timeline)).text();
+    };
+    rig.load({0});
+    EXPECT_THAT(verdictAfter(3), HasSubstr("full speed"));
+    rig.changer.set({"turbo", "off"});
+    monitor.refreshSettings("Turbo off");
+    EXPECT_THAT(verdictAfter(0), HasSubstr("full speed"));
+    EXPECT_THAT(verdictAfter(1), StartsWith("Turbo is off, so one P core runs at 2.50 GHz"));
+}
+
+TEST(Verdict, ClaimsNothingOfAVirtualMachinesSleep) {
+    const Timeline timeline = Rig("hybrid").watch();
+    Machine guest = *timeline.machine;
+    guest.virtualMachine = true;
+    Sample sample = *timeline.history.latest();
+    for (CpuSample& cpu : sample.cpus) {
+        cpu.reachedPct.fill(missing);
+    }
+    EXPECT_THAT(verdictOf(guest, explain(guest, *timeline.settings, &sample)).text(),
+                AllOf(HasSubstr("idle"), Not(HasSubstr("sleep"))));
+}
+
 TEST(VerdictLine, CallsAHealthyMachineHealthy) {
     const Said one = saidOf({0});
     EXPECT_EQ(one.now().lead, "One P core runs at full speed,");

@@ -3,15 +3,17 @@
 #include "state/qt_text.h"
 #include "style/theme.h"
 
+#include <QHelpEvent>
 #include <QPainter>
+#include <QToolTip>
 
 #include <numeric>
 
 namespace turboscope {
 namespace {
 
-constexpr int barTableGap = 16;
-constexpr int shortestTrack = 40;
+constexpr int barTableGap = 10;
+constexpr int shortestTrack = 30;
 
 void paintBar(QPainter& painter, QRectF track, const BarTable::Bar& bar) {
     painter.setPen(Qt::NoPen);
@@ -34,12 +36,16 @@ BarTable::BarTable(const QString& name) {
 void BarTable::display(Table table, std::vector<Bar> bars) {
     table_ = std::move(table);
     bars_ = std::move(bars);
-    setAccessibleDescription(qs(toText(table_)));
+    QStringList spoken;
+    for (std::size_t row = 0; row < table_.rows.size(); ++row) {
+        spoken << qs(join(table_.rows[row], " ")) + ' ' + bars_.at(row).detail;
+    }
+    setAccessibleDescription(spoken.join('\n'));
     update();
 }
 
 int BarTable::pitch() const {
-    return fontMetrics().height() + 6;
+    return fontMetrics().height() + 4;
 }
 
 int BarTable::heightForRows(std::size_t rows) const {
@@ -68,6 +74,18 @@ std::vector<int> BarTable::columnWidths() const {
     return widths;
 }
 
+bool BarTable::event(QEvent* event) {
+    if (event->type() != QEvent::ToolTip) {
+        return QWidget::event(event);
+    }
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const auto row = static_cast<std::size_t>(help->pos().y() / pitch() - 1);
+    QToolTip::showText(
+        help->globalPos(),
+        row < bars_.size() ? plainTip(qs(trim(table_.rows[row].front())) + '\n' + bars_[row].detail) : QString(), this);
+    return true;
+}
+
 void BarTable::paintEvent(QPaintEvent* /*event*/) {
     if (table_.rows.empty()) {
         return;
@@ -83,13 +101,13 @@ void BarTable::paintEvent(QPaintEvent* /*event*/) {
         for (std::size_t column = 0; column < cells.size(); ++column) {
             if (column == table_.textColumns) {
                 if (line > 0) {
-                    paintBar(painter, QRectF(left, top + pitch() / 2.0 - 5, trackWidth, 10), bars_.at(line - 1));
+                    paintBar(painter, QRectF(left, top + pitch() / 2.0 - 4, trackWidth, 8), bars_.at(line - 1));
                 }
                 left += trackWidth;
             }
             const bool figure = column >= table_.textColumns;
             const QRect box(left + (figure ? barTableGap : 0), top, widths[column] - barTableGap, pitch());
-            painter.setPen(line > 0 && (column == 0 || figure) ? theme().text : theme().muted);
+            painter.setPen(line > 0 && !cells.front().starts_with(' ') ? theme().text : theme().muted);
             painter.drawText(box, Qt::AlignVCenter | (figure ? Qt::AlignRight : Qt::AlignLeft),
                              fontMetrics().elidedText(qs(cells[column]), Qt::ElideRight, box.width()));
             left += widths[column];

@@ -16,6 +16,7 @@ public:
     struct Bar {
         double fraction = 0;
         QColor colour;
+        QString detail; ///< For the tooltip.
     };
 
     explicit BarTable(const QString& name);
@@ -25,6 +26,7 @@ public:
     [[nodiscard]] std::size_t rowsThatFit(int height) const;
 
 protected:
+    bool event(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
 
 private:

@@ -172,7 +172,7 @@ void ChipMap::paintEvent(QPaintEvent* /*event*/) {
         }
     }
     for (const QRect& cluster : layout_.clusters) {
-        paintRounded(painter, cluster.adjusted(-1, -1, 1, 1), mix(dieColour(), theme().muted, 0.22), 5);
+        paintRounded(painter, cluster.adjusted(-1, -1, 1, 1), mix(dieColour(), theme().muted, 0.14), 5);
     }
     const Column* readout = context_.model->readout();
     const Column blank{.cores = std::vector<CoreCell>(readout != nullptr ? 0 : layout_.cells.size())};

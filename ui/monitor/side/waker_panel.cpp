@@ -3,6 +3,7 @@
 #include "base/quantities.h"
 #include "monitor/side/bar_table.h"
 #include "samples/format/waker_formats.h"
+#include "samples/format/waker_tables.h"
 #include "samples/sample_mean.h"
 #include "state/qt_text.h"
 #include "style/layouts.h"
@@ -91,26 +92,22 @@ void WakerPanel::display() {
     constexpr std::size_t mostRows = 40;
     const CpuWakers sum = sumOfWakers(*wakers, view_.cpus(), mostRows);
     const QString rate = qs(describeWakeRate(sum, wakers->method));
-    title_->setTexts({(view_.cpus().isAll() ? tr("All CPUs") : qs(describeScope(view_.cpus()))) + ": " + rate,
-                      qs(countOf(view_.cpus().among(machine.online()).size(), "CPU")) + ": " + rate});
+    title_->setTexts({qs(wakersTitle(machine, *wakers, view_.cpus())), sentence(rate.toStdString()),
+                      qs(formatWakeRate(sum.wakeUpsPerS)) + " a second"});
     note_->setText(qs(describeWakerMethod(machine, *wakers, view_.cpus())) +
                    (sum.wakeUpsPerS == 0 ? tr(" No sleep ended: a CPU that is always busy has none.") : QString()));
     displaySleeps(machine, sum);
     layout()->activate();
-    displayCauses(*wakers, sum);
+    displayCauses(*wakers, sum.wakeUpsPerS);
 }
 
-void WakerPanel::displayCauses(const Wakers& wakers, CpuWakers sum) {
-    const std::size_t room = causes_->rowsThatFit(causes_->height());
-    for (std::size_t named = room; sum.causes.size() > room && named > 0; --named) {
-        rankCauses(sum.causes, named);
-    }
-    std::vector<BarTable::Bar> bars;
-    for (const Waker& waker : inReadingOrder(sum.causes)) {
-        bars.push_back({std::min(waker.perS / knownOr(sum.wakeUpsPerS, sum.causes.front().perS), 1.0),
-                        colourOfWaker(waker.cause)});
-    }
-    causes_->display(causesTable(sum, wakers, view_.cpus()), std::move(bars));
+void WakerPanel::displayCauses(const Wakers& wakers, double wakeUpsPerS) {
+    const std::vector<WakerRow> rows = wakerRows(wakers, view_.cpus(), causes_->rowsThatFit(causes_->height()));
+    const double allPerS = knownOr(wakeUpsPerS, maxOf(rows, &WakerRow::perS));
+    causes_->display(
+        narrowWakersTable(rows), mapped(rows, [&](const WakerRow& row) {
+            return BarTable::Bar{std::min(row.perS / allPerS, 1.0), colourOfWaker(row.cause), qs(row.detail)};
+        }));
 }
 
 void WakerPanel::displaySleeps(const Machine& machine, const CpuWakers& sum) {
@@ -122,6 +119,15 @@ void WakerPanel::displaySleeps(const Machine& machine, const CpuWakers& sum) {
                         depth < names.size() ? theme().sleep(depth, names.size()) : theme().accent});
     }
     Table table = sleepsTable(sum);
+    // The column has room for a state's rate and its mean sleep.
+    constexpr std::size_t shownColumns = 3;
+    for (; table.header.size() > shownColumns; table.header.pop_back()) {
+        for (std::size_t row = 0; row < table.rows.size(); ++row) {
+            bars[row].detail.prepend(qs(table.header.back() + ": " + table.rows[row].back() + '\n'));
+            table.rows[row].pop_back();
+        }
+    }
+    table.header.front() = "State";
     // In a low window the causes come first, and the states that are entered least give up their rows.
     const std::size_t room = sum.causes.empty() ? 0 : sleeps_->rowsThatFit(height() / 3);
     while (bars.size() > room) {

@@ -22,7 +22,7 @@ public:
 private:
     [[nodiscard]] bool showsPresent() const { return live_ != nullptr && view_.showsPresent(); }
     [[nodiscard]] WakersPtr wakersInView(const History& history) const;
-    void displayCauses(const Wakers& wakers, CpuWakers sum);
+    void displayCauses(const Wakers& wakers, double wakeUpsPerS);
     void displaySleeps(const Machine& machine, const CpuWakers& sum);
 
     const Feed& feed_;

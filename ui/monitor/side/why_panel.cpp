@@ -30,12 +30,14 @@ QLabel* makeSectionLabel(const QString& objectName) {
 }
 
 void showSections(QLabel& label, const Sections& sections) {
-    QString html =
-        "<style>" + documentStyleSheet() + ".lead { font-size: medium; } .point { margin-top: 5px; }</style>";
-    for (Section section : sections) {
-        section.heading.clear();
+    QString html;
+    for (const Section& section : sections) {
         html += qs(toHtml(section));
     }
+    static const QRegularExpression spaceBeforeUnit("(?<=[0-9]) (?=[GM]Hz|W\\b|°C)");
+    html = "<style>" + documentStyleSheet() +
+           "h2 { font-size: medium; margin: 10px 0 0 0; } p, .point { margin-top: 3px; }</style>" +
+           html.replace(spaceBeforeUnit, QString(QChar::Nbsp));
     label.setText(html);
 }
 
@@ -74,8 +76,9 @@ public:
     }
 
     [[nodiscard]] bool isOpen() const { return !text_->isHidden(); }
-    void showText(const Section& section) {
+    void showText(Section section) {
         if (isOpen()) {
+            section.heading.clear();
             showSections(*text_, {section});
         }
     }
@@ -102,7 +105,7 @@ WhyPanel::WhyPanel(const ViewContext& context)
     connect(close, &QPushButton::clicked, this, &WhyPanel::closeRequested);
     auto* content = new QWidget;
     makeColumn(content, {bar_, found_, notChecked_, ruledOut_, episodes_, steps_, spareRoom, makeRatedClockRow()},
-               {.margins = {cardPadding, 0, cardPadding - 3, 4}, .spacing = 6});
+               {.margins = {cardPadding, 0, cardPadding - 3, 4}, .spacing = 3});
     auto* area = new QScrollArea;
     area->setWidget(content);
     area->setWidgetResizable(true);
@@ -139,7 +142,11 @@ void WhyPanel::display() {
     const Explanation explanation = context_.model->fullExplanation();
     const ExplanationParts parts = explanationParts(explanation);
     bar_->display(explanation);
-    showSections(*found_, parts.found);
+    Sections found = parts.found;
+    if (found.size() > explanation.findings.size()) { // What follows the findings is background, so it recedes.
+        found.back() = {.smallPrint = join(mapped(found.back().paragraphs, &Prose::text), " ")};
+    }
+    showSections(*found_, found);
     notChecked_->showList(parts.notChecked, explanation.subjects(CheckState::NotChecked).size());
     ruledOut_->showList(parts.ruledOut, explanation.subjects(CheckState::RuledOut).size());
     episodes_->showList(parts.episodes, explanation.episodes.size());
