@@ -5,7 +5,7 @@
 
 namespace turboscope {
 
-/// What `info` and the window's Machine tab show.
+/// What `info` shows.
 Sections machineSections(const Machine& machine, const Settings& settings);
 
 /// listSettings(), with a unit where the name has none.
