@@ -1,5 +1,6 @@
 #include "explain/figure_statistics.h"
 
+#include "machine/core_names.h"
 #include "samples/format/sample_fields.h"
 
 #include <fmt/format.h>
@@ -36,6 +37,17 @@ std::string rowName(int cpu) {
     return cpu == FigureStatistics::allCpus ? "all" : std::to_string(cpu);
 }
 
+constexpr std::size_t addedColumns = 2;
+
+/// The last has no `value`, since it is not the CPU's own.
+std::vector<CpuColumn> tableColumns(const Machine& machine) {
+    std::vector<CpuColumn> columns = cpuColumns(machine);
+    columns.push_back({"peak_mhz", "peak clock, MHz", 0, 0,
+                       [](const CpuSample& cpu) { return knownOr(cpu.peakMhz, cpu.busyMhz); }, Merge::Highest});
+    columns.push_back({"PkgTmp", "package temperature, °C", 0, 0, nullptr});
+    return columns;
+}
+
 } // namespace
 
 void FigureStatistics::Cell::add(Merge rule, double value, const CpuSample& cpu, double seconds) {
@@ -61,7 +73,7 @@ double FigureStatistics::Cell::of(Statistic statistic, Merge rule) const {
 
 /// A new machine, as after a hotplug or authenticating, may have other columns. Those that stay keep their statistics.
 void FigureStatistics::adopt(const MachinePtr& machine) {
-    const std::vector<CpuColumn> before = std::exchange(columns_, cpuColumns(*machine));
+    const std::vector<CpuColumn> before = std::exchange(columns_, tableColumns(*machine));
     const auto carryOver = [&](auto& values, const auto& fresh) {
         const auto old = values;
         values.assign(columns_.size(), fresh);
@@ -79,8 +91,14 @@ void FigureStatistics::adopt(const MachinePtr& machine) {
         carryOver(cells, Cell());
     }
     const CpuSample onlyBusy{.busyPct = 1};
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
+    for (std::size_t i = 0; i < columns_.size() - addedColumns; ++i) {
         busyColumn_ = columns_[i].value(onlyBusy) == 1 ? i : busyColumn_;
+    }
+    coreNames_.clear();
+    for (const NamedCore& core : machine->coreCount() > 0 ? namedCores(*machine) : std::vector<NamedCore>()) {
+        for (const int cpu : core.cpus) {
+            coreNames_[cpu] = core.name;
+        }
     }
     machine_ = machine;
 }
@@ -114,6 +132,22 @@ const std::vector<FigureStatistics::Cell>* FigureStatistics::findCpu(int cpu) co
     return row != cpus_.end() && row->first == cpu ? &row->second : nullptr;
 }
 
+double FigureStatistics::valueIn(const Sample& sample, const CpuSample& cpu, int row, std::size_t column) const {
+    if (columns_[column].value) {
+        return row == allCpus ? columns_[column].totalValue(sample, cpu) : columns_[column].value(cpu);
+    }
+    if (known(cpu.temperatureC)) {
+        return missing; // The package's temperature only stands in for the core's.
+    }
+    const Cpu* place = machine_->find(row);
+    const PackageSample* package =
+        place != nullptr ? findBy(sample.packages, &PackageSample::package, std::max(place->package, 0)) : nullptr;
+    if (package == nullptr) {
+        return row == allCpus ? sample.temperatureC() : missing;
+    }
+    return package->temperatureC;
+}
+
 void FigureStatistics::add(const Sample& sample, double seconds) {
     constexpr int pastAll = std::numeric_limits<int>::max();
     std::size_t next = 0;
@@ -121,7 +155,7 @@ void FigureStatistics::add(const Sample& sample, double seconds) {
         std::vector<Cell>& cells = advanceTo(cpus_, next, id);
         cells.resize(columns_.size());
         for (std::size_t i = 0; i < columns_.size(); ++i) {
-            const double value = id == allCpus ? columns_[i].totalValue(sample, cpu) : columns_[i].value(cpu);
+            const double value = valueIn(sample, cpu, id, i);
             cells[i].add(columns_[i].merge, value, cpu, seconds);
             if (known(value) && !(value <= largest_[i])) {
                 largest_[i] = value;
@@ -171,6 +205,16 @@ void FigureStatistics::reset() {
     coveredS_ = 0;
 }
 
+void FigureStatistics::forget() {
+    for (Rows* rows : {&cpus_, &packages_}) {
+        for (auto& [id, cells] : *rows) {
+            std::ranges::fill(cells, Cell());
+        }
+    }
+    coveredS_ = 0;
+    lastTimeS_ = missing;
+}
+
 std::vector<std::size_t> FigureStatistics::shownColumns() const {
     std::vector<std::size_t> shown;
     for (std::size_t i = 0; i < largest_.size(); ++i) {
@@ -178,7 +222,40 @@ std::vector<std::size_t> FigureStatistics::shownColumns() const {
             shown.push_back(i);
         }
     }
+    static const Strings leading{"Busy%", "Bzy_MHz", "peak_mhz", "Steps", "Temp_C", "PkgTmp", "CorWatt"};
+    std::ranges::stable_sort(shown, {}, [&](std::size_t i) {
+        return std::pair(std::ranges::find(leading, columns_[i].title) - leading.begin(),
+                         columns_[i].place < idleStatesPlace);
+    });
     return shown;
+}
+
+std::string FigureStatistics::packageSummary(Statistic statistic) const {
+    constexpr std::size_t mostPackages = 2;
+    Strings parts;
+    for (const auto& [id, cells] : std::span(packages_).first(packages_.size() > mostPackages ? 0 : packages_.size())) {
+        Strings figures;
+        for (std::size_t i = 0; i < packageFigures.size(); ++i) {
+            const double value = cells[i].of(statistic, Merge::Mean);
+            if (const Unit unit = packageFigures[i].unit;
+                known(value) && (unit == Unit::Watts || unit == Unit::Celsius)) {
+                figures.push_back(formatFixed(value, value < 10 ? 1 : 0) + (unit == Unit::Watts ? " W" : " °C"));
+            }
+        }
+        if (!figures.empty()) {
+            parts.push_back(
+                fmt::format("package {}{}", packages_.size() > 1 ? fmt::format("{}: ", id) : "", join(figures, ", ")));
+        }
+    }
+    return join(parts, "; ");
+}
+
+std::string FigureStatistics::rowTitle(int cpu) const {
+    if (cpu == allCpus) {
+        return "All";
+    }
+    const auto core = coreNames_.find(cpu);
+    return fmt::format("{}CPU {}", core != coreNames_.end() ? core->second + ", " : "", cpu);
 }
 
 double FigureStatistics::value(int cpu, std::size_t column, Statistic statistic) const {
@@ -191,7 +268,8 @@ bool FigureStatistics::unreliable(int cpu, std::size_t column, Statistic statist
     const double busyPct = value(cpu, busyColumn_, statistic == Statistic::Now ? Statistic::Now : Statistic::Mean);
     const CpuSample seen{.busyMhz = static_cast<float>(value(cpu, column, statistic)),
                          .busyPct = static_cast<float>(busyPct)};
-    return cpu != allCpus && seen.thinEvidence() && columns_[column].merge == Merge::MeanWhileBusy;
+    return cpu != allCpus && seen.thinEvidence() &&
+           (columns_[column].merge == Merge::MeanWhileBusy || columns_[column].merge == Merge::Highest);
 }
 
 std::vector<int> FigureStatistics::rows() const {
@@ -222,7 +300,7 @@ std::vector<FigureStatistics::Line> FigureStatistics::linesOf(int cpu) const {
         }
     };
     const auto* row = findCpu(cpu);
-    for (std::size_t i = 0; row != nullptr && i < columns_.size(); ++i) {
+    for (std::size_t i = 0; row != nullptr && i < columns_.size() - addedColumns; ++i) {
         addLine(columns_[i].meaning, columns_[i].decimals, (*row)[i], columns_[i].merge);
     }
     for (const auto& [id, cells] : packages_) {
@@ -238,12 +316,12 @@ std::vector<FigureStatistics::Line> FigureStatistics::linesOf(int cpu) const {
 
 Table FigureStatistics::table(const std::vector<int>& cpus, Statistic statistic) const {
     const auto shown = shownColumns();
-    Table table{{"CPU"}, {}, 0};
+    Table table{{""}, {}};
     for (const std::size_t i : shown) {
-        table.header.push_back(columns_[i].title);
+        table.header.push_back(columns_[i].meaning);
     }
     for (const int cpu : cpus) {
-        Strings& row = table.rows.emplace_back(Strings{rowName(cpu)});
+        Strings& row = table.rows.emplace_back(Strings{rowTitle(cpu)});
         for (const std::size_t i : shown) {
             row.push_back(formatFixed(value(cpu, i, statistic), columns_[i].decimals));
         }
@@ -252,7 +330,7 @@ Table FigureStatistics::table(const std::vector<int>& cpus, Statistic statistic)
 }
 
 Table FigureStatistics::detailTable(int cpu) const {
-    Table table{{cpu == allCpus ? "all CPUs" : fmt::format("CPU {}", cpu)}, {}};
+    Table table{{cpu == allCpus ? "all CPUs" : rowTitle(cpu)}, {}};
     append(table.header, statisticNames.names);
     for (const Line& line : linesOf(cpu)) {
         Strings& row = table.rows.emplace_back(Strings{line.title});
@@ -264,7 +342,9 @@ Table FigureStatistics::detailTable(int cpu) const {
 }
 
 std::string FigureStatistics::csv(const std::vector<int>& cpus) const {
-    const auto shown = shownColumns();
+    auto shown = shownColumns();
+    std::erase_if(shown, [&](std::size_t i) { return i >= columns_.size() - addedColumns; });
+    std::ranges::sort(shown);
     Table table{{"CPU", "package", "statistic"}, {}};
     for (const std::size_t i : shown) {
         table.header.push_back(columns_[i].title);

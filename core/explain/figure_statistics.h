@@ -29,11 +29,17 @@ public:
     void update(const Timeline& timeline, TimeSpan span = {});
     /// Keeps only the latest values.
     void reset();
+    /// Starts over for another span. The rows and columns stay, so that a table of them keeps still.
+    void forget();
 
     /// The time that the minimum, mean and maximum cover.
     [[nodiscard]] double coveredS() const { return coveredS_; }
-    /// Those that have had a value, as indices for column() and value().
+    /// Those that have had a value, as indices for column() and value(). The most asked for come first.
     [[nodiscard]] std::vector<std::size_t> shownColumns() const;
+    /// The package's figures in a few words: "25 W, 55 °C". Empty if there are none.
+    [[nodiscard]] std::string packageSummary(Statistic statistic) const;
+    /// "All", or the CPU with its core: "P 1, CPU 2".
+    [[nodiscard]] std::string rowTitle(int cpu) const;
     [[nodiscard]] const CpuColumn& column(std::size_t index) const { return columns_.at(index); }
     /// The largest value that any row has had in the column.
     [[nodiscard]] double largest(std::size_t column) const { return largest_.at(column); }
@@ -50,6 +56,7 @@ public:
     [[nodiscard]] Table table(const std::vector<int>& cpus, Statistic statistic) const;
     [[nodiscard]] Table detailTable(int cpu) const;
     /// A line for each statistic of each of these rows and of each package. An unknown value is an empty cell.
+    /// The columns are those of `watch`, under turbostat's names.
     [[nodiscard]] std::string csv(const std::vector<int>& cpus) const;
 
 private:
@@ -72,11 +79,13 @@ private:
     static std::vector<Cell>& advanceTo(Rows& rows, std::size_t& next, int id);
     static void passOver(Rows& rows, std::size_t& next, int untilId);
 
+    [[nodiscard]] double valueIn(const Sample& sample, const CpuSample& cpu, int row, std::size_t column) const;
     void adopt(const MachinePtr& machine);
     void add(const Sample& sample, double seconds);
 
     MachinePtr machine_;
-    std::vector<CpuColumn> columns_;
+    std::map<int, std::string> coreNames_; ///< By CPU.
+    std::vector<CpuColumn> columns_;       ///< Those of `watch`, then the peak and the package's temperature.
     std::size_t busyColumn_ = 0;
     std::vector<double> largest_;
     Rows cpus_;

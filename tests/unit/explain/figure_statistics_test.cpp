@@ -56,6 +56,14 @@ TEST_F(StatisticsOfTwoCpus, WeighTheMeanClockByBusyTime) {
     EXPECT_FALSE(statistics.unreliable(1, column("Busy%"), Statistic::Now));
 }
 
+TEST_F(StatisticsOfTwoCpus, GiveThePeakAndThePackageBesideTheMean) {
+    second(4000, 75, 30);
+    second(2000, 25, 10);
+    EXPECT_EQ(statistics.value(0, column("peak_mhz"), Statistic::Mean), 4000);
+    EXPECT_EQ(statistics.packageSummary(Statistic::Mean), "package 20 W");
+    EXPECT_EQ(statistics.rowTitle(1), "CPU 1") << "its core is not known";
+}
+
 TEST_F(StatisticsOfTwoCpus, KeepExtremesThatTheHistoryHasMerged) {
     second(1000);
     second(5000);
@@ -113,7 +121,8 @@ TEST_F(StatisticsOfTwoCpus, TakePackagesInAnyOrder) {
 
 TEST_F(StatisticsOfTwoCpus, AreCopiedWithOnlyTheColumnsThatHaveValues) {
     second(4000);
-    EXPECT_THAT(statistics.table({0}, Statistic::Now).header, ElementsAre("CPU", "Busy%", "Bzy_MHz", "Idle%"));
+    EXPECT_THAT(statistics.table({0}, Statistic::Now).header,
+                ElementsAre("", "busy, %", "clock while busy, MHz", "peak clock, MHz", "idle, %"));
     const std::string csv = statistics.csv(statistics.rows());
     EXPECT_THAT(csv, testing::StartsWith("CPU,package,statistic,Busy%,Bzy_MHz,Idle%,package_watts,"));
     EXPECT_THAT(csv, testing::HasSubstr("\n0,,maximum,100.00,4000,0.00,,"));

@@ -10,6 +10,20 @@ QVariant cellAlignment(bool words) {
     return ((words ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter).toInt();
 }
 
+/// "clock while busy, MHz" on three short lines, of which the last is the unit.
+QString columnHeading(const std::string& meaning) {
+    const std::size_t comma = meaning.rfind(", ");
+    QString name = sentence(meaning.substr(0, comma)).replace("asked for", unbroken("asked for"));
+    qsizetype split = -1;
+    for (qsizetype at = name.indexOf(' '); at >= 0; at = name.indexOf(' ', at + 1)) {
+        split = split < 0 || std::abs(2 * at - name.size()) < std::abs(2 * split - name.size()) ? at : split;
+    }
+    if (split >= 0) {
+        name[split] = '\n';
+    }
+    return comma == std::string::npos ? name : name + '\n' + qs(meaning.substr(comma + 2));
+}
+
 } // namespace
 
 void CpuTableModel::display(const FigureStatistics& statistics, Statistic statistic) {
@@ -84,15 +98,15 @@ QVariant CpuTableModel::headerData(int section, Qt::Orientation orientation, int
         return {};
     }
     if (orientation == Qt::Vertical) {
-        const int cpu = cpus_[section];
-        const QString name = cpu == FigureStatistics::allCpus ? tr("All") : tr("CPU %1").arg(cpu);
-        return role == Qt::DisplayRole ? name : QVariant();
+        return role == Qt::DisplayRole ? qs(statistics_->rowTitle(cpus_[section])) : QVariant();
     }
     switch (role) {
-    case Qt::DisplayRole: return qs(columns_[section].title);
-    case Qt::ToolTipRole: return plainTip(sentence(columns_[section].meaning));
-    case Qt::AccessibleDescriptionRole: return qs(columns_[section].meaning);
-    case Qt::TextAlignmentRole: return cellAlignment(false);
+    case Qt::DisplayRole: return columnHeading(columns_[section].meaning);
+    case Qt::ToolTipRole:
+        return plainTip(tr("%1 (%2).\nClick, or press Enter in the column, to sort by it.")
+                            .arg(sentence(columns_[section].meaning), qs(columns_[section].title)));
+    case Qt::AccessibleTextRole: return qs(columns_[section].meaning);
+    case Qt::TextAlignmentRole: return (Qt::AlignRight | Qt::AlignBottom).toInt();
     case Qt::InitialSortOrderRole: return Qt::DescendingOrder;
     default: return {};
     }
@@ -139,7 +153,7 @@ QVariant DetailTableModel::headerData(int section, Qt::Orientation orientation, 
         return {};
     }
     if (role == Qt::DisplayRole) {
-        const std::array statistics{tr("Now"), tr("Min"), tr("Mean"), tr("Max")};
+        const std::array statistics{tr("Last"), tr("Min"), tr("Mean"), tr("Max")};
         return section == 0 ? sentence(table_.header.front()) : statistics.at(section - 1);
     }
     return role == Qt::TextAlignmentRole ? cellAlignment(section == 0) : QVariant();

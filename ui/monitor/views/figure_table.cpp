@@ -1,8 +1,11 @@
 #include "monitor/views/figure_table.h"
 
 #include "base/quantities.h"
+#include "monitor/monitor_model.h"
+#include "monitor/views/flat_header.h"
 #include "state/qt_text.h"
 #include "style/layouts.h"
+#include "style/painting.h"
 #include "style/theme.h"
 #include "style/widgets.h"
 
@@ -12,6 +15,7 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QLabel>
+#include <QPainter>
 #include <QPushButton>
 #include <QScopedValueRollback>
 #include <QScrollBar>
@@ -25,14 +29,20 @@ namespace {
 QTableView* makeFigureView(QAbstractItemModel* model, const char* name, const QString& accessibleName) {
     auto* view = new QTableView;
     nameWidget(*view, name, accessibleName);
+    view->setHorizontalHeader(new FlatHeader(Qt::Horizontal));
+    view->setVerticalHeader(new FlatHeader(Qt::Vertical));
     view->setModel(model);
     view->setSelectionBehavior(QAbstractItemView::SelectRows);
     view->setTabKeyNavigation(false);
     view->setTextElideMode(Qt::ElideNone);
     view->setWordWrap(false);
     view->setShowGrid(false);
+    view->setFrameShape(QFrame::NoFrame);
     view->setAlternatingRowColors(true);
     view->setCornerButtonEnabled(false);
+    view->findChild<QAbstractButton*>()->setMaximumSize(0, 0); // The corner would be drawn as a raised button.
+    view->setAutoFillBackground(true);
+    view->setBackgroundRole(QPalette::Base);
     view->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
     for (QHeaderView* header : {view->horizontalHeader(), view->verticalHeader()}) {
         // Sizing a section by its contents would format every cell.
@@ -64,11 +74,6 @@ int wholeWidth(const QTableView& view, const std::vector<int>& needed) {
     return std::accumulate(needed.begin(), needed.end(), widthAroundColumns(view));
 }
 
-int wholeHeight(const QTableView& view) {
-    return view.horizontalHeader()->sizeHint().height() + view.verticalHeader()->length() + 2 * view.frameWidth() +
-           view.horizontalScrollBar()->sizeHint().height();
-}
-
 /// Shares the spare width among the columns.
 void spreadColumns(QTableView& view, const std::vector<int>& needed, int width) {
     const int count = static_cast<int>(needed.size());
@@ -79,7 +84,8 @@ void spreadColumns(QTableView& view, const std::vector<int>& needed, int width) 
 
 } // namespace
 
-FigureTable::FigureTable(const ViewContext& context) : feed_(context.feed), view_(context.view) {
+FigureTable::FigureTable(const ViewContext& context)
+    : feed_(context.feed), view_(context.view), model_(*context.model) {
     setAccessibleName(tr("Table"));
     running_.update(feed_.timeline());
     connect(&feed_, &Feed::changed, this, [this] { running_.update(feed_.timeline()); });
@@ -98,50 +104,53 @@ void FigureTable::build() {
     cpuTable_ = makeFigureView(cpuModel_, "cpuTable", tr("Figures of each CPU"));
     detailTable_ = makeFigureView(detailModel_, "detailTable", tr("Now, minimum, mean and maximum of one row"));
     statisticBox_ = new QComboBox;
+    periodBox_ = new QComboBox;
     coverage_ = makeLabel({}, "muted", true);
     reset_ = makeButton(tr("Reset"), "resetTable", tr("Start the minimum, mean and maximum afresh"));
-    tables_ = new QBoxLayout(QBoxLayout::LeftToRight);
+    details_ =
+        makeButton(tr("Details"), "tableDetails", tr("All four statistics of the selected row and the packages"));
     cpuModel_->setParent(this);
     detailModel_->setParent(this);
-    makeColumn(this, {makeToolRow(), {tables_, 1}}, {.margins = {8, 4, 8, 4}});
-    tables_->addWidget(cpuTable_, 3);
-    tables_->addWidget(detailTable_, 2);
+    makeColumn(this,
+               {makeToolRow(), {makeRow(nullptr, {{cpuTable_, 1}, {detailTable_, 100}}, {.spacing = cardPadding}), 1}},
+               {.margins = {cardPadding, cardGap, cardPadding, cardGap}});
     connectTables();
-
-    markTimer_.setSingleShot(true);
-    markTimer_.setInterval(100);
-    connect(&markTimer_, &QTimer::timeout, this, &FigureTable::display);
-    connect(&view_, &ViewState::pointerChanged, this, [this] {
-        if (isVisible() && (view_.marked() || markedSpan_)) {
-            markTimer_.start();
-        }
-    });
     connect(&view_, &ViewState::changed, this, [this] {
         if (isVisible()) {
-            display();
+            present();
         }
     });
 }
 
 QLayout* FigureTable::makeToolRow() {
     nameWidget(*statisticBox_, "tableStatistic", tr("Statistic shown for each CPU"));
-    statisticBox_->addItems({tr("Now"), tr("Minimum"), tr("Mean"), tr("Maximum")});
-    connect(statisticBox_, &QComboBox::currentIndexChanged, this, &FigureTable::display);
+    statisticBox_->addItems({tr("Last"), tr("Minimum"), tr("Mean"), tr("Maximum")});
+    statisticBox_->setCurrentIndex(static_cast<int>(Statistic::Mean));
+    connect(statisticBox_, &QComboBox::currentIndexChanged, this, &FigureTable::present);
+    nameWidget(*periodBox_, "tablePeriod", tr("Time that the table covers"));
+    periodBox_->addItems({tr("As the tiles"), tr("Since the start")});
+    connect(periodBox_, &QComboBox::currentIndexChanged, this, &FigureTable::displaySpan);
     coverage_->setObjectName("tableCoverage");
     connect(reset_, &QPushButton::clicked, this, [this] {
         running_.reset();
-        display();
+        periodBox_->setItemText(1, tr("Since the reset"));
+        present();
     });
-    auto* text = makeButton(tr("Copy text"), "copyTableText", tr("Copy both tables as they are shown (Ctrl+C)"));
+    details_->setCheckable(true);
+    connect(details_, &QPushButton::clicked, this, [this] {
+        detailsChosen_ = true;
+        arrangeTables();
+    });
+    auto* text = makeButton(tr("Copy"), "copyTableText", tr("Copy the table and the details as text (Ctrl+C)"));
     connect(text, &QPushButton::clicked, this, &FigureTable::copyAsText);
     auto* csv = makeButton(tr("Copy CSV"), "copyTableCsv", tr("Copy all four statistics of every CPU and package"));
     connect(csv, &QPushButton::clicked, this,
             [this] { QApplication::clipboard()->setText(qs(shownStatistics().csv(cpuModel_->cpus()))); });
 
     if (feed_.isFinite()) {
-        reset_->hide();
+        periodBox_->hide();
     }
-    return makeRow(nullptr, {statisticBox_, {coverage_, 1}, reset_, text, csv});
+    return makeRow(nullptr, {statisticBox_, periodBox_, reset_, {coverage_, 1}, details_, text, csv});
 }
 
 void FigureTable::connectTables() {
@@ -152,7 +161,6 @@ void FigureTable::connectTables() {
     detailTable_->verticalHeader()->hide();
     detailTable_->setSelectionMode(QAbstractItemView::SingleSelection);
     cpuTable_->setAccessibleDescription(tr("Selecting rows selects their CPUs. Enter sorts by the current column."));
-    cpuTable_->setToolTip(plainTip(tr("Click a column's title, or press Enter in the column, to sort by it")));
     QHeaderView* header = cpuTable_->horizontalHeader();
     header->setSectionsClickable(true);
     header->setSortIndicatorClearable(true);
@@ -160,7 +168,7 @@ void FigureTable::connectTables() {
     connect(header, &QHeaderView::sortIndicatorChanged, this, [this](int column, Qt::SortOrder order) {
         if (!presenting_) {
             cpuModel_->sort(column, order);
-            display();
+            present();
         }
     });
     connect(cpuTable_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
@@ -193,15 +201,27 @@ int FigureTable::detailedCpu() const {
     return picked.contains(cpu) ? cpu : *picked.begin();
 }
 
-void FigureTable::followMarkedSpan() {
-    const auto& span = view_.marked();
-    if (span && (!markedSpan_ || span->fromS != markedSpan_->fromS || span->toS != markedSpan_->toS)) {
-        marked_ = {};
+bool FigureTable::sinceReset() const {
+    return periodBox_->currentIndex() == 1;
+}
+
+void FigureTable::followTiles() {
+    const Sample& judged = model_.explanation().judged;
+    const TimeSpan span =
+        model_.showsPresent() ? TimeSpan{judged.timeS - judged.durationS, judged.timeS} : view_.markedOrVisible();
+    if (span.fromS != spanInView_.fromS || span.toS < spanInView_.toS) {
+        inView_.forget();
     }
-    markedSpan_ = span;
-    if (span) {
-        marked_.update(feed_.timeline(), *span);
+    spanInView_ = span;
+    inView_.update(feed_.timeline(), span);
+}
+
+QString FigureTable::describePeriod() const {
+    const QString length = qs(formatDuration(shownStatistics().coveredS()));
+    if (sinceReset() || model_.showsPresent()) {
+        return tr("the last %1").arg(length);
     }
+    return (view_.marked() ? tr("the marked %1") : tr("the %1 in view")).arg(length);
 }
 
 void FigureTable::showSelection() {
@@ -233,54 +253,58 @@ void FigureTable::fitColumns() {
     arrangeTables();
 }
 
-/// The tables stand side by side where both fit whole. Failing that, they do where it leaves the CPUs at least half of
-/// the width, unless both fit whole one above the other.
 void FigureTable::arrangeTables() {
-    const QRect room = rect().marginsRemoved(layout()->contentsMargins());
-    const int detailWidth = wholeWidth(*detailTable_, detailWidths_);
-    const int roomBeside = room.width() - detailWidth - tables_->spacing();
-    const bool fitStacked =
-        wholeHeight(*cpuTable_) + wholeHeight(*detailTable_) + 2 * statisticBox_->height() < room.height();
-    const bool beside = roomBeside >= wholeWidth(*cpuTable_, cpuWidths_) || (width() >= 2 * detailWidth && !fitStacked);
-    spreadColumns(*cpuTable_, cpuWidths_, beside ? roomBeside : room.width());
-    spreadColumns(*detailTable_, detailWidths_, beside ? detailWidth : room.width());
-    cpuTable_->setMaximumHeight(!beside && fitStacked ? wholeHeight(*cpuTable_) : QWIDGETSIZE_MAX);
-    if (const auto direction = beside ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom;
-        direction != tables_->direction()) {
-        tables_->setDirection(direction);
+    const int room = width() - 2 * cardPadding;
+    const int detailWidth = std::min(wholeWidth(*detailTable_, detailWidths_), 2 * room / 3);
+    const int roomBeside = room - detailWidth - cardPadding;
+    if (!detailsChosen_) {
+        details_->setChecked(roomBeside >= wholeWidth(*cpuTable_, cpuWidths_));
     }
-    detailTable_->setMinimumWidth(beside ? detailWidth : 0);
-    detailTable_->setMaximumWidth(beside ? detailWidth : QWIDGETSIZE_MAX);
+    detailTable_->setVisible(details_->isChecked());
+    detailTable_->setMaximumWidth(detailWidth);
+    spreadColumns(*cpuTable_, cpuWidths_, details_->isChecked() ? roomBeside : room);
+    spreadColumns(*detailTable_, detailWidths_, detailWidth);
 }
 
-void FigureTable::display() {
+void FigureTable::displaySpan() {
+    if (!sinceReset()) {
+        followTiles();
+    }
+    present();
+}
+
+void FigureTable::present() {
     const QScopedValueRollback guard(presenting_, true);
-    running_.update(feed_.timeline());
-    followMarkedSpan();
     const FigureStatistics& statistics = shownStatistics();
     cpuModel_->display(statistics, statistic());
     QHeaderView* header = cpuTable_->horizontalHeader();
     header->setSortIndicator(cpuModel_->sortedColumn(), header->sortIndicatorOrder());
-    header->setSortIndicatorShown(cpuModel_->sortedColumn() >= 0); // Showing it makes every title wider.
+    header->setSortIndicatorShown(cpuModel_->sortedColumn() >= 0);
     showSelection();
     detailModel_->display(statistics.detailTable(detailedCpu()));
     fitColumns();
-    reset_->setEnabled(!markedSpan_);
-    coverage_->setText(
-        (markedSpan_ ? tr("Minimum, mean and maximum of the marked %1") : tr("Minimum, mean and maximum over %1"))
-            .arg(qs(formatDuration(statistics.coveredS()))));
+    reset_->setVisible(sinceReset());
+    const std::array what{tr("Last sample"), tr("Minimum"), tr("Mean"), tr("Maximum")};
+    const QString package = qs(statistics.packageSummary(statistic()));
+    coverage_->setText(tr("%1 of %2").arg(what.at(statisticBox_->currentIndex()), describePeriod()) +
+                       (package.isEmpty() ? "" : "; " + package));
 }
 
 void FigureTable::copyAsText() const {
     const FigureStatistics& statistics = shownStatistics();
-    QApplication::clipboard()->setText(QString("%1. %2\n%3\n%4")
-                                           .arg(statisticBox_->currentText(), coverage_->text(),
+    QApplication::clipboard()->setText(QString("%1\n%2\n%3")
+                                           .arg(coverage_->text(),
                                                 qs(toText(statistics.table(cpuModel_->cpus(), statistic()))),
                                                 qs(toText(statistics.detailTable(detailedCpu())))));
 }
 
+void FigureTable::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    paintCard(painter, rect());
+}
+
 void FigureTable::showEvent(QShowEvent* /*event*/) {
-    display();
+    displaySpan();
 }
 
 void FigureTable::resizeEvent(QResizeEvent* /*event*/) {

@@ -3,9 +3,6 @@
 #include "monitor/views/figure_models.h"
 #include "monitor/views/monitor_view.h"
 
-#include <QTimer>
-
-class QBoxLayout;
 class QComboBox;
 class QLabel;
 class QPushButton;
@@ -13,19 +10,20 @@ class QTableView;
 
 namespace turboscope {
 
-/// The table view: turbostat's columns for every CPU, and beside them all four statistics of the current row and of
-/// the packages. It covers the marked span if there is one, and otherwise the time since the last reset.
+/// The table view: every figure of every CPU, and beside them all four statistics of the current row and of the
+/// packages. It covers the same time as the tiles, or on request the time since the last reset.
 class FigureTable : public MonitorView {
     Q_OBJECT
 public:
     /// Follows the feed by itself, also while hidden, so that no minimum or maximum is missed.
     explicit FigureTable(const ViewContext& context);
 
-    void display() override;
+    void displaySpan() override;
     /// Its widgets are made when it is first shown.
     void setVisible(bool visible) override;
 
 protected:
+    void paintEvent(QPaintEvent* event) override;
     void showEvent(QShowEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -34,11 +32,14 @@ private:
     void build();
     QLayout* makeToolRow();
     void connectTables();
-    [[nodiscard]] const FigureStatistics& shownStatistics() const { return markedSpan_ ? marked_ : running_; }
+    [[nodiscard]] const FigureStatistics& shownStatistics() const { return sinceReset() ? running_ : inView_; }
+    [[nodiscard]] bool sinceReset() const;
+    [[nodiscard]] QString describePeriod() const;
     [[nodiscard]] Statistic statistic() const;
     [[nodiscard]] int detailedCpu() const;
     [[nodiscard]] CpuScope selectedCpus() const;
-    void followMarkedSpan();
+    void followTiles();
+    void present();
     void showSelection();
     void fitColumns();
     void arrangeTables();
@@ -46,10 +47,11 @@ private:
 
     const Feed& feed_;
     ViewState& view_;
+    const MonitorModel& model_;
     FigureStatistics running_;
-    FigureStatistics marked_;
-    std::optional<TimeSpan> markedSpan_;
-    QTimer markTimer_; ///< Waits for a drag to pause, since a span's statistics are computed from the start.
+    FigureStatistics inView_;
+    TimeSpan spanInView_;
+    bool detailsChosen_ = false; ///< Until the user has chosen, they show wherever there is room.
     bool presenting_ = false;
     std::vector<int> cpuWidths_; ///< What each column needs, as the next is for the other table.
     std::vector<int> detailWidths_;
@@ -59,9 +61,10 @@ private:
     QTableView* cpuTable_ = nullptr;
     QTableView* detailTable_ = nullptr;
     QComboBox* statisticBox_ = nullptr;
+    QComboBox* periodBox_ = nullptr;
     QLabel* coverage_ = nullptr;
     QPushButton* reset_ = nullptr;
-    QBoxLayout* tables_ = nullptr;
+    QPushButton* details_ = nullptr;
 };
 
 } // namespace turboscope
