@@ -2,10 +2,9 @@
 
 #include "experiments/experiments_tab.h"
 #include "experiments/result_view.h"
-#include "knobs/machine_document.h"
+#include "machine/machine_tab.h"
 #include "monitor/monitor_tab.h"
 #include "report/monitor_report.h"
-#include "report/section_view.h"
 #include "state/qt_text.h"
 #include "style/keyboard_focus.h"
 #include "style/layouts.h"
@@ -30,7 +29,7 @@ MainWindow::MainWindow(SubjectChoice choice, const WindowOptions& options)
     : options_(options), subject_(std::move(choice), options.intervalS.value_or(preferences().intervalS())),
       fullPage_(new QWidget), tabs_(new QStackedLayout), monitor_(new MonitorTab({feed(), view_, live()})),
       compactPage_(new CompactStrip(feed(), view_, monitor_->model())), experiments_(new ExperimentsTab(live())),
-      machine_(new SectionView("Machine", 2)), status_(new StatusLine) {
+      machine_(new MachineTab), status_(new StatusLine) {
     setAcceptDrops(true);
     setWindowIcon(QIcon(":/icons/turboscope.svg"));
     if (subject_.kind() == Subject::Kind::LiveMachine) {
@@ -157,7 +156,7 @@ void MainWindow::display() {
     if (described_ != std::pair(timeline.machine, timeline.settings)) {
         described_ = {timeline.machine, timeline.settings};
         header_->displayTitle();
-        machine_->display(machineSections(*timeline.machine, *timeline.settings));
+        machine_->display(*timeline.machine, *timeline.settings);
     }
     if (isMinimized() || !isVisible() || subject_.kind() == Subject::Kind::Comparison) {
         return;

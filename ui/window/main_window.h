@@ -17,7 +17,7 @@ class ExperimentsTab;
 class HeaderBar;
 class MainMenu;
 class MonitorTab;
-class SectionView;
+class MachineTab;
 class StatusLine;
 
 struct WindowOptions {
@@ -84,7 +84,7 @@ private:
     MonitorTab* monitor_;
     CompactStrip* compactPage_;
     ExperimentsTab* experiments_;
-    SectionView* machine_;
+    MachineTab* machine_;
     StatusLine* status_;
     MainMenu* menu_ = nullptr;
     HeaderBar* header_ = nullptr;
