@@ -138,11 +138,11 @@ TEST_F(SafeWindow, AnExceptionFromASlotOrAThreadBecomesAMessage) {
 TEST_F(SafeWindow, AScreenshotCanDoWithoutCommands) {
     openDemo("i5-650");
     window->live()->feed.addEvent(EventKind::Load, "job data on CPU 0");
-    window->live()->feed.addEvent(EventKind::Load, "integer on CPU 1");
-    ASSERT_TRUE(eventually([&] { return lastEvent(EventKind::Load).text == "integer on CPU 1"; }));
+    window->live()->feed.addEvent(EventKind::Load, "integer on core P 0 (CPU 1)");
+    ASSERT_TRUE(eventually([&] { return lastEvent(EventKind::Load).text == "integer on core P 0 (CPU 1)"; }));
     window->hideTasks();
     EXPECT_THAT(timeline().events, Each(testing::Field(&Event::text, Not(HasSubstr("job")))));
-    EXPECT_EQ(lastEvent(EventKind::Load).text, "integer on CPU 1");
+    EXPECT_EQ(lastEvent(EventKind::Load).text, "integer on core P 0 (CPU 1)");
 }
 
 } // namespace

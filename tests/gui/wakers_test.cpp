@@ -62,7 +62,7 @@ TEST_F(WakersView, ShowsARecordingsNamesAsTextAndAReportLeavesThemOutIfAsked) {
     show();
     window->showView(*findView("wakers"));
     ASSERT_TRUE(labelComesToHold("wakerTitle", "at least 1000"));
-    EXPECT_THAT(label("wakerNote"), HasSubstr("lost at least 3 events on CPU 2"));
+    EXPECT_THAT(label("wakerNote"), HasSubstr("lost at least 3 events on core P 1 (CPU 2)"));
     EXPECT_THAT(listed(), AllOf(HasSubstr("<b>diary</b>? (77)"), HasSubstr("woken by mailer (78)")));
     EXPECT_THAT(findTextFaults(find<WakerPanel>()), IsEmpty());
 

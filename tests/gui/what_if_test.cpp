@@ -216,9 +216,10 @@ TEST_F(WhatIfWindow, ACancelledBenchmarkLeavesTheChangesAndTheLoadAsTheyWere) {
     ASSERT_TRUE(eventually([&] { return !experiment().running(); }));
     EXPECT_THAT(changesInForce(), testing::ElementsAre("smt=off"));
     EXPECT_EQ(label("whatIfNotice") + label("verdictTitle"), "");
-    EXPECT_THAT(live.loads.status(), testing::ElementsAre(testing::StartsWith("integer on CPUs 0,2,4,6,8-15")));
+    EXPECT_THAT(live.loads.status(), testing::ElementsAre(testing::StartsWith("integer on all cores")));
+    EXPECT_EQ(live.loads.names().size(), 12U);
     live.whatIf.revertAll();
-    EXPECT_TRUE(eventually([&] { return live.loads.status().at(0).starts_with("integer on CPUs 0-15: "); }));
+    EXPECT_TRUE(eventually([&] { return live.loads.names().size() == 16; }));
 }
 
 TEST_F(WhatIfWindow, WithoutSmtTheLoadRunsOnTheOnlineCpusAtTheExperimentsRate) {
@@ -229,7 +230,7 @@ TEST_F(WhatIfWindow, WithoutSmtTheLoadRunsOnTheOnlineCpusAtTheExperimentsRate) {
     ASSERT_GT(nextRate("integer"), 0); // The effect needs a whole reading from before the change.
     ASSERT_TRUE(samplesArrive(3));
     choose("knob-smt", "off");
-    ASSERT_TRUE(eventually([&] { return live.loads.status().at(0).starts_with("integer on CPUs 0,2,4,6,8-15: "); }));
+    ASSERT_TRUE(eventually([&] { return live.loads.names().size() == 12; }));
     ASSERT_TRUE(samplesArrive(15));
     EXPECT_TRUE(eventually([&] { return testing::Value(effectRow(2), testing::MatchesRegex("Work.*G.*G.*%")); }))
         << effectRow(2);
@@ -242,7 +243,7 @@ TEST_F(WhatIfWindow, WithoutSmtTheLoadRunsOnTheOnlineCpusAtTheExperimentsRate) {
     EXPECT_NEAR(nextRate("integer") / result.runs.back().value, 1, 0.01);
 
     live.whatIf.revertAll();
-    EXPECT_TRUE(eventually([&] { return live.loads.status().at(0).starts_with("integer on CPUs 0-15: "); }));
+    EXPECT_TRUE(eventually([&] { return live.loads.names().size() == 16; }));
 }
 
 TEST_F(WhatIfWindow, ThePanelScrollsOnlyWhereItIsLowAndShadesBothSpans) {
@@ -376,7 +377,7 @@ TEST_F(WhatIfWindow, TheMonitorGetsAnExperimentsOwnSamplesBetweenItsRuns) {
     ASSERT_TRUE(eventually([&] { return !experiment().running(); }));
     EXPECT_EQ(timeline().settings->turbo, TurboState::On);
     EXPECT_TRUE(eventually([&] { return latest(4).busyPct > 90; }));
-    EXPECT_EQ(lastEvent(EventKind::Load).text, "aes on CPU 4");
+    EXPECT_EQ(lastEvent(EventKind::Load).text, "aes on core P 2 (CPU 4)");
     EXPECT_EQ(lastEvent(EventKind::Setting).text, "");
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/quantities.h"
 #include "files/redaction.h"
+#include "machine/core_names.h"
 #include "machine/machine.h"
 #include "state/qt_text.h"
 
@@ -59,7 +60,8 @@ void RunningLoads::start(const LoadSpec& spec) {
     requireUsable(*feed_.timeline().machine, spec.cpus);
     release(spec.cpus);
     launch(spec);
-    feed_.addEvent(EventKind::Load, fmt::format("{} on {}", nameOf(spec), describeCpus(spec.cpus)));
+    feed_.addEvent(EventKind::Load,
+                   fmt::format("{} on {}", nameOf(spec), describeCores(*feed_.timeline().machine, spec.cpus)));
     announce();
 }
 
@@ -78,7 +80,8 @@ void RunningLoads::announce() {
 
 void RunningLoads::stop(const CpuScope& cpus) {
     if (const CpuSet freed = release(cpus); !freed.empty()) {
-        feed_.addEvent(EventKind::Load, loads_.empty() ? "stop" : "stop on " + describeCpus(freed));
+        feed_.addEvent(EventKind::Load,
+                       loads_.empty() ? "stop" : "stop on " + describeCores(*feed_.timeline().machine, freed));
         announce();
     }
 }
@@ -96,7 +99,8 @@ void RunningLoads::resume() {
             } else {
                 launch(spec);
             }
-            feed_.addEvent(EventKind::Load, fmt::format("{} on {}", nameOf(spec), describeCpus(spec.cpus)));
+            feed_.addEvent(EventKind::Load,
+                           fmt::format("{} on {}", nameOf(spec), describeCores(*feed_.timeline().machine, spec.cpus)));
         } catch (const Error& failure) {
             Q_EMIT output(qs(fmt::format("[{}]\n", failure.what())));
         }
@@ -202,13 +206,14 @@ Strings RunningLoads::status() const {
     Strings lines;
     for (const Entry& entry : loads_) {
         if (!entry.load) {
-            lines.push_back(
-                fmt::format("{} waits for {} to come online", nameOf(entry.spec), describeCpus(entry.spec.cpus)));
+            lines.push_back(fmt::format("{} waits for {} to come online", nameOf(entry.spec),
+                                        describeCores(*feed_.timeline().machine, entry.spec.cpus)));
             continue;
         }
         const std::string figure =
             known(entry.figure) ? ": " + formatQuantity(entry.figure, findWorkload(entry.spec.workload).unit) : "";
-        lines.push_back(fmt::format("{} on {}{}{}", nameOf(entry.spec), describeCpus(entry.runningOn), figure,
+        lines.push_back(fmt::format("{} on {}{}{}", nameOf(entry.spec),
+                                    describeCores(*feed_.timeline().machine, entry.runningOn), figure,
                                     entry.load->leftItsCpus() ? " (it has left them)" : ""));
     }
     return lines;

@@ -30,7 +30,7 @@ public:
     [[nodiscard]] CpuSet cpus() const;
     /// The name of the load on each loaded CPU.
     [[nodiscard]] std::map<int, std::string> names() const;
-    /// "integer on CPU 1: 1.21 G ops/s", for each.
+    /// "integer on core P 1: 1.21 G ops/s", for each.
     [[nodiscard]] Strings status() const;
     /// The mean of the readings that lie wholly in the span, by the name of each built-in workload that ran in it.
     [[nodiscard]] std::map<std::string, double> figuresIn(TimeSpan span) const;
