@@ -19,8 +19,8 @@ std::optional<CacheLevel> coreCacheIn(Os& os, const std::string& folder) {
         return level == "2" ? std::optional(CacheLevel::L2) : std::nullopt;
     }
     const std::string type = os.text(folder + "type");
-    return (type.empty() ? folder.ends_with("index1/") : type == "Instruction") ? CacheLevel::L1Instructions
-                                                                                : CacheLevel::L1Data;
+    const bool instructions = type.empty() ? folder.ends_with("index1/") : type == "Instruction";
+    return instructions ? CacheLevel::L1Instructions : CacheLevel::L1Data;
 }
 
 double cacheKibIn(Os& os, const std::string& folder) {
