@@ -203,7 +203,7 @@ TEST_F(FilesWindow, AReportHasTheBeforeAndAfterTableOfAChange) {
     window->live()->whatIf.set({"turbo", "off"});
     EXPECT_TRUE(eventually([&] {
         const std::string text = join(wordList(window->reportMaker()({})->plainText()), " ");
-        return contains(text, "Before and after") && contains(text, "4.80 GHz 2.50 GHz") && contains(text, "ops/s");
+        return contains(text, "Before and after") && contains(text, "4.80 2.50 -47.9%") && contains(text, "ops/s");
     })) << saved("report.txt");
 }
 

@@ -128,7 +128,7 @@ TEST_F(Alerts, AnAlertLeadsFromTheCompactWindowToItsMoment) {
     window->live()->loads.start({.workload = "integer", .cpus = {8}});
     ASSERT_TRUE(
         eventually([&] { return find<QLabel>("message").accessibleName().contains("3.60 GHz, under 4.00 GHz"); }));
-    EXPECT_THAT(label("compactCause"), HasSubstr("E cores"));
+    EXPECT_THAT(label("compactCause"), HasSubstr("One E core"));
     find<QAbstractButton>("showAlert").click();
     EXPECT_FALSE(find<QWidget>("compactCause").isVisible());
     EXPECT_GT(window->height(), 400);

@@ -206,7 +206,6 @@ TEST_F(ResultsWindow, TheValuesOfASearchCanBeTyped) {
     EXPECT_THAT(run.result().plan.findFactor("epp")->values, ElementsAre("present", "power"));
 }
 
-/// With TURBOSCOPE_SHOTS set to a folder, it also saves a picture of each.
 TEST_F(ResultsWindow, EachKindOfResultFitsAndASearchNamesItsPoints) {
     Rig rig("hybrid");
     const Result search = rig.tune({.goal = Goal::Energy});
@@ -222,9 +221,6 @@ TEST_F(ResultsWindow, EachKindOfResultFitsAndASearchNamesItsPoints) {
             const std::string name = fmt::format("result-{}-{}", replaceAll(result.plan.name, " ", "-"), size.width());
             EXPECT_EQ(window->size(), size) << name;
             EXPECT_THAT(findTextFaults(*window), IsEmpty()) << name;
-            if (const QString folder = qEnvironmentVariable("TURBOSCOPE_SHOTS"); !folder.isEmpty()) {
-                window->saveScreenshot(fmt::format("{}/{}.png", folder.toStdString(), name));
-            }
         }
     }
     EXPECT_THAT(drawnTexts(find<TradeOffChart>()), Contains(describeSettings(outcomeOf(search).candidate->settings)));

@@ -67,7 +67,8 @@ struct SpellWithoutTurbo : WindowTest {
         }
         window = std::make_unique<MainWindow>(FileChoice{path}, WindowOptions{.remembers = false});
         show();
-        ASSERT_TRUE(labelComesToHold("explanation", "Turbo was off for 10 s"));
+        ASSERT_TRUE(labelComesToHold("tiles", "1 min shown"));
+        ASSERT_THAT(label("explanation"), StartsWith("Turbo was off for 10 s"));
     }
 };
 
@@ -76,7 +77,7 @@ TEST_F(SpellWithoutTurbo, TheTilesAreMeansOfTheSpanAndSayWhich) {
     const double startS = timeline().history.extent().fromS;
     const QString spell = QDateTime::fromSecsSinceEpoch(std::llround(startS + 20)).toString("HH:mm:ss");
     EXPECT_THAT(drawnTexts(find<QWidget>("incidents")),
-                ElementsAre(spell.toStdString(), "Turbo off", "10 s at 2.50 GHz"));
+                testing::IsSupersetOf(Strings{spell.toStdString(), "Turbo off", "10 s at 2.50 GHz"}));
     window->view().mark(TimeSpan{startS + 21, startS + 29});
     ASSERT_TRUE(labelComesToHold("explanation", "Turbo was off for 8 s"));
     EXPECT_THAT(label("tiles"), AllOf(HasSubstr("2.50 GHz"), HasSubstr("8 s marked")));

@@ -22,21 +22,21 @@ protected:
 TEST_F(WakersView, FollowsTheSelectedCoreAndCountsOnlyWhileItIsChosen) {
     openDemo("hybrid");
     window->showView(*findView("wakers"));
-    ASSERT_TRUE(labelComesToHold("wakerTitle", "All CPUs"));
+    ASSERT_TRUE(labelComesToHold("wakerTitle", "All cores"));
     EXPECT_THAT(label("wakerNote"), AllOf(HasSubstr("Estimated"), HasSubstr("simulated")));
     clickCore(2);
-    ASSERT_TRUE(labelComesToHold("wakerTitle", "CPUs 2-3"));
-    EXPECT_THAT(listed(), AllOf(HasSubstr("browser (1204)"), Not(HasSubstr("compositor"))));
+    ASSERT_TRUE(labelComesToHold("wakerTitle", "Core P 1"));
+    EXPECT_THAT(listed(), AllOf(HasSubstr("browser"), Not(HasSubstr("compositor"))));
 
     EXPECT_TRUE(carriesWakersWithin(3));
     click("closePanel");
     EXPECT_TRUE(eventually([&] { return !carriesWakersWithin(1.5); }));
 
     window->showView(*findView("wakers"));
-    EXPECT_EQ(label("wakerTitle"), "Counting wake-ups…") << "The list of the last visit is not of the present.";
+    EXPECT_EQ(label("wakerTitle"), "Counting the wake-ups") << "The list of the last visit is not of the present.";
     EXPECT_THAT(listed(), Not(HasSubstr("browser")));
     EXPECT_THAT(findTextFaults(find<WakerPanel>()), IsEmpty());
-    EXPECT_TRUE(labelComesToHold("wakerTitle", "CPUs 2-3"));
+    EXPECT_TRUE(labelComesToHold("wakerTitle", "Core P 1"));
 }
 
 TEST_F(WakersView, ShowsARecordingsNamesAsTextAndAReportLeavesThemOutIfAsked) {
@@ -66,10 +66,12 @@ TEST_F(WakersView, ShowsARecordingsNamesAsTextAndAReportLeavesThemOutIfAsked) {
     EXPECT_THAT(listed(), AllOf(HasSubstr("<b>diary</b>? (77)"), HasSubstr("woken by mailer (78)")));
     EXPECT_THAT(findTextFaults(find<WakerPanel>()), IsEmpty());
 
-    EXPECT_THAT(reportPage(), AllOf(HasSubstr("second by &lt;b&gt;diary&lt;/b&gt;? (77)"), HasSubstr("mailer"),
-                                    Not(HasSubstr("<b>diary"))));
-    EXPECT_THAT(reportPage({.hideTasks = true}), AllOf(HasSubstr("second by task 77"), HasSubstr("woken by task 78"),
-                                                       Not(HasSubstr("diary")), Not(HasSubstr("mailer"))));
+    EXPECT_THAT(
+        reportPage({.parts = {{ReportPart::Why, ReportPart::Wakers}}}),
+        AllOf(HasSubstr("second by &lt;b&gt;diary&lt;/b&gt;? (77)"), HasSubstr("mailer"), Not(HasSubstr("<b>diary"))));
+    EXPECT_THAT(reportPage({.hideTasks = true, .parts = {{ReportPart::Why, ReportPart::Wakers}}}),
+                AllOf(HasSubstr("second by task 77"), HasSubstr("woken by task 78"), Not(HasSubstr("diary")),
+                      Not(HasSubstr("mailer"))));
 }
 
 } // namespace

@@ -69,7 +69,7 @@ ResultList::ResultList()
     auto* hint = makeLabel(tr("Select several to compare them."), "muted", true);
     auto* buttons = makeRow(nullptr, {rename_, note_, delete_});
     makeColumn(this, {{list_, 1}, hint, buttons, resume_}, {.margins = {0, 0, 0, 4}});
-    setFixedWidth(std::max(14 * fontMetrics().height(), buttons->sizeHint().width()));
+    setFixedWidth(std::max(12 * fontMetrics().height(), buttons->sizeHint().width()));
     connect(list_, &QListWidget::itemSelectionChanged, this, [this] {
         toMark_.clear();
         updateButtons();

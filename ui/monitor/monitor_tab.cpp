@@ -202,8 +202,9 @@ void MonitorTab::display() {
 
 bool MonitorTab::event(QEvent* event) {
     if (event->type() == QEvent::Resize) {
-        const int line = fontMetrics().height();
-        side_->setFixedWidth(std::clamp(width() * 25 / 100, std::max(16 * line, 288), std::max(27 * line, 288)));
+        // The widest thing that the panel must hold is a knob with its value.
+        const int narrowest = fontMetrics().horizontalAdvance("Energy preference balance_performance") + 76;
+        side_->setFixedWidth(std::clamp(width() / 4, narrowest, narrowest * 3 / 2));
     } else if (event->type() == QEvent::Show || event->type() == QEvent::PaletteChange) {
         displayTimer_->start(0);
     }

@@ -98,8 +98,9 @@ Section incidentSection(const PictureData& data) {
         const QString text = QString::fromStdString(event.text);
         const std::string shown =
             (text.size() > qsizetype{longestText} ? text.left(longestText) + "…" : text).toStdString();
+        // Before the incident that it brought about, which begins with the sample that holds it.
         rows.push_back(
-            {event.timeS,
+            {event.timeS - (data.at(event.timeS) != nullptr ? data.at(event.timeS)->span.lengthS() : 0),
              {event.kind == EventKind::Setting ? 3 : 1, event.timeS},
              {stampOf(data, event.timeS), capitalized(eventKindNames.of(event.kind)) + ": " + shown, "", ""}});
     }

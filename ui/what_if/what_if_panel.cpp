@@ -43,9 +43,9 @@ WhatIfPanel::WhatIfPanel(LiveMachine& live, ViewState& view)
       showResult_(makeButton(tr("Full result"), "showBenchmark", tr("Show every run, in the Experiments tab."))),
       progressRow_(new QWidget), progress_(new QProgressBar), progressText_(new FittingLabel("muted")) {
     nameWidget(*this, "whatIf", tr("What if"));
+    setFont(scaledFont(0.92)); // All the knobs, a few changes and their effect then fit a screen of 768 pixels.
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
-    setMinimumWidth(std::max(280, 17 * fontMetrics().height()));
     notice_->setObjectName("whatIfNotice");
     notice_->setFont(scaledFont(0.9));
     notice_->setMinimumWidth(1); // A long word must not widen the panel.

@@ -50,7 +50,7 @@ bool SidePanel::shows(SidePage page) const {
 void SidePanel::arrange() {
     // The knobs and the wakers need height more than the map does, and the lanes select cores too.
     const int line = fontMetrics().height();
-    const std::array linesOfPage{7, 26, 30};
+    const std::array linesOfPage{7, 21, 30};
     const int chipRoom = std::min(height() * 46 / 100, height() - linesOfPage.at(tabs_->currentIndex()) * line);
     const bool withChip = !why_ && (chipRoom >= 7 * line || shows(SidePage::Incidents));
     if (withChip) {

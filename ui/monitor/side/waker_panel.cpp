@@ -30,7 +30,7 @@ QColor colourOfWaker(const WakeCause& cause) {
 } // namespace
 
 WakerPanel::WakerPanel(const ViewContext& context)
-    : feed_(context.feed), view_(context.view), live_(context.live), title_(new FittingLabel("heading")),
+    : feed_(context.feed), view_(context.view), live_(context.live), title_(makeLabel({}, "heading", true)),
       unlock_(makeButton(tr("Unlock"), "unlockWakers",
                          tr("With your password, each wake-up is traced instead of estimated."))),
       note_(makeLabel({}, "muted", true)), causes_(new BarTable(tr("Wakers"))), sleeps_(new BarTable(tr("Sleeps"))) {
@@ -80,7 +80,7 @@ void WakerPanel::display() {
                         !live_->session.readOnly() && !machine.privileged && !machine.simulated() &&
                         machine.platform == Platform::Linux);
     if (!wakers) {
-        title_->setTexts({showsPresent() ? tr("Counting wake-ups…") : tr("No wakers were recorded for this time")});
+        title_->setText(showsPresent() ? tr("Counting the wake-ups") : tr("No wakers were recorded for this time"));
         note_->setText(
             live_ != nullptr
                 ? tr("Wakers are counted while this page is open.")
@@ -89,11 +89,8 @@ void WakerPanel::display() {
         sleeps_->display({}, {});
         return;
     }
-    constexpr std::size_t mostRows = 40;
-    const CpuWakers sum = sumOfWakers(*wakers, view_.cpus(), mostRows);
-    const QString rate = qs(describeWakeRate(sum, wakers->method));
-    title_->setTexts({qs(wakersTitle(machine, *wakers, view_.cpus())), sentence(rate.toStdString()),
-                      qs(formatWakeRate(sum.wakeUpsPerS)) + " a second"});
+    const CpuWakers sum = sumOfWakers(*wakers, view_.cpus(), 1);
+    title_->setText(qs(wakersTitle(machine, *wakers, view_.cpus())));
     note_->setText(qs(describeWakerMethod(machine, *wakers, view_.cpus())) +
                    (sum.wakeUpsPerS == 0 ? tr(" No sleep ended: a CPU that is always busy has none.") : QString()));
     displaySleeps(machine, sum);

@@ -8,7 +8,6 @@ class QPushButton;
 namespace turboscope {
 
 class BarTable;
-class FittingLabel;
 
 /// What wakes the selected CPUs, and how long they sleep.
 class WakerPanel : public QWidget {
@@ -30,7 +29,7 @@ private:
     LiveMachine* live_;
     bool counting_ = false;
     double countedFromS_ = 0; ///< What an earlier visit counted is not shown as the present.
-    FittingLabel* title_;
+    QLabel* title_;
     QPushButton* unlock_;
     QLabel* note_;
     BarTable* causes_;
