@@ -199,13 +199,4 @@ Table furtherCpuTable(const Machine& machine, std::span<const SamplePtr> samples
     return table.header.size() > table.textColumns ? table : Table();
 }
 
-std::string spanSummary(std::span<const SamplePtr> samples, const CpuScope& cpus, double judgedMhz) {
-    const Sample mean = mergeSamples(samples);
-    const CpuSample cpu = cpus.isAll() ? meanOverAll(mean) : meanOver(mean, cpus.listed());
-    std::string text = fmt::format("{}: {} while busy, peak {}, {}% busy", formatDuration(mean.durationS),
-                                   formatClock(knownOr(judgedMhz, cpu.busyMhz)), formatClock(cpu.peakMhz),
-                                   formatFixed(cpu.busyPct, 1));
-    return known(mean.watts()) ? fmt::format("{}, {:.1f} W", text, mean.watts()) : text;
-}
-
 } // namespace turboscope

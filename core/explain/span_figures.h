@@ -45,8 +45,4 @@ Table perCpuTable(const Machine& machine, std::span<const SamplePtr> samples, co
 Table furtherCpuTable(const Machine& machine, std::span<const SamplePtr> samples, const CpuScope& cpus,
                       std::size_t mostRows);
 
-/// The span in one line: clock, load, watts. Beside an explanation of the same span, give its `clockMhz`, which leaves
-/// out light work and weighs by time, so that the page has one mean clock.
-std::string spanSummary(std::span<const SamplePtr> samples, const CpuScope& cpus, double judgedMhz = missing);
-
 } // namespace turboscope

@@ -126,18 +126,6 @@ WakerLabel labelOf(const Wakers& wakers, const WakeCause& cause) {
     return label;
 }
 
-std::string describeWhere(const Wakers& wakers, const CpuScope& among, const WakeCause& cause) {
-    constexpr std::size_t longestList = 11;
-    const auto same = [&](const Waker& waker) { return waker.cause.key() == cause.key(); };
-    const CpuSet cpus = cpusWhere(wakers.cpus, &CpuWakers::cpu, [&](const CpuWakers& cpu) {
-        return among.contains(cpu.cpu) && std::ranges::any_of(cpu.causes, same);
-    });
-    if (cpus.empty() || cause.kind == WakeKind::Other) {
-        return "";
-    }
-    return formatCpuList(cpus).size() > longestList ? countOf(cpus.size(), "CPU") : describeCpus(cpus);
-}
-
 std::string formatWakeRate(double perS) {
     return perS > 0 && perS < 0.05 ? "<0.1" : formatFixed(perS, perS > 0 && perS < 9.95 ? 1 : 0);
 }
@@ -161,32 +149,6 @@ std::string describeWakerMethod(const Machine& machine, const Wakers& wakers, co
         wakers.durationS < 10 ? formatFixed(wakers.durationS, 1) + " s" : formatDuration(wakers.durationS);
     return fmt::format("{} {}{}.{}", wakers.method == WakerMethod::Trace ? "Traced for" : "Estimated from counts over",
                        span, machine.simulated() ? " (simulated)" : "", wakerCaveat(machine, wakers, cpus));
-}
-
-std::vector<Waker> inReadingOrder(std::vector<Waker> causes) {
-    std::stable_partition(causes.begin(), causes.end(), [](const Waker& waker) {
-        return waker.cause.kind != WakeKind::Other && waker.cause.kind != WakeKind::Unknown;
-    });
-    return causes;
-}
-
-Table causesTable(const CpuWakers& sum, const Wakers& wakers, const CpuScope& cpus) {
-    Table table{{"Woken by", "How", "On", "Per second", "Share"}, {}, 3};
-    for (const auto& [cause, perS] : inReadingOrder(sum.causes)) {
-        const WakerLabel label = labelOf(wakers, cause);
-        const double pct = 100 * perS / sum.wakeUpsPerS;
-        const std::string share = pct < 0.5 ? "<1%" : formatFixed(pct, 0) + '%';
-        table.rows.push_back({label.name, label.detail, describeWhere(wakers, cpus, cause), formatWakeRate(perS),
-                              known(pct) ? share : "-"});
-    }
-    if (!cpus.isAll() && cpus.listed().size() == 1) {
-        table.textColumns = 2;
-        table.header.erase(table.header.begin() + 2);
-        for (Strings& row : table.rows) {
-            row.erase(row.begin() + 2);
-        }
-    }
-    return table;
 }
 
 Table sleepsTable(const CpuWakers& cpu) {

@@ -18,8 +18,6 @@ WakerLabel labelOf(const Wakers& wakers, const WakeCause& cause);
 std::string describeTask(const std::string& name, int pid);
 /// " of firefox" for a thread whose own name does not tell its program; else empty.
 std::string ofProgram(const Wakers& wakers, const WakeCause& cause);
-/// Those of `among`, or of all, that list the cause: "CPUs 2-3", or "31 CPUs" where the list is long.
-std::string describeWhere(const Wakers& wakers, const CpuScope& among, const WakeCause& cause);
 /// Whole from 10 up, and never "0" for what did happen.
 std::string formatWakeRate(double perS);
 /// "900 wake-ups a second", with what makes the figure less than exact.
@@ -29,10 +27,6 @@ std::string wakersTitle(const Machine& machine, const Wakers& wakers, const CpuS
 /// How the figures came about, such as "Traced for 5 s.", and what to bear in mind about those of `cpus`, or of all.
 std::string describeWakerMethod(const Machine& machine, const Wakers& wakers, const CpuScope& cpus);
 
-/// The order of a table's rows: what has a name, and then what has none.
-std::vector<Waker> inReadingOrder(std::vector<Waker> causes);
-/// With a column that says on which of `cpus`, whose sum this is, each cause occurs.
-Table causesTable(const CpuWakers& sum, const Wakers& wakers, const CpuScope& cpus);
 Table sleepsTable(const CpuWakers& cpu);
 
 std::string wakersText(const Machine& machine, const Wakers& wakers);

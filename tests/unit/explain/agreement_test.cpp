@@ -1,5 +1,4 @@
 #include "base/quantities.h"
-#include "explain/span_figures.h"
 #include "explain/verdict.h"
 #include "support/rig.h"
 
@@ -44,7 +43,6 @@ TEST(Agreement, AHeadlineGivesItsClockOnce) {
     const std::string headline = explanation.headline();
     EXPECT_THAT(headline, AllOf(HasSubstr("400 MHz"), HasSubstr("in 2 episodes")));
     EXPECT_EQ(headline.find("400 MHz"), headline.rfind("400 MHz")) << headline;
-    EXPECT_THAT(spanSummary(timeline.history.all(), CpuScope::all(), 2990), HasSubstr("2.99 GHz while busy"));
 }
 
 TEST(Agreement, AnIdleLineDoesNotDenyABusyCore) {
