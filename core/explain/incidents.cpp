@@ -1,6 +1,7 @@
 #include "explain/incidents.h"
 
 #include "base/lists.h"
+#include "base/quantities.h"
 #include "explain/hidden_dips.h"
 #include "explain/rules/rules.h"
 #include "explain/verdict.h"
@@ -45,6 +46,30 @@ void addIncidentOf(const Timeline& timeline, const Episode& episode, std::vector
 }
 
 } // namespace
+
+std::string ListedIncident::duration() const {
+    return count == 1 ? formatDuration(seconds) : fmt::format("{} times, {} in all", count, formatDuration(seconds));
+}
+
+std::vector<ListedIncident> listIncidents(const std::vector<Incident>& incidents) {
+    constexpr double briefS = 3.5;
+    constexpr double widestPauseS = 60;
+    std::vector<ListedIncident> rows;
+    for (const Incident& incident : incidents) {
+        const double seconds = incident.span.lengthS();
+        ListedIncident* last = rows.empty() ? nullptr : &rows.back();
+        if (seconds < briefS && last != nullptr && last->seconds < briefS * last->count &&
+            last->label == incident.label && incident.span.fromS - last->span.toS < widestPauseS) {
+            last->busyMhz = std::lerp(last->busyMhz, incident.busyMhz, seconds / (last->seconds + seconds));
+            last->span.toS = incident.span.toS;
+            last->seconds += seconds;
+            ++last->count;
+        } else if (incident.fault || seconds >= briefS) {
+            rows.push_back({incident, 1, seconds});
+        }
+    }
+    return rows;
+}
 
 std::vector<Incident> incidentsOf(const Timeline& timeline, const std::vector<Episode>& episodes) {
     std::vector<Incident> incidents;

@@ -12,10 +12,19 @@ struct Incident {
     bool fault = false; ///< Else it is by design, as the lower clock of many busy cores is.
     double busyMhz = missing;
     std::string evidence;
-
-    /// A list of every moment in which a second core woke would bury the faults.
-    [[nodiscard]] bool isWorthListing() const { return fault || span.lengthS() >= 5; }
 };
+
+/// A row of a list. It may stand for several brief incidents of one kind, and its span then reaches over them all.
+struct ListedIncident : Incident {
+    int count = 1;
+    double seconds = 0; ///< Without the time between them.
+
+    /// "21 s", or "8 times, 9 s in all".
+    [[nodiscard]] std::string duration() const;
+};
+
+/// Without the brief ones that are by design, which would bury the faults.
+std::vector<ListedIncident> listIncidents(const std::vector<Incident>& incidents);
 
 /// In order of time.
 std::vector<Incident> incidentsOf(const Timeline& timeline, const std::vector<Episode>& episodes);

@@ -51,7 +51,8 @@ protected:
         settleLayout();
         const auto& area = *panel.findChild<QScrollArea*>();
         EXPECT_EQ(panel.size(), size) << name;
-        EXPECT_EQ(area.verticalScrollBar()->maximum() > 0, scrolls) << name;
+        EXPECT_EQ(area.verticalScrollBar()->maximum() > 0, scrolls)
+            << name << ", by " << area.verticalScrollBar()->maximum();
         EXPECT_LE(area.widget()->width(), area.viewport()->width()) << name;
         EXPECT_THAT(findTextFaults(panel), testing::IsEmpty()) << name;
     }

@@ -52,7 +52,7 @@ ExperimentsTab::ExperimentsTab(LiveMachine* live)
     }
     makeRow(progressRow_, {{progress_, 1}, progressText_, cancel_}, {.margins = {20, 0, 0, 0}});
     auto* top = makeRow(nullptr, {pageBar_, {progressRow_, 1}, spareRoom});
-    makeColumn(this, {top, failure_, notes_, {pages, 1}}, {.margins = {10, 2, 10, 0}});
+    makeColumn(this, {top, failure_, notes_, {pages, 1}}, {.margins = {12, 0, 12, 8}});
     connect(results_, &ResultList::selected, this, &ExperimentsTab::showChosenResults);
     connect(results_, &ResultList::resumeRequested, this, &ExperimentsTab::resume);
     connect(results_, &ResultList::failed, this, &ExperimentsTab::showFailure);

@@ -51,7 +51,7 @@ VerdictBar::Action VerdictBar::suitableAction() {
                     Q_EMIT changeTried();
                 }};
     }
-    if (!first.preset.empty() && explanation.loaded()) {
+    if (!first.preset.empty() && explanation.loaded() && explanation.health != Health::Healthy) {
         return {tr("Measure it"), tr("Open the experiment that measures this."),
                 [this, preset = qs(first.preset)] { Q_EMIT presetRequested(preset); }};
     }

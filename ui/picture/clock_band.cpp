@@ -84,23 +84,24 @@ void ClockBand::paintLines(QPainter& painter, const CoreGroup& group, std::size_
 }
 
 void ClockBand::paintDots(QPainter& painter, std::size_t column) const {
-    constexpr std::size_t mostDots = 4;
+    constexpr std::size_t mostDots = 3; // The busiest.
     const Column& shown = *data_.columns[column];
-    std::vector<std::tuple<bool, float, std::size_t>> dots;
+    std::vector<std::tuple<bool, double, float, std::size_t>> dots;
     for (const CoreGroup& group : data_.order.groups) {
         for (std::size_t core = group.first; core < group.first + group.count; ++core) {
             const CoreCell& cell = shown.cores[core];
             const bool trusted = !(cell.busyPct < thinEvidenceBelowPct);
             if (trusted && cell.plottedMhz > scale_.range.lowMhz && !isLine(column, core)) {
-                dots.emplace_back(context_.isPicked(core), cell.plottedMhz, group.colour);
+                dots.emplace_back(context_.isPicked(core), knownOr(cell.busyPct, 0), cell.plottedMhz, group.colour);
             }
         }
     }
     std::ranges::sort(dots, std::greater());
     dots.resize(std::min(dots.size(), mostDots));
+    const double usualStrength = scale_.mostlyIdle ? 0.8 : 0.55; // They step back where there are lines.
     painter.setPen(Qt::NoPen);
-    for (const auto& [picked, mhz, colour] : dots) {
-        const double strength = picked || context_.picked.empty() ? 0.8 : 0.25;
+    for (const auto& [picked, busyPct, mhz, colour] : dots) {
+        const double strength = picked || context_.picked.empty() ? usualStrength : 0.25;
         painter.setBrush(mix(theme().surface, theme().kind(colour), strength));
         painter.drawEllipse(QPointF(context_.axis.xOf(shown.middleS()), yOf(mhz)), 1.6, 1.6);
     }
@@ -116,9 +117,7 @@ void ClockBand::paintData(QPainter& painter, std::size_t first) const {
     if (scale_.showsMean) {
         paintSeries(
             painter, data_, axis, first,
-            [&](const Column& column) {
-                return scale_.mostlyIdle || !known(column.lowestWorkingMhz) ? yOf(column.meanMhz) : missing;
-            },
+            [&](const Column& column) { return scale_.mostlyIdle || !column.anyBusy ? yOf(column.meanMhz) : missing; },
             QPen(mix(theme().surface, theme().muted, 0.85), 1), withAlpha(theme().muted, scale_.mostlyIdle ? 0.11 : 0),
             bottom_ + 1);
     }
@@ -163,7 +162,7 @@ void ClockBand::paintLevels(QPainter& painter) const {
     }
     const Column* last = data_.columns.empty() ? nullptr : data_.columns.back().get();
     if (scale_.showsMean && last != nullptr && last->meanMhz >= scale_.range.lowMhz &&
-        (scale_.mostlyIdle || !known(last->lowestWorkingMhz))) {
+        (scale_.mostlyIdle || !last->anyBusy)) {
         label(yOf(last->meanMhz), "mean of all cores", theme().muted);
     }
 }

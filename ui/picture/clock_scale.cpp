@@ -58,7 +58,7 @@ ClockScale clockScaleOf(const PictureData& data, const std::vector<ClockLevel>& 
     std::vector<double> idleMhz;
     for (const ColumnPtr& column : data.columns) {
         lowMhz = std::fmin(lowMhz, column->lowestWorkingMhz);
-        if (!known(column->lowestWorkingMhz) && known(column->meanMhz)) {
+        if (!column->anyBusy && known(column->meanMhz)) {
             idleMhz.push_back(column->meanMhz);
         }
     }

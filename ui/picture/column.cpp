@@ -108,6 +108,7 @@ Column columnOf(const Machine& machine, const CoreOrder& order, const Settings& 
         deepSleep.add(machine.virtualMachine && column.states.basis != Basis::Reached ? missing
                                                                                       : deepSleepPct(machine, *core));
         if (cell.working()) {
+            column.anyBusy = column.anyBusy || !(cell.busyPct < busyFromPct);
             column.lowestWorkingMhz = std::fmin(column.lowestWorkingMhz, cell.plottedMhz);
         }
         if (!core->thinEvidence()) {

@@ -47,6 +47,7 @@ struct Column {
     double peakMhz = missing; ///< Of any core that was busy enough to trust, in any of the samples.
     double lowestWorkingMhz = missing;
     double highestMhz = missing; ///< Of those plotted clocks that get a line or a dot.
+    bool anyBusy = false;        ///< Some core did more than a burst of work.
     double loadPct = missing;    ///< The mean over all CPUs.
     double deepSleepPct = missing;
     double watts = missing;

@@ -84,15 +84,11 @@ Section incidentSection(const PictureData& data) {
         Strings cells;
     };
     std::vector<Row> rows;
-    for (const Incident& incident : data.incidents) {
-        const TimeSpan span = incident.span;
-        if (incident.isWorthListing()) {
-            rows.push_back(
-                {span.fromS,
-                 {incident.fault ? 2 : 0, span.lengthS()},
-                 {stampOf(data, span.fromS), (incident.fault ? "Held back: " : "By design: ") + incident.label,
-                  formatDuration(span.lengthS()), formatClock(incident.busyMhz)}});
-        }
+    for (const ListedIncident& row : listIncidents(data.incidents)) {
+        rows.push_back({row.span.fromS,
+                        {row.fault ? 2 : 0, row.seconds},
+                        {stampOf(data, row.span.fromS), (row.fault ? "Held back: " : "By design: ") + row.label,
+                         row.duration(), formatClock(row.busyMhz)}});
     }
     for (const Event& event : data.events) {
         const QString text = QString::fromStdString(event.text);

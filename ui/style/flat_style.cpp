@@ -2,6 +2,7 @@
 
 #include "style/theme.h"
 
+#include <QAbstractScrollArea>
 #include <QPainter>
 #include <QProxyStyle>
 #include <QStyleOption>
@@ -106,11 +107,17 @@ public:
             paintFieldGround(*painter, *option);
             for (const auto& [part, arrow] :
                  {std::pair(SC_SpinBoxUp, PE_IndicatorArrowUp), {SC_SpinBoxDown, PE_IndicatorArrowDown}}) {
-                QStyleOption button(*option);
+                QStyleOptionComplex button(*option);
                 button.rect =
                     subControlRect(control, option, part, widget).translated(-2, part == SC_SpinBoxUp ? 1 : -1);
-                drawPrimitive(arrow, &button, painter, widget);
+                baseStyle()->drawPrimitive(arrow, &button, painter, widget);
             }
+            return;
+        }
+        if (const auto* box = qstyleoption_cast<const QStyleOptionComboBox*>(option); box != nullptr && box->editable) {
+            QStyleOptionComboBox plain = *box; // Fusion gives one that takes typing a square frame of its own.
+            plain.editable = false;
+            QProxyStyle::drawComplexControl(control, &plain, painter, widget);
             return;
         }
         if (control != CC_ScrollBar) {
@@ -119,7 +126,12 @@ public:
         }
         const bool hot = option->activeSubControls.testFlag(SC_ScrollBarSlider);
         painter->save();
-        painter->fillRect(option->rect, theme().surface);
+        // The bar's parent is a container, and that one's the area that it scrolls.
+        const auto* area = widget != nullptr && widget->parentWidget() != nullptr
+                               ? qobject_cast<QAbstractScrollArea*>(widget->parentWidget()->parentWidget())
+                               : nullptr;
+        painter->fillRect(option->rect, area != nullptr ? area->palette().color(area->viewport()->backgroundRole())
+                                                        : theme().surface);
         painter->setRenderHint(QPainter::Antialiasing);
         painter->setPen(Qt::NoPen);
         painter->setBrush(mix(theme().surface, theme().muted, hot ? 0.9 : 0.55));

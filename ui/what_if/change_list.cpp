@@ -13,7 +13,7 @@ namespace {
 
 QPushButton* makeUndoButton(const QString& text, const std::string& name, const QString& tip) {
     QPushButton* button = makeButton(text, name.c_str(), tip);
-    button->setFixedHeight(button->fontMetrics().height() + 3);
+    button->setFixedHeight(button->fontMetrics().height() + 2);
     return button;
 }
 

@@ -17,7 +17,7 @@ EffectTable::EffectTable(const QString& name, const BeforeAndAfter& header)
     remark_->setObjectName(name + "Remark");
     grid_->setObjectName(name);
     grid_->setHorizontalSpacing(8);
-    grid_->setVerticalSpacing(1);
+    grid_->setVerticalSpacing(0);
     grid_->setColumnStretch(0, 1);
     makeColumn(this, {title_, grid_, remark_}, {.spacing = 2});
     setRow(0, header, true);

@@ -192,7 +192,7 @@ void KnobControls::rebuild(const std::vector<Knob>& knobs) {
             QWidget* control = controls_[knob.name] = makeControl(knob);
             nameWidget(*control, qs("knob-" + knob.name), qs(knob.title));
             control->setEnabled(knob.available());
-            control->setFixedHeight(fontMetrics().height() + 7);
+            control->setFixedHeight(std::max(fontMetrics().height() + 4, 21));
             control->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
             QLabel* title = makeLabel(qs(knob.title));
             title->setMinimumWidth(fontMetrics().horizontalAdvance(tr("Energy preference"))); // Both forms line up.

@@ -43,7 +43,6 @@ WhatIfPanel::WhatIfPanel(LiveMachine& live, ViewState& view)
       showResult_(makeButton(tr("Full result"), "showBenchmark", tr("Show every run, in the Experiments tab."))),
       progressRow_(new QWidget), progress_(new QProgressBar), progressText_(new FittingLabel("muted")) {
     nameWidget(*this, "whatIf", tr("What if"));
-    setFont(scaledFont(0.92)); // All the knobs, a few changes and their effect then fit a screen of 768 pixels.
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
     notice_->setObjectName("whatIfNotice");
@@ -56,7 +55,7 @@ WhatIfPanel::WhatIfPanel(LiveMachine& live, ViewState& view)
 
     auto* content = new QWidget;
     makeColumn(content, {unlockRow_, controls_, changes_, notice_, effectBox_, verdict_, spareRoom},
-               {.margins = {10, 6, 10, 2}, .spacing = 6});
+               {.margins = {10, 2, 10, 0}, .spacing = 4});
     scroller_->setWidget(content);
     scroller_->setWidgetResizable(true);
     scroller_->setFrameShape(QFrame::NoFrame);

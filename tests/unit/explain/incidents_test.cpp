@@ -53,6 +53,15 @@ TEST(Incidents, OutlastTheEpisodeLog) {
     }
 }
 
+TEST(Incidents, BriefOnesOfOneKindShareARow) {
+    const std::vector<Incident> incidents{{{0, 1}, "heat", true, 3000},   {{5, 6}, "many cores busy", false, 4000},
+                                          {{10, 13}, "heat", true, 2000}, {{20, 40}, "heat", true, 2000},
+                                          {{41, 42}, "heat", true, 2000}, {{200, 201}, "heat", true, 2000}};
+    const std::vector<ListedIncident> rows = listIncidents(incidents);
+    EXPECT_THAT(mapped(rows, &ListedIncident::duration), ElementsAre("2 times, 4 s in all", "20 s", "1 s", "1 s"));
+    EXPECT_EQ(rows.front().busyMhz, 2250);
+}
+
 TEST(Incidents, AMomentOfHeatIsOneButAMomentOnASlowerCoreIsNot) {
     const Timeline timeline = Rig("hybrid").watch(3);
     const TimeSpan second{timeline.history.extent().toS - 1, timeline.history.extent().toS};

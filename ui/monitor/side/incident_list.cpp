@@ -11,29 +11,20 @@
 #include <QStyledItemDelegate>
 
 namespace turboscope {
-namespace {
 
-struct ListEntry {
+struct IncidentList::Entry {
     TimeSpan span;
     std::string text;
     std::string evidence;
-    double busyMhz = missing;
+    QString detail;
     bool isEvent = false;
     bool fault = false;
 
-    [[nodiscard]] bool sameAs(const ListEntry& other) const {
+    [[nodiscard]] bool sameAs(const Entry& other) const {
         return span.fromS == other.span.fromS && span.toS == other.span.toS && text == other.text;
     }
     [[nodiscard]] QString title() const { return sentence(printable(text)); }
-    [[nodiscard]] QString detail() const {
-        if (isEvent) {
-            return {};
-        }
-        return qs(formatDuration(span.lengthS()) + (known(busyMhz) ? " at " + formatClock(busyMhz) : ""));
-    }
 };
-
-} // namespace
 
 class IncidentList::Entries : public QAbstractListModel {
 public:
@@ -47,16 +38,16 @@ public:
             return plainTip(qs(printable(at(index).isEvent ? at(index).text : at(index).evidence)));
         }
         return role == Qt::DisplayRole || role == Qt::AccessibleTextRole
-                   ? (at(index).title() + "  " + at(index).detail()).trimmed()
+                   ? (at(index).title() + "  " + at(index).detail).trimmed()
                    : QVariant();
     }
-    [[nodiscard]] const ListEntry& at(const QModelIndex& index) const {
+    [[nodiscard]] const Entry& at(const QModelIndex& index) const {
         return entries_.at(entries_.size() - 1 - index.row());
     }
 
     /// Rows keep their place, and so the selection and the scrolling stay, as newer ones come in above them.
-    void replace(std::vector<ListEntry> entries) {
-        if (std::ranges::equal(entries, entries_, &ListEntry::sameAs)) {
+    void replace(std::vector<Entry> entries) {
+        if (std::ranges::equal(entries, entries_, &Entry::sameAs)) {
             return;
         }
         const int added = static_cast<int>(entries.size()) - static_cast<int>(entries_.size());
@@ -75,7 +66,7 @@ public:
     }
 
 private:
-    std::vector<ListEntry> entries_; ///< The oldest first.
+    std::vector<Entry> entries_; ///< The oldest first.
 };
 
 class IncidentList::RowPainter : public QStyledItemDelegate {
@@ -86,7 +77,7 @@ public:
         return {1, qRound(2.6 * TextPen(smallFont()).lineHeight())};
     }
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-        const ListEntry& entry = list_.entries_->at(index);
+        const Entry& entry = list_.entries_->at(index);
         const TextPen small(smallFont());
         const TextPen plain(scaledFont(1, entry.fault));
         const QRectF box = option.rect;
@@ -104,7 +95,7 @@ public:
         small.write(*painter, {box.right() - 8, y}, time, theme().muted, Qt::AlignRight);
         if (!entry.isEvent || plain.width(entry.title()) <= room) {
             plain.write(*painter, {left, y}, plain.shortened(entry.title(), room), theme().text);
-            small.write(*painter, {left, y + 1.1 * small.lineHeight()}, entry.detail(), theme().muted);
+            small.write(*painter, {left, y + 1.1 * small.lineHeight()}, entry.detail, theme().muted);
             return;
         }
         // A long change of settings gets two lines.
@@ -136,18 +127,16 @@ IncidentList::IncidentList(const ViewContext& context) : context_(context), entr
 
 void IncidentList::display() {
     constexpr std::size_t mostEvents = 200;
-    std::vector<ListEntry> entries;
-    for (const Incident& incident : context_.model->incidents()) {
-        if (incident.isWorthListing()) {
-            entries.push_back(
-                {incident.span, incident.label, incident.evidence, incident.busyMhz, false, incident.fault});
-        }
+    std::vector<Entry> entries;
+    for (ListedIncident& row : listIncidents(context_.model->incidents())) {
+        const std::string detail = row.duration() + (known(row.busyMhz) ? " at " + formatClock(row.busyMhz) : "");
+        entries.push_back({row.span, std::move(row.label), std::move(row.evidence), qs(detail), false, row.fault});
     }
     const std::span events(context_.feed.timeline().events);
     for (const Event& event : events.last(std::min(events.size(), mostEvents))) {
         entries.push_back({.span = {event.timeS, event.timeS}, .text = event.text, .isEvent = true});
     }
-    std::ranges::stable_sort(entries, {}, [](const ListEntry& entry) { return entry.span.fromS; });
+    std::ranges::stable_sort(entries, {}, [](const Entry& entry) { return entry.span.fromS; });
     entries_->replace(std::move(entries));
     if (context_.view.following() && selectionModel()->hasSelection()) {
         clearSelection();
@@ -156,7 +145,7 @@ void IncidentList::display() {
 
 void IncidentList::goTo(const QModelIndex& index) {
     constexpr double afterEventS = 5;
-    const ListEntry entry = entries_->at(index);
+    const Entry entry = entries_->at(index);
     context_.view.reveal(entry.isEvent ? TimeSpan{entry.span.fromS, entry.span.fromS + afterEventS} : entry.span);
 }
 
@@ -174,7 +163,7 @@ void IncidentList::step(bool forwards) {
     const int rows = entries_->rowCount({});
     for (int i = 0; i < rows; ++i) {
         const QModelIndex index = entries_->index(forwards && marked ? rows - 1 - i : i);
-        const ListEntry& entry = entries_->at(index);
+        const Entry& entry = entries_->at(index);
         if (!entry.isEvent &&
             (!marked || (forwards ? entry.span.fromS > marked->fromS : entry.span.fromS < marked->fromS))) {
             goTo(index);

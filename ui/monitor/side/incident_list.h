@@ -21,6 +21,7 @@ protected:
     void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
 
 private:
+    struct Entry;
     class Entries;
     class RowPainter;
 

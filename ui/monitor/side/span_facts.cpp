@@ -45,8 +45,8 @@ SpanFacts::SpanFacts() {
     setFixedHeight(qRound(6.3 * TextPen(smallFont()).lineHeight()));
 }
 
-void SpanFacts::display(const PictureData& data) {
-    if (auto facts = factsOf(data); facts != facts_) {
+void SpanFacts::display(const PictureData& shown) {
+    if (auto facts = factsOf(shown); facts != facts_) {
         facts_ = std::move(facts);
         QStringList spoken;
         for (const auto& [name, value] : facts_) {

@@ -11,7 +11,7 @@ class SpanFacts : public QWidget {
     Q_OBJECT
 public:
     SpanFacts();
-    void display(const PictureData& data);
+    void display(const PictureData& shown);
 
 protected:
     void paintEvent(QPaintEvent* event) override;

@@ -14,10 +14,10 @@ QRect inDevicePixels(const QRect& area, double ratio) {
 
 } // namespace
 
-std::optional<std::size_t> ScrollingPlots::firstNewColumn(const PictureData& data) const {
+std::size_t ScrollingPlots::firstNewColumn(const PictureData& data) const {
     const auto drawn = data.columns.empty() ? columns_.end() : std::ranges::find(columns_, data.columns.front());
     if (drawn == columns_.end()) {
-        return std::nullopt;
+        return 0;
     }
     return std::mismatch(data.columns.begin(), data.columns.end(), drawn, columns_.end()).first - data.columns.begin();
 }
@@ -41,15 +41,15 @@ void ScrollingPlots::paint(QPainter& painter, const Picture& picture, const Pict
         return;
     }
     const double endS = axis.timeAt(axis.right);
-    const std::optional<std::size_t> firstNew = look == look_ && endS >= endS_ ? firstNewColumn(data) : std::nullopt;
+    const std::size_t firstNew = look == look_ && endS >= endS_ ? firstNewColumn(data) : 0;
     look_ = look;
-    if (!firstNew) {
+    if (firstNew == 0) {
         pixels_ = pixels_.size() == device.size() ? std::move(pixels_) : QPixmap(device.size());
         redrawFrom(picture, 0, axis.left);
-    } else if (endS > endS_ || *firstNew < data.columns.size()) {
+    } else if (endS > endS_ || firstNew < data.columns.size()) {
         pixels_.scroll(-qRound((endS - endS_) * look.pixelsPerS * look.pixelRatio), 0, pixels_.rect());
         // A new column can turn the dot before it into a line, whose stroke reaches further back.
-        const std::size_t changed = *firstNew - std::min<std::size_t>(*firstNew, 2);
+        const std::size_t changed = firstNew - std::min<std::size_t>(firstNew, 2);
         const double x = std::min(axis.xOf(data.leftEdgeS(changed)), axis.xOf(endS_)) - 3;
         std::size_t first = changed;
         while (first > 0 && axis.xOf(data.columns[first]->span.toS) > x - 3) {

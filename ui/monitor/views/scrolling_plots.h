@@ -14,8 +14,8 @@ public:
     void paint(QPainter& painter, const Picture& picture, const PictureData& data);
 
 private:
-    /// The first column that is not as it was drawn. Nothing if all must be drawn again.
-    [[nodiscard]] std::optional<std::size_t> firstNewColumn(const PictureData& data) const;
+    /// The first column that is not as it was drawn. It is 0 if all must be drawn again.
+    [[nodiscard]] std::size_t firstNewColumn(const PictureData& data) const;
     void redrawFrom(const Picture& picture, std::size_t column, double x);
 
     QPixmap pixels_;

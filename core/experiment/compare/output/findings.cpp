@@ -60,7 +60,8 @@ std::string energyFinding(const Comparison& shown, const BaselineGroup& baseline
     const Difference difference =
         welchDifference(other.values, efficient.values, shown.options.confidencePct, 4 * baselineGroup.pairs());
     if (!difference.significant) {
-        return fmt::format("No difference in energy was found between {} and {}.", efficient.name, other.name);
+        return fmt::format("No difference in energy{} was found between {} and {}.",
+                           best->isWorkRate ? " for the same work" : "", efficient.name, other.name);
     }
     const std::string size = sizeOf(difference, "");
     const std::string claim =
