@@ -164,7 +164,9 @@ void EpisodeLog::release(std::size_t count) {
         waiting_.pop_front();
     }
     while (final_.size() > capacity_) {
-        final_.pop_front();
+        const auto recent = final_.end() - static_cast<std::ptrdiff_t>(capacity_ / 4);
+        const auto harmless = std::find_if_not(final_.begin(), recent, std::mem_fn(&Stretch::heldBack));
+        final_.erase(harmless != recent ? harmless : final_.begin());
     }
 }
 

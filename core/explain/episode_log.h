@@ -9,10 +9,11 @@ namespace turboscope {
 /// Cuts time into stretches as its samples come. It outlasts the thinning of a history, which blurs short dips.
 class EpisodeLog {
 public:
-    static constexpr std::size_t liveCapacity = 2000;
+    static constexpr std::size_t liveCapacity = 250;
     static constexpr std::size_t fileCapacity = 10000;
 
-    /// Past `capacity` stretches the oldest are forgotten, and explainSpan() finds them again in the history.
+    /// Past `capacity` stretches, old ones are forgotten, and explainSpan() finds them again in the history. Those with
+    /// a fault go last.
     explicit EpisodeLog(std::size_t capacity = liveCapacity) : capacity_(capacity) {}
 
     /// Takes the samples of `span` that it has not seen. Call it whenever the timeline has grown.

@@ -9,18 +9,23 @@ namespace {
 
 /// What the log has of the span, and the rest as the history shows it.
 std::vector<Stretch> stretchesOf(const Timeline& timeline, TimeSpan span, double ratedMhz, const EpisodeLog* log) {
-    const auto judgeAnew = [&](TimeSpan part) {
-        EpisodeLog anew(History::fileCapacity);
-        anew.follow(timeline, ratedMhz, part);
-        return anew.inside({});
+    std::vector<Stretch> stretches;
+    const auto addPart = [&](TimeSpan part) {
+        if (!timeline.history.within(part).empty()) {
+            EpisodeLog anew(History::fileCapacity);
+            anew.follow(timeline, ratedMhz, part);
+            std::ranges::move(anew.inside({}), std::back_inserter(stretches));
+        }
     };
-    const std::vector<Stretch> logged = log != nullptr ? log->inside(span) : std::vector<Stretch>();
-    if (logged.empty()) {
-        return judgeAnew(span);
+    double fromS = span.fromS;
+    for (Stretch& logged : log != nullptr ? log->inside(span) : std::vector<Stretch>()) {
+        if (logged.span.fromS > fromS) {
+            addPart({fromS, logged.span.fromS});
+        }
+        fromS = logged.span.toS;
+        stretches.push_back(std::move(logged));
     }
-    std::vector<Stretch> stretches = judgeAnew({span.fromS, logged.front().span.fromS});
-    append(stretches, logged);
-    append(stretches, judgeAnew({logged.back().span.toS, span.toS}));
+    addPart({fromS, span.toS});
     return stretches;
 }
 

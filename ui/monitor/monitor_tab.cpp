@@ -117,6 +117,7 @@ void MonitorTab::connectLiveParts() {
         commandBox->setEnabled(!run->running());
         verdict_->display();
     };
+    connect(run, &ExperimentRun::started, this, &MonitorTab::display);
     connect(run, &ExperimentRun::progressed, this, followRun);
     connect(run, &ExperimentRun::finished, this, followRun);
 }
@@ -196,7 +197,8 @@ void MonitorTab::display() {
     } else if (moved || context_.feed.isFinite()) {
         judgeTimer_->start(120);
     } else if (!judgeTimer_->isActive() && context_.view.following()) {
-        judgeTimer_->start(5000);
+        constexpr double refreshesInSpan = 240;
+        judgeTimer_->start(qRound(1000 * std::clamp(context_.view.visible().lengthS() / refreshesInSpan, 1.0, 60.0)));
     }
 }
 

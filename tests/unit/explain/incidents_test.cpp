@@ -51,6 +51,11 @@ TEST(Incidents, OutlastTheEpisodeLog) {
         EXPECT_TRUE(incident.fault);
         EXPECT_NEAR(incident.span.lengthS(), 10, 0.01);
     }
+    // The episode log has holes by now, which the history fills.
+    EXPECT_GE(std::ranges::count_if(episodes.inside({}), &Stretch::heldBack), 6);
+    const auto all = explainSpan(timeline, {}, missing, &episodes).episodes;
+    EXPECT_EQ(describeIncidents(incidentsOf(timeline, all)), describeIncidents(log.all()));
+    EXPECT_NEAR(totalOf(all, [](const Episode& episode) { return episode.span.lengthS(); }), 1000, 0.01);
 }
 
 TEST(Incidents, BriefOnesOfOneKindShareARow) {
