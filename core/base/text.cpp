@@ -118,7 +118,10 @@ std::string shellJoin(const Strings& command) {
 }
 
 std::string formatFixed(double value, int decimals, std::string_view absent) {
-    return known(value) ? fmt::format("{:.{}f}", value, decimals) : std::string(absent);
+    std::string text = known(value) ? fmt::format("{:.{}f}", value, decimals) : std::string(absent);
+    const bool isMinusZero =
+        known(value) && text.starts_with('-') && text.find_first_not_of("-0.") == std::string::npos;
+    return isMinusZero ? text.substr(1) : text;
 }
 
 } // namespace turboscope

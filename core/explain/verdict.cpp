@@ -143,8 +143,8 @@ Verdict onHealthyWork(const Explanation& explanation, const JudgedWork& work) {
         why = " on average";
     } else if (work.mean.cause == causeNamed("active-cores")) {
         why = work.cores > 1 && explanation.activeCores <= work.cores
-                  ? ", all that so many may reach"
-                  : ", all that is allowed with so many cores at work";
+                  ? fmt::format(", the limit with {} cores busy", work.cores)
+                  : ", the limit with so many cores awake";
     } else if (explanation.top.estimate) {
         why = fmt::format(", near the estimated {}", explanation.top.name);
     }
@@ -218,7 +218,7 @@ struct DeepSleep {
 DeepSleep deepSleepOf(const Machine& machine, const Sample& sample) {
     constexpr double usedFromPct = 0.5;
     const CpuSample mean = meanOverAll(sample);
-    DeepSleep sleep{.pct = deepSleepPct(machine, mean),
+    DeepSleep sleep{.pct = knownOr(coresDeepSleepPct(machine, sample), deepSleepPct(machine, mean)),
                     .counted = std::any_of(mean.reachedPct.begin() + 1, mean.reachedPct.end(), known)};
     Strings used;
     for (std::size_t i = 1; sleep.counted && i < reachedCoreStates.size(); ++i) {
@@ -242,6 +242,9 @@ std::string describeSuspect(const Finding& suspect, bool past) {
     }
     if (suspect.cause == causeNamed("frequency-cap")) {
         return "a cap " + (known(suspect.limit) ? "of " + formatClock(suspect.limit) + ' ' : "") + is + "set";
+    }
+    if (suspect.cause == causeNamed("idle-limit")) {
+        return "deep sleep " + is + "barred, which can cost turbo steps";
     }
     return agentOf(suspect.cause, suspect.limit) + " may hold work back";
 }

@@ -273,7 +273,9 @@ Section sleepCard(const Machine& machine, const Settings& settings) {
                     fmt::format("{:.0f} µs{}{}", settings.latencyLimitUs,
                                 settings.latencyHolder.empty() ? "" : ", for ", settings.latencyHolder));
     }
-    card.smallPrint = machine.idleStates.empty() ? "No sleep states are listed." : "";
+    card.smallPrint = machine.idleStates.empty() ? "No sleep states are listed."
+                                                 : "The OS asks for these. Where the hardware counts the states that "
+                                                   "it reaches, the Monitor shows those, under its own names.";
     return card;
 }
 

@@ -1,5 +1,7 @@
 #include "samples/active_cores.h"
 
+#include "samples/sample_mean.h"
+
 namespace turboscope {
 
 double deepSleepPct(const Machine& machine, const CpuSample& cpu) {
@@ -14,6 +16,15 @@ double deepSleepPct(const Machine& machine, const CpuSample& cpu) {
         deep.add(isShallowState(machine.idleStates[i]) ? missing : cpu.statePct[i]);
     }
     return deep.sum();
+}
+
+double coresDeepSleepPct(const Machine& machine, const Sample& sample) {
+    Mean deep;
+    for (const CpuSet& threads : machine.cpus.empty() ? std::vector<CpuSet>{{-1}} : machine.cores()) {
+        const std::optional<CpuSample> core = coreSample(machine, sample, threads);
+        deep.add(core ? deepSleepPct(machine, *core) : missing);
+    }
+    return deep.value();
 }
 
 bool coreIsWorking(const Sample& sample, const CpuSet& threads) {

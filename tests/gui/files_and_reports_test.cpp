@@ -10,6 +10,8 @@
 #include <QSignalSpy>
 #include <QXmlStreamReader>
 
+#include <numbers>
+
 namespace turboscope {
 namespace {
 
@@ -184,11 +186,10 @@ TEST_F(FilesWindow, OneKeyMakesAReportThatCanBeCopied) {
 }
 
 TEST_F(FilesWindow, AMonitorReportIsOnePageWithTheMeansOfItsSpan) {
-    constexpr double a4 = 1.414;
     for (const char* model : {"i5-650", "server:64", "desktop"}) {
         openStillDemo(model);
         const QImage page = window->reportMaker()({})->image();
-        EXPECT_LE(page.height(), a4 * page.width()) << model;
+        EXPECT_LE(page.height(), std::numbers::sqrt2 * page.width()) << model; // The proportions of A4.
     }
     // The build is over and P 0 sleeps again, but its row tells of the work that it did.
     const std::string text = saved("report.md");

@@ -113,10 +113,10 @@ TEST_F(FirstScreen, OnSixteenCoresTellsEverythingWithoutAClick) {
     const Strings texts = drawnTexts(find<QWidget>("lanes"));
     for (const NamedCore& core : namedCores(*timeline().machine)) {
         const auto name = std::ranges::find(texts, core.name);
-        ASSERT_GT(texts.end() - name, 3) << core.name;
-        EXPECT_THAT(Strings(name + 1, name + 4),
-                    ElementsAre(MatchesRegex("[0-9]\\.[0-9]{2} GHz"), MatchesRegex("base|(\\+|−)[0-9]+"),
-                                MatchesRegex("(busy|C[0-9]) [0-9]+%")));
+        ASSERT_GT(texts.end() - name, 2) << core.name;
+        const bool renders = core.number == 3 || (core.number >= 8 && core.number < 12);
+        EXPECT_THAT(Strings(name + 1, name + 3), ElementsAre(MatchesRegex("[0-9]\\.[0-9]{2} GHz"),
+                                                             MatchesRegex(renders ? "step \\+(17|20)" : "C7 [0-9]+%")));
     }
     EXPECT_THAT(texts, testing::IsSupersetOf(
                            {"power limit, 125 W", "5.40 P, 1-2 cores", "4.20 E, max", "3.40 P, base", "125 W limit"}));
@@ -170,13 +170,21 @@ TEST_F(FirstScreen, SaysThatWattsNeedAPasswordWhereTheyDo) {
 TEST_F(FirstScreen, TheCursorReadsOutEveryCore) {
     openStillDemo("desktop");
     window->view().setCursor(timeline().history.extent().toS - 45); // During the build.
-    for (const char* part : {"lanes", "chipMap"}) {
-        const Strings texts = drawnTexts(find<QWidget>(part));
-        EXPECT_EQ(std::ranges::count_if(
-                      texts, [](const std::string& text) { return text.starts_with("busy ") && text.ends_with('%'); }),
-                  16)
-            << part;
-    }
+    const Strings lanes = drawnTexts(find<QWidget>("lanes"));
+    EXPECT_EQ(std::ranges::count_if(lanes, [](const std::string& text) { return text.starts_with("step +"); }), 16);
+    EXPECT_EQ(std::ranges::count_if(drawnTexts(find<QWidget>("chipMap")),
+                                    [](const std::string& text) { return parseNumber(text) > 3; }),
+              16);
+}
+
+TEST_F(FirstScreen, TheTilesTheVerdictAndTheLanesAgree) {
+    openStillDemo("desktop", DemoDay::Quiet);
+    const Column& now = window->monitor().model().summary();
+    EXPECT_THAT(label("explanation"), HasSubstr(fmt::format(" {:.0f}% of the time", now.deepSleepPct)));
+    EXPECT_THAT(label("tiles"), HasSubstr(fmt::format("Deep sleep {:.0f}%", now.deepSleepPct)));
+    EXPECT_THAT(drawnTexts(find<QWidget>("lanes")), Contains(fmt::format("{:.0f} W", now.watts)));
+    EXPECT_GE(maxOf(window->monitor().model().readout()->cores, &CoreCell::mhz),
+              headlineClockMhz(window->monitor().model().explanation()));
 }
 
 } // namespace

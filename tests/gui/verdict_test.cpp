@@ -33,9 +33,9 @@ TEST_F(VerdictWindow, TheTilesHaveYardsticksAndTheGapIsSplitByCause) {
     openDemo("hybrid");
     window->live()->loads.start({.workload = "integer", .cpus = {0, 2}});
     ASSERT_TRUE(labelComesToHold("explanation", "2 P cores run at full speed, 4.70 GHz"));
-    EXPECT_THAT(label("tiles"),
-                AllOf(StartsWith("P-core clock 4.70 GHz (step +22; 4.70 allowed)"), HasSubstr("(2 of 12 cores busy)"),
-                      HasSubstr(" W (limit 45"), HasSubstr(" °C (throttles at 100)")));
+    EXPECT_THAT(label("tiles"), AllOf(StartsWith("P-core clock 4.70 GHz (step +22; 4.70 allowed)"),
+                                      HasSubstr("(2 of 12 cores busy, 2 of 16 threads)"), HasSubstr(" W (limit 45"),
+                                      HasSubstr(" °C (throttles at 100)")));
     QTest::keyClick(window.get(), Qt::Key_W);
     EXPECT_EQ(label("gapBar"), "Too many active cores: 100 MHz");
 }
@@ -75,7 +75,7 @@ struct SpellWithoutTurbo : WindowTest {
 TEST_F(SpellWithoutTurbo, TheTilesAreMeansOfTheSpanAndSayWhich) {
     EXPECT_THAT(label("tiles"), AllOf(HasSubstr("4.42 GHz"), HasSubstr("1 min shown")));
     const double startS = timeline().history.extent().fromS;
-    const QString spell = QDateTime::fromSecsSinceEpoch(std::llround(startS + 20)).toString("HH:mm:ss");
+    const QString spell = QDateTime::fromMSecsSinceEpoch(std::llround(1000 * (startS + 20))).toString("HH:mm:ss");
     EXPECT_THAT(drawnTexts(find<QWidget>("incidents")),
                 testing::IsSupersetOf(Strings{spell.toStdString(), "Turbo off", "10 s at 2.50 GHz"}));
     window->view().mark(TimeSpan{startS + 21, startS + 29});

@@ -10,6 +10,10 @@
 namespace turboscope {
 namespace {
 
+QString elapsedLabel(double seconds, double stepS) {
+    return qs(formatElapsed(seconds, stepS < 1 ? 2 : 0));
+}
+
 /// Merges neighbours, so that a long recording has no more points than a chart has room for.
 std::vector<Sample> thinnedSamples(std::span<const SamplePtr> samples) {
     constexpr std::size_t mostPoints = 500;
@@ -79,8 +83,7 @@ void OverlayChart::display(const RecordingComparison& comparison) {
         fitRange(values, fromZero ? 0 : 0.98 * low, std::max(fromZero ? high : 1.02 * high, 1.0));
         labelNumbers(values);
         time.setRange(0, std::max(lengthS, 1e-3));
-        labelTicks(
-            time, [](double seconds, double stepS) { return qs(formatElapsed(seconds, stepS < 1 ? 2 : 0)); }, 8, true);
+        labelTicks(time, elapsedLabel, 8, true);
         time.setLabel(last ? tr("time from the start of each recording") : "");
     }
     replot();

@@ -100,23 +100,25 @@ void ResultChart::addBand(const Panel& panel, double fromPlace, double toPlace) 
     }
 }
 
-void ResultChart::addBars(const Panel& panel, const Comparison& shown, const Series& series, const QColor& colour) {
-    constexpr double halfHeight = 0.32;
+void ResultChart::addArrows(const Panel& panel, const Comparison& shown, const Series& series, const QColor& colour) {
+    const double spread = panel.area->axis(QCPAxis::atBottom)->range().size();
     for (const auto& [set, place] : series) {
         const double from = set->change.baseline ? shown.sets[*set->change.baseline].summary.mean : missing;
-        if (!known(from + set->summary.mean)) {
+        // One that is shorter than its own head would only hide the runs.
+        if (!(std::abs(set->summary.mean - from) > 0.03 * spread)) {
             continue;
         }
-        auto* bar = new QCPItemRect(&plot());
-        bar->setLayer("grid");
-        bar->setClipAxisRect(panel.area);
-        bar->setPen(Qt::NoPen);
-        bar->setBrush(withAlpha(colour, 0.3));
-        for (QCPItemPosition* corner : {bar->topLeft, bar->bottomRight}) {
-            corner->setAxes(panel.area->axis(QCPAxis::atBottom), panel.area->axis(QCPAxis::atLeft));
+        auto* arrow = new QCPItemLine(&plot());
+        arrow->setLayer("grid");
+        arrow->setClipAxisRect(panel.area);
+        arrow->setPen(QPen(mix(theme().surface, colour, 0.55), 3, Qt::SolidLine, Qt::FlatCap));
+        arrow->setTail(QCPLineEnding(QCPLineEnding::esBar, 12));
+        arrow->setHead(QCPLineEnding(QCPLineEnding::esFlatArrow, 10, 12));
+        for (QCPItemPosition* end : {arrow->start, arrow->end}) {
+            end->setAxes(panel.area->axis(QCPAxis::atBottom), panel.area->axis(QCPAxis::atLeft));
         }
-        bar->topLeft->setCoords(from, place - halfHeight);
-        bar->bottomRight->setCoords(set->summary.mean, place + halfHeight);
+        arrow->start->setCoords(from, place);
+        arrow->end->setCoords(set->summary.mean, place);
     }
 }
 
@@ -161,7 +163,6 @@ void ResultChart::addDots(const Comparison& shown, const Grid& grid, const std::
     QCPAxis& places = *panel.area->axis(QCPAxis::atLeft);
     QCPAxis& values = *panel.area->axis(QCPAxis::atBottom);
     for (std::size_t column = 0; column < columns.size(); ++column) {
-        addBars(panel, shown, columns[column], theme().series(column));
         addRuns(places, values, columns[column], 0.45, theme().series(column));
         if (columns.size() > 1 && !columns[column].empty()) {
             panel.legend.emplace_back(theme().series(column), qs(printable(grid.columns[column])));
@@ -189,6 +190,9 @@ void ResultChart::addDots(const Comparison& shown, const Grid& grid, const std::
         axis->setRangeReversed(true);
     }
     fitValues(values, all, scale);
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+        addArrows(panel, shown, columns[column], theme().series(column));
+    }
 }
 
 void ResultChart::labelCounts(QCPAxis& axis, const Series& all) {

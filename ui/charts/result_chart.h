@@ -28,7 +28,7 @@ private:
 
     void addBand(const Panel& panel, double fromPlace, double toPlace);
     /// Each goes from the mean of a set's baseline to its own.
-    void addBars(const Panel& panel, const Comparison& shown, const Series& series, const QColor& colour);
+    void addArrows(const Panel& panel, const Comparison& shown, const Series& series, const QColor& colour);
     static void labelChanges(QCPAxis& axis, const Comparison& shown, const Series& all);
     void addDots(const Comparison& shown, const Grid& grid, const std::string& quantity, const FigureScale& scale);
 

@@ -41,7 +41,7 @@ PlanPanel::PlanPanel(const LiveMachine& live)
     auto* save = makeButton(tr("Save…"), "savePlan", tr("Write this experiment to a TOML file."));
     estimate_->setObjectName("estimate");
     auto* content = new QWidget;
-    makeColumn(content, {description_, form_, makeRow(nullptr, {load, save}), spareRoom}, {.margins = {12, 10, 10, 4}});
+    makeColumn(content, {description_, form_, makeRow(nullptr, {load, save}), spareRoom}, {.margins = {12, 2, 10, 4}});
     auto* scroller = new QScrollArea;
     scroller->setWidget(content);
     scroller->setWidgetResizable(true);
@@ -52,9 +52,8 @@ PlanPanel::PlanPanel(const LiveMachine& live)
 
     // These stay in view while the form scrolls.
     auto* footer = makeColumn(nullptr, {estimate_, makeRow(nullptr, {{run_, 1}, noise_})}, {.margins = {12, 0, 10, 8}});
-    makeColumn(this, {{scroller, 1}, footer});
-    setAutoFillBackground(true);
-    setBackgroundRole(QPalette::Base);
+    makeColumn(this, {{scroller, 1}, footer}, {.margins = {0, 8, 0, 0}});
+    makePrimary(*run_);
     setFixedWidth(21 * fontMetrics().height());
 
     connect(form_, &PlanForm::edited, this, &PlanPanel::estimate);

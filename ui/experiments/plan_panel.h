@@ -1,8 +1,7 @@
 #pragma once
 
 #include "state/live_machine.h"
-
-#include <QWidget>
+#include "style/card.h"
 
 class QLabel;
 class QPushButton;
@@ -12,7 +11,7 @@ namespace turboscope {
 class PlanForm;
 
 /// The experiment that is open: its form, what it comes to on this machine, and the buttons that run, load and save it.
-class PlanPanel : public QWidget {
+class PlanPanel : public Card {
     Q_OBJECT
 public:
     explicit PlanPanel(const LiveMachine& live);

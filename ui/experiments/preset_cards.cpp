@@ -73,7 +73,7 @@ public:
 
     void setOpen(bool isOpen) {
         open->setChecked(isOpen);
-        open->setText(isOpen ? PresetCards::tr("In the form") : PresetCards::tr("Open"));
+        open->setText(isOpen ? PresetCards::tr("Opened") : PresetCards::tr("Open"));
         update();
     }
 

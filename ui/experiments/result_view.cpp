@@ -27,8 +27,6 @@ ResultView::ResultView()
       try_(makeButton(tr("Try now"), "tryWinner", tr("Make these changes until you undo them or quit."))),
       keep_(makeButton(tr("Keep…"), "keepWinner", tr("Write a file that makes these changes at every boot."))),
       keepMenu_(new QMenu(keep_)), chartArea_(new QScrollArea), details_(new SectionView(tr("The result"))) {
-    setAutoFillBackground(true);
-    setBackgroundRole(QPalette::Base);
     details_->setObjectName("resultDetails");
     placeholder_->setAlignment(Qt::AlignCenter);
     placeholder_->setMargin(40);
@@ -60,7 +58,7 @@ ResultView::ResultView()
     auto* top = makeColumn(nullptr, {controls, headline}, {.margins = {14, 6, 8, 0}, .spacing = 4});
     body_ = makeColumn(nullptr, {chartArea_, details_});
     makeColumn(content_, {top, {body_, 1}}, {.spacing = 0});
-    makeColumn(this, {placeholder_, content_});
+    makeColumn(this, {placeholder_, content_}, {.margins = {0, 0, 0, 8}});
     showText({});
 }
 

@@ -2,8 +2,7 @@
 
 #include "experiment/compare/any_comparison.h"
 #include "report/report_dialog.h"
-
-#include <QWidget>
+#include "style/card.h"
 
 class QBoxLayout;
 class QLabel;
@@ -17,7 +16,7 @@ class LayoutBar;
 class SectionView;
 
 /// A comparison's answer, chart and tables, with the means to rearrange and export it.
-class ResultView : public QWidget {
+class ResultView : public Card {
     Q_OBJECT
 public:
     ResultView();

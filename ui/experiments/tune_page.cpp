@@ -83,7 +83,8 @@ TunePage::TunePage(const LiveMachine& live)
     scroller->setFrameShape(QFrame::NoFrame);
     scroller->setFocusPolicy(Qt::NoFocus);
     scroller->setBackgroundRole(QPalette::Base);
-    makeColumn(this, {scroller});
+    makeColumn(this, {scroller}, {.margins = {0, 8, 0, 8}});
+    makePrimary(*start_);
     connect(goal_, &QComboBox::currentIndexChanged, this, &TunePage::refresh);
     connect(within_, &QDoubleSpinBox::valueChanged, this, &TunePage::refresh);
     connect(workload_, &QComboBox::currentIndexChanged, this, &TunePage::followFields);

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "state/live_machine.h"
-
-#include <QWidget>
+#include "style/card.h"
 
 class QCheckBox;
 class QComboBox;
@@ -16,7 +15,7 @@ class QPushButton;
 namespace turboscope {
 
 /// Asks for a goal and the work, and starts a search for the best settings.
-class TunePage : public QWidget {
+class TunePage : public Card {
     Q_OBJECT
 public:
     explicit TunePage(const LiveMachine& live);

@@ -80,7 +80,7 @@ const Column* MonitorModel::readout() const {
     if (picture().columns.empty()) {
         return nullptr;
     }
-    return showsPresent() || summary_.cores.empty() ? picture().columns.back().get() : &summary_;
+    return summary_.cores.empty() ? picture().columns.back().get() : &summary_;
 }
 
 void MonitorModel::setRatedClock(double mhz) {

@@ -26,8 +26,8 @@ public:
     [[nodiscard]] const Column& summary() const { return summary_; }
     /// "4 s marked" or "1 h shown". Empty for the present.
     [[nodiscard]] const QString& period() const { return period_; }
-    /// What the lanes and the chip map read out: the moment under the cursor, else now, else the span's means. Null
-    /// where nothing was sampled.
+    /// What the lanes and the chip map read out: the moment under the cursor, else the summary. Null where
+    /// nothing was sampled.
     [[nodiscard]] const Column* readout() const;
     [[nodiscard]] const std::vector<Incident>& incidents() const;
     [[nodiscard]] const EpisodeLog& episodes() const { return episodes_; }

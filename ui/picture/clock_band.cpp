@@ -32,9 +32,19 @@ bool ClockBand::isLine(std::size_t column, std::size_t core) const {
         const CoreCell& cell = data_.columns[at]->cores[core];
         return cell.working() && known(cell.plottedMhz);
     };
-    return works(column) && (data_.columns.size() == 1 || isDense(*data_.columns[column]) ||
-                             (data_.joinsPrevious(column) && works(column - 1)) ||
-                             (data_.joinsPrevious(column + 1) && works(column + 1)));
+    if (!works(column)) {
+        return false;
+    }
+    std::size_t first = column;
+    std::size_t last = column;
+    while (column - first < samplesInLine - 1 && data_.joinsPrevious(first) && works(first - 1)) {
+        --first;
+    }
+    while (last - first < samplesInLine - 1 && data_.joinsPrevious(last + 1) && works(last + 1)) {
+        ++last;
+    }
+    const bool busy = !(data_.columns[column]->cores[core].busyPct < fullyBusyFromPct);
+    return busy || last - first + 1 >= samplesInLine || isDense(*data_.columns[column]);
 }
 
 std::vector<double> ClockBand::gridMhz() const {
@@ -156,7 +166,8 @@ void ClockBand::paintLevels(QPainter& painter) const {
     for (const ClockLevel& level : levels_) {
         const bool colouredByKind = data_.machine->kinds.size() > 1 || data_.order.groups.front().legend.isEmpty();
         const QColor colour = level.kind && colouredByKind ? theme().kind(*level.kind) : theme().muted;
-        if (level.mhz >= scale_.range.lowMhz && label(yOf(level.mhz), level.label, colour)) {
+        const bool wanted = !level.minor || !scale_.mostlyIdle || levels_.size() <= 3;
+        if (wanted && level.mhz >= scale_.range.lowMhz && label(yOf(level.mhz), level.label, colour)) {
             paintDashedLevel(painter, context_.axis.left, context_.axis.right, yOf(level.mhz), withAlpha(colour, 0.5));
         }
     }

@@ -8,6 +8,9 @@ namespace turboscope {
 /// A line for each working core, and a dot for each short burst, against the base clocks and the turbo steps.
 class ClockBand {
 public:
+    /// A shorter run of partly busy samples is a burst.
+    static constexpr std::size_t samplesInLine = 3;
+
     ClockBand(const BandContext& context, std::vector<ClockLevel> levels, int top, int bottom);
 
     void paintData(QPainter& painter, std::size_t first) const;

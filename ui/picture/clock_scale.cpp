@@ -24,7 +24,7 @@ void addTurboLevels(const Machine& machine, std::size_t index, std::vector<Clock
             cores = i == 0 ? "max" : "all cores";
         }
         (i == 0 || last ? main : lesser)
-            .push_back({steps[i].mhz, levelLabel(machine, index, steps[i].mhz, cores), index});
+            .push_back({steps[i].mhz, levelLabel(machine, index, steps[i].mhz, cores), index, i > 0});
     }
     if ((steps.empty() || kind.ladderMeasured) && known(kind.turboMhz)) {
         main.push_back({kind.turboMhz,
@@ -40,7 +40,7 @@ std::vector<ClockLevel> clockLevelsOf(const Machine& machine) {
     for (std::size_t kind = 0; kind < machine.kinds.size(); ++kind) {
         addTurboLevels(machine, kind, levels, lesser);
         if (const double baseMhz = machine.kinds[kind].baseMhz; known(baseMhz)) {
-            levels.push_back({baseMhz, levelLabel(machine, kind, baseMhz, "base")});
+            levels.push_back({baseMhz, levelLabel(machine, kind, baseMhz, "base"), std::nullopt, kind > 0});
         }
     }
     append(levels, lesser);

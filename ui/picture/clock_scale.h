@@ -9,6 +9,7 @@ struct ClockLevel {
     double mhz = 0;
     QString label;
     std::optional<std::size_t> kind; ///< Nothing for a base clock, which is grey.
+    bool minor = false;              ///< An idle machine with many levels does without it.
 };
 
 /// Those that matter most come first, since not all may have room for a label.

@@ -66,7 +66,7 @@ CoreOrder::CoreOrder(const Machine& machine) {
 }
 
 QString CoreOrder::nameOf(std::size_t first, std::size_t count) const {
-    const QString name = qs(cores[first].name);
+    QString name = qs(cores[first].name);
     const std::size_t last = cores[first + count - 1].number;
     if (count == 1) {
         return name;

@@ -34,8 +34,11 @@ void stackShares(std::span<const TimeShare> shares, std::span<QRgb> pixels) {
     }
 }
 
-QStringList laneCaptions(SleepStates::Basis basis, std::size_t coresInLane) {
-    const QString each = coresInLane > 1 ? QString("%1 to a lane").arg(coresInLane) : "share of time";
+QStringList laneCaptions(SleepStates::Basis basis, const LaneRows& rows) {
+    const std::size_t coresInLane = rows.lanes.front().count;
+    const QString each = coresInLane > 1
+                             ? QString("%1 to a lane, %2 to a label").arg(coresInLane).arg(rows.labels.front().count)
+                             : "share of time";
     switch (basis) {
     case SleepStates::Basis::Reached: return {each + ", C-states as reached", each};
     case SleepStates::Basis::Requested: return {each + ", C-states as asked for", each};
@@ -44,8 +47,14 @@ QStringList laneCaptions(SleepStates::Basis basis, std::size_t coresInLane) {
     }
 }
 
-bool hasTurboSteps(const Machine& machine) {
-    return known(machine.busMhz + machine.kinds.front().baseMhz);
+/// A working core's turbo step, with its share of the time unless that is nearly all; else its main sleep.
+QString stateOf(const Machine& machine, int cpu, const SleepStates& states, const CoreCell& cell) {
+    const double steps = machine.turboSteps(cpu, cell.mhz);
+    if (!cell.working() || !known(steps)) {
+        return mainShareOf(states, cell);
+    }
+    const QString step = steps == 0 ? "at base" : "step " + qs(stepName(steps)).replace('-', u'−');
+    return cell.busyPct < fullyBusyFromPct ? QString("%1, %2%").arg(step).arg(qRound(cell.busyPct)) : step;
 }
 
 QString gigahertz(double mhz, int decimals) {
@@ -70,8 +79,7 @@ double LaneBand::rightWidth(const Pens& pens, const Machine& machine) {
             return name.size() > 4 && !name.ends_with(" idle") ? pens.small.width(qs(printable(name)) + " 100%") : 0;
         },
         0);
-    return (hasTurboSteps(machine) ? pens.small.width("base") + 10 : 0) +
-           std::max(states, pens.small.width("POLL 100% "));
+    return std::max(states, pens.small.width("step +00, 00%"));
 }
 
 std::vector<QRgb> LaneBand::pixelsOf(const Column& column, int height) const {
@@ -185,16 +193,7 @@ void LaneBand::paintLabel(QPainter& painter, const LaneRun& label, const Column*
     (cell.working() ? pens.smallBold : pens.small)
         .write(painter, {context_.leftLabels(), y}, known(cell.mhz) ? gigahertz(cell.mhz, 2) + " GHz" : absent, ink,
                Qt::AlignRight);
-    double x = context_.rightLabels();
-    if (hasTurboSteps(machine)) {
-        x += pens.small.width("base");
-        const double steps = machine.turboSteps(firstCpu, cell.mhz);
-        pens.small.write(painter, {x, y}, qs(stepName(steps)).replace('-', u'−'),
-                         steps < 0 && !cell.working() ? mix(theme().surface, theme().muted, 0.75) : ink,
-                         Qt::AlignRight);
-        x += 10;
-    }
-    pens.small.write(painter, {x, y}, mainShareOf(readout->states, cell), ink);
+    pens.small.write(painter, {context_.rightLabels(), y}, stateOf(machine, firstCpu, readout->states, cell), ink);
 }
 
 void LaneBand::paintLabels(QPainter& painter, double headingY, const Column* readout, bool isMean) const {
@@ -205,14 +204,8 @@ void LaneBand::paintLabels(QPainter& painter, double headingY, const Column* rea
     const Column* keyed = readout == nullptr && !data_.columns.empty() ? data_.columns.back().get() : readout;
     const double legendLeft = keyed != nullptr ? paintLegend(painter, headingY, *keyed) : context_.axis.right;
     pens.writeHeading(painter, {context_.textLeft(), headingY}, "Cores",
-                      keyed != nullptr ? laneCaptions(keyed->states.basis, rows_.lanes.front().count) : QStringList(),
-                      legendLeft - 14);
-    double x = context_.rightLabels();
-    if (hasTurboSteps(*data_.machine)) {
-        x += pens.small.width("base") + 10;
-        pens.small.write(painter, {x - 10, headingY}, "step", theme().muted, Qt::AlignRight);
-    }
-    pens.small.write(painter, {x, headingY}, isMean ? "mean" : "time", theme().muted);
+                      keyed != nullptr ? laneCaptions(keyed->states.basis, rows_) : QStringList(), legendLeft - 14);
+    pens.small.write(painter, {context_.textRight(), headingY}, isMean ? "means" : "", theme().muted, Qt::AlignRight);
     for (const LaneRun& label : rows_.labels) {
         paintLabel(painter, label, readout);
     }

@@ -37,7 +37,7 @@ LaneRows::LaneRows(const CoreOrder& order, int room, int tallest, int labelPitch
         coresInLane *= 2;
     }
     const int pitch = std::clamp(laneRoom / laneCountOf(order, coresInLane), 2, std::max(tallest, 2));
-    const int gap = pitch > 22 ? 2 : 1;
+    const int gap = pitch >= 11 ? 2 : 1;
     std::size_t lanesInLabel = 1;
     while (static_cast<int>(lanesInLabel) * pitch < labelPitch) {
         lanesInLabel *= 2;

@@ -122,8 +122,10 @@ void Picture::paintSpans(QPainter& painter, const PictureReadout& readout) const
             painter.fillRect(axis().band(*readout.marked, top, bottom), withAlpha(theme().accent, 0.13));
         }
         for (const double x : {band.left(), band.right()}) {
-            painter.fillRect(qRound(x) - 1, clockTop_, band.width() > 0 ? 1 : 0, plotsBottom_ - clockTop_,
-                             theme().accent);
+            const int width = band.width() > 0 ? 1 : 0;
+            const int lanesTop = rows().lanes.empty() ? ribbonBottom_ : rows().lanes.front().top;
+            painter.fillRect(qRound(x) - 1, clockTop_, width, ribbonTop_ - clockTop_, theme().accent);
+            painter.fillRect(qRound(x) - 1, lanesTop, width, plotsBottom_ - lanesTop, theme().accent);
         }
     }
     if (!readout.compared || !clock_) {

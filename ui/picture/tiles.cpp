@@ -25,10 +25,14 @@ QStringList workingClockYardsticks(const Explanation& explanation) {
     if (steps > 0 || !known(steps)) {
         step = known(steps) ? QString("step +%1").arg(steps) : QString();
     }
+    if (explanation.episodes.size() > 1) { // Each had its own step and its own limit.
+        return {"over the time at work", "at work"};
+    }
     if (!known(explanation.reachableMhz) || explanation.top.estimate) {
         return {step.isEmpty() ? "while busy" : step};
     }
-    const QString allowed = inGigahertz(explanation.reachableMhz) + " allowed";
+    const QString allowed =
+        inGigahertz(explanation.reachableMhz) + (explanation.health == Health::HeldBack ? " possible" : " allowed");
     return {step.isEmpty() ? allowed : step + "; " + allowed, step.isEmpty() ? "while busy" : step};
 }
 
@@ -53,7 +57,7 @@ Tile clockTile(const PictureData& data, const Explanation& explanation) {
             theme().kind(0)};
 }
 
-Tile loadTile(const PictureData& data, const Column& now, bool isMean) {
+Tile loadTile(const PictureData& data, const Column& now, const Sample& judged, bool isMean) {
     const auto coresFrom = [&](double pct) {
         return static_cast<std::size_t>(
             std::ranges::count_if(now.cores, [pct](const CoreCell& core) { return core.busyPct >= pct; }));
@@ -64,6 +68,12 @@ Tile loadTile(const PictureData& data, const Column& now, bool isMean) {
     } else if (const std::size_t busy = coresFrom(busyFromPct); busy > 0) {
         yardsticks = {QString("%1 of %2 busy").arg(busy).arg(qs(countOf(now.cores.size(), "core"))),
                       QString("%1 busy").arg(busy)};
+        if (judged.cpus.size() > now.cores.size()) { // The load is that of the threads.
+            const auto threads =
+                std::ranges::count_if(judged.cpus, [](const CpuSample& cpu) { return cpu.busyPct >= busyFromPct; });
+            yardsticks.prepend(
+                QString("%1, %2 of %3 threads").arg(yardsticks.front()).arg(threads).arg(judged.cpus.size()));
+        }
     } else if (const std::size_t working = coresFrom(workingFromPct); working > 0) {
         yardsticks = {qs(countOf(working, "core")) + " partly busy", "partly busy"};
     }
@@ -100,7 +110,8 @@ Tile temperatureTile(const PictureData& data, const Column& now) {
             &Column::celsius,
             20,
             std::max(knownOr(limitC, 100), peakC),
-            theme().temperature};
+            theme().temperature,
+            now.celsius >= limitC - 1};
 }
 
 void paintHistory(QPainter& painter, const QRect& area, const PictureData& data, const Tile& tile) {
@@ -122,7 +133,7 @@ void paintHistory(QPainter& painter, const QRect& area, const PictureData& data,
 
 std::vector<Tile> tilesOf(const PictureData& data, const Column& now, const Explanation& explanation, bool isMean) {
     const auto has = [&](double Column::*figure) { return known(now.*figure) || known(data.highest(figure)); };
-    std::vector<Tile> tiles{clockTile(data, explanation), loadTile(data, now, isMean)};
+    std::vector<Tile> tiles{clockTile(data, explanation), loadTile(data, now, explanation.judged, isMean)};
     if (has(&Column::deepSleepPct)) {
         tiles.push_back({"Deep sleep",
                          wholePercent(now.deepSleepPct),
@@ -168,7 +179,7 @@ void paintTiles(QPainter& painter, const QRect& area, const PictureData& data, c
         const QString caption =
             small.fitting({period.isEmpty() ? tile.caption : tile.caption + ", " + period, tile.caption}, room + 8);
         small.write(painter, {x, middle - step}, caption, theme().muted);
-        large.write(painter, {x, middle}, tile.value, theme().text);
+        large.write(painter, {x, middle}, tile.value, tile.atLimit ? theme().fault : theme().text);
         small.write(painter, {x, middle + step}, small.fitting(tile.yardsticks, room + 8), theme().muted);
         // The history stands beside the value, and beside the caption too where that is short.
         const double textWidth = large.width(i == 0 ? "0.00 GHz" : "0000 W") + 12;

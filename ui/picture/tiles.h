@@ -17,6 +17,7 @@ struct Tile {
     double bottom = 0; ///< The values at the two edges of the history's chart.
     double top = 1;
     QColor colour;
+    bool atLimit = false;
 };
 
 /// `now` has the figures that `explanation` judged, or the means of the span that it explains. A figure that this

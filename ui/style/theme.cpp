@@ -24,7 +24,7 @@ const Theme lightTheme{.dark = false,
                        .fault = 0xC92F3E,
                        .healthy = 0x1E8A4C,
                        .power = 0x1E8A4C,
-                       .temperature = 0xA445B8};
+                       .temperature = 0xC8467C};
 const Theme darkTheme{.dark = true,
                       .window = 0x101318,
                       .surface = 0x191E26,
@@ -37,7 +37,7 @@ const Theme darkTheme{.dark = true,
                       .fault = 0xF2707A,
                       .healthy = 0x6FCF8F,
                       .power = 0x6FCF8F,
-                      .temperature = 0xD996EC};
+                      .temperature = 0xF591B2};
 const Theme* currentTheme = &lightTheme;
 
 /// Qt's own choice, where no desktop has made one, is a font so wide that the charts lose room to it.

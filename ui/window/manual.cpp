@@ -17,7 +17,7 @@ constexpr int manualWidth = 900;
 class ManualBrowser : public QTextBrowser {
 public:
     QVariant loadResource(int type, const QUrl& name) override {
-        const QVariant resource = QTextBrowser::loadResource(type, name);
+        QVariant resource = QTextBrowser::loadResource(type, name);
         QImage picture = type == QTextDocument::ImageResource ? QImage::fromData(resource.toByteArray()) : QImage();
         if (picture.isNull()) {
             return resource;

@@ -15,11 +15,12 @@ std::string describeWorkingCores(const Situation& now) {
     if (now.summary) {
         return "every core busy";
     }
+    const std::string noun = now.machine.kinds.size() > 1 ? printable(now.coreKind().name) + " core" : "core";
     if (now.partlyBusy) {
-        return fmt::format("{} partly busy", countOf(now.workingCores, "core"));
+        return fmt::format("{} partly busy", countOf(now.workingCores, noun));
     }
     const int partlyBusy = now.workingCores - now.busyCores;
-    return fmt::format("{} busy{}", countOf(now.busyCores, "core"),
+    return fmt::format("{} busy{}", countOf(now.busyCores, noun),
                        partlyBusy > 0 ? fmt::format(" and {} partly busy", partlyBusy) : "");
 }
 

@@ -123,8 +123,8 @@ std::string headroomOf(const Situation& now) {
         fmt::format("{} of {} could give at most {:.1f}% more speed.", now.top.name, top, gainPct(now.top.mhz));
     return nextMhz == now.top.mhz || now.turboIsOff()
                ? "The " + topGain
-               : fmt::format("The next step, {}, could give at most {:.1f}% more speed; the {}", formatClock(nextMhz),
-                             gainPct(nextMhz), topGain);
+               : fmt::format("The nearest turbo limit, {}, could give at most {:.1f}% more speed; the {}",
+                             formatClock(nextMhz), gainPct(nextMhz), topGain);
 }
 
 } // namespace turboscope

@@ -156,7 +156,7 @@ TEST(Explainer, HeadroomIsWhatTheNextStepCouldGive) {
     Rig twoStepsShort("hybrid");
     twoStepsShort.load({0, 2, 4});
     EXPECT_THAT(twoStepsShort.explainNow().headroom,
-                AllOf(StartsWith("The next step, 4.70 GHz, could give at most 4."), HasSubstr("6.7%")));
+                AllOf(StartsWith("The nearest turbo limit, 4.70 GHz, could give at most 4."), HasSubstr("6.7%")));
 }
 
 TEST(Explainer, ARecordingIsJudgedWhereItWasBusyAndUnderTheSettingsOfThen) {

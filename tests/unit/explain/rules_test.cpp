@@ -142,14 +142,14 @@ TEST_F(ExplainerRule, CoresThatWorkInTurnsMayLeaveMoreThanTheLadderAllowsAllOfTh
 
 TEST_F(ExplainerRule, ActiveCoresCountCoresAndNotThreads) {
     runAt(4700, {0, 1, 2, 3});
-    EXPECT_EQ(ask(tooManyActiveCores).evidence, "With 2 cores busy, the turbo ratio limits allow 4.70 GHz.");
+    EXPECT_EQ(ask(tooManyActiveCores).evidence, "With 2 P cores busy, the turbo ratio limits allow 4.70 GHz.");
     EXPECT_EQ(ask(tooManyActiveCores).costMhz, 100);
 }
 
 TEST_F(ExplainerRule, PartlyBusyCoresAreActiveToo) {
     runAt(4700);
     sample.cpus[2].busyPct = 45;
-    EXPECT_THAT(ask(tooManyActiveCores).evidence, StartsWith("With 1 core busy and 1 partly busy"));
+    EXPECT_THAT(ask(tooManyActiveCores).evidence, StartsWith("With 1 P core busy and 1 partly busy"));
 }
 
 TEST_F(ExplainerRule, ThePowerLimitShowsInTheWattsOrInTheCpusOwnReasons) {

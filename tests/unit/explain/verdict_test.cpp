@@ -76,7 +76,7 @@ TEST(VerdictLine, CallsAHealthyMachineHealthy) {
     EXPECT_EQ(one.label(), "");
 
     const Said many = saidOf({0, 2, 4});
-    EXPECT_EQ(many.now().text(), "3 P cores run at full speed, 4.50 GHz, all that so many may reach.");
+    EXPECT_EQ(many.now().text(), "3 P cores run at full speed, 4.50 GHz, the limit with 3 cores busy.");
     EXPECT_EQ(many.label(), "many cores busy");
 }
 

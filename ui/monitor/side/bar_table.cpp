@@ -22,7 +22,7 @@ void paintBar(QPainter& painter, QRectF track, const BarTable::Bar& bar) {
     if (bar.fraction > 0) {
         track.setWidth(std::max(track.width() * std::min(bar.fraction, 1.0), 2.0));
         painter.setBrush(bar.colour);
-        painter.setPen(bar.colour.darker(112)); // Deep states are pale.
+        painter.setPen(mix(bar.colour, theme().muted, 0.5)); // Deep states are close to the background.
         painter.drawRoundedRect(track, 2, 2);
     }
 }

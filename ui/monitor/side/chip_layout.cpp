@@ -44,7 +44,8 @@ struct Grid {
 int placeDie(const CoreOrder& order, const Die& die, const Grid& grid, const QRect& column, ChipLayout& layout) {
     const int gap = grid.detail == ChipLayout::Detail::Full ? 4 : 2;
     const int inset = grid.detail == ChipLayout::Detail::Colour ? 3 : 6;
-    const double pitch = (column.width() - 2.0 * inset + gap) / grid.columns;
+    const auto fastest = static_cast<int>(
+        std::ranges::count_if(die.cores, [&](std::size_t core) { return order.cores[core].kind == 0; }));
     int top = column.top() + inset;
     int rowHeight = 0;
     int place = 0;
@@ -56,6 +57,10 @@ int placeDie(const CoreOrder& order, const Die& die, const Grid& grid, const QRe
             place = 0;
         }
         rowHeight = kind == 0 ? grid.cellHeight : grid.smallCellHeight;
+        // A few large cores share their row between them.
+
+        const double pitch = (column.width() - 2.0 * inset + gap) /
+                             (kind == 0 ? std::clamp(fastest, std::min(grid.columns, 2), grid.columns) : grid.columns);
         const int left = qRound(pitch * place++);
         layout.cells[core] = {column.left() + inset + left, top, qRound(pitch * place) - gap - left, rowHeight};
     }
@@ -91,7 +96,7 @@ std::vector<Grid> gridsFor(int width, int line, int dieCount, int largestDie) {
     const int fullColumns = std::min(width > 34 * line ? 6 : 4, std::max(largestDie, 2));
     for (int height = std::max(7 * line / 2, width / 6); height >= 3 * line / 2 + 3; height -= 2) {
         grids.push_back({Detail::Full, 1, largestDie % 6 == 0 ? fullColumns : std::min(fullColumns, 4), height,
-                         std::max(height * 3 / 5, 3 * line / 2 + 3), line + 3});
+                         std::max(height * 2 / 3, 3 * line / 2 + 3), line + 3});
     }
     for (const int columns : {4, 8, 12}) {
         for (int height = 2 * line; height > line && (width - 12) / columns >= 2 * line; height -= 2) {

@@ -64,6 +64,12 @@ void ChipMap::arrange() {
     layout_ =
         ChipLayout(*data_.machine, data_.order, {margin, top, width() - 2 * margin, mostHeight_ - top - margin}, line);
     favoured_ = favouredCores(*data_.machine, data_.order);
+    const TextPen pen(smallFont(true));
+    namesFit_ = true;
+    for (std::size_t core = 0; core < layout_.cells.size() && layout_.detail == ChipLayout::Detail::Full; ++core) {
+        const QString text = qs(data_.order.cores[core].name) + (favoured_[core] ? "*" : "") + "0.00";
+        namesFit_ = namesFit_ && pen.width(text) + 6 <= layout_.cells[core].width();
+    }
     current_ = std::min(current_, layout_.cells.size() - 1);
     anchor_ = std::min(anchor_, layout_.cells.size() - 1);
     setFixedHeight(layout_.bottom + margin);
@@ -109,22 +115,20 @@ void ChipMap::paintCore(QPainter& painter, const Pens& pens, SharePalette& palet
         return;
     }
     const NamedCore& named = data_.order.cores[core];
-    const int inset = box.width() < 70 ? 4 : 6;
+    const int inset = box.width() < 80 ? 4 : 6;
     const double y = box.top() + pens.small.pitch() - 1;
     const QString star = favoured_[core] ? "*" : "";
-    const QStringList names{qs(named.name) + star, QString::number(named.number) + star};
-    pens.small.write(painter, {1.0 * box.left() + inset, y},
-                     pens.small.fitting(names, box.width() - 2 * inset - pens.smallBold.width("0.00") - 2),
-                     busy ? ink : theme().muted);
+    const QString name = namesFit_ ? qs(named.name) : QString::number(named.number);
+    pens.small.write(painter, {1.0 * box.left() + inset, y}, name + star, busy ? ink : theme().muted);
     clockPen.write(painter, {box.right() + 1.0 - inset, y}, clock, ink, Qt::AlignRight);
     if (!busy) {
         paintShareBar(painter, {box.left() + inset, box.bottom() - 7, box.width() - 2 * inset, 4},
                       palette.sharesOf(cell));
-    } else if (box.height() > 2 * pens.small.pitch() + 4) {
+    } else if (box.height() >= 2 * pens.small.pitch() + 10) {
         const auto load =
             std::ranges::find_if(loads_, [&](const auto& entry) { return named.cpus.contains(entry.first); });
         const QString share = mainShareOf(column.states, cell);
-        pens.small.write(painter, {1.0 * box.left() + inset, box.bottom() - pens.small.pitch() / 2 - 1},
+        pens.small.write(painter, {1.0 * box.left() + inset, box.bottom() - pens.small.pitch() / 2 - 3},
                          pens.small.fitting({load != loads_.end() ? qs(load->second) : share, share.section(' ', -1)},
                                             box.width() - inset - 2),
                          ink);
@@ -159,7 +163,8 @@ void ChipMap::paintEvent(QPaintEvent* /*event*/) {
         const QString hint =
             layout_.detail == ChipLayout::Detail::Colour ? tr("click to select") : tr("in GHz; click to select");
         pens.writeHeading(painter, {cardPadding, pens.small.lineHeight() + 2}, tr("Chip"),
-                          {hint, tr("click to select")}, width() - cardPadding);
+                          {starred ? hint + tr("; * is favoured") : hint, hint, tr("click to select")},
+                          width() - cardPadding);
     }
     for (const auto& [area, caption] : layout_.blocks) {
         paintRounded(painter, area, dieColour(), 6);
@@ -167,9 +172,6 @@ void ChipMap::paintEvent(QPaintEvent* /*event*/) {
         pens.small.write(painter, {area.right() - 6.0, y},
                          pens.small.fitting({caption, caption.section(',', 0, 0)}, area.width() - 12), theme().muted,
                          Qt::AlignRight);
-        if (starred && !caption.isEmpty() && area == layout_.blocks.front().area) {
-            pens.small.write(painter, {area.left() + 7.0, y}, tr("* favoured core"), theme().muted);
-        }
     }
     for (const QRect& cluster : layout_.clusters) {
         paintRounded(painter, cluster.adjusted(-1, -1, 1, 1), mix(dieColour(), theme().muted, 0.14), 5);

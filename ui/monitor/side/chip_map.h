@@ -43,6 +43,7 @@ private:
     MachinePtr arrangedFor_;
     ChipLayout layout_;
     std::vector<bool> favoured_;
+    bool namesFit_ = true;             ///< If one does not, all cells show only their numbers.
     std::map<int, std::string> loads_; ///< By CPU, and only while the present is shown.
     std::size_t current_ = 0;
     std::size_t anchor_ = 0;

@@ -39,7 +39,8 @@ void GapBar::paintEvent(QPaintEvent* /*event*/) {
     double left = 0;
     for (std::size_t i = 0; i < shares_.size(); ++i) {
         const QColor colour =
-            shares_[i].cause == unknownCause ? mix(theme().surface, theme().muted, 0.45) : theme().series(i);
+            mix(shares_[i].cause == unknownCause || shares_[i].cause == "active-cores" ? theme().muted : theme().fault,
+                theme().surface, std::min(0.22 * static_cast<double>(i), 0.66));
         const double length = width() * shares_[i].mhz / gapMhz;
         paintRounded(painter, QRectF(std::exchange(left, left + length), line + 2, std::max(length - 2, 1.0), 10),
                      colour, 2);

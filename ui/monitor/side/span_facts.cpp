@@ -33,7 +33,7 @@ std::vector<std::pair<QString, QString>> factsOf(const PictureData& data) {
         facts.emplace_back("Hottest", QString("%1 °C").arg(qRound(celsius)));
     }
     if (heldBackS > 0) {
-        facts.emplace_back("Held back for", qs(formatDuration(heldBackS)));
+        facts.emplace_back("Time under a fault", qs(formatDuration(heldBackS)));
     }
     return facts;
 }

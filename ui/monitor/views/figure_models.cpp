@@ -10,6 +10,15 @@ QVariant cellAlignment(bool words) {
     return ((words ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter).toInt();
 }
 
+/// A share of time is tinted by its size, in the colour of work or of sleep, so that the busy rows stand out.
+QVariant tintOf(std::string_view meaning, double pct) {
+    const bool ofWork = meaning.starts_with("busy");
+    if (!meaning.ends_with('%') || !(pct >= 1) || !(ofWork || meaning.starts_with('C'))) {
+        return {};
+    }
+    return withAlpha(ofWork ? theme().kind(0) : theme().sleep(0, 2), 0.45 * std::min(pct, 100.0) / 100);
+}
+
 /// "clock while busy, MHz" on three short lines, of which the last is the unit.
 QString columnHeading(const std::string& meaning) {
     const std::size_t comma = meaning.rfind(", ");
@@ -60,7 +69,7 @@ void CpuTableModel::display(const FigureStatistics& statistics, Statistic statis
     }
     if (!columns_.empty()) {
         Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1),
-                           {Qt::DisplayRole, Qt::ForegroundRole});
+                           {Qt::DisplayRole, Qt::ForegroundRole, Qt::BackgroundRole});
     }
 }
 
@@ -87,6 +96,7 @@ QVariant CpuTableModel::data(const QModelIndex& index, int role) const {
     case Qt::DisplayRole: return qs(formatFixed(statistics_->value(cpu, column.index, statistic_), column.decimals));
     case Qt::TextAlignmentRole: return cellAlignment(false);
     case Qt::FontRole: return cpu == FigureStatistics::allCpus ? scaledFont(1, true) : QVariant();
+    case Qt::BackgroundRole: return tintOf(column.meaning, statistics_->value(cpu, column.index, statistic_));
     case Qt::ForegroundRole: return unreliable() ? theme().muted : QVariant();
     case Qt::ToolTipRole: return unreliable() ? tr("Too idle for a reliable clock") : QVariant();
     default: return {};

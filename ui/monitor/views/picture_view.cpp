@@ -45,8 +45,8 @@ void PictureView::paintEvent(QPaintEvent* /*event*/) {
     paintCard(painter, rect());
     plots_.paint(painter, shown, data_);
     const Column* readout = context_.model->readout();
-    shown.paintLabels(
-        painter, {readout, readout == &context_.model->summary(), view_.cursorS(), view_.marked(), view_.compared()});
+    shown.paintLabels(painter, {readout, readout == &context_.model->summary() && !context_.model->showsPresent(),
+                                view_.cursorS(), view_.marked(), view_.compared()});
 }
 
 const Incident* PictureView::incidentAt(const Picture& shown, QPoint point) const {

@@ -48,8 +48,8 @@ void ScrollingPlots::paint(QPainter& painter, const Picture& picture, const Pict
         redrawFrom(picture, 0, axis.left);
     } else if (endS > endS_ || firstNew < data.columns.size()) {
         pixels_.scroll(-qRound((endS - endS_) * look.pixelsPerS * look.pixelRatio), 0, pixels_.rect());
-        // A new column can turn the dot before it into a line, whose stroke reaches further back.
-        const std::size_t changed = firstNew - std::min<std::size_t>(firstNew, 2);
+        // A new column can turn the dots before it into a line, whose stroke reaches further back.
+        const std::size_t changed = firstNew - std::min(firstNew, ClockBand::samplesInLine);
         const double x = std::min(axis.xOf(data.leftEdgeS(changed)), axis.xOf(endS_)) - 3;
         std::size_t first = changed;
         while (first > 0 && axis.xOf(data.columns[first]->span.toS) > x - 3) {

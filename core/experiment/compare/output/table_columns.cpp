@@ -125,7 +125,7 @@ std::vector<SideFigure> sideFiguresOf(const Comparison& comparison) {
     }
     if (std::ranges::any_of(comparison.sets, &ComparedSet::doesKnownWork)) {
         figures.push_back(
-            scaledFigure(comparison, "J a run", 2, "", [](auto& set) { return set.meanOf(&Run::joules); }));
+            scaledFigure(comparison, "J per run", 2, "", [](auto& set) { return set.meanOf(&Run::joules); }));
         figures.back().kind = SideFigure::Kind::Joules;
     }
     if (unit.ends_with("/s")) {

@@ -132,7 +132,7 @@ TEST(Studies, TheAnswerWeighsEnergy) {
     const Comparison comparison =
         compareConfigurations(Rig("hybrid").run({.factors = {{"power-limit", {"15", "28", "45"}}}}));
     EXPECT_THAT(answerOf(comparison), ElementsAre(StartsWith("45 W is 73."), HasSubstr("On energy, 15 W does 73.")));
-    EXPECT_THAT(resultTable(comparison).table.header, Contains("J a run"));
+    EXPECT_THAT(resultTable(comparison).table.header, Contains("J per run"));
 }
 
 TEST(Studies, UnrelatedResultsGetAWarningAndATable) {
