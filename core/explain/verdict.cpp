@@ -87,16 +87,31 @@ JudgedWork workHeldBackBy(const Explanation& explanation, Cause cause) {
     return work;
 }
 
-/// What the costliest fault held back; without one, all the work.
+constexpr double negligibleShare = 0.02;
+
+bool isMisplaced(const Episode& episode) {
+    const Rule* rule = ruleFor(episode.cause);
+    return rule != nullptr && rule->nature == Nature::Placement;
+}
+
+/// What the costliest fault held back; without one, all the work. A thread's moments on a slower core are no news.
 JudgedWork pastWork(const Explanation& explanation) {
     for (const Finding& finding : explanation.findings) {
-        if (JudgedWork work = workHeldBackBy(explanation, finding.cause); work.seconds > 0) {
+        if (JudgedWork work = workHeldBackBy(explanation, finding.cause);
+            work.seconds > (isMisplaced(work.mean) ? negligibleShare * explanation.workS : 0)) {
             return work;
         }
     }
     JudgedWork work = presentWork(explanation);
     work.seconds = explanation.workS;
     work.cores = 0;
+    if (isMisplaced(work.mean) && explanation.episodes.size() > 1) {
+        const Episode& longest = *std::ranges::max_element(explanation.episodes, {},
+                                                           [](const Episode& each) { return each.span.lengthS(); });
+        work.mean.cause = longest.cause;
+        work.mean.health = longest.health;
+        work.mean.likely = longest.likely;
+    }
     return work;
 }
 
@@ -254,7 +269,7 @@ Verdict onIdleMachine(const Machine& machine, const Explanation& explanation) {
     constexpr double wellFromPct = 80;
     const JudgedWork when{.seconds = explanation.spanS};
     const double busyPct = meanOverAll(explanation.judged).busyPct;
-    const char* idle = explanation.burst ? "mostly idle" : "idle";
+    const char* idle = explanation.burst || explanation.loaded() ? "mostly idle" : "idle";
     const std::string state = fmt::format("The machine {} {}{}", when.tense("is", "was"),
                                           busyPct < idleBelowPct ? idle : "lightly loaded", when.duration());
     if (const Finding* suspect = firstSuspect(explanation)) {
@@ -310,8 +325,17 @@ std::string labelOfCause(const Machine& machine, const Settings& settings, const
 
 } // namespace
 
+bool workWasNegligible(const Explanation& explanation) {
+    const auto isFault = [](const Episode& episode) {
+        return episode.health == Health::HeldBack && !isMisplaced(episode);
+    };
+    return totalOf(explanation.episodes, [](const Episode& episode) { return episode.span.lengthS(); }) <
+               negligibleShare * explanation.spanS &&
+           std::ranges::none_of(explanation.episodes, isFault);
+}
+
 Verdict verdictOf(const Machine& machine, const Explanation& explanation) {
-    switch (explanation.activity) {
+    switch (explanation.loaded() && workWasNegligible(explanation) ? Activity::Idle : explanation.activity) {
     case Activity::NotSampled: return onSettingsAlone(explanation, "There are only settings to judge.");
     case Activity::Awaited: return {"There is no sample yet."};
     case Activity::LoadUnknown: return onSettingsAlone(explanation, "The load is not known.");

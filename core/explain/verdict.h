@@ -15,6 +15,10 @@ struct Verdict {
     [[nodiscard]] std::string text() const { return rest.empty() ? lead : lead + ' ' + rest; }
 };
 
+/// Whether it explains a span with only moments of work, in which no fault but their placement was found. Such a span
+/// is told of as idle.
+bool workWasNegligible(const Explanation& explanation);
+
 /// Of a span, it is in the past tense and says for how long.
 Verdict verdictOf(const Machine& machine, const Explanation& explanation);
 

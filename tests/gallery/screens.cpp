@@ -8,7 +8,9 @@
 #include "what_if/what_if_panel.h"
 #include "window/main_window.h"
 
+#include <QSignalSpy>
 #include <QTabBar>
+#include <QTemporaryDir>
 #include <QTest>
 
 namespace turboscope {
@@ -26,6 +28,16 @@ public:
         dynamic_cast<Simulator&>(session->os()).setTimeOfDay(afternoonS);
         window = std::make_unique<MainWindow>(std::move(session), WindowOptions{1, false});
         window->show();
+    }
+
+    explicit Sitting(const FileChoice& recording)
+        : window(std::make_unique<MainWindow>(recording, WindowOptions{1, false})) {
+        const QSignalSpy read(window.get(), &MainWindow::fileRead);
+        window->show();
+        await([&] {
+            return !read.empty() &&
+                   window->monitor().model().explanation().judged.durationS > 0.99 * window->view().visible().lengthS();
+        });
     }
 
     [[nodiscard]] QImage picture(ThemeChoice theme, QSize size) const {
@@ -131,6 +143,21 @@ void drawRunningScreens(const Sitting& sitting, const Photographer& take) {
     take.report(sitting, "what-if-report");
 }
 
+void drawAnHour(const std::string& demo, DemoDay day, const Photographer& take) {
+    const QTemporaryDir folder;
+    const std::string path = folder.filePath("an-hour.tscope").toStdString();
+    {
+        Simulator os(demo, SimulatorClock::Fake, day);
+        RecordingWriter writer(path, IfExists::Refuse);
+        Monitor monitor(os, {}, 1, true, [&](const Update& update) { writer.write(update); });
+        for (int second = 0; second < 3600; ++second) {
+            os.sleep(1);
+            monitor.tick();
+        }
+    }
+    take.screen(Sitting(FileChoice{path}), "hour");
+}
+
 } // namespace
 
 void drawEveryScreen(const std::string& demo, const PictureSink& sink) {
@@ -139,6 +166,7 @@ void drawEveryScreen(const std::string& demo, const PictureSink& sink) {
         const Photographer take{sink, qs(demo).remove(':') + name};
         drawStillScreens({demo, day, SimulatorClock::Fake}, take);
         drawRunningScreens({demo, day, SimulatorClock::Real}, take);
+        drawAnHour(demo, day, take);
     }
 }
 

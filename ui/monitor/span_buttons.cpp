@@ -11,7 +11,8 @@ SpanButtons::SpanButtons(ViewState& view, bool ofFile) {
     auto* row = makeRow(this, {}, {.spacing = 4});
     const auto add = [&](QPushButton* button, double seconds) {
         const auto follow = [button, &view, seconds] {
-            button->setChecked(view.following() && view.widthS() == seconds);
+            button->setChecked(view.following() &&
+                               (view.widthS() == seconds || (seconds == liveSpanS && view.widthS() < seconds)));
         };
         button->setCheckable(true);
         row->addWidget(button);

@@ -1,5 +1,6 @@
 #include "picture/clock_band.h"
 
+#include "base/lists.h"
 #include "style/theme.h"
 
 #include <QPainter>
@@ -7,14 +8,24 @@
 namespace turboscope {
 namespace {
 
-QStringList clockCaptions(ClockFigure figure) {
+QStringList clockCaptions(ClockFigure figure, bool dense) {
     switch (figure) {
     case ClockFigure::Average: return {"averaged over busy and idle time", "average"};
     case ClockFigure::Requested: return {"as the OS requested it, not as measured", "requested"};
     default:
-        return {"while busy: a line for each working core, a dot for a burst",
+        return {dense ? "while busy: a line for each working core, a faint one for the highest bursts"
+                      : "while busy: a line for each working core, a dot for a burst",
                 "while busy, a line for each working core", "while busy"};
     }
+}
+
+/// Of a few columns up to this one, since a column without a burst would pull the line down.
+double recentPeakMhz(const PictureData& data, const Column& column) {
+    constexpr std::ptrdiff_t count = 10;
+    const auto end = std::ranges::partition_point(
+        data.columns, [&](const ColumnPtr& each) { return each->span.toS <= column.span.toS; });
+    return maxOf(std::span(end - std::min(count, end - data.columns.begin()), end),
+                 [](const ColumnPtr& each) { return each->peakMhz; });
 }
 
 } // namespace
@@ -131,6 +142,14 @@ void ClockBand::paintData(QPainter& painter, std::size_t first) const {
             QPen(mix(theme().surface, theme().muted, 0.85), 1), withAlpha(theme().muted, scale_.mostlyIdle ? 0.11 : 0),
             bottom_ + 1);
     }
+    if (data_.options.figure == ClockFigure::Busy) { // Where dots would be confetti, their upper edge stands for them.
+        paintSeries(
+            painter, data_, axis, first,
+            [&](const Column& column) {
+                return isDense(column) && !column.anyBusy ? yOf(recentPeakMhz(data_, column)) : missing;
+            },
+            QPen(mix(theme().surface, theme().kind(0), 0.45), 1));
+    }
     painter.setRenderHint(QPainter::Antialiasing);
     for (std::size_t i = first; i < data_.columns.size(); ++i) {
         if (!isDense(*data_.columns[i])) {
@@ -189,7 +208,9 @@ void ClockBand::paintLabels(QPainter& painter, double headingY) const {
             right -= pens.small.width(group->legend) + 14;
         }
     }
-    pens.writeHeading(painter, {context_.textLeft(), headingY}, "Clock", clockCaptions(data_.options.figure), right);
+    pens.writeHeading(painter, {context_.textLeft(), headingY}, "Clock",
+                      clockCaptions(data_.options.figure, !data_.columns.empty() && isDense(*data_.columns.back())),
+                      right);
     const std::vector<double> grid = gridMhz();
     const bool whole = std::ranges::all_of(grid, [](double mhz) { return std::fmod(mhz, 1000) == 0; });
     for (const double mhz : grid) {

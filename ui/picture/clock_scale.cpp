@@ -50,6 +50,7 @@ std::vector<ClockLevel> clockLevelsOf(const Machine& machine) {
 ClockScale clockScaleOf(const PictureData& data, const std::vector<ClockLevel>& levels) {
     double lowMhz = data.machine->kinds.front().baseMhz;
     double highMhz = std::fmax(data.highest(&Column::highestMhz), data.highest(&Column::meanMhz));
+    highMhz = data.options.figure == ClockFigure::Busy ? std::fmax(highMhz, data.highest(&Column::peakMhz)) : highMhz;
     for (const ClockLevel& level : levels) {
         highMhz = std::fmax(highMhz, level.mhz);
         lowMhz = level.kind ? std::fmin(lowMhz, level.mhz) : lowMhz;

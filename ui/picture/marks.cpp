@@ -67,8 +67,8 @@ void paintRibbon(QPainter& painter, const BandContext& context, int top, int bot
             data.machine->virtualMachine ? "not known: the host decides the clock" : "nothing that was found";
         const bool worked = std::ranges::any_of(
             data.columns, [](const ColumnPtr& column) { return column->anyBusy || !(column->loadPct < 10); });
-        pens.small.write(painter, {context.axis.left + 7.0, y}, worked ? noCause : "nothing: the machine was idle",
-                         theme().muted);
+        pens.small.write(painter, {context.axis.left + 7.0, y},
+                         worked ? noCause : "nothing to judge: the machine was idle", theme().muted);
     }
     // Faults are drawn last, so that a short one is not lost beside its neighbours.
     for (const bool fault : {false, true}) {

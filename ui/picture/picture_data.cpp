@@ -1,6 +1,7 @@
 #include "picture/picture_data.h"
 
 #include "base/lists.h"
+#include "base/quantities.h"
 #include "samples/sample_mean.h"
 
 #include <QDateTime>
@@ -27,6 +28,11 @@ const Column* PictureData::at(double timeS) const {
 
 double PictureData::highest(double Column::*figure) const {
     return maxOf(columns, [figure](const ColumnPtr& column) { return *column.*figure; });
+}
+
+QString PictureData::peakQualifier() const {
+    const double longestS = maxOf(columns, [](const ColumnPtr& column) { return column->span.lengthS(); });
+    return longestS > 2.5 ? " over " + QString::fromStdString(formatDuration(longestS)) : QString();
 }
 
 void PictureData::takeIncidents(const std::vector<Incident>& all) {

@@ -35,6 +35,8 @@ struct PictureData {
     [[nodiscard]] const Column* at(double timeS) const;
     /// `missing` if no column has the figure.
     [[nodiscard]] double highest(double Column::*figure) const;
+    /// " over 8 s" where the columns are means of that long, which lowers their peaks. Else empty.
+    [[nodiscard]] QString peakQualifier() const;
     /// Takes those that reach into the span.
     void takeIncidents(const std::vector<Incident>& all);
 };

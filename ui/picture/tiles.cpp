@@ -1,8 +1,10 @@
 #include "picture/tiles.h"
 
 #include "base/quantities.h"
+#include "explain/verdict.h"
 #include "picture/band.h"
 #include "picture/power_band.h"
+#include "samples/sample_mean.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
 
@@ -46,11 +48,12 @@ QStringList idleClockYardsticks(const PictureData& data) {
 }
 
 Tile clockTile(const PictureData& data, const Explanation& explanation) {
-    const double mhz = headlineClockMhz(explanation);
-    const bool ofOneKind = explanation.loaded() && !explanation.kindName.empty();
+    const bool loaded = explanation.loaded() && !workWasNegligible(explanation);
+    const double mhz = loaded ? explanation.clockMhz : meanOverAll(explanation.judged).busyMhz;
+    const bool ofOneKind = loaded && !explanation.kindName.empty();
     return {ofOneKind ? qs(printable(explanation.kindName)) + "-core clock" : "Clock",
             known(mhz) ? inGigahertz(mhz) + " GHz" : "-",
-            explanation.loaded() ? workingClockYardsticks(explanation) : idleClockYardsticks(data),
+            loaded ? workingClockYardsticks(explanation) : idleClockYardsticks(data),
             &Column::meanMhz,
             0,
             std::fmax(data.heat.highMhz, data.highest(&Column::meanMhz)),
@@ -64,7 +67,7 @@ Tile loadTile(const PictureData& data, const Column& now, const Sample& judged, 
     };
     QStringList yardsticks{"no core busy"};
     if (isMean || data.machine->cpus.empty()) {
-        yardsticks = {"peak " + wholePercent(data.highest(&Column::loadPct))};
+        yardsticks = {"peak " + wholePercent(data.highest(&Column::loadPct)) + data.peakQualifier()};
     } else if (const std::size_t busy = coresFrom(busyFromPct); busy > 0) {
         yardsticks = {QString("%1 of %2 busy").arg(busy).arg(qs(countOf(now.cores.size(), "core"))),
                       QString("%1 busy").arg(busy)};
@@ -89,7 +92,7 @@ Tile loadTile(const PictureData& data, const Column& now, const Sample& judged, 
 Tile powerTile(const PictureData& data, const Column& now) {
     const double peakW = data.highest(&Column::watts);
     const auto [longTermW, shortTermW] = now.limits;
-    QStringList yardsticks{"peak " + formatWatts(peakW)};
+    QStringList yardsticks{"peak " + formatWatts(peakW) + data.peakQualifier()};
     if (longTermW > 0) {
         const QString limit = QString("limit %1").arg(qRound(longTermW));
         yardsticks = {shortTermW > longTermW ? QString("%1, briefly %2").arg(limit).arg(qRound(shortTermW))
@@ -106,7 +109,8 @@ Tile temperatureTile(const PictureData& data, const Column& now) {
     const double peakC = data.highest(&Column::celsius);
     return {"Temperature",
             known(now.celsius) ? QString("%1 °C").arg(qRound(now.celsius)) : "-",
-            {known(limitC) ? QString("throttles at %1").arg(qRound(limitC)) : QString("peak %1 °C").arg(qRound(peakC))},
+            {known(limitC) ? QString("throttles at %1").arg(qRound(limitC))
+                           : QString("peak %1 °C").arg(qRound(peakC)) + data.peakQualifier()},
             &Column::celsius,
             20,
             std::max(knownOr(limitC, 100), peakC),

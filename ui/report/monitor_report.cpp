@@ -41,7 +41,8 @@ std::string describeWhen(TimeSpan span) {
 
 Section verdictSection(const Machine& machine, const Explanation& explanation) {
     Section section{.lead = verdictOf(machine, explanation).text()};
-    if (const Finding& first = explanation.findings.front(); first.cause != unknownCause && first.cause != atMaxTurbo) {
+    if (const Finding& first = explanation.findings.front();
+        first.cause != unknownCause && first.cause != atMaxTurbo && !workWasNegligible(explanation)) {
         section.paragraphs = {first.evidence + ' ' + first.remedy};
     }
     return section;
@@ -128,8 +129,7 @@ Section effectSection(const WatchedSpan& watched, const PictureData& data) {
 }
 
 void addFirstPage(Report& report, const WatchedSpan& watched, const Timeline& timeline, TimeSpan span,
-                  Explanation explanation) {
-    explanation.judged = mergeSamples(timeline.history.within(span));
+                  const Explanation& explanation) {
     PictureBuilder builder;
     const auto picture = std::make_shared<SpanPicture>();
     picture->data = builder.build(timeline, span, watched.options);
@@ -168,6 +168,7 @@ std::unique_ptr<Report> monitorReport(const WatchedSpan& watched, const ReportTe
     // The log's sentences may name tasks.
     Explanation explanation =
         explainSpan(timeline, span, watched.ratedMhz, text.hideTasks ? nullptr : &watched.episodes);
+    explanation.judged = mergeSamples(timeline.history.within(span));
     explanation.timeOfDay = watched.options.timeOfDay;
 
     auto report =

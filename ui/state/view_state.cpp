@@ -7,7 +7,7 @@ constexpr double narrowestS = 0.5;
 
 /// A young history is given a little more room than it needs, so that the scale holds still for a while as it grows.
 double roomFor(double lengthS) {
-    constexpr double shortestS = 8;
+    constexpr double shortestS = 2;
     constexpr double stepsInDoubling = 4;
     return std::exp2(std::ceil(stepsInDoubling * std::log2(std::max(lengthS, shortestS))) / stepsInDoubling);
 }

@@ -231,8 +231,11 @@ void writeFiles(const Launch& launch, MainWindow& window) {
         window.hideTasks();
     }
     // All that was sampled, but a demo's two minutes and the few seconds since are still shown as the present.
-    if (!window.feed().isLive() || window.feed().timeline().history.extent().lengthS() > 1.1 * liveSpanS) {
+    const double sampledS = window.feed().timeline().history.extent().lengthS();
+    if (!window.feed().isLive() || sampledS > 1.1 * liveSpanS) {
         window.view().showAll();
+    } else if (sampledS > 0) {
+        window.view().showLatest(std::min(sampledS, liveSpanS));
     }
     for (int pass = 0; pass < 4; ++pass) { // Charts that one pass adds or resizes are laid out by the next.
         QApplication::processEvents();

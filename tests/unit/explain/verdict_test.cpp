@@ -1,5 +1,6 @@
 #include "explain/explanation_document.h"
 #include "explain/verdict.h"
+#include "samples/sample_mean.h"
 #include "support/rig.h"
 
 namespace turboscope {
@@ -53,6 +54,28 @@ TEST(Verdict, DoesNotPutAnEarlierClockDownToALaterSetting) {
     monitor.refreshSettings("Turbo off");
     EXPECT_THAT(verdictAfter(0), HasSubstr("full speed"));
     EXPECT_THAT(verdictAfter(1), StartsWith("Turbo is off, so one P core runs at 2.50 GHz"));
+}
+
+TEST(Verdict, AMomentOnASlowerCoreDoesNotSpeakForALongSpan) {
+    for (const bool working : {false, true}) {
+        Rig rig("hybrid");
+        Timeline timeline;
+        Monitor monitor(rig.os, {}, 1, true, [&](const Update& update) { timeline.apply(update); });
+        for (int second = 0; second < 600; ++second) {
+            const bool moment = second >= 100 && second < 104;
+            rig.load({8}, moment ? 1 : 0);
+            rig.load({0}, working && !moment ? 1 : 0);
+            rig.os.sleep(1);
+            monitor.tick();
+        }
+        Explanation span = explainSpan(timeline, {});
+        ASSERT_EQ(span.findings.front().cause, "e-core");
+        span.judged = mergeSamples(timeline.history.all());
+        const Verdict verdict = verdictOf(*timeline.machine, span);
+        EXPECT_THAT(verdict.lead,
+                    StartsWith(working ? "The work ran at full speed" : "The machine was mostly idle for 10 min"));
+        EXPECT_EQ(verdict.health, Health::Healthy);
+    }
 }
 
 TEST(Verdict, ClaimsNothingOfAVirtualMachinesSleep) {

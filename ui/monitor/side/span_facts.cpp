@@ -30,7 +30,7 @@ std::vector<std::pair<QString, QString>> factsOf(const PictureData& data) {
         facts.emplace_back("Mean power", formatWatts(watts.value()));
     }
     if (const double celsius = data.highest(&Column::celsius); known(celsius)) {
-        facts.emplace_back("Hottest", QString("%1 °C").arg(qRound(celsius)));
+        facts.emplace_back("Hottest" + data.peakQualifier(), QString("%1 °C").arg(qRound(celsius)));
     }
     if (heldBackS > 0) {
         facts.emplace_back("Time under a fault", qs(formatDuration(heldBackS)));

@@ -128,7 +128,7 @@ QLayout* FigureTable::makeToolRow() {
     statisticBox_->setCurrentIndex(static_cast<int>(Statistic::Mean));
     connect(statisticBox_, &QComboBox::currentIndexChanged, this, &FigureTable::present);
     nameWidget(*periodBox_, "tablePeriod", tr("Time that the table covers"));
-    periodBox_->addItems({tr("Time in view"), tr("Since the start")});
+    periodBox_->addItems({tr("Same time as the tiles"), tr("Since the start")});
     connect(periodBox_, &QComboBox::currentIndexChanged, this, &FigureTable::displaySpan);
     coverage_->setObjectName("tableCoverage");
     connect(reset_, &QPushButton::clicked, this, [this] {
