@@ -127,14 +127,17 @@ std::optional<std::pair<TimeSpan, TimeSpan>> spansAroundLastChange(const Timelin
         return std::nullopt; // The load's effect would pass for the setting's.
     }
     const double halfS = 0.55 * latest->durationS;
-    const double mostS = std::max(15.0, 4 * latest->durationS);
-    const double previousS = first == events.begin() ? TimeSpan().fromS : (first - 1)->timeS + halfS;
+    const double mostS = std::max(6.0, 4 * latest->durationS);
+    const double leastS = std::max(1.5, 2 * latest->durationS);
+    const double previousS = first == events.begin() ? timeline.history.extent().fromS : (first - 1)->timeS + halfS;
     // A remark, or a hotplug that is noticed late, does not end what the change brought about.
     const auto nextLoad =
         std::find_if(next, events.end(), [](const Event& event) { return event.kind == EventKind::Load; });
     const double nextS = nextLoad == events.end() ? timeline.history.extent().toS : nextLoad->timeS - halfS;
-    return std::pair(TimeSpan{std::max(previousS, first->timeS - mostS), first->timeS - halfS},
-                     TimeSpan{(next - 1)->timeS + halfS, std::min(nextS, change->timeS + 4 * mostS)});
+    const TimeSpan before{std::max(previousS, first->timeS - halfS - mostS), first->timeS - halfS};
+    // A longer span would take in heat, power limits and other programs, which the one before had no time to meet.
+    const double afterS = (next - 1)->timeS + halfS;
+    return std::pair(before, TimeSpan{afterS, std::min(nextS, afterS + std::max(before.lengthS(), leastS))});
 }
 
 std::vector<BeforeAndAfter>

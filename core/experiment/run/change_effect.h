@@ -9,6 +9,7 @@
 namespace turboscope {
 
 /// The stretches on either side of the last change of a setting, without the interval that holds it or any other event.
+/// They last a few seconds, and the second stops growing at the length of the first.
 std::optional<std::pair<TimeSpan, TimeSpan>> spansAroundLastChange(const Timeline& timeline);
 
 /// One figure, as shown. An unknown value is "-".
