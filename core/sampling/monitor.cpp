@@ -9,6 +9,18 @@
 namespace turboscope {
 namespace {
 
+/// A clock limit reads no higher than the top, which turbo moves. Whether it has moved only for that reason.
+bool followsTurbo(const Settings& before, const Settings& after, double PolicySettings::*limit) {
+    return std::ranges::all_of(before.policies, [&](const PolicySettings& was) {
+        const PolicySettings* is = findBy(after.policies, &PolicySettings::name, was.name);
+        if (is == nullptr) {
+            return true;
+        }
+        const double topMhz = std::fmin(was.uncappedMhz, is->uncappedMhz);
+        return !(std::abs(std::fmin(was.*limit, topMhz) - std::fmin(is->*limit, topMhz)) > 1.5);
+    });
+}
+
 /// powerd moves FreeBSD's level with the load. The settings that follow from the level are then readings, and their
 /// changes are no news.
 Strings changesWorthMarking(const Settings& before, const Settings& after) {
@@ -20,8 +32,14 @@ Strings changesWorthMarking(const Settings& before, const Settings& after) {
         return values;
     };
     Strings lines;
-    for (const NamedDifference& each :
-         listDifferences(list(onCpusSharedWith(before, after)), list(onCpusSharedWith(after, before)))) {
+    auto differences = listDifferences(list(onCpusSharedWith(before, after)), list(onCpusSharedWith(after, before)));
+    if (findBy(differences, &NamedDifference::name, std::string("turbo")) != nullptr) {
+        std::erase_if(differences, [&](const NamedDifference& each) {
+            return (each.name == "max-mhz" && followsTurbo(before, after, &PolicySettings::maxMhz)) ||
+                   (each.name == "min-mhz" && followsTurbo(before, after, &PolicySettings::minMhz));
+        });
+    }
+    for (const NamedDifference& each : differences) {
         const KnobDefinition* knob = findDefinition(each.name);
         const std::string unit =
             knob != nullptr && !knob->unit.empty() && known(parseNumber(each.after)) ? ' ' + knob->unit : "";
