@@ -1,6 +1,7 @@
 #include "explain/span_figures.h"
 
 #include "base/quantities.h"
+#include "machine/core_names.h"
 #include "samples/sample_mean.h"
 
 #include <fmt/format.h>
@@ -78,7 +79,7 @@ Table reportTable(const Machine& machine, std::span<const SamplePtr> samples, co
     }
     for (const CpuSet& run : neighbourRuns(machine, shown, (shown.size() + mostRows - 1) / mostRows)) {
         const CpuSample cpu = meanOver(mean, run);
-        Strings& row = table.rows.emplace_back(Strings{run.contains(-1) ? "all" : formatCpuList(run)});
+        Strings& row = table.rows.emplace_back(Strings{run.contains(-1) ? "all" : describeCoreAndCpus(machine, run)});
         if (!further) {
             row.push_back(leadingSteps(timeAtSteps(machine, samples, run)));
         }

@@ -57,6 +57,17 @@ bool isOneCore(const Machine& machine, const CpuSet& cpus) {
     return coresCanBeNamed(machine, cpus) ? std::ranges::all_of(cpus, isOnFirstCore) : cpus.size() == 1;
 }
 
+std::string describeCoreAndCpus(const Machine& machine, const CpuSet& cpus) {
+    if (coresCanBeNamed(machine, cpus) && isOneCore(machine, cpus)) {
+        for (const NamedCore& core : namedCores(machine)) {
+            if (core.cpus.contains(*cpus.begin())) {
+                return core.name + ", " + describeCpus(cpus);
+            }
+        }
+    }
+    return describeCpus(cpus);
+}
+
 std::string describeCores(const Machine& machine, const CpuSet& cpus, CpuNumbers numbers) {
     if (!coresCanBeNamed(machine, cpus)) {
         return describeCpus(cpus);

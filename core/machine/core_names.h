@@ -28,6 +28,8 @@ enum class CpuNumbers {
 
 /// "core P 1", "cores P 0-7 and E 8", "core 2 (CPU 5)" or "all cores". Where the cores are not known, "CPUs 2-3".
 std::string describeCores(const Machine& machine, const CpuSet& cpus, CpuNumbers numbers = CpuNumbers::IfPartOfCore);
+/// "P 1, CPU 2", as a table names a row. Only the CPUs, where they are not on one known core.
+std::string describeCoreAndCpus(const Machine& machine, const CpuSet& cpus);
 /// Whether describeCores() is in the singular.
 bool isOneCore(const Machine& machine, const CpuSet& cpus);
 

@@ -2,8 +2,8 @@
 
 #include "explain/explanation_document.h"
 #include "explain/span_figures.h"
-#include "knobs/machine_document.h"
-#include "machine/summary.h"
+#include "files/redaction.h"
+#include "knobs/machine_cards.h"
 #include "samples/format/figure_text.h"
 #include "samples/format/waker_formats.h"
 #include "samples/format/waker_tables.h"
@@ -31,23 +31,34 @@ Sections wakerSections(const Timeline& timeline, TimeSpan span, const CpuScope& 
         {.heading = "How long they slept", .table = sleepsTable(sum)}};
 }
 
-Section sourceSection(const Machine& machine, const Sample& mean) {
-    Section section{"Where the figures come from"};
-    std::set<ClockSource> sources;
+/// What the span's own clocks and shares of time are.
+std::string describeSpanSources(const Machine& machine, const Sample& mean) {
+    Strings clocks;
     for (const CpuSample& cpu : mean.cpus) {
-        sources.insert(cpu.source);
-    }
-    sources.erase(ClockSource::None);
-    for (const ClockSource source : sources) {
-        section.facts.emplace_back("clock", describeSource(source));
-    }
-    section.facts.emplace_back("residency", residencyCaption(machine, ResidencyView::Time));
-    for (const SourceStatus& source : machine.sources) {
-        if (source.usable && !clockSourceNames.find(source.name)) {
-            section.facts.emplace_back(source.name, source.reason);
+        if (cpu.source != ClockSource::None) {
+            addOnce(clocks, std::string(describeSource(cpu.source)));
         }
     }
-    return section;
+    return fmt::format("{}Residency: {}.", clocks.empty() ? "" : "Clocks in this span: " + join(clocks, "; ") + ". ",
+                       residencyCaption(machine, ResidencyView::Time));
+}
+
+/// The Machine tab's cards, fit to be posted.
+Sections machinePart(const Machine& machine, const Settings& settings, const Sample& mean) {
+    Sections cards = machineCards(machine, settings);
+    for (Section& card : cards) {
+        card.heading += card.heading == "Settings" ? " at the start" : "";
+        for (auto& fact : card.facts) {
+            fact.second = redacted(replaceAll(fact.second, "\n", "; "), TextKind::Prose);
+        }
+        for (Strings& row : card.table.rows) {
+            row = mapped(row, [](const std::string& cell) { return replaceAll(cell, "\n", "; "); });
+        }
+    }
+    if (!mean.cpus.empty()) {
+        cards.push_back({.smallPrint = describeSpanSources(machine, mean)});
+    }
+    return cards;
 }
 
 /// The hardware's own counts, where there are any.
@@ -85,9 +96,7 @@ Sections furtherSections(ReportPart part, const Timeline& timeline, TimeSpan spa
     }
     if (part == ReportPart::Machine) {
         const Settings& settings = timeline.settingsAt(samples.empty() ? span.toS : samples.front()->timeS);
-        return {{.heading = "Machine", .facts = machineFacts(machine)},
-                {.heading = "Settings at the start", .facts = settingFacts(settings)},
-                sourceSection(machine, mergeSamples(samples))};
+        return machinePart(machine, settings, mergeSamples(samples));
     }
     return part == ReportPart::Cpus ? cpuSections(machine, samples, cpus) : wakerSections(timeline, span, cpus);
 }

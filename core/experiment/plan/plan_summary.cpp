@@ -2,6 +2,7 @@
 
 #include "base/quantities.h"
 #include "experiment/plan/cpu_choices.h"
+#include "machine/core_names.h"
 
 #include <cmath>
 
@@ -166,9 +167,13 @@ std::string describeCpuChoice(const std::string& cpus, const Machine& machine) {
     }
     constexpr std::size_t longestLabel = 36;
     const CpuSet set = parseCpuList(lists[0]);
-    const std::string kind = cpus == "all" ? "all" : describeClass(machine, set);
-    const std::string whole = fmt::format("{} ({})", kind, describeCpus(set));
-    return whole.size() > longestLabel ? kind : whole;
+    std::string kind = cpus == "all" ? "all" : describeClass(machine, set);
+    for (const std::string& which : {describeCoreAndCpus(machine, set), describeCpus(set)}) {
+        if (std::string whole = fmt::format("{} ({})", kind, which); whole.size() <= longestLabel) {
+            return whole;
+        }
+    }
+    return kind;
 }
 
 std::string roughDuration(double seconds) {

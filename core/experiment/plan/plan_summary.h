@@ -38,7 +38,7 @@ struct FactorChoice {
 std::vector<FactorChoice> factorChoices(const Factor& factor, const std::string& cpus, const Machine& machine,
                                         const std::vector<Knob>& knobs);
 
-/// "one thread (CPU 0)" for a list, or for a name such as one-core. Text that is neither stays as it is.
+/// "1 P core (P 2, CPU 4)" for a list, or for a name such as one-core. Text that is neither stays as it is.
 std::string describeCpuChoice(const std::string& cpus, const Machine& machine);
 
 /// An estimate of time without false precision: "40 s", "4 min", "1 h 20 min".

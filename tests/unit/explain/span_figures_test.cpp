@@ -36,7 +36,7 @@ TEST(PerCpuTable, HasTheMeanThePeakAndTheSteps) {
     const Table table = perCpuTable(*Rig("i5-650").machine(), samples, CpuScope::all(), 16);
     ASSERT_EQ(table.rows.size(), 1);
     EXPECT_THAT(Strings(table.rows[0].begin(), table.rows[0].begin() + 4),
-                ElementsAre("0", "+2 (50%), base (50%)", "3333", "3466"));
+                ElementsAre("Core 0, CPU 0", "+2 (50%), base (50%)", "3333", "3466"));
     EXPECT_EQ(table.rows[0].size(), table.header.size());
 }
 
@@ -46,7 +46,7 @@ TEST(PerCpuTable, GroupsNeighboursButNotAcrossKinds) {
     for (const Strings& row : perCpuTable(*timeline.machine, timeline.history.all(), CpuScope::all(), 3).rows) {
         groups.push_back(row[0]);
     }
-    EXPECT_THAT(groups, ElementsAre("0-5", "6-7", "8-13", "14-15"));
+    EXPECT_THAT(groups, ElementsAre("CPUs 0-5", "P 3, CPUs 6-7", "CPUs 8-13", "CPUs 14-15"));
     EXPECT_THAT(perCpuTable(*timeline.machine, {}, CpuScope::all(), 3).rows, IsEmpty());
 }
 
