@@ -61,7 +61,7 @@ TEST_F(ExperimentsWindow, TheFormShowsRealValuesAsCheckBoxes) {
     EXPECT_EQ(checkedLabels(), (Strings{"1", "2", "3", "4", "6", "8"}));
     click("preset-idle-depth");
     EXPECT_EQ(checkedLabels(), (Strings{"C1", "C2", "C3"}));
-    EXPECT_EQ(find<QComboBox>("planCpus").currentText().toStdString(), "one thread (CPU 0)");
+    EXPECT_EQ(find<QComboBox>("planCpus").currentText().toStdString(), "one thread (Core 0, CPU 0)");
     EXPECT_EQ(find<PlanPanel>().plan().cpus, "one-core");
     find<QCheckBox>("value-idle-limit-C2").click();
     EXPECT_EQ(factors(), (std::vector<Factor>{{"idle-limit", {"C1", "C3"}}}));
@@ -105,6 +105,18 @@ TEST_F(ExperimentsWindow, TheTabKeyGoesFromTheCardsThroughTheValuesToRun) {
                          "runExperiment"};
     std::erase_if(stops, [&](const std::string& stop) { return !contains(wanted, stop); });
     EXPECT_EQ(stops, wanted);
+}
+
+TEST_F(ExperimentsWindow, ACommandIsOfferedOnlyWhereItIsTaken) {
+    openTab("i5-650");
+    const auto& workload = find<QComboBox>("planWorkload");
+    for (const std::string& name : presetNames()) {
+        click(("preset-" + name).c_str());
+        const QModelIndex own = workload.model()->index(workload.findText("My command"), 0);
+        EXPECT_EQ(own.flags().testFlag(Qt::ItemIsEnabled), name != "turbo-ladder" && name != "wake-cost") << name;
+        EXPECT_EQ(find<QLineEdit>("planName").text().toStdString(), findPreset(name)->title);
+        EXPECT_EQ(find<PlanPanel>().plan().name, name);
+    }
 }
 
 TEST_F(ExperimentsWindow, EveryPresetFitsASmallScreen) {

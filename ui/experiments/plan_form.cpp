@@ -1,5 +1,6 @@
 #include "experiments/plan_form.h"
 
+#include "experiment/plan/experiment_titles.h"
 #include "experiments/factor_editor.h"
 #include "state/live_machine.h"
 #include "state/qt_text.h"
@@ -10,7 +11,9 @@
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
+#include <QListView>
 #include <QSpinBox>
+#include <QStandardItemModel>
 #include <QVBoxLayout>
 
 namespace turboscope {
@@ -124,7 +127,19 @@ void PlanForm::refresh() {
     }
 }
 
+void PlanForm::offerCommandIfTaken() {
+    const Plan soFar{.view = base_.view, .factors = mapped(factors_, &FactorEditor::factor)};
+    const int last = workload_->count() - 1;
+    qobject_cast<QStandardItemModel*>(workload_->model())->item(last)->setEnabled(soFar.takesCommand());
+    qobject_cast<QListView*>(workload_->view())->setRowHidden(last, !soFar.takesCommand());
+    if (!soFar.takesCommand() && workload_->currentIndex() == last) {
+        const QSignalBlocker quiet(workload_);
+        workload_->setCurrentIndex(0);
+    }
+}
+
 void PlanForm::showFieldsInUse() {
+    offerCommandIfTaken();
     const bool own = workload_->currentData().toString().isEmpty();
     const bool prepares = own || !base_.prepare.empty() || !prepare_->text().isEmpty();
     const bool picked = own && !metric_->text().isEmpty();
@@ -169,7 +184,7 @@ void PlanForm::setPlan(const Plan& plan) {
         const QSignalBlocker quiet(this);
         showWorkloadAsVaried(false);
         base_ = plan;
-        name_->setText(qs(plan.name));
+        name_->setText(qs(experimentTitle(plan.name)));
         workload_->setCurrentIndex(plan.hasCommand() ? workload_->count() - 1
                                                      : std::max(workload_->findData(qs(plan.workload)), 0));
         command_->setText(qs(plan.commandLine()));
@@ -194,7 +209,9 @@ void PlanForm::setPlan(const Plan& plan) {
 Plan PlanForm::plan() const {
     const auto textOf = [](const QLineEdit* field) { return field->text().trimmed().toStdString(); };
     Plan plan = base_;
-    plan.name = textOf(name_).empty() ? Plan().name : textOf(name_);
+    if (textOf(name_) != experimentTitle(base_.name)) {
+        plan.name = textOf(name_).empty() ? Plan().name : textOf(name_);
+    }
     plan.cpus = chosenCpus();
     plan.runs = runs_->value();
     plan.warmUpRuns = warmUp_->value();

@@ -34,6 +34,7 @@ private:
     template <typename Field>
     Field* addField(const QString& label, const char* name, const QString& tip);
     void addFactorRow(const Factor& factor);
+    void offerCommandIfTaken();
     void showFieldsInUse();
     /// The list stays in view while the workload is varied, because it also offers a command in its place.
     void showWorkloadAsVaried(bool varied);

@@ -1,5 +1,6 @@
 #include "experiments/result_list.h"
 
+#include "experiment/plan/experiment_titles.h"
 #include "state/qt_text.h"
 #include "style/layouts.h"
 #include "style/theme.h"
@@ -114,8 +115,8 @@ void ResultList::display(std::vector<SavedResult> results) {
     list_->clear();
     results_ = std::move(results);
     for (const SavedResult& result : results_) {
-        QStringList lines{qs(result.title), qs(result.date), qs(printable(result.environment)),
-                          qs(printable(result.note))};
+        const std::string title = result.label.empty() ? experimentTitle(result.title) : result.title;
+        QStringList lines{qs(title), qs(result.date), qs(printable(result.environment)), qs(printable(result.note))};
         lines.removeAll("");
         auto* item = new QListWidgetItem(lines.join('\n'), list_);
         item->setToolTip(plainTip(lines.join('\n') + '\n' + qs(printable(result.path))));

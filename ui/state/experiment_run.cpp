@@ -1,5 +1,6 @@
 #include "state/experiment_run.h"
 
+#include "experiment/plan/experiment_titles.h"
 #include "experiment/plan/plan_summary.h"
 #include "experiment/tune/tuning_text.h"
 #include "state/qt_text.h"
@@ -71,7 +72,7 @@ QString ExperimentRun::progressText() const {
 void ExperimentRun::launch() {
     Q_EMIT progressed();
     loads_.pause();
-    feed_.addEvent(EventKind::Load, "experiment " + result_.plan.name);
+    feed_.addEvent(EventKind::Load, experimentMark(result_.plan.name));
     feed_.setQuiet(true);
     thread_ = std::thread([this, result = result_] { work(result); });
 }

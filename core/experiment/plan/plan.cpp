@@ -115,9 +115,13 @@ void Plan::vary(Factor factor) {
     (same == factors.end() ? factors.emplace_back() : *same) = std::move(factor);
 }
 
-void Plan::useCommand(Strings words, std::string shellLine) {
+bool Plan::takesCommand() const {
     const Factor* workloads = findFactor("workload");
-    if (view == View::Ladder || (workloads != nullptr && contains(workloads->values, "wake"))) {
+    return view != View::Ladder && (workloads == nullptr || !contains(workloads->values, "wake"));
+}
+
+void Plan::useCommand(Strings words, std::string shellLine) {
+    if (!takesCommand()) {
         throw UsageError("{} measures with its own workloads, and takes no command", name);
     }
     std::erase_if(factors, [](const Factor& factor) { return factor.name == "workload"; });

@@ -57,6 +57,8 @@ struct Plan {
     bool lineWasWords = false;   ///< A Redactor has made `shellCommand` from `command`. No file has this.
 
     [[nodiscard]] bool hasCommand() const { return !command.empty() || !shellCommand.empty(); }
+    /// False where only its own workloads can measure what it asks.
+    [[nodiscard]] bool takesCommand() const;
     /// The command as one line for sh.
     [[nodiscard]] std::string commandLine() const { return shellCommand + shellJoin(command); }
     /// Whether the command or the prepare step has a {factor} to fill in.

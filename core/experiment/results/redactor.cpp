@@ -1,5 +1,6 @@
 #include "experiment/results/redactor.h"
 
+#include "experiment/plan/experiment_titles.h"
 #include "experiment/results/repeat_command.h"
 #include "files/redaction.h"
 #include "samples/timeline.h"
@@ -22,7 +23,9 @@ bool isOwnMark(std::string_view text) {
         text.substr(0, std::min({text.find(" on CPU"), text.find(" on core"), text.find(" on all cores")}));
     const auto workloads = builtInWorkloads();
     return subject == "stop" || text.starts_with("command ended with status ") ||
-           (text.starts_with("experiment ") && findPreset(text.substr(text.find(' ') + 1))) ||
+           contains(ownExperimentMarks(), std::string(text)) ||
+           (text.starts_with("experiment ") && // As earlier releases recorded it.
+            findPreset(text.substr(text.find(' ') + 1))) ||
            (subject != text &&
             std::ranges::any_of(workloads, [&](const Workload& each) { return each.name == subject; }));
 }

@@ -3,6 +3,7 @@
 #include "base/quantities.h"
 #include "experiment/compare/answer.h"
 #include "experiment/compare/output/table_columns.h"
+#include "experiment/plan/experiment_titles.h"
 #include "machine/summary.h"
 #include "statistics/ministat.h"
 
@@ -109,8 +110,9 @@ Document documentOf(const Comparison& comparison, const DocumentOptions& options
     const std::string& label = comparison.label;
     const bool severalResults = comparison.hasOnlyResults() && comparison.fileNames.size() > 1;
     Document document{
-        .title = fmt::format("{}{}{}{}", comparison.title, label.empty() ? "" : fmt::format(" ({})", label),
-                             machines.empty() ? "" : " on ", machines),
+        .title =
+            fmt::format("{}{}{}{}", options.forPage ? experimentTitle(comparison.title) : comparison.title,
+                        label.empty() ? "" : fmt::format(" ({})", label), machines.empty() ? "" : " on ", machines),
         .sections = {answerSection(answerOf(shown)),
                      resultTable(shown, options.forPage ? mostRowsOnPage : std::string::npos),
                      severalResults ? environmentTable(comparison.fileNames, comparison.environments) : Section(),
