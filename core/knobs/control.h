@@ -10,6 +10,7 @@ struct ChangeInForce {
     std::string overwritten;        ///< Says so, and names the likely daemon, if someone has written over it.
     std::vector<ValueOnCpus> found; ///< The knob's values as they were found, where no other change hid them.
     double highestFound = missing;  ///< The top of the knob's range then.
+    CpuSet foundUncapped;           ///< Its Knob::uncapped then.
 };
 
 /// Some ranges follow the present value, as the power limit's and the timecounter's do. A change of ours must not

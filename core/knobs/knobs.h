@@ -45,6 +45,7 @@ struct Knob {
     std::function<std::string(const Change& change, const std::vector<Change>& earlier)> conflict;
     std::map<std::string, CpuSet> takesOffline; ///< By value.
     std::string valueForNoLimit;                ///< The level that stands for all of turbo, and is no real clock.
+    CpuSet uncapped; ///< The CPUs whose value is only their own top, which nothing holds down.
 
     [[nodiscard]] bool available() const { return reason.empty(); }
     [[nodiscard]] bool numeric() const { return known(lowest) && known(highest); }

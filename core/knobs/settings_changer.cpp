@@ -92,16 +92,16 @@ std::vector<Knob> SettingsChanger::knobsFor(const State& state, const std::strin
 }
 
 /// A clock limit reads lower under our own change of turbo or of the cap, so it is taken from before that change.
-std::vector<ValueOnCpus> SettingsChanger::valuesFound(const Knob& knob) {
+Knob SettingsChanger::asFound(const Knob& knob) {
     for (const Entry& entry : entries_) {
         const Change& earlier = entry.inForce.change;
         const bool hides = (earlier.knob == "turbo" && earlier.value == "off") ||
                            (earlier.knob == "max-mhz" && knob.name == "min-mhz");
         if (hides && knob.unit == "MHz") {
-            return describeKnobs(os_, entry.before->machine, entry.before->settings, knob.name).at(0).values;
+            return describeKnobs(os_, entry.before->machine, entry.before->settings, knob.name).at(0);
         }
     }
-    return knob.values;
+    return knob;
 }
 
 /// With turbo off, a limit above the base clock reads as the base clock. So turbo is switched on for a moment, and the
@@ -141,7 +141,9 @@ void SettingsChanger::apply(const Change& change) {
     const bool writes = std::ranges::any_of(plan.writes, [](const Write& write) { return write.value.has_value(); });
     const Knob& knob = *findKnob(knobs, checked.knob);
     const std::uint32_t id = ++lastId_;
-    entries_.push_back({id, {checked, writes, "", valuesFound(knob), knob.highest}, state, {}, plan.alreadySet});
+    const Knob found = asFound(knob);
+    entries_.push_back(
+        {id, {checked, writes, "", found.values, knob.highest, found.uncapped}, state, {}, plan.alreadySet});
     if (writes) {
         saveLimitsHiddenByTurbo(*state, checked, id);
     } else {

@@ -41,7 +41,7 @@ private:
 
     std::shared_ptr<const State> readState(const std::string& knob);
     std::vector<Knob> knobsFor(const State& state, const std::string& knob);
-    std::vector<ValueOnCpus> valuesFound(const Knob& knob);
+    Knob asFound(const Knob& knob);
     void saveLimitsHiddenByTurbo(const State& state, const Change& change, std::uint32_t id);
     void apply(const Change& change);
     bool undo(std::size_t index);

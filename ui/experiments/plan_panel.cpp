@@ -95,10 +95,11 @@ void PlanPanel::estimate() {
     const bool possible = summary.obstacle.empty();
     const QString time = known(summary.seconds) ? unbroken(tr("about %1").arg(qs(roughDuration(summary.seconds))))
                                                 : tr("the time is estimated after the first run");
-    estimate_->setText(possible ? tr("%1, %2 of each: %3. %4")
-                                      .arg(qs(countOf(summary.configurations, "configuration")),
-                                           qs(countOf(runs, "run")), time, qs(join(summary.warnings, " ")))
-                                : sentence(summary.obstacle) + '.');
+    estimate_->setText(
+        live_.whatIf.titled(possible ? tr("%1, %2 of each: %3. %4")
+                                           .arg(qs(countOf(summary.configurations, "configuration")),
+                                                qs(countOf(runs, "run")), time, qs(join(summary.warnings, " ")))
+                                     : sentence(summary.obstacle) + '.'));
     estimate_->setForegroundRole(possible ? QPalette::PlaceholderText : QPalette::BrightText);
     run_->setEnabled(possible);
     noise_->setEnabled(possible);

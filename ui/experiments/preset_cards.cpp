@@ -1,6 +1,7 @@
 #include "experiments/preset_cards.h"
 
 #include "experiment/plan/plan_summary.h"
+#include "experiment/run/what_if.h"
 #include "state/qt_text.h"
 #include "style/layouts.h"
 #include "style/theme.h"
@@ -121,8 +122,9 @@ PresetCards::PresetCards(const LiveMachine& live) : live_(live), grid_(new QGrid
 
 void PresetCards::refresh() {
     for (PresetCard* card : cards_) {
-        card->display(summarizePlan(card->plan, *live_.feed.timeline().machine, live_.whatIf.knobs()),
-                      live_.whatIf.authenticated(), live_.session.readOnly());
+        PlanSummary summary = summarizePlan(card->plan, *live_.feed.timeline().machine, live_.whatIf.knobs());
+        summary.obstacle = withTitles(live_.whatIf.knobs(), summary.obstacle);
+        card->display(summary, live_.whatIf.authenticated(), live_.session.readOnly());
     }
 }
 

@@ -28,6 +28,10 @@ WhatIf::~WhatIf() {
     thread_.wait();
 }
 
+QString WhatIf::titled(const QString& message) const {
+    return qs(withTitles(knobs_, message.toStdString()));
+}
+
 void WhatIf::followFeed() {
     if (feed_.quiet()) {
         return; // The settings are the experiment's, and reading them would disturb it.

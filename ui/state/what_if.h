@@ -30,7 +30,9 @@ public:
     [[nodiscard]] const std::vector<Knob>& knobs() const { return knobs_; }
     [[nodiscard]] const std::vector<ChangeInForce>& changes() const { return changes_; }
     /// What went wrong last, or what the user should know.
-    [[nodiscard]] const QString& notice() const { return notice_; }
+    [[nodiscard]] QString notice() const { return titled(notice_); }
+    /// The message with the knobs under their titles, and not their keys.
+    [[nodiscard]] QString titled(const QString& message) const;
 
 Q_SIGNALS:
     void changed();

@@ -65,7 +65,7 @@ void KeepDialog::makeFile() {
 
 void KeepDialog::showFile(const std::string& text, const Strings& warnings) {
     text_->setPlainText(qs(text));
-    warning_->setText(qs(join(warnings, ". ")) + '.');
+    warning_->setText(live_.whatIf.titled(qs(join(warnings, ". "))) + '.');
     warning_->setVisible(!warnings.empty());
     copy_->setEnabled(!text.empty());
     save_->setEnabled(!text.empty());

@@ -57,7 +57,27 @@ public:
         }
     }
 
+    /// The remark is left out while the number can be edited, since it is about the value in force.
+    void setUnit(const QString& unit, const QString& remark) {
+        unit_ = unit;
+        remark_ = remark;
+        showUnit();
+    }
+
 protected:
+    /// With no edit left to undo, Ctrl+Z is the window's, which undoes the changes.
+    bool event(QEvent* event) override {
+        if (event->type() == QEvent::ShortcutOverride && static_cast<QKeyEvent*>(event)->matches(QKeySequence::Undo) &&
+            cleanText() == textFromValue(inForce_)) {
+            event->ignore();
+            return false;
+        }
+        return QSpinBox::event(event);
+    }
+    void focusInEvent(QFocusEvent* event) override {
+        showUnit();
+        QSpinBox::focusInEvent(event);
+    }
     void keyPressEvent(QKeyEvent* event) override {
         QSpinBox::keyPressEvent(event);
         if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) {
@@ -73,9 +93,15 @@ protected:
     void focusOutEvent(QFocusEvent* event) override {
         QSpinBox::focusOutEvent(event);
         showInForce(inForce_, uniform_);
+        showUnit();
     }
 
 private:
+    void showUnit() {
+        if (const QString text = hasFocus() ? unit_ : unit_ + remark_; text != suffix()) {
+            setSuffix(text);
+        }
+    }
     void applyIfChanged() {
         if (value() != inForce_ || !uniform_) {
             inForce_ = value();
@@ -85,6 +111,8 @@ private:
 
     std::function<void(int)> apply_;
     QTimer settle_;
+    QString unit_;
+    QString remark_;
     int inForce_ = 0;
     bool uniform_ = true;
 };
@@ -103,7 +131,7 @@ QString describeObstacles(const std::vector<Knob>& knobs) {
     QString html;
     for (const auto& [reason, titles] : titlesByReason) {
         html += QString("<p style=\"margin:6px 0 0 0\"><b>%1</b><br>%2.</p>")
-                    .arg(titles.join(", ").toHtmlEscaped(), qs(reason).toHtmlEscaped());
+                    .arg(titles.join(", ").toHtmlEscaped(), qs(withTitles(knobs, reason)).toHtmlEscaped());
     }
     return html;
 }
@@ -115,9 +143,24 @@ bool isOftenChanged(const Knob& knob) {
     return contains(often, knob.name) && (knob.available() || !knob.blockedChoices.empty());
 }
 
+void showValueIn(QWidget& control, const Knob& knob) {
+    const bool uncapped = isUncapped(knob);
+    const QString notCapped = KnobControls::tr("not capped");
+    if (auto* choice = qobject_cast<QComboBox*>(&control)) {
+        const QString differing = uncapped ? notCapped : KnobControls::tr("various");
+        choice->setPlaceholderText(knob.values.size() > 1 ? differing : qs(knob.value));
+        choice->setProperty("inForce", qs(knob.value));
+        choice->setCurrentIndex(choice->findData(qs(knob.value)));
+    } else if (auto* number = dynamic_cast<NumberField*>(&control)) {
+        number->setUnit(knob.unit.empty() ? "" : ' ' + qs(knob.unit), uncapped ? ", " + notCapped : QString());
+        number->setMaximum(std::max(number->maximum(), static_cast<int>(knob.highest)));
+        number->showInForce(qRound(knownOr(numberToShow(knob), knob.lowest)), uncapped || knob.values.size() <= 1);
+    }
+}
+
 QFormLayout* makeKnobForm() {
     auto* form = new QFormLayout;
-    form->setVerticalSpacing(2);
+    form->setVerticalSpacing(1);
     form->setHorizontalSpacing(8);
     form->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
     return form;
@@ -142,7 +185,7 @@ KnobControls::KnobControls(QWidget* tabStopBefore)
     obstacles_->setMinimumWidth(1); // A long word must not widen the panel.
     auto* folded = new QWidget;
     makeColumn(folded, {rare_, obstacles_}, {.spacing = 0});
-    makeColumn(this, {usual_, foldRow_, folded}, {.spacing = 2});
+    makeColumn(this, {usual_, foldRow_, folded}, {.spacing = 0});
     folded->hide();
     connect(fold_, &QToolButton::toggled, this, [this, folded](bool open) {
         fold_->setArrowType(open ? Qt::DownArrow : Qt::RightArrow);
@@ -171,7 +214,6 @@ QWidget* KnobControls::makeControl(const Knob& knob) {
     auto* number = new NumberField([this, knob](int value) { Q_EMIT edited(knob, std::to_string(value)); });
     number->setRange(static_cast<int>(std::ceil(knob.lowest)), static_cast<int>(knob.highest));
     number->setSingleStep(knob.unit == "MHz" ? 100 : 1);
-    number->setSuffix(knob.unit.empty() ? "" : ' ' + qs(knob.unit));
     return number;
 }
 
@@ -225,17 +267,8 @@ void KnobControls::display(const std::vector<Knob>& knobs) {
         }
         const QSignalBlocker quiet(control);
         control->setToolTip(plainTip(knob.available() ? tr("Applies to %1. Now: %2").arg(qs(knob.scope), qs(knob.value))
-                                                      : sentence(knob.reason)));
-        if (auto* choice = qobject_cast<QComboBox*>(control)) {
-            choice->setPlaceholderText(knob.values.size() > 1 ? tr("various") : qs(knob.value));
-            choice->setProperty("inForce", qs(knob.value));
-            choice->setCurrentIndex(choice->findData(qs(knob.value)));
-        } else if (auto* number = dynamic_cast<NumberField*>(control)) {
-            // Where CPUs differ, it shows the first one's value.
-            const double first = knob.values.empty() ? missing : parseNumber(knob.values.front().value);
-            number->setMaximum(std::max(number->maximum(), static_cast<int>(knob.highest)));
-            number->showInForce(qRound(knownOr(first, knob.lowest)), knob.values.size() <= 1);
-        }
+                                                      : sentence(withTitles(knobs, knob.reason))));
+        showValueIn(*control, knob);
     }
 }
 

@@ -1,5 +1,8 @@
 #include "experiment/run/what_if.h"
 
+#include "experiment/plan/experiment_titles.h"
+#include "knobs/registry.h"
+
 namespace turboscope {
 namespace {
 
@@ -15,8 +18,30 @@ Strings valuesReplaced(const ChangeInForce& each) {
 }
 
 Knob knobOf(const std::vector<Knob>& knobs, const std::string& name) {
-    const Knob* knob = findKnob(knobs, name);
-    return knob != nullptr ? *knob : Knob{.name = name, .title = name};
+    if (const Knob* knob = findKnob(knobs, name)) {
+        return *knob;
+    }
+    const KnobDefinition* definition = findDefinition(name);
+    return definition != nullptr ? Knob{.name = name, .title = definition->title, .unit = definition->unit}
+                                 : Knob{.name = name, .title = name};
+}
+
+bool areAllAmong(const CpuScope& cpus, const CpuSet& others) {
+    return !cpus.isAll() && without(cpus.listed(), others).empty();
+}
+
+/// A word that is KNOB or KNOB=VALUE, perhaps with punctuation after it, under the knob's title. Others stay.
+std::string wordWithTitle(const std::vector<Knob>& knobs, std::string_view word) {
+    const std::size_t end = word.find_last_not_of(",.:;") + 1;
+    std::string_view value = word.substr(0, end);
+    const std::string name = lowerCase(takeUntil(value, '='));
+    const bool isEnglish = contains(Strings{"turbo", "governor", "clocksource"}, name);
+    if (!isKnobName(name) || (isEnglish && value.empty())) {
+        return std::string(word);
+    }
+    const Knob knob = knobOf(knobs, name);
+    const std::string shown = known(parseNumber(value)) ? describeValue(knob, std::string(value)) : std::string(value);
+    return fmt::format("{}{}{}{}", knob.title, value.empty() ? "" : " ", shown, word.substr(end));
 }
 
 std::string onItsCpus(const Change& change) {
@@ -72,6 +97,38 @@ std::string describeSetting(const std::vector<Knob>& knobs, const Change& change
     return knob.title + (isSwitch ? " " : ": ") + describeValue(knob, change.value) + onItsCpus(change);
 }
 
+std::string withTitles(const std::vector<Knob>& knobs, std::string_view message) {
+    std::string text;
+    bool afterFlag = false;
+    while (!message.empty()) {
+        const bool last = !contains(message, " ");
+        const std::string_view word = takeUntil(message, ' ');
+        if (text.empty() && isOwnExperiment(lowerCase(word))) {
+            text = experimentTitle(lowerCase(word));
+        } else {
+            text += afterFlag ? std::string(word) : wordWithTitle(knobs, word);
+        }
+        text += last ? "" : " ";
+        afterFlag = word.starts_with("--");
+    }
+    return text;
+}
+
+bool isUncapped(const Knob& knob) {
+    return !knob.values.empty() &&
+           std::ranges::all_of(knob.values, [&](const auto& each) { return areAllAmong(each.cpus, knob.uncapped); });
+}
+
+double numberToShow(const Knob& knob) {
+    if (knob.uncapped.empty()) {
+        return knob.values.empty() ? missing : parseNumber(knob.values.front().value);
+    }
+    const bool anyCap = !isUncapped(knob);
+    return maxOf(knob.values, [&](const ValueOnCpus& each) {
+        return anyCap && areAllAmong(each.cpus, knob.uncapped) ? missing : parseNumber(each.value);
+    });
+}
+
 std::string describeUndo(const std::vector<Knob>& knobs, const std::string& knob) {
     return knob.empty() ? "All undone" : knobOf(knobs, knob).title + " undone";
 }
@@ -90,14 +147,17 @@ std::string describeChangeInForce(const std::vector<Knob>& knobs, const ChangeIn
         if (change.change.cpus.overlaps(cpus)) {
             // The unit is said once, after the new value, unless that is no number.
             const bool bare = value != knob.valueForNoLimit && change.change.value != knob.valueForNoLimit;
-            old.push_back(bare ? value : describeValue(knob, value));
+            const std::string shown = bare ? value : describeValue(knob, value);
+            const bool uncapped =
+                !cpus.isAll() && areAllAmong(change.change.cpus.among(cpus.listed()), change.foundUncapped);
+            addOnce(old, uncapped ? "not capped" : shown);
         }
     }
     constexpr std::size_t mostNamed = 2;
     const std::string before = old.size() > mostNamed ? "various" : join(old, " and ");
     return fmt::format("{}: {} → {}{}{}", knob.title, old.empty() ? "unknown" : before,
                        describeValue(knob, change.change.value), onItsCpus(change.change),
-                       change.overwritten.empty() ? "" : ". " + change.overwritten);
+                       change.overwritten.empty() ? "" : ". " + withTitles(knobs, change.overwritten));
 }
 
 Strings describeDroppedChanges(const std::vector<Knob>& knobs, const std::vector<ChangeInForce>& before,
@@ -134,7 +194,7 @@ void holdChangesInForce(Plan& plan, const std::vector<ChangeInForce>& changes, b
 
 Plan planForChanges(const std::vector<Change>& changes, const Machine& machine, const CpuSet& selected,
                     const std::vector<LoadSpec>& loads) {
-    Plan plan{.name = "what-if", .runs = 8, .factors = {heldChangesFactor}, .held = mapped(changes, spellChange)};
+    Plan plan{.name = benchmarkName, .runs = 8, .factors = {heldChangesFactor}, .held = mapped(changes, spellChange)};
     CpuSet cpus = selected.empty() ? cpusThatFeel(changes, machine) : selected;
     if (!loads.empty()) {
         const LoadSpec load = loadToBenchmark(loads, selected);

@@ -11,12 +11,19 @@ namespace turboscope {
 std::string describeValue(const Knob& knob, const std::string& value);
 /// Under the control's own name: "SMT off", "Deepest C-state: C3 on CPU 1".
 std::string describeSetting(const std::vector<Knob>& knobs, const Change& change);
+/// A message of the command line's, for the window: "max-mhz=3000 cannot be set" becomes "Highest clock 3000 MHz cannot
+/// be set", and an experiment that opens it gets its title. What follows a --flag stays, to be typed.
+std::string withTitles(const std::vector<Knob>& knobs, std::string_view message);
+/// Whether it is a cap that holds no CPU down, however their tops differ.
+bool isUncapped(const Knob& knob);
+/// One number for all CPUs: the highest cap, or else the highest top; for any other knob, the first CPU's value.
+double numberToShow(const Knob& knob);
 /// Of one knob, or of all if `knob` is empty.
 std::string describeUndo(const std::vector<Knob>& knobs, const std::string& knob);
 
 /// Leaves out the changes that only set a knob to the value that it was found with.
 std::vector<ChangeInForce> changesThatDiffer(std::vector<ChangeInForce> changes);
-/// "Highest clock: 4800 and 3600 → 3000 MHz", and who has overwritten it.
+/// "Highest clock: not capped → 3000 MHz", and who has overwritten it.
 std::string describeChangeInForce(const std::vector<Knob>& knobs, const ChangeInForce& change);
 /// Names each change of `before` that is gone from `after`, other than those of the knob that the user acted on.
 Strings describeDroppedChanges(const std::vector<Knob>& knobs, const std::vector<ChangeInForce>& before,

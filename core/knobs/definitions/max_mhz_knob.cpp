@@ -41,6 +41,11 @@ void describeMaxMhz(const KnobContext& context, Knob& knob) {
     if (!context.onFreeBsd()) {
         describePerPolicy(context, knob,
                           [](const PolicySettings& policy) { return formatFixed(policy.maxMhz, 0, ""); });
+        for (const PolicySettings& policy : context.settings.policies) {
+            if (policy.maxMhz >= policy.uncappedMhz - 1.5) {
+                knob.uncapped.insert(policy.cpus.begin(), policy.cpus.end());
+            }
+        }
         refuseCapsAbovePerfPct(context, knob);
         return;
     }
