@@ -68,6 +68,18 @@ protected:
     [[nodiscard]] const Comparison& shown() const { return *find<ResultView>().comparison(); }
 };
 
+TEST_F(ResultsWindow, SavedResultsAreListedByTitleWhileAnExperimentRuns) {
+    save(100);
+    openDemo("i5-650");
+    ExperimentRun& run = window->live()->experiment;
+    run.start(beginExperiment(window->live()->session, {.runs = 1000}));
+    window->showTab(Tab::Experiments);
+    const auto& list = find<QListWidget>("results");
+    ASSERT_TRUE(eventually([&] { return list.count() > 0; }));
+    EXPECT_TRUE(run.running());
+    EXPECT_THAT(list.item(list.count() - 1)->text().toStdString(), testing::StartsWith("Idle depth\n"));
+}
+
 TEST_F(ResultsWindow, AResultIsRenamedNotedAndDeleted) {
     save(100);
     const std::string path = save(1000);

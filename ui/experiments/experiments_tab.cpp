@@ -198,7 +198,7 @@ void ExperimentsTab::follow(ExperimentRun& run) {
         }
     });
     connect(&run, &ExperimentRun::noted, this, [this](const QString& note) {
-        notes_->setText((notes_->text() + ' ' + note).trimmed());
+        notes_->setText((notes_->text() + ' ' + live_->whatIf.titled(note)).trimmed());
         notes_->show();
     });
     connect(&run, &ExperimentRun::finished, this, &ExperimentsTab::showEndOfRun);
@@ -238,7 +238,7 @@ void ExperimentsTab::showRunSoFar() {
 }
 
 void ExperimentsTab::showFailure(const QString& text) {
-    failure_->setText(text);
+    failure_->setText(live_ != nullptr ? live_->whatIf.titled(text) : text);
     failure_->setVisible(!text.isEmpty());
 }
 
@@ -283,8 +283,11 @@ void ExperimentsTab::refresh() {
     } else if (live_ != nullptr && isVisible() && pageBar_->currentIndex() == SearchPage) {
         fillSearchPage();
         tune_->refresh();
-    } else if (live_ != nullptr && isVisible() && pageBar_->currentIndex() == ResultsPage &&
-               !live_->experiment.running()) {
+    }
+    // Reading them would disturb an experiment, so that is done ahead of one, and during one only for want of any list.
+    if (live_ != nullptr && isVisible() &&
+        (!std::exchange(resultsListed_, true) ||
+         (pageBar_->currentIndex() == ResultsPage && !live_->experiment.running()))) {
         results_->reload();
     }
 }

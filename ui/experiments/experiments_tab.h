@@ -83,6 +83,7 @@ private:
     QPushButton* cancel_;
     int startedFromPage_ = PlanPage;
     bool planIsFromFile_ = false;
+    bool resultsListed_ = false;
     Strings allowedLines_;
     QDeadlineTimer nextDrawing_;
     Background preparing_;
