@@ -13,18 +13,18 @@ namespace {
 
 QPushButton* makeUndoButton(const QString& text, const std::string& name, const QString& tip) {
     QPushButton* button = makeButton(text, name.c_str(), tip);
-    button->setFixedHeight(button->fontMetrics().height() + 2);
+    button->setFixedHeight(button->fontMetrics().height() + 1);
     return button;
 }
 
 } // namespace
 
 ChangeList::ChangeList(WhatIf& whatIf)
-    : whatIf_(whatIf), rows_(makeColumn(nullptr, {}, {.spacing = 2})),
+    : whatIf_(whatIf), rows_(makeColumn(nullptr, {}, {.spacing = 1})),
       undoAll_(makeUndoButton(tr("Undo all"), "revertAll", tr("Put every setting back as it was found."))) {
     setFont(scaledFont(0.9));
     makeColumn(this, {makeRow(nullptr, {{makeLabel(tr("Changes in force"), "heading"), 1}, undoAll_}), rows_},
-               {.spacing = 2});
+               {.spacing = 1});
     connect(undoAll_, &QPushButton::clicked, &whatIf, &WhatIf::revertAll);
 }
 

@@ -19,7 +19,7 @@ EffectTable::EffectTable(const QString& name, const BeforeAndAfter& header)
     grid_->setHorizontalSpacing(8);
     grid_->setVerticalSpacing(0);
     grid_->setColumnStretch(0, 1);
-    makeColumn(this, {title_, grid_, remark_}, {.spacing = 2});
+    makeColumn(this, {title_, grid_, remark_}, {.spacing = 0});
     setRow(0, header, true);
     hide();
 }

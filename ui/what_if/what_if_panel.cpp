@@ -1,5 +1,7 @@
 #include "what_if/what_if_panel.h"
 
+#include "experiment/plan/experiment_titles.h"
+#include "experiment/run/what_if.h"
 #include "state/qt_text.h"
 #include "style/layouts.h"
 #include "style/theme.h"
@@ -19,10 +21,10 @@
 namespace turboscope {
 namespace {
 
-QString lastChangeIn(const Timeline& timeline) {
+Event lastChangeIn(const Timeline& timeline) {
     const auto last = std::find_if(timeline.events.rbegin(), timeline.events.rend(),
                                    [](const Event& event) { return event.kind == EventKind::Setting; });
-    return last == timeline.events.rend() ? QString() : qs(printable(last->text));
+    return last == timeline.events.rend() ? Event{.timeS = missing} : *last;
 }
 
 } // namespace
@@ -55,7 +57,7 @@ WhatIfPanel::WhatIfPanel(LiveMachine& live, ViewState& view)
 
     auto* content = new QWidget;
     makeColumn(content, {unlockRow_, controls_, changes_, notice_, effectBox_, verdict_, spareRoom},
-               {.margins = {10, 2, 10, 0}, .spacing = 4});
+               {.margins = {10, 0, 10, 0}, .spacing = 2});
     scroller_->setWidget(content);
     scroller_->setWidgetResizable(true);
     scroller_->setFrameShape(QFrame::NoFrame);
@@ -100,7 +102,7 @@ QLayout* WhatIfPanel::makeFoot() {
     progress_->setAccessibleName(tr("Progress of the experiment"));
     progressText_->setObjectName("benchmarkProgress");
     progressText_->setFont(scaledFont(0.9));
-    constexpr BoxGaps gaps{.margins = {10, 4, 10, 8}, .spacing = 6};
+    constexpr BoxGaps gaps{.margins = {10, 2, 10, 6}, .spacing = 6};
     makeRow(actions_, {{measure_, 1}, {showResult_, 1}, {keep, 1}}, gaps);
     makeRow(progressRow_, {{makeColumn(nullptr, {progressText_, progress_}, {.spacing = 2}), 1}, cancel}, gaps);
     connect(measure_, &QPushButton::clicked, this, &WhatIfPanel::benchmarkChanges);
@@ -115,7 +117,7 @@ void WhatIfPanel::display() {
     const bool busy = benchmark_.running() || live_.experiment.running();
     unlockRow_->setVisible(!whatIf.authenticated());
     unlock_->setEnabled(!whatIf.working() && !busy);
-    notice_->setText((whatIf.notice() + ' ' + benchmark_.failure()).trimmed());
+    notice_->setText((whatIf.notice() + ' ' + whatIf.titled(benchmark_.failure())).trimmed());
     notice_->setVisible(!notice_->text().isEmpty());
     if (!whatIf.working()) {
         controls_->display(whatIf.knobs());
@@ -124,9 +126,9 @@ void WhatIfPanel::display() {
         std::ranges::any_of(whatIf.knobs(), [](const Knob& knob) { return knob.perCpu && knob.available(); }));
     changes_->display();
 
-    const ChangeVerdict* verdict = busy ? nullptr : benchmark_.verdict();
+    const ChangeVerdict* verdict = shownVerdict();
     const ChangeVerdict shown = verdict != nullptr ? *verdict : ChangeVerdict();
-    verdict_->display(qs(shown.headline), shown.rows, qs(shown.method));
+    verdict_->display(qs(shown.brief), shown.rows, qs(shown.method));
     effectBox_->setVisible(verdict == nullptr);
     showResult_->setVisible(verdict != nullptr);
     measure_->setText(verdict != nullptr ? tr("Again") : tr("Benchmark"));
@@ -139,6 +141,25 @@ void WhatIfPanel::display() {
     controls_->setEnabled(!busy);
     changes_->setEnabled(!busy);
     displayProgress();
+}
+
+const ChangeVerdict* WhatIfPanel::shownVerdict() const {
+    return benchmark_.running() || live_.experiment.running() ? nullptr : benchmark_.verdict();
+}
+
+std::optional<Section> WhatIfPanel::testedEffect() const {
+    const ChangeVerdict* verdict = shownVerdict();
+    if (verdict == nullptr) {
+        return std::nullopt;
+    }
+    const Strings changes =
+        mapped(benchmark_.changes(), [&](const Change& each) { return describeSetting(live_.whatIf.knobs(), each); });
+    const auto cellsOf = [](const BeforeAndAfter& row) { return Strings{row.name, row.before, row.after, row.change}; };
+    return Section{.heading = experimentTitle(benchmarkName),
+                   .facts = {{"Tested", join(changes, "; ")}},
+                   .table = {{"", "As found", "As changed", "Change"}, mapped(verdict->rows, cellsOf)},
+                   .paragraphs = {verdict->headline},
+                   .smallPrint = verdict->method};
 }
 
 void WhatIfPanel::displayProgress() {
@@ -157,17 +178,17 @@ void WhatIfPanel::revealOutcome() {
 
 void WhatIfPanel::displayEffect() {
     const Timeline& timeline = live_.feed.timeline();
-    const double lastEventS = timeline.events.empty() ? missing : timeline.events.back().timeS;
-    if (lastEventS == settledAtEventS_ || live_.experiment.running()) {
+    const Event change = lastChangeIn(timeline);
+    if (change.timeS == settledChangeS_ || live_.experiment.running()) {
         return;
     }
     const auto spans = spansAroundLastChange(timeline);
     const auto workloadFigures = [this](TimeSpan span) { return live_.loads.figuresIn(span); };
     view_.setCompared(spans);
     if (spans) {
-        effect_->display(tr("Last change: %1").arg(lastChangeIn(timeline)),
+        effect_->display(tr("Last change: %1").arg(qs(printable(change.text))),
                          effectBetween(timeline, *spans, workloadFigures), tr("A rough look, without a test."));
-        settledAtEventS_ = spans->second.toS + 1 < timeline.history.extent().toS ? lastEventS : missing;
+        settledChangeS_ = spans->second.toS + 1 < timeline.history.extent().toS ? change.timeS : missing;
     } else {
         effect_->display({}, {}, {});
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/document.h"
 #include "state/change_benchmark.h"
 
 #include <QWidget>
@@ -24,6 +25,8 @@ public:
     WhatIfPanel(LiveMachine& live, ViewState& view);
     /// Works out before against after again, from the feed's samples.
     void displayEffect();
+    /// The benchmark's verdict for a report, while the panel shows it.
+    [[nodiscard]] std::optional<Section> testedEffect() const;
 
 public Q_SLOTS:
     /// Starts at once, with all the changes in force and those that are being made.
@@ -36,6 +39,7 @@ Q_SIGNALS:
 private:
     QWidget* makeUnlockRow();
     QLayout* makeFoot();
+    [[nodiscard]] const ChangeVerdict* shownVerdict() const;
     void display();
     void displayProgress();
     void revealOutcome();
@@ -59,7 +63,7 @@ private:
     QWidget* progressRow_;
     QProgressBar* progress_;
     FittingLabel* progressText_;
-    double settledAtEventS_ = missing; ///< The last event's time, once the figures around it can change no more.
+    double settledChangeS_ = missing; ///< The last change's time, once the figures around it can change no more.
 };
 
 } // namespace turboscope

@@ -4,6 +4,7 @@
 #include "experiment/compare/comparison.h"
 #include "experiment/compare/output/figure_scale.h"
 #include "experiment/run/what_if.h"
+#include "machine/core_names.h"
 
 #include <cctype>
 
@@ -52,11 +53,12 @@ std::vector<BeforeAndAfter> verdictRows(const ComparedSet& found, const Compared
     return rows;
 }
 
-std::string verdictMethod(const Plan& plan, std::size_t disturbedRuns) {
+std::string verdictMethod(const Result& result, std::size_t disturbedRuns) {
+    const Plan& plan = result.plan;
     const bool tooShort = limitsPower(mapped(plan.held, parseChange)) && !plan.hasCommand();
     return fmt::format("{} each of {} on {}; 95% intervals.{}{}", countOf(plan.runs, "run"),
                        plan.hasCommand() ? "your command" : plan.workload,
-                       plan.cpus == "all" ? "all CPUs" : describeCpus(parseCpuList(plan.cpus)),
+                       plan.cpus == "all" ? "all CPUs" : describeCores(*result.machine, parseCpuList(plan.cpus)),
                        disturbedRuns > 0 ? fmt::format(" Disturbed: {}.", countOf(disturbedRuns, "run")) : "",
                        tooShort ? fmt::format(" A power limit may bite harder after {:g} s.", plan.seconds) : "");
 }
@@ -75,11 +77,16 @@ ChangeVerdict verdictOnChanges(const Result& result) {
     NumberSet without = found.numbers;
     NumberSet with = changed.numbers;
     without.name = "without";
-    with.name = result.plan.held.size() == 1 ? "With the change it" : "With the changes it";
+    const bool sole = result.plan.held.size() == 1;
+    with.name = sole ? "With the change it" : "With the changes it";
     std::string headline = verdict(without, with, welchDifference(found.summary, changed.summary)) + '.';
     headline.front() = static_cast<char>(std::toupper(headline.front()));
+    std::string brief = headline;
+    if (const std::string opening = with.name + " is "; brief.starts_with(opening)) {
+        brief = replaceAll(brief.substr(opening.size()), "without", sole ? "without it" : "without them");
+    }
     return {headline, verdictRows(found, changed),
-            verdictMethod(result.plan, found.disturbedRuns() + changed.disturbedRuns())};
+            verdictMethod(result, found.disturbedRuns() + changed.disturbedRuns()), brief};
 }
 
 } // namespace turboscope

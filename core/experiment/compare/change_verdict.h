@@ -10,6 +10,7 @@ struct ChangeVerdict {
     std::string headline;             ///< "With the changes it is 4.0% ± 0.2% faster than without."
     std::vector<BeforeAndAfter> rows; ///< As found and as changed. Each change has its confidence interval.
     std::string method;
+    std::string brief; ///< The headline in one line, below a list of the changes: "4.0% faster than without them."
 };
 
 /// Takes a complete result whose only factor is heldChangesFactor.
