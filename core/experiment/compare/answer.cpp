@@ -82,9 +82,10 @@ public:
         const Difference lead = welchDifference(nearest.summary, baselineGroup.baseline->summary,
                                                 shown_.options.confidencePct, baselineGroup.pairs());
         if (lead.significant && lead.readsAsMultiple()) {
-            return fmt::format("{}, and {} {}.",
-                               verdict(shown_.displayName(nearest), shown_.displayName(*baselineGroup.baseline), lead),
-                               winsOf(*baselineGroup.baseline), surely_);
+            return fmt::format(
+                "{}, and {} {}.",
+                verdict(shown_.nameInSentence(nearest), shown_.nameInSentence(*baselineGroup.baseline), lead),
+                winsOf(*baselineGroup.baseline), surely_);
         }
         return fmt::format("{}, which {} {}{}.", verdictOn(nearest), winsOf(*baselineGroup.baseline), surely_,
                            differing.size() == 2 && &farthest != &nearest ? "; " + verdictOn(farthest) : "");
@@ -95,7 +96,7 @@ public:
         const SetList better = setsWhere(sets, beatsBaseline);
         const SetList worse =
             setsWhere(sets, [](auto& set) { return set.change.difference.significant && !beatsBaseline(set); });
-        const NumberSet challenger = shown_.displayName(*sets.front());
+        const NumberSet challenger = shown_.nameInSentence(*sets.front());
         const std::string baseline = nameOf(shown_.sets[*sets.front()->change.baseline]);
         if (better.empty() && worse.empty()) {
             return fmt::format("{} against {}: no difference found in any of the {} rows, {}.", challenger.name,
@@ -118,15 +119,17 @@ public:
     }
 
 private:
-    [[nodiscard]] std::string nameOf(const ComparedSet& set) const { return printable(shown_.displayName(set).name); }
+    [[nodiscard]] std::string nameOf(const ComparedSet& set) const {
+        return printable(shown_.nameInSentence(set).name);
+    }
     /// Only what beats all others in interleaved runs has won.
     [[nodiscard]] std::string winsOf(const ComparedSet& set, const SetList& rivals = {}) const {
         return fmt::format("{}{}", separate_ || !rivals.empty() ? "lead" : "win",
-                           shown_.displayName(set).pluralName ? "" : "s");
+                           shown_.nameInSentence(set).pluralName ? "" : "s");
     }
 
     [[nodiscard]] std::string verdictOn(const ComparedSet& set) const {
-        return verdict(shown_.displayName(shown_.sets[*set.change.baseline]), shown_.displayName(set),
+        return verdict(shown_.nameInSentence(shown_.sets[*set.change.baseline]), shown_.nameInSentence(set),
                        set.change.difference);
     }
 
@@ -151,7 +154,7 @@ private:
                            names.size() > mostNamed || (names.size() > 1 && contains(join(names, ""), ","))
                                ? fmt::format("{} others", names.size())
                                : joinWithAnd(names),
-                           shown_.displayName(best).pluralName ? "them" : "it");
+                           shown_.nameInSentence(best).pluralName ? "them" : "it");
     }
 
     [[nodiscard]] std::string whereOf(const SetList& some, const SetList& all) const {
@@ -196,7 +199,7 @@ std::vector<SetList> leadingChallengers(const Comparison& shown, const std::vect
     std::vector<SetList> challengers;
     for (const BaselineGroup& baselineGroup : baselineGroups) {
         for (const ComparedSet* set : baselineGroup.others) {
-            const std::size_t place = places.try_emplace(shown.displayName(*set).name, places.size()).first->second;
+            const std::size_t place = places.try_emplace(shown.nameInSentence(*set).name, places.size()).first->second;
             challengers.resize(places.size());
             challengers[place].push_back(set);
         }
@@ -220,7 +223,7 @@ Strings rankingSentences(const Comparison& shown, const Answer& answer, const st
         const bool ofKind = set.machine->kinds.size() > 1 && set.cpus.size() == 1;
         const BaselineGroup* group = findBy(groups, &BaselineGroup::baseline, &set);
         sentences.push_back(fmt::format(
-            "{} did best{}, with {}.{}", printable(shown.displayName(set).name),
+            "{} did best{}, with {}.{}", printable(shown.nameInSentence(set).name),
             ofKind ? fmt::format(" of the {} cores", printable(set.machine->kindOf(*set.cpus.begin()).name)) : "",
             formatFigure(set.summary.mean, set.numbers.unit), group != nullptr ? ' ' + answer.onGroup(*group) : ""));
     }
@@ -281,6 +284,9 @@ Strings answerOf(const Comparison& shown) {
     append(sentences, untestedAnswer(shown));
     const Strings findings = findingsOf(shown, baselineGroups);
     sentences.insert(findingsComeFirst(shown) ? sentences.begin() : sentences.end(), findings.begin(), findings.end());
+    if (shown.find(heldChangesFactor.name)) {
+        std::ranges::transform(sentences, sentences.begin(), [](const std::string& each) { return capitalized(each); });
+    }
     if (shown.provisional && !baselineGroups.empty()) {
         sentences.front().insert(0, "So far: ");
     }

@@ -4,6 +4,7 @@
 #include "experiment/compare/output/method.h"
 #include "experiment/compare/steps.h"
 #include "experiment/plan/cpu_choices.h"
+#include "experiment/run/what_if.h"
 
 namespace turboscope {
 namespace {
@@ -25,6 +26,10 @@ void describe(const ComparedFiles& files, Comparison& comparison) {
     comparison.title = first.plan.name;
     comparison.label = files.size() == 1 ? files.front().label : "";
     comparison.description = first.plan.description;
+    const auto holdsTheSame = [&](const ComparedFile& file) { return file.result()->plan.held == first.plan.held; };
+    if (first.plan.variesHeldChanges() && first.plan.held.size() == 1 && std::ranges::all_of(files, holdsTheSame)) {
+        comparison.soleChange = withTitles({}, describeChange(parseChange(first.plan.held.front())));
+    }
     comparison.view = first.plan.view == View::Ranking && files.size() > 1 ? View::Dots : first.plan.view;
     comparison.clocksourceInUse = first.settings->clocksource;
     comparison.settings = settingsDuring(first);
@@ -129,6 +134,21 @@ NumberSet Comparison::displayName(const ComparedSet& set) const {
     const Strings parts = mapped(compared, [&](std::size_t dimension) { return nameIn(set, {dimension}); });
     const bool plural = !compared.empty() && dimensions[compared.front()].countsWorkers() && set.workers > 1;
     return {join(parts, " with "), {}, set.numbers.unit, set.numbers.better, plural};
+}
+
+NumberSet Comparison::nameInSentence(const ComparedSet& set) const {
+    NumberSet named = displayName(set);
+    if (!find(heldChangesFactor.name)) {
+        return named;
+    }
+    if (named.name == levelName(heldChangesFactor.name, heldChangesFactor.values.front())) {
+        named.name = "the settings as found";
+        named.pluralName = true;
+    } else if (named.name == levelName(heldChangesFactor.name, heldChangesFactor.values.back())) {
+        named.name = soleChange.empty() ? "the changed settings" : soleChange;
+        named.pluralName = soleChange.empty();
+    }
+    return named;
 }
 
 Comparison compare(const ComparedFiles& files, const CompareOptions& options) {

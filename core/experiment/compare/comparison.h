@@ -94,6 +94,7 @@ struct Comparison {
     std::string title;
     std::string label; ///< Of a single result.
     std::string description;
+    std::string soleChange; ///< "Turbo off", where every result holds that one change and no other.
     View view = View::Dots;
     CompareOptions options;
     bool provisional = false;
@@ -129,6 +130,8 @@ struct Comparison {
     [[nodiscard]] std::vector<std::size_t> dimensionsWhere(bool compared) const;
     /// The set's name among those that share its baseline, with its unit and direction.
     [[nodiscard]] NumberSet displayName(const ComparedSet& set) const;
+    /// The same, but "the settings as found" and the change's name in place of "As found" and "As changed".
+    [[nodiscard]] NumberSet nameInSentence(const ComparedSet& set) const;
 };
 
 /// Takes results and numbers, not recordings, and redacts them for posting. Throws a UsageError for a baseline, row or

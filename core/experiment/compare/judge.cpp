@@ -158,8 +158,8 @@ std::string verdictAgainstBaseline(const Comparison& comparison, const ComparedS
         return untestedVerdict(comparison, set);
     }
     const ComparedSet& baseline = comparison.sets[*set.change.baseline];
-    const NumberSet named = comparison.displayName(set);
-    const NumberSet namedBaseline = comparison.displayName(baseline);
+    const NumberSet named = comparison.nameInSentence(set);
+    const NumberSet namedBaseline = comparison.nameInSentence(baseline);
     const std::string text = verdict(namedBaseline, named, set.change.difference);
     return set.change.difference.significant ? text + clockRemark(baseline, set)
                                              : fmt::format("{} against {}: {}", named.name, namedBaseline.name, text);

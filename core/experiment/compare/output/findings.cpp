@@ -32,7 +32,7 @@ std::string clockFinding(const Comparison& shown, const BaselineGroup& baselineG
 
 /// Higher is better for work a joule, and lower for joules a run.
 NumberSet energyOf(const Comparison& shown, const ComparedSet& set) {
-    NumberSet numbers = shown.displayName(set);
+    NumberSet numbers = shown.nameInSentence(set);
     numbers.values = set.isWorkRate ? set.workPerJoule() : set.valuesOf(&Run::joules);
     numbers.better = set.isWorkRate ? Better::Higher : Better::Lower;
     return numbers;
