@@ -146,6 +146,50 @@ TEST_F(WhatIfWindow, ANumberIsAppliedByEnterAlone) {
     EXPECT_TRUE(eventually([&] { return changesInForce() == Strings{"max-mhz=4700"}; }));
 }
 
+TEST_F(WhatIfWindow, CtrlZUndoesANumberThatWasAppliedInTheFocusedField) {
+    openPanel("desktop");
+    ASSERT_TRUE(eventually([&] { return window->findChild<QSpinBox*>("knob-max-mhz") != nullptr; }));
+    auto& cap = find<QSpinBox>("knob-max-mhz");
+    EXPECT_EQ(cap.text().toStdString(), "5400 MHz, not capped");
+    cap.setFocus();
+    cap.selectAll();
+    QTest::keyClicks(&cap, "4000");
+    QTest::keyClick(&cap, Qt::Key_Return);
+    ASSERT_TRUE(eventually([&] { return window->live()->whatIf.changes().size() == 1; }));
+    EXPECT_EQ(cap.text().toStdString(), "4000 MHz");
+    ASSERT_TRUE(cap.hasFocus());
+    QTest::keyClick(&cap, Qt::Key_Z, Qt::ControlModifier);
+    EXPECT_TRUE(eventually([&] { return changesInForce().empty() && cap.value() == 5400; }));
+}
+
+TEST_F(WhatIfWindow, ThreeChangesAndTheLongestVerdictFitALaptopAndGoInAReport) {
+    openStillDemo("desktop", DemoDay::Busy, {1280, 724}); // What a screen of 1366x768 leaves.
+    window->monitor().showWhatIf(true);
+    auto& panel = find<WhatIfPanel>();
+    CpuSet oneOnEachCore;
+    for (const CpuSet& core : timeline().machine->cores()) {
+        oneOnEachCore.insert(*core.begin());
+    }
+    window->live()->loads.start({.workload = "integer", .cpus = oneOnEachCore});
+    make({"turbo=off", "power-limit=50", "epp=power"});
+    EXPECT_FALSE(panel.testedEffect());
+    click("measureChange");
+    ASSERT_TRUE(labelComesToHold("verdictTitle", "than without"));
+    settleLayout();
+    expectToFit(panel, panel.size(), false, "three changes");
+    EXPECT_THAT(mapped(timeline().events, &Event::text), testing::Contains("Benchmark of the changes"));
+    const std::string text = toText({.sections = {panel.testedEffect().value_or(Section())}}, 200);
+    EXPECT_THAT(text, testing::AllOf(HasSubstr("With the changes it is"), HasSubstr("Turbo off"),
+                                     testing::ContainsRegex("Work/joule.*% ±"), HasSubstr("8 runs each")));
+}
+
+TEST_F(WhatIfWindow, AReportDescribesTheMachineAsItsTabDoes) {
+    openStillDemo("desktop");
+    EXPECT_THAT(reportPage({.parts = {{ReportPart::Machine, ReportPart::Cpus}}}),
+                testing::AllOf(HasSubstr("Energy preference"), HasSubstr("30 MiB"), HasSubstr("Throttles at"),
+                               HasSubstr("P 1, CPU 2"), testing::Not(HasSubstr("max-mhz"))));
+}
+
 TEST_F(WhatIfWindow, ThePanelSaysWhenAChangeIsDropped) {
     openPanel("hybrid");
     choose("knob-epp", "power");
@@ -164,11 +208,11 @@ TEST_F(WhatIfWindow, OneClickBenchmarksAllChangesOnTheMonitorAndEndsInKeep) {
     ASSERT_TRUE(labelComesToHold("benchmarkProgress", " of 16 runs"));
     EXPECT_TRUE(panel.isVisible());
     ASSERT_TRUE(labelComesToHold("verdictTitle", "slower than without")) << label("whatIfNotice");
-    EXPECT_THAT(label("verdictTitle"), testing::ContainsRegex("^With the changes it is 6[0-9.]+% ± [0-9.]+% slower"));
+    EXPECT_THAT(label("verdictTitle"), testing::ContainsRegex("^6[0-9.]+% ± [0-9.]+% slower than without them"));
     EXPECT_THAT(effectRow(0, "verdict"), testing::StartsWith("Clock, GHz|4.80|1.66|-65.4% ±"))
         << "turbo alone gives 2.50";
     EXPECT_THAT(effectRow(3, "verdict"), testing::MatchesRegex("Work/joule.*% ±.*"));
-    EXPECT_THAT(label("verdictRemark"), HasSubstr("8 runs each of vector on CPU 2"));
+    EXPECT_THAT(label("verdictRemark"), HasSubstr("8 runs each of vector on core P 1 (CPU 2)"));
     EXPECT_EQ(changesInForce(), changes);
     EXPECT_GT(nextRate("vector"), 0);
 
@@ -177,7 +221,7 @@ TEST_F(WhatIfWindow, OneClickBenchmarksAllChangesOnTheMonitorAndEndsInKeep) {
     panel.setParent(nullptr);
     panel.show();
     applyTheme(ThemeChoice::Dark);
-    expectToFit(panel, {340, 520}, false, "verdict");
+    expectToFit(panel, {320, 470}, false, "verdict");
     applyTheme(ThemeChoice::Light);
     expectToFit(panel, {300, 300}, true, "verdict-low");
     panel.setParent(window.get());
@@ -188,11 +232,12 @@ TEST_F(WhatIfWindow, OneClickBenchmarksAllChangesOnTheMonitorAndEndsInKeep) {
     find<QDialog>().close();
     click("showBenchmark");
     EXPECT_TRUE(find<ResultView>().isVisible());
-    EXPECT_THAT(label("answer"), HasSubstr("slower than As found"));
+    EXPECT_THAT(label("answer"), HasSubstr("the settings as found"));
     EXPECT_TRUE(find<QAbstractButton>("keepWinner").isVisible());
 
     window->live()->whatIf.revert("turbo");
     EXPECT_TRUE(eventually([&] { return label("verdictTitle").empty(); })) << "it is not about these changes";
+    EXPECT_FALSE(panel.testedEffect());
 }
 
 TEST_F(WhatIfWindow, ACancelledBenchmarkLeavesTheChangesAndTheLoadAsTheyWere) {
@@ -257,7 +302,7 @@ TEST_F(WhatIfWindow, ThePanelScrollsOnlyWhereItIsLowAndShadesBothSpans) {
     ASSERT_TRUE(samplesArrive(12));
     panel.displayEffect();
     EXPECT_TRUE(view.compared() && view.compared()->first.toS < view.compared()->second.fromS);
-    expectToFit(panel, {333, 520}, false, "changed");
+    expectToFit(panel, {320, 470}, false, "changed");
     expectToFit(panel, {300, 300}, true, "changed-low");
     EXPECT_EQ(panel.findChildren<QScrollArea*>().size(), 1);
 }
@@ -325,6 +370,8 @@ TEST_F(WhatIfWindow, ASelectionThatHasGoneOfflineIsNotTheWholeMachine) {
     ASSERT_TRUE(eventually([&] { return !timeline().machine->online().contains(3); }));
     choose("knob-governor", "performance");
     ASSERT_TRUE(labelComesToHold("whatIfNotice", "no CPU is chosen"));
+    make({"max-mhz=99999"});
+    EXPECT_THAT(label("whatIfNotice"), HasSubstr("not a value of Highest clock"));
     EXPECT_EQ(node(cpuFolder + "/cpufreq/policy0/scaling_governor"), "powersave");
 }
 
@@ -334,7 +381,7 @@ TEST_F(WhatIfWindow, ACapUnderTurboOffIsWordedKeptAndHeldAsItIs) {
     whatIf.set({"max-mhz", "3000"});
     whatIf.set({"turbo", "off"});
     ASSERT_TRUE(eventually([&] { return !whatIf.working() && whatIf.changes().size() == 2; }));
-    EXPECT_EQ(describeChangeInForce(whatIf.knobs(), whatIf.changes().at(1)), "Highest clock: 4800 and 3600 → 3000 MHz");
+    EXPECT_EQ(describeChangeInForce(whatIf.knobs(), whatIf.changes().at(1)), "Highest clock: not capped → 3000 MHz");
     click("keepChanges");
     EXPECT_THAT(keptText(), HasSubstr("3000000"));
     find<QDialog>().close();
@@ -376,6 +423,11 @@ TEST_F(WhatIfWindow, TheMonitorGetsAnExperimentsOwnSamplesBetweenItsRuns) {
     EXPECT_TRUE(eventually([&] { return latest(4).busyPct > 90; }));
     EXPECT_EQ(lastEvent(EventKind::Load).text, "aes on core P 2 (CPU 4)");
     EXPECT_EQ(lastEvent(EventKind::Setting).text, "");
+    const auto loaded = timeline().history.all();
+    const auto first = std::ranges::find_if(
+        loaded, [&](const SamplePtr& sample) { return sample->timeS > firstRunEndS && sample->find(4)->busyPct > 50; });
+    ASSERT_NE(first, loaded.end());
+    EXPECT_LE(lastEvent(EventKind::Load).timeS, (*first)->timeS) << "the mark comes after the load";
 }
 
 TEST_F(WhatIfWindow, AnExperimentIsSavedAndEachOfItsSettingsCanBeKept) {

@@ -1,6 +1,10 @@
 #include "experiment/run/what_if.h"
 
+#include "experiment/compare/answer.h"
 #include "experiment/compare/change_verdict.h"
+#include "experiment/plan/experiment_titles.h"
+#include "experiment/plan/plan_summary.h"
+#include "experiment/results/redactor.h"
 #include "experiment/results/repeat_command.h"
 #include "experiment/run/begin.h"
 #include "experiment/run/change_effect.h"
@@ -49,7 +53,7 @@ TEST(WhatIfTrial, ChangesAreWordedUnderTheControlsNames) {
     EXPECT_EQ(describeSetting(knobsOn(rig), parseChange("smt=off")), "SMT off");
     EXPECT_EQ(describeSetting(knobsOn(rig), parseChange("idle-limit=C6@1")), "Deepest C-state: C6 on CPU 1");
     EXPECT_EQ(describeChangeInForce(knobsOn(rig), afterSetting(rig, {"max-mhz=3000"}).at(0)),
-              "Highest clock: 4800 and 3600 → 3000 MHz");
+              "Highest clock: not capped → 3000 MHz");
     Rig old("i5-650");
     EXPECT_EQ(describeChangeInForce(knobsOn(old), afterSetting(old, {"max-mhz=2400"}).at(0)),
               "Clock cap: none (turbo) → 2400 MHz");
@@ -195,6 +199,85 @@ TEST(ChangeEffect, ShowsTheOtherCoreSleepingDeeper) {
     Rig rig("i5-650");
     rig.load({0});
     EXPECT_THAT(effectOf(rig, {"idle-limit=C3"}), ElementsAre("Clock, GHz|3.33|3.47|+4.0%", "Other cores|C1|C6|"));
+}
+
+TEST(ChangeEffect, TheSpanAfterStopsAtTheLengthOfTheOneBefore) {
+    for (const auto& [changeAt, lengthS] : {std::pair(4, 3.45), {30, 6.0}}) {
+        Rig rig("hybrid");
+        Timeline timeline;
+        Monitor monitor(rig.os, {}, 1, true, [&](const Update& update) { timeline.apply(update); });
+        for (int second = 0; second < 90; ++second) {
+            if (second == changeAt) {
+                monitor.refreshSettings("changed");
+            }
+            rig.os.sleep(monitor.secondsUntilDue());
+            monitor.tick();
+        }
+        const auto spans = spansAroundLastChange(timeline).value_or(std::pair<TimeSpan, TimeSpan>());
+        EXPECT_NEAR(spans.first.lengthS(), lengthS, 0.1);
+        EXPECT_NEAR(spans.second.lengthS(), lengthS, 0.1);
+    }
+}
+
+TEST(WhatIfTrial, CoresWithDifferentTopsAreNotCapped) {
+    Rig rig("desktop");
+    const auto cap = [&] { return *findKnob(knobsOn(rig), "max-mhz"); };
+    EXPECT_TRUE(isUncapped(cap()));
+    EXPECT_EQ(numberToShow(cap()), 5400);
+    EXPECT_EQ(describeChangeInForce(knobsOn(rig), afterSetting(rig, {"max-mhz=4000@4"}).at(0)),
+              "Highest clock: not capped → 4000 MHz on CPU 4");
+    EXPECT_FALSE(isUncapped(cap()));
+    EXPECT_EQ(numberToShow(cap()), 4000);
+}
+
+TEST(WhatIfTrial, AnotherProgramsTurboIsNoChangeOfTheCap) {
+    for (const char* capKhz : {"4800000", "3000000", "2000000"}) {
+        Rig rig("hybrid");
+        rig.os.write(cpuFolder + "/cpufreq/policy0/scaling_max_freq", capKhz);
+        Timeline timeline;
+        Monitor monitor(rig.os, {}, 1, true, [&](const Update& update) { timeline.apply(update); });
+        for (const char* noTurbo : {"1", "0"}) {
+            rig.os.write(cpuFolder + "/intel_pstate/no_turbo", noTurbo);
+            monitor.refreshSettings();
+        }
+        EXPECT_THAT(mapped(timeline.events, &Event::text), ElementsAre("Turbo: on → off", "Turbo: off → on"));
+        rig.os.write(cpuFolder + "/intel_pstate/no_turbo", "1");
+        rig.os.write(cpuFolder + "/cpufreq/policy0/scaling_max_freq", "1500000");
+        monitor.refreshSettings();
+        EXPECT_THAT(timeline.events.back().text, HasSubstr("Highest clock"));
+    }
+}
+
+TEST(WhatIfTrial, MessagesNameKnobsAndExperimentsByTitle) {
+    EXPECT_EQ(withTitles({}, "Max-mhz cannot be set"), "Highest clock cannot be set");
+    EXPECT_EQ(withTitles({}, "min-mhz=3000 and epp=power: turbo is off"),
+              "Lowest clock 3000 MHz and Energy preference power: turbo is off");
+    EXPECT_EQ(withTitles({}, "Idle-depth needs idle-limit."), "Idle depth needs Deepest C-state.");
+    const std::string toType = "add --with max-mhz=3000,  or write /sys/devices/system/cpu/smt/control ... ";
+    EXPECT_EQ(withTitles({}, toType), toType);
+    EXPECT_EQ(describeCpuChoice("4", *Rig("desktop").machine()), "1 P core (P 2, CPU 4)");
+}
+
+TEST(WhatIfTrial, TheResultNamesTheChange) {
+    Rig rig("hybrid");
+    const auto answerAfter = [&](const std::string& change) {
+        afterSetting(rig, {change});
+        return answerOf(compareConfigurations(rig.run(planForThoseInForce(rig)))).front();
+    };
+    EXPECT_THAT(answerAfter("turbo=off"),
+                testing::MatchesRegex("Turbo off is .* slower than the settings as found, which win at .*"));
+    EXPECT_THAT(answerAfter("max-mhz=2400"), StartsWith("The "));
+}
+
+TEST(WhatIfTrial, OnlyAUsersOwnExperimentIsHiddenWithTheTasks) {
+    Timeline timeline = Rig("hybrid").watch();
+    timeline.events.clear();
+    for (const char* name : {"what-if", "turbo-ladder", "tune for time", "payroll"}) {
+        timeline.events.push_back({1, EventKind::Load, experimentMark(name)});
+    }
+    EXPECT_THAT(
+        mapped(withoutTasks(timeline).events, &Event::text),
+        ElementsAre("Benchmark of the changes", "Experiment: Turbo ladder", "Experiment: Tune for time", "command"));
 }
 
 TEST(FactorField, ReadsBackWhatItShows) {
