@@ -96,11 +96,21 @@ bool isMisplaced(const Episode& episode) {
 
 /// What the costliest fault held back; without one, all the work. A thread's moments on a slower core are no news.
 JudgedWork pastWork(const Explanation& explanation) {
+    std::optional<JudgedWork> costliest;
+    const auto lostMegacycles = [](const JudgedWork& work) {
+        return (work.mean.ceilingMhz - work.mean.busyMhz) * work.seconds;
+    };
     for (const Finding& finding : explanation.findings) {
-        if (JudgedWork work = workHeldBackBy(explanation, finding.cause);
-            work.seconds > (isMisplaced(work.mean) ? negligibleShare * explanation.workS : 0)) {
-            return work;
+        const JudgedWork held = workHeldBackBy(explanation, finding.cause);
+        const bool counts = held.seconds > (isMisplaced(held.mean) ? negligibleShare * explanation.workS : 0);
+        // Where the limit is not known, the findings' own order decides.
+        if (counts &&
+            (!costliest || (!isMisplaced(costliest->mean) && lostMegacycles(held) > lostMegacycles(*costliest)))) {
+            costliest = held;
         }
+    }
+    if (costliest) {
+        return *costliest;
     }
     JudgedWork work = presentWork(explanation);
     work.seconds = explanation.workS;
@@ -190,25 +200,43 @@ Verdict onUnclearWork(const Explanation& explanation, const JudgedWork& work) {
                                               : "No fault was found, but the rated clock is not known."};
 }
 
-/// The clock of one kind of core is judged, and the verdict must not pass over the busy cores of the others.
+/// The cores of one kind in one package are judged, and the verdict must not pass over the other busy ones.
 std::string describeOtherBusyCores(const Machine& machine, const Explanation& explanation) {
-    std::string text;
-    for (std::size_t kind = 1; kind < machine.kinds.size(); ++kind) {
-        Mean mhz;
-        CpuSet cores;
-        for (const CpuSample& cpu : explanation.judged.cpus) {
-            const Cpu* place = cpu.busyPct >= busyFromPct ? machine.find(cpu.cpu) : nullptr;
-            if (place != nullptr && place->kind == kind && machine.kinds[kind].name != explanation.kindName) {
-                mhz.add(cpu.busyMhz);
-                cores.insert(place->firstSibling < 0 ? cpu.cpu : place->firstSibling);
-            }
+    std::vector<Mean> clocksMhz(machine.kinds.size());
+    std::vector<CpuSet> cores(machine.kinds.size());
+    for (const CpuSample& cpu : explanation.judged.cpus) {
+        if (const Cpu* place = cpu.busyPct >= busyFromPct && known(cpu.busyMhz) ? machine.find(cpu.cpu) : nullptr) {
+            clocksMhz[place->kind].add(cpu.busyMhz);
+            cores[place->kind].insert(place->firstSibling < 0 ? cpu.cpu : place->firstSibling);
         }
-        if (known(mhz.value())) {
-            text += fmt::format(" {} {} at {}.", countOf(cores.size(), printable(machine.kinds[kind].name) + " core"),
-                                cores.size() == 1 ? "runs" : "run", formatClock(mhz.value()));
+    }
+    std::string text;
+    for (std::size_t kind = 0; kind < machine.kinds.size(); ++kind) {
+        const std::string& name = machine.kinds[kind].name;
+        const int count = static_cast<int>(cores[kind].size());
+        if (machine.kinds.size() > 1 && name != explanation.kindName && count > 0) {
+            text += fmt::format(" {} {} at {}.", countOf(count, printable(name) + " core"), count == 1 ? "runs" : "run",
+                                formatClock(clocksMhz[kind].value()));
+        } else if (const int more = count - explanation.busyCores; more > 0 && explanation.busyCores > 0) {
+            text += fmt::format(" That is in one package; {} more {} busy elsewhere.", more, more == 1 ? "is" : "are");
         }
     }
     return text;
+}
+
+/// Where a second fault has a part in the gap, the first must not get the blame for all of it.
+std::string describeSecondFault(const Explanation& explanation, const JudgedWork& work) {
+    const double gapMhz = work.mean.ceilingMhz - work.mean.busyMhz;
+    for (const Finding& finding : explanation.findings) {
+        const Rule* rule = ruleFor(finding.cause);
+        const bool meanwhile = !work.past() || explanation.episodes.size() == 1;
+        if (meanwhile && finding.cause != work.mean.cause && rule != nullptr && rule->nature == Nature::Setting &&
+            !finding.likely && finding.costMhz > 0 && finding.costMhz < gapMhz) {
+            return fmt::format(" {} {} {} of that.", capitalized(subjectOf(finding.cause)), work.tense("costs", "cost"),
+                               formatClockGap(finding.costMhz));
+        }
+    }
+    return "";
 }
 
 Verdict onWork(const Machine& machine, const Explanation& explanation, const JudgedWork& work) {
@@ -346,11 +374,19 @@ Verdict verdictOf(const Machine& machine, const Explanation& explanation) {
     }
     const JudgedWork work = known(explanation.spanS) ? pastWork(explanation) : presentWork(explanation);
     Verdict verdict = onWork(machine, explanation, work);
-    if (!work.past() && !explanation.kindName.empty()) {
-        verdict.rest = trim(verdict.rest + describeOtherBusyCores(machine, explanation));
-    }
+    const std::string second =
+        work.mean.health == Health::HeldBack && !isMisplaced(work.mean) ? describeSecondFault(explanation, work) : "";
+    verdict.rest =
+        trim(verdict.rest + (second.empty() && !work.past() ? describeOtherBusyCores(machine, explanation) : second));
+    verdict.cause = work.mean.cause;
     verdict.health = work.mean.health;
     return verdict;
+}
+
+const Finding& leadingFinding(const Explanation& explanation, const Verdict& verdict) {
+    const Finding* named =
+        verdict.health == Health::HeldBack ? findBy(explanation.findings, &Finding::cause, verdict.cause) : nullptr;
+    return named != nullptr ? *named : explanation.findings.front();
 }
 
 std::string episodeLabel(const Machine& machine, const Settings& settings, const Episode& episode) {

@@ -11,6 +11,7 @@ struct Verdict {
     std::string rest;
     /// The explanation's, but an idle machine that is seen to sleep well is healthy too.
     Health health = Health::Unclear;
+    Cause cause = unknownCause; ///< What it blames, if the work is held back.
 
     [[nodiscard]] std::string text() const { return rest.empty() ? lead : lead + ' ' + rest; }
 };
@@ -21,6 +22,9 @@ bool workWasNegligible(const Explanation& explanation);
 
 /// Of a span, it is in the past tense and says for how long.
 Verdict verdictOf(const Machine& machine, const Explanation& explanation);
+
+/// The finding that the verdict names, else the first.
+const Finding& leadingFinding(const Explanation& explanation, const Verdict& verdict);
 
 /// What decided its clock, such as "power limit, 125 W" or "likely heat". Empty at max turbo, and where there is
 /// neither a fault nor a cause.

@@ -31,6 +31,12 @@ class Pipes(CliTest):
                 self.execute([PROGRAMS / "turboscope", RECORDING, option, option[2:] + ".png"])
                 self.assertEqual((self.folder / (option[2:] + ".png")).read_bytes()[1:4], b"PNG")
 
+    def test_a_report_counts_the_wakers_that_it_is_asked_for(self):
+        self.window("--demo", "desktop", "--duration", "3", "--report", "live.md", "--part", "wakers")
+        self.assertIn("audio-mixer", self.read("live.md"))
+        self.window(RECORDING, "--report", "old.md", "--part", "wakers")
+        self.assertIn("No wakers were counted", self.read("old.md"))
+
     def test_a_signal_ends_the_wait(self):
         for arguments in (("experiment", "./fifo"), ("info", "--machine", "fifo")):
             with self.subTest(arguments):

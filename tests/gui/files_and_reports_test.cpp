@@ -1,3 +1,4 @@
+#include "gui/drawn_text.h"
 #include "gui/window_fixture.h"
 #include "os/process/identity.h"
 
@@ -117,6 +118,15 @@ TEST_F(FilesWindow, ALogWithoutBusySharesGivesNoCountOfBusyCores) {
     ASSERT_EQ(openFile(scratch.write("clocks.txt", "CPU\tBzy_MHz\n-\t4100\n0\t4100\n1\t4100\n")), "");
     ASSERT_TRUE(labelComesToHold("explanation", "The load is not known"));
     EXPECT_THAT(label("tiles"), HasSubstr("Load - ()"));
+}
+
+TEST_F(FilesWindow, SettingsAloneTakeOneLineInPlaceOfTheCharts) {
+    ASSERT_EQ(openFile(TURBOSCOPE_SOURCE_DIR "/tests/data/pasted/tlp-stat.txt"), "");
+    settleLayout();
+    EXPECT_THAT(drawnTexts(find<QWidget>("lanes")), testing::ElementsAre("There are no samples to plot."));
+    EXPECT_FALSE(find<QWidget>("tiles").isVisible());
+    EXPECT_THAT(label("found"), HasSubstr("Turbo is off"));
+    EXPECT_THAT(label("message"), testing::StartsWith("read tlp-stat"));
 }
 
 TEST_F(FilesWindow, EveryTurbostatLogOpensAndMakesAReport) {

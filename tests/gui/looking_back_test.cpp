@@ -38,6 +38,14 @@ TEST_F(LookingBack, KeysStepThroughTheIncidentsAlsoWithThePanelClosed) {
     EXPECT_THAT(verdicts, ElementsAre(StartsWith("Heat"), HasSubstr("28 W"), HasSubstr("55 W"), HasSubstr("28 W")));
 }
 
+TEST_F(LookingBack, AYardstickIsOfTheMarkedSpanToo) {
+    openStillDemo("desktop");
+    const double startS = timeline().history.extent().fromS;
+    window->view().mark(TimeSpan{startS + 2, startS + 10}); // Before the game.
+    ASSERT_TRUE(labelComesToHold("tiles", "8 s marked"));
+    EXPECT_THAT(label("tiles"), testing::ContainsRegex("Load [0-9]% \\(peak [0-9]%\\)"));
+}
+
 TEST_F(LookingBack, AnHourIsJudgedAsAWhole) {
     openStillDemo("desktop");
     EXPECT_THAT(label("tiles"), HasSubstr("the last three seconds"));

@@ -73,7 +73,7 @@ struct SpellWithoutTurbo : WindowTest {
 };
 
 TEST_F(SpellWithoutTurbo, TheTilesAreMeansOfTheSpanAndSayWhich) {
-    EXPECT_THAT(label("tiles"), AllOf(HasSubstr("4.42 GHz"), HasSubstr("1 min shown")));
+    EXPECT_THAT(label("tiles"), AllOf(HasSubstr("4.42 GHz (while busy; peak 4.80)"), HasSubstr("1 min shown")));
     const double startS = timeline().history.extent().fromS;
     const QString spell = QDateTime::fromMSecsSinceEpoch(std::llround(1000 * (startS + 20))).toString("HH:mm:ss");
     EXPECT_THAT(drawnTexts(find<QWidget>("incidents")),

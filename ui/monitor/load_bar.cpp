@@ -78,7 +78,11 @@ QMenu* LoadBar::makeWorkloadMenu() {
     };
     for (const Workload& workload : builtInWorkloads().first(workloadsWithRates)) {
         if (workload.name != "bursty") {
-            offer(workload, workload.name == "vector" ? QString(" (%1)").arg(qs(vectorInstructions())) : "", 1);
+            offer(workload,
+                  workload.name == "vector" && !feed_.timeline().machine->simulated()
+                      ? QString(" (%1)").arg(qs(vectorInstructions()))
+                      : "",
+                  1);
             continue;
         }
         for (const int pct : {10, 25, 50, 75}) {

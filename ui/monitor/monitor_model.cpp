@@ -63,6 +63,7 @@ void MonitorModel::judge() {
     }
     explanation_.timeOfDay = view_.chartOptions().timeOfDay;
     summary_ = builder_.summarise(timeline(), explanation_.judged);
+    summary_.span = showsPresent() ? summary_.span : view_.markedOrVisible(); // With any holes.
 }
 
 Explanation MonitorModel::fullExplanation() const {

@@ -18,6 +18,8 @@ public:
 
     [[nodiscard]] const Timeline& timeline() const { return feed_.timeline(); }
     [[nodiscard]] bool showsPresent() const { return feed_.isLive() && view_.showsPresent(); }
+    /// As in a capture, or in the output of a tool that lists them.
+    [[nodiscard]] bool hasOnlySettings() const { return !feed_.isLive() && timeline().history.all().empty(); }
     [[nodiscard]] const PictureData& picture() const { return builder_.data(); }
     [[nodiscard]] const Explanation& explanation() const { return explanation_; }
     /// For the present, also with the episodes in view, so that nothing is ruled out that held the clock back in them.

@@ -161,6 +161,7 @@ void MonitorTab::saveRatedClock(double mhz) {
 void MonitorTab::displayJudgement() {
     judgeTimer_->stop();
     model_.judge();
+    tiles_->setVisible(!model_.hasOnlySettings());
     tiles_->display();
     verdict_->display();
     side_->displaySpan();

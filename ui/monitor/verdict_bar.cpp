@@ -32,7 +32,7 @@ VerdictBar::VerdictBar(const ViewContext& context)
     });
 }
 
-VerdictBar::Action VerdictBar::suitableAction() {
+VerdictBar::Action VerdictBar::suitableAction(const Finding& first) {
     LiveMachine* live = context_.live;
     if (live == nullptr) {
         return {};
@@ -42,7 +42,6 @@ VerdictBar::Action VerdictBar::suitableAction() {
                 [live] { live->experiment.cancel(); }};
     }
     const Explanation& explanation = context_.model->explanation();
-    const Finding first = explanation.findings.empty() ? Finding() : explanation.findings.front();
     if (!first.knob.empty() && !live->session.readOnly()) {
         const Change change{first.knob, first.value};
         return {qs(printable(describeAction(change))), tr("The change holds until you undo it or quit."),
@@ -52,7 +51,7 @@ VerdictBar::Action VerdictBar::suitableAction() {
                 }};
     }
     if (!first.preset.empty() && explanation.loaded() && explanation.health != Health::Healthy) {
-        return {tr("Measure it"), tr("Open the experiment that measures this."),
+        return {tr("Open its experiment"), tr("Open the experiment that measures this."),
                 [this, preset = qs(first.preset)] { Q_EMIT presetRequested(preset); }};
     }
     if (explanation.activity == Activity::Idle && live->loads.empty() && context_.model->showsPresent()) {
@@ -65,17 +64,19 @@ VerdictBar::Action VerdictBar::suitableAction() {
 void VerdictBar::display() {
     const MonitorModel& model = *context_.model;
     Health health = Health::Unclear;
+    Finding leading;
     if (context_.live != nullptr && context_.live->experiment.running()) {
         line_->setSentence(tr("An experiment is running:"), context_.live->experiment.progressText() + '.');
     } else if (!model.explanation().findings.empty()) {
         const auto verdict = verdictOf(*model.timeline().machine, model.explanation());
         line_->setSentence(qs(printable(verdict.lead)), qs(printable(verdict.rest)));
         health = verdict.health;
+        leading = leadingFinding(model.explanation(), verdict);
     }
     if (health != std::exchange(health_, health)) {
         update();
     }
-    action_ = suitableAction();
+    action_ = suitableAction(leading);
     act_->setText(QString(action_.text).replace('&', "&&"));
     act_->setToolTip(plainTip(action_.tip));
     act_->setVisible(!action_.text.isEmpty());

@@ -32,7 +32,7 @@ private:
         std::function<void()> take;
     };
 
-    [[nodiscard]] Action suitableAction();
+    [[nodiscard]] Action suitableAction(const Finding& first);
 
     ViewContext context_;
     Health health_ = Health::Unclear;

@@ -40,23 +40,27 @@ std::span<const TimeShare> SharePalette::sharesOf(const CoreCell& cell) {
     return shares_;
 }
 
-QString mainShareOf(const SleepStates& states, const CoreCell& cell) {
-    const auto percent = [](const QString& name, double pct) {
-        return QString("%1 %2%").arg(name).arg(qRound(std::min(pct, 100.0)));
-    };
-    if (!known(cell.busyPct)) {
-        return {};
-    }
+QString mainSleepOf(const SleepStates& states, const CoreCell& cell) {
     const auto* longest = std::ranges::max_element(cell.sleepPct);
-    if (cell.busyPct >= workingFromPct || *longest <= 0) {
-        return percent("busy", cell.busyPct);
+    if (*longest < 0.5) {
+        return {};
     }
     const std::string& name = states.names.at(static_cast<std::size_t>(longest - cell.sleepPct.begin()));
     if (states.basis == SleepStates::Basis::Entries) { // How long each state lasted is not known.
         return "mostly " + qs(printable(name));
     }
     // A guest's driver calls its state "haltpoll idle".
-    return percent(qs(printable(name.ends_with(" idle") ? "idle" : name)), *longest);
+    return QString("%1 %2%")
+        .arg(qs(printable(name.ends_with(" idle") ? "idle" : name)))
+        .arg(qRound(std::min(*longest, 100.F)));
+}
+
+QString mainShareOf(const SleepStates& states, const CoreCell& cell) {
+    QString sleep = mainSleepOf(states, cell);
+    if (known(cell.busyPct) && (cell.busyPct >= workingFromPct || sleep.isEmpty())) {
+        return QString("busy %1%").arg(qRound(std::min(cell.busyPct, 100.F)));
+    }
+    return sleep;
 }
 
 } // namespace turboscope

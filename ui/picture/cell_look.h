@@ -29,7 +29,9 @@ private:
     std::vector<TimeShare> shares_;
 };
 
-/// The largest share: "busy 98%" or "C7 88%".
+/// "C7 88%". Empty for a core that never slept.
+QString mainSleepOf(const SleepStates& states, const CoreCell& cell);
+/// "busy 98%" for a working core, else its main sleep.
 QString mainShareOf(const SleepStates& states, const CoreCell& cell);
 
 } // namespace turboscope

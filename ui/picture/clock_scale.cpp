@@ -67,8 +67,8 @@ ClockScale clockScaleOf(const PictureData& data, const std::vector<ClockLevel>& 
     const bool mostlyIdle = 3 * idleMhz.size() > 2 * data.columns.size();
     lowMhz = mostlyIdle ? std::fmin(lowMhz, lowestIdleMhz) : lowMhz;
     lowMhz = data.options.magnifyTurbo ? knownOr(turboFromMhz, lowMhz) : lowMhz;
-    lowMhz = knownOr(lowMhz, 1000);
-    highMhz = std::max(knownOr(highMhz, 3000), lowMhz);
+    highMhz = knownOr(highMhz, 3000);
+    lowMhz = std::min(knownOr(lowMhz, 1000), highMhz - 200); // A narrower range would magnify the noise.
     // In coarse steps, so that the scale does not twitch with each sample.
     const double stepMhz = highMhz - lowMhz > 1200 ? 500 : 100;
     const ClockRange range{std::max(stepMhz * std::floor(lowMhz / stepMhz - 0.15), 0.0),

@@ -26,8 +26,10 @@ const Column* PictureData::at(double timeS) const {
                                                                                                      : nullptr;
 }
 
-double PictureData::highest(double Column::*figure) const {
-    return maxOf(columns, [figure](const ColumnPtr& column) { return *column.*figure; });
+double PictureData::highest(double Column::*figure, TimeSpan within) const {
+    return maxOf(columns, [&](const ColumnPtr& column) {
+        return within.contains(column->middleS()) ? *column.*figure : missing;
+    });
 }
 
 QString PictureData::peakQualifier() const {
@@ -65,7 +67,8 @@ PictureData& PictureBuilder::build(const Timeline& timeline, TimeSpan span, Char
 }
 
 Column PictureBuilder::summarise(const Timeline& timeline, const Sample& sample) const {
-    return columnOf(*data_.machine, data_.order, timeline.settingsAt(sample.timeS), sample, data_.options.figure);
+    return columnOf(*data_.machine, data_.order, timeline.settingsAt(sample.timeS - sample.durationS / 2), sample,
+                    data_.options.figure);
 }
 
 void PictureBuilder::gatherColumns(const Timeline& timeline) {

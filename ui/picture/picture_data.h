@@ -34,7 +34,7 @@ struct PictureData {
     /// Null in a hole.
     [[nodiscard]] const Column* at(double timeS) const;
     /// `missing` if no column has the figure.
-    [[nodiscard]] double highest(double Column::*figure) const;
+    [[nodiscard]] double highest(double Column::*figure, TimeSpan within = {}) const;
     /// " over 8 s" where the columns are means of that long, which lowers their peaks. Else empty.
     [[nodiscard]] QString peakQualifier() const;
     /// Takes those that reach into the span.

@@ -1,5 +1,6 @@
 #include "picture/tiles.h"
 
+#include "base/lists.h"
 #include "base/quantities.h"
 #include "explain/verdict.h"
 #include "picture/band.h"
@@ -12,6 +13,20 @@
 
 namespace turboscope {
 namespace {
+
+/// What the tiles are made from.
+struct TileSource {
+    const PictureData& data;
+    const Column& now;
+    const Explanation& explanation;
+    bool isMean;
+
+    /// Of the span whose means are shown, or for the present, of the time in view. It is never under the tile's own
+    /// value.
+    [[nodiscard]] double peak(double Column::*figure) const {
+        return std::fmax(data.highest(figure, isMean ? now.span : TimeSpan()), now.*figure);
+    }
+};
 
 QString inGigahertz(double mhz) {
     return QString::number(mhz / 1000, 'f', 2);
@@ -38,36 +53,61 @@ QStringList workingClockYardsticks(const Explanation& explanation) {
     return {step.isEmpty() ? allowed : step + "; " + allowed, step.isEmpty() ? "while busy" : step};
 }
 
-QStringList idleClockYardsticks(const PictureData& data) {
-    const double peakMhz = data.highest(&Column::peakMhz);
-    if (!known(peakMhz)) {
+QStringList idleClockYardsticks(const TileSource& source) {
+    const PictureData& data = source.data;
+    const double peakMhz = source.peak(&Column::peakMhz);
+    // Only a core with some work counts for the peak, and one with next to none may show more.
+    if (!known(peakMhz) || peakMhz < 0.99 * maxOf(source.now.cores, &CoreCell::mhz)) {
         return {"while awake"};
     }
     const QString peak = "peak " + inGigahertz(peakMhz);
     return {peakMhz > 1.02 * data.machine->kinds.front().baseMhz ? peak + ", turbo works" : peak, peak};
 }
 
-Tile clockTile(const PictureData& data, const Explanation& explanation) {
+/// Of the cores of one kind, or with no name, of all. Those that hardly worked are left out.
+double meanOfKindMhz(const TileSource& source, const std::string& kindName) {
+    std::vector<CoreCell> cells;
+    for (std::size_t core = 0; core < source.now.cores.size(); ++core) {
+        const bool ofKind =
+            kindName.empty() || source.data.machine->kinds[source.data.order.cores[core].kind].name == kindName;
+        if (ofKind && !(source.now.cores[core].busyPct < thinEvidenceBelowPct)) {
+            cells.push_back(source.now.cores[core]);
+        }
+    }
+    return meanOfCells(cells).mhz;
+}
+
+Tile clockTile(const TileSource& source) {
+    const auto& [data, now, explanation, isMean] = source;
     const bool loaded = explanation.loaded() && !workWasNegligible(explanation);
-    const double mhz = loaded ? explanation.clockMhz : meanOverAll(explanation.judged).busyMhz;
+    double mhz = loaded ? explanation.clockMhz : meanOverAll(explanation.judged).busyMhz;
+    QStringList yardsticks = loaded ? workingClockYardsticks(explanation) : idleClockYardsticks(source);
+    if (loaded && explanation.episodes.size() > 1 && explanation.health == Health::HeldBack) {
+        // The verdict then gives only the fault's clock, so the tile can be the mean of the lanes' figures.
+        mhz = knownOr(meanOfKindMhz(source, explanation.kindName), mhz);
+        yardsticks = {"while busy; peak " + inGigahertz(std::fmax(source.peak(&Column::peakMhz), mhz)), "while busy"};
+    }
     const bool ofOneKind = loaded && !explanation.kindName.empty();
     return {ofOneKind ? qs(printable(explanation.kindName)) + "-core clock" : "Clock",
             known(mhz) ? inGigahertz(mhz) + " GHz" : "-",
-            loaded ? workingClockYardsticks(explanation) : idleClockYardsticks(data),
+            yardsticks,
             &Column::meanMhz,
             0,
             std::fmax(data.heat.highMhz, data.highest(&Column::meanMhz)),
             theme().kind(0)};
 }
 
-Tile loadTile(const PictureData& data, const Column& now, const Sample& judged, bool isMean) {
+Tile loadTile(const TileSource& source) {
+    const PictureData& data = source.data;
+    const Column& now = source.now;
+    const Sample& judged = source.explanation.judged;
     const auto coresFrom = [&](double pct) {
         return static_cast<std::size_t>(
             std::ranges::count_if(now.cores, [pct](const CoreCell& core) { return core.busyPct >= pct; }));
     };
     QStringList yardsticks{"no core busy"};
-    if (isMean || data.machine->cpus.empty()) {
-        yardsticks = {"peak " + wholePercent(data.highest(&Column::loadPct)) + data.peakQualifier()};
+    if (source.isMean || data.machine->cpus.empty()) {
+        yardsticks = {"peak " + wholePercent(source.peak(&Column::loadPct)) + data.peakQualifier()};
     } else if (const std::size_t busy = coresFrom(busyFromPct); busy > 0) {
         yardsticks = {QString("%1 of %2 busy").arg(busy).arg(qs(countOf(now.cores.size(), "core"))),
                       QString("%1 busy").arg(busy)};
@@ -89,10 +129,12 @@ Tile loadTile(const PictureData& data, const Column& now, const Sample& judged, 
             theme().accent};
 }
 
-Tile powerTile(const PictureData& data, const Column& now) {
+Tile powerTile(const TileSource& source) {
+    const PictureData& data = source.data;
+    const Column& now = source.now;
     const double peakW = data.highest(&Column::watts);
     const auto [longTermW, shortTermW] = now.limits;
-    QStringList yardsticks{"peak " + formatWatts(peakW) + data.peakQualifier()};
+    QStringList yardsticks{"peak " + formatWatts(source.peak(&Column::watts)) + data.peakQualifier()};
     if (longTermW > 0) {
         const QString limit = QString("limit %1").arg(qRound(longTermW));
         yardsticks = {shortTermW > longTermW ? QString("%1, briefly %2").arg(limit).arg(qRound(shortTermW))
@@ -104,13 +146,15 @@ Tile powerTile(const PictureData& data, const Column& now) {
         theme().power};
 }
 
-Tile temperatureTile(const PictureData& data, const Column& now) {
+Tile temperatureTile(const TileSource& source) {
+    const PictureData& data = source.data;
+    const Column& now = source.now;
     const double limitC = throttlePointC(*data.machine);
     const double peakC = data.highest(&Column::celsius);
     return {"Temperature",
             known(now.celsius) ? QString("%1 °C").arg(qRound(now.celsius)) : "-",
             {known(limitC) ? QString("throttles at %1").arg(qRound(limitC))
-                           : QString("peak %1 °C").arg(qRound(peakC)) + data.peakQualifier()},
+                           : QString("peak %1 °C").arg(qRound(source.peak(&Column::celsius))) + data.peakQualifier()},
             &Column::celsius,
             20,
             std::max(knownOr(limitC, 100), peakC),
@@ -137,7 +181,8 @@ void paintHistory(QPainter& painter, const QRect& area, const PictureData& data,
 
 std::vector<Tile> tilesOf(const PictureData& data, const Column& now, const Explanation& explanation, bool isMean) {
     const auto has = [&](double Column::*figure) { return known(now.*figure) || known(data.highest(figure)); };
-    std::vector<Tile> tiles{clockTile(data, explanation), loadTile(data, now, explanation.judged, isMean)};
+    const TileSource source{data, now, explanation, isMean};
+    std::vector<Tile> tiles{clockTile(source), loadTile(source)};
     if (has(&Column::deepSleepPct)) {
         tiles.push_back({"Deep sleep",
                          wholePercent(now.deepSleepPct),
@@ -148,10 +193,10 @@ std::vector<Tile> tilesOf(const PictureData& data, const Column& now, const Expl
                          mix(theme().sleep(0, 2), theme().accent, 0.5)});
     }
     if (has(&Column::watts)) {
-        tiles.push_back(powerTile(data, now));
+        tiles.push_back(powerTile(source));
     }
     if (has(&Column::celsius)) {
-        tiles.push_back(temperatureTile(data, now));
+        tiles.push_back(temperatureTile(source));
     }
     return tiles;
 }

@@ -40,8 +40,9 @@ std::string describeWhen(TimeSpan span) {
 }
 
 Section verdictSection(const Machine& machine, const Explanation& explanation) {
-    Section section{.lead = verdictOf(machine, explanation).text()};
-    if (const Finding& first = explanation.findings.front();
+    const Verdict verdict = verdictOf(machine, explanation);
+    Section section{.lead = verdict.text()};
+    if (const Finding& first = leadingFinding(explanation, verdict);
         first.cause != unknownCause && first.cause != atMaxTurbo && !workWasNegligible(explanation)) {
         section.paragraphs = {first.evidence + ' ' + first.remedy};
     }
@@ -64,13 +65,13 @@ Section coreSection(const SpanPicture& picture) {
     constexpr int mostRows = 16;
     constexpr int rowHeight = 12;
     const PictureData& data = picture.data;
-    Section section{.table = {{"Core", "Clock while busy", "Turbo step", "Busy %", "Largest share"}}};
+    Section section{.table = {{"Core", "Clock while busy", "Turbo step", "Busy %", "Main sleep"}}};
     for (const LaneRun& run : LaneRows(data.order, (mostRows + 1) * rowHeight, rowHeight, rowHeight).labels) {
         const CoreCell cell = meanOfCells(std::span(picture.means.cores).subspan(run.first, run.count));
         const double steps = data.machine->turboSteps(*data.order.cores[run.first].cpus.begin(), cell.mhz);
         section.table.rows.push_back({data.order.nameOf(run.first, run.count).toStdString(), formatClock(cell.mhz),
                                       known(steps) ? stepName(steps) : "-", formatFixed(cell.busyPct, 0),
-                                      mainShareOf(picture.means.states, cell).toStdString()});
+                                      mainSleepOf(picture.means.states, cell).toStdString()});
     }
     return section;
 }
@@ -135,6 +136,7 @@ void addFirstPage(Report& report, const WatchedSpan& watched, const Timeline& ti
     picture->data = builder.build(timeline, span, watched.options);
     picture->data.takeIncidents(incidentsOf(timeline, explanation.episodes));
     picture->means = builder.summarise(timeline, explanation.judged);
+    picture->means.span = span;
     picture->tiles = tilesOf(picture->data, picture->means, explanation, true);
     report.add(Drawing{"Headline figures",
                        tileHeight() + 6,
@@ -186,6 +188,9 @@ std::unique_ptr<Report> monitorReport(const WatchedSpan& watched, const ReportTe
         if (!sections.empty()) {
             report->furtherParts[part] = wanted;
             report->add(wanted ? sections : Sections());
+        } else if (wanted && text.parts) {
+            report->add(Sections{{.smallPrint = part == ReportPart::Wakers ? "No wakers were counted in this time."
+                                                                           : "No CPU was sampled in this time."}});
         }
     }
     return report;

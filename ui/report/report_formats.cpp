@@ -138,8 +138,8 @@ std::string Report::sectionHtml(std::size_t index) const {
     if (!besidePrevious_.contains(index + 1)) {
         return toHtml(sections[index], 2);
     }
-    return R"(<table width="100%"><tr><td width="56%" valign="top">)" + toHtml(sections[index]) +
-           R"(</td><td valign="top">)" + toHtml(sections[index + 1]) + "</td></tr></table>\n";
+    return R"(<table width="100%"><tr><td width="58%" valign="top" style="padding-right: 24px">)" +
+           toHtml(sections[index]) + R"(</td><td valign="top">)" + toHtml(sections[index + 1]) + "</td></tr></table>\n";
 }
 
 QImage Report::image() const {

@@ -164,6 +164,9 @@ void arrangeWindow(const Launch& launch, std::optional<QSize> size, MainWindow& 
     if (launch.ratedMhz) {
         window.monitor().setRatedClock(*launch.ratedMhz);
     }
+    if (window.live() != nullptr && contains(launch.parts, "wakers")) {
+        window.showView(*findView("wakers")); // They are counted only while that is open.
+    }
     if (const auto tab = tabNames.find(launch.tab)) {
         window.showTab(*tab);
     }

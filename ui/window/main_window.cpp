@@ -19,6 +19,7 @@
 #include <QDropEvent>
 #include <QFile>
 #include <QMimeData>
+#include <QRegularExpression>
 #include <QStackedLayout>
 #include <QTabBar>
 #include <QTimer>
@@ -46,6 +47,7 @@ MainWindow::MainWindow(SubjectChoice choice, const WindowOptions& options)
     restoreLayout();
     offerTabs();
     showResults();
+    monitor_->sidePanel().showWhy(subject_.kind() == Subject::Kind::Capture);
     display();
 }
 
@@ -142,7 +144,10 @@ void MainWindow::finishReading(QString failure, const QString& warnings) {
         experiments_->resultView().showText(sentence(error.what()) + '.');
     }
     if (subject_.kind() != Subject::Kind::Remote) { // A link has its banner.
-        showNotice(failure.isEmpty() ? warnings : failure);
+        // The title names the file, and its whole path before each note would push the notes out of the line.
+        const QRegularExpression path("(^|(?<=; ))[^;]*" + QRegularExpression::escape(subject_.names().value(0)) +
+                                      ": ");
+        showNotice(failure.isEmpty() ? QString(warnings).remove(path) : failure);
     }
     if (failure.isEmpty() && subject_.results().files.empty() && feed().timeline().history.all().empty()) {
         monitor_->sidePanel().showWhy(true); // Settings alone leave the charts empty.

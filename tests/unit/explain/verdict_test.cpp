@@ -78,6 +78,40 @@ TEST(Verdict, AMomentOnASlowerCoreDoesNotSpeakForALongSpan) {
     }
 }
 
+TEST(Verdict, SharesTheBlameBetweenTwoFaultsAndLeadsWithTheOneThatBinds) {
+    Rig rig("hybrid");
+    rig.changer.set({"turbo", "off"});
+    rig.changer.set({"power-limit", "12"});
+    rig.load({0, 2, 4, 6});
+    const Said said(rig);
+    EXPECT_THAT(said.now().text(), AllOf(StartsWith("The power limit of 12 W holds"),
+                                         testing::EndsWith("Turbo being off costs 1.90 GHz of that.")));
+    EXPECT_EQ(leadingFinding(said.span, said.then()).cause, "power-limit");
+}
+
+TEST(Verdict, CountsTheBusyCoresOfEveryPackage) {
+    Rig rig("server:256");
+    rig.load(rig.machine()->online());
+    EXPECT_THAT(Said(rig).now().text(), AllOf(HasSubstr("64 cores"), testing::EndsWith("64 more are busy elsewhere.")));
+}
+
+TEST(Verdict, OfASpanBlamesTheFaultThatCostMost) {
+    Rig rig("hybrid");
+    Timeline timeline;
+    Monitor monitor(rig.os, {}, 1, true, [&](const Update& update) { timeline.apply(update); });
+    rig.load({0, 2, 4, 6});
+    for (const auto& [change, seconds] : {std::pair("turbo=off", 20), {"power-limit=12", 60}}) {
+        rig.changer.set(parseChange(change));
+        monitor.refreshSettings(change);
+        for (int second = 0; second < seconds; ++second) {
+            rig.os.sleep(1);
+            monitor.tick();
+        }
+    }
+    EXPECT_THAT(verdictOf(*timeline.machine, explainSpan(timeline, {})).lead,
+                StartsWith("The power limit of 12 W held"));
+}
+
 TEST(Verdict, ClaimsNothingOfAVirtualMachinesSleep) {
     const Timeline timeline = Rig("hybrid").watch();
     Machine guest = *timeline.machine;

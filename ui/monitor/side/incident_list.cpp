@@ -136,11 +136,22 @@ void IncidentList::display() {
     for (const Event& event : events.last(std::min(events.size(), mostEvents))) {
         entries.push_back({.span = {event.timeS, event.timeS}, .text = event.text, .isEvent = true});
     }
-    std::ranges::stable_sort(entries, {}, [](const Entry& entry) { return entry.span.fromS; });
+    // An event comes before the incident that it brought about, which begins with the sample that holds it.
+    const SamplePtr latest = context_.feed.timeline().history.latest();
+    std::ranges::stable_sort(entries, {}, [&](const Entry& entry) {
+        return entry.span.fromS - (entry.isEvent && latest ? 1.01 * latest->durationS : 0);
+    });
     entries_->replace(std::move(entries));
     if (context_.view.following() && selectionModel()->hasSelection()) {
         clearSelection();
+        scrollToTop();
     }
+}
+
+int IncidentList::wantedHeight() const {
+    constexpr int mostRows = 8;
+    const int rows = entries_->rowCount({});
+    return rows == 0 ? 4 * fontMetrics().height() : std::min(rows, mostRows) * sizeHintForRow(0);
 }
 
 void IncidentList::goTo(const QModelIndex& index) {

@@ -15,6 +15,7 @@ public:
     void display();
     /// Goes to the incident after the marked one, or before it. With none marked, it goes to the newest.
     void step(bool forwards);
+    [[nodiscard]] int wantedHeight() const;
 
 protected:
     void paintEvent(QPaintEvent* event) override;

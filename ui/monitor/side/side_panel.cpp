@@ -58,7 +58,7 @@ void SidePanel::arrange() {
     }
     std::vector<std::pair<QWidget*, bool>> parts{{chip_, withChip},
                                                  {incidents_, shows(SidePage::Incidents)},
-                                                 {facts_, shows(SidePage::Incidents) && height() >= 28 * line},
+                                                 {facts_, shows(SidePage::Incidents) && !facts_->isHidden()},
                                                  {wakers_, shows(SidePage::Wakers)},
                                                  {whatIf_, shows(SidePage::WhatIf)},
                                                  {pages_, !why_},
@@ -108,6 +108,8 @@ void SidePanel::display() {
     if (shows(SidePage::Incidents)) {
         incidents_->display();
         facts_->display(context_.model->picture());
+        facts_->setVisible(pages_->height() - incidents_->y() - facts_->height() - cardGap >=
+                           incidents_->wantedHeight());
     }
     if (whatIf_ != nullptr) {
         whatIf_->displayEffect();

@@ -24,7 +24,7 @@ std::vector<std::pair<QString, QString>> factsOf(const PictureData& data) {
     });
     std::vector<std::pair<QString, QString>> facts;
     if (const double mhz = data.highest(&Column::peakMhz); known(mhz)) {
-        facts.emplace_back("Highest clock", qs(formatClock(mhz)));
+        facts.emplace_back("Highest clock at work", qs(formatClock(mhz)));
     }
     if (known(watts.value())) {
         facts.emplace_back("Mean power", formatWatts(watts.value()));

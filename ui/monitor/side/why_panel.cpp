@@ -2,6 +2,7 @@
 
 #include "explain/explanation_document.h"
 #include "explain/span_figures.h"
+#include "explain/verdict.h"
 #include "monitor/monitor_model.h"
 #include "monitor/side/gap_bar.h"
 #include "report/section_view.h"
@@ -146,6 +147,11 @@ void WhyPanel::display() {
     if (found.size() > explanation.findings.size()) { // What follows the findings is background, so it recedes.
         found.back() = {.smallPrint = join(mapped(found.back().paragraphs, &Prose::text), " ")};
     }
+    const auto leading =
+        found.begin() +
+        (&leadingFinding(explanation, verdictOf(*context_.feed.timeline().machine, context_.model->explanation())) -
+         explanation.findings.data());
+    std::rotate(found.begin(), leading, leading + 1);
     showSections(*found_, found);
     notChecked_->showList(parts.notChecked, explanation.subjects(CheckState::NotChecked).size());
     ruledOut_->showList(parts.ruledOut, explanation.subjects(CheckState::RuledOut).size());

@@ -3,6 +3,7 @@
 #include "monitor/core_tip.h"
 #include "monitor/monitor_model.h"
 #include "state/qt_text.h"
+#include "style/theme.h"
 #include "style/widgets.h"
 
 #include <QKeyEvent>
@@ -41,8 +42,13 @@ Picture PictureView::picture() const {
 
 void PictureView::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
-    const Picture shown = picture();
     paintCard(painter, rect());
+    if (context_.model->hasOnlySettings()) {
+        TextPen(font()).write(painter, QRectF(rect()).center(), tr("There are no samples to plot."), theme().muted,
+                              Qt::AlignHCenter);
+        return;
+    }
+    const Picture shown = picture();
     plots_.paint(painter, shown, data_);
     const Column* readout = context_.model->readout();
     shown.paintLabels(painter, {readout, readout == &context_.model->summary() && !context_.model->showsPresent(),
