@@ -225,13 +225,4 @@ double headlineClockMhz(const Machine& machine, const Settings& settings, const 
     return knownOr(Situation(machine, settings, &sample).clockMhz, meanOverAll(sample).busyMhz);
 }
 
-std::optional<int> headlineActiveCores(const Machine& machine, const std::vector<CpuSet>& cores,
-                                       const Explanation& explanation) {
-    const Sample& sample = explanation.judged;
-    if (sample.cpus.empty() || sample.gap || explanation.activity == Activity::LoadUnknown) {
-        return std::nullopt;
-    }
-    return countActiveCores(machine, sample, cores);
-}
-
 } // namespace turboscope

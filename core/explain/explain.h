@@ -154,10 +154,6 @@ double headlineClockMhz(const Explanation& explanation);
 /// The same for one sample, without the cost of explaining it.
 double headlineClockMhz(const Machine& machine, const Settings& settings, const Sample& sample);
 
-/// How many of `cores` were active in the judged seconds. Empty where the samples cannot tell.
-std::optional<int> headlineActiveCores(const Machine& machine, const std::vector<CpuSet>& cores,
-                                       const Explanation& explanation);
-
 /// Whether an explanation would name a culprit if its samples held wakers.
 bool wakersWouldTellMore(const Explanation& explanation);
 

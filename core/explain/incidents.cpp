@@ -2,9 +2,9 @@
 
 #include "base/lists.h"
 #include "base/quantities.h"
+#include "explain/episode_label.h"
 #include "explain/hidden_dips.h"
 #include "explain/rules/rules.h"
-#include "explain/verdict.h"
 
 namespace turboscope {
 namespace {

@@ -164,16 +164,6 @@ std::vector<ResidencyShare> residencyOf(const Machine& machine, const CpuSample&
     return shares;
 }
 
-std::size_t residencyPcts(const Machine& machine, const CpuSample& cpu, ResidencyView view, std::span<float> pcts) {
-    std::size_t count = 0;
-    forEachShare(machine, cpu, view, [&](std::string_view /*name*/, double pct) {
-        if (count < pcts.size()) {
-            pcts[count++] = static_cast<float>(knownOr(pct, 0));
-        }
-    });
-    return count;
-}
-
 std::string residencyCaption(const Machine& machine, ResidencyView view) {
     if (view == ResidencyView::Entries) {
         return "C-states asked for (by count, not time)";

@@ -32,8 +32,6 @@ enum class ResidencyView {
 
 /// The same names for every sample of a machine, shallow first.
 std::vector<ResidencyShare> residencyOf(const Machine& machine, const CpuSample& cpu, ResidencyView view);
-/// The same shares without their names, for as many as fit; `missing` is written as 0. Returns how many it wrote.
-std::size_t residencyPcts(const Machine& machine, const CpuSample& cpu, ResidencyView view, std::span<float> pcts);
 /// What those shares are, in a few words.
 std::string residencyCaption(const Machine& machine, ResidencyView view);
 

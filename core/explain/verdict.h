@@ -2,7 +2,7 @@
 
 #include "explain/explain.h"
 
-// An explanation in the fewest words: one line for the whole, and a label for each episode.
+// An explanation in the fewest words.
 namespace turboscope {
 
 /// Read as `lead`, a space and `rest`, which may be empty.
@@ -25,9 +25,5 @@ Verdict verdictOf(const Machine& machine, const Explanation& explanation);
 
 /// The finding that the verdict names, else the first.
 const Finding& leadingFinding(const Explanation& explanation, const Verdict& verdict);
-
-/// What decided its clock, such as "power limit, 125 W" or "likely heat". Empty at max turbo, and where there is
-/// neither a fault nor a cause.
-std::string episodeLabel(const Machine& machine, const Settings& settings, const Episode& episode);
 
 } // namespace turboscope

@@ -77,10 +77,4 @@ double capByPerfPctMhz(const Machine& machine, const Settings& settings, const C
                                      : missing;
 }
 
-bool turboIsOffFor(const Settings& settings, const CpuSet& cpus) {
-    const CpuSet boostOff = cpusWithBoostOff(settings);
-    return settings.turbo == TurboState::FirmwareOff ||
-           (boostOff.empty() ? settings.turbo == TurboState::Off : without(cpus, boostOff).empty());
-}
-
 } // namespace turboscope

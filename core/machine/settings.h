@@ -114,7 +114,4 @@ NamedValues listSettings(const Settings& settings);
 /// What intel_pstate's max_perf_pct allows a kind of core; `missing` if that is all, or is not known.
 double capByPerfPctMhz(const Machine& machine, const Settings& settings, const CoreKind& kind);
 
-/// Whether turbo is off on all of these CPUs: for the whole machine, or by each one's own policy.
-bool turboIsOffFor(const Settings& settings, const CpuSet& cpus);
-
 } // namespace turboscope

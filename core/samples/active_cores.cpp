@@ -34,15 +34,6 @@ bool coreIsWorking(const Sample& sample, const CpuSet& threads) {
     });
 }
 
-std::vector<CpuSet> coresOnLadderOf(const Machine& machine, const Cpu& cpu) {
-    std::vector<CpuSet> cores = machine.cores();
-    std::erase_if(cores, [&](const CpuSet& threads) {
-        const Cpu& first = *machine.find(*threads.begin());
-        return first.kind != cpu.kind || first.package != cpu.package;
-    });
-    return cores;
-}
-
 int countActiveCores(const Machine& machine, const Sample& sample, std::span<const CpuSet> cores) {
     const auto keptAwake = [&](int id) {
         const CpuSample* cpu = sample.find(id);

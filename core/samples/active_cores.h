@@ -17,12 +17,8 @@ double coresDeepSleepPct(const Machine& machine, const Sample& sample);
 /// Whether one of its threads is at least `workingFromPct` busy.
 bool coreIsWorking(const Sample& sample, const CpuSet& threads);
 
-/// The cores that share a turbo ladder with `cpu`: those of its kind in its package.
-std::vector<CpuSet> coresOnLadderOf(const Machine& machine, const Cpu& cpu);
-
 /// The turbo ladder counts a core as active until it sleeps deeper than C1. So one is active if it is working, or if a
-/// thread of it is known to spend under `restfulFromPct` of the time in deep sleep. The charts and the explainer both
-/// count by this rule.
+/// thread of it is known to spend under `restfulFromPct` of the time in deep sleep.
 int countActiveCores(const Machine& machine, const Sample& sample, std::span<const CpuSet> cores);
 
 } // namespace turboscope

@@ -34,17 +34,6 @@ struct FigureColumn {
 inline constexpr int turboStepsPlace = 35;
 inline constexpr int idleStatesPlace = 100;
 
-enum class FigureChart { None, WakeUps, PowerAndHeat, PowerLimit };
-enum class FigureAxis { Left, Right, CrosshairOnly };
-
-/// A figure's line in one of the line charts.
-struct FigureLine {
-    FigureChart chart = FigureChart::None;
-    int place = 0;
-    FigureAxis axis = FigureAxis::CrosshairOnly;
-    std::size_t colour = 0;
-};
-
 /// The exports that a figure is in, as bits.
 inline constexpr unsigned notExported = 0;
 inline constexpr unsigned inMetrics = 1;    ///< Prometheus.
@@ -82,7 +71,6 @@ struct Figure {
     std::string_view turbostat;
     FigureColumn text;
     FigureColumn report;
-    FigureLine line;
     unsigned exports = inMetrics | inTrace | inComparison;
     // A name or a title that is left empty here is made from the figure's own.
     FigureMetric metric;

@@ -4,7 +4,7 @@
 #include "samples/figure.h"
 
 // Every measured figure: a member of one of the two structs, and a row in one of the two tables. JSON, CSV,
-// recordings, means, tables, tooltips, line charts, the exports and the turbostat reader all follow from the row.
+// recordings, means, tables, tooltips, the exports and the turbostat reader all follow from the row.
 // A new row goes at the end of its table, since the rows give the CSV columns their order.
 namespace turboscope {
 
@@ -86,55 +86,52 @@ inline constexpr auto cpuFigures = std::to_array<CpuFigure>({
      .quietAtZero = true, .source = "load", .text = {"Stolen%", 50, 2}, .exports = inTrace},
     {.name = "wake_ups_per_s", .value = &CpuSample::wakeUpsPerS, .title = "wake-ups from sleep", .unit = Unit::PerSecond,
      .decimals = 1, .total = Total::Sum, .source = "idle-states", .text = {"Wake/s", 110},
-     .line = {FigureChart::WakeUps, 20, FigureAxis::Left, 2},
      .exports = inMetrics | inComparison,
      .metric = {"turboscope_cpu_wakeups_total", "Wake-ups from sleep."}, .compared = {"Wake-ups", 110, 0, true}},
     {.name = "interrupts_per_s", .value = &CpuSample::interruptsPerS, .title = "all interrupts",
      .unit = Unit::PerSecond, .decimals = 1, .total = Total::Sum, .source = "interrupts", .turbostat = "irq",
-     .text = {"IRQ/s", 120}, .line = {FigureChart::WakeUps, 10, FigureAxis::Left, 7},
+     .text = {"IRQ/s", 120},
      .exports = inComparison, .compared = {"Interrupts", 120, 0}},
     {.name = "timer_per_s", .value = &CpuSample::timerPerS, .title = "timer", .unit = Unit::PerSecond, .decimals = 1,
-     .total = Total::Sum, .source = "interrupts", .line = {FigureChart::WakeUps, 30, FigureAxis::Left, 6},
+     .total = Total::Sum, .source = "interrupts",
      .exports = notExported},
     {.name = "ipis_per_s", .value = &CpuSample::ipisPerS, .title = "IPIs", .unit = Unit::PerSecond, .decimals = 1,
-     .total = Total::Sum, .source = "interrupts", .line = {FigureChart::WakeUps, 40, FigureAxis::Left, 3},
+     .total = Total::Sum, .source = "interrupts",
      .exports = notExported},
     {.name = "temperature_c", .value = &CpuSample::temperatureC, .title = "temperature", .unit = Unit::Celsius,
      .decimals = 1, .total = Total::Highest, .perCore = true, .source = "temperature", .turbostat = "coretmp ctmp",
      .text = {"Temp_C", 130}, .exports = notExported},
     {.name = "core_watts", .value = &CpuSample::coreWatts, .title = "core power", .unit = Unit::Watts, .decimals = 2,
      .total = Total::Sum, .perCore = true, .source = "energy", .turbostat = "corwatt", .text = {"CorWatt", 140, 2},
-     .report = {"Core W", 110, 1}, .line = {FigureChart::PowerAndHeat, 20, FigureAxis::Left, 0},
+     .report = {"Core W", 110, 1},
      .exports = inMetrics | inTrace,
      .metric = {"turboscope_core_joules_total", "The energy of a core, under its first CPU."}},
     {.name = "idle_too_deep_pct", .value = &CpuSample::idleTooDeepPct, .title = "idle state too deep",
      .unit = Unit::Percent, .decimals = 2, .merge = Merge::MeanOfIdleEntries, .source = "idle-states",
-     .text = {"Deep%", 112}, .report = {"Too deep %", 120}, .line = {FigureChart::WakeUps, 60}, .exports = notExported},
+     .text = {"Deep%", 112}, .report = {"Too deep %", 120}, .exports = notExported},
     {.name = "idle_too_shallow_pct", .value = &CpuSample::idleTooShallowPct, .title = "idle state too shallow",
      .unit = Unit::Percent, .decimals = 2, .merge = Merge::MeanOfIdleEntries, .source = "idle-states",
-     .text = {"Shallow%", 114}, .report = {"Too shallow %", 130}, .line = {FigureChart::WakeUps, 70},
+     .text = {"Shallow%", 114}, .report = {"Too shallow %", 130},
      .exports = notExported},
 });
 
 inline constexpr auto packageFigures = std::to_array<PackageFigure>({
     {.name = "watts", .value = &PackageSample::watts, .title = "package power", .unit = Unit::Watts, .decimals = 2,
      .total = Total::Sum, .source = "energy", .turbostat = "pkgwatt pkg_w", .text = {"{} W", 10, 2},
-     .line = {FigureChart::PowerAndHeat, 10, FigureAxis::Left, 2},
      .metric = {"turboscope_package_joules_total", "The energy of a package."}, .compared = {"", 130, 2, true}},
     {.name = "temperature_c", .value = &PackageSample::temperatureC, .title = "temperature", .unit = Unit::Celsius,
      .decimals = 1, .total = Total::Highest, .source = "temperature", .turbostat = "pkgtmp ptmp", .text = {"{} C", 20},
-     .line = {FigureChart::PowerAndHeat, 30, FigureAxis::Right, 5}, .track = "°C", .compared = {"", 160, 1, true}},
+     .track = "°C", .compared = {"", 160, 1, true}},
     {.name = "smis_per_s", .value = &PackageSample::smisPerS, .title = "SMIs", .unit = Unit::PerSecond, .decimals = 2,
      .total = Total::Highest, .quietAtZero = true, .source = "msr", .turbostat = "smi", .text = {"{} SMIs/s", 110, 2},
-     .line = {FigureChart::WakeUps, 50}, .exports = inMetrics},
+     .exports = inMetrics},
     {.name = "power_limited_pct", .value = &PackageSample::powerLimitedPct, .title = "power-limited",
      .unit = Unit::Percent, .decimals = 2, .total = Total::Highest, .quietAtZero = true, .source = "msr",
      .turbostat = "pkg_%", .text = {"power-limited {}% of the time", 120, 2},
-     .line = {FigureChart::PowerLimit, 10, FigureAxis::Left, 4},
      .metric = {"", "Time in which a RAPL power limit held the clock down."}, .compared = {"", 140}},
     {.name = "uncore_mhz", .value = &PackageSample::uncoreMhz, .title = "uncore clock", .unit = Unit::Mhz,
      .decimals = 1, .source = "msr", .turbostat = "uncmhz", .text = {"uncore {} MHz", 30},
-     .line = {FigureChart::PowerAndHeat, 40}, .compared = {"", 150, 0}},
+     .compared = {"", 150, 0}},
 });
 // clang-format on
 

@@ -55,6 +55,7 @@ public:
     [[nodiscard]] Look look() const;
     [[nodiscard]] const LaneRows& rows() const { return lanes_->rows(); }
     [[nodiscard]] bool isOnRibbon(int y) const { return y >= ribbonTop_ && y < ribbonBottom_; }
+    [[nodiscard]] bool isOnPower(int y) const { return y >= powerTop_ && y < plotsBottom_; }
 
 private:
     void paintSpans(QPainter& painter, const PictureReadout& readout) const;

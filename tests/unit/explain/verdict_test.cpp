@@ -1,3 +1,4 @@
+#include "explain/episode_label.h"
 #include "explain/explanation_document.h"
 #include "explain/verdict.h"
 #include "samples/sample_mean.h"

@@ -1,7 +1,9 @@
 #include "monitor/views/picture_view.h"
 
+#include "base/quantities.h"
 #include "monitor/core_tip.h"
 #include "monitor/monitor_model.h"
+#include "samples/format/figure_text.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
 #include "style/widgets.h"
@@ -69,10 +71,17 @@ QString PictureView::tipAt(QPoint point) const {
     if (const Incident* incident = incidentAt(shown, point)) {
         return qs(printable(incident->evidence));
     }
+    const History& history = context_.feed.timeline().history;
+    const SamplePtr sample = data_.span.contains(view_.cursorS()) ? history.at(view_.cursorS()) : history.latest();
     if (const LaneRun* lane = runAt(shown.rows().lanes, point.y())) {
-        const History& history = context_.feed.timeline().history;
-        const SamplePtr sample = data_.span.contains(view_.cursorS()) ? history.at(view_.cursorS()) : history.latest();
         return describeCoresForTip(data_, lane->first, lane->count, sample.get());
+    }
+    if (sample && shown.isOnPower(point.y())) {
+        return qs(join(mapped(sample->packages,
+                              [](const PackageSample& package) {
+                                  return capitalized(join(describePackageFigures(package), ", "));
+                              }),
+                       "\n"));
     }
     QStringList marks;
     for (const Event& event : data_.events) {
