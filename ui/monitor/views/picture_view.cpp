@@ -1,8 +1,11 @@
 #include "monitor/views/picture_view.h"
 
+#include "base/quantities.h"
 #include "monitor/core_tip.h"
 #include "monitor/monitor_model.h"
+#include "samples/format/figure_text.h"
 #include "state/qt_text.h"
+#include "style/theme.h"
 #include "style/widgets.h"
 
 #include <QKeyEvent>
@@ -41,8 +44,13 @@ Picture PictureView::picture() const {
 
 void PictureView::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
-    const Picture shown = picture();
     paintCard(painter, rect());
+    if (context_.model->hasOnlySettings()) {
+        TextPen(font()).write(painter, QRectF(rect()).center(), tr("There are no samples to plot."), theme().muted,
+                              Qt::AlignHCenter);
+        return;
+    }
+    const Picture shown = picture();
     plots_.paint(painter, shown, data_);
     const Column* readout = context_.model->readout();
     shown.paintLabels(painter, {readout, readout == &context_.model->summary() && !context_.model->showsPresent(),
@@ -63,10 +71,17 @@ QString PictureView::tipAt(QPoint point) const {
     if (const Incident* incident = incidentAt(shown, point)) {
         return qs(printable(incident->evidence));
     }
+    const History& history = context_.feed.timeline().history;
+    const SamplePtr sample = data_.span.contains(view_.cursorS()) ? history.at(view_.cursorS()) : history.latest();
     if (const LaneRun* lane = runAt(shown.rows().lanes, point.y())) {
-        const History& history = context_.feed.timeline().history;
-        const SamplePtr sample = data_.span.contains(view_.cursorS()) ? history.at(view_.cursorS()) : history.latest();
         return describeCoresForTip(data_, lane->first, lane->count, sample.get());
+    }
+    if (sample && shown.isOnPower(point.y())) {
+        return qs(join(mapped(sample->packages,
+                              [](const PackageSample& package) {
+                                  return capitalized(join(describePackageFigures(package), ", "));
+                              }),
+                       "\n"));
     }
     QStringList marks;
     for (const Event& event : data_.events) {
