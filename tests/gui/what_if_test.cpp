@@ -227,6 +227,8 @@ TEST_F(WhatIfWindow, OneClickBenchmarksAllChangesOnTheMonitorAndEndsInKeep) {
     panel.setParent(window.get());
     panel.show();
 
+    EXPECT_THAT(window->reportMaker()({})->markdown(), testing::AllOf(HasSubstr("As changed"), HasSubstr("95%"),
+                                                                      testing::Not(HasSubstr("no statistical test"))));
     click("keepChanges");
     EXPECT_THAT(keptText(), testing::AllOf(HasSubstr("no_turbo"), HasSubstr("3000000"), HasSubstr("preference")));
     find<QDialog>().close();

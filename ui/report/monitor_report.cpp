@@ -115,6 +115,9 @@ Section incidentSection(const PictureData& data) {
 }
 
 Section effectSection(const WatchedSpan& watched, const PictureData& data) {
+    if (watched.testedEffect) {
+        return *watched.testedEffect;
+    }
     const auto change = std::find_if(data.events.rbegin(), data.events.rend(),
                                      [](const Event& event) { return event.kind == EventKind::Setting; });
     if (watched.effect.empty() || change == data.events.rend()) {

@@ -18,6 +18,7 @@ struct WatchedSpan {
     /// Around the last change of a setting, if the span holds it.
     std::optional<std::pair<TimeSpan, TimeSpan>> compared;
     std::vector<BeforeAndAfter> effect;
+    std::optional<Section> testedEffect; ///< Of a benchmark of the changes in force. It replaces the rough table.
 };
 
 /// One page with the verdict, the picture, the incidents and any before-and-after table; then the further parts.

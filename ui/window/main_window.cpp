@@ -9,6 +9,7 @@
 #include "style/keyboard_focus.h"
 #include "style/layouts.h"
 #include "style/widgets.h"
+#include "what_if/what_if_panel.h"
 #include "window/compact_strip.h"
 #include "window/file_commands.h"
 #include "window/header_bar.h"
@@ -241,6 +242,12 @@ ReportMaker MainWindow::reportMaker() const {
         watched.effect = effectBetween(watched.timeline, *spans, [this](TimeSpan span) {
             return live() != nullptr ? live()->loads.figuresIn(span) : std::map<std::string, double>();
         });
+    }
+    if (const WhatIfPanel* panel = monitor_->sidePanel().whatIf(); panel != nullptr && view_.following()) {
+        watched.testedEffect = panel->testedEffect();
+    }
+    if (watched.testedEffect) {
+        watched.compared.reset();
     }
     const std::string host = subject_.kind() == Subject::Kind::Remote ? subject_.remote()->host() : "";
     return [watched = std::move(watched), host](ReportText text) {

@@ -29,6 +29,8 @@ public:
     [[nodiscard]] bool isOpen() const { return open_ || why_; }
     [[nodiscard]] bool showsWhy() const { return why_; }
     [[nodiscard]] IncidentList& incidents() const { return *incidents_; }
+    /// Null where no setting can be changed.
+    [[nodiscard]] const WhatIfPanel* whatIf() const { return whatIf_; }
 
 Q_SIGNALS:
     void arranged();
