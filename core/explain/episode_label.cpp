@@ -8,12 +8,12 @@ namespace {
 
 std::string labelOfCause(const Machine& machine, const Settings& settings, const Episode& episode) {
     static const std::map<Cause, const char*> labels{
-        {causeNamed("frequency-cap"), "frequency cap"}, {causeNamed("governor"), "governor"},
-        {causeNamed("power-limit"), "power limit"},     {causeNamed("platform"), "firmware or board"},
-        {causeNamed("idle-limit"), "idle limit"},       {causeNamed("wake-ups"), "wake-ups"},
-        {causeNamed("epp"), "energy preference"},       {causeNamed("active-cores"), "many cores busy"},
-        {causeNamed("slower-core"), "slower core"},     {causeNamed("hypervisor"), "the host"},
-        {causeNamed("smt-sibling"), "shared core"},     {unknownCause, "cause unknown"}};
+        {causeNamed("frequency-cap"), "frequency cap"},  {causeNamed("governor"), "governor"},
+        {causeNamed("power-limit"), "power limit"},      {causeNamed("platform"), "firmware or board"},
+        {causeNamed("idle-limit"), "deep sleep barred"}, {causeNamed("wake-ups"), "wake-ups"},
+        {causeNamed("epp"), "energy preference"},        {causeNamed("active-cores"), "many cores busy"},
+        {causeNamed("slower-core"), "slower core"},      {causeNamed("hypervisor"), "the host"},
+        {causeNamed("smt-sibling"), "shared core"},      {unknownCause, "cause unknown"}};
     const Cause cause = episode.cause;
     if (cause == causeNamed("power-limit") && known(episode.limit)) {
         return fmt::format("power limit, {:.0f} W", episode.limit);

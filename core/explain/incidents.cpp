@@ -41,7 +41,9 @@ void addIncidentOf(const Timeline& timeline, const Episode& episode, std::vector
     // That the host decides a guest's clock does not show that it held anything back.
     const bool hostsChoice = episode.cause == causeNamed("hypervisor") && !fault;
     if (!label.empty() && !hostsChoice && !isPassingRipple(timeline, episode)) {
-        addOrExtend(incidents, {episode.span, std::move(label), fault, episode.busyMhz, episode.evidence});
+        addOrExtend(incidents,
+                    {episode.span, std::move(label), fault, episode.busyMhz, episode.evidence,
+                     ruleFor(episode.cause) != nullptr && ruleFor(episode.cause)->nature == Nature::Placement});
     }
 }
 

@@ -12,6 +12,7 @@ struct Incident {
     bool fault = false; ///< Else it is by design, as the lower clock of many busy cores is.
     double busyMhz = missing;
     std::string evidence;
+    bool misplaced = false; ///< The fault is only that the work ran on slower cores.
 };
 
 /// A row of a list. It may stand for several brief incidents of one kind, and its span then reaches over them all.

@@ -355,6 +355,7 @@ Verdict verdictOf(const Machine& machine, const Explanation& explanation) {
     verdict.rest =
         trim(verdict.rest + (second.empty() && !work.past() ? describeOtherBusyCores(machine, explanation) : second));
     verdict.cause = work.mean.cause;
+    verdict.misplaced = isMisplaced(work.mean);
     verdict.health = work.mean.health;
     return verdict;
 }

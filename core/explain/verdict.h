@@ -12,6 +12,7 @@ struct Verdict {
     /// The explanation's, but an idle machine that is seen to sleep well is healthy too.
     Health health = Health::Unclear;
     Cause cause = unknownCause; ///< What it blames, if the work is held back.
+    bool misplaced = false;     ///< That is only the core that the work runs on.
 
     [[nodiscard]] std::string text() const { return rest.empty() ? lead : lead + ' ' + rest; }
 };

@@ -116,7 +116,6 @@ def steady_costs():
         row("`watch`: wake-ups a second", f"{watch_wakes:.1f}", f"{allowed} allowed", watch_wakes / allowed, 1)
         row("`metrics`, at its own default interval: CPU time", f"{metrics_pct:.3f}%", f"htop {htop_pct:.3f}%", metrics_pct / htop_pct, 0.1)
         row("Window with lanes: CPU time", f"{window_pct:.2f}%", f"s-tui {s_tui_pct:.2f}%", window_pct / s_tui_pct, 0.25)
-        print(f"The window wakes {wakes[5]:.1f} times a second, and btop {wakes[4]:.1f} times.", file=sys.stderr)
         row("The same, against btop", f"{window_pct:.2f}%", f"btop {btop_pct:.2f}%", window_pct / btop_pct, 1)
         row("Window on the desktop demo, with the simulator's own work", f"{demo_pct:.2f}%", f"s-tui {s_tui_pct:.2f}%", demo_pct / s_tui_pct, 1)
         row("The tray icon alone: CPU time", f"{tray_pct:.3f}%", f"htop {htop_pct:.3f}%", tray_pct / htop_pct, 0.1)

@@ -207,6 +207,8 @@ bool MonitorTab::event(QEvent* event) {
     if (event->type() == QEvent::Resize) {
         // The widest thing that the panel must hold is a knob with its value.
         const int narrowest = fontMetrics().horizontalAdvance("Energy preference balance_performance") + 76;
+        tiles_->setFixedHeight(
+            qRound(tileHeight() * std::min(typeScaleFor(height(), 720), typeScaleFor(width(), 1300))));
         side_->setFixedWidth(std::clamp(width() / 4, narrowest, narrowest * 3 / 2));
     } else if (event->type() == QEvent::Show || event->type() == QEvent::PaletteChange) {
         displayTimer_->start(0);

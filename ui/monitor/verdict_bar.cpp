@@ -1,17 +1,25 @@
 #include "monitor/verdict_bar.h"
 
-#include "explain/verdict.h"
 #include "monitor/monitor_model.h"
 #include "monitor/verdict_line.h"
 #include "state/qt_text.h"
 #include "style/layouts.h"
 #include "style/painting.h"
+#include "style/theme.h"
 #include "style/widgets.h"
 
 #include <QPainter>
 #include <QPushButton>
 
 namespace turboscope {
+namespace {
+
+QColor stripeColour(const Verdict& verdict) {
+    const std::array colours{theme().muted, theme().healthy, verdict.misplaced ? theme().warning : theme().fault};
+    return colours.at(static_cast<std::size_t>(verdict.health));
+}
+
+} // namespace
 
 VerdictBar::VerdictBar(const ViewContext& context)
     : context_(context), line_(new VerdictLine("explanation")), act_(makeButton({}, "act", {})),
@@ -63,19 +71,23 @@ VerdictBar::Action VerdictBar::suitableAction(const Finding& first) {
 
 void VerdictBar::display() {
     const MonitorModel& model = *context_.model;
-    Health health = Health::Unclear;
+    const double newestS = model.timeline().history.extent().toS;
+    Verdict verdict;
     Finding leading;
     if (context_.live != nullptr && context_.live->experiment.running()) {
-        line_->setSentence(tr("An experiment is running:"), context_.live->experiment.progressText() + '.');
+        verdict = {"An experiment is running:", context_.live->experiment.progressText().toStdString() + '.'};
+        experimentEndS_ = newestS;
+    } else if (newestS == experimentEndS_ && model.showsPresent()) { // Its last run is not the present.
+        verdict = {"The experiment has ended."};
     } else if (!model.explanation().findings.empty()) {
-        const auto verdict = verdictOf(*model.timeline().machine, model.explanation());
-        line_->setSentence(qs(printable(verdict.lead)), qs(printable(verdict.rest)));
-        health = verdict.health;
+        verdict = verdictOf(*model.timeline().machine, model.explanation());
         leading = leadingFinding(model.explanation(), verdict);
     }
-    if (health != std::exchange(health_, health)) {
+    line_->setSentence(qs(printable(verdict.lead)), qs(printable(verdict.rest)));
+    if (stripeColour(verdict) != stripeColour(verdict_)) {
         update();
     }
+    verdict_ = std::move(verdict);
     action_ = suitableAction(leading);
     act_->setText(QString(action_.text).replace('&', "&&"));
     act_->setToolTip(plainTip(action_.tip));
@@ -86,7 +98,7 @@ void VerdictBar::display() {
 void VerdictBar::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     paintCard(painter, rect());
-    paintRounded(painter, QRectF(0, 0, 4, height()), healthColour(health_), 2);
+    paintRounded(painter, QRectF(0, 0, 4, height()), stripeColour(verdict_), 2);
 }
 
 } // namespace turboscope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "explain/verdict.h"
 #include "monitor/views/monitor_view.h"
 
 class QPushButton;
@@ -35,7 +36,8 @@ private:
     [[nodiscard]] Action suitableAction(const Finding& first);
 
     ViewContext context_;
-    Health health_ = Health::Unclear;
+    Verdict verdict_;
+    double experimentEndS_ = missing; ///< The time of the last experiment's last sample.
     Action action_;
     VerdictLine* line_;
     QPushButton* act_;

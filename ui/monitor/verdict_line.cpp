@@ -61,9 +61,4 @@ void VerdictLine::paintEvent(QPaintEvent* /*event*/) {
     layout.draw(&painter, {0, std::round((height() - used) / 2)});
 }
 
-QColor healthColour(Health health) {
-    const std::array colours{theme().muted, theme().healthy, theme().fault};
-    return colours.at(static_cast<std::size_t>(health));
-}
-
 } // namespace turboscope

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "explain/explain.h"
-
 #include <QWidget>
 
 namespace turboscope {
@@ -21,8 +19,5 @@ private:
     QString lead_;
     QString rest_;
 };
-
-/// Red for a fault, green for a healthy machine, and else grey.
-QColor healthColour(Health health);
 
 } // namespace turboscope

@@ -100,7 +100,7 @@ void ClockBand::paintLines(QPainter& painter, const CoreGroup& group, std::size_
     }
     const bool dimmed = !picked && !context_.picked.empty();
     const QColor colour = mix(theme().surface, theme().kind(group.colour), dimmed ? 0.3 : 1);
-    painter.setPen(QPen(colour, picked ? 2 : 1.3, Qt::SolidLine, Qt::SquareCap));
+    painter.setPen(QPen(colour, picked ? 2.2 : 1.6, Qt::SolidLine, Qt::SquareCap));
     painter.drawLines(segments);
 }
 
@@ -187,7 +187,7 @@ void ClockBand::paintLevels(QPainter& painter) const {
         const QColor colour = level.kind && colouredByKind ? theme().kind(*level.kind) : theme().muted;
         const bool wanted = !level.minor || !scale_.mostlyIdle || levels_.size() <= 3;
         if (wanted && level.mhz >= scale_.range.lowMhz && label(yOf(level.mhz), level.label, colour)) {
-            paintDashedLevel(painter, context_.axis.left, context_.axis.right, yOf(level.mhz), withAlpha(colour, 0.5));
+            paintDashedLevel(painter, context_.axis.left, context_.axis.right, yOf(level.mhz), withAlpha(colour, 0.38));
         }
     }
     const Column* last = data_.columns.empty() ? nullptr : data_.columns.back().get();

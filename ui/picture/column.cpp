@@ -52,6 +52,16 @@ float plottedClockOf(const CpuSample& cpu, ClockFigure figure) {
     return clocks.at(static_cast<std::size_t>(figure));
 }
 
+double fastestBusyKindMhz(const CoreOrder& order, const Column& column) {
+    std::map<std::size_t, Mean> byKind;
+    for (std::size_t i = 0; i < order.cores.size(); ++i) {
+        if (column.cores[i].busyPct >= busyFromPct) {
+            byKind[order.cores[i].kind].add(column.cores[i].mhz);
+        }
+    }
+    return byKind.empty() ? missing : byKind.begin()->second.value();
+}
+
 PowerLimits powerLimitsOf(const Settings& settings, const Sample& sample) {
     if (settings.powerLimits.empty()) {
         return {.longTermW = sample.packages.size() == 1 ? settings.powerLimitW : missing};
@@ -117,6 +127,7 @@ Column columnOf(const Machine& machine, const CoreOrder& order, const Settings& 
         }
     }
     column.deepSleepPct = deepSleep.value();
+    column.leadingMhz = knownOr(fastestBusyKindMhz(order, column), all.busyMhz);
     return column;
 }
 

@@ -43,8 +43,9 @@ struct Column {
     TimeSpan span;
     std::vector<CoreCell> cores; ///< By CoreOrder::cores.
     SleepStates states;
-    double meanMhz = missing; ///< Of the plotted clocks.
-    double peakMhz = missing; ///< Of any core that was busy enough to trust, in any of the samples.
+    double meanMhz = missing;    ///< Of the plotted clocks.
+    double leadingMhz = missing; ///< Of the busy cores of the fastest kind that has any; with none, of all cores.
+    double peakMhz = missing;    ///< Of any core that was busy enough to trust, in any of the samples.
     double lowestWorkingMhz = missing;
     double highestMhz = missing; ///< Of those plotted clocks that get a line or a dot.
     bool anyBusy = false;        ///< Some core did more than a burst of work.

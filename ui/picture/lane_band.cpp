@@ -36,9 +36,10 @@ void stackShares(std::span<const TimeShare> shares, std::span<QRgb> pixels) {
 
 QStringList laneCaptions(SleepStates::Basis basis, const LaneRows& rows) {
     const std::size_t coresInLane = rows.lanes.front().count;
-    const QString each = coresInLane > 1
-                             ? QString("%1 to a lane, %2 to a label").arg(coresInLane).arg(rows.labels.front().count)
-                             : "share of time";
+    const QString each =
+        coresInLane > 1
+            ? QString("each lane is %1 cores, each label %2").arg(coresInLane).arg(rows.labels.front().count)
+            : "share of time";
     switch (basis) {
     case SleepStates::Basis::Reached: return {each + ", C-states as reached", each};
     case SleepStates::Basis::Requested: return {each + ", C-states as asked for", each};
@@ -205,7 +206,7 @@ void LaneBand::paintLabels(QPainter& painter, double headingY, const Column* rea
     const double legendLeft = keyed != nullptr ? paintLegend(painter, headingY, *keyed) : context_.axis.right;
     pens.writeHeading(painter, {context_.textLeft(), headingY}, "Cores",
                       keyed != nullptr ? laneCaptions(keyed->states.basis, rows_) : QStringList(), legendLeft - 14);
-    pens.small.write(painter, {context_.textRight(), headingY}, isMean ? "means" : "", theme().muted, Qt::AlignRight);
+    pens.small.write(painter, {context_.rightLabels() + 8, headingY}, isMean ? "mean figures" : "", theme().muted);
     for (const LaneRun& label : rows_.labels) {
         paintLabel(painter, label, readout);
     }

@@ -52,7 +52,10 @@ std::vector<EventLabel> gatherLabels(const BandContext& context) {
 } // namespace
 
 QColor incidentColour(const Incident& incident) {
-    return incident.fault ? theme().fault : mix(theme().surface, theme().muted, theme().dark ? 0.9 : 0.45);
+    if (!incident.fault) {
+        return mix(theme().surface, theme().muted, theme().dark ? 0.9 : 0.45);
+    }
+    return incident.misplaced ? theme().warning : theme().fault;
 }
 
 void paintRibbon(QPainter& painter, const BandContext& context, int top, int bottom) {

@@ -41,7 +41,8 @@ QStringList absenceOf(const PictureData& data, bool canUnlock) {
 } // namespace
 
 Picture::Picture(const PictureData& data, const QRect& area, const PictureOptions& options)
-    : context_{data, pens_, TimeAxis(data.span, 0, 1, 1), area, options.picked, options.pixelRatio},
+    : pens_(options.typeScale),
+      context_{data, pens_, TimeAxis(data.span, 0, 1, 1), area, options.picked, options.pixelRatio},
       absence_(absenceOf(data, options.canUnlock)) {
     const int line = static_cast<int>(pens_.small.lineHeight());
     const bool hasPower = known(data.highest(&Column::watts)) || known(data.highest(&Column::celsius));

@@ -11,6 +11,7 @@ struct PictureOptions {
     CpuSet picked;
     bool canUnlock = false; ///< A password would bring the figures that need privilege.
     double pixelRatio = 1;
+    double typeScale = 1;
 };
 
 /// What follows the pointer and the user's marks.

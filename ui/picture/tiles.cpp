@@ -91,7 +91,7 @@ Tile clockTile(const TileSource& source) {
     return {ofOneKind ? qs(printable(explanation.kindName)) + "-core clock" : "Clock",
             known(mhz) ? inGigahertz(mhz) + " GHz" : "-",
             yardsticks,
-            &Column::meanMhz,
+            &Column::leadingMhz,
             0,
             std::fmax(data.heat.highMhz, data.highest(&Column::meanMhz)),
             theme().kind(0)};
@@ -207,11 +207,12 @@ int tileHeight() {
 
 void paintTiles(QPainter& painter, const QRect& area, const PictureData& data, const std::vector<Tile>& tiles,
                 const QString& period, bool onCards) {
-    const TextPen small(smallFont());
+    const double scale = std::max(static_cast<double>(area.height()) / tileHeight(), 1.0);
+    const TextPen small(smallFont(false, scale));
     const double pitch = (area.width() + cardGap) / std::max(static_cast<double>(tiles.size()), 1.0);
     const double room = pitch - cardGap - 2 * cardPadding;
-    const double fullWidth = TextPen(scaledFont(1.65, true)).width("0.00 GHz");
-    const TextPen large(scaledFont(1.65 * std::clamp(room / fullWidth, 0.5, 1.0), true));
+    const double fullWidth = TextPen(scaledFont(1.65 * scale, true)).width("0.00 GHz");
+    const TextPen large(scaledFont(1.65 * scale * std::clamp(room / fullWidth, 0.5, 1.0), true));
     for (std::size_t i = 0; i < tiles.size(); ++i) {
         const Tile& tile = tiles[i];
         const int left = area.left() + qRound(pitch * static_cast<double>(i));
@@ -233,7 +234,7 @@ void paintTiles(QPainter& painter, const QRect& area, const PictureData& data, c
         // The history stands beside the value, and beside the caption too where that is short.
         const double textWidth = large.width(i == 0 ? "0.00 GHz" : "0000 W") + 12;
         const int top =
-            small.width(caption) < textWidth - 8 ? box.top() + 10 : qRound(middle - step + small.pitch() / 2) + 4;
+            small.width(caption) < textWidth - 8 ? box.top() + 10 : qRound(middle - step + small.pitch() / 2) + 6;
         const QRect chart(QPoint(qRound(x + textWidth), top),
                           QPoint(box.right() - cardPadding, qRound(middle + step - small.pitch())));
         if (chart.width() > 30) {

@@ -50,7 +50,13 @@ void TextPen::write(QPainter& painter, QPointF anchor, const QString& text, cons
     painter.drawText(QPointF(std::round(anchor.x()), std::round(anchor.y() + capHeight_ / 2)), text);
 }
 
-Pens::Pens() : heading(scaledFont(1, true)), small(smallFont()), smallBold(smallFont(true)) {}
+double typeScaleFor(int room, int usual) {
+    // In whole tenths, so that resizing a window does not go through a font for every pixel.
+    return std::clamp(std::floor(5.0 * (room - usual) / usual) / 10, 0.0, 0.3) + 1;
+}
+
+Pens::Pens(double scale)
+    : heading(scaledFont(scale, true)), small(smallFont(false, scale)), smallBold(smallFont(true, scale)) {}
 
 double Pens::writeHeading(QPainter& painter, QPointF anchor, const QString& title, const QStringList& captions,
                           double right) const {

@@ -42,9 +42,12 @@ private:
     double capHeight_;
 };
 
+/// How much larger type may be in a part that has `room` pixels, where it is laid out for `usual`.
+double typeScaleFor(int room, int usual);
+
 /// The pens of a chart or a card, made once for each frame.
 struct Pens {
-    Pens();
+    explicit Pens(double scale = 1);
 
     /// A card's title, with the first caption that fits before `right`. Returns where the text ends.
     double writeHeading(QPainter& painter, QPointF anchor, const QString& title, const QStringList& captions,

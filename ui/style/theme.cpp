@@ -69,13 +69,13 @@ QColor Theme::kind(std::size_t index) const {
 
 QColor Theme::sleep(std::size_t depth, std::size_t count) const {
     const double along = count < 2 ? 1 : static_cast<double>(depth) / static_cast<double>(count - 1);
-    return dark ? mix(0x4A7DBD, 0x1F2B3F, along) : mix(0x6D9BDD, 0xE9F0FA, along);
+    return dark ? mix(0x4A7DBD, 0x1F2A3B, along) : mix(0x6D9BDD, 0xE9F0FA, along);
 }
 
 QColor Theme::heat(double fraction) const {
     // Each is lighter than the one before, so the order holds without colour vision. White needs a stronger yellow.
     constexpr std::array<QRgb, 6> onDark{0x6E4698, 0xA84A8E, 0xDE5C70, 0xF58A50, 0xFFB954, 0xFFEBA0};
-    constexpr std::array<QRgb, 6> onLight{0x5E3A8C, 0x9C4288, 0xD45468, 0xF0803F, 0xFAAA35, 0xF8D545};
+    constexpr std::array<QRgb, 6> onLight{0x5E3A8C, 0x9C4288, 0xD45468, 0xEE7440, 0xF9A232, 0xF9DE4E};
     const auto& stops = dark ? onDark : onLight;
     const double at = std::clamp(knownOr(fraction, 0), 0.0, 1.0) * static_cast<double>(stops.size() - 1);
     const auto stop = std::min(static_cast<std::size_t>(at), stops.size() - 2);
@@ -123,8 +123,8 @@ QFont scaledFont(double factor, bool bold) {
     return font;
 }
 
-QFont smallFont(bool bold) {
-    return scaledFont(0.86, bold);
+QFont smallFont(bool bold, double scale) {
+    return scaledFont(0.86 * scale, bold);
 }
 
 QColor inkOn(const QColor& ground) {

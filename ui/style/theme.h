@@ -40,7 +40,7 @@ void applyTheme(ThemeChoice choice);
 /// The application's font, scaled.
 QFont scaledFont(double factor, bool bold = false);
 /// For captions, axes and legends.
-QFont smallFont(bool bold = false);
+QFont smallFont(bool bold = false, double scale = 1);
 /// Text that can be read on this colour.
 QColor inkOn(const QColor& ground);
 QColor mix(const QColor& from, const QColor& to, double fraction);

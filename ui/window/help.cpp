@@ -29,11 +29,11 @@ void showHelp(QWidget* parent) {
               "The first tells how fast your code runs, the second how much the core did. Under 5% busy the "
               "first rests on very little, so it gets no dot. "
               "The requested clock is only what the OS asked for."),
-        topic(
-            "The clock chart",
-            "Each working core is a line, and a short burst is a dot. The dashed lines are the base clock and the "
-            "turbo "
-            "steps. The ribbon under the chart says what held the clock back: red is a fault, and grey is by design."),
+        topic("The clock chart",
+              "Each working core is a line, and a short burst is a dot. The dashed lines are the base clock and the "
+              "turbo "
+              "steps. The ribbon under the chart says what held the clock back: red is a fault, amber is work on a "
+              "slower core, and grey is by design."),
         topic("Lanes", "Each core has a lane, filled from the bottom by its share of time. Busy time is coloured by "
                        "its clock, and "
                        "sleep is blue: the deeper, the closer to the background. Click a core's name, or its cell on "

@@ -94,7 +94,7 @@ std::vector<Grid> gridsFor(int width, int line, int dieCount, int largestDie) {
     using Detail = ChipLayout::Detail;
     std::vector<Grid> grids;
     const int fullColumns = std::min(width > 34 * line ? 6 : 4, std::max(largestDie, 2));
-    for (int height = std::max(7 * line / 2, width / 6); height >= 3 * line / 2 + 3; height -= 2) {
+    for (int height = 7 * line / 2; height >= 3 * line / 2 + 3; height -= 2) {
         grids.push_back({Detail::Full, 1, largestDie % 6 == 0 ? fullColumns : std::min(fullColumns, 4), height,
                          std::max(height * 2 / 3, 3 * line / 2 + 3), line + 3});
     }

@@ -56,15 +56,19 @@ void ChipMap::setMostHeight(int height) {
     }
 }
 
+Pens ChipMap::fittingPens() const {
+    return Pens(heading_ == Heading::Shown ? typeScaleFor(width(), 330) : 1);
+}
+
 void ChipMap::arrange() {
-    const int line = static_cast<int>(TextPen(smallFont()).lineHeight());
+    const int line = static_cast<int>(fittingPens().small.lineHeight());
     const int margin = heading_ == Heading::Shown ? 10 : 4;
     const int top = heading_ == Heading::Shown ? 2 * line + 2 : margin;
     arrangedFor_ = data_.machine;
     layout_ =
         ChipLayout(*data_.machine, data_.order, {margin, top, width() - 2 * margin, mostHeight_ - top - margin}, line);
     favoured_ = favouredCores(*data_.machine, data_.order);
-    const TextPen pen(smallFont(true));
+    const TextPen pen = fittingPens().smallBold;
     namesFit_ = true;
     for (std::size_t core = 0; core < layout_.cells.size() && layout_.detail == ChipLayout::Detail::Full; ++core) {
         const QString text = qs(data_.order.cores[core].name) + (favoured_[core] ? "*" : "") + "0.00";
@@ -153,7 +157,7 @@ void ChipMap::paintSelection(QPainter& painter) const {
 
 void ChipMap::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
-    const Pens pens;
+    const Pens pens = fittingPens();
     paintCard(painter, rect());
     if (arrangedFor_ != data_.machine) {
         return;
@@ -174,7 +178,7 @@ void ChipMap::paintEvent(QPaintEvent* /*event*/) {
                          Qt::AlignRight);
     }
     for (const QRect& cluster : layout_.clusters) {
-        paintRounded(painter, cluster.adjusted(-1, -1, 1, 1), mix(dieColour(), theme().muted, 0.14), 5);
+        paintRounded(painter, cluster, mix(dieColour(), theme().surface, 0.7), 4);
     }
     const Column* readout = context_.model->readout();
     const Column blank{.cores = std::vector<CoreCell>(readout != nullptr ? 0 : layout_.cells.size())};

@@ -28,6 +28,7 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
+    [[nodiscard]] Pens fittingPens() const;
     void arrange();
     [[nodiscard]] std::optional<std::size_t> coreAt(QPoint point) const;
     [[nodiscard]] std::size_t neighbourOf(std::size_t core, int key) const;

@@ -19,6 +19,7 @@ struct IncidentList::Entry {
     QString detail;
     bool isEvent = false;
     bool fault = false;
+    bool misplaced = false;
 
     [[nodiscard]] bool sameAs(const Entry& other) const {
         return span.fromS == other.span.fromS && span.toS == other.span.toS && text == other.text;
@@ -87,8 +88,9 @@ public:
                          6);
         }
         const double y = box.center().y() - (entry.isEvent ? 0 : 0.52 * small.lineHeight());
-        paintRounded(*painter, QRectF(box.left() + 8, box.top() + 7, 3, box.height() - 14),
-                     entry.isEvent ? theme().accent : incidentColour({.fault = entry.fault}), 1.5);
+        paintRounded(
+            *painter, QRectF(box.left() + 8, box.top() + 7, 3, box.height() - 14),
+            entry.isEvent ? theme().accent : incidentColour({.fault = entry.fault, .misplaced = entry.misplaced}), 1.5);
         const QString time = formatAxisTime(list_.context_.model->picture(), entry.span.fromS);
         const double left = box.left() + 19;
         const double room = box.right() - 16 - small.width(time) - left;
@@ -130,7 +132,8 @@ void IncidentList::display() {
     std::vector<Entry> entries;
     for (ListedIncident& row : listIncidents(context_.model->incidents())) {
         const std::string detail = row.duration() + (known(row.busyMhz) ? " at " + formatClock(row.busyMhz) : "");
-        entries.push_back({row.span, std::move(row.label), std::move(row.evidence), qs(detail), false, row.fault});
+        entries.push_back(
+            {row.span, std::move(row.label), std::move(row.evidence), qs(detail), false, row.fault, row.misplaced});
     }
     const std::span events(context_.feed.timeline().events);
     for (const Event& event : events.last(std::min(events.size(), mostEvents))) {

@@ -18,7 +18,7 @@ std::vector<std::pair<QString, QString>> factsOf(const PictureData& data) {
         watts.add(column->watts, column->span.lengthS());
     }
     const double heldBackS = totalOf(data.incidents, [&](const Incident& incident) {
-        return incident.fault
+        return incident.fault && !incident.misplaced
                    ? std::min(incident.span.toS, data.span.toS) - std::max(incident.span.fromS, data.span.fromS)
                    : 0;
     });
@@ -33,7 +33,7 @@ std::vector<std::pair<QString, QString>> factsOf(const PictureData& data) {
         facts.emplace_back("Hottest" + data.peakQualifier(), QString("%1 °C").arg(qRound(celsius)));
     }
     if (heldBackS > 0) {
-        facts.emplace_back("Time under a fault", qs(formatDuration(heldBackS)));
+        facts.emplace_back("Time held back, in red", qs(formatDuration(heldBackS)));
     }
     return facts;
 }

@@ -39,7 +39,7 @@ Picture PictureView::picture() const {
     return {data_,
             rect(),
             {lanes_ == Lanes::Shown, view_.picked(), context_.live != nullptr && context_.live->unlockingHelps(),
-             devicePixelRatioF()}};
+             devicePixelRatioF(), std::min(typeScaleFor(height(), 560), typeScaleFor(width(), 950))}};
 }
 
 void PictureView::paintEvent(QPaintEvent* /*event*/) {
