@@ -85,23 +85,31 @@ void IncidentLog::follow(const Timeline& timeline, const EpisodeLog& episodes) {
     // A setting that is read late, or the sample after a dip, can still change what was said of the last minute.
     constexpr double revisedS = 60;
     constexpr std::size_t neighbours = 3;
-    const double lastS = timeline.history.latest() ? timeline.history.latest()->durationS : 0;
-    double fromS = followedUntilS_ - std::max(revisedS, 3 * lastS);
-    for (; !incidents_.empty() && incidents_.back().span.toS > fromS; incidents_.pop_back()) {
-        fromS = std::min(fromS, incidents_.back().span.fromS);
+    const SamplePtr latest = timeline.history.latest();
+    const double revisedFromS = latest ? latest->timeS - std::max(revisedS, 3 * latest->durationS) : settledUntilS_;
+    incidents_.resize(settledCount_);
+    if (!incidents_.empty()) {
+        incidents_.back() = lastSettled_;
     }
-    std::vector<Stretch> stretches = episodes.endingAfter(fromS, neighbours);
+    std::vector<Stretch> stretches = episodes.endingAfter(settledUntilS_, neighbours);
     revealHiddenDips(stretches);
     for (const Stretch& stretch : stretches) {
-        const bool isNew =
-            stretch.span.toS > fromS && (incidents_.empty() || stretch.span.toS > incidents_.back().span.toS);
-        if (isNew && stretch.verdict().loaded()) {
-            addIncidentOf(timeline, stretch.episode(), incidents_);
+        if (stretch.span.toS <= settledUntilS_) {
+            continue;
+        }
+        if (stretch.verdict().loaded()) {
+            Episode episode = stretch.episode();
+            episode.span.fromS = std::max(episode.span.fromS, settledUntilS_);
+            addIncidentOf(timeline, episode, incidents_);
+        }
+        if (stretch.span.toS < revisedFromS) {
+            settledUntilS_ = stretch.span.toS;
+            settledCount_ = incidents_.size();
+            lastSettled_ = incidents_.empty() ? Incident() : incidents_.back();
         }
     }
-    followedUntilS_ = timeline.history.extent().toS;
     // The oldest that are no faults go first.
-    while (incidents_.size() > capacity) {
+    for (; settledCount_ > capacity; --settledCount_) {
         const auto older = incidents_.begin() + capacity / 2;
         const auto harmless = std::ranges::find(incidents_.begin(), older, false, &Incident::fault);
         incidents_.erase(harmless == older ? incidents_.begin() : harmless);

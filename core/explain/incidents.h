@@ -41,7 +41,10 @@ public:
 
 private:
     std::vector<Incident> incidents_;
-    double followedUntilS_ = TimeSpan().fromS;
+    // What later samples can no longer change. The last of those incidents may yet grow, so it is kept as it was.
+    double settledUntilS_ = TimeSpan().fromS;
+    std::size_t settledCount_ = 0;
+    Incident lastSettled_;
 };
 
 } // namespace turboscope

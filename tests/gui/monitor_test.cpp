@@ -8,6 +8,7 @@
 #include <QDir>
 #include <QLineEdit>
 #include <QPlainTextEdit>
+#include <QTabBar>
 #include <QTextBrowser>
 
 #include <csignal>
@@ -124,6 +125,14 @@ TEST_F(MonitorWindow, TheSidePanelClosesAndGivesTheChartsItsRoom) {
     EXPECT_FALSE(window->monitor().sidePanel().isVisible());
     click("showPanel");
     EXPECT_TRUE(find<QWidget>("chipMap").isVisible());
+}
+
+TEST_F(MonitorWindow, ChangesAndRefusalsShowWhileTheWhatIfPageIsClosed) {
+    openDemo("hybrid");
+    window->live()->whatIf.set({"turbo", "off"});
+    EXPECT_TRUE(eventually([&] { return find<QTabBar>("sidePages").tabText(2) == "What if (1)"; }));
+    window->live()->whatIf.set({"governor", "sideways"});
+    EXPECT_TRUE(labelComesToHold("message", "sideways"));
 }
 
 TEST_F(MonitorWindow, LabelsEachStepWithItsActiveCoresAndSaysSimulated) {

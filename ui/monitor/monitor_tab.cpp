@@ -93,6 +93,7 @@ void MonitorTab::connectParts() {
         displayTimer_->start(0);
     });
     connect(side_, &SidePanel::ratedClockEntered, this, &MonitorTab::saveRatedClock);
+    connect(side_, &SidePanel::message, this, &MonitorTab::message);
     connect(side_, &SidePanel::resultRequested, this, &MonitorTab::resultRequested);
 }
 

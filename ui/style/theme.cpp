@@ -69,7 +69,7 @@ QColor Theme::kind(std::size_t index) const {
 
 QColor Theme::sleep(std::size_t depth, std::size_t count) const {
     const double along = count < 2 ? 1 : static_cast<double>(depth) / static_cast<double>(count - 1);
-    return dark ? mix(0x4A7DBD, 0x1F2A3B, along) : mix(0x6D9BDD, 0xE9F0FA, along);
+    return dark ? mix(0x4A7DBD, 0x1F2B3F, along) : mix(0x6D9BDD, 0xE9F0FA, along);
 }
 
 QColor Theme::heat(double fraction) const {

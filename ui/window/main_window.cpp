@@ -4,6 +4,7 @@
 #include "experiments/result_view.h"
 #include "machine/machine_tab.h"
 #include "monitor/monitor_tab.h"
+#include "monitor/side/incident_list.h"
 #include "report/monitor_report.h"
 #include "state/qt_text.h"
 #include "style/keyboard_focus.h"
@@ -259,6 +260,7 @@ ReportMaker MainWindow::reportMaker() const {
 void MainWindow::hideTasks() {
     feed().hideTasks();
     monitor_->model().forgetEpisodes();
+    monitor_->sidePanel().incidents().forget();
     monitor_->display();
     experiments_->resultView().hideCommands();
 }

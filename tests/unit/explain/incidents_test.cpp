@@ -58,6 +58,28 @@ TEST(Incidents, OutlastTheEpisodeLog) {
     EXPECT_NEAR(totalOf(all, [](const Episode& episode) { return episode.span.lengthS(); }), 1000, 0.01);
 }
 
+TEST(Incidents, OneOfMoreStretchesThanTheLogHoldsStaysWhole) {
+    Rig rig("hybrid");
+    Timeline timeline;
+    EpisodeLog episodes(8);
+    IncidentLog log;
+    rig.changer.set({"turbo", "off"});
+    Monitor monitor(rig.os, {}, 1, true, [&](const Update& update) { timeline.apply(update); });
+    for (int second = 0; second < 1200; ++second) {
+        const bool onP = second / 40 % 2 == 0;
+        rig.load({0}, onP ? 1 : 0);
+        rig.load({8}, onP ? 0 : 1);
+        rig.os.sleep(1);
+        monitor.tick();
+        episodes.follow(timeline, missing);
+        log.follow(timeline, episodes);
+    }
+    ASSERT_GT(explainSpan(timeline, {}).episodes.size(), 8);
+    ASSERT_EQ(log.all().size(), 1);
+    EXPECT_NEAR(log.all().front().span.lengthS(), 1200, 0.01);
+    EXPECT_NEAR(log.all().front().busyMhz, (2500 + 1800) / 2.0, 5);
+}
+
 TEST(Incidents, BriefOnesOfOneKindShareARow) {
     const std::vector<Incident> incidents{{{0, 1}, "heat", true, 3000},   {{5, 6}, "many cores busy", false, 4000},
                                           {{10, 13}, "heat", true, 2000}, {{20, 40}, "heat", true, 2000},

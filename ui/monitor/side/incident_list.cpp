@@ -128,6 +128,21 @@ IncidentList::IncidentList(const ViewContext& context) : context_(context), entr
 }
 
 void IncidentList::display() {
+    const std::vector<Incident>& incidents = context_.model->incidents();
+    const std::vector<Event>& events = context_.feed.timeline().events;
+    const Gist gist{incidents.size(), incidents.empty() ? 0 : incidents.back().span.toS,
+                    incidents.empty() ? "" : incidents.back().label, events.size(),
+                    events.empty() ? 0 : events.back().timeS};
+    if (gist != std::exchange(listed_, gist)) {
+        relist();
+    }
+    if (context_.view.following() && selectionModel()->hasSelection()) {
+        clearSelection();
+        scrollToTop();
+    }
+}
+
+void IncidentList::relist() {
     constexpr std::size_t mostEvents = 200;
     std::vector<Entry> entries;
     for (ListedIncident& row : listIncidents(context_.model->incidents())) {
@@ -145,10 +160,6 @@ void IncidentList::display() {
         return entry.span.fromS - (entry.isEvent && latest ? 1.01 * latest->durationS : 0);
     });
     entries_->replace(std::move(entries));
-    if (context_.view.following() && selectionModel()->hasSelection()) {
-        clearSelection();
-        scrollToTop();
-    }
 }
 
 int IncidentList::wantedHeight() const {

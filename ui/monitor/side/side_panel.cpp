@@ -1,5 +1,6 @@
 #include "monitor/side/side_panel.h"
 
+#include "experiment/run/what_if.h"
 #include "monitor/monitor_model.h"
 #include "monitor/side/chip_map.h"
 #include "monitor/side/incident_list.h"
@@ -35,12 +36,24 @@ SidePanel::SidePanel(const ViewContext& context)
         whatIf_ = new WhatIfPanel(*context.live, context.view);
         column->addWidget(whatIf_, 1);
         connect(whatIf_, &WhatIfPanel::resultRequested, this, &SidePanel::resultRequested);
+        connect(&context.live->whatIf, &WhatIf::changed, this, &SidePanel::followWhatIf);
     }
     makeColumn(this, {chip_, {pages_, 1}}, {.spacing = cardGap});
     setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Ignored);
     connect(tabs_, &QTabBar::currentChanged, this, &SidePanel::arrange);
     connect(close, &QPushButton::clicked, this, [this] { setOpen(false); });
     arrange();
+}
+
+/// What that page has to tell must not be missed while another is in front.
+void SidePanel::followWhatIf() {
+    const WhatIf& whatIf = context_.live->whatIf;
+    const std::size_t count = changesThatDiffer(whatIf.changes()).size();
+    tabs_->setTabText(static_cast<int>(SidePage::WhatIf), count > 0 ? tr("What if (%1)").arg(count) : tr("What if"));
+    const QString notice = whatIf.working() ? QString() : whatIf.notice();
+    if (notice != std::exchange(toldNotice_, notice) && !notice.isEmpty() && !whatIf_->isVisible()) {
+        Q_EMIT message(notice);
+    }
 }
 
 bool SidePanel::shows(SidePage page) const {

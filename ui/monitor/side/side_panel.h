@@ -36,6 +36,7 @@ Q_SIGNALS:
     void arranged();
     void ratedClockEntered(double mhz);
     void resultRequested();
+    void message(const QString& text);
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
@@ -43,10 +44,12 @@ protected:
 private:
     [[nodiscard]] bool shows(SidePage page) const;
     void arrange();
+    void followWhatIf();
 
     ViewContext context_;
     bool open_ = true;
     bool why_ = false;
+    QString toldNotice_;
     ChipMap* chip_;
     Card* pages_;
     QTabBar* tabs_;
