@@ -7,7 +7,7 @@ export CI=true
 jobs=$(nproc)
 # These repeat the same code thousands of times, which takes minutes under a sanitizer.
 # shellcheck disable=SC2034 # The two scripts use it.
-slow_tests='Demos/Fit.*/2$|UnderDrift|Tuning.TheUsual|[.]Search[.]|LessEvidence|DamagedPaste|test_sh_blocks_run'
+slow_tests='Demos/Fit.*/[2-4]$|UnderDrift|Tuning.TheUsual|[.]Search[.]|LessEvidence|DamagedPaste|test_sh_blocks_run'
 
 step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
 

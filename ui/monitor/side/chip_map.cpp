@@ -207,12 +207,16 @@ bool ChipMap::event(QEvent* event) {
                            core ? plainTip(describeCoresForTip(data_, *core, 1, sample.get())) : QString(), this);
         return true;
     }
-    if (const auto* resize = static_cast<QResizeEvent*>(event);
-        event->type() == QEvent::Show ||
-        (event->type() == QEvent::Resize && resize->size().width() != resize->oldSize().width())) {
+    if (event->type() == QEvent::Show) {
         arrange();
     }
     return QWidget::event(event);
+}
+
+void ChipMap::resizeEvent(QResizeEvent* event) {
+    if (event->size().width() != event->oldSize().width()) { // Its height is its own doing.
+        arrange();
+    }
 }
 
 void ChipMap::pick(std::size_t core, Qt::KeyboardModifiers modifiers) {

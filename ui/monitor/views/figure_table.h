@@ -17,6 +17,8 @@ class FigureTable : public MonitorView {
 public:
     /// Follows the feed by itself, also while hidden, so that no minimum or maximum is missed.
     explicit FigureTable(const ViewContext& context);
+    /// Hiding makes its headers ask for their titles, so that must come before the statistics go.
+    ~FigureTable() override { QWidget::setVisible(false); }
 
     void displaySpan() override;
     /// Its widgets are made when it is first shown.
