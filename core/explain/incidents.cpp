@@ -5,6 +5,7 @@
 #include "explain/episode_label.h"
 #include "explain/hidden_dips.h"
 #include "explain/rules/rules.h"
+#include "explain/verdict.h"
 
 namespace turboscope {
 namespace {
@@ -42,8 +43,7 @@ void addIncidentOf(const Timeline& timeline, const Episode& episode, std::vector
     const bool hostsChoice = episode.cause == causeNamed("hypervisor") && !fault;
     if (!label.empty() && !hostsChoice && !isPassingRipple(timeline, episode)) {
         addOrExtend(incidents,
-                    {episode.span, std::move(label), fault, episode.busyMhz, episode.evidence,
-                     ruleFor(episode.cause) != nullptr && ruleFor(episode.cause)->nature == Nature::Placement});
+                    {episode.span, std::move(label), fault, episode.busyMhz, episode.evidence, isMisplaced(episode)});
     }
 }
 

@@ -89,11 +89,6 @@ JudgedWork workHeldBackBy(const Explanation& explanation, Cause cause) {
 
 constexpr double negligibleShare = 0.02;
 
-bool isMisplaced(const Episode& episode) {
-    const Rule* rule = ruleFor(episode.cause);
-    return rule != nullptr && rule->nature == Nature::Placement;
-}
-
 /// What the costliest fault held back; without one, all the work. A thread's moments on a slower core are no news.
 JudgedWork pastWork(const Explanation& explanation) {
     std::optional<JudgedWork> costliest;
@@ -240,15 +235,13 @@ std::string describeSecondFault(const Explanation& explanation, const JudgedWork
 }
 
 Verdict onWork(const Machine& machine, const Explanation& explanation, const JudgedWork& work) {
-    const Rule* rule = ruleFor(work.mean.cause);
     if (work.mean.health == Health::Healthy) {
         return onHealthyWork(explanation, work);
     }
     if (work.mean.health == Health::Unclear) {
         return onUnclearWork(explanation, work);
     }
-    return rule != nullptr && rule->nature == Nature::Placement ? onSlowerCores(machine, explanation, work)
-                                                                : onHeldBackWork(work);
+    return isMisplaced(work.mean) ? onSlowerCores(machine, explanation, work) : onHeldBackWork(work);
 }
 
 /// How the cores slept, by the rule that counts the active ones.
@@ -328,6 +321,11 @@ Verdict onSettingsAlone(const Explanation& explanation, const std::string& lead)
 }
 
 } // namespace
+
+bool isMisplaced(const Episode& episode) {
+    const Rule* rule = ruleFor(episode.cause);
+    return rule != nullptr && rule->nature == Nature::Placement;
+}
 
 bool workWasNegligible(const Explanation& explanation) {
     const auto isFault = [](const Episode& episode) {

@@ -27,4 +27,7 @@ Verdict verdictOf(const Machine& machine, const Explanation& explanation);
 /// The finding that the verdict names, else the first.
 const Finding& leadingFinding(const Explanation& explanation, const Verdict& verdict);
 
+/// Whether the cause is only that the work ran on slower cores.
+bool isMisplaced(const Episode& episode);
+
 } // namespace turboscope

@@ -214,8 +214,8 @@ void ClockBand::paintLabels(QPainter& painter, double headingY) const {
     const std::vector<double> grid = gridMhz();
     const bool whole = std::ranges::all_of(grid, [](double mhz) { return std::fmod(mhz, 1000) == 0; });
     for (const double mhz : grid) {
-        pens.small.write(painter, {context_.leftLabels(), yOf(mhz)},
-                         QString::number(mhz / 1000, 'f', whole ? 0 : 1) + " GHz", theme().muted, Qt::AlignRight);
+        pens.small.write(painter, {context_.leftLabels(), yOf(mhz)}, inGigahertz(mhz, whole ? 0 : 1) + " GHz",
+                         theme().muted, Qt::AlignRight);
     }
     paintLevels(painter);
 }

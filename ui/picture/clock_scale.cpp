@@ -9,7 +9,7 @@ namespace {
 
 QString levelLabel(const Machine& machine, std::size_t kind, double mhz, const QString& what) {
     const QString prefix = machine.kinds.size() > 1 ? qs(corePrefix(machine, kind)) : "GHz";
-    return QString("%1 %2, %3").arg(QString::number(mhz / 1000, 'f', 2), prefix, what);
+    return QString("%1 %2, %3").arg(inGigahertz(mhz), prefix, what);
 }
 
 /// The top and the all-core step go to `main`, and those between them to `lesser`.
@@ -33,6 +33,10 @@ void addTurboLevels(const Machine& machine, std::size_t index, std::vector<Clock
 }
 
 } // namespace
+
+QString inGigahertz(double mhz, int decimals) {
+    return QString::number(mhz / 1000, 'f', decimals);
+}
 
 std::vector<ClockLevel> clockLevelsOf(const Machine& machine) {
     std::vector<ClockLevel> levels;

@@ -4,6 +4,9 @@
 
 namespace turboscope {
 
+/// For example "4.70" for 4700 MHz. The caller adds the unit where there is room for it.
+QString inGigahertz(double mhz, int decimals = 2);
+
 /// A base clock or a turbo step.
 struct ClockLevel {
     double mhz = 0;

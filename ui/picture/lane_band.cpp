@@ -3,6 +3,7 @@
 #include "base/lists.h"
 #include "explain/span_figures.h"
 #include "picture/cell_look.h"
+#include "picture/clock_scale.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
 
@@ -56,10 +57,6 @@ QString stateOf(const Machine& machine, int cpu, const SleepStates& states, cons
     }
     const QString step = steps == 0 ? "at base" : "step " + qs(stepName(steps)).replace('-', u'−');
     return cell.busyPct < fullyBusyFromPct ? QString("%1, %2%").arg(step).arg(qRound(cell.busyPct)) : step;
-}
-
-QString gigahertz(double mhz, int decimals) {
-    return QString::number(mhz / 1000, 'f', decimals);
 }
 
 } // namespace
@@ -139,8 +136,8 @@ double LaneBand::paintLegend(QPainter& painter, double y, const Column& column) 
     for (std::size_t state = 0; state < column.states.names.size(); ++state) {
         keys.emplace_back(qs(printable(column.states.names[state])), palette.sleepColour(state));
     }
-    const QString low = "busy at " + gigahertz(data_.heat.lowMhz, 1);
-    const QString high = gigahertz(data_.heat.highMhz, 1) + " GHz";
+    const QString low = "busy at " + inGigahertz(data_.heat.lowMhz, 1);
+    const QString high = inGigahertz(data_.heat.highMhz, 1) + " GHz";
     const double scaleWidth = pen.width(low) + barWidth + pen.width(high) + 30;
     const auto keysWidth = [&] {
         return totalOf(keys, [&](const auto& key) { return swatch + 15 + pen.width(key.first); });
@@ -192,7 +189,7 @@ void LaneBand::paintLabel(QPainter& painter, const LaneRun& label, const Column*
     const QColor ink = cell.working() ? theme().text : theme().muted;
     const QString absent = cpu != nullptr && !cpu->online ? "offline" : "-";
     (cell.working() ? pens.smallBold : pens.small)
-        .write(painter, {context_.leftLabels(), y}, known(cell.mhz) ? gigahertz(cell.mhz, 2) + " GHz" : absent, ink,
+        .write(painter, {context_.leftLabels(), y}, known(cell.mhz) ? inGigahertz(cell.mhz) + " GHz" : absent, ink,
                Qt::AlignRight);
     pens.small.write(painter, {context_.rightLabels(), y}, stateOf(machine, firstCpu, readout->states, cell), ink);
 }

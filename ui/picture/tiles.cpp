@@ -4,6 +4,7 @@
 #include "base/quantities.h"
 #include "explain/verdict.h"
 #include "picture/band.h"
+#include "picture/clock_scale.h"
 #include "picture/power_band.h"
 #include "samples/sample_mean.h"
 #include "state/qt_text.h"
@@ -27,10 +28,6 @@ struct TileSource {
         return std::fmax(data.highest(figure, isMean ? now.span : TimeSpan()), now.*figure);
     }
 };
-
-QString inGigahertz(double mhz) {
-    return QString::number(mhz / 1000, 'f', 2);
-}
 
 QString wholePercent(double pct) {
     return known(pct) ? QString::number(qRound(std::clamp(pct, 0.0, 100.0))) + '%' : "-";

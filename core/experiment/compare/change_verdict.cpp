@@ -6,8 +6,6 @@
 #include "experiment/run/what_if.h"
 #include "machine/core_names.h"
 
-#include <cctype>
-
 namespace turboscope {
 namespace {
 
@@ -79,8 +77,7 @@ ChangeVerdict verdictOnChanges(const Result& result) {
     without.name = "without";
     const bool sole = result.plan.held.size() == 1;
     with.name = sole ? "With the change it" : "With the changes it";
-    std::string headline = verdict(without, with, welchDifference(found.summary, changed.summary)) + '.';
-    headline.front() = static_cast<char>(std::toupper(headline.front()));
+    std::string headline = capitalized(verdict(without, with, welchDifference(found.summary, changed.summary))) + '.';
     std::string brief = headline;
     if (const std::string opening = with.name + " is "; brief.starts_with(opening)) {
         brief = replaceAll(brief.substr(opening.size()), "without", sole ? "without it" : "without them");

@@ -1,5 +1,6 @@
 #include "experiment/compare/recordings.h"
 
+#include "base/quantities.h"
 #include "experiment/compare/steps.h"
 #include "explain/explain.h"
 #include "explain/span_figures.h"
@@ -23,8 +24,7 @@ void addTableFigures(const Figures& table, std::multimap<int, RecordedFigure>& b
             continue;
         }
         const FigureComparison& row = figure.compared;
-        std::string title(row.title.empty() ? figure.title : row.title);
-        title.front() = static_cast<char>(std::toupper(title.front()));
+        const std::string title = capitalized(row.title.empty() ? figure.title : row.title);
         const std::string unit(figure.unit == Unit::PerSecond ? "1/s" : trim(unitSuffixes.of(figure.unit)));
         const auto of = [&figure](const Machine&, const Sample& sample) { return wholeMachineValue(figure, sample); };
         byPlace.emplace(row.place,

@@ -2,6 +2,7 @@
 
 #include "monitor/core_tip.h"
 #include "monitor/monitor_model.h"
+#include "picture/clock_scale.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
 #include "style/widgets.h"
@@ -110,7 +111,7 @@ void ChipMap::paintCore(QPainter& painter, const Pens& pens, SharePalette& palet
     const QColor quietInk = cell.working() ? theme().text : theme().muted;
     const QColor ink = busy ? inkOn(ground) : quietInk;
     const TextPen& clockPen = cell.working() ? pens.smallBold : pens.small;
-    const QString clock = known(cell.mhz) ? QString::number(cell.mhz / 1000, 'f', 2) : "-";
+    const QString clock = known(cell.mhz) ? inGigahertz(cell.mhz) : "-";
     paintRounded(painter, box, ground, 4);
     if (layout_.detail == ChipLayout::Detail::Clock) {
         clockPen.write(painter, QRectF(box).center() - QPointF(0, busy ? 0 : 1), clock, ink, Qt::AlignHCenter);
