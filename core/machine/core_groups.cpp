@@ -1,0 +1,128 @@
+#include "machine/core_groups.h"
+
+#include "base/error.h"
+#include "machine/l3_domains.h"
+
+#include <fmt/format.h>
+
+namespace turboscope {
+namespace {
+
+using CoreGroups = std::vector<CoreGroup>;
+
+/// Empty unless the sizes of the caches show that only some dies have V-Cache.
+CoreGroups dieGroups(const Machine& machine) {
+    CpuSet stacked;
+    CpuSet plain;
+    for (const L3Domain& domain : machine.l3Domains) {
+        if (const auto answer = hasVCache(machine, domain)) {
+            (*answer ? stacked : plain).insert(domain.cpus.begin(), domain.cpus.end());
+        }
+    }
+    if (stacked.empty()) {
+        return {};
+    }
+    return {{"v-cache", "V-Cache die", "the die with V-Cache", stacked},
+            {"no-v-cache", "Other die", "the die without V-Cache", plain}};
+}
+
+CoreGroups kindGroups(const Machine& machine) {
+    // The dies of an X3D differ in their top clocks, but have the same cores.
+    if (machine.kinds.size() < 2 || !dieGroups(machine).empty()) {
+        return {};
+    }
+    CoreGroups groups = mapped(machine.kinds, [](const CoreKind& kind) {
+        const std::string name = printable(kind.name);
+        std::string title = name + " cores";
+        title[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(title[0])));
+        return CoreGroup{lowerCase(name) + "-cores", title, name + " cores", {}};
+    });
+    for (const Cpu& cpu : machine.cpus) {
+        groups.at(cpu.kind).cpus.insert(cpu.id);
+    }
+    return groups;
+}
+
+CoreGroups l3Groups(const Machine& machine) {
+    CoreGroups groups;
+    CpuSet outside = machine.online();
+    for (const L3Domain& domain : machine.l3Domains) {
+        const int first = *domain.cpus.begin();
+        groups.push_back(
+            {l3DomainName(domain), fmt::format("L3 {}", first), fmt::format("L3 domain {}", first), domain.cpus});
+        outside = without(outside, domain.cpus);
+    }
+    if (!groups.empty() && !outside.empty()) {
+        groups.push_back({"no-l3", "No L3", "the cores without an L3 cache", outside});
+    }
+    return groups;
+}
+
+/// With their offline CPUs, as far as those are known.
+CoreGroups wholeGroups(const Machine& machine) {
+    CoreGroups groups = kindGroups(machine);
+    std::ranges::move(dieGroups(machine), std::back_inserter(groups));
+    std::ranges::move(l3Groups(machine), std::back_inserter(groups));
+    return groups;
+}
+
+CoreGroups onlinePart(const Machine& machine, CoreGroups groups) {
+    const CpuSet online = machine.online();
+    for (CoreGroup& group : groups) {
+        group.cpus = intersection(group.cpus, online);
+    }
+    std::erase_if(groups, [](const CoreGroup& group) { return group.cpus.empty(); });
+    return groups;
+}
+
+UsageError notCpus(const Machine& machine, std::string_view text) {
+    const Strings names = mapped(coreGroups(machine), &CoreGroup::name);
+    return UsageError("{} is not a CPU list: give numbers below {} and rising ranges, such as 0,2-3{}", quote(text),
+                      maxCpus, names.empty() ? "" : ", or a group of this machine: " + join(names, ", "));
+}
+
+CpuSet cpusNamed(const Machine& machine, std::string_view word) {
+    const std::string name = lowerCase(word);
+    if (name == "all") {
+        return machine.usable();
+    }
+    for (const CoreGroup& group : wholeGroups(machine)) {
+        if (group.name == name || group.name == name + "-cores") {
+            CpuSet cpus = intersection(group.cpus, machine.online());
+            if (cpus.empty()) {
+                throw UsageError("every CPU of {} is offline", group.name);
+            }
+            return cpus;
+        }
+    }
+    throw notCpus(machine, word);
+}
+
+} // namespace
+
+std::vector<CoreGroup> coreGroups(const Machine& machine) {
+    return onlinePart(machine, wholeGroups(machine));
+}
+
+std::vector<CoreGroup> mainGroups(const Machine& machine) {
+    for (const auto partition : {kindGroups, dieGroups, l3Groups}) {
+        if (CoreGroups groups = onlinePart(machine, partition(machine)); groups.size() > 1) {
+            return groups;
+        }
+    }
+    return {};
+}
+
+CpuSet parseCpus(const Machine& machine, std::string_view text) {
+    CpuSet cpus;
+    for (const std::string_view word : words(text, ", \t\n")) {
+        const auto listed = tryParseCpuList(word);
+        cpus.merge(listed ? CpuSet(*listed) : cpusNamed(machine, word));
+    }
+    if (cpus.empty()) {
+        throw notCpus(machine, text);
+    }
+    return cpus;
+}
+
+} // namespace turboscope
