@@ -13,6 +13,7 @@ struct Incident {
     double busyMhz = missing;
     std::string evidence;
     bool misplaced = false; ///< The fault is only that the work ran on slower cores.
+    Strings programs;       ///< What did most of the work, busiest first. Empty where that is not known.
 };
 
 /// A row of a list. It may stand for several brief incidents of one kind, and its span then reaches over them all.
