@@ -16,10 +16,7 @@ SpanButtons::SpanButtons(ViewState& view, bool ofFile) {
         };
         button->setCheckable(true);
         row->addWidget(button);
-        connect(button, &QPushButton::clicked, &view, [&view, seconds] {
-            view.mark(std::nullopt);
-            view.showLatest(seconds);
-        });
+        connect(button, &QPushButton::clicked, &view, [&view, seconds] { view.showLatest(seconds); });
         connect(&view, &ViewState::changed, button, follow);
         follow();
     };

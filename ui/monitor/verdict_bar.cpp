@@ -34,10 +34,7 @@ VerdictBar::VerdictBar(const ViewContext& context)
     backToLive_->hide();
     connect(act_, &QPushButton::clicked, this,
             [this] { std::function(action_.take)(); }); // A copy, as it may redisplay.
-    connect(backToLive_, &QPushButton::clicked, this, [this] {
-        context_.view.mark(std::nullopt);
-        context_.view.showLatest(liveSpanS);
-    });
+    connect(backToLive_, &QPushButton::clicked, this, [this] { context_.view.showLatest(liveSpanS); });
 }
 
 VerdictBar::Action VerdictBar::suitableAction(const Finding& first) {

@@ -29,7 +29,15 @@ void ViewState::pickCpus(const CpuSet& cpus, bool adding) {
     selectCpus(chosen.empty() ? CpuScope::all() : std::move(chosen));
 }
 
+void ViewState::choosePrograms(std::vector<ProgramId> programs) {
+    if (programs != chosenPrograms_) {
+        chosenPrograms_ = std::move(programs);
+        Q_EMIT changed();
+    }
+}
+
 void ViewState::showLatest(double seconds) {
+    mark(std::nullopt);
     fixed_.reset();
     widthS_ = seconds;
     Q_EMIT changed();

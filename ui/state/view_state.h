@@ -23,7 +23,7 @@ inline constexpr double hourSpanS = 3600;
 inline constexpr double daySpanS = 86400;
 inline constexpr double wholeHistoryS = 1e12;
 
-/// What the user is looking at: which CPUs, which stretch of time, and how it is drawn.
+/// What the user is looking at: which CPUs and programs, which stretch of time, and how it is drawn.
 class ViewState : public QObject {
     Q_OBJECT
 public:
@@ -36,9 +36,13 @@ public:
     /// with the last one gone all are shown.
     void pickCpus(const CpuSet& cpus, bool adding);
 
+    /// The processes that light up in the charts: one, or all of one name. None while none is chosen.
+    [[nodiscard]] const std::vector<ProgramId>& chosenPrograms() const { return chosenPrograms_; }
+    void choosePrograms(std::vector<ProgramId> programs);
+
     /// Sets the time span that has data. A file is shown whole, and a live feed by its latest part.
     void setExtent(TimeSpan extent) { extent_ = extent; }
-    /// Follows the newest samples, with so many seconds in view.
+    /// Follows the newest samples, with so many seconds in view and none marked.
     void showLatest(double seconds);
     void showAll() { showLatest(wholeHistoryS); }
     /// As last given to showLatest(), or as zoomed since.
@@ -81,6 +85,7 @@ private:
     void fix(TimeSpan span);
 
     CpuScope cpus_ = CpuScope::all();
+    std::vector<ProgramId> chosenPrograms_;
     TimeSpan extent_{0, 0};
     double widthS_ = liveSpanS;
     std::optional<TimeSpan> fixed_;

@@ -187,10 +187,7 @@ void MainMenu::addTimeMenu() {
     connect(&view_, &ViewState::changed, this, [this] { actions_.pause->setChecked(!view_.following()); });
     const bool ofFile = window_.feed().isFinite();
     const auto addSpan = [&](const char* text, const QKeySequence& keys, double seconds) {
-        menu.addAction(text, keys, [this, seconds] {
-            view_.mark(std::nullopt);
-            view_.showLatest(seconds);
-        });
+        menu.addAction(text, keys, [this, seconds] { view_.showLatest(seconds); });
     };
     addSpan(ofFile ? "Show a&ll" : "Back to &live", Qt::Key_L, ofFile ? wholeHistoryS : liveSpanS);
     menu.addSeparator();

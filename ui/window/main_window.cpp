@@ -198,7 +198,6 @@ void MainWindow::setCompact(bool compact) {
     const bool wasVisible = isVisible();
     if (compact) {
         fullGeometry_ = saveGeometry();
-        view_.mark(std::nullopt);
         view_.showLatest(feed().isFinite() ? wholeHistoryS : liveSpanS);
     }
     fullPage_->setVisible(!compact);
