@@ -1,6 +1,7 @@
 #pragma once
 
 #include "experiment/compare/any_comparison.h"
+#include "machine/core_groups.h"
 #include "session/session.h"
 
 namespace turboscope {
@@ -19,6 +20,10 @@ struct Arguments {
     double intervalS = 1;
     std::optional<long> count;
     bool wakers = false;
+    bool programs = false;
+    bool noPrograms = false;
+    bool hideTasks = false;
+    std::optional<int> pid;
     bool summary = false;
     std::string clock;
     std::string method;
@@ -52,8 +57,8 @@ struct Arguments {
     CompareRequest comparing;
 
     [[nodiscard]] IfExists ifExists() const { return force ? IfExists::Replace : IfExists::Refuse; }
-    [[nodiscard]] CpuScope cpus() const {
-        return cpuLists.empty() ? CpuScope::all() : parseCpuList(join(cpuLists, ","));
+    [[nodiscard]] CpuScope cpus(const Machine& of) const {
+        return cpuLists.empty() ? CpuScope::all() : parseCpuScope(of, join(cpuLists, ","));
     }
 };
 
@@ -64,6 +69,8 @@ int knobsCommand(const Arguments& arguments);
 int explainCommand(const Arguments& arguments);
 int watchCommand(const Arguments& arguments);
 int wakersCommand(const Arguments& arguments);
+int programsCommand(const Arguments& arguments);
+int pinCommand(const Arguments& arguments);
 int recordCommand(const Arguments& arguments);
 int exportCommand(const Arguments& arguments);
 int metricsCommand(const Arguments& arguments);

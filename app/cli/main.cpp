@@ -21,6 +21,7 @@ public:
         declareSamplingCommands();
         declareMetrics();
         declareWakers();
+        declarePrograms();
         declareSettingCommands();
         declareExperiment();
         declareCompare();
@@ -42,7 +43,7 @@ public:
         }
         // These only read files, so a signal may simply end them.
         if (name_ == "export" || name_ == "compare" ||
-            ((name_ == "explain" || name_ == "wakers") && !given_.operands.empty())) {
+            ((name_ == "explain" || name_ == "wakers" || name_ == "programs") && !given_.operands.empty())) {
             std::signal(SIGPIPE, SIG_IGN);
         } else {
             catchStopSignals();
@@ -92,7 +93,18 @@ private:
 
     void addCpuSelection(CLI::App& sub) {
         sub.add_flag("--summary", given_.summary, "Print one row for the whole machine, or for those of --cpus");
-        addRepeatable(sub, "--cpus", given_.cpuLists, "The CPUs to list, such as 0,2-3; all by default", "LIST");
+        addRepeatable(sub, "--cpus", given_.cpuLists, "The CPUs to list, such as 0,2-3 or p-cores; all by default",
+                      "LIST");
+    }
+
+    void addHideTasks(CLI::App& sub) {
+        sub.add_flag("--hide-tasks", given_.hideTasks, "Leave out the names of programs, threads and commands");
+    }
+
+    CLI::Option* addPid(CLI::App& sub, const std::string& purpose) {
+        return sub.add_option("--pid", given_.pid, purpose)
+            ->type_name("PID")
+            ->check(CLI::Range(1, INT32_MAX).description(""));
     }
 
     void declareMachineCommands() {
@@ -102,8 +114,11 @@ private:
         CLI::App& explain =
             add("explain", "Why the busy cores do not run faster", explainCommand, {"text", "json", "csv", "markdown"});
         explain.add_option("FILE", given_.operands, "A recording, a capture or pasted output; - for standard input");
-        explain.add_option("--duration", given_.durationS, "How long to watch this machine; 2 by default")
+        explain
+            .add_option("--duration", given_.durationS, "How long to watch this machine; 2 by default, or 4 with --pid")
             ->type_name("S");
+        addPid(explain, "Answer for this one program");
+        addHideTasks(explain);
         addRatedClockOption(explain, given_.ratedMhz);
         addCaptureOption(explain, given_.machine);
     }
@@ -112,21 +127,27 @@ private:
         CLI::App& watch = add("watch", "Print each CPU's clock and residency", watchCommand);
         addSampling(watch);
         addCpuSelection(watch);
+        watch.add_flag("--programs", given_.programs, "Also print the busiest programs");
+        addHideTasks(watch);
         CLI::App& record = add("record", "Keep samples in a .tscope file", recordCommand, {});
         addSampling(record);
         record.add_flag("--wakers", given_.wakers, "Also keep what wakes each CPU");
+        record.add_flag("--no-programs", given_.noPrograms, "Do not keep the busiest programs");
+        addHideTasks(record);
         addOutput(record, "The recording, or - for standard output")->required();
         CLI::App& exporting = add("export", "Print a recording or another tool's log as watch would, or as a trace",
                                   exportCommand, {"text", "json", "csv", "perfetto"});
         exporting.add_option("FILE", given_.operands, "The file, or - for standard input")->expected(1)->required();
         addCpuSelection(exporting);
+        exporting.add_flag("--programs", given_.programs, "Also print the busiest programs");
+        addHideTasks(exporting);
         exporting.add_option("--clock", given_.clock, "Of a trace's times; boottime by default")
             ->check(CLI::IsMember(Strings(systemClockNames.names.begin(), systemClockNames.names.end())));
         CLI::App& load = add("load", "Run a workload, or -- COMMAND, pinned to chosen CPUs", loadCommand);
         load.add_option("WORKLOAD", given_.operands,
                         "integer, vector, aes, aes-soft, memory, bursty, clock, wake, shootdown or refill")
             ->expected(0, 1);
-        addRepeatable(load, "--cpus", given_.cpuLists, "Such as 0,2-3; all by default", "LIST");
+        addRepeatable(load, "--cpus", given_.cpuLists, "Such as 0,2-3 or p-cores; all by default", "LIST");
         load.add_option("--duration", given_.durationS, "Seconds; until Ctrl-C by default")->type_name("S");
         load.add_option("--duty", given_.dutyPct, "The share of time that bursty works; 50 by default")
             ->type_name("PERCENT");
@@ -153,6 +174,25 @@ private:
         addRepeatable(sub, "--cpus", given_.cpuLists, "The CPUs to list; all by default", "LIST");
         sub.add_option("--method", given_.method, "By default trace where that needs no password, else counts")
             ->check(CLI::IsMember({"trace", "counts"}));
+        addHideTasks(sub);
+    }
+
+    void declarePrograms() {
+        CLI::App& programs = add("programs", "Which programs run, on which cores and at what clock", programsCommand);
+        programs.add_option("FILE", given_.operands, "A recording that holds programs")->expected(0, 1);
+        programs.add_option("--duration", given_.durationS, "How long to watch; 5 by default")->type_name("S");
+        addPid(programs, "List only this program");
+        addHideTasks(programs);
+
+        CLI::App& pin =
+            add("pin", "Move a running program to chosen CPUs, and undo that", pinCommand, {"text", "json"});
+        addPid(pin, "The program")->required();
+        pin.add_option("--cpus", given_.cpuLists, "Such as 0,2-3, or a group that info lists, such as p-cores")
+            ->type_name("LIST|GROUP")
+            ->allow_extra_args(false)
+            ->required();
+        pin.add_option("--duration", given_.durationS, "Seconds; until Ctrl-C by default")->type_name("S");
+        addHideTasks(pin);
     }
 
     void declareSettingCommands() {

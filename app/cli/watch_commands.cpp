@@ -1,6 +1,7 @@
 #include "base/quantities.h"
 #include "cli/commands.h"
 #include "command_line.h"
+#include "experiment/results/redactor.h"
 #include "export/metrics.h"
 #include "export/metrics_file.h"
 #include "export/perfetto_trace.h"
@@ -17,32 +18,43 @@
 namespace turboscope {
 namespace {
 
-/// Passes updates on, once the chosen CPUs are known to exist. A log may list its CPUs only just before its samples.
-UpdateSink checkingCpus(CpuSelection selection, UpdateSink sink) {
-    return [selection = std::move(selection), sink = std::move(sink), machine = MachinePtr(),
-            checked = false](const Update& update) mutable {
+CpuSelection selectionOf(const Arguments& arguments, const Machine& machine) {
+    if (arguments.programs && arguments.format != "text" && arguments.format != "json") {
+        throw UsageError("--programs goes only with text or JSON; the subcommand programs prints CSV");
+    }
+    CpuSelection selection{arguments.cpus(machine), arguments.summary, arguments.programs};
+    selection.check(machine);
+    return selection;
+}
+
+/// Passes updates on, and tells the selection just before the first sample: groups of CPUs are known only with the
+/// machine, and a log may list its CPUs that late.
+UpdateSink selectingCpus(const Arguments& arguments, std::function<void(CpuSelection)> select, UpdateSink sink) {
+    return [&arguments, select = std::move(select), sink = std::move(sink),
+            machine = MachinePtr()](const Update& update) mutable {
         if (const auto* described = std::get_if<MachinePtr>(&update)) {
             machine = *described;
-        } else if (std::holds_alternative<SamplePtr>(update) && !checked) {
-            checked = true;
-            selection.check(*machine);
+        } else if (std::holds_alternative<SamplePtr>(update) && select) {
+            std::exchange(select, nullptr)(selectionOf(arguments, *machine));
         }
-        sink(update);
+        sink(arguments.hideTasks ? withoutTasks(update) : update);
     };
 }
 
 /// Prints samples as data, and events as remarks.
-UpdateSink printingSink(const std::string& format, const CpuSelection& selection) {
-    SamplePrinter printer(sampleFormatNames.find(format).value_or(SampleFormat::Text), selection);
-    return [printer, machine = MachinePtr()](const Update& update) mutable {
+UpdateSink printingSink(const Arguments& arguments) {
+    const SampleFormat format = sampleFormatNames.find(arguments.format).value_or(SampleFormat::Text);
+    const auto printer = std::make_shared<SamplePrinter>(format);
+    const auto select = [=](CpuSelection selection) { *printer = SamplePrinter(format, std::move(selection)); };
+    return selectingCpus(arguments, select, [printer, machine = MachinePtr()](const Update& update) mutable {
         if (const auto* described = std::get_if<MachinePtr>(&update)) {
             machine = *described;
         } else if (const auto* sample = std::get_if<SamplePtr>(&update)) {
-            print(printer.print(*machine, **sample));
+            print(printer->print(*machine, **sample));
         } else if (const auto* event = std::get_if<Event>(&update)) {
             warn({event->text});
         }
-    };
+    });
 }
 
 /// Samples until the count is reached, the command ends or we are told to stop.
@@ -82,12 +94,13 @@ void checkSampling(const Arguments& arguments) {
 
 int watchCommand(const Arguments& arguments) {
     checkSampling(arguments);
-    const CpuSelection selection{arguments.cpus(), arguments.summary};
     const Session session(arguments.machine);
     warn(session.startNotes());
-    Monitor monitor(session.os(), session.samplerOptions(), arguments.intervalS, false,
-                    printingSink(arguments.format, selection));
-    selection.check(*monitor.sampler().machine());
+    Monitor monitor(session.os(), session.samplerOptions(), arguments.intervalS, false, printingSink(arguments));
+    selectionOf(arguments, *monitor.sampler().machine()); // A mistake is refused before the first interval.
+    if (arguments.programs) {
+        monitor.followPrograms(ProgramFocus());
+    }
     return sampleUntilDone(monitor, arguments,
                            arguments.format == "text" ? CommandOutput::Inherit : CommandOutput::ToStandardError);
 }
@@ -109,7 +122,7 @@ int recordCommand(const Arguments& arguments) {
     Monitor monitor(session.os(), options, arguments.intervalS, true, [&](const Update& update) {
         try {
             if (writer) {
-                writer->write(update);
+                writer->write(arguments.hideTasks ? withoutTasks(update) : update);
             }
         } catch (const Error& failure) {
             if (arguments.command.empty()) {
@@ -121,6 +134,9 @@ int recordCommand(const Arguments& arguments) {
     });
     if (writer) {
         recordClockOffsets(*writer, session.os(), monitor.sampler());
+    }
+    if (!arguments.noPrograms) {
+        monitor.followPrograms(ProgramFocus());
     }
     if (arguments.wakers) {
         monitor.followWakers(bestWakers(session), arguments.intervalS);
@@ -138,11 +154,12 @@ int exportCommand(const Arguments& arguments) {
     if (!perfetto && !arguments.clock.empty()) {
         throw UsageError("--clock goes only with --format perfetto");
     }
-    const CpuSelection selection{arguments.cpus(), arguments.summary};
-    PerfettoTrace trace(systemClockNames.find(arguments.clock), selection);
-    const UpdateSink traceSink = [&](const Update& update) { print(trace.print(update)); };
+    PerfettoTrace trace(systemClockNames.find(arguments.clock));
+    const UpdateSink traceSink = selectingCpus(
+        arguments, [&](CpuSelection selection) { trace.select(std::move(selection)); },
+        [&](const Update& update) { print(trace.print(update)); });
     LineReader lines = LineReader::open(arguments.operands.front());
-    const UpdateSink sink = checkingCpus(selection, perfetto ? traceSink : printingSink(arguments.format, selection));
+    const UpdateSink sink = perfetto ? traceSink : printingSink(arguments);
     const OpenedFile opened =
         openFile(lines, {.updates = sink, .records = [&](const Json& record) { trace.read(record); }});
     if (!opened.hasSamples && !opened.read.empty()) {
@@ -169,7 +186,7 @@ int loadCommand(const Arguments& arguments) {
                         .command = arguments.command,
                         .output = CommandOutput::Inherit,
                         .cpus = arguments.cpuLists.empty() ? machine->usable()
-                                                           : parseCpuList(join(arguments.cpuLists, ",")),
+                                                           : parseCpus(*machine, join(arguments.cpuLists, ",")),
                         .duty = arguments.dutyPct / 100};
     const auto load = startLoad(session.os(), *machine, spec);
     const double startS = session.os().now().steadyS;

@@ -40,8 +40,10 @@ private:
 class PerfettoTrace {
 public:
     /// Without a `clock`, it is CLOCK_BOOTTIME if the recording has its offset, else the file's own time.
-    explicit PerfettoTrace(std::optional<SystemClock> clock = {}, CpuSelection selection = {})
-        : clock_(clock), selection_(std::move(selection)) {}
+    explicit PerfettoTrace(std::optional<SystemClock> clock = {}) : clock_(clock) {}
+
+    /// Before the first sample.
+    void select(CpuSelection selection) { selection_ = std::move(selection); }
 
     /// Takes note of a record of clock offsets, and passes over any other.
     void read(const Json& record);

@@ -3,7 +3,10 @@
 #include "base/cpu_set.h"
 #include "base/text.h"
 #include "os/kernel.h"
+#include "os/thread_record.h"
 #include "os/tracepoints.h"
+
+#include <cerrno>
 
 namespace turboscope {
 
@@ -32,6 +35,15 @@ public:
     /// Fills in each CPU's clock or `missing`. A real machine runs `measure` on each in turn.
     virtual void probe(std::span<const int> cpus, std::span<double> mhz, double (&measure)()) = 0;
     [[nodiscard]] virtual bool privileged() const = 0;
+
+    /// How long a process has run, its ended threads included; `missing` if it is gone. Far cheaper than any node.
+    virtual double processRunS(int /*process*/) { return missing; }
+    /// FreeBSD's kern.proc table: every thread but the idle ones. Linux has nodes for this; see os/tasks.h.
+    virtual std::vector<ThreadRecord> threadTable() { return {}; }
+    /// The CPUs that any thread may use; Linux leaves out those that are offline. Nothing if it is gone.
+    virtual std::optional<CpuSet> threadAffinity(int /*thread*/) { return std::nullopt; }
+    /// Returns 0 or an errno.
+    virtual int setThreadAffinity(int /*thread*/, const CpuSet& /*cpus*/) { return ENOTSUP; }
 
     virtual Instant now() = 0;
     double steadyS() override { return now().steadyS; }

@@ -3,6 +3,9 @@
 #include "os/native.h"
 
 #include <sys/resource.h>
+
+#include <bit>
+#include <ctime>
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
@@ -14,8 +17,9 @@ rlimit givenFileLimit{};
 
 double secondsOf(clockid_t clock) {
     timespec time{};
-    clock_gettime(clock, &time);
-    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+    return clock_gettime(clock, &time) == 0
+               ? static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec)
+               : missing;
 }
 
 constexpr int cpusPerWord = 8 * sizeof(CpuMask::value_type);
@@ -25,35 +29,38 @@ bool has(const CpuMask& mask, int cpu) {
 }
 
 template <typename Cpus>
-bool pinTo(const Cpus& cpus) {
+CpuMask maskOf(const Cpus& cpus) {
     CpuMask mask{};
     for (const int cpu : cpus) {
         if (cpu >= 0 && cpu < maxCpus) {
             mask[cpu / cpusPerWord] |= 1UL << (cpu % cpusPerWord);
         }
     }
-    return native::pinThread(mask);
+    return mask;
+}
+
+CpuSet cpusIn(const CpuMask& mask) {
+    CpuSet cpus;
+    for (std::size_t word = 0; word < mask.size(); ++word) {
+        for (auto bits = mask[word]; bits != 0; bits &= bits - 1) {
+            cpus.insert(cpus.end(), static_cast<int>(word) * cpusPerWord + std::countr_zero(bits));
+        }
+    }
+    return cpus;
 }
 
 } // namespace
 
 bool pinThread(const CpuSet& cpus) {
-    return pinTo(cpus);
+    return native::pinThread(maskOf(cpus));
 }
 
 bool pinThread(int cpu) {
-    return pinTo(std::array{cpu});
+    return native::pinThread(maskOf(std::array{cpu}));
 }
 
 CpuSet affinityOf(pid_t process) {
-    const CpuMask mask = native::affinityMask(process);
-    CpuSet cpus;
-    for (int cpu = 0; cpu < maxCpus; ++cpu) {
-        if (has(mask, cpu)) {
-            cpus.insert(cpus.end(), cpu);
-        }
-    }
-    return cpus;
+    return cpusIn(native::affinityMask(process));
 }
 
 bool mayRunOutside(pid_t process, const CpuSet& cpus) {
@@ -101,6 +108,27 @@ void PosixOs::probe(std::span<const int> cpus, std::span<double> mhz, double (&m
 
 bool PosixOs::privileged() const {
     return geteuid() == 0;
+}
+
+double PosixOs::processRunS(int process) {
+    clockid_t clock{};
+    return process > 0 && clock_getcpuclockid(process, &clock) == 0 ? secondsOf(clock) : missing;
+}
+
+std::vector<ThreadRecord> PosixOs::threadTable() {
+    return native::threadTable();
+}
+
+std::optional<CpuSet> PosixOs::threadAffinity(int thread) {
+    CpuMask mask{};
+    return thread > 0 && native::getThreadMask(thread, mask) ? std::optional(cpusIn(mask)) : std::nullopt;
+}
+
+int PosixOs::setThreadAffinity(int thread, const CpuSet& cpus) {
+    if (thread <= 0) { // Both kernels would take it for the calling thread.
+        return ESRCH;
+    }
+    return native::setThreadMask(thread, maskOf(cpus)) ? 0 : errno;
 }
 
 Instant PosixOs::now() {

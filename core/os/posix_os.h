@@ -35,6 +35,10 @@ public:
     std::optional<CpuSet> allowedCpus() override { return allowed_; }
     void probe(std::span<const int> cpus, std::span<double> mhz, double (&measure)()) override;
     [[nodiscard]] bool privileged() const override;
+    double processRunS(int process) override;
+    std::vector<ThreadRecord> threadTable() override;
+    std::optional<CpuSet> threadAffinity(int thread) override;
+    int setThreadAffinity(int thread, const CpuSet& cpus) override;
     Instant now() override;
 
 protected:
@@ -53,6 +57,10 @@ namespace native {
 /// 0 is the calling thread. Empty if the process is gone.
 CpuMask affinityMask(pid_t process);
 bool pinThread(const CpuMask& mask);
+/// Of any thread. Both return false and set errno if they fail.
+bool getThreadMask(int thread, CpuMask& mask);
+bool setThreadMask(int thread, const CpuMask& mask);
+std::vector<ThreadRecord> threadTable();
 } // namespace native
 
 /// Remembers the calling thread's CPUs and pins it to them again when it goes. Allocates nothing.

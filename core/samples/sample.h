@@ -2,6 +2,7 @@
 
 #include "machine/machine.h"
 #include "samples/figures.h"
+#include "samples/programs.h"
 #include "samples/wakers.h"
 
 namespace turboscope {
@@ -20,6 +21,7 @@ struct Sample {
     std::string busiestInterrupt;
     /// Null unless they were asked for. They cover the time since the last sample that had any.
     WakersPtr wakers;
+    ProgramsPtr programs; ///< Null unless they were asked for.
 
     [[nodiscard]] const CpuSample* find(int cpu) const;
     [[nodiscard]] double watts() const;
@@ -29,8 +31,9 @@ struct Sample {
 
 using SamplePtr = std::shared_ptr<const Sample>;
 
-enum class EventKind { Note, Load, Setting, Gap };
-inline constexpr EnumNames<EventKind, 4> eventKindNames{{"note", "load", "setting", "gap"}};
+/// Of our own texts, only those of a load, a pin and its end may name a command or a program.
+enum class EventKind { Note, Load, Setting, Gap, Pin, Unpin };
+inline constexpr EnumNames<EventKind, 6> eventKindNames{{"note", "load", "setting", "gap", "pin", "unpin"}};
 
 struct Event {
     double timeS = 0;

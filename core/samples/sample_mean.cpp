@@ -237,6 +237,7 @@ Sample mergeSamples(std::span<const SamplePtr> samples) {
         merged.packages.push_back(mean.result());
     }
     merged.wakers = wakersOver(samples);
+    merged.programs = programsOver(samples, programsKeptInSamples);
     return merged;
 }
 
@@ -248,6 +249,12 @@ WakersPtr wakersOver(std::span<const SamplePtr> samples) {
         }
     }
     return parts.empty() ? nullptr : mergeWakers(parts, causesKeptInSamples(parts.back()->cpus.size()));
+}
+
+ProgramsPtr programsOver(std::span<const SamplePtr> samples, std::size_t most) {
+    std::vector<ProgramsPtr> parts = mapped(samples, [](const SamplePtr& sample) { return sample->programs; });
+    std::erase(parts, nullptr);
+    return mergePrograms(parts, most);
 }
 
 double hottestC(const Sample& sample) {

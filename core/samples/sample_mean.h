@@ -51,6 +51,8 @@ Sample mergeSamples(std::span<const SamplePtr> samples);
 
 /// The wakers of those samples that have any, merged; else null.
 WakersPtr wakersOver(std::span<const SamplePtr> samples);
+/// The same for their programs.
+ProgramsPtr programsOver(std::span<const SamplePtr> samples, std::size_t most = everyProgram);
 
 /// The highest reading of any package or core.
 double hottestC(const Sample& sample);

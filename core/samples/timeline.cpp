@@ -17,35 +17,6 @@ void appendBounded(std::vector<Item>& items, Item item, std::size_t most) {
     items.push_back(std::move(item));
 }
 
-void forgetTaskNames(SettingsPtr& settings) {
-    if (!settings->latencyHolder.empty()) {
-        auto copy = std::make_shared<Settings>(*settings);
-        copy->latencyHolder.clear();
-        settings = copy;
-    }
-}
-
-void forgetTaskNames(SamplePtr& sample) {
-    if (!sample->wakers) {
-        return;
-    }
-    auto wakers = std::make_shared<Wakers>(*sample->wakers);
-    for (CpuWakers& cpu : wakers->cpus) {
-        for (Waker& waker : cpu.causes) {
-            waker.cause.sender.clear();
-            if (waker.cause.pid != 0 || waker.cause.kind == WakeKind::Task) {
-                waker.cause.name.clear();
-            }
-        }
-    }
-    for (auto& [task, program] : wakers->programs) {
-        program.name.clear();
-    }
-    auto copy = std::make_shared<Sample>(*sample);
-    copy->wakers = wakers;
-    sample = copy;
-}
-
 /// A clock of one instant may be a glitch, so it counts only if the sample before agrees.
 MachinePtr withTopsDiscredited(MachinePtr machine, const Sample& sample, const Sample* before) {
     for (const CpuSample& cpu : sample.cpus) {
@@ -73,8 +44,11 @@ void History::add(SamplePtr sample) {
     }
     constexpr std::size_t mostCpuSamples = 640000; // About 75 MB.
     constexpr std::size_t wakersWeight = 8;        // They take several times the room of a CPU's figures.
-    const std::size_t cpus = std::max<std::size_t>(
-        sample->cpus.size() + (sample->wakers ? wakersWeight * sample->wakers->cpus.size() : 0), 1);
+    constexpr std::size_t programWeight = 3;
+    const std::size_t cpus =
+        std::max<std::size_t>(sample->cpus.size() + (sample->wakers ? wakersWeight * sample->wakers->cpus.size() : 0) +
+                                  (sample->programs ? programWeight * sample->programs->programs.size() : 0),
+                              1);
     const std::size_t room = std::max(std::min({capacity_, capacity_ * 64 / cpus, mostCpuSamples / cpus}), fewestKept);
     samples_.push_back(std::move(sample));
     while (samples_.size() > room) {
@@ -178,19 +152,6 @@ void Timeline::replay(const UpdateSink& sink) const {
         sink(sample);
     }
     catchUp(TimeSpan().toS);
-}
-
-Timeline withoutTaskNames(Timeline timeline) {
-    const History named = std::exchange(timeline.history, History(History::fileCapacity));
-    for (SamplePtr sample : named.all()) {
-        forgetTaskNames(sample);
-        timeline.history.add(sample);
-    }
-    forgetTaskNames(timeline.settings);
-    for (auto& past : timeline.pastSettings) {
-        forgetTaskNames(past.second);
-    }
-    return timeline;
 }
 
 } // namespace turboscope

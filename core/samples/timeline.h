@@ -70,7 +70,4 @@ struct Timeline {
     void replay(const UpdateSink& sink) const;
 };
 
-/// A copy that knows tasks by their numbers alone, for sharing. Devices and kernel functions keep their names.
-Timeline withoutTaskNames(Timeline timeline);
-
 } // namespace turboscope

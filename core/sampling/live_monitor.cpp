@@ -31,22 +31,23 @@ Cost LiveMonitor::cost() const {
 }
 
 void LiveMonitor::run() {
+
     std::unique_lock lock(mutex_);
     while (!stopping_) {
         const auto interrupted = [this, wasQuiet = quiet_] {
             return stopping_ || !tasks_.empty() || quiet_ != wasQuiet;
         };
-        Task task = &Monitor::tick;
+        Task task = &Monitor::step;
         if (!tasks_.empty()) {
             task = std::move(tasks_.front());
             tasks_.pop_front();
         } else if (quiet_) {
             wake_.wait(lock, interrupted);
             continue;
-        } else if (const double waitS = monitor_->secondsUntilDue();
+        } else if (const double waitS = monitor_->secondsUntilStep();
                    wake_.wait_for(lock, std::chrono::duration<double>(waitS), interrupted) ||
                    (waitS > shortestIntervalS &&
-                    monitor_->secondsUntilDue() >= waitS)) { // A simulator's clock can stand still.
+                    monitor_->secondsUntilStep() >= waitS)) { // A simulator's clock can stand still.
             continue;
         }
         lock.unlock();

@@ -112,6 +112,34 @@ double Monitor::secondsUntilDue() {
     return std::max(dueS_ - os_.now().steadyS, 0.0);
 }
 
+double Monitor::secondsUntilStep() {
+    return std::max((glanceIsNext() ? programs_->glanceDueS() : dueS_) - os_.now().steadyS, 0.0);
+}
+
+bool Monitor::glanceIsNext() const {
+    constexpr double leastLeadS = 0.005;
+    return programs_ && programs_->glanceDueS() < dueS_ - leastLeadS;
+}
+
+bool Monitor::step() {
+    if (glanceIsNext()) {
+        programs_->glance();
+        return false;
+    }
+    tick();
+    return true;
+}
+
+void Monitor::followPrograms(std::optional<ProgramFocus> focus) {
+    if (!focus) {
+        programs_.reset();
+    } else if (programs_) {
+        programs_->setFocus(std::move(*focus));
+    } else {
+        programs_ = std::make_unique<ProgramFollower>(os_, std::move(*focus));
+    }
+}
+
 void Monitor::setInterval(double seconds) {
     dueS_ += seconds - intervalS_;
     const bool otherCounters =
@@ -125,6 +153,9 @@ void Monitor::setInterval(double seconds) {
 void Monitor::reconfigure(SamplerOptions options) {
     options_ = std::move(options);
     sampler_.reconfigure(optionsForInterval(options_, intervalS_));
+    if (programs_) {
+        programs_->restart();
+    }
     dueS_ = os_.now().steadyS + intervalS_;
     adoptMachine();
 }
@@ -197,6 +228,9 @@ void Monitor::refreshSettings(const std::string& cause) {
     } else if (!differences.empty()) {
         addEvent(EventKind::Setting, join(differences, "; "));
     }
+    if (settings_ && fresh.tunables.contains("x3d-mode") && fresh.tunables != settings_->tunables) {
+        rankingReadsLeft_ = 3; // The firmware tells the kernel of its new ranking some time after the write.
+    }
     if (!settings_ || listSettings(fresh) != listSettings(*settings_) || fresh.powerd != settings_->powerd ||
         fresh.resumeLatencyUs != settings_->resumeLatencyUs ||
         fresh.powerLimits.size() != settings_->powerLimits.size()) {
@@ -229,8 +263,13 @@ void Monitor::tick() {
     moveAside();
     const double startS = os_.now().steadyS;
     const auto sample = std::make_shared<Sample>(sampler_.take());
+    sample->programs = programs_ ? programs_->take(*sampler_.machine(), *sample) : nullptr;
     const double endS = os_.now().steadyS;
     const bool plugged = sample->gap && sampler_.machine()->online() != machine_->online();
+    if (rankingReadsLeft_ > 0) {
+        --rankingReadsLeft_;
+        sampler_.refreshRanking();
+    }
     adoptMachine();
     if (sample->gap && !plugged) {
         addEvent(EventKind::Gap, "suspend");

@@ -2,6 +2,7 @@
 
 #include "knobs/reading/settings_reader.h"
 #include "samples/timeline.h"
+#include "sampling/programs/program_follower.h"
 #include "sampling/sampler.h"
 #include "sampling/wakers/waker_follower.h"
 
@@ -22,6 +23,10 @@ public:
     /// How long until tick() is due. The interval stretches where a sample takes more than half of it.
     double secondsUntilDue();
     void tick();
+    /// How long until step() is due: the next tick, or before it the next look at the programs that are in focus.
+    double secondsUntilStep();
+    /// Does whichever of the two is next. True if that was a tick.
+    bool step();
 
     void setInterval(double seconds);
     void reconfigure(SamplerOptions options);
@@ -29,6 +34,8 @@ public:
     void keepOff(CpuSet cpus) { underTest_ = std::move(cpus); }
     /// From now on a sample carries wakers about every `spacingS`. An empty `open` ends that.
     void followWakers(WakerOpener open, double spacingS = 1);
+    /// From now on each sample carries programs. Nothing ends that. Only step() looks at those in focus between ticks.
+    void followPrograms(std::optional<ProgramFocus> focus);
     void addEvent(EventKind kind, std::string text);
     /// Reads the settings now. What has changed is marked as `cause`'s doing, or as someone else's if that is empty.
     void refreshSettings(const std::string& cause = {});
@@ -36,6 +43,7 @@ public:
     [[nodiscard]] const Sampler& sampler() const { return sampler_; }
 
 private:
+    [[nodiscard]] bool glanceIsNext() const;
     void adoptMachine();
     Strings changesSinceLastRead(const Settings& fresh);
     void moveAside();
@@ -51,6 +59,7 @@ private:
     double dueS_;
     MachinePtr machine_;
     std::unique_ptr<WakerFollower> wakers_;
+    std::unique_ptr<ProgramFollower> programs_;
     CpuSet underTest_;
     bool movedAside_ = false;
     std::optional<SettingsReader> settingsReader_;
@@ -60,6 +69,7 @@ private:
     double settingsDueS_ = 0;
     double settingsAffordableS_ = 0; ///< The earliest that they may be read again.
     double lastBusyMhz_ = missing;
+    int rankingReadsLeft_ = 0;
     bool dipped_ = false;       ///< The clock has fallen since the settings were read.
     bool contradicted_ = false; ///< The last sample could not have come from the settings as they were read.
 };

@@ -78,6 +78,12 @@ void Sampler::reconfigure(SamplerOptions options) {
     open();
 }
 
+void Sampler::refreshRanking() {
+    if (std::optional<Machine> ranked = withNewRanking(os_, *machine_)) {
+        machine_ = std::make_shared<const Machine>(std::move(*ranked));
+    }
+}
+
 void Sampler::open() {
     if (options_.hardware && options_.registers && options_.registers->empty()) {
         options_.registers = options_.hardware->modelRegisters(); // The module may have been loaded since.

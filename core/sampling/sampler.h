@@ -35,6 +35,8 @@ public:
 
     /// Starts afresh with other options, on the same time line.
     void reconfigure(SamplerOptions options);
+    /// If the firmware now ranks the cores otherwise, machine() is a new one.
+    void refreshRanking();
 
 private:
     void open();

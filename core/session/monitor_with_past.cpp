@@ -11,6 +11,7 @@ std::unique_ptr<Monitor> openMonitorWithPast(const Session& session, double inte
     const int samples = static_cast<int>(std::ceil(pastS / std::max(intervalS, 1.0)));
     auto monitor = std::make_unique<Monitor>(os, session.samplerOptions(), samples > 0 ? pastS / samples : intervalS,
                                              true, std::move(sink));
+    monitor->followPrograms(ProgramFocus());
     for (int i = 0; i < samples; ++i) {
         os.sleep(monitor->secondsUntilDue());
         monitor->tick();

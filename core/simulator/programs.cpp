@@ -20,7 +20,7 @@ struct ProgramCatalogue {
                                                  {SlowCores, 0.25, 1,    2,  0.04, 0.18, 0.3}}};
     SimulatedProgram game{"game",               {{FastCores, 0.25, 0.25, 9,  0.90, 1},
                                                  {SlowCores, 0.25, 1,    2,  0.04, 0.15, 0.7}}, 1.05};
-    SimulatedProgram build{"cc1plus",           {{AllCpus,   1,    1,    60, 0.95, 1}}};
+    SimulatedProgram build{"cc1plus",           {{AllCpus,   1,    1,    60, 0.95, 1}}, 1, true};
     SimulatedProgram render{"blender",          {{FastCores, 0.12, 0.25, 45, 0.98, 1},
                                                  {SlowCores, 0.5,  1,    70, 0.98, 1}}, 1.3};
     // clang-format on
@@ -40,10 +40,10 @@ std::vector<ProgramRun> runsOfStory(Story story) {
     switch (story) {
     case Story::Render:
         return {{&all.browser, 0, 15},   {&all.game, 18, 40},    {&all.build, 50, 86},
-                {&all.browser, 88, 150}, {&all.render, 96, 190}, {&all.browser, 205, 235}};
+                {&all.browser, 88, 150}, {&all.render, 96, 230}, {&all.browser, 205, 235}};
     case Story::Game:
         return {{&all.browser, 0, 15},  {&all.render, 16, 40}, {&all.build, 50, 82},
-                {&all.browser, 84, 96}, {&all.game, 96, 190},  {&all.browser, 205, 235}};
+                {&all.browser, 84, 96}, {&all.game, 96, 230},  {&all.browser, 205, 235}};
     case Story::LongBuild: return {{&all.browser, 5, 40}, {&all.build, 45, 170}, {&all.browser, 185, 235}};
     case Story::Quiet: break;
     }

@@ -29,6 +29,7 @@ struct SimulatedProgram {
     std::string_view name;
     std::vector<SimulatedThreads> threads;
     double power = 1; ///< Its draw against that of integer work.
+    bool threadsAreProcesses = false;
 };
 
 /// One run of a program, in seconds of the day.

@@ -19,7 +19,7 @@ std::size_t placeInPool(const SimulatedThreads& threads, std::size_t index, std:
 
 } // namespace
 
-SimulatedScheduler::SimulatedScheduler(const SimulatedModel& model, const std::vector<Seat>& seats) {
+SimulatedScheduler::SimulatedScheduler(const SimulatedModel& model, const std::vector<Seat>& seats) : seats_(seats) {
     auto& [fast, slow, cores, cpus] = pools_;
     for (std::size_t cpu = 0; cpu < seats.size(); ++cpu) {
         cpus.push_back(cpu);
@@ -51,11 +51,9 @@ std::vector<PlacedThread> SimulatedScheduler::threadsAt(Story story, std::int64_
             for (std::size_t index = 0; index < count; ++index, ++number) {
                 const Noise ofThread = Noise(0x5EED).of(run.id).of(number);
                 const Noise now = ofThread.of(-1).of(second);
-                if (now.share() >= threads.chance) {
-                    continue;
-                }
                 const double size = std::pow(now.of(0).share(), threads.chance < 1 ? 3 : 1);
-                const double duty = std::lerp(threads.leastDuty, threads.mostDuty, size);
+                const double duty =
+                    now.share() < threads.chance ? std::lerp(threads.leastDuty, threads.mostDuty, size) : 0;
                 // The same busy time may be one stretch, which raises the clock, or many short ones, which do not.
                 const double urge = std::min(duty * now.of(1).between(4, 11), 1.0);
                 placed.push_back({run, number,
@@ -65,6 +63,15 @@ std::vector<PlacedThread> SimulatedScheduler::threadsAt(Story story, std::int64_
         }
     }
     return placed;
+}
+
+std::size_t SimulatedScheduler::bestCpu(const CpuSet& mask, std::span<const double> busyThreads) const {
+    std::vector<double> onCore(seats_.back().core + 1);
+    for (std::size_t cpu = 0; cpu < seats_.size(); ++cpu) {
+        onCore[seats_[cpu].core] += busyThreads[cpu];
+    }
+    return *std::ranges::min_element(
+        mask, {}, [&](int cpu) { return std::tuple(busyThreads[cpu], onCore[seats_[cpu].core], seats_[cpu].kind); });
 }
 
 } // namespace turboscope

@@ -55,8 +55,20 @@ void Silicon::restart() {
             package.body.emplace(model.life->body);
         }
     }
+    tasks = SimulatedTasks(threads.size(), !model.life);
+    reschedule();
     timeS = tsc = 0;
     step_ = hushedUntilStep_ = 0;
+}
+
+CpuSet Silicon::online() const {
+    CpuSet cpus;
+    for (std::size_t cpu = 0; cpu < threads.size(); ++cpu) {
+        if (threads[cpu].online) {
+            cpus.insert(cpus.end(), static_cast<int>(cpu));
+        }
+    }
+    return cpus;
 }
 
 const Silicon::Thread& Silicon::siblingOf(std::size_t cpu) const {
@@ -184,6 +196,12 @@ void Silicon::count(double seconds) {
             (&sibling == &thread ? 1 : 1 - 0.38 * sibling.busy) * (1 - 0.005 * static_cast<double>(thread.state));
         thread.work += thread.load * seconds * thread.mhz * 1e6 * pace * (1 - 0.003 * wander(cpu, 7 * timeS));
     }
+    tasks.count(running,
+                mapped(threads,
+                       [](const Thread& thread) {
+                           return SimulatedTasks::CpuUse{thread.busy, std::min(thread.load, thread.busy)};
+                       }),
+                seconds);
     for (Package& package : packages) {
         package.joules += package.watts * seconds;
         package.powerLimitedS += package.powerLimited() ? seconds : 0;

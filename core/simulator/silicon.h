@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simulator/scheduler.h"
+#include "simulator/task_table.h"
 
 namespace turboscope {
 
@@ -70,6 +70,9 @@ struct Silicon {
     void advanceTo(double seconds);
     /// Takes the time, the counters and the heat back to the start. The settings stay.
     void restart();
+    /// Places the programs' threads anew, after a change of their masks.
+    void reschedule() { runningSecond_.reset(); }
+    [[nodiscard]] CpuSet online() const;
     [[nodiscard]] double baseMhz(const Thread& thread) const {
         return model.kinds[thread.kind].baseRatio * model.busMhz;
     }
@@ -87,6 +90,7 @@ struct Silicon {
     double powerLimitW;
     double shortTermLimitW;
     std::vector<PlacedThread> running; ///< Of the programs of the day.
+    SimulatedTasks tasks;
     double timeS = 0;
     double tsc = 0;
 

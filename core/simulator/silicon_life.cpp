@@ -43,6 +43,8 @@ void Silicon::runPrograms() {
         runningSecond_.reset();
     } else if (std::exchange(runningSecond_, second) != second) {
         running = scheduler_->threadsAt(model.life->story, second);
+        tasks.seat(running, *scheduler_, timeS);
+        std::erase_if(running, [](const PlacedThread& placed) { return placed.duty == 0; });
     }
     for (std::size_t cpu = 0; cpu < threads.size(); ++cpu) {
         Thread& thread = threads[cpu];

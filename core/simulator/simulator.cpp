@@ -34,7 +34,6 @@ Simulator::Simulator(const std::string& model, Clock clock, DemoDay day)
     } else {
         defineFreeBsdNodes();
     }
-    defineThreadNodes();
     chip_.advanceTo(chipAtStartS_);
 }
 

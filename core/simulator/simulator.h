@@ -29,10 +29,16 @@ public:
     double wakeLatencyUs(int cpu);
 
     [[nodiscard]] Origin origin() const override { return Origin::Simulator; }
+    std::unique_ptr<Node> open(const std::string& name) override;
+    Strings list(const std::string& parent) override;
     int write(const std::string& name, const std::string& value) override;
     std::optional<std::uint64_t> readMsr(int cpu, std::uint32_t address) override;
     std::unique_ptr<PerfGroup> openPerf(int cpu, std::span<const PerfEvent> events) override;
     void probe(std::span<const int> cpus, std::span<double> mhz, double (&measure)()) override;
+    double processRunS(int process) override;
+    std::vector<ThreadRecord> threadTable() override;
+    std::optional<CpuSet> threadAffinity(int thread) override;
+    int setThreadAffinity(int thread, const CpuSet& cpus) override;
     Instant now() override;
     void sleep(double seconds) override;
 
@@ -44,6 +50,7 @@ protected:
 
 private:
     class SimulatedGroup;
+    class TaskNode;
     double presentS();
     void defineLinuxNodes();
     void defineLinuxCpu(std::size_t cpu);
@@ -54,7 +61,6 @@ private:
     void defineIntelPowerLimits();
     void defineIntelSensors();
     void defineAmdDrivers();
-    void defineThreadNodes();
     void defineFreeBsdNodes();
     void defineFreeBsdCpu(std::size_t cpu);
 

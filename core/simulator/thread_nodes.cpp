@@ -1,54 +1,135 @@
+#include "os/tasks.h"
 #include "simulator/simulator.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
+
+// What a kernel tells of its threads. They come and go, so their nodes are made when they are asked for.
 
 namespace turboscope {
+
 namespace {
 
-struct SimulatedTask {
-    std::string_view name;
-    double sleepsPerIdleS;
+/// The parts of "/proc/12/task/14/stat" or "/proc/12/stat".
+struct TaskPath {
+    int process = 0;
+    int thread = 0;
+    std::string file;
 };
 
-/// Two to a CPU. Together they make most of the wake-ups that the chip makes up for an idle CPU.
-constexpr auto simulatedTasks = std::to_array<SimulatedTask>({{"compositor", 24},
-                                                              {"terminal", 5},
-                                                              {"audio-mixer", 28},
-                                                              {"clock-applet", 1},
-                                                              {"browser", 20},
-                                                              {"file-indexer", 9},
-                                                              {"chat-client", 17},
-                                                              {"backup-agent", 11}});
+std::optional<TaskPath> parseTaskPath(std::string_view path) {
+    const auto parts = words(path, "/");
+    const auto idAt = [&](std::size_t i) { return static_cast<int>(parseUnsigned(parts[i]).value_or(0)); };
+    if (parts.size() < 3 || parts[0] != "proc" || idAt(1) == 0) {
+        return std::nullopt;
+    }
+    return TaskPath{idAt(1), parts.size() == 5 ? idAt(3) : idAt(1), std::string(parts.back())};
+}
+
+std::optional<std::string> taskFileText(const SimulatedTasks& tasks, const SimulatedTask& task, std::string_view file) {
+    if (file == "schedstat") {
+        return fmt::format("{:.0f} {:.0f} {:.0f}", 1e9 * task.runS, 1e9 * task.waitS, task.turns);
+    }
+    if (file == "stat") {
+        const std::size_t threads = task.id == task.process ? tasks.threadsOf(task.process).size() : 0;
+        return fmt::format(
+            "{} ({}) {} {} 0 0 0 0 0 0 0 0 0 {:.0f} 0 0 0 20 0 {} 0 {} 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 {}", task.id,
+            task.name, task.runnable ? 'R' : 'S', task.parent, task.runS * linuxTicksPerS, threads, task.start,
+            std::max(task.lastCpu, 0));
+    }
+    if (file == "sched") {
+        return fmt::format("{}\nse.nr_migrations : {:.0f}", task.name, task.migrations);
+    }
+    if (file == "status") {
+        return fmt::format("Name:\t{0}\nTgid:\t{1}\nUid:\t{2}\t{2}\t{2}\t{2}\nvoluntary_ctxt_switches:\t{3:.0f}",
+                           task.name, task.process, getuid(), task.sleeps);
+    }
+    return file == "comm" ? std::optional(task.name) : std::nullopt;
+}
 
 } // namespace
 
-void Simulator::defineThreadNodes() {
-    constexpr std::size_t firstPid = 1200;
-    constexpr std::size_t mostTasks = 32;
-    const std::size_t count = std::min(2 * chip_.threads.size(), mostTasks);
-    const auto nameOf = [](std::size_t task) { return simulatedTasks.at(task % simulatedTasks.size()).name; };
-    const auto sleepsOf = [this](std::size_t task) {
-        return chip_.threads[task / 2].idleS * simulatedTasks.at(task % simulatedTasks.size()).sleepsPerIdleS;
-    };
-    if (platform() == Platform::FreeBsd) {
-        define("kern.proc.all", [=] {
-            std::string table;
-            for (std::size_t task = 0; task < count; ++task) {
-                table += fmt::format("{} {} {} {:.0f} {}\n", 100000 + task, firstPid + task, task / 2, sleepsOf(task),
-                                     nameOf(task));
+class Simulator::TaskNode : public Node {
+public:
+    TaskNode(Simulator& simulator, TaskPath path) : simulator_(simulator), path_(std::move(path)) {}
+
+    std::optional<std::string_view> read() override {
+        const auto guard = simulator_.lock();
+        const SimulatedTask* task = simulator_.chip_.tasks.find(path_.thread);
+        text_ = task != nullptr ? taskFileText(simulator_.chip_.tasks, *task, path_.file) : std::nullopt;
+        return text_;
+    }
+
+private:
+    Simulator& simulator_;
+    TaskPath path_;
+    std::optional<std::string> text_;
+};
+
+std::unique_ptr<Node> Simulator::open(const std::string& name) {
+    auto node = TableOs::open(name);
+    auto path = !node && platform() == Platform::Linux ? parseTaskPath(name) : std::nullopt;
+    const auto guard = lock();
+    return path && chip_.tasks.find(path->thread) != nullptr ? std::make_unique<TaskNode>(*this, std::move(*path))
+                                                             : std::move(node);
+}
+
+Strings Simulator::list(const std::string& parent) {
+    const auto guard = lock();
+    Strings names = TableOs::list(parent);
+    if (platform() != Platform::Linux) {
+        return names;
+    }
+    if (parent == "/proc") {
+        for (const auto& [id, task] : chip_.tasks.all()) {
+            if (id == task.process) {
+                names.push_back(std::to_string(id));
             }
-            return table;
-        });
-        return;
+        }
+    } else if (const auto path = parseTaskPath(parent); path && path->file == "task") {
+        for (const SimulatedTask* task : chip_.tasks.threadsOf(path->process)) {
+            names.push_back(std::to_string(task->id));
+        }
     }
-    for (std::size_t task = 0; task < count; ++task) {
-        const std::string folder = fmt::format("/proc/{0}/task/{0}/", firstPid + task);
-        define(folder + "stat",
-               fmt::format("{} ({}) S {} {}", firstPid + task, nameOf(task), join(Strings(35, "0"), " "), task / 2));
-        define(folder + "status", [=] {
-            return fmt::format("Name:\t{}\nvoluntary_ctxt_switches:\t{:.0f}", nameOf(task), sleepsOf(task));
-        });
+    std::ranges::sort(names);
+    names.erase(std::unique(names.begin(), names.end()), names.end());
+    return names;
+}
+
+double Simulator::processRunS(int process) {
+    const auto guard = lock();
+    const auto threads = chip_.tasks.threadsOf(process);
+    return threads.empty() ? missing : totalOf(threads, &SimulatedTask::runS);
+}
+
+std::vector<ThreadRecord> Simulator::threadTable() {
+    const auto guard = lock();
+    if (platform() != Platform::FreeBsd) {
+        return {};
     }
+    return mapped(chip_.tasks.all(), [](const auto& entry) -> ThreadRecord { return entry.second; });
+}
+
+std::optional<CpuSet> Simulator::threadAffinity(int thread) {
+    const auto guard = lock();
+    const SimulatedTask* task = chip_.tasks.find(thread);
+    if (task == nullptr) {
+        return std::nullopt;
+    }
+    const CpuSet usable = intersection(task->mask, chip_.online());
+    return usable.empty() ? chip_.online() : usable;
+}
+
+int Simulator::setThreadAffinity(int thread, const CpuSet& cpus) {
+    const auto guard = catchUp();
+    SimulatedTask* task = chip_.tasks.find(thread);
+    const CpuSet usable = intersection(cpus, chip_.online());
+    if (task == nullptr || usable.empty()) {
+        return task == nullptr ? ESRCH : EINVAL;
+    }
+    task->mask = usable == chip_.online() ? CpuSet() : usable;
+    chip_.reschedule();
+    return 0;
 }
 
 } // namespace turboscope

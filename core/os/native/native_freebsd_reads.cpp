@@ -33,32 +33,6 @@ private:
     std::string text_;
 };
 
-/// kern.proc.all, as a line for each thread but the idle ones: its id, process, last CPU, sleeps and name.
-class ThreadTableNode : public Node {
-public:
-    std::optional<std::string_view> read() override {
-        constexpr std::array mib{CTL_KERN, KERN_PROC, KERN_PROC_PROC | KERN_PROC_INC_THREAD};
-        std::string_view table = readSysctl(mib, buffer_).value_or("");
-        text_.clear();
-        for (kinfo_proc thread{}; table.size() >= sizeof thread; table.remove_prefix(sizeof thread)) {
-            std::memcpy(&thread, table.data(), sizeof thread);
-            const std::string process = thread.ki_comm;
-            const std::string own = std::string(thread.ki_tdname) + thread.ki_moretdname;
-            std::string name = own.empty() || own == process ? process : fmt::format("{}{{{}}}", process, own);
-            std::replace(name.begin(), name.end(), '\n', ' '); // It must not pass for another thread's line.
-            if ((thread.ki_tdflags & TDF_IDLETD) == 0) {
-                fmt::format_to(std::back_inserter(text_), "{} {} {} {} {}\n", thread.ki_tid, thread.ki_pid,
-                               thread.ki_lastcpu, thread.ki_rusage.ru_nvcsw, name);
-            }
-        }
-        return text_;
-    }
-
-private:
-    std::vector<char> buffer_ = std::vector<char>(std::size_t{1} << 20U);
-    std::string text_;
-};
-
 } // namespace
 
 std::optional<Oid> findOid(const std::string& name) {
@@ -93,9 +67,6 @@ Platform platform() {
 }
 
 std::unique_ptr<Node> openNode(const std::string& name) {
-    if (name == "kern.proc.all") {
-        return std::make_unique<ThreadTableNode>();
-    }
     auto oid = findOid(name);
     return oid ? std::make_unique<SysctlNode>(std::move(*oid)) : nullptr;
 }

@@ -40,12 +40,24 @@ void sleepExactly(std::chrono::nanoseconds length) {
 
 CpuMask native::affinityMask(pid_t process) {
     CpuMask mask{};
-    sched_getaffinity(process, sizeof mask, reinterpret_cast<cpu_set_t*>(mask.data()));
+    getThreadMask(process, mask);
     return mask;
 }
 
 bool native::pinThread(const CpuMask& mask) {
-    return sched_setaffinity(0, sizeof mask, reinterpret_cast<const cpu_set_t*>(mask.data())) == 0;
+    return setThreadMask(0, mask);
+}
+
+bool native::getThreadMask(int thread, CpuMask& mask) {
+    return sched_getaffinity(thread, sizeof mask, reinterpret_cast<cpu_set_t*>(mask.data())) == 0;
+}
+
+bool native::setThreadMask(int thread, const CpuMask& mask) {
+    return sched_setaffinity(thread, sizeof mask, reinterpret_cast<const cpu_set_t*>(mask.data())) == 0;
+}
+
+std::vector<ThreadRecord> native::threadTable() {
+    return {};
 }
 
 } // namespace turboscope

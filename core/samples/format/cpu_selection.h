@@ -8,6 +8,7 @@ namespace turboscope {
 struct CpuSelection {
     CpuScope cpus = CpuScope::all();
     bool summary = false; ///< One row, with the CPU number -1, stands for them.
+    bool programs = false;
 
     /// Throws a UsageError that names a CPU which the machine lacks. An offline one may yet come back.
     void check(const Machine& machine) const;

@@ -82,4 +82,11 @@ std::string limitsJson(const PackageSample& package) {
     return package.limits ? toLine(limitList(package)) : "null";
 }
 
+std::string allowedCpusText(const RunTime& time) {
+    if (!time.allowed) {
+        return "";
+    }
+    return time.allowed->isAll() ? "all" : formatCpuList(time.allowed->listed());
+}
+
 } // namespace turboscope

@@ -26,5 +26,7 @@ void appendJsonText(std::string& text, std::string_view value);
 /// A JSON array of names, or null where the limits cannot be read.
 std::string limitsJson(const PackageSample& package);
 Strings limitList(const PackageSample& package);
+/// "all", a list of CPUs, or empty where that was not read.
+std::string allowedCpusText(const RunTime& time);
 
 } // namespace turboscope

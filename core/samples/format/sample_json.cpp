@@ -1,4 +1,5 @@
 #include "samples/format/json_writer.h"
+#include "samples/format/program_formats.h"
 #include "samples/format/sample_printer.h"
 
 namespace turboscope {
@@ -88,6 +89,10 @@ std::string sampleJsonLine(const Machine& machine, const Sample& sample) {
     }
     json.closeArray();
     json.key("busiest_interrupt").word(sample.busiestInterrupt);
+    if (sample.programs) {
+        json.key("programs").verbatim(toLine(programListJson(machine, *sample.programs)));
+        json.key("other_pct").figure(sample.programs->otherPct(), pctDecimals);
+    }
     json.closeObject();
     return json.takeText() + '\n';
 }

@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "samples/format/sample_fields.h"
 #include "samples/recording/json_values.h"
+#include "samples/recording/programs_record.h"
 #include "samples/recording/sample_record.h"
 
 #include <simdjson.h>
@@ -242,6 +243,8 @@ std::optional<Sample> SampleParser::parse(std::string_view line) {
             sample.busiestInterrupt = textIn(value).substr(0, maxNameBytes);
         } else if (key == "wakers") {
             sample.wakers = wakersFromJson(parseJson(simdjson::minify(value)));
+        } else if (key == "programs") {
+            sample.programs = parseProgramsRecord(value);
         }
     }
     putInOrder(sample.cpus);

@@ -2,6 +2,7 @@
 
 #include "samples/format/json_writer.h"
 #include "samples/format/waker_formats.h"
+#include "samples/recording/programs_record.h"
 
 namespace turboscope {
 namespace {
@@ -83,6 +84,9 @@ std::string sampleRecordLine(const Sample& sample) {
     }
     if (sample.wakers) {
         json.key("wakers").verbatim(toLine(wakersToJson(*sample.wakers)));
+    }
+    if (sample.programs) {
+        writeProgramsRecord(json.key("programs"), *sample.programs);
     }
     json.closeObject();
     return json.takeText();

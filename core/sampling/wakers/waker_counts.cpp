@@ -1,6 +1,7 @@
 #include "sampling/wakers/waker_counts.h"
 
 #include "helper/wake_tally.h"
+#include "os/tasks.h"
 #include "sampling/arithmetic.h"
 #include "sampling/readers.h"
 
@@ -36,58 +37,31 @@ int takeId(std::string_view& text) {
     return static_cast<int>(parseUnsigned(takeWord(text, " ")).value_or(maxCpus));
 }
 
-/// A name may hold anything, brackets and line ends too, so the fields are counted from the last bracket.
-std::optional<ThreadCount> parseLinuxThread(std::string_view stat, std::string_view status) {
-    constexpr std::string_view sleepsLabel = "\nvoluntary_ctxt_switches:";
-    constexpr std::size_t cpuField = 39 - 3; // See proc(5). The third field is the first after the name.
-    const std::size_t open = stat.find('(');
-    const std::size_t close = stat.rfind(')');
-    const std::size_t label = status.rfind(sleepsLabel);
-    if (close == std::string_view::npos || open > close || label == std::string_view::npos) {
-        return std::nullopt;
-    }
-    auto fields = words(stat.substr(close + 1));
-    if (fields.size() <= cpuField) {
-        return std::nullopt;
-    }
-    status.remove_prefix(label + sleepsLabel.size());
-    return ThreadCount{.name = std::string(stat.substr(open + 1, close - open - 1)),
-                       .lastCpu = takeId(fields[cpuField]),
-                       .sleeps = parseNumber(takeWord(status))};
-}
-
 /// Threads that have not run since `last` are copied from it.
 ThreadCounts readLinuxThreads(Os& os, const ThreadCounts& last) {
     ThreadCounts threads;
-    for (const std::string& process : os.list("/proc")) {
-        for (const std::string& id : parseUnsigned(process) ? os.list("/proc/" + process + "/task") : Strings()) {
-            const int tid = static_cast<int>(parseUnsigned(id).value_or(0));
-            const std::string folder = fmt::format("/proc/{}/task/{}/", process, id);
-            const std::string scheduled = os.text(folder + "schedstat");
-            const double runs = parseNumber(scheduled.substr(scheduled.rfind(' ') + 1));
-            if (const auto before = last.find(tid); before != last.end() && runs > 0 && before->second.runs == runs) {
+    for (const int process : listLinuxProcesses(os)) {
+        for (const int id : listLinuxThreads(os, process)) {
+            const double runs = parseSchedulerTimes(os.text(linuxThreadFile(process, id, "schedstat"))).turns;
+            if (const auto before = last.find(id); before != last.end() && before->second.runs == runs) {
                 threads.insert(*before);
-            } else if (auto thread = parseLinuxThread(os.text(folder + "stat"), os.text(folder + "status"))) {
-                thread->pid = tid;
-                thread->process = static_cast<int>(parseUnsigned(process).value_or(0));
-                thread->runs = runs;
-                threads.emplace(tid, std::move(*thread));
+            } else if (const auto thread = readLinuxThread(os, process, id)) {
+                threads[id] = {id, thread->name, process, thread->lastCpu, readLinuxSleeps(os, process, id), runs};
             }
         }
     }
     return threads;
 }
 
-/// The seam prints a line for each thread: its id, its process, its last CPU, its sleeps and its name.
 ThreadCounts readFreeBsdThreads(Os& os) {
     ThreadCounts threads;
-    const std::string table = os.text("kern.proc.all");
-    for (std::string_view line : words(table, "\n")) {
-        ThreadCount& thread = threads[takeId(line)];
-        thread.pid = takeId(line);
-        thread.lastCpu = takeId(line);
-        thread.sleeps = parseNumber(takeWord(line, " "));
-        thread.name = trim(line);
+    for (const ThreadRecord& thread : os.threadTable()) {
+        const bool named = !thread.name.empty() && thread.name != thread.processName;
+        threads[thread.id] = {.pid = thread.process,
+                              .name =
+                                  named ? fmt::format("{}{{{}}}", thread.processName, thread.name) : thread.processName,
+                              .lastCpu = thread.lastCpu,
+                              .sleeps = thread.sleeps};
     }
     return threads;
 }

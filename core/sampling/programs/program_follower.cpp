@@ -1,0 +1,132 @@
+#include "sampling/programs/program_follower.h"
+
+#include "os/own_cost.h"
+
+namespace turboscope {
+
+namespace {
+
+/// Where these threads may run. A mask that has every CPU but the isolated ones is what all programs start with.
+std::optional<CpuScope> allowedCpusOf(Os& os, const Machine& machine, std::span<const int> threads) {
+    CpuSet allowed;
+    for (const int thread : threads) {
+        const auto own = os.threadAffinity(thread);
+        if (!own) {
+            return std::nullopt;
+        }
+        allowed.insert(own->begin(), own->end());
+    }
+    const bool free = std::ranges::all_of(
+        machine.cpus, [&](const Cpu& cpu) { return !cpu.online || cpu.isolated || allowed.contains(cpu.id); });
+    return free ? CpuScope::all() : CpuScope(std::move(allowed));
+}
+
+/// Of equally busy threads, another would lead in each interval, and their sum would be busier than any of them.
+int busiestThreadOf(const ProgramTally& tally, int last) {
+    constexpr double clearLead = 1.1;
+    const auto weight = [&](const auto& thread) {
+        return thread.second.time.runS * (thread.first == last ? clearLead : 1);
+    };
+    return tally.threads.empty() ? 0 : std::ranges::max_element(tally.threads, {}, weight)->first;
+}
+
+ProgramUse useOf(ProgramId id, const ProgramTally& tally) {
+    ProgramUse use{id, tally.name, tally.threadCount};
+    for (const auto& [thread, own] : tally.threads) {
+        use.all.add(own.time);
+    }
+    use.all.runS = tally.runS;
+    return use;
+}
+
+void takeClocks(const Sample& sample, RunTime& time) {
+    for (CpuTime& on : time.cpus) {
+        const CpuSample* cpu = sample.find(on.cpu);
+        on.mhz = cpu != nullptr ? cpu->busyMhz : missing;
+    }
+}
+
+} // namespace
+
+ProgramFollower::ProgramFollower(Os& os, ProgramFocus focus)
+    : os_(os), hidden_(findHiddenTasks(os)),
+      source_(os.platform() == Platform::Linux ? openLinuxThreads(os, hidden_) : openFreeBsdThreads(os)) {
+    setFocus(std::move(focus));
+    restart(); // The first reading takes long, and this quick one gives all programs the same start.
+}
+
+void ProgramFollower::setFocus(ProgramFocus focus) {
+    focus_ = std::move(focus);
+    scheduleGlance(0);
+}
+
+void ProgramFollower::restart() {
+    takenAtS_ = os_.now().steadyS;
+    source_->look(true, {}, tallies_);
+    tallies_.clear();
+}
+
+void ProgramFollower::scheduleGlance(double costS) {
+    // Uneven, so that the looks do not fall in step with a game's frames; and for at most a twentieth of a CPU.
+    constexpr double goldenRatio = 1.618033988749895;
+    const double spacingS = (0.75 + 0.5 * std::fmod(++glances_ * goldenRatio, 1)) / focus_.looksPerS;
+    glanceDueS_ = focus_.all || !focus_.pids.empty() ? os_.now().steadyS + std::max(spacingS, 20 * costS)
+                                                     : std::numeric_limits<double>::infinity();
+}
+
+void ProgramFollower::glance() {
+    const double startS = os_.now().steadyS;
+    const double beforeS = threadCost().cpuS;
+    source_->look(focus_.all, focus_.pids, tallies_);
+    scheduleGlance(std::min(threadCost().cpuS - beforeS, os_.now().steadyS - startS));
+}
+
+void ProgramFollower::describeThreads(const Machine& machine, const ProgramTally& tally, double durationS,
+                                      ProgramUse& use, std::map<ProgramId, int>& busiestThreads) {
+    constexpr double workingShare = 0.02;
+    const auto last = busiestThreads_.find(use.id);
+    const int busiest = busiestThreadOf(tally, last != busiestThreads_.end() ? last->second : 0);
+    if (busiest == 0) {
+        return;
+    }
+    busiestThreads[use.id] = busiest;
+    use.busiest = tally.threads.at(busiest).time;
+    use.busiestName = tally.threads.at(busiest).name;
+    std::vector<int> working;
+    for (const auto& [thread, own] : tally.threads) {
+        if (own.time.runS >= workingShare * durationS) {
+            working.push_back(thread);
+        }
+    }
+    if (!working.empty()) {
+        use.all.allowed = allowedCpusOf(os_, machine, working);
+        use.busiest.allowed = allowedCpusOf(os_, machine, std::array{busiest});
+    }
+}
+
+ProgramsPtr ProgramFollower::take(const Machine& machine, const Sample& sample) {
+    const double nowS = os_.now().steadyS;
+    Programs programs{.durationS = nowS - std::exchange(takenAtS_, nowS), .hidden = hidden_};
+    source_->look(true, focus_.pids, tallies_);
+    const ProgramTallies tallies = std::exchange(tallies_, {});
+    if (glanceDueS_ < nowS + 0.5 / focus_.looksPerS) {
+        scheduleGlance(0);
+    }
+    if (sample.gap || !(programs.durationS > 0.5 * sample.durationS)) {
+        return nullptr;
+    }
+    programs.busyS =
+        sample.cpus.empty() ? missing : totalOf(sample.cpus, &CpuSample::busyPct) / 100 * programs.durationS;
+    programs.programs = mapped(tallies, [](const auto& each) { return useOf(each.first, each.second); });
+    rankPrograms(programs, focus_.most, focus_.pids);
+    std::map<ProgramId, int> busiestThreads;
+    for (ProgramUse& use : programs.programs) {
+        describeThreads(machine, tallies.at(use.id), programs.durationS, use, busiestThreads);
+        takeClocks(sample, use.all);
+        takeClocks(sample, use.busiest);
+    }
+    busiestThreads_ = std::move(busiestThreads);
+    return std::make_shared<const Programs>(std::move(programs));
+}
+
+} // namespace turboscope
