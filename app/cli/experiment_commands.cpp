@@ -145,10 +145,9 @@ void prepareMachine(Session& session, Plan& plan) {
     if (plan.held.empty()) {
         return;
     }
-    std::vector<Change> changes;
-    std::ranges::transform(plan.held, std::back_inserter(changes), parseChange);
     const MachinePtr machine = session.describe();
-    changes = checkChanges(listKnobs(session.os(), *machine, readSettings(session.os(), *machine)), *machine, changes);
+    const std::vector<Knob> knobs = listKnobs(session.os(), *machine, readSettings(session.os(), *machine));
+    const std::vector<Change> changes = checkChanges(knobs, *machine, parseChanges(knobs, *machine, plan.held));
     withControl(session, [&](Control& control) {
         for (const Change& change : changes) {
             control.set(change); // If anything fails from here on, the helper puts them back as it ends.
@@ -215,7 +214,8 @@ Result newResult(const Arguments& arguments, const Session& session, Plan plan) 
     // A dry run changes nothing, so the held changes are not in force.
     const Strings held = std::exchange(plan.held, {});
     Result result = describeExperiment(session, plan, arguments.noise);
-    result.plan.held = held;
+    const std::vector<Knob> knobs = describeKnobs(session.os(), *result.machine, *result.settings);
+    result.plan.held = mapped(parseChanges(knobs, *result.machine, held), spellChange);
     return result;
 }
 

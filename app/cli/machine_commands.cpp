@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "export/capture_writer.h"
 #include "knobs/machine_document.h"
+#include "machine/core_groups.h"
 #include "machine/summary.h"
 #include "os/process/identity.h"
 #include "samples/recording/machine_json.h"
@@ -14,7 +15,11 @@ int infoCommand(const Arguments& arguments) {
     const MachinePtr machine = session.describe();
     const Settings settings = session.settings(*machine);
     if (arguments.format == "json") {
-        print(toLine(machineToJson(*machine, settings)) + '\n');
+        Json json = machineToJson(*machine, settings);
+        json["core_groups"] = mapped(coreGroups(*machine), [](const CoreGroup& group) {
+            return Json{{"name", group.name}, {"title", group.title}, {"cpus", group.cpus}};
+        });
+        print(toLine(json) + '\n');
     } else if (arguments.format == "csv") {
         print(toCsv(cpuTable(*machine, settings)));
     } else {

@@ -28,8 +28,7 @@ void withControl(Session& session, const std::function<void(Control&)>& work) {
 }
 
 int withCommand(const Arguments& arguments) {
-    std::vector<Change> changes;
-    std::ranges::transform(arguments.operands, std::back_inserter(changes), parseChange);
+    std::ranges::for_each(arguments.operands, checkChangeText);
     if (arguments.command.empty()) {
         throw UsageError("with needs a command after --");
     }
@@ -38,7 +37,8 @@ int withCommand(const Arguments& arguments) {
     warn(session.startNotes());
     const MachinePtr machine = session.describe();
     const std::vector<Knob> knobs = listKnobs(session.os(), *machine, readSettings(session.os(), *machine));
-    changes = checkChanges(knobs, *machine, changes);
+    const std::vector<Change> changes =
+        checkChanges(knobs, *machine, parseChanges(knobs, *machine, arguments.operands));
     for (const Change& change : changes) {
         if (const std::string& warning = findKnob(knobs, change.knob)->warning; !warning.empty()) {
             warn({warning});
@@ -89,11 +89,11 @@ int restoreCommand(const Arguments& arguments) {
 }
 
 int keepCommand(const Arguments& arguments) {
-    std::vector<Change> changes;
-    std::transform(arguments.operands.begin(), arguments.operands.end(), std::back_inserter(changes), parseChange);
     const Session session(arguments.machine);
     const MachinePtr machine = session.describe();
-    const PersistentSettings file = keepSettings(session.os(), *machine, readSettings(session.os(), *machine), changes,
+    const Settings settings = readSettings(session.os(), *machine);
+    const auto changes = parseChanges(describeKnobs(session.os(), *machine, settings), *machine, arguments.operands);
+    const PersistentSettings file = keepSettings(session.os(), *machine, settings, changes,
                                                  keepFormatNames.find(arguments.keepAs).value_or(KeepFormat::Tmpfiles));
     warn(file.warnings);
     print(arguments.format != "json" ? file.text

@@ -23,6 +23,7 @@ constexpr auto linuxRules = std::to_array<NodeRule>({
     {"/sys/devices/system/clocksource/clocksource#/current_clocksource",
         SiblingWords, "available_clocksource", Override},
     {"/sys/firmware/acpi/platform_profile",                      SiblingWords, "platform_profile_choices"},
+    {"/sys/bus/platform/drivers/amd_x#d_vcache/AMDI#:#/amd_x#d_mode", Words, "frequency cache"},
     // A higher limit could overload the cooling or the power supply.
     {"/sys/class/powercap/intel-rapl:#/constraint_#_power_limit_uw",      NotRaised, "", AsFound, 1e6},
     {"/sys/class/powercap/intel-rapl-mmio:#/constraint_#_power_limit_uw", NotRaised, "", AsFound, 1e6},

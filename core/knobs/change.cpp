@@ -1,4 +1,5 @@
 #include "knobs/knobs.h"
+#include "machine/core_groups.h"
 
 namespace turboscope {
 namespace {
@@ -46,6 +47,18 @@ Change checkedChange(const Knob& knob, Change change, const std::vector<Change>&
     return change;
 }
 
+/// The change for all CPUs, and what follows its @, if it has one.
+std::pair<Change, std::optional<std::string_view>> splitChange(std::string_view text) {
+    if (!contains(text, "=")) {
+        throw UsageError("{} is not KNOB=VALUE", quote(text));
+    }
+    Change change;
+    change.knob = takeUntil(text, '=');
+    const bool scoped = contains(text, "@");
+    change.value = takeUntil(text, '@');
+    return {change, scoped ? std::optional(text) : std::nullopt};
+}
+
 } // namespace
 
 std::string Knob::validValues() const {
@@ -69,15 +82,32 @@ const Knob* findKnob(const std::vector<Knob>& knobs, std::string_view name) {
 }
 
 Change parseChange(std::string_view text) {
-    if (!contains(text, "=")) {
-        throw UsageError("{} is not KNOB=VALUE", quote(text));
-    }
-    Change change;
-    change.knob = takeUntil(text, '=');
-    const bool scoped = contains(text, "@");
-    change.value = takeUntil(text, '@');
-    change.cpus = scoped ? parseCpuList(text) : CpuScope::all();
+    auto [change, cpus] = splitChange(text);
+    change.cpus = cpus ? parseCpuList(*cpus) : CpuScope::all();
     return change;
+}
+
+std::vector<Change> parseChanges(const std::vector<Knob>& knobs, const Machine& machine, const Strings& texts) {
+    const auto plain = [](const std::string& text) {
+        const Change change = splitChange(text).first;
+        return Change{change.knob, lowerCase(change.value)};
+    };
+    const CpuSet online = onlineAfter(knobs, machine, mapped(texts, plain));
+    Machine afterwards = machine;
+    for (Cpu& cpu : afterwards.cpus) {
+        cpu.online = online.contains(cpu.id);
+    }
+    return mapped(texts, [&](const std::string& text) {
+        auto [change, cpus] = splitChange(text);
+        change.cpus = cpus ? parseCpuScope(afterwards, *cpus) : CpuScope::all();
+        return change;
+    });
+}
+
+void checkChangeText(std::string_view text) {
+    if (const auto cpus = splitChange(text).second) {
+        checkedCpuText(*cpus);
+    }
 }
 
 std::string spellChange(const Change& change) {

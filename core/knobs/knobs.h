@@ -76,6 +76,11 @@ void sortChanges(std::vector<Change>& changes);
 
 /// Reads "KNOB=VALUE" or "KNOB=VALUE@CPUS".
 Change parseChange(std::string_view text);
+/// The same for what a user typed, where CPUS may name groups of cores. A group stands for those of its CPUs that the
+/// changes leave online.
+std::vector<Change> parseChanges(const std::vector<Knob>& knobs, const Machine& machine, const Strings& texts);
+/// Throws a UsageError for text that parseChanges() could read on no machine.
+void checkChangeText(std::string_view text);
 /// What parseChange() reads.
 std::string spellChange(const Change& change);
 /// "idle-limit=C1 on CPUs 0-1".

@@ -3,6 +3,7 @@
 #include "base/quantities.h"
 #include "knobs/machine_document.h"
 #include "knobs/registry.h"
+#include "machine/core_groups.h"
 #include "machine/core_names.h"
 #include "machine/cpu_models.h"
 #include "machine/l3_domains.h"
@@ -127,6 +128,19 @@ std::string describeL3Caches(const Machine& machine) {
         "\n");
 }
 
+/// The names that can stand for a list of CPUs.
+std::string describeGroupNames(const Machine& machine) {
+    constexpr std::size_t mostGroups = 6;
+    std::vector<CoreGroup> groups = coreGroups(machine);
+    std::erase_if(groups, [online = machine.online()](const CoreGroup& group) { return group.cpus == online; });
+    Strings lines = mapped(groups, [](const CoreGroup& group) { return group.name + ": " + describeCpus(group.cpus); });
+    if (lines.size() > mostGroups) {
+        lines.resize(mostGroups - 1);
+        lines.push_back(fmt::format("and {} more, up to {}", groups.size() - lines.size(), groups.back().name));
+    }
+    return join(lines, "\n");
+}
+
 Section coresCard(const Machine& machine) {
     constexpr std::size_t mostClusters = 6;
     Section card{.heading = "Cores and caches"};
@@ -140,6 +154,7 @@ Section coresCard(const Machine& machine) {
             ? countOf(machine.clusters.size(), "cluster") + " of cores"
             : join(mapped(machine.clusters, [&](const CpuSet& cpus) { return describeCores(machine, cpus); }), "\n"));
     addCardFact(card, "L3", describeL3Caches(machine));
+    addCardFact(card, "Groups", describeGroupNames(machine));
     card.smallPrint = machine.caches.empty() ? "The sizes of the cores' own caches were not read." : "";
     return card;
 }

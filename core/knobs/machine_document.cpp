@@ -1,8 +1,8 @@
 #include "knobs/machine_document.h"
 
 #include "knobs/registry.h"
+#include "machine/core_groups.h"
 #include "machine/cpu_models.h"
-#include "machine/l3_domains.h"
 #include "machine/summary.h"
 
 #include <fmt/format.h>
@@ -43,8 +43,10 @@ Sections machineSections(const Machine& machine, const Settings& settings) {
                       {.heading = "Settings", .facts = settingFacts(settings), .smallPrint = tickRateAdvice(machine)},
                       limits,
                       {.heading = "CPUs", .table = cpuTable(machine, settings)}};
-    if (!machine.l3Domains.empty()) {
-        sections.push_back({.heading = "L3 domains", .table = l3DomainTable(machine)});
+    if (Table groups = coreGroupTable(machine); !groups.rows.empty()) {
+        sections.push_back({.heading = "Groups of cores",
+                            .table = std::move(groups),
+                            .smallPrint = "A group's name works wherever a list of CPUs does."});
     }
     sections.push_back({.heading = "Sources", .table = sourceTable(machine)});
     return sections;

@@ -46,6 +46,7 @@ const std::vector<KnobDefinition>& knobDefinitions() {
         clocksourceKnob(),
         platformProfileKnob(),
         powerLimitKnob(),
+        x3dModeKnob(),
         periodicTimerKnob(),
         freeBsdSwitch("idle-tick", "Tick when idle", "kern.eventtimer.idletick"),
         schedulerKnob("affinity"),
@@ -101,7 +102,9 @@ std::vector<Knob> describeKnobs(Os& os, const Machine& machine, const Settings& 
     std::vector<Knob> knobs;
     for (const std::string& name : knobNames(machine.platform)) {
         const KnobDefinition& definition = *findDefinition(name);
-        const bool exists = !definition.tunable || definition.tunable->listedIfAbsent || values.contains(name);
+        const std::optional<Tunable>& tunable = definition.tunable;
+        const bool exists = !tunable || tunable->listedIfAbsent || values.contains(name) ||
+                            (tunable->expectedOn != nullptr && tunable->expectedOn(machine));
         if (exists && (only.empty() || only == name)) {
             Knob knob{.name = name, .title = definition.title, .value = values[name], .unit = definition.unit};
             definition.describe({os, machine, settings}, knob);

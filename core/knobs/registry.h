@@ -15,6 +15,8 @@ struct Tunable {
     Strings alsoCaptured;  ///< Other nodes that `describe` reads.
     bool isSwitch = false; ///< The node holds 0 or 1 for "off" or "on".
     bool listedIfAbsent = true;
+    /// Otherwise, the machines on which it is listed even so, with the reason why it is absent.
+    bool (*expectedOn)(const Machine& machine) = nullptr;
 };
 
 /// All that Turboscope knows about one knob. The two functions are references, so neither can be left out.

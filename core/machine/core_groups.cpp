@@ -1,6 +1,7 @@
 #include "machine/core_groups.h"
 
 #include "base/error.h"
+#include "base/quantities.h"
 #include "machine/l3_domains.h"
 
 #include <fmt/format.h>
@@ -9,6 +10,8 @@ namespace turboscope {
 namespace {
 
 using CoreGroups = std::vector<CoreGroup>;
+
+constexpr std::string_view cpuSeparators = ", \t\n";
 
 /// Empty unless the sizes of the caches show that only some dies have V-Cache.
 CoreGroups dieGroups(const Machine& machine) {
@@ -28,19 +31,30 @@ CoreGroups dieGroups(const Machine& machine) {
 
 CoreGroups kindGroups(const Machine& machine) {
     // The dies of an X3D differ in their top clocks, but have the same cores.
-    if (machine.kinds.size() < 2 || !dieGroups(machine).empty()) {
+    if (machine.kinds.size() < 2 || machine.kinds.front().byClockAlone || !dieGroups(machine).empty()) {
         return {};
     }
     CoreGroups groups = mapped(machine.kinds, [](const CoreKind& kind) {
         const std::string name = printable(kind.name);
-        std::string title = name + " cores";
-        title[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(title[0])));
-        return CoreGroup{lowerCase(name) + "-cores", title, name + " cores", {}};
+        return CoreGroup{lowerCase(name) + "-cores", capitalized(name + " cores"), name + " cores", {}};
     });
     for (const Cpu& cpu : machine.cpus) {
-        groups.at(cpu.kind).cpus.insert(cpu.id);
+        if (cpu.online || cpu.firstSibling >= 0) { // The kind of a CPU that was never seen online is unknown.
+            groups.at(cpu.kind).cpus.insert(cpu.id);
+        }
     }
     return groups;
+}
+
+CpuSet cpusWithKnownCaches(const Machine& machine) {
+    CpuSet cpus;
+    for (const CacheGroup& caches : machine.caches) {
+        cpus.insert(caches.cpus.begin(), caches.cpus.end());
+    }
+    for (const CpuSet& cluster : machine.clusters) {
+        cpus.insert(cluster.begin(), cluster.end());
+    }
+    return cpus;
 }
 
 CoreGroups l3Groups(const Machine& machine) {
@@ -51,6 +65,9 @@ CoreGroups l3Groups(const Machine& machine) {
         groups.push_back(
             {l3DomainName(domain), fmt::format("L3 {}", first), fmt::format("L3 domain {}", first), domain.cpus});
         outside = without(outside, domain.cpus);
+    }
+    if (machine.pasted) { // It may show the caches of only some CPUs.
+        outside = intersection(outside, cpusWithKnownCaches(machine));
     }
     if (!groups.empty() && !outside.empty()) {
         groups.push_back({"no-l3", "No L3", "the cores without an L3 cache", outside});
@@ -98,6 +115,26 @@ CpuSet cpusNamed(const Machine& machine, std::string_view word) {
     throw notCpus(machine, word);
 }
 
+bool hasFormOfName(std::string_view word) {
+    const std::string name = lowerCase(word);
+    return name.front() >= 'a' && name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string::npos;
+}
+
+Strings rowOfGroup(const Machine& machine, const CoreGroup& group) {
+    std::set<std::optional<bool>> stacked;
+    double kib = 0;
+    for (const L3Domain& domain : machine.l3Domains) {
+        if (std::ranges::any_of(domain.cpus, [&](int id) { return group.cpus.contains(id); })) {
+            stacked.insert(hasVCache(machine, domain));
+            kib += domain.kib;
+        }
+    }
+    const std::optional<bool> answer = stacked.size() == 1 ? *stacked.begin() : std::nullopt;
+    const char* word = answer == true ? "yes" : "no";
+    return {group.name, formatCpuList(group.cpus), answer ? word : "-",
+            kib > 0 ? fmt::format("{:g}", kib / 1024) : "-"};
+}
+
 } // namespace
 
 std::vector<CoreGroup> coreGroups(const Machine& machine) {
@@ -115,7 +152,7 @@ std::vector<CoreGroup> mainGroups(const Machine& machine) {
 
 CpuSet parseCpus(const Machine& machine, std::string_view text) {
     CpuSet cpus;
-    for (const std::string_view word : words(text, ", \t\n")) {
+    for (const std::string_view word : words(text, cpuSeparators)) {
         const auto listed = tryParseCpuList(word);
         cpus.merge(listed ? CpuSet(*listed) : cpusNamed(machine, word));
     }
@@ -123,6 +160,34 @@ CpuSet parseCpus(const Machine& machine, std::string_view text) {
         throw notCpus(machine, text);
     }
     return cpus;
+}
+
+CpuScope parseCpuScope(const Machine& machine, std::string_view text) {
+    return lowerCase(trim(text)) == "all" ? CpuScope::all() : parseCpus(machine, text);
+}
+
+std::string checkedCpuText(std::string_view text) {
+    const auto parts = words(text, cpuSeparators);
+    if (std::ranges::none_of(parts, hasFormOfName)) {
+        return formatCpuList(parseCpuList(text));
+    }
+    return join(mapped(parts,
+                       [](std::string_view part) {
+                           return hasFormOfName(part) ? lowerCase(part) : formatCpuList(parseCpuList(part));
+                       }),
+                ",");
+}
+
+std::optional<CoreGroup> groupOfExactly(const Machine& machine, const CpuSet& cpus) {
+    const CoreGroups groups = cpus.size() < 2 || cpus == machine.online() ? CoreGroups() : coreGroups(machine);
+    const CoreGroup* group = findBy(groups, &CoreGroup::cpus, cpus);
+    return group != nullptr ? std::optional(*group) : std::nullopt;
+}
+
+Table coreGroupTable(const Machine& machine) {
+    return {{"Group", "CPUs", "V-Cache", "L3 MiB"},
+            mapped(coreGroups(machine), [&](const CoreGroup& group) { return rowOfGroup(machine, group); }),
+            3};
 }
 
 } // namespace turboscope

@@ -62,15 +62,4 @@ CacheDie findCacheDie(const Machine& machine) {
     return {stacked == domains.end() ? CpuSet() : stacked->cpus};
 }
 
-Table l3DomainTable(const Machine& machine) {
-    Table table{{"Group", "CPUs", "V-Cache", "L3 MiB"}, {}, 3};
-    for (const L3Domain& domain : machine.l3Domains) {
-        const auto stacked = hasVCache(machine, domain);
-        const char* answer = stacked == true ? "yes" : "no";
-        table.rows.push_back({l3DomainName(domain), formatCpuList(domain.cpus), stacked ? answer : "-",
-                              known(domain.kib) ? fmt::format("{:g}", domain.kib / 1024) : "-"});
-    }
-    return table;
-}
-
 } // namespace turboscope

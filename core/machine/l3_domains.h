@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/table.h"
 #include "machine/machine.h"
 
 namespace turboscope {
@@ -17,7 +16,5 @@ struct CacheDie {
     bool assumed = false; ///< The caches were not read, and only the CPU's name tells.
 };
 CacheDie findCacheDie(const Machine& machine);
-
-Table l3DomainTable(const Machine& machine);
 
 } // namespace turboscope

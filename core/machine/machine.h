@@ -85,6 +85,7 @@ struct CoreKind {
     bool maxIsEstimate = false;
     /// The highest clock that the OS lists, where that is shown to be wrong. No other field then holds it.
     double discreditedMhz = missing;
+    bool byClockAlone = false; ///< Nothing but its top clock tells it from the other kinds.
 
     [[nodiscard]] bool topIsEstimate() const { return maxIsEstimate && (ladder.empty() || ladderMeasured); }
     /// The turbo limit for so many active cores, else max turbo.

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/quantities.h"
+#include "machine/core_groups.h"
 #include "os/process/process.h"
 #include "samples/recording/recording.h"
 #include "sampling/monitor.h"
@@ -60,7 +61,7 @@ void checkHost(std::string_view host) {
     }
 }
 
-/// For the user's shell there, which may be csh, so it holds only fixed words and numbers.
+/// For the user's shell there, which may be csh, so it holds only plain words and numbers.
 std::string remoteCommand(const RemoteTarget& target) {
     checkInterval(target.intervalS);
     // A shell's start-up file may print something without a line ending, which echo supplies.
@@ -69,8 +70,7 @@ std::string remoteCommand(const RemoteTarget& target) {
         command += fmt::format(" --source {}", clockSourceNames.of(*source));
     }
     if (target.untouched) {
-        const CpuSet cpus = *target.untouched == "none" ? CpuSet() : parseCpuList(*target.untouched);
-        command += " --untouched " + (cpus.empty() ? "none" : formatCpuList(cpus));
+        command += " --untouched " + checkedCpuText(*target.untouched);
     }
     return target.passive ? command + " --passive" : command;
 }

@@ -3,6 +3,7 @@
 #include "files/output_file.h"
 #include "import/open_file.h"
 #include "knobs/settings_changer.h"
+#include "machine/core_groups.h"
 #include "machine/detect/detect.h"
 #include "os/native.h"
 #include "os/process/identity.h"
@@ -18,9 +19,7 @@ namespace turboscope {
 Session::Session(const MachineChoice& choice, bool stayRoot) : demo_(choice.demo), readOnly_(choice.readOnly) {
     options_.source = parseClockSource(choice.source);
     options_.passive = choice.passive;
-    if (choice.untouched) {
-        options_.untouched = *choice.untouched == "none" ? CpuSet() : parseCpuList(*choice.untouched);
-    }
+    const std::string untouched = choice.untouched ? checkedCpuText(*choice.untouched) : "";
     if (!choice.demo.empty() && !choice.captures.empty()) {
         throw UsageError("--demo and --machine each name a machine: give one of them");
     }
@@ -45,12 +44,24 @@ Session::Session(const MachineChoice& choice, bool stayRoot) : demo_(choice.demo
         control_ = readOnly_ ? nullptr : std::make_shared<SettingsChanger>(*os_, simulatedJournal_);
     } else if (choice.captures.empty()) {
         os_ = nativeOs();
-        if (!helper_ && !os_->privileged()) {
-            startReader();
-        }
     } else {
         readStored(choice.captures);
     }
+    if (choice.untouched) {
+        options_.untouched = untouchedCpus(untouched);
+    }
+    if (choice.demo.empty() && choice.captures.empty() && !helper_ && !os_->privileged()) {
+        startReader();
+    }
+}
+
+CpuSet Session::untouchedCpus(const std::string& text) const {
+    if (const auto listed = tryParseCpuList(text == "none" ? "" : text)) {
+        return *listed;
+    }
+    const Machine machine = live() ? detectMachine(*os_, ModelRegisters()) : *stored_.machine;
+    const CpuScope cpus = parseCpuScope(machine, text);
+    return cpus.isAll() ? cpusWhere(machine.cpus, &Cpu::id, [](const Cpu&) { return true; }) : cpus.listed();
 }
 
 CpuSet Session::touchableCpus() const {

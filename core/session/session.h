@@ -66,6 +66,7 @@ private:
     void readStored(const Strings& paths);
     void adoptHelper(const std::shared_ptr<HelperClient>& helper, ModelRegisters registers);
     [[nodiscard]] ModelRegisters registersFrom(CounterAccess& access) const;
+    [[nodiscard]] CpuSet untouchedCpus(const std::string& text) const;
     [[nodiscard]] CpuSet touchableCpus() const;
     void startReader();
 

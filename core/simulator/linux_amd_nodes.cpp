@@ -7,24 +7,35 @@
 namespace turboscope {
 namespace {
 
-/// As in amd_x3d_mode's default, which prefers the clock to the cache.
-int amdRanking(const SimulatedModel& model, const Silicon::Thread& thread) {
-    if (contains(model.favouredCores, thread.core)) {
-        return 236;
-    }
-    return (thread.kind == model.fastestKind() ? 231 : 196) - 4 * (thread.core % 8);
+/// The die with the higher clock comes first, unless amd_x3d_mode prefers the cache.
+int amdRanking(const SimulatedModel& model, const Silicon::Thread& thread, bool prefersCache) {
+    const int topOfDie = (thread.kind == model.fastestKind()) != prefersCache ? 231 : 196;
+    return contains(model.favouredCores, thread.core) ? topOfDie + 5 : topOfDie - 4 * (thread.core % 8);
 }
 
 } // namespace
 
 void Simulator::defineAmdDrivers() {
+    const auto prefersCache = std::make_shared<bool>(false);
+    define(
+        "/sys/bus/platform/drivers/amd_x3d_vcache/AMDI0101:00/amd_x3d_mode",
+        [prefersCache] { return *prefersCache ? "cache" : "frequency"; },
+        [prefersCache](const std::string& value) {
+            if (value != "cache" && value != "frequency") {
+                return EINVAL;
+            }
+            *prefersCache = value == "cache";
+            return 0;
+        });
     for (std::size_t cpu = 0; cpu < chip_.threads.size(); ++cpu) {
         const Silicon::Thread& thread = chip_.threads[cpu];
         const std::string policy = fmt::format("{}/cpufreq/policy{}/", cpuFolder, cpu);
         define(policy + "scaling_driver", "amd-pstate-epp");
         define(policy + "amd_pstate_max_freq", wholeText(1000 * chip_.model.highestMhz()));
         define(policy + "amd_pstate_hw_prefcore", "enabled");
-        define(policy + "amd_pstate_prefcore_ranking", std::to_string(amdRanking(chip_.model, thread)));
+        define(policy + "amd_pstate_prefcore_ranking", [this, cpu, prefersCache] {
+            return std::to_string(amdRanking(chip_.model, chip_.threads[cpu], *prefersCache));
+        });
         define(fmt::format("{}/cpu{}/acpi_cppc/nominal_freq", cpuFolder, cpu), wholeText(chip_.baseMhz(thread)));
     }
     define(cpuFolder + "/amd_pstate/status", "active");

@@ -5,6 +5,14 @@ _turboscope_knobs() {
     "$1" with --help 2>/dev/null | sed -n '/^Knobs:/,$p' | grep -oE '[a-z][a-z._-]*='
 }
 
+_turboscope_groups() {
+    local word machine=()
+    for ((word = 1; word < COMP_CWORD - 1; word++)); do
+        [[ ${COMP_WORDS[word]} != --demo ]] || machine=(--demo "${COMP_WORDS[word + 1]}")
+    done
+    "${1%-cli}-cli" info "${machine[@]}" 2>/dev/null | grep -oE '^ *([a-z0-9-]+-cores|(no-)?v-cache|l3-[0-9]+|no-l3) '
+}
+
 _turboscope() {
     local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} choices='' subcommand=()
     [[ $1 != *-cli ]] || ((COMP_CWORD == 1)) || subcommand=("${COMP_WORDS[1]}")
@@ -16,6 +24,7 @@ _turboscope() {
         load | --load | --workload) choices='integer vector aes aes-soft memory bursty clock wake shootdown refill' ;;
         experiment) choices='affinity best-core clocksource idle-depth scaling turbo-ladder turbo-or-latency wake-cost' ;;
         with | keep) choices=$(_turboscope_knobs "$1") ;;
+        --cpus | --untouched) choices=$(_turboscope_groups "$1") ;;
         --vary) choices="$(_turboscope_knobs "$1") cpus= threads= workload=" ;;
         --*) choices=$(sed -n "s/.*$previous .*{\(.*\)}.*/\1/p" <<<"$help" | tr , ' ') ;;
     esac

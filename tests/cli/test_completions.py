@@ -17,3 +17,7 @@ class CompletionTest(CliTest):
         self.assertEqual((offered[0], offered[-1]), ("smt=", "sched.steal_thresh="))
         self.assertEqual(self.complete("keep", "idle-"), ["idle-limit=", "idle-tick="])
         self.assertEqual(self.complete("experiment", "--vary", "t"), ["turbo=", "timer-periodic=", "threads="])
+
+    def test_the_groups_come_from_the_machine(self):
+        self.assertEqual(self.complete("load", "--demo", "x3d", "--cpus", ""), ["v-cache", "no-v-cache", "l3-0", "l3-16"])
+        self.assertEqual(self.complete("watch", "--demo", "hybrid", "--untouched", "e"), ["e-cores"])

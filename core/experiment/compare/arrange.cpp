@@ -1,4 +1,5 @@
 #include "experiment/compare/steps.h"
+#include "machine/core_groups.h"
 
 namespace turboscope {
 namespace {
@@ -105,6 +106,12 @@ bool isNamed(const Comparison& comparison, const ComparedSet& set, const std::st
            name == comparison.nameIn(set, {all.rbegin(), all.rend()});
 }
 
+bool isItsGroup(const ComparedSet& set, const std::string& name) {
+    return std::ranges::any_of(coreGroups(*set.machine), [&](const CoreGroup& group) {
+        return group.name == lowerCase(name) && group.cpus == set.cpus;
+    });
+}
+
 UsageError unknownBaseline(const Comparison& comparison, const std::string& name) {
     constexpr std::size_t mostListed = 12;
     Strings names;
@@ -132,7 +139,7 @@ std::vector<BaselineKey> keysNamed(const Comparison& comparison, const std::stri
         }
     }
     for (const ComparedSet& set : comparison.sets) {
-        if (const auto cpus = comparison.find("cpus"); cpus && name == classNameOf(set)) {
+        if (const auto cpus = comparison.find("cpus"); cpus && (name == classNameOf(set) || isItsGroup(set, name))) {
             return {{*cpus, set.levels[*cpus]}};
         }
     }

@@ -5,6 +5,7 @@
 #include "experiment/compare/steps.h"
 #include "experiment/plan/cpu_choices.h"
 #include "experiment/run/what_if.h"
+#include "machine/core_groups.h"
 
 namespace turboscope {
 namespace {
@@ -37,6 +38,11 @@ void describe(const ComparedFiles& files, Comparison& comparison) {
         return std::ranges::any_of(
             files, [&](const ComparedFile& file) { return !contains(settingsDuring(*file.result()), setting); });
     });
+}
+
+bool isGroupOrAll(const ComparedSet& set) {
+    return !set.group.empty() ||
+           (set.machine && set.cpus == set.machine->usable() && !mainGroups(*set.machine).empty());
 }
 
 } // namespace
@@ -132,12 +138,19 @@ std::vector<std::size_t> Comparison::dimensionsWhere(bool compared) const {
 NumberSet Comparison::displayName(const ComparedSet& set) const {
     const std::vector<std::size_t> compared = dimensionsWhere(true);
     const Strings parts = mapped(compared, [&](std::size_t dimension) { return nameIn(set, {dimension}); });
-    const bool plural = !compared.empty() && dimensions[compared.front()].countsWorkers() && set.workers > 1;
+    const Dimension* first = compared.empty() ? nullptr : &dimensions[compared.front()];
+    const bool oneDie = first != nullptr && first->name == "cpus" && view != View::Ladder && !set.group.empty() &&
+                        !set.group.ends_with("-cores");
+    const bool plural = first != nullptr && first->countsWorkers() && set.workers > 1 && !oneDie;
     return {join(parts, " with "), {}, set.numbers.unit, set.numbers.better, plural};
 }
 
 NumberSet Comparison::nameInSentence(const ComparedSet& set) const {
     NumberSet named = displayName(set);
+    if (const auto group = set.group.empty() ? std::nullopt : groupOfExactly(*set.machine, set.cpus);
+        group && named.name == group->title) {
+        named.name = group->phrase;
+    }
     if (!find(heldChangesFactor.name)) {
         return named;
     }
@@ -156,6 +169,9 @@ Comparison compare(const ComparedFiles& files, const CompareOptions& options) {
     const ComparedFiles shown = redactedFiles(files, comparison.options);
     describe(shown, comparison);
     gatherSets(shown, comparison);
+    if (comparison.view == View::Classes && std::ranges::all_of(comparison.sets, isGroupOrAll)) {
+        comparison.view = View::Dots; // Two dies have one shape, and would be pooled as one class.
+    }
     gatherNotes(shown, comparison);
     unifyUnits(comparison);
     arrange(comparison);

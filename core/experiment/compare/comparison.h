@@ -38,6 +38,7 @@ struct ComparedSet {
     std::string quantity;
     MachinePtr machine; ///< Null for plain numbers.
     CpuSet cpus;
+    std::string group;          ///< The name of the group of cores that `cpus` are, if they are one.
     double workers = missing;   ///< Its threads, or its CPUs, where either is a factor.
     std::size_t pooledSets = 1; ///< Of CPUs, in a class.
     bool isBaseline = false;    ///< Some set is compared with it.

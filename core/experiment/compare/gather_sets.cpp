@@ -3,6 +3,7 @@
 #include "experiment/compare/steps.h"
 #include "experiment/plan/cpu_choices.h"
 #include "knobs/registry.h"
+#include "machine/core_groups.h"
 
 namespace turboscope {
 namespace {
@@ -34,9 +35,16 @@ std::string ladderStepName(const Machine& machine, const CpuSet& cpus) {
                                                                                        : describeClass(machine, cpus);
 }
 
+std::optional<CoreGroup> groupOfLevel(const Machine& machine, const std::string& cpus) {
+    return groupOfExactly(machine, tryParseCpuList(cpus).value_or(CpuSet()));
+}
+
 std::string shownLevel(const std::string& factor, const std::string& value, const Result& result) {
     if (factor == "cpus" && result.plan.view == View::Ladder) {
         return ladderStepName(*result.machine, tryParseCpuList(value).value_or(CpuSet()));
+    }
+    if (const auto group = factor == "cpus" ? groupOfLevel(*result.machine, value) : std::nullopt) {
+        return group->title;
     }
     if (factor == "max-mhz") {
         return isNoCap(value, *result.settings) ? "No cap" : fmt::format("Cap {} MHz", value);
@@ -67,6 +75,7 @@ ComparedSet setOfConfiguration(const Result& result, const Configuration& config
     }
     set.machine = result.machine;
     set.cpus = tryParseCpuList(configuration.level("cpus")).value_or(CpuSet());
+    set.group = groupOfExactly(*result.machine, set.cpus).value_or(CoreGroup()).name;
     set.workers = knownOr(parseNumber(configuration.level("threads")),
                           set.cpus.empty() ? missing : static_cast<double>(set.cpus.size()));
     const bool builtIn = !result.plan.hasCommand() && result.plan.measure == Measure::Work;

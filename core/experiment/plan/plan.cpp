@@ -174,7 +174,7 @@ void checkPlan(const Plan& plan) {
         throw UsageError("an experiment compares either a metric or energy, not both");
     }
     checkPlanLimits(plan);
-    std::ranges::for_each(plan.held, parseChange);
+    std::ranges::for_each(plan.held, checkChangeText);
     for (const Factor& factor : plan.factors) {
         checkFactor(plan, factor);
     }

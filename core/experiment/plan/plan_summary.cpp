@@ -2,6 +2,7 @@
 
 #include "base/quantities.h"
 #include "experiment/plan/cpu_choices.h"
+#include "machine/core_groups.h"
 #include "machine/core_names.h"
 
 #include <cmath>
@@ -167,7 +168,9 @@ std::string describeCpuChoice(const std::string& cpus, const Machine& machine) {
     }
     constexpr std::size_t longestLabel = 36;
     const CpuSet set = parseCpuList(lists[0]);
-    std::string kind = cpus == "all" ? "all" : describeClass(machine, set);
+    const auto group = groupOfExactly(machine, set);
+    std::string kind = group ? group->title : describeClass(machine, set);
+    kind = cpus == "all" ? "all" : kind;
     for (const std::string& which : {describeCoreAndCpus(machine, set), describeCpus(set)}) {
         if (std::string whole = fmt::format("{} ({})", kind, which); whole.size() <= longestLabel) {
             return whole;

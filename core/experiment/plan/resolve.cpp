@@ -1,5 +1,6 @@
 #include "experiment/plan/configurations.h"
 #include "experiment/plan/cpu_choices.h"
+#include "machine/core_groups.h"
 
 #include <random>
 
@@ -28,7 +29,7 @@ Strings expandCpus(const std::string& value, const Machine& machine) {
     } else if (value.starts_with('@')) {
         throw UsageError("{} is not a sweep of CPUs: choose @classes, @each-core or @core-counts", quote(value));
     } else {
-        sets = {value == "all" ? machine.usable() : parseCpuList(value)};
+        sets = {parseCpus(machine, value)};
     }
     if (sets.empty() || sets.front().empty()) {
         throw Error("every usable CPU is isolated, so {} finds none: name the CPUs", quote(value));
@@ -86,8 +87,7 @@ Strings expandValue(const Plan& plan, const std::string& factor, const std::stri
         return expandCpus(value, machine);
     }
     if (factor == "threads") {
-        return expandThreads(
-            value, static_cast<int>((plan.cpus == "all" ? machine.usable() : parseCpuList(plan.cpus)).size()));
+        return expandThreads(value, static_cast<int>(parseCpus(machine, plan.cpus).size()));
     }
     if (!isKnobName(factor)) {
         return {value};

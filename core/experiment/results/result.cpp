@@ -155,6 +155,7 @@ void ResultReader::read(const Json& record) {
         result_.plan = readPlan(plan, UnknownKeys::Skip);
         try {
             checkPlan(result_.plan);
+            std::ranges::for_each(result_.plan.held, parseChange); // A result has numbers in place of groups' names.
             configurationCount_ = configurationsOf(result_.plan).size();
         } catch (const UsageError& failure) {
             throw Error("the stored plan is damaged: {}", failure.what());

@@ -22,6 +22,7 @@ std::vector<Knob> describeMachineIn(Result& result, const Session& session) {
     const auto control = session.helperLost() ? nullptr : session.control();
     const auto changes = control ? control->changes() : std::vector<ChangeInForce>();
     allowRangesFound(knobs, changes);
+    result.plan.held = mapped(parseChanges(knobs, *result.machine, result.plan.held), spellChange);
     holdChangesInForce(result.plan, changes, result.tuning.has_value());
     return knobs;
 }

@@ -4,6 +4,7 @@
 #include "experiment/compare/output/method.h"
 #include "experiment/compare/steps.h"
 #include "experiment/results/repeat_command.h"
+#include "machine/core_groups.h"
 #include "machine/summary.h"
 
 namespace turboscope {
@@ -294,7 +295,12 @@ std::string describeSettings(const NamedValues& settings) {
 std::string shownConfigurationName(const Result& result, const Configuration& configuration) {
     NamedValues changed = configuration.levels;
     std::erase_if(changed, [](const auto& level) { return level.second == presentValue; });
-    return result.tuning ? describeSettings(changed) : configuration.name;
+    if (result.tuning) {
+        return describeSettings(changed);
+    }
+    const CpuSet cpus = tryParseCpuList(configuration.level("cpus")).value_or(CpuSet());
+    const auto group = groupOfExactly(*result.machine, cpus);
+    return group ? replaceAll(configuration.name, describeCpus(cpus), group->title) : configuration.name;
 }
 
 std::string_view describeStage(SearchStage stage) {

@@ -7,12 +7,13 @@
 namespace turboscope {
 namespace {
 
-/// A path ends at the first colon or blank, but for the colons in a powercap zone's name, as in "intel-rapl:0:1/".
+/// A path ends at the first colon or blank, but for the colons in a device's name, as in "intel-rapl:0:1/".
 std::size_t endOfPath(std::string_view line) {
     for (auto stop = line.find_first_of(": \t="); stop != std::string_view::npos;) {
         const auto end = line.find_first_not_of("0123456789:", stop);
-        const bool inZone = line.substr(line.rfind('/', stop) + 1).starts_with("intel-rapl");
-        if (!inZone || end == std::string_view::npos || line[end] != '/') {
+        const std::string_view folder = line.substr(line.rfind('/', stop) + 1);
+        const bool inDevice = folder.starts_with("intel-rapl") || folder.starts_with("AMDI0101");
+        if (!inDevice || end == std::string_view::npos || line[end] != '/') {
             return stop;
         }
         stop = line.find_first_of(": \t=", end);

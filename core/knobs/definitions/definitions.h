@@ -15,6 +15,7 @@ KnobDefinition idleLimitKnob();
 KnobDefinition clocksourceKnob();
 KnobDefinition platformProfileKnob();
 KnobDefinition powerLimitKnob();
+KnobDefinition x3dModeKnob();
 KnobDefinition periodicTimerKnob();
 
 } // namespace turboscope

@@ -48,6 +48,9 @@ Strings modulesBehind(const Keeping& keeping) {
     if (keeping.changesAny({"platform-profile"})) {
         add(profileModulesOf(keeping.os));
     }
+    if (keeping.changesAny({"x3d-mode"})) {
+        add({"amd_3d_vcache"});
+    }
     if (writesTo("/intel-rapl:")) {
         add(likelyAmong(keeping.os, {"intel_rapl_msr", "intel_rapl_tpmi"}));
     }

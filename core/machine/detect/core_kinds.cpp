@@ -1,3 +1,4 @@
+#include "machine/cpu_models.h"
 #include "machine/detect/detect_steps.h"
 
 #include <fmt/format.h>
@@ -15,6 +16,26 @@ std::string kindName(std::size_t rank, std::size_t count, bool intel) {
     constexpr std::array intelNames{"P", "E", "LP-E"};
     constexpr std::array otherNames{"prime", "big", "little"};
     return intel ? intelNames.at(rank) : otherNames.at(rank + 3 - count);
+}
+
+/// Whether the kinds differ in the threads of a core or in their L3 cache, or the model is known to be a hybrid.
+bool kindsDifferInBuild(const Machine& machine) {
+    if (const CpuModel* model = findModel(machine.identity);
+        model != nullptr && model->ladder == LadderLayout::Hybrid) {
+        return true;
+    }
+    std::vector<std::pair<std::size_t, double>> builds(machine.kinds.size());
+    for (const CpuSet& core : machine.cores()) {
+        std::size_t& threads = builds[machine.find(*core.begin())->kind].first;
+        threads = std::max(threads, core.size());
+    }
+    for (const L3Domain& domain : machine.l3Domains) {
+        for (const int id : domain.cpus) {
+            double& kib = builds[machine.find(id)->kind].second;
+            kib = std::fmax(kib, domain.kib);
+        }
+    }
+    return std::ranges::count(builds, builds.front()) < std::ssize(builds);
 }
 
 } // namespace
@@ -81,7 +102,9 @@ void sortIntoKinds(Machine& machine, const DetectionNotes& notes) {
         previous = cpu;
     }
     const bool intel = machine.identity.vendor == Vendor::Intel || machine.frequencyDriver.starts_with("intel");
+    const bool byClockAlone = machine.kinds.size() > 1 && notes.coreClass.empty() && !kindsDifferInBuild(machine);
     for (std::size_t rank = 0; rank < machine.kinds.size(); ++rank) {
+        machine.kinds[rank].byClockAlone = byClockAlone;
         machine.kinds[rank].name = kindName(rank, machine.kinds.size(), intel);
     }
 }

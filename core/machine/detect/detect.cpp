@@ -183,4 +183,17 @@ Machine withPresentTops(Os& os, Machine machine) {
     return machine;
 }
 
+std::optional<Machine> withNewRanking(Os& os, const Machine& machine) {
+    std::optional<Machine> ranked;
+    for (const FrequencyPolicy& policy : machine.policies) {
+        const double ranking = os.number(policy.folder + amdRankingFile);
+        for (const int id : policy.cpus) {
+            if (known(ranking) && ranking != machine.find(id)->preference) {
+                (ranked ? *ranked : ranked.emplace(machine)).find(id)->preference = ranking;
+            }
+        }
+    }
+    return ranked;
+}
+
 } // namespace turboscope

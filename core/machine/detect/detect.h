@@ -12,6 +12,9 @@ Machine detectMachine(Os& os, const std::optional<ModelRegisters>& registers = s
 /// time.
 Machine withPresentTops(Os& os, Machine machine);
 
+/// The machine with AMD's ranking of its cores as it is now, which x3d-mode turns. Nothing if that is unchanged.
+std::optional<Machine> withNewRanking(Os& os, const Machine& machine);
+
 /// Corrects the machine of a recording that lacks `groups`, and so took the OS's word on its clocks and kinds of core.
 void reviseRecordedMachine(Machine& machine);
 

@@ -21,6 +21,8 @@ struct DetectionNotes {
     std::vector<CacheGroup> caches;    ///< One entry for each cache.
 };
 
+inline constexpr const char* amdRankingFile = "amd_pstate_prefcore_ranking";
+
 inline constexpr int performanceClass = 3;
 inline constexpr int efficientClass = 2;
 inline constexpr int lowPowerClass = 1;

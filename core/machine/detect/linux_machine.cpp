@@ -203,7 +203,7 @@ void readPolicyClocks(Os& os, const FrequencyPolicy& policy, Machine& machine, D
         cpu.minMhz = minMhz;
         cpu.baseMhz = baseMhz;
         cpu.maxMhz = maxMhz;
-        cpu.preference = os.number(policy.folder + "amd_pstate_prefcore_ranking");
+        cpu.preference = os.number(policy.folder + amdRankingFile);
     }
     // With preferred cores, amd_get_boost_ratio_numerator() in arch/x86/kernel/acpi/cppc.c returns a constant.
     notes.maxIsTheCpusOwn = os.text(policy.folder + "amd_pstate_hw_prefcore") == "disabled";

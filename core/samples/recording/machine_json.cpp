@@ -39,7 +39,8 @@ Json kindToJson(const CoreKind& kind) {
             {"base_source", jsonText(kind.baseOrigin)},
             {"max_source", jsonText(kind.maxOrigin)},
             {"max_is_estimate", kind.maxIsEstimate},
-            {"discredited_max_mhz", exactNumber(kind.discreditedMhz)}};
+            {"discredited_max_mhz", exactNumber(kind.discreditedMhz)},
+            {"by_clock_alone", kind.byClockAlone}};
 }
 
 Json l3DomainsToJson(const Machine& machine) {
@@ -146,7 +147,8 @@ void kindsFromJson(const Json& json, Machine& machine) {
              .baseOrigin = nameAt(kind, "base_source"),
              .maxOrigin = nameAt(kind, "max_source"),
              .maxIsEstimate = flagAt(kind, "max_is_estimate", machine.identity.vendor == Vendor::Amd),
-             .discreditedMhz = positiveAt(kind, "discredited_max_mhz")});
+             .discreditedMhz = positiveAt(kind, "discredited_max_mhz"),
+             .byClockAlone = flagAt(kind, "by_clock_alone")});
     }
     if (machine.kinds.empty()) {
         machine.kinds.push_back({.baseMhz = positiveAt(json, "base_mhz"), .maxMhz = positiveAt(json, "max_mhz")});

@@ -24,8 +24,9 @@ TEST(MachineCards, GiveCachesLimitsAndSettingsInPlainWords) {
     EXPECT_THAT(cardLines(rig.os),
                 IsSupersetOf({"P cores: 8, with 16 threads (CPUs 0-15)", "Sharing an L2: cores E 8-11\ncores E 12-15",
                               "L3: 30 MiB, for all cores", "Favoured: cores P 2-3", "1-2 P cores, 5.40 GHz, 20 steps",
-                              "Long-term limit: 125 W", "Short-term limit: 253 W", "Throttles at: 100 °C",
-                              "Highest clock: not capped", "Energy preference: balance performance"}));
+                              "Groups: p-cores: CPUs 0-15\ne-cores: CPUs 16-23", "Long-term limit: 125 W",
+                              "Short-term limit: 253 W", "Throttles at: 100 °C", "Highest clock: not capped",
+                              "Energy preference: balance performance"}));
     EXPECT_THAT(cardLines(rig.os), Not(Contains(HasSubstr("-mhz"))));
 
     rig.os.write(policyNode(16, "scaling_max_freq"), "1200000");

@@ -11,6 +11,8 @@ TEST(SshCommand, PutsTheHostAfterTheOptionsAndSendsOnlyFixedWords) {
             Strings(command.end() - 3, command.end()),
             ElementsAre("--", host, "echo; turboscope-cli record -o - --interval 0.5 --untouched 1-3 --passive"));
     }
+    EXPECT_THAT(sshCommand({.host = "a", .untouched = "E-cores, 0"}).back(),
+                testing::EndsWith("--untouched e-cores,0"));
 }
 
 TEST(SshCommand, RefusesWhatCouldBeAnOptionOrACommand) {

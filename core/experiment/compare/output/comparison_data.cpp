@@ -45,7 +45,8 @@ Json setToJson(const Comparison& comparison, const ComparedSet& set) {
               {"vs_baseline", contrastToJson(comparison, set.change)},
               {"each_worker", eachWorker(set)},
               {"joules", jsonNumber(set.meanOf(&Run::joules), 3)},
-              {"work_per_joule", summarize(set.workPerJoule()).mean}};
+              {"work_per_joule", summarize(set.workPerJoule()).mean},
+              {"group", jsonText(set.group)}};
     std::ranges::transform(set.runs, std::back_inserter(json["runs"]), runToJson);
     for (std::size_t i = 0; i < comparison.dimensions.size(); ++i) {
         if (comparison.dimensions[i].isFactor) {
@@ -95,7 +96,8 @@ NamedValues csvCellsOf(const Comparison& comparison, const ComparedSet& set) {
             {"each_worker", csvFigure(eachWorker(set))},
             {"watts", formatFixed(set.meanOf(&Run::joules) / set.meanOf(&Run::wallS), 2, "")},
             {"joules", formatFixed(set.meanOf(&Run::joules), 3, "")},
-            {"work_per_joule", csvFigure(summarize(set.workPerJoule()).mean)}};
+            {"work_per_joule", csvFigure(summarize(set.workPerJoule()).mean)},
+            {"group", set.group}};
 }
 
 } // namespace
