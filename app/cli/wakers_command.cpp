@@ -3,6 +3,7 @@
 #include "import/open_file.h"
 #include "os/process/signals.h"
 #include "samples/format/waker_formats.h"
+#include "samples/task_names.h"
 #include "sampling/arithmetic.h"
 #include "sampling/wakers/steady_cpus.h"
 #include "sampling/wakers/waker_counts.h"
@@ -26,10 +27,12 @@ struct Gathered {
     }
 };
 
-void requireOnline(const Machine& machine, const CpuScope& cpus) {
+CpuScope chosenCpus(const Arguments& arguments, const Machine& machine) {
+    CpuScope cpus = arguments.cpus(machine);
     if (const CpuSet absent = cpus.absentFrom(machine.online()); !absent.empty()) {
         throw UsageError("this machine has no {} online", describeCpus(absent));
     }
+    return cpus;
 }
 
 std::unique_ptr<WakerSource> openChosenWakers(Session& session, const MachinePtr& machine, const std::string& method) {
@@ -50,13 +53,13 @@ std::unique_ptr<WakerSource> openChosenWakers(Session& session, const MachinePtr
     return openWakerTrace(session.os(), machine, helper);
 }
 
-Gathered watchWakers(const Arguments& arguments, const CpuScope& cpus) {
+Gathered watchWakers(const Arguments& arguments) {
     const double durationS = arguments.durationS.value_or(5);
     checkDuration(durationS);
     Session session(arguments.machine);
     warn(session.startNotes());
     Gathered gathered{session.describe(), nullptr};
-    requireOnline(*gathered.machine, cpus);
+    const CpuScope cpus = chosenCpus(arguments, *gathered.machine);
     const auto source =
         keptToSteadyCpus(session.os(), *gathered.machine, openChosenWakers(session, gathered.machine, arguments.method),
                          [](const std::string& note) { warn({note}); });
@@ -86,7 +89,7 @@ Gathered watchWakers(const Arguments& arguments, const CpuScope& cpus) {
     return gathered;
 }
 
-Gathered readWakers(const Arguments& arguments, const CpuScope& cpus) {
+Gathered readWakers(const Arguments& arguments) {
     if (!arguments.machine.demo.empty() || arguments.durationS || !arguments.method.empty()) {
         throw UsageError("a recording is read as it is: leave out --demo, --duration and --method");
     }
@@ -103,20 +106,20 @@ Gathered readWakers(const Arguments& arguments, const CpuScope& cpus) {
     if (!gathered.wakers) {
         throw Error("{} holds no wakers: record with --wakers", quote(arguments.operands.front()));
     }
-    requireOnline(*gathered.machine, cpus);
     return gathered;
 }
 
 } // namespace
 
 int wakersCommand(const Arguments& arguments) {
-    const CpuScope cpus = arguments.cpus();
-    const Gathered gathered = arguments.operands.empty() ? watchWakers(arguments, cpus) : readWakers(arguments, cpus);
+    const Gathered gathered = arguments.operands.empty() ? watchWakers(arguments) : readWakers(arguments);
     const Machine& machine = *gathered.machine;
-    Wakers wakers = *gathered.wakers;
+    const CpuScope cpus = chosenCpus(arguments, machine);
+    Wakers wakers = *(arguments.hideTasks ? withoutTaskNames(gathered.wakers) : gathered.wakers);
     std::erase_if(wakers.cpus, [&](const CpuWakers& cpu) { return !cpus.contains(cpu.cpu); });
     if (arguments.format == "json") {
         Json json = wakersToJson(wakers);
+        json["programs"] = programWakersToJson(wakers);
         json["simulated"] = machine.simulated();
         print(toLine(json) + '\n');
     } else {

@@ -36,6 +36,29 @@ class Wakers(CliTest):
         rows = list(csv.DictReader(io.StringIO(self.cli("wakers", "hostile.tscope", "--format", "csv").stdout)))
         self.assertEqual([row["name"] for row in rows if row["pid"] == "1200"], ["'=1,?[2J \"x"])
 
+    def test_a_programs_threads_add_up_and_their_names_can_be_hidden(self):
+        self.cli("record", "--demo", "hybrid", "--wakers", "--interval", 0.3, "--count", 2, "-o", "run.tscope")
+        lines = json_lines(self.read("run.tscope"))
+        for cpu in (cpu for line in lines if "wakers" in line for cpu in line["wakers"]["cpus"]):
+            cpu["wakeups_per_s"] = 50
+            cpu["causes"] = [
+                {"kind": "task", "name": name, "pid": pid, "per_s": rate, "program": "browser", "program_pid": 10}
+                for name, pid, rate in [("Renderer", 11, 30), ("Socket", 12, 20)]
+            ]
+        self.write("run.tscope", "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
+
+        def printed(*arguments):
+            return self.cli("wakers", "run.tscope", "--cpus", "0-1", *arguments).stdout
+
+        self.assertRegex(printed(), r"browser +all its threads +core P 0 +100 +100%\n +- Renderer \(11\) of browser")
+        self.assertEqual(json.loads(printed("--format", "json"))["programs"], [
+            {"name": "browser", "pids": [10], "per_s": 100, "cpus": [{"cpu": 0, "per_s": 50}, {"cpu": 1, "per_s": 50}]}])
+        rows = csv.DictReader(io.StringIO(printed("--format", "csv")))
+        self.assertEqual([row["program_per_s"] for row in rows], ["50.00"] * 4)
+        for form in ("text", "json", "csv"):
+            self.assertNotRegex(printed("--hide-tasks", "--format", form), "browser|Renderer|Socket")
+        self.assertRegex(printed("--hide-tasks"), r"task 10 +all its threads")
+
     def test_a_recording_has_them_to_its_end(self):
         self.cli("record", "--demo", "i5-650", "--wakers", "--interval", 0.3, "--count", 5, "-o", "run.tscope")
         self.assertIn('"wakers":', self.read("run.tscope").splitlines()[-1])

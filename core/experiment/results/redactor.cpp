@@ -3,6 +3,7 @@
 #include "experiment/plan/experiment_titles.h"
 #include "experiment/results/repeat_command.h"
 #include "files/redaction.h"
+#include "samples/task_names.h"
 #include "samples/timeline.h"
 
 namespace turboscope {
@@ -116,12 +117,20 @@ Disturbances withoutCommands(Disturbances disturbances) {
     return disturbances;
 }
 
-Timeline withoutTasks(Timeline timeline) {
-    for (Event& event : timeline.events) {
-        if (event.kind == EventKind::Load && !isOwnMark(event.text)) {
-            event.text = "command";
-        }
+static Event withoutCommand(Event event) {
+    if (event.kind == EventKind::Load && !isOwnMark(event.text)) {
+        event.text = "command";
     }
+    return event;
+}
+
+Update withoutTasks(const Update& update) {
+    const auto* event = std::get_if<Event>(&update);
+    return withoutTaskNames(event != nullptr ? Update(withoutCommand(*event)) : update);
+}
+
+Timeline withoutTasks(Timeline timeline) {
+    timeline.events = mapped(timeline.events, withoutCommand);
     return withoutTaskNames(std::move(timeline));
 }
 

@@ -35,5 +35,6 @@ Disturbances withoutCommands(Disturbances disturbances);
 
 /// A copy without the names of tasks, and without the commands in its marks.
 Timeline withoutTasks(Timeline timeline);
+Update withoutTasks(const Update& update);
 
 } // namespace turboscope

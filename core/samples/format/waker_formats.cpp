@@ -178,6 +178,11 @@ std::string wakersText(const Machine& machine, const Wakers& wakers) {
     std::string text = printable(machineTitle(machine)) + '\n' +
                        wrapText(describeWakerMethod(machine, wakers, CpuScope::all()), width);
     const char* remark = wakers.method == WakerMethod::Counts ? "; the causes are estimated" : "";
+    if (wakers.cpus.size() > 1) {
+        const CpuSet cpus = cpusWhere(wakers.cpus, &CpuWakers::cpu, [](const CpuWakers&) { return true; });
+        text += fmt::format("\n{}{}\n{}", wakersTitle(machine, wakers, cpus), remark,
+                            indented(wakersTable(machine, wakers, cpus, mostRows)));
+    }
     for (const CpuWakers& cpu : wakers.cpus) {
         text += fmt::format("\n{}: {}{}\n", capitalized(describeCores(machine, {cpu.cpu}, CpuNumbers::Always)),
                             describeWakeRate(cpu, wakers.method),
@@ -193,19 +198,26 @@ std::string wakersText(const Machine& machine, const Wakers& wakers) {
 Table wakersCsvTable(const Machine& machine, const Wakers& wakers) {
     const auto idText = [](int id, int none) { return id == none ? "" : std::to_string(id); };
     Table table{{"cpu", "kind", "name", "pid", "per_s", "sender", "sender_pid", "irq", "wakeups_per_s", "lost_events",
-                 "method", "machine", "program", "program_pid"},
+                 "method", "machine", "program", "program_pid", "program_per_s"},
                 {}};
+    const std::vector<ProgramWakers> programs = wakersByProgram(wakers);
+    const auto rateOfProgram = [&](const Program& program, int cpu) {
+        const auto sum = std::ranges::find_if(programs, [&](const ProgramWakers& each) {
+            return each.name == program.name && each.pids.contains(program.pid);
+        });
+        return sum == programs.end() ? "" : formatFixed(sum->perSByCpu.at(cpu), 2);
+    };
     for (const CpuWakers& cpu : wakers.cpus) {
         // A CPU that never woke keeps a row, for its method and its lost events.
         for (const auto& [cause, perS] :
              cpu.causes.empty() ? std::vector<Waker>{{{.kind = WakeKind::Unknown}, 0}} : cpu.causes) {
             const Program program = recordedProgram(wakers, cause);
-            table.rows.push_back({std::to_string(cpu.cpu), std::string(wakeKindNames.of(cause.kind)),
-                                  printable(cause.name), idText(cause.pid, 0), formatFixed(perS, 2),
-                                  printable(cause.sender), idText(cause.senderPid, 0), idText(cause.irq, -1),
-                                  formatFixed(cpu.wakeUpsPerS, 2, ""), formatFixed(cpu.lostEvents, 0),
-                                  std::string(wakerMethodNames.of(wakers.method)), machineTitle(machine),
-                                  printable(program.name), idText(program.pid, 0)});
+            table.rows.push_back(
+                {std::to_string(cpu.cpu), std::string(wakeKindNames.of(cause.kind)), printable(cause.name),
+                 idText(cause.pid, 0), formatFixed(perS, 2), printable(cause.sender), idText(cause.senderPid, 0),
+                 idText(cause.irq, -1), formatFixed(cpu.wakeUpsPerS, 2, ""), formatFixed(cpu.lostEvents, 0),
+                 std::string(wakerMethodNames.of(wakers.method)), machineTitle(machine), printable(program.name),
+                 idText(program.pid, 0), rateOfProgram(wakers.programOf(cause), cpu.cpu)});
         }
     }
     return table;
@@ -215,6 +227,18 @@ Json wakersToJson(const Wakers& wakers) {
     const Json cpus = mapped(wakers.cpus, [&](const CpuWakers& cpu) { return cpuWakersToJson(wakers, cpu); });
     return {
         {"method", wakerMethodNames.of(wakers.method)}, {"duration", jsonNumber(wakers.durationS, 3)}, {"cpus", cpus}};
+}
+
+Json programWakersToJson(const Wakers& wakers) {
+    return mapped(wakersByProgram(wakers), [](const ProgramWakers& program) {
+        const Json cpus = mapped(program.perSByCpu, [](const auto& each) {
+            return Json{{"cpu", each.first}, {"per_s", jsonNumber(each.second, 2)}};
+        });
+        return Json{{"name", jsonText(printable(program.name))},
+                    {"pids", program.pids},
+                    {"per_s", jsonNumber(program.perS, 2)},
+                    {"cpus", cpus}};
+    });
 }
 
 } // namespace turboscope

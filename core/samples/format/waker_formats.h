@@ -33,5 +33,7 @@ std::string wakersText(const Machine& machine, const Wakers& wakers);
 Table wakersCsvTable(const Machine& machine, const Wakers& wakers);
 /// As the command prints them, and as a recording keeps them.
 Json wakersToJson(const Wakers& wakers);
+/// The sums by program, which follow from that, and so are not recorded.
+Json programWakersToJson(const Wakers& wakers);
 
 } // namespace turboscope

@@ -14,6 +14,14 @@ struct WakerGroup {
     Program program;
     double perS = 0;
     std::vector<Waker> causes; ///< Busiest first.
+
+    /// Whether its threads differ in nothing but their ids.
+    [[nodiscard]] bool partsAreAlike() const {
+        return std::ranges::all_of(causes, [&](const Waker& waker) {
+            return waker.cause.name == program.name && waker.cause.kind == causes.front().cause.kind &&
+                   waker.cause.senderPid == 0;
+        });
+    }
 };
 
 struct GroupedWakers {
@@ -30,11 +38,17 @@ struct GroupedWakers {
     }
 };
 
+using ProgramKey = std::pair<std::string, int>;
+
 /// Processes of one name count as one program, as a browser's do.
+ProgramKey keyOfProgram(const Program& program) {
+    return {program.name, program.name.empty() ? program.pid : 0};
+}
+
 GroupedWakers groupByProgram(const Wakers& wakers, const CpuScope& cpus) {
     const CpuWakers sum = sumOfWakers(wakers, cpus, std::numeric_limits<std::size_t>::max());
     GroupedWakers grouped{.wakeUpsPerS = sum.wakeUpsPerS};
-    std::map<std::pair<std::string, int>, std::size_t> places;
+    std::map<ProgramKey, std::size_t> places;
     for (const Waker& waker : sum.causes) {
         if (waker.cause.kind == WakeKind::Other || waker.cause.kind == WakeKind::Unknown) {
             (waker.cause.kind == WakeKind::Other ? grouped.otherPerS : grouped.unknownPerS) += waker.perS;
@@ -43,7 +57,7 @@ GroupedWakers groupByProgram(const Wakers& wakers, const CpuScope& cpus) {
         const Program program = wakers.programOf(waker.cause);
         std::size_t place = grouped.named.size();
         if (program.pid != 0) {
-            place = places.try_emplace({program.name, program.name.empty() ? program.pid : 0}, place).first->second;
+            place = places.try_emplace(keyOfProgram(program), place).first->second;
         }
         WakerGroup& group =
             place < grouped.named.size() ? grouped.named[place] : grouped.named.emplace_back(WakerGroup{program});
@@ -54,14 +68,17 @@ GroupedWakers groupByProgram(const Wakers& wakers, const CpuScope& cpus) {
     return grouped;
 }
 
-/// Those of `among` that list the cause: "cores 2-3", or "31 CPUs" where the list is long.
-std::string coresWokenBy(const Machine& machine, const Wakers& wakers, const CpuScope& among, const WakeCause& cause) {
+/// Those of `among` that list any of the causes: "cores 2-3", or "31 CPUs" where the list is long.
+std::string coresWokenBy(const Machine& machine, const Wakers& wakers, const CpuScope& among,
+                         std::span<const Waker> causes) {
     constexpr std::size_t longestText = 22;
-    const auto same = [&](const Waker& waker) { return waker.cause.key() == cause.key(); };
+    const auto same = [&](const Waker& waker) {
+        return std::ranges::any_of(causes, [&](const Waker& each) { return each.cause.key() == waker.cause.key(); });
+    };
     const CpuSet cpus = cpusWhere(wakers.cpus, &CpuWakers::cpu, [&](const CpuWakers& cpu) {
         return among.contains(cpu.cpu) && std::ranges::any_of(cpu.causes, same);
     });
-    if (cpus.empty() || cause.kind == WakeKind::Other) {
+    if (cpus.empty() || causes.front().cause.kind == WakeKind::Other) {
         return "";
     }
     const std::string cores = describeCores(machine, cpus, CpuNumbers::Never);
@@ -110,32 +127,65 @@ std::vector<WakerRow> rowsOfGroup(const Wakers& wakers, const WakerGroup& group)
 } // namespace
 
 Table wakersTable(const Machine& machine, const Wakers& wakers, const CpuScope& cpus, std::size_t mostRows) {
+    constexpr std::size_t mostParts = 4;
     GroupedWakers grouped = groupByProgram(wakers, cpus);
-    std::vector<Waker> listed;
-    for (const WakerGroup& group : grouped.named) {
-        for (const Waker& waker : group.causes) {
-            if (listed.size() < mostRows) {
-                listed.push_back(waker);
-            } else {
-                grouped.otherPerS += waker.perS;
-            }
-        }
-    }
-    append(listed, grouped.unnamed());
     const bool several = cpus.isAll() || cpus.listed().size() != 1;
     Table table = several ? Table{{"Woken by", "How", "On", "Per second", "Share"}, {}, 3}
                           : Table{{"Woken by", "How", "Per second", "Share"}, {}, 2};
-    for (const auto& [cause, perS] : listed) {
-        const WakerLabel label = labelOf(wakers, cause);
+    const auto addRow = [&](const std::string& name, const std::string& how, std::span<const Waker> causes) {
+        const double perS = totalOf(causes, &Waker::perS);
         const double pct = 100 * perS / grouped.wakeUpsPerS;
         const std::string share = pct < 0.5 ? "<1%" : formatFixed(pct, 0) + '%';
-        Strings& row =
-            table.rows.emplace_back(Strings{label.name, label.detail, formatWakeRate(perS), known(pct) ? share : "-"});
+        Strings& row = table.rows.emplace_back(Strings{name, how, formatWakeRate(perS), known(pct) ? share : "-"});
         if (several) {
-            row.insert(row.begin() + 2, coresWokenBy(machine, wakers, cpus, cause));
+            row.insert(row.begin() + 2, coresWokenBy(machine, wakers, cpus, causes));
+        }
+    };
+    const auto addCause = [&](const char* indent, const Waker& waker) {
+        const WakerLabel label = labelOf(wakers, waker.cause);
+        addRow(indent + label.name, label.detail, {&waker, 1});
+    };
+    for (std::size_t rank = 0; rank < grouped.named.size(); ++rank) {
+        const WakerGroup& group = grouped.named[rank];
+        if (rank >= mostRows) {
+            grouped.otherPerS += group.perS;
+        } else if (group.causes.size() == 1) {
+            addCause("", group.causes.front());
+        } else {
+            addRow(nameOrNumber(group.program.name, group.program.pid), "all its threads", group.causes);
+            const std::span<const Waker> parts =
+                several && group.partsAreAlike() ? std::span<const Waker>() : group.causes;
+            const std::size_t listed = parts.size() > mostParts ? mostParts - 1 : parts.size();
+            for (const Waker& waker : parts.first(listed)) {
+                addCause("- ", waker);
+            }
+            if (listed < parts.size()) {
+                addRow(fmt::format("- {} more", parts.size() - listed), "its rarer causes", parts.subspan(listed));
+            }
         }
     }
+    for (const Waker& waker : grouped.unnamed()) {
+        addCause("", waker);
+    }
     return table;
+}
+
+std::vector<ProgramWakers> wakersByProgram(const Wakers& wakers) {
+    std::map<ProgramKey, ProgramWakers> byKey;
+    for (const CpuWakers& cpu : wakers.cpus) {
+        for (const auto& [cause, perS] : cpu.causes) {
+            if (const Program program = wakers.programOf(cause); program.pid != 0) {
+                ProgramWakers& sum = byKey[keyOfProgram(program)];
+                sum.name = program.name;
+                sum.pids.insert(program.pid);
+                sum.perS += perS;
+                sum.perSByCpu[cpu.cpu] += perS;
+            }
+        }
+    }
+    std::vector<ProgramWakers> programs = valuesOf(byKey);
+    std::ranges::stable_sort(programs, std::greater(), &ProgramWakers::perS);
+    return programs;
 }
 
 std::vector<WakerRow> wakerRows(const Wakers& wakers, const CpuScope& cpus, std::size_t mostRows) {

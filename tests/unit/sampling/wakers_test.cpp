@@ -1,6 +1,7 @@
 #include "samples/format/waker_formats.h"
 #include "samples/format/waker_tables.h"
 #include "samples/recording/sample_record.h"
+#include "samples/task_names.h"
 #include "sampling/wakers/traced_programs.h"
 #include "sampling/wakers/waker_counts.h"
 #include "support/made_up_machine.h"
@@ -112,12 +113,26 @@ TEST(WakerTables, RankAProgramsThreadsTogether) {
     EXPECT_THAT(narrowLines(wakers, 5),
                 ElementsAre("browser=550", "    Renderer=250", "eth0=300", "not attributed=130", "others=20"));
 
-    const Table wide = wakersTable(*Rig("hybrid").machine(), wakers, CpuScope::all(), 4);
-    EXPECT_THAT(mapped(wide.rows, [](const Strings& row) { return row[0]; }),
-                ElementsAre("Renderer (11) of browser", "Socket (12) of browser", "browser (10)", "eth0",
-                            "not attributed", "others"));
+    const Table wide = wakersTable(*Rig("hybrid").machine(), wakers, CpuScope::all(), 2);
+    EXPECT_THAT(mapped(wide.rows, [](const Strings& row) { return row[0] + '=' + row[3]; }),
+                ElementsAre("browser=550", "- Renderer (11) of browser=250", "- Socket (12) of browser=200",
+                            "- browser (10)=100", "eth0=300", "not attributed=130", "others=20"));
     EXPECT_EQ(wide.rows[0][2], "core P 0");
     EXPECT_EQ(wakersTitle(*Rig("hybrid").machine(), wakers, CpuSet{0, 1}), "Core P 0: 1000 wake-ups a second");
+}
+
+TEST(WakerTables, AProgramOfManyThreadsLeavesRoomForOtherCauses) {
+    Wakers wakers = browserAndDevice();
+    for (int pid = 30; pid < 50; ++pid) {
+        wakers.cpus[0].causes.push_back({{WakeKind::Task, "Worker", pid}, 5});
+        wakers.programs[pid] = {"browser", 30};
+    }
+    const Table table = wakersTable(*Rig("hybrid").machine(), wakers, CpuSet{0}, 8);
+    ASSERT_EQ(table.rows.size(), 8);
+    EXPECT_EQ(table.rows[0][2], "650");
+    EXPECT_THAT(table.rows[4], ElementsAre("- 20 more", "its rarer causes", "100", "10%"));
+    EXPECT_EQ(table.rows[5][0], "eth0");
+    EXPECT_THAT(wakersByProgram(wakers).at(0).pids, ElementsAre(10, 30));
 }
 
 TEST(WakerTables, ProgramsOutliveARecordingAndAreHiddenWithTheTasks) {
