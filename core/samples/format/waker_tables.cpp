@@ -4,6 +4,8 @@
 #include "machine/core_names.h"
 #include "samples/format/waker_formats.h"
 
+#include <fmt/format.h>
+
 #include <numeric>
 
 namespace turboscope {
@@ -124,48 +126,60 @@ std::vector<WakerRow> rowsOfGroup(const Wakers& wakers, const WakerGroup& group)
     return rows;
 }
 
+struct WideRow {
+    WakerLabel label;
+    std::vector<Waker> causes; ///< That it adds up.
+};
+
+/// A program's own row, and under it its busiest causes. A sum over several CPUs leaves out threads that are alike.
+std::vector<WideRow> wideRowsOfGroup(const Wakers& wakers, const WakerGroup& group, bool severalCpus) {
+    constexpr std::size_t mostParts = 4;
+    const std::vector<Waker>& causes = group.causes;
+    if (causes.size() == 1) {
+        return {{labelOf(wakers, causes.front().cause), causes}};
+    }
+    std::vector<WideRow> rows{{{nameOrNumber(group.program.name, group.program.pid), "all its threads"}, causes}};
+    if (severalCpus && group.partsAreAlike()) {
+        return rows;
+    }
+    const auto rest = causes.size() > mostParts ? causes.begin() + (mostParts - 1) : causes.end();
+    for (const Waker& waker : std::span(causes.begin(), rest)) {
+        const WakerLabel label = labelOf(wakers, waker.cause);
+        rows.push_back({{"- " + label.name, label.detail}, {waker}});
+    }
+    if (rest != causes.end()) {
+        rows.push_back({{fmt::format("- {} more", causes.end() - rest), "its rarer causes"}, {rest, causes.end()}});
+    }
+    return rows;
+}
+
 } // namespace
 
 Table wakersTable(const Machine& machine, const Wakers& wakers, const CpuScope& cpus, std::size_t mostRows) {
-    constexpr std::size_t mostParts = 4;
     GroupedWakers grouped = groupByProgram(wakers, cpus);
     const bool several = cpus.isAll() || cpus.listed().size() != 1;
-    Table table = several ? Table{{"Woken by", "How", "On", "Per second", "Share"}, {}, 3}
-                          : Table{{"Woken by", "How", "Per second", "Share"}, {}, 2};
-    const auto addRow = [&](const std::string& name, const std::string& how, std::span<const Waker> causes) {
-        const double perS = totalOf(causes, &Waker::perS);
-        const double pct = 100 * perS / grouped.wakeUpsPerS;
-        const std::string share = pct < 0.5 ? "<1%" : formatFixed(pct, 0) + '%';
-        Strings& row = table.rows.emplace_back(Strings{name, how, formatWakeRate(perS), known(pct) ? share : "-"});
-        if (several) {
-            row.insert(row.begin() + 2, coresWokenBy(machine, wakers, cpus, causes));
-        }
-    };
-    const auto addCause = [&](const char* indent, const Waker& waker) {
-        const WakerLabel label = labelOf(wakers, waker.cause);
-        addRow(indent + label.name, label.detail, {&waker, 1});
-    };
+    std::vector<WideRow> listed;
     for (std::size_t rank = 0; rank < grouped.named.size(); ++rank) {
-        const WakerGroup& group = grouped.named[rank];
-        if (rank >= mostRows) {
-            grouped.otherPerS += group.perS;
-        } else if (group.causes.size() == 1) {
-            addCause("", group.causes.front());
+        if (rank < mostRows) {
+            append(listed, wideRowsOfGroup(wakers, grouped.named[rank], several));
         } else {
-            addRow(nameOrNumber(group.program.name, group.program.pid), "all its threads", group.causes);
-            const std::span<const Waker> parts =
-                several && group.partsAreAlike() ? std::span<const Waker>() : group.causes;
-            const std::size_t listed = parts.size() > mostParts ? mostParts - 1 : parts.size();
-            for (const Waker& waker : parts.first(listed)) {
-                addCause("- ", waker);
-            }
-            if (listed < parts.size()) {
-                addRow(fmt::format("- {} more", parts.size() - listed), "its rarer causes", parts.subspan(listed));
-            }
+            grouped.otherPerS += grouped.named[rank].perS;
         }
     }
     for (const Waker& waker : grouped.unnamed()) {
-        addCause("", waker);
+        listed.push_back({labelOf(wakers, waker.cause), {waker}});
+    }
+    Table table = several ? Table{{"Woken by", "How", "On", "Per second", "Share"}, {}, 3}
+                          : Table{{"Woken by", "How", "Per second", "Share"}, {}, 2};
+    for (const auto& [label, causes] : listed) {
+        const double perS = totalOf(causes, &Waker::perS);
+        const double pct = 100 * perS / grouped.wakeUpsPerS;
+        const std::string share = pct < 0.5 ? "<1%" : formatFixed(pct, 0) + '%';
+        Strings& row =
+            table.rows.emplace_back(Strings{label.name, label.detail, formatWakeRate(perS), known(pct) ? share : "-"});
+        if (several) {
+            row.insert(row.begin() + 2, coresWokenBy(machine, wakers, cpus, causes));
+        }
     }
     return table;
 }

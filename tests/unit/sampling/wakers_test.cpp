@@ -34,7 +34,8 @@ protected:
                               deviceInterrupts, timerInterrupts));
         os.define("/proc/7/task/8/stat", fmt::format("8 ({}) S {} 0 5", name, join(Strings(35, "3"), " ")));
         os.define("/proc/7/task/8/status",
-                  fmt::format("Name:\t{}\nvoluntary_ctxt_switches:\t{}\nnonvoluntary_ctxt_switches:\t1", name, sleeps));
+                  fmt::format("Name:\t{}\nvoluntary_ctxt_switches:\t{}\nnonvoluntary_ctxt_switches:\t1",
+                              replaceAll(name, "\n", "\\n"), sleeps)); // Only here does the kernel escape a name.
     }
     CpuWakers estimate(int idleEntries, int sleeps, int timerInterrupts, int deviceInterrupts) {
         count(0, 0, 0, 0);
