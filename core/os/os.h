@@ -38,6 +38,10 @@ public:
 
     /// How long a process has run, its ended threads included; `missing` if it is gone. Far cheaper than any node.
     virtual double processRunS(int /*process*/) { return missing; }
+    /// A thread's nanoseconds from now on, on each of these CPUs. Null where perf does not allow it.
+    virtual std::unique_ptr<PerfGroup> openThreadClocks(int /*thread*/, std::span<const int> /*cpus*/) {
+        return nullptr;
+    }
     /// FreeBSD's kern.proc table: every thread but the idle ones. Linux has nodes for this; see os/tasks.h.
     virtual std::vector<ThreadRecord> threadTable() { return {}; }
     /// The CPUs that any thread may use; Linux leaves out those that are offline. Nothing if it is gone.

@@ -29,9 +29,9 @@ std::vector<int> idsIn(Os& os, const std::string& folder) {
     return ids;
 }
 
-/// The name at the top of a status file has its line ends escaped, so it cannot pass for a later line.
+/// The last match counts, since the thread's name comes first and may hold anything.
 std::string_view statusField(std::string_view status, std::string_view label) {
-    const std::size_t at = status.find(label);
+    const std::size_t at = status.rfind(label);
     status.remove_prefix(at == std::string_view::npos ? status.size() : at + label.size());
     return takeWord(status);
 }

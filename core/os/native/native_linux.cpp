@@ -1,13 +1,33 @@
 #include "os/native.h"
 #include "os/posix_os.h"
 
+#include <linux/perf_event.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 
 #include <thread>
 
 namespace turboscope {
 namespace {
+
+/// Events on different CPUs cannot form a group in the kernel, so each is read by itself.
+class ThreadClocks : public PerfGroup {
+public:
+    explicit ThreadClocks(std::vector<Descriptor> events) : events_(std::move(events)) {}
+
+    bool read(std::span<std::uint64_t> values) override {
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            if (::read(events_.at(i).get(), &values[i], sizeof values[i]) != sizeof values[i]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+private:
+    std::vector<Descriptor> events_;
+};
 
 class LinuxOs : public PosixOs {
 public:
@@ -22,6 +42,24 @@ public:
             pinThread(both);
             allowAlso(affinityOf(0));
         }
+    }
+
+    std::unique_ptr<PerfGroup> openThreadClocks(int thread, std::span<const int> cpus) override {
+        perf_event_attr attributes{};
+        attributes.size = sizeof attributes;
+        attributes.type = PERF_TYPE_SOFTWARE;
+        attributes.config = PERF_COUNT_SW_TASK_CLOCK;
+        attributes.exclude_kernel =
+            1; // An ordinary user must ask for this, and the clock counts that time all the same.
+        std::vector<Descriptor> events;
+        for (const int cpu : cpus) {
+            events.emplace_back(
+                static_cast<int>(syscall(SYS_perf_event_open, &attributes, thread, cpu, -1, PERF_FLAG_FD_CLOEXEC)));
+            if (!events.back()) {
+                return nullptr;
+            }
+        }
+        return events.empty() ? nullptr : std::make_unique<ThreadClocks>(std::move(events));
     }
 };
 

@@ -50,7 +50,7 @@ void takeClocks(const Sample& sample, RunTime& time) {
 
 ProgramFollower::ProgramFollower(Os& os, ProgramFocus focus)
     : os_(os), hidden_(findHiddenTasks(os)),
-      source_(os.platform() == Platform::Linux ? openLinuxThreads(os, hidden_) : openFreeBsdThreads(os)) {
+      source_(os.platform() == Platform::Linux ? openLinuxThreads(os, hidden_) : openFreeBsdThreads(os)), exact_(os) {
     setFocus(std::move(focus));
     restart(); // The first reading takes long, and this quick one gives all programs the same start.
 }
@@ -64,6 +64,7 @@ void ProgramFollower::restart() {
     takenAtS_ = os_.now().steadyS;
     source_->look(true, {}, tallies_);
     tallies_.clear();
+    exact_.correct(tallies_, {});
 }
 
 void ProgramFollower::scheduleGlance(double costS) {
@@ -78,7 +79,12 @@ void ProgramFollower::glance() {
     const double startS = os_.now().steadyS;
     const double beforeS = threadCost().cpuS;
     source_->look(focus_.all, focus_.pids, tallies_);
-    scheduleGlance(std::min(threadCost().cpuS - beforeS, os_.now().steadyS - startS));
+    const double costS = std::min(threadCost().cpuS - beforeS, os_.now().steadyS - startS);
+    if (exact_.follow(tallies_, focus_.pids, startS - takenAtS_) && !focus_.all) {
+        glanceDueS_ = std::numeric_limits<double>::infinity(); // Until the next sample.
+    } else {
+        scheduleGlance(costS);
+    }
 }
 
 void ProgramFollower::describeThreads(const Machine& machine, const ProgramTally& tally, double durationS,
@@ -108,10 +114,9 @@ ProgramsPtr ProgramFollower::take(const Machine& machine, const Sample& sample) 
     const double nowS = os_.now().steadyS;
     Programs programs{.durationS = nowS - std::exchange(takenAtS_, nowS), .hidden = hidden_};
     source_->look(true, focus_.pids, tallies_);
+    exact_.correct(tallies_, focus_.pids);
     const ProgramTallies tallies = std::exchange(tallies_, {});
-    if (glanceDueS_ < nowS + 0.5 / focus_.looksPerS) {
-        scheduleGlance(0);
-    }
+    scheduleGlance(0);
     if (sample.gap || !(programs.durationS > 0.5 * sample.durationS)) {
         return nullptr;
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "samples/sample.h"
-#include "sampling/programs/thread_source.h"
+#include "sampling/programs/exact_shares.h"
 
 namespace turboscope {
 
@@ -21,9 +21,9 @@ public:
     ProgramFollower(Os& os, ProgramFocus focus);
 
     void setFocus(ProgramFocus focus);
-    /// On the steady clock; infinite while nothing is in focus.
+    /// On the steady clock; infinite while there is nothing to look at.
     [[nodiscard]] double glanceDueS() const { return glanceDueS_; }
-    /// Looks at the programs in focus.
+    /// Looks at the programs in focus, and counts their time exactly from then on where perf allows it.
     void glance();
     /// Looks at all programs, and returns what they did in the sample, which has just been taken. Null for a gap, and
     /// where the sample began long before the last reading.
@@ -41,6 +41,7 @@ private:
     ProgramFocus focus_;
     HiddenTasks hidden_;
     std::unique_ptr<ThreadSource> source_;
+    ExactShares exact_;
     ProgramTallies tallies_;                  ///< Since the last sample.
     std::map<ProgramId, int> busiestThreads_; ///< In the last sample.
     double takenAtS_ = 0;

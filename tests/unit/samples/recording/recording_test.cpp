@@ -1,4 +1,6 @@
 #include "base/json.h"
+#include "samples/format/program_formats.h"
+#include "samples/recording/sample_record.h"
 #include "sampling/monitor.h"
 #include "simulator/simulator.h"
 #include "support/faulty_simulator.h"
@@ -40,6 +42,45 @@ const std::string smallHeader = R"({"format":"tscope","version":1,"fields":{"cpu
                                 "\n";
 const std::string smallSample = R"({"type":"sample","time":1,"interval":1,"cpus":[[0,2000,1],[0,1000,0,9]],"x":1})"
                                 "\n";
+
+TEST(Recording, GivesBackThePrograms) {
+    Log live;
+    Simulator os("desktop", Simulator::Clock::Fake);
+    Monitor monitor(os, {}, 1, true, [&](const Update& update) { live.add(update); });
+    monitor.followPrograms(ProgramFocus());
+    const auto processes = allProcesses(os);
+    for (const ThreadRecord& thread : threadsOf(os, findBy(processes, &ThreadRecord::name, "blender")->id)) {
+        os.setThreadAffinity(thread.id, {1, 2, 3});
+    }
+    for (int second = 0; second < 3; ++second) {
+        os.sleep(1);
+        monitor.tick();
+    }
+    const auto printed = [&](const Log& log) {
+        std::string text;
+        for (const Update& update : log.updates) {
+            if (const auto* sample = std::get_if<SamplePtr>(&update)) {
+                text += programsText(*monitor.sampler().machine(), *(*sample)->programs, true);
+            }
+        }
+        return text;
+    };
+    EXPECT_THAT(printed(live), AllOf(HasSubstr("blender"), HasSubstr("busiest thread"), HasSubstr("CPUs 1-3")));
+    EXPECT_EQ(printed(logOf(recorded(live.updates))), printed(live));
+}
+
+TEST(Recording, LeavesOutDamagedProgramsAndKeepsTheRest) {
+    const std::string line = R"({"type":"sample","time":1,"interval":1,"programs":{"interval":1,"list":[)"
+                             R"(7,[-1,0,"a",1,[1]],[5,0,"b",1,["x"]],[6,0,9,1,[0.25]],)"
+                             R"([8,3,"c",1,[0.5,-1,0,[1,0.4,3000,0,0.1,900,99999,1,1,2],"0-"]]]}})";
+    const Programs programs = *SampleParser().parse(line).value_or(Sample()).programs;
+    EXPECT_THAT(mapped(programs.programs, &ProgramUse::label), ElementsAre("c", "process 6"));
+    const RunTime& time = programs.programs.at(0).all;
+    EXPECT_THAT(mapped(time.cpus, &CpuTime::cpu), ElementsAre(1));
+    EXPECT_FALSE(known(time.waitS) || time.allowed || known(programs.otherPct()));
+    EXPECT_EQ(SampleParser().parse(R"({"type":"sample","programs":{"interval":0}})").value_or(Sample()).programs,
+              nullptr);
+}
 
 TEST(Recording, GivesBackWhatWatchPrinted) {
     for (const char* model : {"i5-650", "hybrid", "server:8"}) {
