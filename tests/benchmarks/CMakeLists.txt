@@ -11,5 +11,8 @@ endforeach()
 add_executable(bare_window bare_window.cpp)
 target_link_libraries(bare_window PRIVATE QCustomPlot::Qt6 Qt6::Widgets Qt6::PrintSupport)
 
-set_target_properties(inner_benchmarks probe_accuracy long_recording bare_window
+add_executable(sleepers sleepers.cpp)
+target_link_libraries(sleepers PRIVATE Threads::Threads)
+
+set_target_properties(inner_benchmarks probe_accuracy long_recording bare_window sleepers
                       PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -36,6 +36,17 @@ void coldSample(benchmark::State& state) {
     }
 }
 
+/// One look at all of this machine's programs, after a rest, and with a new process id to find each time.
+void programScan(benchmark::State& state) {
+    ProgramFollower follower(*nativeOs(), {});
+    while (state.KeepRunning()) {
+        state.PauseTiming();
+        std::jthread([] { QThread::msleep(50); }).join();
+        state.ResumeTiming();
+        benchmark::DoNotOptimize(follower.take({}, {}));
+    }
+}
+
 /// The Monitor shows the present only of a feed that is live.
 struct PresentFeed : Feed {
     [[nodiscard]] bool isLive() const override { return true; }
@@ -44,6 +55,7 @@ struct PresentFeed : Feed {
 void frame(benchmark::State& state) {
     PresentFeed feed;
     Server server(state.range(0), [&](const Update& update) { feed.push(update); });
+    server.monitor.followPrograms(ProgramFocus());
     server.run(History::liveCapacity + 10);
     ViewState view;
     MonitorTab tab({feed, view});
@@ -92,6 +104,7 @@ void dayMemory(benchmark::State& state) {
     PresentFeed feed;
     Simulator os("desktop", Simulator::Clock::Fake);
     Monitor monitor(os, {}, 1, true, [&](const Update& update) { feed.push(update); });
+    monitor.followPrograms(ProgramFocus());
     ViewState view;
     const auto startBytes = static_cast<double>(mallinfo2().uordblks);
     MonitorTab tab({feed, view});
@@ -168,6 +181,7 @@ BENCHMARK(soak)->Iterations(220);
 BENCHMARK(sample)->Arg(512)->Arg(4096)->Unit(benchmark::kMillisecond)->MinTime(2);
 BENCHMARK(coldSample)->Arg(512)->Arg(4096)->Unit(benchmark::kMillisecond)->Iterations(100);
 BENCHMARK(frame)->Arg(8)->Arg(512)->Unit(benchmark::kMillisecond)->Iterations(150);
+BENCHMARK(programScan)->Unit(benchmark::kMillisecond)->Iterations(20);
 BENCHMARK(dayMemory)->Iterations(1);
 BENCHMARK(historyMemory)->Arg(1)->Arg(24)->Unit(benchmark::kMillisecond)->Iterations(1);
 

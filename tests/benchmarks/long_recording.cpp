@@ -10,6 +10,7 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): it would
     const auto hours = parseUnsigned(argc > 1 ? argv[1] : "").value_or(1);
     RecordingWriter writer("-", IfExists::Refuse);
     Server server(cpus, [&](const Update& update) { writer.write(update); });
+    server.monitor.followPrograms(ProgramFocus());
     std::mt19937 random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): every run gets the same file.
     for (std::uint64_t second = 0; second < 3600 * hours; ++second) {
         // Loads that change give figures with as many digits as real ones have.

@@ -90,12 +90,25 @@ def costs(processes, seconds=30):
     return [[(new - old) / seconds for old, new in zip(first, totals(process))] for first, process in zip(before, processes)]
 
 
-def steady_costs():
+@contextlib.contextmanager
+def sleeping_threads(processes):
+    """So many processes of 15 threads."""
+    with running(TOOLS / "sleepers", str(processes), "15", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as sleepers:
+        sleepers.stdout.readline()
+        try:
+            yield
+        finally:
+            sleepers.communicate()
+
+
+def steady_costs(crowded=False):
     with contextlib.ExitStack() as stack:
+        stack.enter_context(sleeping_threads(100 if crowded else 0))
         stack.enter_context(display())
         stack.enter_context(running("openbox"))
         stack.enter_context(running("trayer", "--edge", "bottom"))
         watch = stack.enter_context(in_terminal(CLI, "watch"))
+        with_programs = stack.enter_context(in_terminal(CLI, "watch", "--programs"))
         metrics = stack.enter_context(running(CLI, "metrics", "-o", f"{SCRATCH.name}/turboscope.prom"))
         htop = stack.enter_context(in_terminal("htop", "--delay=10"))
         s_tui = stack.enter_context(in_terminal("s-tui", "--refresh-rate", "1"))
@@ -109,8 +122,15 @@ def steady_costs():
         tray = stack.enter_context(running(WINDOW, "--tray"))
         time.sleep(125)  # Until the charts are full.
         assert tray.poll() is None, "Turboscope found no tray"
-        shares, wakes = zip(*costs([watch, metrics, htop, s_tui, btop, window, demo, tray]))
-        (watch_pct, metrics_pct, htop_pct, s_tui_pct, btop_pct, window_pct, demo_pct, tray_pct), watch_wakes = shares, wakes[0]
+        shares, wakes = zip(*costs([watch, with_programs, metrics, htop, s_tui, btop, window, demo, tray]))
+        (watch_pct, programs_pct, metrics_pct, htop_pct, s_tui_pct, btop_pct, window_pct, demo_pct, tray_pct), watch_wakes = shares, wakes[0]
+        if crowded:
+            row("With 1,500 more threads, `watch --programs`: CPU time", f"{programs_pct:.3f}%", f"htop {htop_pct:.2f}%", programs_pct / htop_pct, 0.25)
+            row("With them, plain `watch`", f"{watch_pct:.3f}%", f"htop {htop_pct:.2f}%", watch_pct / htop_pct, 0.25)
+            row("With them, the window", f"{window_pct:.2f}%", f"s-tui {s_tui_pct:.2f}%", window_pct / s_tui_pct, 0.25)
+            row("The same, against btop", f"{window_pct:.2f}%", f"btop {btop_pct:.2f}%", window_pct / btop_pct, 1)
+            row("With them, the tray icon alone", f"{tray_pct:.3f}%", f"htop {htop_pct:.2f}%", tray_pct / htop_pct, 0.1)
+            return
         row("`watch`: CPU time", f"{watch_pct:.3f}%", f"htop {htop_pct:.3f}%", watch_pct / htop_pct, 0.25)
         allowed = 2 + len(os.sched_getaffinity(0))
         row("`watch`: wake-ups a second", f"{watch_wakes:.1f}", f"{allowed} allowed", watch_wakes / allowed, 1)
@@ -124,6 +144,24 @@ def steady_costs():
         time.sleep(2)
         (htop_pct, _), (window_pct, _) = costs([htop, window])
         row("Window minimised: CPU time", f"{window_pct:.3f}%", f"htop {htop_pct:.3f}%", window_pct / htop_pct, 0.5)
+
+
+def crowded_costs():
+    steady_costs(crowded=True)
+
+
+def programs():
+    """Ten times the threads, with nothing else running."""
+    shares, scans = [], []
+    for processes in (100, 1000):
+        with sleeping_threads(processes):
+            scans.append(inner_benchmarks("programScan", 5)[0]["cpu_time"])
+            with in_terminal(CLI, "watch", "--programs") as watch:
+                time.sleep(5)
+                shares.append(costs([watch])[0][0])
+    row("`watch --programs` with 15,000 threads against 1,500", f"{shares[1]:.3f}%", f"{shares[0]:.3f}%", shares[1] / shares[0], 11)
+    row("One scan of the programs, the same", f"{scans[1]:.2f} ms", f"{scans[0]:.2f} ms", scans[1] / scans[0], 11)
+    row("One scan with 1,500 threads", f"{scans[0]:.2f} ms", "1 ms allowed", scans[0], 1)
 
 
 def start_up():
@@ -283,6 +321,6 @@ def probe():
 
 
 print("| Measure | Turboscope | Against | Ratio | At most | |\n|---|--:|--:|--:|--:|---|")
-for part in [steady_costs, start_up, system_calls, counters, wakers, timing_overhead, growth, long_recordings, endurance, probe]:
+for part in [steady_costs, crowded_costs, programs, start_up, system_calls, counters, wakers, timing_overhead, growth, long_recordings, endurance, probe]:
     if part.__name__ in sys.argv[2:] or len(sys.argv) == 2:
         part()
