@@ -16,15 +16,15 @@ int amdRanking(const SimulatedModel& model, const Silicon::Thread& thread, bool 
 } // namespace
 
 void Simulator::defineAmdDrivers() {
-    const auto prefersCache = std::make_shared<bool>(false);
     define(
         "/sys/bus/platform/drivers/amd_x3d_vcache/AMDI0101:00/amd_x3d_mode",
-        [prefersCache] { return *prefersCache ? "cache" : "frequency"; },
-        [prefersCache](const std::string& value) {
+        [this] { return chip_.prefersCache ? "cache" : "frequency"; },
+        [this](const std::string& value) {
             if (value != "cache" && value != "frequency") {
                 return EINVAL;
             }
-            *prefersCache = value == "cache";
+            chip_.prefersCache = value == "cache";
+            chip_.reschedule();
             return 0;
         });
     for (std::size_t cpu = 0; cpu < chip_.threads.size(); ++cpu) {
@@ -33,9 +33,8 @@ void Simulator::defineAmdDrivers() {
         define(policy + "scaling_driver", "amd-pstate-epp");
         define(policy + "amd_pstate_max_freq", wholeText(1000 * chip_.model.highestMhz()));
         define(policy + "amd_pstate_hw_prefcore", "enabled");
-        define(policy + "amd_pstate_prefcore_ranking", [this, cpu, prefersCache] {
-            return std::to_string(amdRanking(chip_.model, chip_.threads[cpu], *prefersCache));
-        });
+        define(policy + "amd_pstate_prefcore_ranking",
+               [this, cpu] { return std::to_string(amdRanking(chip_.model, chip_.threads[cpu], chip_.prefersCache)); });
         define(fmt::format("{}/cpu{}/acpi_cppc/nominal_freq", cpuFolder, cpu), wholeText(chip_.baseMhz(thread)));
     }
     define(cpuFolder + "/amd_pstate/status", "active");

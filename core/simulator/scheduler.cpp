@@ -9,6 +9,14 @@ std::size_t partOfPool(const std::vector<std::size_t>& pool, double share) {
     return std::max<std::size_t>(std::lround(share * static_cast<double>(pool.size())), 1);
 }
 
+CpuPool withDiesSwapped(CpuPool pool) {
+    switch (pool) {
+    case CpuPool::FastCores: return CpuPool::SlowCores;
+    case CpuPool::SlowCores: return CpuPool::FastCores;
+    default: return pool;
+    }
+}
+
 /// Of `count` threads, each keeps to every count-th place, so that two of them never meet.
 std::size_t placeInPool(const SimulatedThreads& threads, std::size_t index, std::size_t count, std::size_t reach,
                         Noise ofThread, std::int64_t ageS) {
@@ -40,12 +48,13 @@ SimulatedScheduler::SimulatedScheduler(const SimulatedModel& model, const std::v
     }
 }
 
-std::vector<PlacedThread> SimulatedScheduler::threadsAt(Story story, std::int64_t second) const {
+std::vector<PlacedThread> SimulatedScheduler::threadsAt(Story story, std::int64_t second, bool slowCoresFirst) const {
     std::vector<PlacedThread> placed;
     for (const ProgramRun& run : programsAt(story, second)) {
         std::size_t number = 0;
         for (const SimulatedThreads& threads : run.program->threads) {
-            const std::vector<std::size_t>& pool = pools_.at(static_cast<std::size_t>(threads.pool));
+            const CpuPool wanted = slowCoresFirst ? withDiesSwapped(threads.pool) : threads.pool;
+            const std::vector<std::size_t>& pool = pools_.at(static_cast<std::size_t>(wanted));
             const std::size_t count = partOfPool(pool, threads.share);
             const std::size_t reach = std::max(partOfPool(pool, threads.reach), count);
             for (std::size_t index = 0; index < count; ++index, ++number) {

@@ -27,7 +27,7 @@ public:
     SimulatedScheduler(const SimulatedModel& model, const std::vector<Seat>& seats);
 
     /// The threads that exist in this second of the day, whatever was asked before.
-    [[nodiscard]] std::vector<PlacedThread> threadsAt(Story story, std::int64_t second) const;
+    [[nodiscard]] std::vector<PlacedThread> threadsAt(Story story, std::int64_t second, bool slowCoresFirst) const;
     /// Of the CPUs in `mask`, the one with the fewest `busyThreads` on itself and then on its core, and of those the
     /// fastest.
     [[nodiscard]] std::size_t bestCpu(const CpuSet& mask, std::span<const double> busyThreads) const;

@@ -70,7 +70,7 @@ struct Silicon {
     void advanceTo(double seconds);
     /// Takes the time, the counters and the heat back to the start. The settings stay.
     void restart();
-    /// Places the programs' threads anew, after a change of their masks.
+    /// Places the programs' threads anew, after a change of their masks or of the preferred die.
     void reschedule() { runningSecond_.reset(); }
     [[nodiscard]] CpuSet online() const;
     [[nodiscard]] double baseMhz(const Thread& thread) const {
@@ -87,6 +87,7 @@ struct Silicon {
     std::vector<Package> packages;
     SimulatedFaults faults;
     bool turbo = true;
+    bool prefersCache = false; ///< An X3D's scheduler then fills its slower die first.
     double powerLimitW;
     double shortTermLimitW;
     std::vector<PlacedThread> running; ///< Of the programs of the day.

@@ -42,7 +42,7 @@ void Silicon::runPrograms() {
         running.clear();
         runningSecond_.reset();
     } else if (std::exchange(runningSecond_, second) != second) {
-        running = scheduler_->threadsAt(model.life->story, second);
+        running = scheduler_->threadsAt(model.life->story, second, prefersCache);
         tasks.seat(running, *scheduler_, timeS);
         std::erase_if(running, [](const PlacedThread& placed) { return placed.duty == 0; });
     }

@@ -31,6 +31,13 @@ bool isOwnMark(std::string_view text) {
             std::ranges::any_of(workloads, [&](const Workload& each) { return each.name == subject; }));
 }
 
+Event withoutCommand(Event event) {
+    if (event.kind == EventKind::Load && !isOwnMark(event.text)) {
+        event.text = "command";
+    }
+    return event;
+}
+
 } // namespace
 
 std::string Redactor::shown(const std::string& original, std::string text, bool hidden) {
@@ -115,13 +122,6 @@ Disturbances withoutCommands(Disturbances disturbances) {
         }
     }
     return disturbances;
-}
-
-static Event withoutCommand(Event event) {
-    if (event.kind == EventKind::Load && !isOwnMark(event.text)) {
-        event.text = "command";
-    }
-    return event;
 }
 
 Update withoutTasks(const Update& update) {

@@ -277,6 +277,14 @@ TEST(SimulatedPrograms, MoveWhereTheirMasksSay) {
     EXPECT_EQ(after.all.allowed, CpuScope(parseCpuList("0-15")));
 }
 
+TEST(SimulatedPrograms, FollowThePreferredDie) {
+    Simulator os("x3d", Simulator::Clock::Fake);
+    const CpuSet cacheDie = parseCpuList("0-15");
+    EXPECT_EQ(programsOfDemo(os, 3)->programs.at(0).busiest.pctOn(cacheDie), 0);
+    os.write("/sys/bus/platform/drivers/amd_x3d_vcache/AMDI0101:00/amd_x3d_mode", "cache");
+    EXPECT_EQ(programsOfDemo(os, 3)->programs.at(0).busiest.pctOn(cacheDie), 100);
+}
+
 TEST(SimulatedPrograms, OnFreeBsdComeFromTheThreadTableWithoutWaiting) {
     Simulator os("i5-650", Simulator::Clock::Fake);
     os.setLoad(2, 0.5);
