@@ -56,7 +56,8 @@ add_layer(explain USES samples)
 add_layer(import USES sampling statistics)
 add_layer(export USES explain knobs)
 add_layer(session USES simulator import)
-add_layer(experiment USES session workloads explain LIBRARIES tomlplusplus::tomlplusplus PkgConfig::pcre2)
+add_layer(pinning USES samples)
+add_layer(experiment USES session workloads explain pinning LIBRARIES tomlplusplus::tomlplusplus PkgConfig::pcre2)
 
 target_compile_definitions(base PUBLIC TURBOSCOPE_VERSION="${PROJECT_VERSION}")
 

@@ -49,6 +49,14 @@ void returnToUser() {
     }
 }
 
+std::string userName(uid_t user) {
+    passwd entry{};
+    passwd* found = nullptr;
+    std::array<char, 4096> buffer{};
+    getpwuid_r(user, &entry, buffer.data(), buffer.size(), &found);
+    return found != nullptr ? printable(found->pw_name) : fmt::format("user {}", user);
+}
+
 std::string hostName() {
     std::array<char, 256> host{};
     gethostname(host.data(), host.size() - 1);

@@ -1,6 +1,12 @@
+#include "os/process/identity.h"
 #include "os/process/reaper.h"
 
+// This comes before the other system headers, which depend on it.
+#include <sys/param.h>
+
 #include <sys/procctl.h>
+#include <sys/sysctl.h>
+#include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -70,6 +76,33 @@ std::vector<pid_t> descendantsOf(pid_t reaper) {
 
 bool zombiesKeepAffinity() {
     return false; // cpuset_which() in sys/kern/kern_cpuset.c uses pfind(), which skips zombies.
+}
+
+std::optional<uid_t> otherOwnerOf(pid_t process) {
+    const std::array mib{CTL_KERN, KERN_PROC, KERN_PROC_PID, process};
+    kinfo_proc entry{};
+    std::size_t length = sizeof entry;
+    if (sysctl(mib.data(), mib.size(), &entry, &length, nullptr, 0) != 0 || length != sizeof entry) {
+        return std::nullopt;
+    }
+    for (const uid_t user : {entry.ki_uid, entry.ki_ruid}) {
+        if (user != geteuid()) {
+            return user;
+        }
+    }
+    return std::nullopt;
+}
+
+std::string ownProgramPath() {
+    constexpr std::array mib{CTL_KERN, KERN_PROC, KERN_PROC_PATHNAME, -1};
+    std::array<char, MAXPATHLEN + 1> path{};
+    std::size_t length = path.size() - 1;
+    sysctl(mib.data(), mib.size(), path.data(), &length, nullptr, 0);
+    return path.data();
+}
+
+void renameProcess(const char* name) {
+    setproctitle("-%s", name);
 }
 
 } // namespace turboscope

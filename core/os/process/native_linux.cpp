@@ -1,6 +1,8 @@
 #include "base/descriptor.h"
 #include "os/native.h"
+#include "os/process/identity.h"
 #include "os/process/reaper.h"
+#include "os/process/status_file.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -49,6 +51,27 @@ std::vector<pid_t> descendantsOf(pid_t reaper) {
 
 bool zombiesKeepAffinity() {
     return true;
+}
+
+std::optional<uid_t> otherOwnerOf(pid_t process) {
+    const std::string status = nativeOs()->text(fmt::format("/proc/{}/status", process));
+    std::string_view users = statusLine(status, "\nUid:");
+    const auto real = parseUnsigned(takeWord(users));
+    const auto effective = parseUnsigned(takeWord(users));
+    for (const auto& user : {effective, real}) {
+        if (user && *user != geteuid()) {
+            return static_cast<uid_t>(*user);
+        }
+    }
+    return std::nullopt;
+}
+
+std::string ownProgramPath() {
+    return "/proc/self/exe"; // It works even after an upgrade has replaced the file.
+}
+
+void renameProcess(const char* name) {
+    prctl(PR_SET_NAME, name);
 }
 
 } // namespace turboscope

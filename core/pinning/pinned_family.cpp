@@ -1,0 +1,286 @@
+#include "pinning/pinned_family.h"
+
+#include "base/error.h"
+
+namespace turboscope {
+namespace {
+
+/// A program could start threads for ever, faster than they are listed.
+constexpr int mostListings = 100;
+
+ThreadKey keyOf(const ThreadRecord& thread) {
+    return {thread.id, thread.start};
+}
+
+ProgramId idOf(const ThreadRecord& process) {
+    return {process.process, process.start};
+}
+
+/// That of the first thread. Where that cannot be told, or would leave them on the pin's CPUs, that of any thread.
+CpuSet maskForNewcomers(const PinRecord& record) {
+    const auto first = record.ownMasks.find({record.program.pid, record.program.start});
+    if (first != record.ownMasks.end() && first->second != record.asked) {
+        return first->second;
+    }
+    CpuSet any;
+    for (const auto& [thread, mask] : record.ownMasks) {
+        any.insert(mask.begin(), mask.end());
+    }
+    return any;
+}
+
+std::string commandToSet(const Os& os, int process, const CpuSet& cpus) {
+    return os.platform() == Platform::Linux ? fmt::format("taskset -acp {} {}", formatCpuList(cpus), process)
+                                            : fmt::format("cpuset -l {} -p {}", formatCpuList(cpus), process);
+}
+
+} // namespace
+
+std::vector<ThreadRecord> PinnedFamily::livingThreads(ProgramId process) {
+    std::vector<ThreadRecord> threads = threadsOf(os_, process.pid);
+    const bool same = std::ranges::any_of(threads, [&](const ThreadRecord& thread) {
+        return thread.start == process.start && (thread.id == process.pid || os_.platform() == Platform::FreeBsd);
+    });
+    std::erase_if(threads, [&](const ThreadRecord& thread) { return !same || thread.ended; });
+    return threads;
+}
+
+bool PinnedFamily::hasPin(const ThreadRecord& thread, CpuRoom& room) {
+    const auto mask = os_.threadAffinity(thread.id);
+    if (!mask || *mask == intersection(record_.given, room.online())) {
+        return mask.has_value();
+    }
+    // Where none of its CPUs is left, the kernel lets the thread run on all that it may.
+    const CpuSet allowed = room.allowedTo(thread);
+    const CpuSet left = intersection(record_.asked, allowed);
+    return left.empty() ? without(allowed, *mask).empty() : *mask == left;
+}
+
+bool PinnedFamily::holds(ProgramId process) {
+    if (process == record_.program) {
+        return true;
+    }
+    findHeirs();
+    CpuRoom room(os_, record_.machineCpus);
+    return record_.heirs.contains(process) &&
+           std::ranges::any_of(livingThreads(process), [&](const ThreadRecord& each) { return hasPin(each, room); });
+}
+
+bool PinnedFamily::programIsHidden() {
+    const int pid = record_.program.pid;
+    return os_.platform() == Platform::Linux && linuxProcessOf(os_, pid) == 0 && known(os_.processRunS(pid)) &&
+           findHiddenTasks(os_) == HiddenTasks::HidePid;
+}
+
+void PinnedFamily::markPresentProcesses() {
+    for (const ThreadRecord& process : allProcesses(os_)) {
+        if (process.start > record_.latestStart) {
+            record_.latestStart = process.start;
+            record_.latestStarted.clear();
+        }
+        if (process.start == record_.latestStart) {
+            record_.latestStarted.insert(process.process);
+        }
+    }
+}
+
+void PinnedFamily::move(const ThreadRecord& thread) {
+    const int code = os_.setThreadAffinity(thread.id, record_.asked);
+    if (code == EINVAL || code == EDEADLK) { // The second is FreeBSD's, for a mask that passes the cpuset anywhere.
+        throw Error("the cpuset of process {} does not allow {}", thread.process, describeCpus(record_.asked));
+    }
+    if (code != 0 && code != ESRCH) {
+        throw Error("the system does not let process {} be moved: {}", thread.process, errnoText(code));
+    }
+}
+
+bool PinnedFamily::pinNewThreads(const Save& save, std::set<ThreadKey>& seen) {
+    const bool first = seen.empty();
+    CpuRoom room(os_, record_.machineCpus);
+    std::vector<ThreadRecord> moving;
+    for (const ThreadRecord& thread : livingThreads(record_.program)) {
+        // After the first listing, a new thread may have inherited the pin, which is no mask of its own.
+        if (seen.insert(keyOf(thread)).second && (first || !hasPin(thread, room))) {
+            if (auto mask = room.maskToSave(thread)) {
+                record_.ownMasks[keyOf(thread)] = std::move(*mask);
+                moving.push_back(thread);
+            }
+        }
+    }
+    if (moving.empty()) {
+        return false;
+    }
+    if (first) {
+        record_.newcomersMask = maskForNewcomers(record_);
+    }
+    save(record_);
+    CpuSet given = first ? CpuSet() : record_.given;
+    for (const ThreadRecord& thread : moving) {
+        move(thread);
+        given.merge(intersection(os_.threadAffinity(thread.id).value_or(CpuSet()), record_.asked));
+        record_.given = given.empty() ? record_.asked : given;
+    }
+    return true;
+}
+
+void PinnedFamily::pin(const Save& save) {
+    markPresentProcesses();
+    record_.given = record_.asked;
+    std::set<ThreadKey> seen;
+    for (int listing = 0; listing < mostListings && pinNewThreads(save, seen); ++listing) {
+    }
+    if (record_.ownMasks.empty()) {
+        throw Error("process {} has ended", record_.program.pid);
+    }
+    if (record_.given != record_.asked) {
+        save(record_);
+    }
+}
+
+/// Reading every process each second would cost more than all the rest.
+std::vector<ThreadRecord> PinnedFamily::readUnlistedProcesses() {
+    if (os_.platform() != Platform::Linux) {
+        return allProcesses(os_);
+    }
+    std::set<int> family{record_.program.pid};
+    for (const ProgramId& heir : record_.heirs) {
+        family.insert(heir.pid);
+    }
+    const std::vector<int> before = std::exchange(listed_, listLinuxProcesses(os_));
+    std::vector<ThreadRecord> processes;
+    for (const int pid : listed_) {
+        if (family.contains(pid) || !std::ranges::binary_search(before, pid)) {
+            if (auto process = readLinuxThread(os_, pid, pid)) {
+                processes.push_back(std::move(*process));
+            }
+        }
+    }
+    return processes;
+}
+
+bool PinnedFamily::findHeirs() {
+    std::vector<ThreadRecord> family;
+    std::multimap<int, ThreadRecord> othersByParent;
+    for (ThreadRecord& process : readUnlistedProcesses()) {
+        if (idOf(process) == record_.program || record_.heirs.contains(idOf(process))) {
+            family.push_back(std::move(process));
+        } else if (record_.bornMeanwhile(process)) {
+            const int parent = process.parent;
+            othersByParent.emplace(parent, std::move(process));
+        }
+    }
+    std::set<ProgramId> heirs;
+    for (std::size_t i = 0; i < family.size(); ++i) {
+        heirs.insert(idOf(family[i]));
+        while (auto child = othersByParent.extract(family[i].process)) {
+            family.push_back(std::move(child.mapped()));
+        }
+    }
+    heirs.erase(record_.program);
+    return std::exchange(record_.heirs, heirs) != heirs;
+}
+
+std::vector<ThreadRecord> PinnedFamily::threadsToFree() {
+    listed_.clear();
+    findHeirs();
+    std::vector<ThreadRecord> threads = livingThreads(record_.program);
+    if (threads.empty() && programIsHidden()) {
+        // Their starts cannot be read now. Only a hidden thread of ours with exactly the pin's mask is touched.
+        for (const auto& [id, start] : keysOf(record_.ownMasks)) {
+            if (linuxProcessOf(os_, id) == 0) {
+                threads.push_back({.id = id, .process = record_.program.pid, .start = start});
+            }
+        }
+    }
+    for (const ProgramId& heir : record_.heirs) {
+        append(threads, livingThreads(heir));
+    }
+    return threads;
+}
+
+void PinnedFamily::giveBack(const ThreadRecord& thread, CpuRoom& room, UnpinReport& report) {
+    const auto own = record_.ownMasks.find(keyOf(thread));
+    const CpuSet& mask = own != record_.ownMasks.end() ? own->second : record_.newcomersMask;
+    if (room.wholeMaskOf(thread) == mask && !room.cpusetOf(thread)) {
+        return; // Setting it again could only lose its offline CPUs.
+    }
+    const int pid = thread.process;
+    int code = os_.setThreadAffinity(thread.id, mask);
+    if (code == EINVAL && os_.setThreadAffinity(thread.id, room.everyCpu()) == 0) {
+        code = 0;
+        addOnce(report.notes,
+                fmt::format("a thread of process {} had only {}, now offline or outside its cpuset, so it "
+                            "may run on any CPU",
+                            pid, describeCpus(mask)));
+    } else if (code == 0 && !room.cpusetOf(thread)) {
+        const CpuSet wanted = intersection(mask, record_.machineCpus);
+        const CpuSet lost = without(without(wanted, room.online()), room.wholeMaskOf(thread).value_or(mask));
+        if (!lost.empty()) {
+            addOnce(
+                report.notes,
+                fmt::format("this kernel leaves offline CPUs out of a mask, so process {} did not get {} back; once "
+                            "online again, run: {}",
+                            pid, describeCpus(lost), commandToSet(os_, pid, wanted)));
+        }
+    }
+    if (code == 0) {
+        ++report.freedThreads;
+    } else if (code != ESRCH) {
+        report.leftPinned = true;
+        const std::string why = code == EPERM ? "it has gained privileges or changed its user" : errnoText(code);
+        addOnce(report.notes,
+                fmt::format("process {} stays on {}: {}. As root, this frees it: {}", pid, describeCpus(record_.given),
+                            why, commandToSet(os_, pid, intersection(mask, record_.machineCpus))));
+    }
+}
+
+/// A process whose parent ends between two looks is adopted by an older one, and then nothing tells whose it was.
+void PinnedFamily::reportStrays(UnpinReport& report) {
+    const CpuSet freed = intersection(record_.newcomersMask, CpuRoom(os_, record_.machineCpus).online());
+    if (freed == record_.given || os_.origin() == Origin::Simulator) {
+        return;
+    }
+    const std::vector<ThreadRecord> processes = allProcesses(os_);
+    for (const ThreadRecord& process : processes) {
+        if (!record_.bornMeanwhile(process) || process.ofKernel || process.ended ||
+            record_.heirs.contains(idOf(process)) || os_.threadAffinity(process.id) != record_.given) {
+            continue;
+        }
+        const ThreadRecord* parent = findBy(processes, &ThreadRecord::process, process.parent);
+        if (parent == nullptr || (!record_.bornMeanwhile(*parent) && os_.threadAffinity(parent->id) != record_.given)) {
+            report.notes.push_back(fmt::format("process {} began meanwhile on the same CPUs, but cannot be traced to "
+                                               "process {}, so it is left alone. If it inherited the pin, run: {}",
+                                               process.process, record_.program.pid,
+                                               commandToSet(os_, process.process, freed)));
+        }
+    }
+}
+
+UnpinReport PinnedFamily::undo() {
+    UnpinReport report;
+    if (record_.ownMasks.empty()) {
+        return report;
+    }
+    std::set<ThreadKey> handled;
+    // A thread or process copies its mask a moment before it can be listed, so one listing without news is not enough.
+    constexpr double birthS = 0.02;
+    for (int listing = 0, quiet = 0; listing < mostListings && quiet < 2; ++listing) {
+        if (quiet > 0 && os_.origin() == Origin::Native) {
+            os_.sleep(birthS);
+        }
+        ++quiet;
+        CpuRoom room(os_, record_.machineCpus);
+        for (const ThreadRecord& thread : threadsToFree()) {
+            if (!handled.contains(keyOf(thread)) && hasPin(thread, room)) {
+                handled.insert(keyOf(thread));
+                const std::size_t freedBefore = report.freedThreads;
+                giveBack(thread, room, report);
+                quiet = report.freedThreads > freedBefore ? 0 : quiet;
+            }
+        }
+    }
+    reportStrays(report);
+    return report;
+}
+
+} // namespace turboscope
