@@ -124,6 +124,34 @@ TEST_F(FirstScreen, OnSixteenCoresTellsEverythingWithoutAClick) {
                              Contains(MatchesRegex("[0-2][0-9]:[0-5][0-9]:[0-5][0-9]"))));
 }
 
+TEST_F(FirstScreen, NamesTheProgramsAlongTheLanesAndOnTheMap) {
+    openStillDemo("desktop", DemoDay::Usual);
+    const Strings lanes = drawnTexts(find<QWidget>("lanes"));
+    EXPECT_EQ(std::ranges::count(lanes, "game"), 1);
+    EXPECT_EQ(std::ranges::count(lanes, "cc1plus"), 2); // Once for each kind of core.
+    EXPECT_EQ(std::ranges::count(lanes, "blender"), 3); // It has moved from one P core to another.
+    EXPECT_EQ(std::ranges::count(drawnTexts(find<QWidget>("chipMap")), "blender"), 5);
+}
+
+TEST_F(FirstScreen, AChosenProgramLightsUpItsCoresAndItsClock) {
+    openStillDemo("desktop", DemoDay::Usual);
+    const PictureData& data = window->monitor().model().picture();
+    const Picture layout(data, find<QWidget>("lanes").rect(), {});
+    const auto brightnessOfE9 = [&](double secondsAgo) {
+        const QPoint point(qRound(layout.axis().xOf(data.span.toS - secondsAgo)),
+                           qRound(layout.rows().lanes.at(9).middle()));
+        return std::abs(qGray(find<QWidget>("lanes").grab().toImage().pixel(point)) - qGray(theme().surface.rgb()));
+    };
+    const int ofRender = brightnessOfE9(5);
+    const int ofBuild = brightnessOfE9(45);
+    window->view().choosePrograms({timeline().history.latest()->programs->programs.at(0).id});
+    settleLayout();
+    EXPECT_EQ(brightnessOfE9(5), ofRender);
+    EXPECT_LT(brightnessOfE9(45), ofBuild / 2);
+    EXPECT_THAT(drawnTexts(find<QWidget>("lanes")), Contains("blender, mean"));
+    EXPECT_EQ(std::ranges::count(drawnTexts(find<QWidget>("chipMap")), "20% of it"), 5);
+}
+
 TEST_F(FirstScreen, AnIdleMachineShowsItsTurbo) {
     openStillDemo("desktop", DemoDay::Quiet);
     EXPECT_THAT(label("tiles"), testing::ContainsRegex("peak 5\\.[0-9]+, turbo works"));

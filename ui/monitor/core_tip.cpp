@@ -16,6 +16,10 @@ QString describeCoresForTip(const PictureData& data, std::size_t first, std::siz
     if (!core) {
         return qs(lines.front());
     }
+    if (const ProgramUse* program = sample->programs ? sample->programs->busiestOn(cpus, 1) : nullptr) {
+        const double pct = 100 * program->all.secondsOn(cpus) / sample->programs->durationS;
+        lines.push_back("Busiest program: " + program->label() + ", " + formatFixed(pct, 0) + "% of a CPU");
+    }
     std::vector<CpuSample> threads;
     std::ranges::copy_if(sample->cpus, std::back_inserter(threads),
                          [&](const CpuSample& cpu) { return cpus.contains(cpu.cpu); });

@@ -12,6 +12,7 @@ struct BandContext {
     QRect area; ///< Of the whole picture.
     CpuSet picked;
     double pixelRatio = 1;
+    std::vector<ProgramId> chosen; ///< These programs are lit up, and all else steps back.
 
     [[nodiscard]] double textLeft() const { return area.left() + cardPadding; }
     [[nodiscard]] double textRight() const { return area.right() - cardPadding + 4; }

@@ -40,6 +40,10 @@ std::span<const TimeShare> SharePalette::sharesOf(const CoreCell& cell) {
     return shares_;
 }
 
+QColor dimmedColour(const QColor& colour) {
+    return mix(theme().surface, colour, 0.3);
+}
+
 QString mainSleepOf(const SleepStates& states, const CoreCell& cell) {
     const auto* longest = std::ranges::max_element(cell.sleepPct);
     if (*longest < 0.5) {

@@ -29,6 +29,9 @@ private:
     std::vector<TimeShare> shares_;
 };
 
+/// For what steps back behind a chosen program.
+QColor dimmedColour(const QColor& colour);
+
 /// "C7 88%". Empty for a core that never slept.
 QString mainSleepOf(const SleepStates& states, const CoreCell& cell);
 /// "busy 98%" for a working core, else its main sleep.

@@ -1,6 +1,7 @@
 #include "picture/clock_band.h"
 
 #include "base/lists.h"
+#include "picture/program_look.h"
 #include "style/theme.h"
 
 #include <QPainter>
@@ -72,16 +73,29 @@ std::vector<double> ClockBand::gridMhz() const {
     return grid;
 }
 
-void ClockBand::paintLines(QPainter& painter, const CoreGroup& group, std::size_t first, bool picked) const {
+std::vector<bool> ClockBand::focusedCores(const Column& column) const {
+    std::vector<bool> focused(column.cores.size());
+    if (!hasFocus()) {
+        return focused;
+    }
+    const std::vector<float> lit = litSharesPct(data_.order, column, context_.chosen);
+    for (std::size_t core = 0; core < focused.size(); ++core) {
+        focused[core] = lit[core] > 0 || context_.isPicked(core);
+    }
+    return focused;
+}
+
+void ClockBand::paintLines(QPainter& painter, const LaneGroup& group, std::size_t first, bool focused) const {
     const TimeAxis& axis = context_.axis;
     QList<QLineF> segments;
     for (std::size_t i = first; i < data_.columns.size(); ++i) {
         const Column& column = *data_.columns[i];
         const double x = axis.xOf(column.middleS());
+        const std::vector<bool> inFocus = focusedCores(column);
         // Many cores run at one clock, and one stroke stands for them all.
         std::set<std::tuple<int, int, bool>> drawn;
         for (std::size_t core = group.first; core < group.first + group.count; ++core) {
-            if (!isLine(i, core) || context_.isPicked(core) != picked) {
+            if (!isLine(i, core) || inFocus[core] != focused) {
                 continue;
             }
             const QPointF point(x, yOf(column.cores[core].plottedMhz));
@@ -98,22 +112,23 @@ void ClockBand::paintLines(QPainter& painter, const CoreGroup& group, std::size_
             }
         }
     }
-    const bool dimmed = !picked && !context_.picked.empty();
+    const bool dimmed = !focused && hasFocus();
     const QColor colour = mix(theme().surface, theme().kind(group.colour), dimmed ? 0.3 : 1);
-    painter.setPen(QPen(colour, picked ? 2.2 : 1.6, Qt::SolidLine, Qt::SquareCap));
+    painter.setPen(QPen(colour, focused ? 2.2 : 1.6, Qt::SolidLine, Qt::SquareCap));
     painter.drawLines(segments);
 }
 
 void ClockBand::paintDots(QPainter& painter, std::size_t column) const {
     constexpr std::size_t mostDots = 3; // The busiest.
     const Column& shown = *data_.columns[column];
+    const std::vector<bool> inFocus = focusedCores(shown);
     std::vector<std::tuple<bool, double, float, std::size_t>> dots;
-    for (const CoreGroup& group : data_.order.groups) {
+    for (const LaneGroup& group : data_.order.groups) {
         for (std::size_t core = group.first; core < group.first + group.count; ++core) {
             const CoreCell& cell = shown.cores[core];
             const bool trusted = !(cell.busyPct < thinEvidenceBelowPct);
             if (trusted && cell.plottedMhz > scale_.range.lowMhz && !isLine(column, core)) {
-                dots.emplace_back(context_.isPicked(core), knownOr(cell.busyPct, 0), cell.plottedMhz, group.colour);
+                dots.emplace_back(inFocus[core], knownOr(cell.busyPct, 0), cell.plottedMhz, group.colour);
             }
         }
     }
@@ -121,8 +136,8 @@ void ClockBand::paintDots(QPainter& painter, std::size_t column) const {
     dots.resize(std::min(dots.size(), mostDots));
     const double usualStrength = scale_.mostlyIdle ? 0.8 : 0.55; // They step back where there are lines.
     painter.setPen(Qt::NoPen);
-    for (const auto& [picked, busyPct, mhz, colour] : dots) {
-        const double strength = picked || context_.picked.empty() ? usualStrength : 0.25;
+    for (const auto& [focused, busyPct, mhz, colour] : dots) {
+        const double strength = focused || !hasFocus() ? usualStrength : 0.25;
         painter.setBrush(mix(theme().surface, theme().kind(colour), strength));
         painter.drawEllipse(QPointF(context_.axis.xOf(shown.middleS()), yOf(mhz)), 1.6, 1.6);
     }
@@ -156,12 +171,18 @@ void ClockBand::paintData(QPainter& painter, std::size_t first) const {
             paintDots(painter, i);
         }
     }
-    for (const bool picked : {false, true}) {
+    for (const bool focused : {false, true}) {
         for (auto group = data_.order.groups.rbegin(); group != data_.order.groups.rend(); ++group) {
-            if (!picked || !context_.picked.empty()) {
-                paintLines(painter, *group, first, picked);
+            if (!focused || hasFocus()) {
+                paintLines(painter, *group, first, focused);
             }
         }
+    }
+    if (showsChosenClock()) {
+        paintSeries(
+            painter, data_, axis, first,
+            [&](const Column& column) { return yOf(chosenTimeIn(column, context_.chosen).busyMhz()); },
+            QPen(theme().text, 1.2));
     }
     painter.restore();
 }
@@ -207,6 +228,13 @@ void ClockBand::paintLabels(QPainter& painter, double headingY) const {
             pens.small.write(painter, {right, headingY}, group->legend, theme().kind(group->colour), Qt::AlignRight);
             right -= pens.small.width(group->legend) + 14;
         }
+    }
+    if (showsChosenClock()) {
+        constexpr double widestName = 130;
+        const QString legend =
+            pens.small.shortened(nameOfChosen(data_.columns, context_.chosen), widestName) + ", mean";
+        pens.small.write(painter, {right, headingY}, legend, theme().text, Qt::AlignRight);
+        right -= pens.small.width(legend) + 14;
     }
     pens.writeHeading(painter, {context_.textLeft(), headingY}, "Clock",
                       clockCaptions(data_.options.figure, !data_.columns.empty() && isDense(*data_.columns.back())),

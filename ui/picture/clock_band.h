@@ -24,7 +24,15 @@ private:
     [[nodiscard]] bool isDense(const Column& column) const;
     [[nodiscard]] bool isLine(std::size_t column, std::size_t core) const;
     [[nodiscard]] std::vector<double> gridMhz() const;
-    void paintLines(QPainter& painter, const CoreGroup& group, std::size_t first, bool picked) const;
+    /// Whether some cores are picked or some programs chosen, so that all else steps back.
+    [[nodiscard]] bool hasFocus() const { return !context_.picked.empty() || !context_.chosen.empty(); }
+    /// A program has only a clock while busy.
+    [[nodiscard]] bool showsChosenClock() const {
+        return !context_.chosen.empty() && data_.options.figure == ClockFigure::Busy;
+    }
+    /// By CoreOrder::cores: whether it is in that focus.
+    [[nodiscard]] std::vector<bool> focusedCores(const Column& column) const;
+    void paintLines(QPainter& painter, const LaneGroup& group, std::size_t first, bool focused) const;
     void paintDots(QPainter& painter, std::size_t column) const;
     void paintLevels(QPainter& painter) const;
 

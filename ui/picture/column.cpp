@@ -1,6 +1,7 @@
 #include "picture/column.h"
 
 #include "base/lists.h"
+#include "picture/program_look.h"
 #include "samples/active_cores.h"
 #include "samples/sample_mean.h"
 
@@ -125,6 +126,10 @@ Column columnOf(const Machine& machine, const CoreOrder& order, const Settings& 
             column.highestMhz = std::fmax(column.highestMhz, cell.plottedMhz);
             column.peakMhz = std::fmax(column.peakMhz, knownOr(core->peakMhz, cell.mhz));
         }
+    }
+    if (sample.programs) {
+        column.programs = sample.programs;
+        column.leaders = leadersOfCores(order, column);
     }
     column.deepSleepPct = deepSleep.value();
     column.leadingMhz = knownOr(fastestBusyKindMhz(order, column), all.busyMhz);

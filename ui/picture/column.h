@@ -54,6 +54,8 @@ struct Column {
     double watts = missing;
     double celsius = missing;
     PowerLimits limits;
+    ProgramsPtr programs;
+    std::vector<const ProgramUse*> leaders; ///< See leadersOfCores(). Empty without `programs`.
 
     [[nodiscard]] double middleS() const { return (span.fromS + span.toS) / 2; }
 };

@@ -34,7 +34,7 @@ void colourTheTwoHalves(const Machine& machine, CoreOrder& order) {
         return domain < 0 ? QString() : cacheSizeOf(machine.l3Domains[domain]);
     };
     for (std::size_t i = 0; i < 2; ++i) {
-        CoreGroup& group = order.groups[i];
+        LaneGroup& group = order.groups[i];
         const NamedCore& core = order.cores[group.first];
         group.colour = i;
         if (first.package != second.package) {
@@ -63,6 +63,16 @@ CoreOrder::CoreOrder(const Machine& machine) {
     if (groups.size() == 2 && machine.kinds.size() == 1) {
         colourTheTwoHalves(machine, *this);
     }
+    for (std::size_t core = 0; core < cores.size(); ++core) {
+        for (const int cpu : cores[core].cpus) {
+            coreByCpu_[cpu] = core;
+        }
+    }
+}
+
+std::optional<std::size_t> CoreOrder::coreOf(int cpu) const {
+    const auto found = coreByCpu_.find(cpu);
+    return found != coreByCpu_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 QString CoreOrder::nameOf(std::size_t first, std::size_t count) const {

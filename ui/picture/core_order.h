@@ -7,7 +7,7 @@
 namespace turboscope {
 
 /// Cores of one kind that share a package, and on a machine with few L3 domains, one of those.
-struct CoreGroup {
+struct LaneGroup {
     std::size_t first = 0;
     std::size_t count = 0;
     std::size_t kind = 0;
@@ -23,9 +23,14 @@ struct CoreOrder {
     /// "P 1", or "P 0-3" for a run of cores of one group.
     [[nodiscard]] QString nameOf(std::size_t first, std::size_t count) const;
     [[nodiscard]] CpuSet cpusOf(std::size_t first, std::size_t count) const;
+    /// Its place in `cores`.
+    [[nodiscard]] std::optional<std::size_t> coreOf(int cpu) const;
 
     std::vector<NamedCore> cores;
-    std::vector<CoreGroup> groups;
+    std::vector<LaneGroup> groups;
+
+private:
+    std::map<int, std::size_t> coreByCpu_;
 };
 
 /// The index of the L3 domain of a core, or -1.

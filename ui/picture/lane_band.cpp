@@ -4,6 +4,7 @@
 #include "explain/span_figures.h"
 #include "picture/cell_look.h"
 #include "picture/clock_scale.h"
+#include "picture/program_look.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
 
@@ -86,11 +87,20 @@ std::vector<QRgb> LaneBand::pixelsOf(const Column& column, int height) const {
     const auto rowOf = [&](int y) {
         return std::min(qRound((y - rows_.lanes.front().top) * context_.pixelRatio), height);
     };
+    const std::vector<float> lit =
+        context_.chosen.empty() ? std::vector<float>() : litSharesPct(data_.order, column, context_.chosen);
+    std::vector<TimeShare> dimmed;
     for (const LaneRun& lane : rows_.lanes) {
-        const auto shares = palette.sharesOf(meanOfCells(std::span(column.cores).subspan(lane.first, lane.count)));
-        if (!shares.empty()) {
-            stackShares(shares, std::span(pixels).subspan(rowOf(lane.top), rowOf(lane.bottom) - rowOf(lane.top)));
+        auto shares = palette.sharesOf(meanOfCells(std::span(column.cores).subspan(lane.first, lane.count)));
+        if (shares.empty()) {
+            continue;
         }
+        if (!lit.empty() && totalOf(std::span(lit).subspan(lane.first, lane.count), std::identity()) == 0) {
+            dimmed.assign(shares.begin(), shares.end());
+            dimmed.front().colour = dimmedColour(dimmed.front().colour).rgb(); // The busy time.
+            shares = dimmed;
+        }
+        stackShares(shares, std::span(pixels).subspan(rowOf(lane.top), rowOf(lane.bottom) - rowOf(lane.top)));
     }
     return pixels;
 }

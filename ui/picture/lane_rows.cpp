@@ -5,7 +5,7 @@ namespace {
 
 int laneCountOf(const CoreOrder& order, std::size_t coresInLane) {
     std::size_t lanes = 0;
-    for (const CoreGroup& group : order.groups) {
+    for (const LaneGroup& group : order.groups) {
         lanes += (group.count + coresInLane - 1) / coresInLane;
     }
     return static_cast<int>(lanes);
@@ -44,7 +44,7 @@ LaneRows::LaneRows(const CoreOrder& order, int room, int tallest, int labelPitch
     }
     int top = 0;
     for (std::size_t index = 0; index < order.groups.size(); ++index, top += groupGap) {
-        const CoreGroup& group = order.groups[index];
+        const LaneGroup& group = order.groups[index];
         const std::size_t firstLane = lanes.size();
         for (std::size_t core = 0; core < group.count; core += coresInLane, top += pitch) {
             lanes.push_back(

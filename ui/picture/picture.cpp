@@ -1,7 +1,9 @@
 #include "picture/picture.h"
 
 #include "base/lists.h"
+#include "picture/lane_names.h"
 #include "picture/marks.h"
+#include "picture/program_look.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
 
@@ -42,8 +44,11 @@ QStringList absenceOf(const PictureData& data, bool canUnlock) {
 
 Picture::Picture(const PictureData& data, const QRect& area, const PictureOptions& options)
     : pens_(options.typeScale),
-      context_{data, pens_, TimeAxis(data.span, 0, 1, 1), area, options.picked, options.pixelRatio},
+      context_{data, pens_, TimeAxis(data.span, 0, 1, 1), area, options.picked, options.pixelRatio, options.chosen},
       absence_(absenceOf(data, options.canUnlock)) {
+    if (nameOfChosen(data.columns, context_.chosen).isEmpty()) {
+        context_.chosen.clear(); // With nothing to light up, nothing steps back.
+    }
     const int line = static_cast<int>(pens_.small.lineHeight());
     const bool hasPower = known(data.highest(&Column::watts)) || known(data.highest(&Column::celsius));
     const bool hasClock = data.columns.empty() || known(data.highest(&Column::meanMhz));
@@ -99,6 +104,7 @@ Picture::Look Picture::look() const {
             context_.data.heat,
             power_ ? power_->tops() : std::pair(0.0, 0.0),
             context_.picked,
+            context_.chosen,
             theme().dark};
 }
 
@@ -143,6 +149,7 @@ void Picture::paintSpans(QPainter& painter, const PictureReadout& readout) const
 
 void Picture::paintLabels(QPainter& painter, const PictureReadout& readout) const {
     const double line = pens_.small.lineHeight();
+    paintLaneNames(painter, context_, rows());
     paintSpans(painter, readout);
     if (clock_) {
         clock_->paintLabels(painter, context_.area.top() + line + 2);

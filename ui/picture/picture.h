@@ -12,6 +12,7 @@ struct PictureOptions {
     bool canUnlock = false; ///< A password would bring the figures that need privilege.
     double pixelRatio = 1;
     double typeScale = 1;
+    std::vector<ProgramId> chosen;
 };
 
 /// What follows the pointer and the user's marks.
@@ -36,6 +37,7 @@ public:
         ClockRange heat;
         std::pair<double, double> powerTops;
         CpuSet picked;
+        std::vector<ProgramId> chosen;
         bool dark = false;
 
         bool operator==(const Look&) const = default;

@@ -3,6 +3,7 @@
 #include "monitor/core_tip.h"
 #include "monitor/monitor_model.h"
 #include "picture/clock_scale.h"
+#include "picture/program_look.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
 #include "style/widgets.h"
@@ -93,8 +94,23 @@ void ChipMap::display() {
     update();
 }
 
+QStringList ChipMap::workOf(std::size_t core, const Column& column, double litPct) const {
+    const CpuSet& cpus = data_.order.cores[core].cpus;
+    const auto load = std::ranges::find_if(loads_, [&](const auto& entry) { return cpus.contains(entry.first); });
+    const ProgramUse* leader = column.leaders.empty() ? nullptr : column.leaders[core];
+    if (litPct > 0) {
+        const QString share = litPct < 0.5 ? "<1%" : QString("%1%").arg(qRound(litPct));
+        return {tr("%1 of it").arg(share), share};
+    }
+    if (load != loads_.end() || leader != nullptr) {
+        return {qs(load != loads_.end() ? load->second : leader->label())};
+    }
+    const QString share = mainShareOf(column.states, column.cores[core]);
+    return {share, share.section(' ', -1)};
+}
+
 void ChipMap::paintCore(QPainter& painter, const Pens& pens, SharePalette& palette, std::size_t core,
-                        const Column& column) const {
+                        const Column& column, double litPct) const {
     const QRect& box = layout_.cells[core];
     const CoreCell& cell = column.cores[core];
     const bool busy = !(cell.busyPct < busyFromPct) && known(cell.mhz);
@@ -102,13 +118,16 @@ void ChipMap::paintCore(QPainter& painter, const Pens& pens, SharePalette& palet
         const QColor asleep = known(cell.busyPct)
                                   ? palette.sleepColour(std::ranges::max_element(cell.sleepPct) - cell.sleepPct.begin())
                                   : theme().surface;
-        painter.fillRect(box,
-                         busy ? palette.busyColour(cell.mhz)
-                              : mix(asleep, palette.busyColour(cell.mhz), std::sqrt(knownOr(cell.busyPct, 0) / 100)));
+        const QColor colour =
+            busy ? palette.busyColour(cell.mhz)
+                 : mix(asleep, palette.busyColour(cell.mhz), std::sqrt(knownOr(cell.busyPct, 0) / 100));
+        painter.fillRect(box, litPct == 0 ? dimmedColour(colour) : colour);
         return;
     }
-    const QColor ground = busy ? palette.busyColour(cell.mhz) : theme().surface;
-    const QColor quietInk = cell.working() ? theme().text : theme().muted;
+    const QColor restingGround = litPct > 0 ? mix(theme().surface, palette.busyColour(cell.mhz), 0.3) : theme().surface;
+    const QColor busyGround = litPct == 0 ? dimmedColour(palette.busyColour(cell.mhz)) : palette.busyColour(cell.mhz);
+    const QColor ground = busy ? busyGround : restingGround;
+    const QColor quietInk = cell.working() || litPct > 0 ? theme().text : theme().muted;
     const QColor ink = busy ? inkOn(ground) : quietInk;
     const TextPen& clockPen = cell.working() ? pens.smallBold : pens.small;
     const QString clock = known(cell.mhz) ? inGigahertz(cell.mhz) : "-";
@@ -126,17 +145,15 @@ void ChipMap::paintCore(QPainter& painter, const Pens& pens, SharePalette& palet
     const QString name = namesFit_ ? qs(named.name) : QString::number(named.number);
     pens.small.write(painter, {1.0 * box.left() + inset, y}, name + star, busy ? ink : theme().muted);
     clockPen.write(painter, {box.right() + 1.0 - inset, y}, clock, ink, Qt::AlignRight);
-    if (!busy) {
+    if ((busy || litPct > 0) && box.height() >= 2 * pens.small.pitch() + 10) {
+        const QStringList wordings = workOf(core, column, litPct);
+        const double room = box.width() - inset - 2;
+        const QString fitting = pens.small.fitting(wordings, room);
+        pens.small.write(painter, {1.0 * box.left() + inset, box.bottom() - pens.small.pitch() / 2 - 3},
+                         fitting.isEmpty() ? pens.small.shortened(wordings.back(), room) : fitting, ink);
+    } else if (!busy) {
         paintShareBar(painter, {box.left() + inset, box.bottom() - 7, box.width() - 2 * inset, 4},
                       palette.sharesOf(cell));
-    } else if (box.height() >= 2 * pens.small.pitch() + 10) {
-        const auto load =
-            std::ranges::find_if(loads_, [&](const auto& entry) { return named.cpus.contains(entry.first); });
-        const QString share = mainShareOf(column.states, cell);
-        pens.small.write(painter, {1.0 * box.left() + inset, box.bottom() - pens.small.pitch() / 2 - 3},
-                         pens.small.fitting({load != loads_.end() ? qs(load->second) : share, share.section(' ', -1)},
-                                            box.width() - inset - 2),
-                         ink);
     }
 }
 
@@ -164,7 +181,14 @@ void ChipMap::paintEvent(QPaintEvent* /*event*/) {
         return;
     }
     const bool starred = layout_.detail == ChipLayout::Detail::Full && std::ranges::count(favoured_, true) > 0;
-    if (heading_ == Heading::Shown) {
+    const std::vector<ProgramId>& chosen = context_.view.chosenPrograms();
+    const QString chosenName = heading_ == Heading::Shown ? nameOfChosen(data_.columns, chosen) : QString();
+    if (!chosenName.isEmpty()) {
+        pens.writeHeading(
+            painter, {cardPadding, pens.small.lineHeight() + 2}, tr("Chip"),
+            {tr("in GHz; where %1 runs").arg(chosenName), tr("where %1 runs").arg(chosenName), tr("where it runs")},
+            width() - cardPadding);
+    } else if (heading_ == Heading::Shown) {
         const QString hint =
             layout_.detail == ChipLayout::Detail::Colour ? tr("click to select") : tr("in GHz; click to select");
         pens.writeHeading(painter, {cardPadding, pens.small.lineHeight() + 2}, tr("Chip"),
@@ -185,8 +209,10 @@ void ChipMap::paintEvent(QPaintEvent* /*event*/) {
     const Column blank{.cores = std::vector<CoreCell>(readout != nullptr ? 0 : layout_.cells.size())};
     const Column& column = readout != nullptr ? *readout : blank;
     SharePalette palette(data_, column.states);
+    const std::vector<float> lit = chosenName.isEmpty() ? std::vector<float>(layout_.cells.size(), missing)
+                                                        : litSharesPct(data_.order, column, chosen);
     for (std::size_t core = 0; core < layout_.cells.size(); ++core) {
-        paintCore(painter, pens, palette, core, column);
+        paintCore(painter, pens, palette, core, column, lit[core]);
     }
     paintSelection(painter);
 }

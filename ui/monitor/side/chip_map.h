@@ -34,8 +34,11 @@ private:
     [[nodiscard]] std::optional<std::size_t> coreAt(QPoint point) const;
     [[nodiscard]] std::size_t neighbourOf(std::size_t core, int key) const;
     void pick(std::size_t core, Qt::KeyboardModifiers modifiers);
-    void paintCore(QPainter& painter, const Pens& pens, SharePalette& palette, std::size_t core,
-                   const Column& column) const;
+    /// `litPct` is its share of the chosen programs' time, and `missing` if none is chosen.
+    void paintCore(QPainter& painter, const Pens& pens, SharePalette& palette, std::size_t core, const Column& column,
+                   double litPct) const;
+    /// What is written under a core's name and clock, from the longest wording to the shortest.
+    [[nodiscard]] QStringList workOf(std::size_t core, const Column& column, double litPct) const;
     void paintSelection(QPainter& painter) const;
 
     ViewContext context_;

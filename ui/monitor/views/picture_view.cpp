@@ -39,7 +39,8 @@ Picture PictureView::picture() const {
     return {data_,
             rect(),
             {lanes_ == Lanes::Shown, view_.picked(), context_.live != nullptr && context_.live->unlockingHelps(),
-             devicePixelRatioF(), std::min(typeScaleFor(height(), 560), typeScaleFor(width(), 950))}};
+             devicePixelRatioF(), std::min(typeScaleFor(height(), 560), typeScaleFor(width(), 950)),
+             view_.chosenPrograms()}};
 }
 
 void PictureView::paintEvent(QPaintEvent* /*event*/) {
