@@ -1,12 +1,15 @@
 #include "base/json.h"
 #include "cli/commands.h"
 #include "command_line.h"
+#include "experiment/results/redactor.h"
 #include "explain/episode_log.h"
 #include "explain/explanation_document.h"
+#include "explain/program/program_document.h"
 #include "files/redaction.h"
 #include "import/open_file.h"
 #include "os/process/heap.h"
 #include "os/process/signals.h"
+#include "samples/sample_mean.h"
 #include "sampling/monitor.h"
 #include "session/stored_clocks.h"
 #include "session/waker_trace.h"
@@ -14,23 +17,132 @@
 namespace turboscope {
 namespace {
 
+/// A longer watch is told of in the past tense.
+constexpr double longestPresentS = 5;
+
+/// What is explained, and what its reader should be told of where it is from.
+struct Observed {
+    Timeline timeline{.history = History(History::fileCapacity)};
+    EpisodeLog episodes{EpisodeLog::fileCapacity};
+    double ratedMhz = missing;
+    OpenedFile reading;
+    Strings files;
+    std::optional<ProgramId> program; ///< The one that was asked for.
+    bool programIsGone = false;       ///< Its id may be another's by now.
+
+    void add(const Arguments& arguments, const Update& update) {
+        timeline.apply(arguments.hideTasks ? withoutTasks(update) : update);
+        if (std::holds_alternative<MachinePtr>(update)) {
+            ratedMhz = arguments.ratedMhz.value_or(rememberedRatedClock(*timeline.machine));
+        }
+    }
+    void note(std::string text) {
+        warn({text});
+        reading.warnings.push_back(std::move(text));
+    }
+};
+
+/// Empty while the program runs.
+std::string describeEnd(Os& os, ProgramId program) {
+    try {
+        return requireProcess(os, program.pid).start == program.start
+                   ? ""
+                   : fmt::format("process {} has ended, and another has its id", program.pid);
+    } catch (const Error&) {
+        return fmt::format("process {} has ended", program.pid);
+    }
+}
+
 /// Samples this machine for a few seconds.
-Timeline observe(const Session& session, const Arguments& arguments, const WakerOpener& wakers = {}) {
-    Timeline timeline;
-    const double durationS = arguments.durationS.value_or(2);
+Observed observe(const Session& session, const Arguments& arguments, const WakerOpener& wakers = {}) {
+    const double durationS = arguments.durationS.value_or(arguments.pid ? 4 : 2);
     checkDuration(durationS);
+    Observed seen;
+    if (arguments.pid) {
+        seen.program = {*arguments.pid, requireProcess(session.os(), *arguments.pid).start};
+    }
     const double intervalS = std::clamp(durationS / 2, shortestIntervalS, 1.0);
     Monitor monitor(session.os(), session.samplerOptions(), intervalS, true,
-                    [&](const Update& update) { timeline.apply(update); });
+                    [&](const Update& update) { seen.add(arguments, update); });
     monitor.followWakers(wakers, std::min(durationS, 2.0));
+    // A program's rivals are looked at as often as it is.
+    monitor.followPrograms(arguments.pid ? ProgramFocus{.pids = {*arguments.pid}, .all = true, .looksPerS = 30}
+                                         : ProgramFocus());
     // Our own start keeps a core awake, which would be named as a cause, so the sample that holds it is dropped.
     monitor.tick();
-    timeline.history = History();
-    for (long left = std::max(std::lround(durationS / intervalS), 1L); left > 0 && stopSignal() == 0; --left) {
-        session.os().sleep(monitor.secondsUntilDue());
-        monitor.tick();
+    seen.timeline.history = History();
+    std::string end;
+    for (long left = std::max(std::lround(durationS / intervalS), 1L); left > 0 && end.empty() && stopSignal() == 0;) {
+        session.os().sleep(monitor.secondsUntilStep());
+        if (monitor.step()) {
+            --left;
+            end = seen.program ? describeEnd(session.os(), *seen.program) : "";
+        }
     }
-    return timeline;
+    if (seen.program && std::ranges::none_of(seen.timeline.history.all(), [&](const SamplePtr& sample) {
+            return listedUse(*sample, *seen.program) != nullptr;
+        })) {
+        throw Error("{} before anything was counted",
+                    end.empty() ? "stopped" : fmt::format("process {} ended", seen.program->pid));
+    }
+    if (!end.empty()) {
+        seen.programIsGone = true;
+        seen.note(end + "; this is what was seen until then");
+    }
+    return seen;
+}
+
+Observed observeMachine(const Arguments& arguments) {
+    const Session session(arguments.machine);
+    warn(session.startNotes());
+    Observed seen = observe(session, arguments);
+    if (!arguments.pid && stopSignal() == 0 && wakersWouldTellMore(explainSpan(seen.timeline, {}))) {
+        return observe(session, arguments, unobtrusiveWakers(session));
+    }
+    return seen;
+}
+
+/// Of the programs that had the id, the one that ran most.
+ProgramId findRecordedProgram(Observed& seen, int pid) {
+    std::map<ProgramId, double> runS;
+    bool anyPrograms = false;
+    for (const SamplePtr& sample : seen.timeline.history.all()) {
+        anyPrograms = anyPrograms || sample->programs;
+        for (const ProgramUse& use : sample->programs ? sample->programs->programs : std::span<const ProgramUse>()) {
+            if (use.id.pid == pid) {
+                runS[use.id] += use.all.runS;
+            }
+        }
+    }
+    const std::string file = quote(seen.files.front());
+    if (!anyPrograms) {
+        throw Error(
+            "{} holds no programs: only a recording has them, unless it is older or was made with --no-programs", file);
+    }
+    if (runS.empty()) {
+        throw Error("process {} is never among the busiest programs that {} keeps", pid, file);
+    }
+    if (runS.size() > 1) {
+        seen.note(fmt::format("{} programs had the id {}, one after the other; this is the one that ran most",
+                              runS.size(), pid));
+    }
+    return std::ranges::max_element(runS, {}, &decltype(runS)::value_type::second)->first;
+}
+
+Observed readFiles(const Arguments& arguments, const Strings& files) {
+    expectLargeHeap();
+    Observed seen{.files = files, .programIsGone = true};
+    seen.reading = openMachineFiles(files, [&](const Update& update) {
+        seen.add(arguments, update);
+        if (!arguments.pid) {
+            seen.episodes.follow(seen.timeline, seen.ratedMhz);
+        }
+    });
+    warn(seen.reading.notes());
+    if (arguments.pid) {
+        seen.program = findRecordedProgram(seen, *arguments.pid);
+    }
+    return seen;
 }
 
 Strings redactedNotes(Strings notes) {
@@ -52,26 +164,56 @@ std::string withoutFileName(const std::string& note, const Strings& files) {
     return note;
 }
 
-std::string formatExplanation(const std::string& format, const Machine& machine, const Explanation& explanation,
-                              const OpenedFile& reading, const Strings& files) {
+/// `more` has the keys that are added to the explanation's JSON.
+std::string formatExplanation(const std::string& format, const Observed& seen, const Explanation& explanation,
+                              Document document, const Json& more = Json::object()) {
+    const Machine& machine = *seen.timeline.machine;
     if (format == "json") {
-        return toLine(explanationJson(machine, explanation, redactedNotes(reading.read),
-                                      redactedNotes(reading.warnings))) +
-               '\n';
+        Json json = explanationJson(machine, explanation, redactedNotes(seen.reading.read),
+                                    redactedNotes(seen.reading.warnings));
+        json.update(more);
+        return toLine(json) + '\n';
     }
     if (format == "csv") {
         return toCsv(findingsTable(machine, explanation));
     }
-    Document document = explanationDocument(machine, explanation);
     if (format != "markdown") {
         return toText(document, 80);
     }
     // A reply is posted without what went to standard error.
-    for (const std::string& note : reading.notes()) {
+    for (const std::string& note : seen.reading.notes()) {
         document.sections.push_back(
-            {.paragraphs = {"Note: " + redacted(withoutFileName(note, files), TextKind::Prose)}});
+            {.paragraphs = {"Note: " + redacted(withoutFileName(note, seen.files), TextKind::Prose)}});
     }
     return toMarkdown(document);
+}
+
+std::string answerForProgram(const std::string& format, const Observed& seen, ProgramId id) {
+    const bool past = seen.programIsGone || seen.timeline.history.extent().lengthS() > longestPresentS;
+    auto program = explainProgram(seen.timeline, {}, id, seen.ratedMhz, past);
+    if (!program) {
+        throw Error("process {} was not seen", id.pid);
+    }
+    for (Finding& finding : program->explanation.findings) {
+        if (seen.programIsGone && finding.command == program->pinCommand()) {
+            finding.command.clear();
+        }
+    }
+    const Machine& machine = *seen.timeline.machine;
+    return formatExplanation(format, seen, program->explanation, programDocument(machine, *program),
+                             {{"program", programJson(machine, *program)}});
+}
+
+std::string answerForMachine(const std::string& format, const Observed& seen) {
+    const Explanation explanation = explainSpan(seen.timeline, {}, seen.ratedMhz, &seen.episodes);
+    Document document = explanationDocument(*seen.timeline.machine, explanation);
+    if (const auto id = programWorthJudging(seen.timeline, {})) {
+        const ProgramsPtr programs = programsOver(seen.timeline.history.all());
+        document.sections.back().points.push_back(
+            {fmt::format("Ask about {}, which does most of the work", programs->find(*id)->label()),
+             {"", fmt::format("turboscope-cli explain --pid {}{}", id->pid, seen.files.empty() ? "" : " FILE")}});
+    }
+    return formatExplanation(format, seen, explanation, std::move(document));
 }
 
 } // namespace
@@ -80,41 +222,18 @@ int explainCommand(const Arguments& arguments) {
     if (arguments.ratedMhz) {
         checkRatedClock(*arguments.ratedMhz);
     }
-    Timeline timeline{.history = History(History::fileCapacity)};
     const MachineChoice& choice = arguments.machine;
     if (!arguments.operands.empty() && (!choice.captures.empty() || !choice.demo.empty())) {
         throw UsageError("a recording names its own machine: leave out --machine and --demo");
     }
-    OpenedFile reading;
-    EpisodeLog episodes(EpisodeLog::fileCapacity);
-    double ratedMhz = missing;
-    const auto lookUpRating = [&] { ratedMhz = arguments.ratedMhz.value_or(rememberedRatedClock(*timeline.machine)); };
     const Strings& files = arguments.operands.empty() ? choice.captures : arguments.operands;
-    if (!files.empty() && choice.demo.empty()) {
-        expectLargeHeap();
-        reading = openMachineFiles(files, [&](const Update& update) {
-            timeline.apply(update);
-            if (std::holds_alternative<MachinePtr>(update)) {
-                lookUpRating();
-            }
-            episodes.follow(timeline, ratedMhz);
-        });
-        warn(reading.notes());
-    } else {
-        const Session session(choice);
-        warn(session.startNotes());
-        timeline = observe(session, arguments);
-        if (stopSignal() == 0 && wakersWouldTellMore(explainSpan(timeline, {}))) {
-            timeline = observe(session, arguments, unobtrusiveWakers(session));
-        }
-        lookUpRating();
-    }
-    const Machine& machine = *timeline.machine;
+    const Observed seen =
+        !files.empty() && choice.demo.empty() ? readFiles(arguments, files) : observeMachine(arguments);
     if (arguments.ratedMhz) {
-        checkRatedClock(machine, *arguments.ratedMhz);
+        checkRatedClock(*seen.timeline.machine, *arguments.ratedMhz);
     }
-    const Explanation explanation = explainSpan(timeline, {}, ratedMhz, &episodes);
-    print(formatExplanation(arguments.format, machine, explanation, reading, files));
+    print(seen.program ? answerForProgram(arguments.format, seen, *seen.program)
+                       : answerForMachine(arguments.format, seen));
     return 0;
 }
 

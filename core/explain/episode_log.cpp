@@ -115,8 +115,9 @@ void EpisodeLog::forgetIfOutdated(const Timeline& timeline, double ratedMhz) {
     if (otherRating || otherTop || told) {
         // A paste may tell something new after each sample, so its past is judged again only when it is asked for.
         const double fromS = otherRating ? TimeSpan().fromS : seenUntilS_;
+        const SampleJudge judge(ratedMhz, judge_.program());
         *this = EpisodeLog(capacity_);
-        judge_ = SampleJudge(ratedMhz);
+        judge_ = judge;
         seenUntilS_ = fromS;
     }
     machine_ = timeline.machine;
@@ -124,6 +125,9 @@ void EpisodeLog::forgetIfOutdated(const Timeline& timeline, double ratedMhz) {
 }
 
 void EpisodeLog::take(const Timeline& timeline, const SamplePtr& sample) {
+    if (const ProgramChoice& program = judge_.program(); program && workingUse(*sample, program->id) == nullptr) {
+        return;
+    }
     const auto held = timeline.settingsDuring(*sample);
     const Moment now = judge_.judge(timeline.machine, held.back(), sample);
     Stretch stretch(now);

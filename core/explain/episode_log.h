@@ -13,8 +13,9 @@ public:
     static constexpr std::size_t fileCapacity = 10000;
 
     /// Past `capacity` stretches, old ones are forgotten, and explainSpan() finds them again in the history. Those with
-    /// a fault go last.
-    explicit EpisodeLog(std::size_t capacity = liveCapacity) : capacity_(capacity) {}
+    /// a fault go last. With a `program`, it takes only the samples in which that worked.
+    explicit EpisodeLog(std::size_t capacity = liveCapacity, const ProgramChoice& program = {})
+        : capacity_(capacity), judge_(missing, program) {}
 
     /// Takes the samples of `span` that it has not seen. Call it whenever the timeline has grown.
     void follow(const Timeline& timeline, double ratedMhz, TimeSpan span = {});
@@ -49,7 +50,7 @@ private:
     [[nodiscard]] std::vector<Stretch> unfinished() const;
 
     std::size_t capacity_;
-    SampleJudge judge_{missing};
+    SampleJudge judge_;
     MachinePtr machine_;
     SettingsPtr settings_;
     double seenUntilS_ = TimeSpan().fromS;

@@ -1,5 +1,6 @@
 #include "explain/explain.h"
 
+#include "explain/program/program_rules.h"
 #include "explain/rules/clock_readings.h"
 #include "explain/rules/reported_limits.h"
 #include "explain/rules/rules.h"
@@ -78,6 +79,9 @@ Health healthOf(const Situation& now, const Finding& deciding, const std::vector
     if (deciding.cause == unknownCause) {
         return deciding.costMhz > 0 && !now.partlyBusy ? Health::HeldBack : Health::Unclear;
     }
+    if (deciding.cause == causeNamed("e-core") && now.programIsOnCacheDie()) {
+        return Health::Healthy;
+    }
     // Light work belongs on slow cores, and may have run slowly without any fault.
     const bool forcedIdle = deciding.cause == causeNamed("thermal") && mayBeForcedIdle(now.machine, *now.recent);
     const bool proven = !now.partlyBusy || forcedIdle ||
@@ -93,7 +97,10 @@ void conclude(const Situation& now, double ratedMhz, Explanation& explanation) {
     std::ranges::stable_sort(findings, {}, [&](const Finding& finding) {
         return std::tuple(weight(finding), -knownOr(finding.costMhz, 0), finding.likely);
     });
-    if (now.kind == 0 && (now.reaches(now.top.mhz) || (now.nearEstimatedTop() && explaining.empty()))) {
+    // A program may be on a slower kind of core for a good reason, and then that kind's top is all there is.
+    const bool onBestKind =
+        now.kind == 0 || (now.program != nullptr && findBy(findings, &Finding::cause, causeNamed("e-core")) == nullptr);
+    if (onBestKind && (now.reaches(now.top.mhz) || (now.nearEstimatedTop() && explaining.empty()))) {
         findings.insert(findings.begin(), atHighestClock(now, ratedMhz));
     } else if (auto reported = nothingReported(now, findings)) {
         findings.insert(findings.begin(), std::move(*reported));
@@ -165,7 +172,7 @@ Activity activityOf(const Situation& now) {
     const bool unmeasured = std::ranges::any_of(cpus, [&](const CpuSample& cpu) {
         return cpu.busyPct >= workingFromPct || now.machine.find(cpu.cpu) == nullptr;
     });
-    return unmeasured ? Activity::Unmeasured : Activity::Idle;
+    return unmeasured || now.program != nullptr ? Activity::Unmeasured : Activity::Idle;
 }
 
 Explanation explainSituation(const Situation& now, double ratedMhz) {
@@ -196,6 +203,9 @@ std::string_view subjectOf(Cause cause) {
     if (const Rule* rule = ruleFor(cause)) {
         return rule->subject;
     }
+    if (const ProgramRule* rule = findBy(programRules, &ProgramRule::cause, cause)) {
+        return rule->subject;
+    }
     return cause == atMaxTurbo ? "nothing" : "an unknown cause";
 }
 
@@ -207,11 +217,12 @@ std::vector<Cause> allCauses() {
     return causes;
 }
 
-Explanation explain(const Machine& machine, const Settings& settings, const Sample* recent, double ratedMhz) {
+Explanation explain(const Machine& machine, const Settings& settings, const Sample* recent, double ratedMhz,
+                    const ProgramChoice& program) {
     const auto standIn = recent != nullptr ? standInForSummary(machine, settings, *recent) : std::nullopt;
     Explanation explanation =
         explainSituation(standIn ? Situation(standIn->machine, settings, &standIn->sample, ratedMhz, true)
-                                 : Situation(machine, settings, recent, ratedMhz),
+                                 : Situation(machine, settings, recent, ratedMhz, false, nullptr, program),
                          ratedMhz);
     explanation.judged = recent != nullptr ? *recent : Sample();
     return explanation;

@@ -1,18 +1,20 @@
 #pragma once
 
 #include "base/document.h"
+#include "explain/what_ran.h"
 #include "samples/timeline.h"
 
 namespace turboscope {
 
-/// What can hold a clock down, by its name in JSON. Those that can be tested are the rows of `rules` in rules/rules.h.
+/// What can hold a clock down, by its name in JSON. Those that can be tested are the rows of `rules` in rules/rules.h,
+/// and for one program also those of `programRules` in program/program_rules.h.
 using Cause = std::string_view;
 // These two are conclusions, which no rule tests for.
 inline constexpr Cause atMaxTurbo = "at-top";
 inline constexpr Cause unknownCause = "unknown";
 /// A cause in a few words, such as "a frequency cap".
 std::string_view subjectOf(Cause cause);
-/// The tested ones and the conclusions.
+/// Those that are tested for a whole machine, and the conclusions.
 std::vector<Cause> allCauses();
 
 struct Finding {
@@ -86,7 +88,15 @@ struct Episode {
     double limit = missing;      ///< As in its Finding.
     double ceilingMhz = missing; ///< As in an Explanation.
     std::string kindName;
+    WhatRan programs;
 };
+
+/// Has the rules judge the CPUs on which one program ran, in place of the busy ones.
+struct JudgedProgram {
+    ProgramId id;
+    bool sure = false; ///< It was seen often enough to tell where it did not run.
+};
+using ProgramChoice = std::optional<JudgedProgram>;
 
 /// Why the busy cores do not run faster.
 struct Explanation {
@@ -138,7 +148,8 @@ struct Explanation {
 
 /// `recent` is the mean of the last few samples; without it, the settings alone are judged. `ratedMhz` is the user's
 /// word on the max turbo of the fastest kind of core, and replaces the machine's.
-Explanation explain(const Machine& machine, const Settings& settings, const Sample* recent, double ratedMhz = missing);
+Explanation explain(const Machine& machine, const Settings& settings, const Sample* recent, double ratedMhz = missing,
+                    const ProgramChoice& program = {});
 
 class EpisodeLog;
 
@@ -147,6 +158,8 @@ class EpisodeLog;
 /// the dips that the history has thinned away.
 Explanation explainSpan(const Timeline& timeline, TimeSpan span, double ratedMhz = missing,
                         const EpisodeLog* log = nullptr);
+/// The same for the samples in which the program worked.
+Explanation explainSpan(const Timeline& timeline, TimeSpan span, double ratedMhz, const JudgedProgram& program);
 
 /// The one clock that stands for the machine: that of the judged cores, or with none working, the mean clock while
 /// busy.

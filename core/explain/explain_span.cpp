@@ -30,7 +30,7 @@ std::vector<Stretch> stretchesOf(const Timeline& timeline, TimeSpan span, double
 }
 
 /// The mean of a few samples from all over the stretch.
-Sample meanOfStretch(const History& history, const Stretch& stretch) {
+Sample meanOfStretch(const History& history, const Stretch& stretch, const ProgramChoice& program) {
     constexpr std::size_t mostSamples = 32;
     auto samples = history.within(stretch.span);
     if (stretch.hasPartialEnds() && samples.size() > 2) {
@@ -42,14 +42,15 @@ Sample meanOfStretch(const History& history, const Stretch& stretch) {
     }
     Sample mean = mergeSamples(some);
     mean.wakers = wakersOver(history.within(stretch.span));
+    mean.programs = program ? programsOver(some) : mean.programs; // A merged sample keeps only the busiest.
     return mean;
 }
 
 /// A mean has steadier figures than one sample, and all the wakers. It speaks for the stretch if it tells the same
 /// story.
-void speakFromMean(const Timeline& timeline, double ratedMhz, Stretch& stretch) {
-    const Sample mean = meanOfStretch(timeline.history, stretch);
-    Explanation ofMean = explain(*stretch.typical.machine, *stretch.typical.settings, &mean, ratedMhz);
+void speakFromMean(const Timeline& timeline, double ratedMhz, const ProgramChoice& program, Stretch& stretch) {
+    const Sample mean = meanOfStretch(timeline.history, stretch, program);
+    Explanation ofMean = explain(*stretch.typical.machine, *stretch.typical.settings, &mean, ratedMhz, program);
     const bool agrees = !stretch.judgedByNeighbour && ofMean.deciding == stretch.verdict().deciding &&
                         ofMean.health == stretch.verdict().health && ofMean.activity == stretch.verdict().activity &&
                         ofMean.busyCores == stretch.verdict().busyCores &&
@@ -72,8 +73,9 @@ Prose whyUnsure(const CauseTally& tally, const Check& check) {
 /// Builds the explanation of a span from its stretches.
 class SpanVerdict {
 public:
-    SpanVerdict(const Timeline& timeline, std::vector<Stretch> stretches, double ratedMhz)
-        : timeline_(timeline), ratedMhz_(ratedMhz), lengthS_(stretches.back().span.toS - stretches.front().span.fromS) {
+    SpanVerdict(const Timeline& timeline, std::vector<Stretch> stretches, double ratedMhz, const ProgramChoice& program)
+        : timeline_(timeline), ratedMhz_(ratedMhz), program_(program),
+          lengthS_(stretches.back().span.toS - stretches.front().span.fromS) {
         for (const Stretch& stretch : stretches) {
             tallies_.add(stretch.tallies);
         }
@@ -86,7 +88,7 @@ public:
         }
         Stretch* first = nullptr;
         for (const auto& [cause, leader] : leaders_) {
-            speakFromMean(timeline, ratedMhz, *leader);
+            speakFromMean(timeline, ratedMhz, program, *leader);
             first = first == nullptr || weightOf(*leader) > weightOf(*first) ? leader : first;
         }
         if (first == nullptr) {
@@ -96,7 +98,7 @@ public:
             if (stretches.size() > 1) { // No core worked in any of them, so they have one story to tell.
                 first->span = {stretches.front().span.fromS, stretches.back().span.toS};
             }
-            speakFromMean(timeline, ratedMhz, *first);
+            speakFromMean(timeline, ratedMhz, program, *first);
         }
         whole_ = first->verdict();
     }
@@ -164,7 +166,7 @@ private:
         }
         // Advice on a setting that has been changed since would mislead.
         const SamplePtr sample = timeline_.history.at(tally.timeS);
-        const Explanation today = explain(*timeline_.machine, *timeline_.settings, sample.get(), ratedMhz_);
+        const Explanation today = explain(*timeline_.machine, *timeline_.settings, sample.get(), ratedMhz_, program_);
         const Finding* still = findBy(today.findings, &Finding::cause, finding.cause);
         if (still == nullptr || still->knob != finding.knob) {
             finding.remedy = "That setting was changed later.";
@@ -272,6 +274,7 @@ private:
 
     const Timeline& timeline_;
     double ratedMhz_;
+    ProgramChoice program_;
     double lengthS_;
     double fastestMhz_ = missing;
     CauseTallies tallies_;
@@ -280,15 +283,25 @@ private:
     Explanation whole_;
 };
 
-} // namespace
-
-Explanation explainSpan(const Timeline& timeline, TimeSpan span, double ratedMhz, const EpisodeLog* log) {
-    std::vector<Stretch> stretches = stretchesOf(timeline, span, ratedMhz, log);
+Explanation explainStretches(const Timeline& timeline, std::vector<Stretch> stretches, double ratedMhz,
+                             const ProgramChoice& program) {
     if (stretches.empty()) {
         return explain(*timeline.machine, *timeline.settings, nullptr, ratedMhz);
     }
     revealHiddenDips(stretches);
-    return SpanVerdict(timeline, std::move(stretches), ratedMhz).build();
+    return SpanVerdict(timeline, std::move(stretches), ratedMhz, program).build();
+}
+
+} // namespace
+
+Explanation explainSpan(const Timeline& timeline, TimeSpan span, double ratedMhz, const EpisodeLog* log) {
+    return explainStretches(timeline, stretchesOf(timeline, span, ratedMhz, log), ratedMhz, std::nullopt);
+}
+
+Explanation explainSpan(const Timeline& timeline, TimeSpan span, double ratedMhz, const JudgedProgram& program) {
+    EpisodeLog log(History::fileCapacity, program);
+    log.follow(timeline, ratedMhz, span);
+    return explainStretches(timeline, log.inside({}), ratedMhz, program);
 }
 
 } // namespace turboscope

@@ -75,6 +75,9 @@ std::string whatDecides(const Episode& episode) {
     if (episode.cause == unknownCause && episode.health != Health::HeldBack) {
         return "nothing that was found";
     }
+    if (episode.cause == "e-core" && episode.health == Health::Healthy) {
+        return "V-Cache, by design";
+    }
     const bool byDesign = episode.cause == "active-cores";
     return fmt::format("{}{}", byDesign ? "many busy cores, by design" : subjectOf(episode.cause),
                        episode.likely ? " (likely)" : "");
@@ -101,18 +104,27 @@ Section episodesSection(const Explanation& explanation, EpisodeForm form) {
         return {};
     }
     Section section{.heading = "Episodes", .wrapsCells = true};
+    const bool named = std::ranges::any_of(shown, [](const Episode& each) { return !each.programs.leading().empty(); });
+    const auto rowOf = [&](Strings cells, const std::string& running) {
+        cells.insert(cells.begin() + 2, named ? 1 : 0, running);
+        return cells;
+    };
     if (form == EpisodeForm::Table) {
-        section.table = {{"From", "To", "Clock", "Held back by", "Evidence"}, {}, 5};
+        section.table = {rowOf({"From", "To", "Clock", "Held back by", "Evidence"}, "Running"), {}, named ? 6U : 5U};
     }
     for (const Episode& episode : shown) {
+        const Strings programs = episode.programs.leading();
         const std::string from = timeOf(explanation, episode.span.fromS);
         const std::string to = timeOf(explanation, episode.span.toS);
         if (form == EpisodeForm::Table) {
             section.table.rows.push_back(
-                {from, to, formatClock(episode.busyMhz), whatDecides(episode), episode.evidence});
+                rowOf({from, to, formatClock(episode.busyMhz), whatDecides(episode), episode.evidence},
+                      programs.empty() ? "-" : join(programs, ", ")));
         } else {
             section.points.push_back(
-                {fmt::format("{} to {}, at {}", from, to, formatClock(episode.busyMhz)), episode.evidence});
+                {fmt::format("{} to {}, {}at {}", from, to, programs.empty() ? "" : joinWithAnd(programs) + ' ',
+                             formatClock(episode.busyMhz)),
+                 episode.evidence});
         }
     }
     if (explanation.episodes.size() > shown.size()) {
@@ -294,7 +306,8 @@ Json explanationJson(const Machine& machine, const Explanation& explanation, con
                             {"evidence", episode.evidence},
                             {"health", healthNames.of(episode.health)},
                             {"cost_mhz", jsonNumber(episode.costMhz, 0)},
-                            {"likely", episode.likely}});
+                            {"likely", episode.likely},
+                            {"programs", episode.programs.followed() ? Json(episode.programs.leading()) : Json()}});
     }
     Json checks = Json::array();
     for (const Check& check : explanation.checks) {

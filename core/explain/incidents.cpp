@@ -10,6 +10,11 @@
 namespace turboscope {
 namespace {
 
+void addProgramsOf(const Incident& more, Incident& incident) {
+    incident.work.add(more.work);
+    incident.programs = incident.work.leading();
+}
+
 void addOrExtend(std::vector<Incident>& incidents, Incident next) {
     constexpr double widestHoleS = 0.25;
     Incident* last = incidents.empty() ? nullptr : &incidents.back();
@@ -23,6 +28,7 @@ void addOrExtend(std::vector<Incident>& incidents, Incident next) {
     mhz.add(next.busyMhz, next.span.lengthS());
     last->busyMhz = mhz.value();
     last->span.toS = next.span.toS;
+    addProgramsOf(next, *last);
 }
 
 /// A thread that stops by on a slower core, or one sample that straddles the start of some work.
@@ -42,8 +48,8 @@ void addIncidentOf(const Timeline& timeline, const Episode& episode, std::vector
     // That the host decides a guest's clock does not show that it held anything back.
     const bool hostsChoice = episode.cause == causeNamed("hypervisor") && !fault;
     if (!label.empty() && !hostsChoice && !isPassingRipple(timeline, episode)) {
-        addOrExtend(incidents,
-                    {episode.span, std::move(label), fault, episode.busyMhz, episode.evidence, isMisplaced(episode)});
+        addOrExtend(incidents, {episode.span, std::move(label), fault, episode.busyMhz, episode.evidence,
+                                isMisplaced(episode), episode.programs.leading(), episode.programs});
     }
 }
 
@@ -66,6 +72,7 @@ std::vector<ListedIncident> listIncidents(const std::vector<Incident>& incidents
             last->span.toS = incident.span.toS;
             last->seconds += seconds;
             ++last->count;
+            addProgramsOf(incident, *last);
         } else if (incident.fault || seconds >= briefS) {
             rows.push_back({incident, 1, seconds});
         }

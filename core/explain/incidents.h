@@ -14,6 +14,7 @@ struct Incident {
     std::string evidence;
     bool misplaced = false; ///< The fault is only that the work ran on slower cores.
     Strings programs;       ///< What did most of the work, busiest first. Empty where that is not known.
+    WhatRan work;           ///< What `programs` is drawn from.
 };
 
 /// A row of a list. It may stand for several brief incidents of one kind, and its span then reaches over them all.

@@ -65,12 +65,26 @@ void addDetails(const Situation& now, Traits& traits) {
     }
 }
 
+void addProgram(const Situation& now, Traits& traits) {
+    const Room room = now.roomOnFasterCores();
+    traits.addFlag(room.least > 0);
+    traits.addFlag(room.most > 0);
+    traits.addFlag(worksHard(*now.program, now.recent->programs->durationS));
+    traits.add(static_cast<double>(now.programCpus.size()));
+    for (const int cpu : now.programCpus) {
+        traits.add(cpu);
+    }
+}
+
 std::vector<double> traitsOf(const Situation& now) {
     Traits traits;
     traits.add(static_cast<double>(activityOf(now)));
     addWhatHardwareReports(now, traits);
     if (now.loaded()) {
         addPlacement(now, traits);
+    }
+    if (now.program != nullptr) {
+        addProgram(now, traits);
     }
     if (now.loaded() && (now.kind != 0 || !now.reaches(now.ceilingMhz))) {
         addDetails(now, traits);
@@ -96,7 +110,7 @@ Moment SampleJudge::judge(const MachinePtr& machine, const SettingsPtr& settings
     }
     machine_ = machine;
     settings_ = settings;
-    const Situation now(*machine, *settings, sample.get(), ratedMhz_, false, layout_);
+    const Situation now(*machine, *settings, sample.get(), ratedMhz_, false, layout_, program_);
     ExplanationPtr& verdict = verdicts_[traitsOf(now)];
     if (!verdict) {
         verdict = std::make_shared<const Explanation>(explainSituation(now, ratedMhz_));
@@ -107,7 +121,7 @@ Moment SampleJudge::judge(const MachinePtr& machine, const SettingsPtr& settings
 }
 
 ExplanationPtr SampleJudge::ownVerdict(const Moment& moment) const {
-    Explanation explanation = explain(*moment.machine, *moment.settings, moment.sample.get(), ratedMhz_);
+    Explanation explanation = explain(*moment.machine, *moment.settings, moment.sample.get(), ratedMhz_, program_);
     explanation.judged = {}; // A verdict is kept for far longer than its sample.
     return std::make_shared<const Explanation>(std::move(explanation));
 }

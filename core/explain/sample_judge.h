@@ -20,15 +20,17 @@ struct Moment {
 /// one in all that the rules look at, so those share its verdict.
 class SampleJudge {
 public:
-    explicit SampleJudge(double ratedMhz) : ratedMhz_(ratedMhz) {}
+    explicit SampleJudge(double ratedMhz, ProgramChoice program = {}) : ratedMhz_(ratedMhz), program_(program) {}
 
     Moment judge(const MachinePtr& machine, const SettingsPtr& settings, const SamplePtr& sample);
     /// The verdict in the sample's own figures.
     [[nodiscard]] ExplanationPtr ownVerdict(const Moment& moment) const;
     [[nodiscard]] double ratedMhz() const { return ratedMhz_; }
+    [[nodiscard]] const ProgramChoice& program() const { return program_; }
 
 private:
     double ratedMhz_;
+    ProgramChoice program_;
     MachinePtr machine_;
     SettingsPtr settings_;
     std::shared_ptr<const CoreLayout> layout_;

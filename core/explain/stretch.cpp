@@ -84,7 +84,7 @@ void CauseTallies::doubt(Cause cause) {
 
 Stretch::Stretch(const Moment& moment)
     : span{moment.sample->timeS - moment.sample->durationS, moment.sample->timeS}, typical(moment), tallies(moment),
-      lastSettings_(moment.settings), sampleS_(moment.sample->durationS) {
+      programs(moment.sample->programs), lastSettings_(moment.settings), sampleS_(moment.sample->durationS) {
     allClocksMhz.add(moment.clockMhz, sampleS_);
     ownMhz_ = lastMhz_ = allClocksMhz;
     costMhz.add(deciding().costMhz, sampleS_);
@@ -116,7 +116,8 @@ Episode Stretch::episode() const {
             deciding().evidence,
             deciding().limit,
             verdict().ceilingMhz,
-            verdict().kindName};
+            verdict().kindName,
+            programs};
 }
 
 bool Stretch::isBrief() const {
@@ -177,6 +178,7 @@ bool Stretch::sharesCauseWith(const Stretch& next) const {
 void Stretch::cover(const Stretch& other) {
     span = {std::min(span.fromS, other.span.fromS), std::max(span.toS, other.span.toS)};
     tallies.add(other.tallies);
+    programs.add(other.programs);
     addMean(allClocksMhz, other.allClocksMhz);
 }
 

@@ -85,6 +85,7 @@ public:
     CauseTallies tallies;
     Mean allClocksMhz;
     Mean costMhz; ///< Of the deciding cause.
+    WhatRan programs;
     /// Its verdict rests on its neighbour's clock, so its own samples cannot give it again.
     bool judgedByNeighbour = false;
 

@@ -21,6 +21,8 @@ struct ProgramExplanation {
     [[nodiscard]] double cpuPct() const { return 100 * use.all.runS / durationS; }
     /// "Try it on the P cores?", or empty.
     [[nodiscard]] std::string suggestion() const;
+    /// The command that would try that, or empty.
+    [[nodiscard]] std::string pinCommand() const;
 };
 
 /// Nothing if no sample of the span lists the program. The verdict is in the past tense if `past` is set.

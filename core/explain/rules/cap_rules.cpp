@@ -66,15 +66,18 @@ void adviseLiftingCap(const Situation& now, const PolicySettings& policy, const 
     finding.value = formatFixed(liftedMhz, 0);
 }
 
+CpuSet cappedCpus(const Situation& now) {
+    return policiesWhere(now.settings, [&](const auto& policy) { return known(capInForceMhz(now, policy)); }).first;
+}
+
 /// The lowest cap is named; one on the busy CPUs comes before any other.
 std::optional<std::pair<Finding, double>> policyCap(const Situation& now) {
-    const CpuSet capped =
-        policiesWhere(now.settings, [&](const auto& policy) { return known(capInForceMhz(now, policy)); }).first;
+    const CpuSet capped = cappedCpus(now);
     const bool onBusy = touchesBusy(now, capped);
     const double lowestMhz = lowestCapMhz(now, onBusy);
     const auto [cpus, first] =
         policiesWhere(now.settings, [&](const auto& policy) { return capInForceMhz(now, policy) == lowestMhz; });
-    if (first == nullptr) {
+    if (first == nullptr || now.programAvoids(capped)) {
         return std::nullopt;
     }
     const CoreKind& kind = now.machine.kindOf(*cpus.begin());
@@ -222,6 +225,9 @@ Ruling capInForce(const Situation& now) {
                                    (machine.frequencyDriver.empty() || machine.frequencyDriver.starts_with("intel"));
     if (mayHavePercentCap && !known(now.settings.maxPerfPct)) {
         return needsSetting(now, "intel_pstate/max_perf_pct");
+    }
+    if (const CpuSet capped = cappedCpus(now); !capped.empty() && now.programAvoids(capped)) {
+        return holdsOnlyElsewhere(now, "A cap is set", capped);
     }
     return RuledOut("Every policy allows its CPUs' highest clock{}.",
                     mayHavePercentCap ? ", and max_perf_pct is 100" : "");

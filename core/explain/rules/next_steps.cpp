@@ -61,6 +61,21 @@ Prose askForLogAndSettings() {
             fmt::format("{}; {}", logCommand, linuxSettingsCommand)};
 }
 
+NotChecked needsMoreLooks() {
+    return NotChecked("Watch it for longer: it was seen too seldom to tell where it runs.");
+}
+
+NotChecked needsHost() {
+    return NotChecked(askTheHost);
+}
+
+Ruling holdsOnlyElsewhere(const Situation& now, std::string_view setting, const CpuSet& cpus) {
+    if (!now.placeIsSure) {
+        return needsMoreLooks();
+    }
+    return RuledOut("{} only for {}, where the program does not run.", setting, now.nameOf(cpus));
+}
+
 NotChecked needsLoad(const Situation& now) {
     // turbostat runs only on x86.
     if (isPastedRaspberryPi(now) || (now.recent == nullptr && driverListsEveryClock(now.machine))) {

@@ -52,6 +52,32 @@ bool fastestKindIdles(const Situation& now) {
 /// The share of max turbo that a die with V-Cache still reaches: a 7950X3D's gets about 5250 of 5700 MHz.
 constexpr double cacheDieShare = 0.89;
 
+/// The program is told to try this die while it is on the other, so here it must not be sent back.
+Finding clockTradedForCache(double costMhz) {
+    return {.evidence = "It runs on the die with V-Cache, whose highest clock is below the other die's.",
+            .remedy = "That is by design: the die trades some clock for its cache. Only the program's own speed can "
+                      "show which of the two it gains more from.",
+            .costMhz = costMhz};
+}
+
+/// One sample's part of what program_rules.cpp judges over a span.
+Ruling programOnSlowerKind(const Situation& now) {
+    const double costMhz = highestClockMhz(now.machine, now.machine.kinds.front()) - now.top.mhz;
+    if (now.programIsOnCacheDie()) {
+        return clockTradedForCache(costMhz);
+    }
+    const Room room = now.roomOnFasterCores();
+    if (room.most == 0 || !worksHard(*now.program, now.recent->programs->durationS)) {
+        return RuledOut("Its work is light, or no core of a better kind has room.");
+    }
+    if (room.least == 0) {
+        return needsLoad(now);
+    }
+    return Finding{.evidence = fmt::format("It runs most on {} cores, while a better kind has room.",
+                                           printable(now.coreKind().name)),
+                   .costMhz = costMhz};
+}
+
 /// For a Ryzen X3D, both of whose dies are listed with the faster one's top.
 Ruling slowerDie(const Situation& now, const CacheDie& die) {
     const CpuSet elsewhere = without(now.busy, die.cpus);
@@ -59,8 +85,12 @@ Ruling slowerDie(const Situation& now, const CacheDie& die) {
         return RuledOut("The work runs on the die without V-Cache, which has the higher clock.");
     }
     const bool mayReachTop = now.allowedMhz > cacheDieShare * now.top.mhz && now.clockMhz > now.coreKind().baseMhz;
-    if (!elsewhere.empty() || !now.fallsShort() || !mayReachTop) {
+    if ((!elsewhere.empty() && !now.programIsOnCacheDie()) || !now.fallsShort() || !mayReachTop) {
         return NotChecked(rankTheCores);
+    }
+    const double costMhz = now.allowedMhz - std::max(now.clockMhz, cacheDieShare * now.top.mhz);
+    if (now.programIsOnCacheDie()) {
+        return clockTradedForCache(costMhz);
     }
     return Finding{.evidence = fmt::format(
                        "The work {}runs on the die with V-Cache, {}, whose highest clock is below the other die's.",
@@ -68,7 +98,7 @@ Ruling slowerDie(const Situation& now, const CacheDie& die) {
                    .remedy = fmt::format(
                        "Try it on {}. Games often gain more from the cache than from the clock, so compare its speed.",
                        describeCores(now.machine, without(now.machine.online(), die.cpus), CpuNumbers::Always)),
-                   .costMhz = now.allowedMhz - std::max(now.clockMhz, cacheDieShare * now.top.mhz),
+                   .costMhz = costMhz,
                    .preset = "best-core",
                    .likely = die.assumed};
 }
@@ -158,6 +188,9 @@ Ruling slowerKind(const Situation& now) {
     const Machine& machine = now.machine;
     const CoreKind& fastest = machine.kinds.front();
     const auto isFastest = [&](int id) { return machine.find(id)->kind == 0; };
+    if (now.kind != 0 && now.program != nullptr) {
+        return programOnSlowerKind(now);
+    }
     if (now.kind != 0 && now.fullySampled && std::ranges::any_of(now.judged(), isFastest)) {
         return RuledOut("The faster {} cores are busy too.", fastest.name);
     }
@@ -209,8 +242,9 @@ Ruling unfavouredCore(const Situation& now) {
     if (highestOn(now, now.busy, &Cpu::preference) < bestRank && !now.reaches(now.allowedMhz) && !now.partlyBusy &&
         now.clockMhz > 0.92 * now.top.mhz) {
         std::erase_if(best, [&](int id) { return now.machine.find(id)->preference != bestRank; });
-        finding.evidence = fmt::format("The firmware ranks {} above {}, so the work would likely run faster there.",
-                                       now.nameOf(best), now.nameOf(now.busy));
+        finding.evidence =
+            fmt::format("The firmware ranks {} above {}, so the work would likely get a higher clock there.",
+                        now.nameOf(best), now.nameOf(now.busy));
         finding.likely = true;
         return finding;
     }

@@ -48,6 +48,13 @@ NotChecked needsSetting(const Situation& now, std::string_view listing);
 /// For what only the CPU's registers show. `otherwise` is the step where they are read already.
 NotChecked needsRegisters(const Situation& now, const Prose& otherwise);
 
+/// For a rule that rests on where a program ran, when it was seen too seldom to tell.
+NotChecked needsMoreLooks();
+/// For what a virtual machine cannot see.
+NotChecked needsHost();
+/// For a setting that holds only on CPUs where the judged program was not seen, such as "A cap is set".
+Ruling holdsOnlyElsewhere(const Situation& now, std::string_view setting, const CpuSet& cpus);
+
 /// For a log that shows a slow clock and little else.
 Prose askForLogAndSettings();
 

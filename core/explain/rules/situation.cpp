@@ -2,6 +2,7 @@
 
 #include "explain/rules/cap_evidence.h"
 #include "machine/core_names.h"
+#include "machine/l3_domains.h"
 #include "machine/top_clocks.h"
 #include "samples/active_cores.h"
 #include "samples/sample_mean.h"
@@ -78,10 +79,16 @@ CoreLayout::CoreLayout(const Machine& machine) {
 }
 
 Situation::Situation(const Machine& of, const Settings& with, const Sample* during, double ratedMhz, bool ofSummary,
-                     std::shared_ptr<const CoreLayout> layout)
+                     std::shared_ptr<const CoreLayout> layout, const ProgramChoice& choice)
     : machine(of), settings(with), recent(during), summary(ofSummary),
-      layout_(layout ? std::move(layout) : std::make_shared<const CoreLayout>(of)), boostOff_(cpusWithBoostOff(with)) {
-    findBusyCpus();
+      program(choice && during != nullptr ? workingUse(*during, choice->id) : nullptr),
+      placeIsSure(choice && choice->sure), layout_(layout ? std::move(layout) : std::make_shared<const CoreLayout>(of)),
+      boostOff_(cpusWithBoostOff(with)) {
+    if (program != nullptr) {
+        findProgramsCpus();
+    } else {
+        findBusyCpus();
+    }
     top = topOf(machine, kind, ratedMhz);
     if (machine.turbo == TurboSupport::Absent || (driverListsEveryClock(machine) && !known(coreKind().turboMhz))) {
         top.name = "highest clock";
@@ -91,7 +98,7 @@ Situation::Situation(const Machine& of, const Settings& with, const Sample* duri
         return;
     }
     countCores();
-    clockMhz = meanClockMhz(*recent, busy);
+    clockMhz = program != nullptr ? program->all.busyMhz(busy) : meanClockMhz(*recent, busy);
     discreditedMhz = coreKind().discreditedMhz;
     if (!(kind == 0 && known(ratedMhz)) && exceedsListedTop(machine, coreKind(), clockMhz)) {
         discreditedMhz = std::exchange(top, Top()).mhz;
@@ -135,7 +142,65 @@ void Situation::findBusyCpus() {
     fullySampled = allKnown && loaded();
 }
 
+/// A thread that moves about leaves no CPU busy, so here the program's own time decides.
+void Situation::findProgramsCpus() {
+    constexpr double momentShare = 0.05;
+    const double leastS = momentShare * maxOf(program->all.cpus, &CpuTime::runS);
+    BusyGroups groups;
+    bool allKnown = layout_->complete && std::ranges::all_of(machine.cpus, [&](const Cpu& cpu) {
+                        const CpuSample* sample = recent->find(cpu.id);
+                        return !cpu.online || (sample != nullptr && known(sample->busyPct));
+                    });
+    for (const CpuTime& time : program->all.cpus) {
+        if (!(time.runS > leastS)) {
+            continue;
+        }
+        programCpus.insert(time.cpu);
+        const Cpu* cpu = machine.find(time.cpu);
+        if (cpu != nullptr && recent->find(time.cpu) != nullptr && known(time.mhz)) {
+            groups[{cpu->kind, cpu->package}].insert(time.cpu);
+        } else {
+            allKnown = false;
+        }
+    }
+    placeIsSure = placeIsSure && !programCpus.empty();
+    if (groups.empty()) {
+        return;
+    }
+    // The busiest thread counts twice, since the others often wait for it.
+    auto& [group, cpus] = *std::ranges::max_element(groups, {}, [&](const BusyGroups::value_type& each) {
+        return program->all.secondsOn(each.second) + program->busiest.secondsOn(each.second);
+    });
+    kind = group.first;
+    busy = std::move(cpus);
+    partlyBusy = 100 * program->busiest.runS < busyFromPct * recent->programs->durationS &&
+                 std::ranges::none_of(busy, [&](int id) { return recent->find(id)->busyPct >= busyFromPct; });
+    fullySampled = allKnown;
+}
+
+Room Situation::roomOnFasterCores() const {
+    RoomCounter counter;
+    for (const auto& [place, cores] : layout_->coresOnLadder) {
+        for (const CpuSet& threads : place.first < kind ? cores : std::span<const CpuSet>()) {
+            counter.add(coreLoadPct(*recent, threads));
+        }
+    }
+    return counter.room();
+}
+
+bool Situation::programAvoids(const CpuSet& cpus) const {
+    return program != nullptr && intersection(programCpus, cpus).empty();
+}
+
+bool Situation::programIsOnCacheDie() const {
+    const CacheDie die = program != nullptr && loaded() ? findCacheDie(machine) : CacheDie();
+    return !die.cpus.empty() && !die.assumed && program->all.pctOn(die.cpus) > 50;
+}
+
 CpuSet Situation::judged() const {
+    if (program != nullptr) {
+        return placeIsSure ? programCpus : machine.online();
+    }
     return fullySampled
                ? cpusWhere(machine.cpus, &Cpu::id, [&](const Cpu& cpu) { return isJudged(recent->find(cpu.id)); })
                : machine.online();
@@ -172,6 +237,10 @@ void Situation::countCores() {
         }
     }
     busyCores = coresOf(busy);
+    if (program != nullptr) { // One thread may have passed over them all.
+        const double threads = std::ceil(program->all.secondsOn(busy) / recent->programs->durationS - 0.25);
+        busyCores = static_cast<int>(std::fmin(busyCores, std::fmax(threads, 1)));
+    }
     workingCores = std::max(workingCores, busyCores);
     if (summary) {
         workingCores = coreKind().ladder.empty() ? maxCpus : coreKind().ladder.back().activeCores;
@@ -217,7 +286,7 @@ double Situation::allowedBySettings() const {
         if (!known(std::fmin(sharedMhz, ownMhz))) {
             return missing;
         }
-        allowed.add(std::fmin(sharedMhz, ownMhz));
+        allowed.add(std::fmin(sharedMhz, ownMhz), program != nullptr ? program->all.secondsOn(CpuSet{cpu}) : 1);
     }
     return allowed.value();
 }

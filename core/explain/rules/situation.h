@@ -1,6 +1,7 @@
 #pragma once
 
 #include "explain/explain.h"
+#include "explain/rules/core_room.h"
 
 namespace turboscope {
 
@@ -20,7 +21,8 @@ struct CoreLayout {
 /// What the rules look at, worked out once for each sample.
 struct Situation {
     Situation(const Machine& of, const Settings& with, const Sample* during, double ratedMhz = missing,
-              bool ofSummary = false, std::shared_ptr<const CoreLayout> layout = nullptr);
+              bool ofSummary = false, std::shared_ptr<const CoreLayout> layout = nullptr,
+              const ProgramChoice& choice = {});
 
     const Machine& machine;
     const Settings& settings;
@@ -30,7 +32,13 @@ struct Situation {
     /// No CPU is busy, so the working ones are judged instead. So light a load may not raise the clock.
     bool partlyBusy = false;
 
-    /// The busy CPUs of the fastest kind at work, in the package where they are slowest, or else most.
+    /// Null unless one program is judged. The rest of the machine then counts only as working cores.
+    const ProgramUse* program = nullptr;
+    CpuSet programCpus;       ///< Where it was seen for more than a moment.
+    bool placeIsSure = false; ///< It ran nowhere else.
+
+    /// The busy CPUs of the fastest kind at work, in the package where they are slowest, or else most. For a program,
+    /// its CPUs of the kind and package where it ran most.
     CpuSet busy;
     bool hasIdleNeighbours = false;
     /// Some core is busy, every CPU's load and core are known, and so is the clock of each busy one.
@@ -54,6 +62,12 @@ struct Situation {
     [[nodiscard]] CpuSet busyOrAll() const { return loaded() ? busy : machine.online(); }
     /// The working cores, and idle ones that are kept awake.
     [[nodiscard]] int activeCores() const;
+
+    [[nodiscard]] Room roomOnFasterCores() const;
+    /// Whether a program is judged, and was not seen on these CPUs.
+    [[nodiscard]] bool programAvoids(const CpuSet& cpus) const;
+    /// By cache sizes that were read.
+    [[nodiscard]] bool programIsOnCacheDie() const;
 
     [[nodiscard]] const CoreKind& coreKind() const { return machine.kinds[kind]; }
     [[nodiscard]] bool loaded() const { return !busy.empty(); }
@@ -92,6 +106,7 @@ private:
     [[nodiscard]] double judgedFromPct() const;
     [[nodiscard]] bool isJudged(const CpuSample* cpu) const;
     void findBusyCpus();
+    void findProgramsCpus();
     void countCores();
     void findCeiling();
     [[nodiscard]] double allowedBySettings() const;

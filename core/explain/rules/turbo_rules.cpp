@@ -52,6 +52,12 @@ Finding weighedAgainstClock(const Situation& now, Finding off) {
 
 Ruling turboOff(const Situation& now) {
     const Machine& machine = now.machine;
+    if (const CpuSet off =
+            now.program != nullptr && now.settings.turbo == TurboState::Off ? cpusWithBoostOff(now.settings) : CpuSet();
+        !off.empty() && now.programAvoids(off) &&
+        holdsOn(now, now.programCpus, [](const auto& policy) { return policy.boostRead; })) {
+        return holdsOnlyElsewhere(now, "Turbo is off", off);
+    }
     switch (now.settings.turbo) {
     case TurboState::FirmwareOff: return weighedAgainstClock(now, turboOffInFirmware(now));
     case TurboState::Off: return weighedAgainstClock(now, turboOffInOs(now));
