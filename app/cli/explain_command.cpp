@@ -5,20 +5,18 @@
 #include "explain/episode_log.h"
 #include "explain/explanation_document.h"
 #include "explain/program/program_document.h"
+#include "explain/rules/core_room.h"
 #include "files/redaction.h"
+#include "helper/counter_service.h"
 #include "import/open_file.h"
 #include "os/process/heap.h"
 #include "os/process/signals.h"
-#include "samples/sample_mean.h"
 #include "sampling/monitor.h"
 #include "session/stored_clocks.h"
 #include "session/waker_trace.h"
 
 namespace turboscope {
 namespace {
-
-/// A longer watch is told of in the past tense.
-constexpr double longestPresentS = 5;
 
 /// What is explained, and what its reader should be told of where it is from.
 struct Observed {
@@ -61,16 +59,18 @@ Observed observe(const Session& session, const Arguments& arguments, const Waker
     if (arguments.pid) {
         seen.program = {*arguments.pid, requireProcess(session.os(), *arguments.pid).start};
     }
-    const double intervalS = std::clamp(durationS / 2, shortestIntervalS, 1.0);
-    Monitor monitor(session.os(), session.samplerOptions(), intervalS, true,
+    const double intervalS = std::clamp(durationS / 2, shortestIntervalS, arguments.pid ? 0.5 : 1.0);
+    Monitor monitor(session.os(), session.samplerOptions(), std::min(intervalS, readerSpacingS), true,
                     [&](const Update& update) { seen.add(arguments, update); });
     monitor.followWakers(wakers, std::min(durationS, 2.0));
     // A program's rivals are looked at as often as it is.
     monitor.followPrograms(arguments.pid ? ProgramFocus{.pids = {*arguments.pid}, .all = true, .looksPerS = 30}
                                          : ProgramFocus());
     // Our own start keeps a core awake, which would be named as a cause, so the sample that holds it is dropped.
+    // The next one inherits the rest of its interval, which is therefore short.
     monitor.tick();
     seen.timeline.history = History();
+    monitor.setInterval(intervalS);
     std::string end;
     for (long left = std::max(std::lround(durationS / intervalS), 1L); left > 0 && end.empty() && stopSignal() == 0;) {
         session.os().sleep(monitor.secondsUntilStep());
@@ -188,9 +188,12 @@ std::string formatExplanation(const std::string& format, const Observed& seen, c
     return toMarkdown(document);
 }
 
+bool isPast(const Observed& seen) {
+    return seen.programIsGone || seen.timeline.history.extent().lengthS() > programsPresentS;
+}
+
 std::string answerForProgram(const std::string& format, const Observed& seen, ProgramId id) {
-    const bool past = seen.programIsGone || seen.timeline.history.extent().lengthS() > longestPresentS;
-    auto program = explainProgram(seen.timeline, {}, id, seen.ratedMhz, past);
+    auto program = explainProgram(seen.timeline, {}, id, seen.ratedMhz, isPast(seen));
     if (!program) {
         throw Error("process {} was not seen", id.pid);
     }
@@ -207,11 +210,9 @@ std::string answerForProgram(const std::string& format, const Observed& seen, Pr
 std::string answerForMachine(const std::string& format, const Observed& seen) {
     const Explanation explanation = explainSpan(seen.timeline, {}, seen.ratedMhz, &seen.episodes);
     Document document = explanationDocument(*seen.timeline.machine, explanation);
-    if (const auto id = programWorthJudging(seen.timeline, {})) {
-        const ProgramsPtr programs = programsOver(seen.timeline.history.all());
-        document.sections.back().points.push_back(
-            {fmt::format("Ask about {}, which does most of the work", programs->find(*id)->label()),
-             {"", fmt::format("turboscope-cli explain --pid {}{}", id->pid, seen.files.empty() ? "" : " FILE")}});
+    const auto id = programWorthJudging(seen.timeline, {});
+    if (const auto program = id ? explainProgram(seen.timeline, {}, *id, seen.ratedMhz, isPast(seen)) : std::nullopt) {
+        pointToProgram(explanation, *program, seen.files.empty() ? "" : " FILE", document);
     }
     return formatExplanation(format, seen, explanation, std::move(document));
 }

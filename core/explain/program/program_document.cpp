@@ -1,5 +1,6 @@
 #include "explain/program/program_document.h"
 
+#include "base/lists.h"
 #include "explain/explanation_document.h"
 #include "samples/format/program_formats.h"
 
@@ -9,6 +10,9 @@ namespace turboscope {
 
 Document programDocument(const Machine& machine, const ProgramExplanation& program) {
     Document document = explanationDocument(machine, program.explanation);
+    if (program.explanation.episodes.size() == 1) { // It would only repeat the findings.
+        std::erase_if(document.sections, [](const Section& section) { return !section.table.rows.empty(); });
+    }
     if (program.tryOn) {
         document.sections.back().points.push_back(
             {"Measure a command",
@@ -16,6 +20,19 @@ Document programDocument(const Machine& machine, const ProgramExplanation& progr
                               shellQuote(program.tryOn->name))}});
     }
     return document;
+}
+
+void pointToProgram(const Explanation& ofMachine, const ProgramExplanation& program, std::string_view operands,
+                    Document& document) {
+    const Verdict& verdict = program.verdict;
+    if ((verdict.health == Health::HeldBack || program.tryOn) &&
+        findBy(ofMachine.findings, &Finding::cause, verdict.cause) == nullptr) {
+        const auto afterFindings = document.sections.begin() + 1 + std::ssize(ofMachine.findings);
+        document.sections.insert(afterFindings, {.paragraphs = {"One program alone tells more. " + verdict.text()}});
+    }
+    document.sections.back().points.push_back(
+        {fmt::format("Ask about {}, which does most of the work", program.use.label()),
+         {"", fmt::format("turboscope-cli explain --pid {}{}", program.use.id.pid, operands)}});
 }
 
 Json programJson(const Machine& machine, const ProgramExplanation& program) {

@@ -7,9 +7,6 @@
 namespace turboscope {
 namespace {
 
-/// A verdict on the present judges the clock over this long, even where the shares need longer.
-constexpr double presentS = 5;
-
 std::string describeUse(const ProgramExplanation& program) {
     return fmt::format("{}% of a CPU", program.cpuPct() < 0.5 ? "under 1" : formatFixed(program.cpuPct(), 0));
 }
@@ -42,7 +39,7 @@ std::string describePlace(const Machine& machine, const RunTime& time) {
     return most == groups.end() ? "" : describeShareOn(time, *most);
 }
 
-Strings factsOf(const ProgramCase& program) {
+Strings factsOnPlace(const ProgramCase& program) {
     const ProgramUse& use = program.seen.use;
     Strings facts;
     if (!use.all.sure()) {
@@ -59,10 +56,6 @@ Strings factsOf(const ProgramCase& program) {
             facts.push_back(fmt::format("Its busiest thread {}{}{}{}{}.", program.tense("runs", "ran"), place,
                                         place.empty() || clock.empty() ? "" : ",", clock.empty() ? "" : " ", clock));
         }
-    }
-    if (const double pct = use.all.waitPct(); known(pct) && program.seen.waitRead) {
-        facts.push_back(fmt::format("It {} for a CPU {}% of the time.", program.tense("waits", "waited"),
-                                    pct < 0.5 ? "under 1" : formatFixed(pct, 0)));
     }
     return facts;
 }
@@ -100,6 +93,11 @@ public:
                 program.tryOn = own_.at(finding.cause).tryOn;
                 finding.command = program.pinCommand();
             }
+        }
+        if (const double pct = program.use.all.waitPct();
+            known(pct) && program_.seen.waitRead && first != "competition") {
+            program.facts.push_back(fmt::format("It {} for a CPU {}% of the time.", program_.tense("waits", "waited"),
+                                                pct < 0.5 ? "under 1" : formatFixed(pct, 0)));
         }
         explanation_.remarks = join(program.facts, " ");
         explanation_.summary = trim(program.verdict.text() + ' ' + explanation_.remarks);
@@ -246,7 +244,7 @@ std::optional<ProgramExplanation> explainProgram(const Timeline& timeline, TimeS
         return std::nullopt;
     }
     ProgramExplanation answer{.use = seen->use, .durationS = seen->durationS, .sure = seen->use.all.sure()};
-    const double latestS = std::max(presentS, timeline.history.within(seen->span).back()->durationS);
+    const double latestS = std::max(programsPresentS, timeline.history.within(seen->span).back()->durationS);
     const TimeSpan judged{past ? seen->span.fromS : std::max(seen->span.fromS, seen->span.toS - latestS),
                           seen->span.toS};
     const auto works = [&](const SamplePtr& sample) { return workingUse(*sample, program) != nullptr; };
@@ -256,7 +254,7 @@ std::optional<ProgramExplanation> explainProgram(const Timeline& timeline, TimeS
     }
     const Explanation clock = explainSpan(timeline, judged, ratedMhz, JudgedProgram{program, answer.sure});
     const ProgramCase programCase{*timeline.machine, *seen, clock, past};
-    answer.facts = factsOf(programCase);
+    answer.facts = factsOnPlace(programCase);
     ProgramAnswers(programCase).conclude(answer);
     return answer;
 }
@@ -279,7 +277,7 @@ TimeSpan recentSpanOf(const Timeline& timeline, ProgramId program) {
         const Sample& sample = **each;
         const double startS = sample.timeS - sample.durationS;
         const double reachedS = nowS - sample.timeS + sample.durationS / 2;
-        const bool enough = reachedS > presentS && (!works || (sum.all.sure() && sum.busiest.sure()));
+        const bool enough = reachedS > programsPresentS && (!works || (sum.all.sure() && sum.busiest.sure()));
         if (startS + 0.05 * sample.durationS < movedS ||
             (each != samples.rbegin() && (enough || reachedS > longestS))) {
             break;

@@ -6,6 +6,9 @@
 // Why one program does not get more of the CPU.
 namespace turboscope {
 
+/// A verdict on the present judges the clock over this long, even where the shares need longer.
+inline constexpr double programsPresentS = 5;
+
 struct ProgramExplanation {
     ProgramUse use;
     double durationS = 0; ///< Of the samples that `use` sums.

@@ -298,8 +298,11 @@ std::optional<ProgramRuling> waitsForCpu(const ProgramCase& program) {
                     ? "FreeBSD does not count the time spent waiting for a CPU."
                     : "The time spent waiting for a CPU was not read. It takes a kernel with CONFIG_SCHED_INFO.")}};
         }
-        return {{RuledOut("It waits for a CPU for only {:.0f} ms in each second.",
-                          1000 * seen.use.all.waitS / seen.workS)}};
+        const double pct = seen.use.all.waitPct();
+        return {{pct < notableWaitPct ? RuledOut("It waits for {}% of the time in which it wants one.",
+                                                 pct < 0.5 ? "under 1" : formatFixed(pct, 0))
+                                      : RuledOut("It waits for only {:.0f} ms in each second.",
+                                                 1000 * seen.use.all.waitS / seen.workS)}};
     }
     const double pct = (all ? seen.use.all : seen.use.busiest).waitPct();
     const WhyItWaits why = whyItWaits(program);
@@ -338,7 +341,7 @@ std::optional<ProgramRuling> heldByMask(const ProgramCase& program) {
     std::optional<ProgramRuling> costliest;
     const char* keptOff = "";
     for (const auto& [judge, what] :
-         {std::pair(&onSlowerKind, "a better kind of core"), std::pair(&waitsForCpu, "idle cores"),
+         {std::pair(&onSlowerKind, "cores of a higher clock"), std::pair(&waitsForCpu, "idle cores"),
           std::pair(&besideBusySibling, "idle cores"), std::pair(&awayFromCache, "the die with V-Cache")}) {
         const auto other = judge(program);
         harmless = harmless && (!other || std::holds_alternative<RuledOut>(other->ruling));

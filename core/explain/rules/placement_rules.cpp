@@ -73,7 +73,7 @@ Ruling programOnSlowerKind(const Situation& now) {
     if (room.least == 0) {
         return needsLoad(now);
     }
-    return Finding{.evidence = fmt::format("It runs most on {} cores, while a better kind has room.",
+    return Finding{.evidence = fmt::format("It runs most on {} cores, while cores of a higher clock have room.",
                                            printable(now.coreKind().name)),
                    .costMhz = costMhz};
 }
