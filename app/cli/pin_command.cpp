@@ -131,7 +131,7 @@ std::string pinText(const Machine& machine, const PinOutcome& outcome) {
         fmt::format("Pinned {}{}. {}", describePin(machine, outcome), machine.simulated() ? ", simulated" : "",
                     outcome.leftPinned ? "Not all of that could be undone." : "That is undone.");
     constexpr std::size_t width = 80;
-    return fmt::format("{}\n\n{}\n{}\n  {}\n", wrapText(lead, width), toText(pinEffectTable(effect)),
+    return fmt::format("{}\n{}\n{}  {}\n", wrapText(lead, width), toText(pinEffectTable(effect)),
                        wrapText(trim(join(effect.notes, " ") + ' ' + effect.speed.before), width),
                        effect.speed.command);
 }

@@ -33,7 +33,7 @@ std::optional<CpuSet> CpuRoom::readCpuset(std::string_view cgroups) {
     // A cgroup without the controller is in the cpuset of the nearest one above it.
     for (; path.starts_with('/'); path = path.substr(0, std::max<std::size_t>(path.rfind('/'), 1))) {
         const bool top = path == "/";
-        const CpuSet cpus = intersection(os_.cpuList(fmt::format("{}{}/{}", mount, top ? "" : path, file)), online_);
+        CpuSet cpus = intersection(os_.cpuList(fmt::format("{}{}/{}", mount, top ? "" : path, file)), online_);
         if (top) { // In a container, the top is the container's own cpuset.
             return cpus.empty() || cpus == online_ ? std::nullopt : std::optional(cpus);
         }

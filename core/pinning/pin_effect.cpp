@@ -53,6 +53,9 @@ std::string describeGaps(const PinSide& side, std::string_view when) {
 Strings describeUnknowns(const Machine& machine, const PinEffect& effect, const PinSide& before, const PinSide& after) {
     Strings notes{describeGaps(before, "before the pin"), describeGaps(after, "during the pin")};
     std::erase(notes, "");
+    if (before.listedS > 0 && after.listedS > 0 && before.time.runS + after.time.runS == 0) {
+        notes = {"It did not run, before or during the pin."};
+    }
     const auto shown = [&](PinFigure figure) { return findBy(effect.rows, &PinRow::figure, figure) != nullptr; };
     const bool ran = before.time.runS > 0 || after.time.runS > 0;
     if (ran) {

@@ -37,21 +37,29 @@ void runPinGuard() {
     if (chdir("/") != 0 || writeAll(guardLifelineFd, "!") != 0) {
         return;
     }
-    // The journal's path comes on the lifeline, because among the arguments pkill -f would find our name in it.
-    std::string path;
+    // The journal's path comes on the lifeline, because among the arguments pkill -f would find our name in it. If
+    // Turboscope has done the undo itself, a zero byte and the record follow.
+    std::string message;
     std::array<char, 512> buffer{};
     for (ssize_t count = 1; count > 0 || (count < 0 && errno == EINTR);) {
         count = read(guardLifelineFd, buffer.data(), buffer.size());
-        path.append(buffer.data(), std::max<ssize_t>(count, 0));
+        message.append(buffer.data(), std::max<ssize_t>(count, 0));
     }
-    if (path.empty()) {
-        return;
+    Os& os = *nativeOs();
+    std::string_view rest = message;
+    PinJournal journal(std::string(takeUntil(rest, '\0')), Descriptor(guardLockFd));
+    PinnedFamily family(os, (rest.empty() ? recordToUndo(os, journal) : parsePinRecord(rest)).value_or(PinRecord()));
+    if (rest.empty() && !journal.path().empty()) {
+        family.undo(true);
+        journal.remove();
     }
-    PinJournal journal(path, Descriptor(guardLockFd));
-    if (auto record = recordToUndo(*nativeOs(), journal)) {
-        PinnedFamily(*nativeOs(), std::move(*record)).undo();
+    // No pin is left, so a logout or a shutdown may end us now.
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+    while (family.returnAwaitedCpus()) {
+        os.sleep(1);
     }
-    journal.remove();
 }
 
 /// Returns 0 or an errno. The guard has every signal blocked from its first moment.
@@ -152,13 +160,25 @@ bool PinGuard::alive() const {
     return poll(&closed, 1, 0) <= 0;
 }
 
+void PinGuard::leaveWaiting(const PinRecord& record) {
+    const std::string message = '\0' + toLine(pinRecordToJson(record));
+    if (send(lifeline_.get(), message.data(), message.size(), MSG_NOSIGNAL) == std::ssize(message)) {
+        pid_ = -1;
+        lifeline_.reset();
+    }
+}
+
 void PinGuard::dismiss() {
+    if (pid_ < 0) {
+        return;
+    }
     // Where SIGCHLD is ignored, the id of a dead guard is free for another process.
     if (alive()) {
         kill(pid_, SIGKILL);
     }
     while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
     }
+    pid_ = -1;
 }
 
 } // namespace turboscope

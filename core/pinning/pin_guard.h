@@ -10,6 +10,7 @@
 namespace turboscope {
 
 class PinJournal;
+struct PinRecord;
 
 /// Never returns in a guard. A program that pins real processes calls it first in main(), or else its pins are refused.
 void serveIfPinGuard(int argc, char** argv);
@@ -27,6 +28,8 @@ public:
     ~PinGuard() { dismiss(); }
 
     [[nodiscard]] bool alive() const;
+    /// After the undo, leaves the guard to wait for the record's awaited CPUs, even beyond our end.
+    void leaveWaiting(const PinRecord& record);
 
 private:
     void dismiss();

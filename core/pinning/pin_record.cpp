@@ -6,7 +6,8 @@ namespace turboscope {
 namespace {
 
 CpuSet recordedCpus(const Json& list) {
-    return parseCpuList(list.get<std::string>());
+    const auto text = list.get<std::string>();
+    return text.empty() ? CpuSet() : parseCpuList(text);
 }
 
 } // namespace
@@ -28,13 +29,15 @@ Json pinRecordToJson(const PinRecord& record) {
             {"pid", record.program.pid},
             {"start", record.program.start},
             {"machine_cpus", formatCpuList(record.machineCpus)},
+            {"online_cpus", formatCpuList(record.onlineCpus)},
             {"asked", formatCpuList(record.asked)},
             {"given", formatCpuList(record.given)},
             {"threads", threads},
             {"newcomers_cpus", formatCpuList(record.newcomersMask)},
             {"latest_start", record.latestStart},
             {"latest_started", record.latestStarted},
-            {"heirs", heirs}};
+            {"heirs", heirs},
+            {"awaited_cpus", formatCpuList(record.awaitedCpus)}};
 }
 
 std::optional<PinRecord> parsePinRecord(std::string_view text) {
@@ -46,11 +49,13 @@ std::optional<PinRecord> parsePinRecord(std::string_view text) {
         PinRecord record{.boot = textAt(json, "boot"),
                          .program = programIn(json),
                          .machineCpus = recordedCpus(json.at("machine_cpus")),
+                         .onlineCpus = recordedCpus(json.at("online_cpus")),
                          .asked = recordedCpus(json.at("asked")),
                          .given = recordedCpus(json.at("given")),
                          .newcomersMask = recordedCpus(json.at("newcomers_cpus")),
                          .latestStart = json.at("latest_start").get<std::uint64_t>(),
-                         .latestStarted = json.at("latest_started").get<std::set<int>>()};
+                         .latestStarted = json.at("latest_started").get<std::set<int>>(),
+                         .awaitedCpus = recordedCpus(json.at("awaited_cpus"))};
         for (const Json& thread : arrayAt(json, "threads")) {
             const ThreadKey key(thread.at("id").get<int>(), thread.at("start").get<std::uint64_t>());
             record.ownMasks[key] = recordedCpus(thread.at("cpus"));

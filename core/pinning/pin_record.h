@@ -15,6 +15,7 @@ struct PinRecord {
     std::string boot; ///< Ids and starts mean nothing in another boot.
     ProgramId program;
     CpuSet machineCpus; ///< Offline ones included.
+    CpuSet onlineCpus;  ///< At the start.
     CpuSet asked;
     CpuSet given; ///< As read back.
     std::map<ThreadKey, CpuSet> ownMasks;
@@ -24,6 +25,8 @@ struct PinRecord {
     std::set<int> latestStarted;
     /// The descendants that were born since, and lived at the last look.
     std::set<ProgramId> heirs;
+    /// After the undo: CPUs that went offline during the pin, and which the kernel left out of the masks given back.
+    CpuSet awaitedCpus;
 
     [[nodiscard]] bool bornMeanwhile(const ThreadRecord& process) const {
         return process.start > latestStart ||

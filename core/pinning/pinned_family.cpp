@@ -5,15 +5,40 @@
 namespace turboscope {
 namespace {
 
-/// A program could start threads for ever, faster than they are listed.
-constexpr int mostListings = 100;
-
 ThreadKey keyOf(const ThreadRecord& thread) {
     return {thread.id, thread.start};
 }
 
 ProgramId idOf(const ThreadRecord& process) {
     return {process.process, process.start};
+}
+
+/// Lists threads and has `handle` change their masks, until it has found nothing to change for long enough.
+void listUntilQuiet(Os& os, const std::function<std::vector<ThreadRecord>()>& list,
+                    const std::function<bool(const std::vector<ThreadRecord>&)>& handle) {
+    // A thread can hand its mask on and end between being listed and being read. So while threads come and go, it takes
+    // many listings to be sure.
+    constexpr int quietUnderChurn = 25;
+    constexpr int mostListings = 500;
+    constexpr double birthS = 0.02;
+    std::vector<ThreadKey> before;
+    for (int listing = 0, quiet = 0; listing < mostListings && quiet < quietUnderChurn; ++listing) {
+        if (quiet == 1 && os.origin() == Origin::Native) {
+            os.sleep(birthS); // A thread or process copies its mask a moment before it can be listed.
+        }
+        const std::vector<ThreadRecord> threads = list();
+        quiet = handle(threads) ? 0 : quiet + 1;
+        std::map<int, int> listedOf;
+        for (const ThreadRecord& thread : threads) {
+            ++listedOf[thread.process];
+        }
+        const bool whole = std::ranges::all_of(
+            threads, [&](const ThreadRecord& thread) { return thread.threads <= listedOf[thread.process]; });
+        const std::vector<ThreadKey> last = std::exchange(before, mapped(threads, keyOf));
+        if (quiet >= 2 && whole && last == before) {
+            return;
+        }
+    }
 }
 
 /// That of the first thread. Where that cannot be told, or would leave them on the pin's CPUs, that of any thread.
@@ -94,21 +119,26 @@ void PinnedFamily::move(const ThreadRecord& thread) {
     }
 }
 
-bool PinnedFamily::pinNewThreads(const Save& save, std::set<ThreadKey>& seen) {
-    const bool first = seen.empty();
+bool PinnedFamily::pinNewThreads(const std::vector<ThreadRecord>& threads, const Save& save,
+                                 std::set<ThreadKey>& seen) {
+    const bool first = record_.ownMasks.empty();
     CpuRoom room(os_, record_.machineCpus);
     std::vector<ThreadRecord> moving;
-    for (const ThreadRecord& thread : livingThreads(record_.program)) {
+    bool movedAtOnce = false;
+    for (const ThreadRecord& thread : threads) {
         // After the first listing, a new thread may have inherited the pin, which is no mask of its own.
-        if (seen.insert(keyOf(thread)).second && (first || !hasPin(thread, room))) {
-            if (auto mask = room.maskToSave(thread)) {
-                record_.ownMasks[keyOf(thread)] = std::move(*mask);
-                moving.push_back(thread);
-            }
+        const bool needsMove = seen.insert(keyOf(thread)).second && (first || !hasPin(thread, room));
+        auto mask = needsMove ? room.maskToSave(thread) : std::nullopt;
+        if (!first && mask == record_.newcomersMask) {
+            move(thread); // The journal holds that mask already, and writing it would let a brief thread escape.
+            movedAtOnce = true;
+        } else if (mask) {
+            record_.ownMasks[keyOf(thread)] = std::move(*mask);
+            moving.push_back(thread);
         }
     }
     if (moving.empty()) {
-        return false;
+        return movedAtOnce;
     }
     if (first) {
         record_.newcomersMask = maskForNewcomers(record_);
@@ -125,10 +155,12 @@ bool PinnedFamily::pinNewThreads(const Save& save, std::set<ThreadKey>& seen) {
 
 void PinnedFamily::pin(const Save& save) {
     markPresentProcesses();
+    record_.onlineCpus = CpuRoom(os_, record_.machineCpus).online();
     record_.given = record_.asked;
     std::set<ThreadKey> seen;
-    for (int listing = 0; listing < mostListings && pinNewThreads(save, seen); ++listing) {
-    }
+    listUntilQuiet(
+        os_, [&] { return livingThreads(record_.program); },
+        [&](const auto& threads) { return pinNewThreads(threads, save, seen); });
     if (record_.ownMasks.empty()) {
         throw Error("process {} has ended", record_.program.pid);
     }
@@ -198,9 +230,47 @@ std::vector<ThreadRecord> PinnedFamily::threadsToFree() {
     return threads;
 }
 
-void PinnedFamily::giveBack(const ThreadRecord& thread, CpuRoom& room, UnpinReport& report) {
+const CpuSet& PinnedFamily::ownMaskOf(const ThreadRecord& thread) const {
     const auto own = record_.ownMasks.find(keyOf(thread));
-    const CpuSet& mask = own != record_.ownMasks.end() ? own->second : record_.newcomersMask;
+    return own != record_.ownMasks.end() ? own->second : record_.newcomersMask;
+}
+
+/// Older kernels, such as Linux 6.1, drop offline CPUs from a mask for good as it is set.
+void PinnedFamily::reportLostCpus(const ThreadRecord& thread, CpuRoom& room, UnpinReport& report) {
+    const CpuSet wanted = intersection(ownMaskOf(thread), record_.machineCpus);
+    const CpuSet lost = without(without(wanted, room.online()), room.wholeMaskOf(thread).value_or(wanted));
+    if (lost.empty()) {
+        return;
+    }
+    // CPUs that were offline all along, as with nosmt, would keep a guard waiting for ever.
+    const bool awaited = guardStays_ && !intersection(lost, record_.onlineCpus).empty();
+    if (awaited) {
+        record_.awaitedCpus.insert(lost.begin(), lost.end());
+    }
+    addOnce(report.notes,
+            fmt::format("this kernel leaves offline CPUs out of a mask, so process {} did not get {} back; {}",
+                        thread.process, describeCpus(lost),
+                        awaited ? "the pin's guard stays, to mend that once they are online"
+                                : "once they are online, run: " + commandToSet(os_, thread.process, wanted)));
+}
+
+bool PinnedFamily::returnAwaitedCpus() {
+    CpuRoom room(os_, record_.machineCpus);
+    if (const CpuSet back = intersection(record_.awaitedCpus, room.online()); !back.empty()) {
+        for (const ThreadRecord& thread : threadsToFree()) {
+            const CpuSet& mask = ownMaskOf(thread);
+            if (os_.threadAffinity(thread.id) == intersection(without(mask, record_.awaitedCpus), room.online())) {
+                os_.setThreadAffinity(thread.id, mask);
+            }
+        }
+        record_.awaitedCpus = without(record_.awaitedCpus, back);
+    }
+    const auto lives = [&](ProgramId process) { return known(os_.processRunS(process.pid)); };
+    return !record_.awaitedCpus.empty() && (lives(record_.program) || std::ranges::any_of(record_.heirs, lives));
+}
+
+void PinnedFamily::giveBack(const ThreadRecord& thread, CpuRoom& room, UnpinReport& report) {
+    const CpuSet& mask = ownMaskOf(thread);
     if (room.wholeMaskOf(thread) == mask && !room.cpusetOf(thread)) {
         return; // Setting it again could only lose its offline CPUs.
     }
@@ -213,15 +283,7 @@ void PinnedFamily::giveBack(const ThreadRecord& thread, CpuRoom& room, UnpinRepo
                             "may run on any CPU",
                             pid, describeCpus(mask)));
     } else if (code == 0 && !room.cpusetOf(thread)) {
-        const CpuSet wanted = intersection(mask, record_.machineCpus);
-        const CpuSet lost = without(without(wanted, room.online()), room.wholeMaskOf(thread).value_or(mask));
-        if (!lost.empty()) {
-            addOnce(
-                report.notes,
-                fmt::format("this kernel leaves offline CPUs out of a mask, so process {} did not get {} back; once "
-                            "online again, run: {}",
-                            pid, describeCpus(lost), commandToSet(os_, pid, wanted)));
-        }
+        reportLostCpus(thread, room, report);
     }
     if (code == 0) {
         ++report.freedThreads;
@@ -256,29 +318,26 @@ void PinnedFamily::reportStrays(UnpinReport& report) {
     }
 }
 
-UnpinReport PinnedFamily::undo() {
+UnpinReport PinnedFamily::undo(bool guardStays) {
+    guardStays_ = guardStays;
     UnpinReport report;
     if (record_.ownMasks.empty()) {
         return report;
     }
     std::set<ThreadKey> handled;
-    // A thread or process copies its mask a moment before it can be listed, so one listing without news is not enough.
-    constexpr double birthS = 0.02;
-    for (int listing = 0, quiet = 0; listing < mostListings && quiet < 2; ++listing) {
-        if (quiet > 0 && os_.origin() == Origin::Native) {
-            os_.sleep(birthS);
-        }
-        ++quiet;
+    const auto freeThreads = [&](const std::vector<ThreadRecord>& threads) {
+        const std::size_t freedBefore = report.freedThreads;
         CpuRoom room(os_, record_.machineCpus);
-        for (const ThreadRecord& thread : threadsToFree()) {
+        for (const ThreadRecord& thread : threads) {
             if (!handled.contains(keyOf(thread)) && hasPin(thread, room)) {
                 handled.insert(keyOf(thread));
-                const std::size_t freedBefore = report.freedThreads;
                 giveBack(thread, room, report);
-                quiet = report.freedThreads > freedBefore ? 0 : quiet;
             }
         }
-    }
+        return report.freedThreads > freedBefore;
+    };
+    listUntilQuiet(
+        os_, [&] { return threadsToFree(); }, freeThreads);
     reportStrays(report);
     return report;
 }

@@ -27,7 +27,11 @@ public:
     void pin(const Save& save);
     /// Looks for new heirs, and forgets those that have ended. True if the record has changed.
     bool findHeirs();
-    UnpinReport undo();
+    /// With `guardStays`, someone will call returnAwaitedCpus(), so the report asks nothing of the user for those.
+    UnpinReport undo(bool guardStays = false);
+    /// Adds those of the record's awaited CPUs that are online again to the masks that lack only them. False once there
+    /// is nothing more to wait for.
+    bool returnAwaitedCpus();
 
     /// Those that have not ended; none if the id has passed to another process.
     std::vector<ThreadRecord> livingThreads(ProgramId process);
@@ -40,15 +44,18 @@ public:
 
 private:
     void markPresentProcesses();
-    bool pinNewThreads(const Save& save, std::set<ThreadKey>& seen);
+    bool pinNewThreads(const std::vector<ThreadRecord>& threads, const Save& save, std::set<ThreadKey>& seen);
     void move(const ThreadRecord& thread);
     std::vector<ThreadRecord> readUnlistedProcesses();
     std::vector<ThreadRecord> threadsToFree();
+    [[nodiscard]] const CpuSet& ownMaskOf(const ThreadRecord& thread) const;
     void giveBack(const ThreadRecord& thread, CpuRoom& room, UnpinReport& report);
+    void reportLostCpus(const ThreadRecord& thread, CpuRoom& room, UnpinReport& report);
     void reportStrays(UnpinReport& report);
 
     Os& os_;
     PinRecord record_;
+    bool guardStays_ = false;
     std::vector<int> listed_; ///< The ids in /proc at the last look, rising.
 };
 

@@ -163,8 +163,11 @@ Strings ProgramPin::State::undo() {
     if (std::exchange(ended, true)) {
         return {};
     }
-    UnpinReport report = family_.undo();
+    UnpinReport report = family_.undo(guard_ && guard_->alive());
     leftPinned = report.leftPinned;
+    if (!record().awaitedCpus.empty()) {
+        guard_->leaveWaiting(record());
+    }
     guard_.reset(); // First, or it could read the journal of the program's next pin.
     if (journal_) {
         journal_->remove();

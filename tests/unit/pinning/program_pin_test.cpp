@@ -123,6 +123,23 @@ TEST_P(Pin, CatchesThreadsBornDuringThePinAndDuringTheUndo) {
     }
 }
 
+TEST_P(Pin, CatchesThreadsThatHandTheirMaskOnAndEndBeforeTheyAreRead) {
+    int runner = os.startThread(game, 200).id;
+    int escapesLeft = 5;
+    os.beforeRead = [&](int thread) {
+        if (thread == runner && escapesLeft-- > 0) {
+            os.startThread(thread, ++runner);
+            os.tasks.erase(thread);
+        }
+    };
+    ProgramPin pin = pinTo({3});
+    EXPECT_EQ(os.maskOf(runner), CpuSet{3});
+    escapesLeft = 5;
+    pin.undo();
+    EXPECT_EQ(runner, 210);
+    EXPECT_EQ(os.maskOf(runner), (CpuSet{0, 1, 2}));
+}
+
 TEST_P(Pin, FreesAnOrphanThatACheckSawAndNamesOneThatEscaped) {
     ProgramPin pin = pinTo({3});
     os.fork(game, 110);
@@ -272,6 +289,24 @@ TEST_F(LinuxPin, GivesBackCpusThatWereOfflineOrSaysThatTheKernelDidNot) {
     expectOwnMasks();
     os.dropsOfflineCpus = true;
     EXPECT_THAT(pinTo({3}).undo(), ElementsAre(HasSubstr("process 100 did not get CPU 2 back")));
+}
+
+TEST_F(LinuxPin, AGuardReturnsTheCpusThatAnOldKernelDropped) {
+    os.dropsOfflineCpus = true;
+    os.startThread(game, 102);
+    PinnedFamily family(os, {.program = {game, os.tasks.at(game).start}, .machineCpus = TaskKernel::all, .asked = {3}});
+    family.pin([](const PinRecord&) {});
+    os.online = {0, 3};
+    EXPECT_THAT(family.undo(true).notes, ElementsAre(HasSubstr("did not get CPUs 1-2 back; the pin's guard stays")));
+    EXPECT_TRUE(family.returnAwaitedCpus());
+    os.tasks.at(102).mask = {3};
+    os.online.insert(1);
+    EXPECT_TRUE(family.returnAwaitedCpus());
+    EXPECT_EQ(os.maskOf(game), (CpuSet{0, 1}));
+    os.online.insert(2);
+    EXPECT_FALSE(family.returnAwaitedCpus());
+    expectOwnMasks();
+    EXPECT_EQ(os.maskOf(102), CpuSet{3});
 }
 
 TEST_F(LinuxPin, FreesAThreadWhoseOwnCpuHasGoneOffline) {

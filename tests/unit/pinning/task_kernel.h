@@ -48,6 +48,7 @@ public:
     [[nodiscard]] const CpuSet& maskOf(int thread) const { return tasks.at(thread).mask; }
 
     std::optional<CpuSet> threadAffinity(int thread) override {
+        beforeRead(thread);
         if (!tasks.contains(thread)) {
             return std::nullopt;
         }
@@ -105,6 +106,7 @@ public:
     std::optional<CpuSet> cpuset;  ///< Of all tasks.
     bool dropsOfflineCpus = false; ///< As older kernels do.
     std::uint64_t clock = 1;
+    std::function<void(int thread)> beforeRead = [](int) {};
     std::function<void(int thread)> beforeChange = [](int) {};
 
 private:
