@@ -3,6 +3,7 @@
 #include "knobs/persist/persist.h"
 #include "knobs/registry.h"
 #include "os/process/signals.h"
+#include "pinning/pin_guard.h"
 
 namespace turboscope {
 
@@ -78,13 +79,15 @@ int withCommand(const Arguments& arguments) {
 
 int restoreCommand(const Arguments& arguments) {
     Session session(arguments.machine);
+    const Strings freed = restoreLeftPins(session.os());
+    warn(freed);
     // Only the helper's lock tells for certain whether the changes still have an owner.
     const bool journalled = arguments.machine.demo.empty() && (changesWereLeft() || changesInForce());
     const Strings notes = journalled ? session.authenticate(Prompt::Terminal) : session.startNotes();
     if (arguments.machine.demo.empty() && changesInForce()) {
         throw Error("a running Turboscope has changes in force, and puts them back when it ends");
     }
-    warn(notes.empty() ? Strings{"there is nothing to put back"} : notes);
+    warn(notes.empty() && freed.empty() ? Strings{"there is nothing to put back"} : notes);
     return 0;
 }
 
