@@ -1,10 +1,12 @@
 #include "command_line.h"
+#include "pinning/pin_guard.h"
 #include "window/launch.h"
 
 #include <CLI/CLI.hpp>
 
 int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): only a mistake in the grammar could throw.
     using namespace turboscope;
+    serveIfPinGuard(argc, argv);
     Launch launch;
     double intervalS = missing;
     CLI::App app("Each core's real clock, why it is not faster, and what a setting changes.", "turboscope");
@@ -18,12 +20,12 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): only a m
     app.add_option("--theme", launch.theme, "The system's by default")->check(CLI::IsMember({"light", "dark"}));
     app.add_option("--size", launch.size, "Of the window")->type_name("WxH");
     app.add_option("--tab", launch.tab, "The tab to start on")->check(CLI::IsMember(tabChoices()));
-    app.add_option("--view", launch.view, "How the Monitor tab shows the cores")->check(CLI::IsMember(viewChoices()));
+    app.add_option("--view", launch.view, "What the Monitor tab shows")->check(CLI::IsMember(viewChoices()));
     app.add_flag("--compact", launch.compact, "Start as a small window that asks to stay on top");
     app.add_flag("--tray", launch.trayOnly, "Start with only the icon in the tray");
     app.add_flag("--read-only", launch.machine.readOnly, "Refuse every change of a setting");
     app.add_option("--load", launch.load, "Start this workload")->type_name("WORKLOAD");
-    app.add_option("--cpus", launch.cpus, "The CPUs to load, or without --load, to select")->type_name("LIST");
+    app.add_option("--cpus", launch.cpus, "The CPUs to load, or without --load, to select")->type_name("LIST|GROUP");
     app.add_option("--duration", launch.durationS, "Sample this long, then exit")->type_name("S");
     app.add_option("--screenshot", launch.screenshot, "Write a picture of the window, then exit")->type_name("OUT.png");
     app.add_option("--report", launch.report, "Write a report, then exit")->type_name("OUT.png|pdf|svg|html|md|txt");

@@ -8,6 +8,7 @@
 #include "what_if/what_if_panel.h"
 #include "window/main_window.h"
 
+#include <QAbstractButton>
 #include <QSignalSpy>
 #include <QTabBar>
 #include <QTemporaryDir>
@@ -61,6 +62,34 @@ public:
         const History& history = window->feed().timeline().history;
         await([&, untilS = history.extent().toS + seconds] { return history.extent().toS >= untilS - 0.1; });
     }
+    /// For a stopped clock, which thus gives the same samples every time.
+    void letPass(int seconds) const {
+        LiveMachine& live = *window->live();
+        for (int second = 0; second < seconds; ++second) {
+            live.feed.onMonitorThread([&](Monitor& monitor) {
+                do {
+                    live.session.os().sleep(monitor.secondsUntilStep());
+                } while (!monitor.step());
+            });
+            live.feed.publish();
+        }
+    }
+    void click(const char* name) const {
+        auto* button = window->findChild<QAbstractButton*>(name);
+        if (button == nullptr || !button->isVisible()) {
+            throw Error("the window does not offer the button {}", name);
+        }
+        button->click();
+    }
+    /// Takes the verdict's advice on the misplaced program.
+    void tryThePin() const {
+        constexpr int secondsToCompare = 12;
+        click("act");
+        if (!window->live()->pinning.program()) {
+            throw Error("the verdict's button pinned nothing");
+        }
+        letPass(secondsToCompare);
+    }
     /// Every demo has this setting, and it changes every clock.
     void turnTurboOff() const {
         WhatIf& whatIf = window->live()->whatIf;
@@ -97,11 +126,12 @@ struct Photographer {
 void drawStillScreens(const Sitting& sitting, const Photographer& take) {
     MainWindow& window = *sitting.window;
     SidePanel& side = window.monitor().sidePanel();
-    for (const char* view : {"table", "lines", "lanes"}) {
+    for (const char* view : {"table", "programs", "lines", "lanes"}) {
         window.showView(*findView(view));
         take.screen(sitting, view);
     }
     take.report(sitting, "report");
+    side.showPage(SidePage::Incidents);
     side.incidents().step(false);
     take.screen(sitting, "incident");
     side.showWhy(true);
@@ -143,6 +173,17 @@ void drawRunningScreens(const Sitting& sitting, const Photographer& take) {
     take.report(sitting, "what-if-report");
 }
 
+/// A program on the wrong cores: the finding, the pin with its before and after, and the undo.
+void drawPinStory(const Sitting& sitting, const Photographer& take) {
+    take.screen(sitting, "1-finding");
+    sitting.tryThePin();
+    take.screen(sitting, "2-pinned");
+    take.report(sitting, "2-pinned-report");
+    sitting.click("undoPin");
+    sitting.letPass(8);
+    take.screen(sitting, "3-undone");
+}
+
 void drawAnHour(const std::string& demo, DemoDay day, const Photographer& take) {
     const QTemporaryDir folder;
     const std::string path = folder.filePath("an-hour.tscope").toStdString();
@@ -150,6 +191,7 @@ void drawAnHour(const std::string& demo, DemoDay day, const Photographer& take) 
         Simulator os(demo, SimulatorClock::Fake, day);
         RecordingWriter writer(path, IfExists::Refuse);
         Monitor monitor(os, {}, 1, true, [&](const Update& update) { writer.write(update); });
+        monitor.followPrograms(ProgramFocus());
         for (int second = 0; second < 3600; ++second) {
             os.sleep(1);
             monitor.tick();
@@ -162,6 +204,9 @@ void drawAnHour(const std::string& demo, DemoDay day, const Photographer& take) 
 
 void drawEveryScreen(const std::string& demo, const PictureSink& sink) {
     applyTheme(ThemeChoice::Dark);
+    if (demo == "desktop" || demo == "x3d") {
+        drawPinStory({demo, DemoDay::Usual, SimulatorClock::Fake}, {sink, qs(demo) + "-story-"});
+    }
     for (const auto& [day, name] : {std::pair(DemoDay::Quiet, "-idle-"), {DemoDay::Busy, "-loaded-"}}) {
         const Photographer take{sink, qs(demo).remove(':') + name};
         drawStillScreens({demo, day, SimulatorClock::Fake}, take);
@@ -178,6 +223,10 @@ void drawManualPictures(const PictureSink& sink) {
     atWork.window->monitor().sidePanel().incidents().step(false);
     atWork.window->monitor().sidePanel().showWhy(true);
     sink("why", atWork.picture(ThemeChoice::Dark, laptopScreen));
+    const Sitting pinning("desktop", DemoDay::Usual, SimulatorClock::Fake);
+    std::ignore = pinning.picture(ThemeChoice::Dark, laptopScreen); // The verdict comes once the window is laid out.
+    pinning.tryThePin();
+    sink("pinned", pinning.picture(ThemeChoice::Dark, laptopScreen));
     sink("idle", Sitting("desktop", DemoDay::Quiet, SimulatorClock::Fake).picture(ThemeChoice::Light, laptopScreen));
 }
 

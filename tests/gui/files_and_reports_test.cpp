@@ -228,7 +228,16 @@ TEST_F(FilesWindow, CyclingLoadsCommandsAndReportsLeaksNoDescriptorThreadOrProce
         (void)saved("cycle.pdf");
     };
     cycle();
-    const auto held = [] { return std::pair(entriesIn("/proc/self/fd"), fileText("/proc/thread-self/children")); };
+    const auto held = [] {
+        // The sampler keeps files of whichever programs run at the time open, and those come and go.
+        const auto lasting = [](const std::filesystem::directory_entry& descriptor) {
+            std::error_code gone;
+            const std::string target = std::filesystem::read_symlink(descriptor, gone);
+            return !gone && !(target.starts_with("/proc/") && std::isdigit(target.at(6)) != 0);
+        };
+        return std::pair(std::ranges::count_if(std::filesystem::directory_iterator("/proc/self/fd"), lasting),
+                         fileText("/proc/thread-self/children"));
+    };
     const auto before = held();
     const std::size_t threads = entriesIn("/proc/self/task");
     for (int round = 0; round < 5; ++round) {

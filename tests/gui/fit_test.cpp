@@ -64,7 +64,9 @@ protected:
         ASSERT_TRUE(labelComesToHold("wakerTitle", "a second"));
         check("wakers", size);
         side.showPage(SidePage::Incidents);
-        for (const char* view : {"table", "lines", "lanes"}) {
+        check("incidents", size);
+        side.showPage(SidePage::Programs);
+        for (const char* view : {"table", "programs", "lines", "lanes"}) {
             window->showView(*findView(view));
             check(view, size);
         }

@@ -73,9 +73,9 @@ TEST_F(Keyboard, TabReachesEveryControlOfEveryScreenWithARing) {
 TEST_F(Keyboard, TabFollowsTheReadingOrder) {
     openStillDemo("desktop");
     const QWidgetList stops = tabRound();
-    const auto places = mapped(
-        std::array{"pause", "menu", "why", "lanes", "chipMap", "incidents", "loadOneCore", "spanHour", "showPanel"},
-        [&](const char* name) { return stops.indexOf(&find<QWidget>(name)); });
+    const auto places = mapped(std::array{"pause", "menu", "why", "lanes", "chipMap", "programs", "pinTo-p-cores",
+                                          "loadOneCore", "spanHour", "showPanel"},
+                               [&](const char* name) { return stops.indexOf(&find<QWidget>(name)); });
     EXPECT_TRUE(std::ranges::is_sorted(places));
     EXPECT_THAT(places, Each(testing::Ge(0)));
 }

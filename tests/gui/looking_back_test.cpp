@@ -17,13 +17,15 @@ struct LookingBack : WindowTest {
 
 TEST_F(LookingBack, AClickOnAnIncidentGoesThereAndTheTilesAndTheVerdictFollow) {
     openStillDemo("desktop");
+    QTest::keyClick(window.get(), Qt::Key_5, Qt::AltModifier);
+    settleLayout();
     auto& list = find<IncidentList>();
     QTest::mouseClick(list.viewport(), Qt::LeftButton, {}, list.visualRect(list.model()->index(0, 0)).center());
     EXPECT_THAT(marked(), testing::Pair(65, 86));
     EXPECT_TRUE(labelComesToHold("explanation", "The power limit of 125 W held"));
     EXPECT_THAT(label("tiles"), AllOf(testing::ContainsRegex("Power 12[4-9] W"), HasSubstr("21 s marked")));
     click("backToLive");
-    EXPECT_THAT(label("explanation"), HasSubstr("full speed"));
+    EXPECT_THAT(label("explanation"), StartsWith("blender runs"));
     EXPECT_FALSE(list.selectionModel()->hasSelection());
 }
 
@@ -59,6 +61,7 @@ TEST_F(LookingBack, AnHourIsJudgedAsAWhole) {
 
 TEST_F(LookingBack, CrowdedEventsShareALabelAndAreAllListed) {
     openStillDemo("desktop", DemoDay::Quiet);
+    window->monitor().sidePanel().showPage(SidePage::Incidents);
     for (const char* text : {"turbo off", "SMT off", "EPP power"}) {
         window->feed().push(Event{timeline().history.extent().toS - 60, EventKind::Setting, text});
     }

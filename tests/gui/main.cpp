@@ -1,3 +1,4 @@
+#include "pinning/pin_guard.h"
 #include "style/theme.h"
 #include "support/files.h"
 #include "window/application.h"
@@ -8,6 +9,7 @@
 #include <iostream>
 
 int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): it would end the tests, as it should.
+    turboscope::serveIfPinGuard(argc, argv);
     const turboscope::ScratchFolder settings;
     std::signal(SIGPIPE, SIG_IGN);
     qputenv("QT_QPA_PLATFORM", "offscreen");

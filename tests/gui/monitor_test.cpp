@@ -84,11 +84,10 @@ TEST_F(MonitorWindow, OneClickLoadsOneCoreWhichIsCalledHealthy) {
 }
 
 TEST_F(MonitorWindow, EachViewHasAKeyAndIsRememberedUnlessItCostsMore) {
-    int key = Qt::Key_0;
     for (const ViewDefinition& view : monitorViews()) {
         open({.demo = "i5-650"}, {});
         window->showView(monitorViews().front());
-        QTest::keyClick(window.get(), static_cast<Qt::Key>(++key), Qt::AltModifier);
+        QTest::keyClick(window.get(), static_cast<Qt::Key>(Qt::Key_0 + view.number), Qt::AltModifier);
         const ViewDefinition& expected = view.make != nullptr ? view : monitorViews().front();
         EXPECT_EQ(find<QWidget>("wakerTitle").isVisible(), view.name == "wakers");
         window->close();
@@ -130,7 +129,7 @@ TEST_F(MonitorWindow, TheSidePanelClosesAndGivesTheChartsItsRoom) {
 TEST_F(MonitorWindow, ChangesAndRefusalsShowWhileTheWhatIfPageIsClosed) {
     openDemo("hybrid");
     window->live()->whatIf.set({"turbo", "off"});
-    EXPECT_TRUE(eventually([&] { return find<QTabBar>("sidePages").tabText(2) == "What if (1)"; }));
+    EXPECT_TRUE(eventually([&] { return find<QTabBar>("sidePages").tabText(3) == "What if (1)"; }));
     window->live()->whatIf.set({"governor", "sideways"});
     EXPECT_TRUE(labelComesToHold("message", "sideways"));
 }

@@ -76,6 +76,8 @@ TEST_F(SpellWithoutTurbo, TheTilesAreMeansOfTheSpanAndSayWhich) {
     EXPECT_THAT(label("tiles"), AllOf(HasSubstr("4.42 GHz (while busy; peak 4.80)"), HasSubstr("1 min shown")));
     const double startS = timeline().history.extent().fromS;
     const QString spell = QDateTime::fromMSecsSinceEpoch(std::llround(1000 * (startS + 20))).toString("HH:mm:ss");
+    window->monitor().sidePanel().showPage(SidePage::Incidents);
+    settleLayout();
     EXPECT_THAT(drawnTexts(find<QWidget>("incidents")),
                 testing::IsSupersetOf(Strings{spell.toStdString(), "Turbo off", "10 s at 2.50 GHz"}));
     window->view().mark(TimeSpan{startS + 21, startS + 29});

@@ -7,7 +7,8 @@
 
 namespace turboscope {
 
-MonitorModel::MonitorModel(const Feed& feed, const ViewState& view) : feed_(feed), view_(view) {
+MonitorModel::MonitorModel(const Feed& feed, const ViewState& view, const LiveMachine* live)
+    : feed_(feed), view_(view), live_(live) {
     forgetEpisodes();
 }
 
@@ -64,6 +65,56 @@ void MonitorModel::judge() {
     explanation_.timeOfDay = view_.chartOptions().timeOfDay;
     summary_ = builder_.summarise(timeline(), explanation_.judged);
     summary_.span = showsPresent() ? summary_.span : view_.markedOrVisible(); // With any holes.
+    programs_.reset();
+    judgeProgram();
+    chooseVerdict();
+}
+
+void MonitorModel::judgeProgram() {
+    const auto asked = chosenProgram() || !showsPresent() ? chosenProgram() : pinnedProgram();
+    // Whoever has started a test load asks about the machine, and has chosen its cores.
+    if (!asked && showsPresent() && live_ != nullptr && !live_->loads.empty()) {
+        program_.reset();
+    } else if (showsPresent()) {
+        program_ = steadyProgram_.update(timeline(), asked, ratedMhz_);
+    } else {
+        program_ = explainProgramOfSpan(timeline(), view_.markedOrVisible(), asked, ratedMhz_);
+    }
+}
+
+void MonitorModel::chooseVerdict() {
+    verdict_ = verdictOf(*timeline().machine, explanation_);
+    programLeads_ = program_ && programLeads(*program_, verdict_);
+    const auto pinned = showsPresent() ? pinnedProgram() : std::nullopt;
+    if (programLeads_) {
+        verdict_ = program_->verdict;
+    } else if (pinned && !blamesMachine(verdict_)) {
+        programLeads_ = program_ && program_->use.id == *pinned;
+        verdict_ = live_->pinning.verdict();
+        verdict_.health =
+            programLeads_ && program_->verdict.health == Health::Healthy ? Health::Healthy : Health::Unclear;
+    }
+}
+
+const Programs* MonitorModel::programs() const {
+    if (!programs_) {
+        programs_ = programsOver(
+            timeline().history.within(showsPresent() ? presentOfPrograms(timeline()) : view_.markedOrVisible()));
+    }
+    return programs_->get();
+}
+
+std::optional<ProgramId> MonitorModel::chosenProgram() const {
+    return view_.chosenPrograms().size() == 1 ? std::optional(view_.chosenPrograms().front()) : std::nullopt;
+}
+
+std::optional<ProgramId> MonitorModel::pinnedProgram() const {
+    return live_ != nullptr ? live_->pinning.program() : std::nullopt;
+}
+
+std::optional<ProgramExplanation> MonitorModel::explain(ProgramId program) const {
+    return explainProgram(timeline(), showsPresent() ? recentSpanOf(timeline(), program) : view_.markedOrVisible(),
+                          program, ratedMhz_, !showsPresent());
 }
 
 Explanation MonitorModel::fullExplanation() const {
@@ -94,6 +145,8 @@ void MonitorModel::forgetEpisodes() {
     episodes_ = EpisodeLog(feed_.isFinite() ? EpisodeLog::fileCapacity : EpisodeLog::liveCapacity);
     incidents_ = {};
     steady_ = {};
+    steadyProgram_ = {};
+    programs_.reset();
     followFeed();
 }
 

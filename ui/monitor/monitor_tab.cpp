@@ -6,6 +6,7 @@
 #include "monitor/tile_row.h"
 #include "monitor/verdict_bar.h"
 #include "session/stored_clocks.h"
+#include "state/program_rows.h"
 #include "state/qt_text.h"
 #include "style/layouts.h"
 #include "style/painting.h"
@@ -19,7 +20,7 @@
 namespace turboscope {
 
 MonitorTab::MonitorTab(const ViewContext& context)
-    : model_(context.feed, context.view), context_{context.feed, context.view, context.live, &model_},
+    : model_(context.feed, context.view, context.live), context_{context.feed, context.view, context.live, &model_},
       tiles_(new TileRow(model_)), verdict_(new VerdictBar(context_)), side_(new SidePanel(context_)),
       panelButton_(
           makeButton(tr("Panel"), "showPanel", tr("Show or close the chip map and the panel under it (Ctrl+B)."))),
@@ -112,6 +113,19 @@ void MonitorTab::connectLiveParts() {
     connect(verdict_, &VerdictBar::presetRequested, this, [this](const QString& preset) {
         Q_EMIT measureRequested(findPreset(preset.toStdString()).value_or(Plan()));
     });
+    connect(verdict_, &VerdictBar::pinTried, this, [this] { side_->showPage(SidePage::Programs); });
+    connect(side_, &SidePanel::timingRequested, this, &MonitorTab::measureRequested);
+    connect(&context_.live->pinning, &ProgramPinning::changed, this, [this] {
+        viewMoved_ = true;
+        display();
+    });
+    // A covered window gets no event to say so.
+    connect(&context_.feed, &Feed::changed, this, &MonitorTab::focusPrograms);
+    connect(&context_.view, &ViewState::changed, this, [this, chosen = std::optional<ProgramId>()]() mutable {
+        if (model_.chosenProgram() != std::exchange(chosen, model_.chosenProgram())) {
+            context_.live->pinning.dismissNotice(); // It would seem to be about the newly chosen one.
+        }
+    });
     ExperimentRun* run = &context_.live->experiment;
     const auto followRun = [this, run, commandBox] {
         loadBar_->setEnabled(!run->running());
@@ -173,12 +187,48 @@ void MonitorTab::displayJudgement() {
     }
 }
 
-void MonitorTab::display() {
+bool MonitorTab::canBeSeen() const {
     const QWindow* shown = window()->windowHandle();
-    if (!isVisible() || window()->isMinimized() || (shown != nullptr && !shown->isExposed() && exposedOnce_)) {
+    return isVisible() && !window()->isMinimized() && (shown == nullptr || shown->isExposed() || !exposedOnce_);
+}
+
+/// A folded row stands for a name, whose processes come and go.
+void MonitorTab::followChosenName() {
+    ViewState& view = context_.view;
+    if (view.chosenPrograms().size() < 2) {
         return;
     }
-    exposedOnce_ = shown != nullptr && shown->isExposed();
+    if (auto namesakes = namesakesOf(view.chosenPrograms(), model_.timeline().history.within(view.visible()));
+        namesakes.size() > 1) {
+        const QSignalBlocker quiet(view); // All is about to be drawn anyway.
+        view.choosePrograms(std::move(namesakes));
+    }
+}
+
+void MonitorTab::focusPrograms() {
+    if (context_.live == nullptr) {
+        return;
+    }
+    std::vector<int> pids;
+    const bool seen = canBeSeen();
+    for (const auto& program : {model_.chosenProgram(), model_.pinnedProgram()}) {
+        if (seen && program) {
+            addOnce(pids, program->pid);
+        }
+    }
+    const bool longList = seen && std::ranges::any_of(views_, [this](const ViewEntry& entry) {
+                              return entry.definition == chosen_ && entry.view->listsEveryProgram();
+                          });
+    context_.live->feed.focusPrograms(pids, longList);
+}
+
+void MonitorTab::display() {
+    if (!canBeSeen()) {
+        return;
+    }
+    exposedOnce_ = window()->windowHandle() != nullptr && window()->windowHandle()->isExposed();
+    followChosenName();
+    focusPrograms();
     model_.buildPicture();
     side_->display();
     for (const ViewEntry& entry : views_) {

@@ -29,7 +29,7 @@ public:
     [[nodiscard]] SidePanel& sidePanel() const { return *side_; }
     /// Null unless the machine is live.
     [[nodiscard]] LoadBar* loadBar() const { return loadBar_; }
-    void showWhatIf(bool show) { side_->showPage(show ? SidePage::WhatIf : SidePage::Incidents); }
+    void showWhatIf(bool show) { side_->showPage(show ? SidePage::WhatIf : SidePage::Programs); }
     /// Sets the clock that the explainer judges against, without saving it.
     void setRatedClock(double mhz);
 
@@ -52,6 +52,9 @@ private:
     void connectParts();
     void connectLiveParts();
     void saveRatedClock(double mhz);
+    [[nodiscard]] bool canBeSeen() const;
+    void followChosenName();
+    void focusPrograms();
     void displayJudgement();
 
     MonitorModel model_;

@@ -23,15 +23,19 @@ QColor stripeColour(const Verdict& verdict) {
 
 VerdictBar::VerdictBar(const ViewContext& context)
     : context_(context), line_(new VerdictLine("explanation")), act_(makeButton({}, "act", {})),
+      undoPin_(makeButton(tr("Undo the pin"), "verdictUndoPin", {})),
       backToLive_(makeButton(tr("Back to live"), "backToLive", tr("Follow the last two minutes again (L)."))),
       why_(makeButton(tr("Why?"), "why",
                       tr("Show what was found, what was ruled out, and what could not be checked (W)."))) {
     setAttribute(Qt::WA_OpaquePaintEvent);
     makePrimary(*act_);
     why_->setCheckable(true);
-    makeRow(this, {{line_, 1}, act_, backToLive_, why_}, {.margins = {cardPadding + 2, 0, 6, 0}, .spacing = 6});
+    makeRow(this, {{line_, 1}, act_, undoPin_, backToLive_, why_},
+            {.margins = {cardPadding + 2, 0, 6, 0}, .spacing = 6});
     act_->hide();
+    undoPin_->hide();
     backToLive_->hide();
+    connect(undoPin_, &QPushButton::clicked, this, [this] { context_.live->pinning.undo(); });
     connect(act_, &QPushButton::clicked, this,
             [this] { std::function(action_.take)(); }); // A copy, as it may redisplay.
     connect(backToLive_, &QPushButton::clicked, this, [this] { context_.view.showLatest(liveSpanS); });
@@ -45,6 +49,9 @@ VerdictBar::Action VerdictBar::suitableAction(const Finding& first) {
     if (live->experiment.running()) {
         return {tr("Cancel"), tr("Stop the experiment. The runs so far are saved."),
                 [live] { live->experiment.cancel(); }};
+    }
+    if (const ProgramExplanation* program = context_.model->leadingProgram()) {
+        return actionOn(*program);
     }
     const Explanation& explanation = context_.model->explanation();
     if (!first.knob.empty() && !live->session.readOnly()) {
@@ -66,6 +73,23 @@ VerdictBar::Action VerdictBar::suitableAction(const Finding& first) {
     return {};
 }
 
+VerdictBar::Action VerdictBar::actionOn(const ProgramExplanation& program) {
+    ProgramPinning& pinning = context_.live->pinning;
+    if (!program.tryOn || !context_.model->showsPresent() || !pinning.obstacleFor(program.use.id).isEmpty()) {
+        return {};
+    }
+    const CoreGroup& group = *program.tryOn;
+    const std::string place = group.title.ends_with(" die")
+                                  ? "the " + (group.name == "v-cache" ? group.title : lowerCase(group.title))
+                                  : group.phrase;
+    return {tr("Try it on %1").arg(qs(place)),
+            tr("Pin %1 to %2. That holds until you undo it or quit.").arg(qs(program.use.label()), qs(group.phrase)),
+            [this, &pinning, id = program.use.id, name = program.use.label(), cpus = group.cpus] {
+                pinning.pin(id, name, cpus);
+                Q_EMIT pinTried();
+            }};
+}
+
 void VerdictBar::display() {
     const MonitorModel& model = *context_.model;
     const double newestS = model.timeline().history.extent().toS;
@@ -77,7 +101,7 @@ void VerdictBar::display() {
     } else if (newestS == experimentEndS_ && model.showsPresent()) { // Its last run is not the present.
         verdict = {"The experiment has ended."};
     } else if (!model.explanation().findings.empty()) {
-        verdict = verdictOf(*model.timeline().machine, model.explanation());
+        verdict = model.verdict();
         leading = leadingFinding(model.explanation(), verdict);
     }
     line_->setSentence(qs(printable(verdict.lead)), qs(printable(verdict.rest)));
@@ -89,6 +113,11 @@ void VerdictBar::display() {
     act_->setText(QString(action_.text).replace('&', "&&"));
     act_->setToolTip(plainTip(action_.tip));
     act_->setVisible(!action_.text.isEmpty());
+    undoPin_->setVisible(model.pinnedProgram().has_value());
+    if (model.pinnedProgram()) {
+        undoPin_->setToolTip(plainTip(
+            tr("Give each thread of %1 back the CPUs that it had (Ctrl+Z).").arg(qs(context_.live->pinning.name()))));
+    }
     backToLive_->setVisible(context_.feed.isLive() && !model.showsPresent());
 }
 

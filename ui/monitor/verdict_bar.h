@@ -20,6 +20,7 @@ public:
 
 Q_SIGNALS:
     void changeTried();
+    void pinTried();
     void presetRequested(const QString& preset);
     void oneCoreLoadRequested();
 
@@ -34,6 +35,7 @@ private:
     };
 
     [[nodiscard]] Action suitableAction(const Finding& first);
+    [[nodiscard]] Action actionOn(const ProgramExplanation& program);
 
     ViewContext context_;
     Verdict verdict_;
@@ -41,6 +43,7 @@ private:
     Action action_;
     VerdictLine* line_;
     QPushButton* act_;
+    QPushButton* undoPin_;
     QPushButton* backToLive_;
     QPushButton* why_;
 };

@@ -10,6 +10,8 @@
 #include "picture/tiles.h"
 #include "report/further_parts.h"
 #include "samples/sample_mean.h"
+#include "state/program_rows.h"
+#include "state/program_verdict.h"
 
 #include <QDateTime>
 
@@ -39,8 +41,12 @@ std::string describeWhen(TimeSpan span) {
            (isUnixTime(span.fromS) ? " on " + start.toString("yyyy-MM-dd").toStdString() : "");
 }
 
-Section verdictSection(const Machine& machine, const Explanation& explanation) {
+Section verdictSection(const Machine& machine, const Explanation& explanation,
+                       const std::optional<ProgramExplanation>& program) {
     const Verdict verdict = verdictOf(machine, explanation);
+    if (program && programLeads(*program, verdict)) {
+        return {.lead = program->verdict.text(), .paragraphs = {join(program->facts, " ")}};
+    }
     Section section{.lead = verdict.text()};
     if (const Finding& first = leadingFinding(explanation, verdict);
         first.cause != unknownCause && first.cause != atMaxTurbo && !workWasNegligible(explanation)) {
@@ -90,7 +96,7 @@ Section incidentSection(const PictureData& data) {
         rows.push_back({row.span.fromS,
                         {row.fault ? 2 : 0, row.seconds},
                         {stampOf(data, row.span.fromS), (row.fault ? "Held back: " : "By design: ") + row.label,
-                         row.duration(), formatClock(row.busyMhz)}});
+                         join(row.programs, ", "), row.duration(), formatClock(row.busyMhz)}});
     }
     for (const Event& event : data.events) {
         const QString text = QString::fromStdString(event.text);
@@ -100,10 +106,10 @@ Section incidentSection(const PictureData& data) {
         rows.push_back(
             {event.timeS - (data.at(event.timeS) != nullptr ? data.at(event.timeS)->span.lengthS() : 0),
              {event.kind == EventKind::Setting ? 3 : 1, event.timeS},
-             {stampOf(data, event.timeS), capitalized(eventKindNames.of(event.kind)) + ": " + shown, "", ""}});
+             {stampOf(data, event.timeS), capitalized(eventKindNames.of(event.kind)) + ": " + shown, "", "", ""}});
     }
     Section section{
-        .heading = "Incidents", .table = {{"When", "What", "For", "Busy clock"}, {}, 2}, .wrapsCells = true};
+        .heading = "Incidents", .table = {{"When", "What", "Running", "For", "Busy clock"}, {}, 3}, .wrapsCells = true};
     if (rows.size() > mostRows) {
         section.smallPrint = fmt::format("And {} more, which were shorter or earlier.", rows.size() - mostRows);
         std::ranges::stable_sort(rows, std::greater(), &Row::weight);
@@ -111,12 +117,42 @@ Section incidentSection(const PictureData& data) {
     }
     std::ranges::stable_sort(rows, {}, &Row::timeS);
     section.table.rows = mapped(rows, &Row::cells);
+    constexpr std::ptrdiff_t runningColumn = 2;
+    if (std::ranges::all_of(rows, [](const Row& row) { return row.cells[runningColumn].empty(); })) {
+        section.table.header.erase(section.table.header.begin() + runningColumn);
+        for (Strings& cells : section.table.rows) {
+            cells.erase(cells.begin() + runningColumn);
+        }
+        --section.table.textColumns;
+    }
     return rows.empty() ? Section() : section;
+}
+
+Section programSection(const Timeline& timeline, TimeSpan span) {
+    constexpr std::size_t mostRows = 5;
+    const ProgramsPtr programs = programsOver(timeline.history.within(span));
+    if (!programs || programs->programs.empty()) {
+        return {};
+    }
+    const ProgramRows rows = withOther(foldedRows(*programs), *programs, mostRows);
+    const bool sure =
+        std::ranges::all_of(rows, [](const ProgramRow& row) { return row.ids.empty() || row.time.sure(); });
+    const std::string_view hidden = describeHiddenTasks(programs->hidden);
+    return {.heading = "Programs",
+            .table = programRowsTable(rows, mainGroups(*timeline.machine), ProgramDetail::Shares),
+            .smallPrint = std::string("Their clocks are estimates.") +
+                          (sure ? "" : " A share with ~ rests on few looks.") +
+                          (hidden.empty() ? "" : ' ' + capitalized(hidden) + '.')};
 }
 
 Section effectSection(const WatchedSpan& watched, const PictureData& data) {
     if (watched.testedEffect) {
         return *watched.testedEffect;
+    }
+    if (watched.pinEffect && !watched.pinEffect->rows.empty()) {
+        return {.heading = "Before the pin and under it",
+                .table = pinEffectTable(*watched.pinEffect),
+                .smallPrint = "The program's own speed is not measured."};
     }
     const auto change = std::find_if(data.events.rbegin(), data.events.rend(),
                                      [](const Event& event) { return event.kind == EventKind::Setting; });
@@ -159,7 +195,12 @@ void addFirstPage(Report& report, const WatchedSpan& watched, const Timeline& ti
                                              {.figures = &picture->means, .isMean = true, .compared = compared});
                        },
                        {coreSection(*picture)}});
-    report.addSideBySide(incidentSection(picture->data), effectSection(watched, picture->data));
+    // The page has room for two of these.
+    Sections tables{incidentSection(picture->data), effectSection(watched, picture->data),
+                    programSection(timeline, span)};
+    std::erase_if(tables, std::mem_fn(&Section::empty));
+    tables.resize(2);
+    report.addSideBySide(tables[0], tables[1]);
 }
 
 } // namespace
@@ -181,7 +222,8 @@ std::unique_ptr<Report> monitorReport(const WatchedSpan& watched, const ReportTe
                                  Strings{text.title.empty() ? "" : machineTitle(machine), topologySummary(machine),
                                          clockSummary(machine), describeWhen(span)});
     if (sampled) {
-        report->add(Sections{verdictSection(machine, explanation)});
+        report->add(Sections{verdictSection(
+            machine, explanation, explainProgramOfSpan(timeline, span, watched.chosenProgram, watched.ratedMhz))});
         addFirstPage(*report, watched, timeline, span, explanation);
     }
     for (const ReportPart part : {ReportPart::Cpus, ReportPart::Wakers, ReportPart::Why, ReportPart::Machine}) {

@@ -2,6 +2,7 @@
 
 #include "experiment/run/change_effect.h"
 #include "explain/episode_log.h"
+#include "pinning/pin_effect.h"
 #include "report/report.h"
 #include "state/view_state.h"
 
@@ -15,13 +16,16 @@ struct WatchedSpan {
     double ratedMhz = missing;
     EpisodeLog episodes;
     ChartOptions options;
+    std::optional<ProgramId> chosenProgram;
     /// Around the last change of a setting, if the span holds it.
     std::optional<std::pair<TimeSpan, TimeSpan>> compared;
     std::vector<BeforeAndAfter> effect;
     std::optional<Section> testedEffect; ///< Of a benchmark of the changes in force. It replaces the rough table.
+    std::optional<PinEffect> pinEffect;  ///< Of the pin that is in force.
 };
 
-/// One page with the verdict, the picture, the incidents and any before-and-after table; then the further parts.
+/// One page with the verdict, the picture, the incidents, and a before-and-after table or the programs; then the
+/// further parts.
 std::unique_ptr<Report> monitorReport(const WatchedSpan& watched, const ReportText& text);
 
 } // namespace turboscope

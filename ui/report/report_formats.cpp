@@ -139,7 +139,8 @@ std::string Report::sectionHtml(std::size_t index) const {
         return toHtml(sections[index], 2);
     }
     return R"(<table width="100%"><tr><td width="58%" valign="top" style="padding-right: 24px">)" +
-           toHtml(sections[index]) + R"(</td><td valign="top">)" + toHtml(sections[index + 1]) + "</td></tr></table>\n";
+           toHtml(sections[index]) + R"(</td><td width="42%" valign="top">)" + toHtml(sections[index + 1]) +
+           "</td></tr></table>\n";
 }
 
 QImage Report::image() const {

@@ -189,6 +189,15 @@ void LiveFeed::followWakers(bool follow) {
         [this, follow](Monitor& monitor) { monitor.followWakers(follow ? bestWakers(session_) : WakerOpener()); });
 }
 
+void LiveFeed::focusPrograms(const std::vector<int>& pids, bool longList) {
+    constexpr std::size_t longListLength = 40; // The history and any recording must hold them all.
+    const ProgramFocus focus{.pids = pids, .most = longList ? longListLength : programsKeptInSamples};
+    if (focus.pids != focus_.pids || focus.most != focus_.most) {
+        focus_ = focus;
+        monitor_->post([focus](Monitor& monitor) { monitor.followPrograms(focus); });
+    }
+}
+
 void LiveFeed::startRecording(const std::string& path) {
     monitor_->post([this, path](Monitor& monitor) {
         record([&] {

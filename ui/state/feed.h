@@ -26,6 +26,7 @@ public:
     void publish();
     /// From now on, the timeline has no names of tasks and no commands.
     void hideTasks();
+    [[nodiscard]] bool hidesTasks() const { return hidesTasks_; }
     /// Whether the newest sample is the present.
     [[nodiscard]] virtual bool isLive() const { return false; }
     /// Whether it is a file, after whose end no sample will follow.
@@ -76,6 +77,10 @@ public:
     void endAdopting();
     /// While wanted, and not quiet, samples carry wakers.
     void wantWakers(bool wanted);
+    /// These processes are looked at between samples too. With `longList`, samples keep more programs.
+    void focusPrograms(const std::vector<int>& pids, bool longList);
+    /// Runs the task between two samples, and waits until it is done.
+    void onMonitorThread(const LiveMonitor::Task& task);
     [[nodiscard]] Cost cost() const { return monitor_->cost(); }
 
     /// Writes the history so far, then each new sample. The user has agreed to replace the file.
@@ -89,7 +94,6 @@ Q_SIGNALS:
 
 private:
     void receive(const Update& update);
-    void onMonitorThread(const LiveMonitor::Task& task);
     void followWakers(bool follow);
     void record(const std::function<void()>& writing);
 
@@ -99,6 +103,7 @@ private:
     double intervalS_;
     bool quiet_ = false;
     bool wakersWanted_ = false;
+    ProgramFocus focus_;
     std::atomic<int> ownChanges_ = 0;
     /// These two are used on the monitor's thread only.
     SettingsPtr settingsBeforeAdopting_;

@@ -82,7 +82,10 @@ public:
         const bool selected = option->state.testFlag(State_Selected);
         if (element == CE_TabBarTabShape) {
             const QRect& tab = option->rect;
-            painter->fillRect(tab.x() + 9, tab.bottom() - 2, tab.width() - 18, 2,
+            const auto* named = qstyleoption_cast<const QStyleOptionTab*>(option);
+            const int textWidth = named != nullptr ? option->fontMetrics.horizontalAdvance(named->text) : 0;
+            const int inset = std::clamp((tab.width() - textWidth) / 2 - 2, 0, 9);
+            painter->fillRect(tab.x() + inset, tab.bottom() - 2, tab.width() - 2 * inset, 2,
                               selected ? theme().accent : Qt::transparent);
         } else if (const auto* tab = qstyleoption_cast<const QStyleOptionTab*>(option);
                    element == CE_TabBarTabLabel && tab != nullptr) {

@@ -9,14 +9,14 @@
 
 namespace turboscope {
 
-EffectTable::EffectTable(const QString& name, const BeforeAndAfter& header)
+EffectTable::EffectTable(const QString& name, const BeforeAndAfter& header, int columnGap)
     : title_(makeLabel({}, "heading", true)), grid_(new QGridLayout), remark_(makeLabel({}, "muted", true)) {
     setFont(scaledFont(0.9));
     title_->setObjectName(name + "Title");
     title_->setMinimumWidth(1);
     remark_->setObjectName(name + "Remark");
     grid_->setObjectName(name);
-    grid_->setHorizontalSpacing(8);
+    grid_->setHorizontalSpacing(columnGap);
     grid_->setVerticalSpacing(0);
     grid_->setColumnStretch(0, 1);
     makeColumn(this, {title_, grid_, remark_}, {.spacing = 0});
@@ -34,13 +34,15 @@ void EffectTable::setRow(int row, const BeforeAndAfter& cells, bool shown) {
         }
         auto* label = qobject_cast<QLabel*>(grid_->itemAtPosition(row, column++)->widget());
         label->setText(qs(text));
-        label->setVisible(shown);
+        label->setVisible(shown && !text.empty());
     }
 }
 
 void EffectTable::display(const QString& title, const std::vector<BeforeAndAfter>& rows, const QString& remark) {
     title_->setText(title);
+    title_->setVisible(!title.isEmpty());
     remark_->setText(remark);
+    remark_->setVisible(!remark.isEmpty());
     setAccessibleName(title);
     for (std::size_t i = 0; i < std::max<std::size_t>(rows.size(), grid_->rowCount() - 1); ++i) {
         setRow(static_cast<int>(i) + 1, i < rows.size() ? rows[i] : BeforeAndAfter(), i < rows.size());

@@ -13,7 +13,7 @@ namespace turboscope {
 class EffectTable : public QWidget {
 public:
     /// `name` is that of the grid. The labels have "Title" and "Remark" after it.
-    EffectTable(const QString& name, const BeforeAndAfter& header);
+    EffectTable(const QString& name, const BeforeAndAfter& header, int columnGap = 8);
     void display(const QString& title, const std::vector<BeforeAndAfter>& rows, const QString& remark);
 
 private:

@@ -138,8 +138,8 @@ QString describeObstacles(const std::vector<Knob>& knobs) {
 
 /// One that another knob's value rules out for now keeps its place.
 bool isOftenChanged(const Knob& knob) {
-    constexpr std::array often{"smt",     "turbo",      "governor",         "epp",
-                               "max-mhz", "idle-limit", "platform-profile", "power-limit"};
+    constexpr std::array often{"smt",         "turbo",   "governor", "epp", "max-mhz", "idle-limit", "platform-profile",
+                               "power-limit", "x3d-mode"};
     return contains(often, knob.name) && (knob.available() || !knob.blockedChoices.empty());
 }
 

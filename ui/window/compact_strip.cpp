@@ -1,6 +1,5 @@
 #include "window/compact_strip.h"
 
-#include "explain/verdict.h"
 #include "monitor/side/chip_map.h"
 #include "monitor/tile_row.h"
 #include "monitor/verdict_line.h"
@@ -36,7 +35,7 @@ void CompactStrip::display() {
     tiles_->display();
     cores_->display();
     const Machine& machine = *model_.timeline().machine;
-    const auto verdict = verdictOf(machine, model_.explanation());
+    const Verdict& verdict = model_.verdict();
     verdict_->setSentence((machine.simulated() ? tr("Demo: ") : QString()) + qs(printable(verdict.lead)),
                           qs(printable(verdict.rest)));
 }

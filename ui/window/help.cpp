@@ -39,6 +39,10 @@ void showHelp(QWidget* parent) {
                        "sleep is blue: the deeper, the closer to the background. Click a core's name, or its cell on "
                        "the chip map, "
                        "to select it."),
+        topic("Programs",
+              "A program's CPU is in percent of one CPU, and its clock is an estimate from the CPUs that it ran on. "
+              "Its bar shows where that was, and is pale while it rests on few looks. Click a program to light up "
+              "its cores. A pin holds until you undo it or quit."),
         topic("C-states asked for and reached",
               "The OS asks for an idle state, and the hardware may grant a shallower one: a core sleeps only "
               "as deeply as its lightest sleeping thread. The states reached are the hardware's own count, on "

@@ -1,7 +1,7 @@
 #include "window/launch.h"
 
 #include "files/input_files.h"
-#include "machine/machine.h"
+#include "machine/core_groups.h"
 #include "monitor/monitor_tab.h"
 #include "os/process/identity.h"
 #include "os/process/signals.h"
@@ -172,8 +172,29 @@ void arrangeWindow(const Launch& launch, std::optional<QSize> size, MainWindow& 
     }
 }
 
+/// The names of groups mean nothing until the file or the other machine has told of its CPUs.
+void selectGroupsOnceKnown(const std::string& text, MainWindow& window) {
+    auto* waiter = new QObject(&window);
+    const auto select = [waiter, text, &window] {
+        QObject::disconnect(&window.feed(), nullptr, waiter, nullptr);
+        QObject::disconnect(&window, nullptr, waiter, nullptr);
+        LastResort::guard([&] { window.view().selectCpus(parseCpuScope(*window.feed().timeline().machine, text)); });
+    };
+    QObject::connect(&window.feed(), &Feed::changed, waiter, [select, &window] {
+        if (!window.feed().timeline().history.all().empty()) {
+            select();
+        }
+    });
+    QObject::connect(&window, &MainWindow::fileRead, waiter, select);
+}
+
 void startChosenLoad(const Launch& launch, MainWindow& window) {
-    const CpuSet cpus = launch.cpus.empty() ? CpuSet() : parseCpuList(launch.cpus);
+    const bool described = window.live() != nullptr || window.subject().kind() == Subject::Kind::Capture;
+    if (!described && !launch.cpus.empty() && !tryParseCpuList(checkedCpuText(launch.cpus))) {
+        selectGroupsOnceKnown(launch.cpus, window);
+        return;
+    }
+    const CpuSet cpus = launch.cpus.empty() ? CpuSet() : parseCpus(*window.feed().timeline().machine, launch.cpus);
     if (launch.load.empty()) {
         if (window.live() != nullptr) {
             requireUsable(*window.feed().timeline().machine, cpus);

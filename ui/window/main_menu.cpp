@@ -1,6 +1,7 @@
 #include "window/main_menu.h"
 
 #include "experiments/experiments_tab.h"
+#include "machine/core_groups.h"
 #include "monitor/load_bar.h"
 #include "monitor/monitor_tab.h"
 #include "monitor/side/incident_list.h"
@@ -142,9 +143,8 @@ void MainMenu::addViewMenu() {
     menu.addAction("&Experiments", Qt::CTRL | Qt::Key_2, [this] { window_.showTab(Tab::Experiments); });
     menu.addAction("M&achine", Qt::CTRL | Qt::Key_3, [this] { window_.showTab(Tab::Machine); });
     menu.addSeparator();
-    int number = 0;
     for (const ViewDefinition& view : monitorViews()) {
-        menu.addAction(view.title, numberedKeys("Alt", ++number), [this, &view] {
+        menu.addAction(view.title, numberedKeys("Alt", view.number), [this, &view] {
             window_.showTab(Tab::Monitor);
             window_.showView(view);
         });
@@ -171,6 +171,7 @@ void MainMenu::addPanelCommands(QMenu& menu) {
         });
     };
     add("Wh&y?", Qt::Key_W, [](SidePanel& panel) { panel.showWhy(!panel.showsWhy()); });
+    add("Pr&ograms panel", Qt::ALT | Qt::Key_8, [](SidePanel& panel) { panel.showPage(SidePage::Programs); });
     add("&Incidents", Qt::ALT | Qt::Key_5, [](SidePanel& panel) { panel.showPage(SidePage::Incidents); });
     add("&What if", Qt::ALT | Qt::Key_6, [](SidePanel& panel) {
         panel.showPage(SidePage::WhatIf);
@@ -243,12 +244,16 @@ void MainMenu::addCoresMenu(ExperimentsTab& experiments) {
 }
 
 void MainMenu::askForCpus() {
-    const QString list = QInputDialog::getText(&window_, "Select CPUs", "CPUs, such as 0,2-3:");
+    const std::vector<CoreGroup> groups = mainGroups(*window_.feed().timeline().machine);
+    const QString list = QInputDialog::getText(&window_, "Select CPUs",
+                                               groups.empty() ? "CPUs, such as 0,2-3:"
+                                                              : "CPUs, such as 0,2-3, or a group, such as " +
+                                                                    qs(groups.front().name) + ':');
     if (list.isEmpty()) {
         return;
     }
     try {
-        const CpuSet cpus = parseCpuList(list.toStdString());
+        const CpuSet cpus = parseCpus(*window_.feed().timeline().machine, list.toStdString());
         if (const CpuSet absent = without(cpus, window_.feed().timeline().machine->online()); !absent.empty()) {
             throw Error("Not online: {}.", describeCpus(absent));
         }
@@ -269,6 +274,7 @@ void MainMenu::addLiveCommands(QMenu& menu, LiveMachine& live, ExperimentsTab& e
     if (window_.subject().allowsChanges()) {
         menu.addAction("&Undo all changes", QKeySequence::Undo, [&live] {
             if (!live.experiment.running()) {
+                live.pinning.undo();
                 live.whatIf.revertAll();
             }
         });

@@ -153,6 +153,10 @@ void MainWindow::finishReading(QString failure, const QString& warnings) {
     }
     if (failure.isEmpty() && subject_.results().files.empty() && feed().timeline().history.all().empty()) {
         monitor_->sidePanel().showWhy(true); // Settings alone leave the charts empty.
+    } else if (const auto samples = feed().timeline().history.all();
+               feed().isFinite() && monitor_->sidePanel().shows(SidePage::Programs) &&
+               std::ranges::none_of(samples, [](const SamplePtr& sample) { return sample->programs != nullptr; })) {
+        monitor_->sidePanel().showPage(SidePage::Incidents);
     }
     Q_EMIT fileRead(failure, warnings);
 }
@@ -235,7 +239,8 @@ ReportMaker MainWindow::reportMaker() const {
                         .cpus = live() != nullptr ? CpuScope::all() : view_.cpus(),
                         .ratedMhz = model.ratedMhz(),
                         .episodes = model.episodes(),
-                        .options = view_.chartOptions()};
+                        .options = view_.chartOptions(),
+                        .chosenProgram = model.chosenProgram()};
     if (const auto spans = spansAroundLastChange(watched.timeline);
         spans && watched.span.contains(spans->second.fromS)) {
         watched.compared = spans;
@@ -248,6 +253,9 @@ ReportMaker MainWindow::reportMaker() const {
     }
     if (watched.testedEffect) {
         watched.compared.reset();
+    }
+    if (model.pinnedProgram() && view_.following()) {
+        watched.pinEffect = live()->pinning.effect();
     }
     const std::string host = subject_.kind() == Subject::Kind::Remote ? subject_.remote()->host() : "";
     return [watched = std::move(watched), host](ReportText text) {
@@ -274,6 +282,9 @@ void MainWindow::saveScreenshot(const std::string& path) {
 bool MainWindow::event(QEvent* event) {
     if (event->type() == QEvent::Close) {
         saveLayout();
+        if (live() != nullptr) {
+            live()->pinning.undo();
+        }
     } else if (event->type() == QEvent::WindowStateChange || event->type() == QEvent::Show) {
         QTimer::singleShot(0, this, &MainWindow::display);
     }

@@ -20,11 +20,23 @@ struct IncidentList::Entry {
     bool isEvent = false;
     bool fault = false;
     bool misplaced = false;
+    QString programs; ///< What was running.
+    bool startsWithName = false;
 
     [[nodiscard]] bool sameAs(const Entry& other) const {
-        return span.fromS == other.span.fromS && span.toS == other.span.toS && text == other.text;
+        return span.fromS == other.span.fromS && span.toS == other.span.toS && text == other.text &&
+               programs == other.programs;
     }
-    [[nodiscard]] QString title() const { return sentence(printable(text)); }
+    [[nodiscard]] QString title() const { return startsWithName ? qs(printable(text)) : sentence(printable(text)); }
+    [[nodiscard]] QString wholeDetail() const {
+        return programs.isEmpty() ? detail : detail + ", while " + programs + " ran";
+    }
+    /// With as much of what was running as fits.
+    [[nodiscard]] QString fittingDetail(const TextPen& pen, double room) const {
+        const QString lead = programs.isEmpty() ? detail : detail + " · ";
+        const QString fitting = pen.fitting({lead + programs, lead + programs.section(", ", 0, 0)}, room);
+        return fitting.isEmpty() ? detail : fitting;
+    }
 };
 
 class IncidentList::Entries : public QAbstractListModel {
@@ -36,10 +48,11 @@ public:
     }
     [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override {
         if (role == Qt::ToolTipRole) {
-            return plainTip(qs(printable(at(index).isEvent ? at(index).text : at(index).evidence)));
+            return plainTip(qs(printable(at(index).isEvent ? at(index).text : at(index).evidence)) +
+                            (at(index).programs.isEmpty() ? QString() : '\n' + at(index).wholeDetail() + '.'));
         }
         return role == Qt::DisplayRole || role == Qt::AccessibleTextRole
-                   ? (at(index).title() + "  " + at(index).detail).trimmed()
+                   ? (at(index).title() + "  " + at(index).wholeDetail()).trimmed()
                    : QVariant();
     }
     [[nodiscard]] const Entry& at(const QModelIndex& index) const {
@@ -97,7 +110,8 @@ public:
         small.write(*painter, {box.right() - 8, y}, time, theme().muted, Qt::AlignRight);
         if (!entry.isEvent || plain.width(entry.title()) <= room) {
             plain.write(*painter, {left, y}, plain.shortened(entry.title(), room), theme().text);
-            small.write(*painter, {left, y + 1.1 * small.lineHeight()}, entry.detail, theme().muted);
+            small.write(*painter, {left, y + 1.1 * small.lineHeight()},
+                        entry.fittingDetail(small, box.right() - 8 - left), theme().muted);
             return;
         }
         // A long change of settings gets two lines.
@@ -147,12 +161,15 @@ void IncidentList::relist() {
     std::vector<Entry> entries;
     for (ListedIncident& row : listIncidents(context_.model->incidents())) {
         const std::string detail = row.duration() + (known(row.busyMhz) ? " at " + formatClock(row.busyMhz) : "");
-        entries.push_back(
-            {row.span, std::move(row.label), std::move(row.evidence), qs(detail), false, row.fault, row.misplaced});
+        entries.push_back({row.span, std::move(row.label), std::move(row.evidence), qs(detail), false, row.fault,
+                           row.misplaced, qs(printable(join(row.programs, ", ")))});
     }
     const std::span events(context_.feed.timeline().events);
     for (const Event& event : events.last(std::min(events.size(), mostEvents))) {
-        entries.push_back({.span = {event.timeS, event.timeS}, .text = event.text, .isEvent = true});
+        entries.push_back({.span = {event.timeS, event.timeS},
+                           .text = event.text,
+                           .isEvent = true,
+                           .startsWithName = event.kind == EventKind::Pin || event.kind == EventKind::Unpin});
     }
     // An event comes before the incident that it brought about, which begins with the sample that holds it.
     const SamplePtr latest = context_.feed.timeline().history.latest();

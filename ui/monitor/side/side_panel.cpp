@@ -2,12 +2,14 @@
 
 #include "experiment/run/what_if.h"
 #include "monitor/monitor_model.h"
+#include "monitor/programs/program_panel.h"
 #include "monitor/side/chip_map.h"
 #include "monitor/side/incident_list.h"
 #include "monitor/side/span_facts.h"
 #include "monitor/side/waker_panel.h"
 #include "monitor/side/why_panel.h"
 #include "style/layouts.h"
+#include "style/theme.h"
 #include "style/widgets.h"
 #include "what_if/what_if_panel.h"
 
@@ -15,21 +17,46 @@
 #include <QTabBar>
 
 namespace turboscope {
+namespace {
+
+/// Its tabs move closer together where the panel is narrow.
+class SnugTabBar : public QTabBar {
+public:
+    SnugTabBar() { setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed); }
+
+protected:
+    [[nodiscard]] QSize tabSizeHint(int index) const override {
+        constexpr int usualPadding = 20;
+        const QFontMetrics bold(scaledFont(1, true));
+        int spare = width();
+        for (int tab = 0; tab < count(); ++tab) {
+            spare -= bold.horizontalAdvance(tabText(tab));
+        }
+        return {bold.horizontalAdvance(tabText(index)) + std::clamp(spare / count(), 0, usualPadding),
+                QTabBar::tabSizeHint(index).height()};
+    }
+    [[nodiscard]] QSize minimumTabSizeHint(int index) const override { return tabSizeHint(index); }
+};
+
+} // namespace
 
 SidePanel::SidePanel(const ViewContext& context)
-    : context_(context), chip_(new ChipMap(context, ChipMap::Heading::Shown)), pages_(new Card), tabs_(new QTabBar),
-      incidents_(new IncidentList(context)), facts_(new SpanFacts), wakers_(new WakerPanel(context)) {
+    : context_(context), chip_(new ChipMap(context, ChipMap::Heading::Shown)), pages_(new Card), tabs_(new SnugTabBar),
+      programs_(new ProgramPanel(context)), incidents_(new IncidentList(context)), facts_(new SpanFacts),
+      wakers_(new WakerPanel(context)) {
     nameWidget(*tabs_, "sidePages", tr("Side panel"));
     tabs_->setExpanding(false);
     tabs_->setUsesScrollButtons(false);
     tabs_->setDrawBase(false);
+    tabs_->addTab(tr("Programs"));
     tabs_->addTab(tr("Incidents"));
     tabs_->addTab(tr("Wakers"));
     auto* close = makeButton("×", "closePanel", tr("Close the side panel. The Panel button brings it back."));
     close->setAccessibleName(tr("Close the side panel"));
     close->setFlat(true);
     auto* column = makeColumn(
-        pages_, {makeRow(nullptr, {tabs_, spareRoom, close}, {.spacing = 0}), {incidents_, 1}, facts_, {wakers_, 1}},
+        pages_,
+        {makeRow(nullptr, {{tabs_, 1}, close}, {.spacing = 0}), {programs_, 1}, {incidents_, 1}, facts_, {wakers_, 1}},
         {.margins = {4, 4, 4, 6}, .spacing = 4});
     if (context.live != nullptr && !context.live->session.readOnly()) {
         tabs_->addTab(tr("What if"));
@@ -38,6 +65,11 @@ SidePanel::SidePanel(const ViewContext& context)
         connect(whatIf_, &WhatIfPanel::resultRequested, this, &SidePanel::resultRequested);
         connect(&context.live->whatIf, &WhatIf::changed, this, &SidePanel::followWhatIf);
     }
+    if (context.live != nullptr) {
+        connect(&context.live->pinning, &ProgramPinning::changed, this, &SidePanel::followPinning);
+    }
+    connect(programs_, &ProgramPanel::timingRequested, this, &SidePanel::timingRequested);
+    connect(programs_, &ProgramPanel::rearranged, this, &SidePanel::arrange);
     makeColumn(this, {chip_, {pages_, 1}}, {.spacing = cardGap});
     setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Ignored);
     connect(tabs_, &QTabBar::currentChanged, this, &SidePanel::arrange);
@@ -56,6 +88,13 @@ void SidePanel::followWhatIf() {
     }
 }
 
+void SidePanel::followPinning() {
+    const QString& notice = context_.live->pinning.notice();
+    if (notice != std::exchange(toldPinNotice_, notice) && !notice.isEmpty() && !programs_->isVisible()) {
+        Q_EMIT message(notice);
+    }
+}
+
 bool SidePanel::shows(SidePage page) const {
     return open_ && !why_ && tabs_->currentIndex() == static_cast<int>(page);
 }
@@ -63,13 +102,16 @@ bool SidePanel::shows(SidePage page) const {
 void SidePanel::arrange() {
     // The knobs and the wakers need height more than the map does, and the lanes select cores too.
     const int line = fontMetrics().height();
-    const std::array linesOfPage{7, 21, 30};
-    const int chipRoom = std::min(height() * 46 / 100, height() - linesOfPage.at(tabs_->currentIndex()) * line);
-    const bool withChip = !why_ && (chipRoom >= 7 * line || shows(SidePage::Incidents));
+    const int aroundPage = tabs_->sizeHint().height() + 14 + cardGap;
+    const std::array heightOfPage{aroundPage + programs_->wantedHeight(), 7 * line, 21 * line, 30 * line};
+    const int chipRoom = std::min(height() * 46 / 100, height() - heightOfPage.at(tabs_->currentIndex()));
+    const bool withChip = !why_ && (chipRoom >= 7 * line || shows(SidePage::Incidents) ||
+                                    (shows(SidePage::Programs) && !programs_->tellsOfPin()));
     if (withChip) {
         chip_->setMostHeight(std::max(chipRoom, 7 * line));
     }
     std::vector<std::pair<QWidget*, bool>> parts{{chip_, withChip},
+                                                 {programs_, shows(SidePage::Programs)},
                                                  {incidents_, shows(SidePage::Incidents)},
                                                  {facts_, shows(SidePage::Incidents) && !facts_->isHidden()},
                                                  {wakers_, shows(SidePage::Wakers)},
@@ -133,6 +175,8 @@ void SidePanel::displaySpan() {
     chip_->display();
     if (why_) {
         whyPanel_->display();
+    } else if (shows(SidePage::Programs)) {
+        programs_->display();
     } else if (shows(SidePage::Wakers)) {
         wakers_->display();
     }

@@ -9,6 +9,7 @@ namespace turboscope {
 class Card;
 class ChipMap;
 class IncidentList;
+class ProgramPanel;
 class SpanFacts;
 class WakerPanel;
 class WhatIfPanel;
@@ -27,6 +28,7 @@ public:
     /// Closing it returns to what was there before.
     void showWhy(bool show);
     [[nodiscard]] bool isOpen() const { return open_ || why_; }
+    [[nodiscard]] bool shows(SidePage page) const;
     [[nodiscard]] bool showsWhy() const { return why_; }
     [[nodiscard]] IncidentList& incidents() const { return *incidents_; }
     /// Null where no setting can be changed.
@@ -36,23 +38,26 @@ Q_SIGNALS:
     void arranged();
     void ratedClockEntered(double mhz);
     void resultRequested();
+    void timingRequested(const turboscope::Plan& plan);
     void message(const QString& text);
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
-    [[nodiscard]] bool shows(SidePage page) const;
     void arrange();
     void followWhatIf();
+    void followPinning();
 
     ViewContext context_;
     bool open_ = true;
     bool why_ = false;
     QString toldNotice_;
+    QString toldPinNotice_;
     ChipMap* chip_;
     Card* pages_;
     QTabBar* tabs_;
+    ProgramPanel* programs_;
     IncidentList* incidents_;
     SpanFacts* facts_;
     WakerPanel* wakers_;

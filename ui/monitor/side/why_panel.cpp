@@ -97,11 +97,13 @@ private:
 };
 
 WhyPanel::WhyPanel(const ViewContext& context)
-    : context_(context), bar_(new GapBar), found_(makeSectionLabel("found")),
+    : context_(context), title_(makeLabel({}, "heading")), bar_(new GapBar), found_(makeSectionLabel("found")),
       notChecked_(new Fold(tr("Not checked"), "notChecked", *this)),
       ruledOut_(new Fold(tr("Ruled out"), "ruledOut", *this)),
       episodes_(new Fold(tr("Episodes in view"), "episodes", *this)),
       steps_(new Fold(tr("Busy time at each turbo step"), "steps", *this)), rated_(new QLineEdit) {
+    title_->setObjectName("whyTitle");
+    title_->setText(tr("Why?"));
     auto* close = makeButton(tr("Close"), "closeWhy", tr("Back to the chip map."));
     connect(close, &QPushButton::clicked, this, &WhyPanel::closeRequested);
     auto* content = new QWidget;
@@ -114,7 +116,7 @@ WhyPanel::WhyPanel(const ViewContext& context)
     area->setBackgroundRole(QPalette::Base);
     area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     area->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    auto* head = makeRow(nullptr, {{makeLabel(tr("Why?"), "heading"), 1}, close}, {.margins = {cardPadding, 0, 6, 0}});
+    auto* head = makeRow(nullptr, {{title_, 1}, close}, {.margins = {cardPadding, 0, 6, 0}});
     makeColumn(this, {head, {area, 1}}, {.margins = {0, 6, 0, cardGap}, .spacing = 4});
 }
 
@@ -140,18 +142,28 @@ void WhyPanel::display() {
     if (context_.model->explanation().findings.empty()) {
         return;
     }
-    const Explanation explanation = context_.model->fullExplanation();
+    const MonitorModel& model = *context_.model;
+    // A chosen program is explained even where nothing is wrong with it, unless the verdict is on a fault of the
+    // machine.
+    const ProgramExplanation* program = model.leadingProgram();
+    if (program == nullptr && model.chosenProgram() && !blamesMachine(model.verdict())) {
+        program = model.judgedProgram();
+    }
+    const Explanation explanation = program != nullptr ? program->explanation : model.fullExplanation();
+    const Verdict verdict =
+        program != nullptr ? program->verdict : verdictOf(*context_.feed.timeline().machine, model.explanation());
+    title_->setText(program != nullptr ? tr("Why? For %1").arg(qs(program->use.label())) : tr("Why?"));
     const ExplanationParts parts = explanationParts(explanation);
     bar_->display(explanation);
     Sections found = parts.found;
     if (found.size() > explanation.findings.size()) { // What follows the findings is background, so it recedes.
         found.back() = {.smallPrint = join(mapped(found.back().paragraphs, &Prose::text), " ")};
     }
-    const auto leading =
-        found.begin() +
-        (&leadingFinding(explanation, verdictOf(*context_.feed.timeline().machine, context_.model->explanation())) -
-         explanation.findings.data());
+    const auto leading = found.begin() + (&leadingFinding(explanation, verdict) - explanation.findings.data());
     std::rotate(found.begin(), leading, leading + 1);
+    if (program != nullptr && verdict.text() != model.verdict().text()) {
+        found.insert(found.begin(), {.lead = verdict.text()});
+    }
     showSections(*found_, found);
     notChecked_->showList(parts.notChecked, explanation.subjects(CheckState::NotChecked).size());
     ruledOut_->showList(parts.ruledOut, explanation.subjects(CheckState::RuledOut).size());

@@ -28,6 +28,7 @@ private:
     QLayout* makeRatedClockRow();
 
     ViewContext context_;
+    QLabel* title_;
     GapBar* bar_;
     QLabel* found_;
     Fold* notChecked_;

@@ -24,17 +24,20 @@ public:
     virtual void display() {}
     /// For figures over the whole span in view, which are slow. Called like display(), but not during a drag or a zoom.
     virtual void displaySpan() {}
+    /// Whether samples should keep more than the few busiest programs while it is in view.
+    [[nodiscard]] virtual bool listsEveryProgram() const { return false; }
 };
 
 /// In the order of their tabs.
-enum class SidePage { Incidents, Wakers, WhatIf };
+enum class SidePage { Programs, Incidents, Wakers, WhatIf };
 
 struct ViewDefinition {
     std::string name; ///< For --view, and in the remembered settings.
     QString title;    ///< With an & before its key in the menu.
+    int number = 0;   ///< Alt and this digit choose it.
     QString tip;
     MonitorView* (*make)(const ViewContext&) = nullptr; ///< Null for one that is a page of the side panel.
-    SidePage page = SidePage::Incidents;
+    SidePage page = SidePage::Programs;
 };
 
 /// In the order of their buttons. The first is the default.

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "state/program_pinning.h"
+
+#include <QWidget>
+
+class QLabel;
+
+namespace turboscope {
+
+class EffectTable;
+
+/// What is pinned, with its Undo and the table of before and after.
+class PinStatus : public QWidget {
+    Q_OBJECT
+public:
+    explicit PinStatus(ProgramPinning& pinning);
+    /// It hides while nothing is pinned.
+    void display(bool withEffect);
+
+private:
+    ProgramPinning& pinning_;
+    QLabel* title_;
+    EffectTable* effect_;
+};
+
+} // namespace turboscope

@@ -1,0 +1,72 @@
+#include "state/program_verdict.h"
+
+namespace turboscope {
+namespace {
+
+bool isOwnTrouble(const ProgramExplanation& program) {
+    return program.verdict.misplaced || program.verdict.cause == "competition";
+}
+
+/// What must change for the line to read otherwise.
+std::optional<std::pair<ProgramId, Cause>> troubleOf(const std::optional<ProgramExplanation>& program) {
+    return program && isOwnTrouble(*program) ? std::optional(std::pair(program->use.id, program->verdict.cause))
+                                             : std::nullopt;
+}
+
+} // namespace
+
+bool programLeads(const ProgramExplanation& program, const Verdict& onMachine) {
+    // A fault among the program's own findings has been weighed there, and was found to cost it less.
+    return isOwnTrouble(program) && (!blamesMachine(onMachine) ||
+                                     findBy(program.explanation.findings, &Finding::cause, onMachine.cause) != nullptr);
+}
+
+std::optional<ProgramExplanation> explainProgramOfSpan(const Timeline& timeline, TimeSpan span,
+                                                       std::optional<ProgramId> asked, double ratedMhz) {
+    const auto program = asked ? asked : programWorthJudging(timeline, span);
+    return program ? explainProgram(timeline, span, *program, ratedMhz, true) : std::nullopt;
+}
+
+TimeSpan presentOfPrograms(const Timeline& timeline) {
+    constexpr double recentS = 5;
+    const SamplePtr latest = timeline.history.latest();
+    if (!latest) {
+        return {};
+    }
+    double fromS = latest->timeS - recentS;
+    for (auto event = timeline.events.rbegin(); event != timeline.events.rend() && event->timeS > fromS; ++event) {
+        if (event->kind == EventKind::Pin || event->kind == EventKind::Unpin) {
+            fromS = event->timeS;
+        }
+    }
+    return {std::min(fromS, latest->timeS - latest->durationS), latest->timeS};
+}
+
+const std::optional<ProgramExplanation>& SteadyProgram::update(const Timeline& timeline, std::optional<ProgramId> asked,
+                                                               double ratedMhz) {
+    constexpr double spacingS = 0.9;
+    constexpr double holdS = 2.5;
+    const double nowS = timeline.history.extent().toS;
+    const double eventS = timeline.events.empty() ? 0 : timeline.events.back().timeS;
+    const bool isNew = std::pair(asked, eventS) != std::pair(asked_, lastEventS_);
+    if (!isNew && nowS - judgedAtS_ < spacingS) {
+        return shown_;
+    }
+    const auto program = asked ? asked : programWorthJudging(timeline, presentOfPrograms(timeline));
+    std::optional<ProgramExplanation> fresh;
+    if (program) {
+        fresh = explainProgram(timeline, recentSpanOf(timeline, *program), *program, ratedMhz, false);
+    }
+    // A change that follows the user's choice or a marked event is expected, so it is no blip.
+    if (isNew || eventS >= agreedAtS_ - holdS || troubleOf(fresh) == troubleOf(shown_) ||
+        !(nowS - agreedAtS_ <= holdS)) {
+        shown_ = std::move(fresh);
+        agreedAtS_ = nowS;
+    }
+    asked_ = asked;
+    lastEventS_ = eventS;
+    judgedAtS_ = nowS;
+    return shown_;
+}
+
+} // namespace turboscope
