@@ -51,6 +51,15 @@ std::string describeEnd(Os& os, ProgramId program) {
     }
 }
 
+/// The rivals of a program that was asked for are looked at as often as it is. Else only one that keeps the machine
+/// busy is, so that an idle machine is left asleep.
+ProgramFocus focusFor(const Observed& seen) {
+    constexpr double looksPerS = 30;
+    const auto program = seen.program ? seen.program : programWorthJudging(seen.timeline, {});
+    return program ? ProgramFocus{.pids = {program->pid}, .all = seen.program.has_value(), .looksPerS = looksPerS}
+                   : ProgramFocus();
+}
+
 /// Samples this machine for a few seconds.
 Observed observe(const Session& session, const Arguments& arguments, const WakerOpener& wakers = {}) {
     const double durationS = arguments.durationS.value_or(arguments.pid ? 4 : 2);
@@ -63,9 +72,7 @@ Observed observe(const Session& session, const Arguments& arguments, const Waker
     Monitor monitor(session.os(), session.samplerOptions(), std::min(intervalS, readerSpacingS), true,
                     [&](const Update& update) { seen.add(arguments, update); });
     monitor.followWakers(wakers, std::min(durationS, 2.0));
-    // A program's rivals are looked at as often as it is.
-    monitor.followPrograms(arguments.pid ? ProgramFocus{.pids = {*arguments.pid}, .all = true, .looksPerS = 30}
-                                         : ProgramFocus());
+    monitor.followPrograms(focusFor(seen));
     // Our own start keeps a core awake, which would be named as a cause, so the sample that holds it is dropped.
     // The next one inherits the rest of its interval, which is therefore short.
     monitor.tick();
@@ -76,6 +83,7 @@ Observed observe(const Session& session, const Arguments& arguments, const Waker
         session.os().sleep(monitor.secondsUntilStep());
         if (monitor.step()) {
             --left;
+            monitor.followPrograms(focusFor(seen));
             end = seen.program ? describeEnd(session.os(), *seen.program) : "";
         }
     }
@@ -211,7 +219,11 @@ std::string answerForMachine(const std::string& format, const Observed& seen) {
     const Explanation explanation = explainSpan(seen.timeline, {}, seen.ratedMhz, &seen.episodes);
     Document document = explanationDocument(*seen.timeline.machine, explanation);
     const auto id = programWorthJudging(seen.timeline, {});
-    if (const auto program = id ? explainProgram(seen.timeline, {}, *id, seen.ratedMhz, isPast(seen)) : std::nullopt) {
+    // Live, it came into focus only after the first sample.
+    const auto samples = seen.timeline.history.all();
+    const TimeSpan focused = seen.files.empty() && samples.size() > 1 ? TimeSpan{samples.front()->timeS} : TimeSpan();
+    if (const auto program =
+            id ? explainProgram(seen.timeline, focused, *id, seen.ratedMhz, isPast(seen)) : std::nullopt) {
         pointToProgram(explanation, *program, seen.files.empty() ? "" : " FILE", document);
     }
     return formatExplanation(format, seen, explanation, std::move(document));

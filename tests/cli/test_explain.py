@@ -62,8 +62,8 @@ class ExplainOneProgram(CliTest):
         self.assertEqual([check["cause"] for check in answer["checks"] if f"| `{check['cause']}` |" not in manual], [])
 
     def test_the_machines_answer_names_what_ran_and_points_to_it(self):
-        text = self.cli("explain", "--demo", "desktop", "--duration", "1").stdout
-        self.assertRegex(text, rf"(?s)Running.*blender.*turboscope-cli explain --pid {self.busiest_pid('desktop')}\n")
+        text = self.cli("explain", "--demo", "desktop", "--duration", "4").stdout
+        self.assertRegex(text, rf"(?s)blender r[au]n.*Running.*blender.*turboscope-cli explain --pid {self.busiest_pid('desktop')}\n")
 
     def test_a_recording_answers_in_every_format_and_can_hide_names(self):
         pid = self.busiest_pid("desktop")

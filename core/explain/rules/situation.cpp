@@ -157,7 +157,8 @@ void Situation::findProgramsCpus() {
         }
         programCpus.insert(time.cpu);
         const Cpu* cpu = machine.find(time.cpu);
-        if (cpu != nullptr && recent->find(time.cpu) != nullptr && known(time.mhz)) {
+        const CpuSample* sample = recent->find(time.cpu);
+        if (cpu != nullptr && sample != nullptr && known(sample->busyPct + time.mhz)) {
             groups[{cpu->kind, cpu->package}].insert(time.cpu);
         } else {
             allKnown = false;

@@ -307,34 +307,44 @@ TEST(WhatRanInAnIncident, ARowOfBriefOnesNamesThemAll) {
                 ElementsAre("game", "make"));
 }
 
+enum class Reading { Loads, OneCpu, OtherPrograms, Waiting, Masks, Looks, Clocks, Caches, Count };
+
+void forget(Reading reading, RunTime& time) {
+    time.waitS = reading == Reading::Waiting ? missing : time.waitS;
+    time.allowed = reading == Reading::Masks ? std::nullopt : time.allowed;
+    time.guessedS2 = reading == Reading::Looks ? time.runS * time.runS : time.guessedS2;
+    for (CpuTime& on : time.cpus) {
+        on.mhz = reading == Reading::Clocks ? missing : on.mhz;
+    }
+}
+
+void forget(Reading reading, int cpu, Sample& sample, Programs& programs) {
+    for (CpuSample& each : sample.cpus) {
+        const bool near = each.cpu % 2 == cpu % 2 && each.cpu / 8 == cpu / 8;
+        each.busyPct = reading == Reading::Loads && near ? missing : each.busyPct;
+    }
+    std::erase_if(sample.cpus, [&](const CpuSample& each) { return reading == Reading::OneCpu && each.cpu == cpu; });
+    std::erase_if(programs.programs, [&](const ProgramUse& use) {
+        return reading == Reading::OtherPrograms && use.id != ProgramStage::first;
+    });
+    for (ProgramUse& use : programs.programs) {
+        forget(reading, use.all);
+        forget(reading, use.busiest);
+    }
+}
+
 /// Takes one kind of reading out of one sample, or out of all.
 Timeline withLessEvidence(const Timeline& timeline, std::mt19937& random) {
-    const auto kind = random() % 8;
+    const auto reading = static_cast<Reading>(random() % static_cast<unsigned>(Reading::Count));
     const int cpu = static_cast<int>(random() % timeline.machine->cpus.size());
     const auto only = random() % (2 * timeline.history.all().size());
     std::size_t index = 0;
     Timeline less = withSamplesEdited(timeline, [&](Sample& sample, Programs& programs) {
-        if (index++ != only && only < timeline.history.all().size()) {
-            return;
-        }
-        for (CpuSample& each : sample.cpus) {
-            each.busyPct = kind == 0 && each.cpu % 2 == cpu % 2 && each.cpu / 8 == cpu / 8 ? missing : each.busyPct;
-        }
-        std::erase_if(sample.cpus, [&](const CpuSample& each) { return kind == 1 && each.cpu == cpu; });
-        std::erase_if(programs.programs,
-                      [&](const ProgramUse& use) { return kind == 2 && use.id != ProgramStage::first; });
-        for (ProgramUse& use : programs.programs) {
-            for (RunTime* time : {&use.all, &use.busiest}) {
-                time->waitS = kind == 3 ? missing : time->waitS;
-                time->allowed = kind == 4 ? std::nullopt : time->allowed;
-                time->guessedS2 = kind == 5 ? time->runS * time->runS : time->guessedS2;
-                for (CpuTime& on : time->cpus) {
-                    on.mhz = kind == 6 ? missing : on.mhz;
-                }
-            }
+        if (index++ == only || only >= timeline.history.all().size()) {
+            forget(reading, cpu, sample, programs);
         }
     });
-    if (kind == 7) {
+    if (reading == Reading::Caches) {
         Machine machine = *less.machine;
         machine.l3Domains.clear();
         less.machine = std::make_shared<const Machine>(std::move(machine));
@@ -342,31 +352,29 @@ Timeline withLessEvidence(const Timeline& timeline, std::mt19937& random) {
     return less;
 }
 
+/// A program that is busy, light or waiting, another that is busy, and now and then a mask and a cap.
+void playAtRandom(ProgramStage& stage, std::mt19937& random) {
+    std::vector<int> cpus = mapped(stage.timeline.machine->cpus, &Cpu::id);
+    std::ranges::shuffle(cpus, random);
+    const double works = std::array{1.0, 1.0, 0.3, 0.5}.at(random() % 4);
+    const auto others = cpus.begin() + 1 + static_cast<int>(random() % 5);
+    const CpuSet own(cpus.begin(), others);
+    const auto threads = mapped(own, [&](int cpu) { return StagedThread{{{cpu, works}}, works == 0.5 ? 0.5 : 0}; });
+    if (random() % 4 == 0) {
+        capAt1200(stage, {cpus[random() % 6]});
+    }
+    stage.play({{"job", threads, random() % 2 == 0 ? CpuScope::all() : own},
+                {"other", busyThreadsOn(CpuSet(others, others + static_cast<int>(random() % 10)))}});
+}
+
 TEST(LessEvidenceOfAProgram, NeverRulesACauseOut) {
     std::mt19937 random(1);
     std::map<Cause, int> found;
     int lostProofs = 0;
-    for (int round = 0; round < 60; ++round) {
+    for (int round = 0; round < 80; ++round) {
         ProgramStage stage(round % 3 == 0 ? "x3d" : "hybrid");
-        std::vector<int> cpus = mapped(stage.timeline.machine->cpus, &Cpu::id);
-        std::ranges::shuffle(cpus, random);
-        std::vector<StagedProgram> programs{{"job"}, {"other"}};
-        CpuSet mask;
-        const StagedThread shape = std::array{
-            StagedThread{{{0, 1}}}, StagedThread{{{0, 1}}}, StagedThread{{{0, 0.3}}},
-            StagedThread{{{0, 0.5}},
-                         0.5}}.at(random() % 4);
-        const std::size_t own = 1 + random() % 5;
-        for (std::size_t i = 0, all = own + random() % 10; i < all; ++i) {
-            programs[i < own ? 0 : 1].threads.push_back(
-                i < own ? StagedThread{{{cpus[i], shape.shares.at(0)}}, shape.waits} : StagedThread{{{cpus[i], 1}}});
-            mask.insert(cpus[i < own ? i : 0]);
-        }
-        programs.front().allowed = random() % 2 == 0 ? CpuScope::all() : mask;
-        if (round % 4 == 0) {
-            capAt1200(stage, {cpus[random() % 6]});
-        }
-        ProgramExplanation before = stage.play(programs).explained();
+        playAtRandom(stage, random);
+        ProgramExplanation before = stage.explained();
         for (int step = 0; step < 4; ++step) {
             stage.timeline = withLessEvidence(stage.timeline, random);
             const ProgramExplanation after = stage.explained();
