@@ -86,6 +86,9 @@ int keepCommand(const Arguments& arguments);
 /// For formats without a place for notes, they go to standard error, except those that were `told` already.
 void printComparison(const AnyComparison& comparison, const std::string& format, const Strings& told = {});
 
+/// For a file that lacks this program, or without a `pid`, all programs.
+Error programsAbsent(const std::string& path, std::optional<int> pid);
+
 /// Data, to standard output. Ends the program quietly if the reader has gone.
 void print(std::string_view text);
 /// Progress and warnings, to standard error.

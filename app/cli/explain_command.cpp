@@ -11,6 +11,7 @@
 #include "import/open_file.h"
 #include "os/process/heap.h"
 #include "os/process/signals.h"
+#include "pinning/pin_checks.h"
 #include "sampling/monitor.h"
 #include "session/stored_clocks.h"
 #include "session/waker_trace.h"
@@ -39,17 +40,6 @@ struct Observed {
         reading.warnings.push_back(std::move(text));
     }
 };
-
-/// Empty while the program runs.
-std::string describeEnd(Os& os, ProgramId program) {
-    try {
-        return requireProcess(os, program.pid).start == program.start
-                   ? ""
-                   : fmt::format("process {} has ended, and another has its id", program.pid);
-    } catch (const Error&) {
-        return fmt::format("process {} has ended", program.pid);
-    }
-}
 
 /// The rivals of a program that was asked for are looked at as often as it is. Else only one that keeps the machine
 /// busy is, so that an idle machine is left asleep.
@@ -84,7 +74,7 @@ Observed observe(const Session& session, const Arguments& arguments, const Waker
         if (monitor.step()) {
             --left;
             monitor.followPrograms(focusFor(seen));
-            end = seen.program ? describeEnd(session.os(), *seen.program) : "";
+            end = seen.program ? describeProgramEnd(session.os(), *seen.program) : "";
         }
     }
     if (seen.program && std::ranges::none_of(seen.timeline.history.all(), [&](const SamplePtr& sample) {
@@ -122,13 +112,8 @@ ProgramId findRecordedProgram(Observed& seen, int pid) {
             }
         }
     }
-    const std::string file = quote(seen.files.front());
-    if (!anyPrograms) {
-        throw Error(
-            "{} holds no programs: only a recording has them, unless it is older or was made with --no-programs", file);
-    }
     if (runS.empty()) {
-        throw Error("process {} is never among the busiest programs that {} keeps", pid, file);
+        throw programsAbsent(seen.files.front(), anyPrograms ? std::optional(pid) : std::nullopt);
     }
     if (runS.size() > 1) {
         seen.note(fmt::format("{} programs had the id {}, one after the other; this is the one that ran most",

@@ -4,6 +4,7 @@
 #include "files/input_files.h"
 #include "knobs/persist/persist.h"
 #include "os/process/signals.h"
+#include "pinning/pin_guard.h"
 
 #include <CLI/CLI.hpp>
 
@@ -296,6 +297,7 @@ private:
 } // namespace
 
 int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): only a mistake in the grammar could throw.
+    serveIfPinGuard(argc, argv);
     char** const end = argv + argc;
     char** const dashes = std::find(argv + 1, end, std::string_view("--"));
     Arguments arguments;

@@ -90,17 +90,19 @@ void readPrograms(const Arguments& arguments, ProgramSum& sum) {
     LineReader lines = LineReader::open(path);
     warn(openFile(lines, {.updates = [&](const Update& update) { sum.add(update); }}).warnings);
     const ProgramsPtr programs = sum.total();
-    if (!programs) {
-        throw Error(
-            "{} holds no programs: only a recording has them, unless it is older or was made with --no-programs",
-            quote(path));
-    }
-    if (arguments.pid && programs->programs.empty()) {
-        throw Error("process {} is never among the busiest programs that {} keeps", *arguments.pid, quote(path));
+    if (!programs || (arguments.pid && programs->programs.empty())) {
+        throw programsAbsent(path, programs ? arguments.pid : std::nullopt);
     }
 }
 
 } // namespace
+
+Error programsAbsent(const std::string& path, std::optional<int> pid) {
+    return pid ? Error("process {} is never among the busiest programs that {} keeps", *pid, quote(path))
+               : Error("{} holds no programs: only a recording has them, unless it is older or was made with "
+                       "--no-programs",
+                       quote(path));
+}
 
 int programsCommand(const Arguments& arguments) {
     ProgramSum sum(arguments.pid);

@@ -1,6 +1,7 @@
 #include "os/tasks.h"
 
 #include "base/error.h"
+#include "os/process/status_file.h"
 
 #include <fmt/format.h>
 
@@ -27,13 +28,6 @@ std::vector<int> idsIn(Os& os, const std::string& folder) {
     }
     std::ranges::sort(ids);
     return ids;
-}
-
-/// The last match counts, since the thread's name comes first and may hold anything.
-std::string_view statusField(std::string_view status, std::string_view label) {
-    const std::size_t at = status.rfind(label);
-    status.remove_prefix(at == std::string_view::npos ? status.size() : at + label.size());
-    return takeWord(status);
 }
 
 std::optional<ThreadRecord> findProcess(Os& os, int process) {
@@ -123,11 +117,11 @@ SchedulerTimes parseSchedulerTimes(std::string_view schedstat) {
 }
 
 double readLinuxSleeps(Os& os, int process, int thread) {
-    return countFrom(statusField(os.text(linuxThreadFile(process, thread, "status")), "\nvoluntary_ctxt_switches:"));
+    return countFrom(statusLine(os.text(linuxThreadFile(process, thread, "status")), "\nvoluntary_ctxt_switches:"));
 }
 
 int linuxProcessOf(Os& os, int thread) {
-    return idFrom(statusField(os.text(fmt::format("/proc/{}/status", thread)), "\nTgid:"));
+    return idFrom(statusLine(os.text(fmt::format("/proc/{}/status", thread)), "\nTgid:"));
 }
 
 std::vector<ThreadRecord> threadsOf(Os& os, int process) {

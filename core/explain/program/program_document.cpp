@@ -27,8 +27,15 @@ void pointToProgram(const Explanation& ofMachine, const ProgramExplanation& prog
     const Verdict& verdict = program.verdict;
     if ((verdict.health == Health::HeldBack || program.tryOn) &&
         findBy(ofMachine.findings, &Finding::cause, verdict.cause) == nullptr) {
-        const auto afterFindings = document.sections.begin() + 1 + std::ssize(ofMachine.findings);
-        document.sections.insert(afterFindings, {.paragraphs = {"One program alone tells more. " + verdict.text()}});
+        // The machine's answer is of its fastest busy cores, so its "nothing is wrong" must not stand beside this.
+        auto next = document.sections.begin() + 1;
+        for (const Finding& finding : ofMachine.findings) {
+            next->paragraphs =
+                finding.cause == atMaxTurbo ? std::vector<Prose>{ofMachine.evidenceOf(finding)} : next->paragraphs;
+            ++next;
+        }
+        document.sections.insert(next,
+                                 {.paragraphs = {std::string(trim(verdict.text() + ' ' + program.suggestion()))}});
     }
     document.sections.back().points.push_back(
         {fmt::format("Ask about {}, which does most of the work", program.use.label()),

@@ -1,6 +1,7 @@
 #include "knobs/definitions/placements.h"
 
 #include "helper/node_table.h"
+#include "os/process/status_file.h"
 
 #include <unistd.h>
 
@@ -45,17 +46,11 @@ void listLegacyCpusets(Os& os, const CpusetMount& mount, const std::string& pare
     }
 }
 
-std::string_view statusField(std::string_view status, std::string_view label) {
-    const std::size_t at = status.find(label);
-    std::string_view rest = at == std::string_view::npos ? "" : status.substr(at + label.size());
-    return trim(takeUntil(rest, '\n'));
-}
-
 /// Turboscope places its own threads and commands again.
 bool belongsToUs(Os& os, std::string process) {
     const std::string self = os.origin() == Origin::Native ? std::to_string(getpid()) : "";
     while (process != self && parseUnsigned(process).value_or(0) > 1) {
-        process = std::string(statusField(os.text(fmt::format("/proc/{}/status", process)), "\nPPid:"));
+        process = std::string(statusLine(os.text(fmt::format("/proc/{}/status", process)), "\nPPid:"));
     }
     return !self.empty() && process == self;
 }
@@ -85,9 +80,9 @@ public:
                 const std::string task = fmt::format("{}/{}/", tasks, thread);
                 const std::string status = os_.text(task + "status");
                 const CpuSet pinned = intersection(
-                    tryParseCpuList(statusField(status, "\nCpus_allowed_list:")).value_or(CpuSet()), online_);
+                    tryParseCpuList(statusLine(status, "\nCpus_allowed_list:")).value_or(CpuSet()), online_);
                 if (wouldLosePin(task, pinned) && !isPlacedByKernel(os_, task) && !belongsToUs(os_, process)) {
-                    found.push_back(fmt::format("{} (pid {}) to {}", printable(statusField(status, "Name:")), process,
+                    found.push_back(fmt::format("{} (pid {}) to {}", printable(statusLine(status, "Name:")), process,
                                                 describeCpus(pinned)));
                     break;
                 }
