@@ -51,27 +51,30 @@ std::optional<std::string> taskFileText(const SimulatedTasks& tasks, const Simul
 
 class Simulator::TaskNode : public Node {
 public:
-    TaskNode(Simulator& simulator, TaskPath path) : simulator_(simulator), path_(std::move(path)) {}
+    TaskNode(Simulator& simulator, int thread, std::string file)
+        : simulator_(simulator), thread_(thread), file_(std::move(file)) {}
 
     std::optional<std::string_view> read() override {
         const auto guard = simulator_.lock();
-        const SimulatedTask* task = simulator_.chip_.tasks.find(path_.thread);
-        text_ = task != nullptr ? taskFileText(simulator_.chip_.tasks, *task, path_.file) : std::nullopt;
+        const SimulatedTask* task = simulator_.chip_.tasks.find(thread_);
+        text_ = task != nullptr ? taskFileText(simulator_.chip_.tasks, *task, file_) : std::nullopt;
         return text_;
     }
 
 private:
     Simulator& simulator_;
-    TaskPath path_;
+    int thread_;
+    std::string file_;
     std::optional<std::string> text_;
 };
 
 std::unique_ptr<Node> Simulator::open(const std::string& name) {
     auto node = TableOs::open(name);
-    auto path = !node && platform() == Platform::Linux ? parseTaskPath(name) : std::nullopt;
+    const auto path = !node && platform() == Platform::Linux ? parseTaskPath(name) : std::nullopt;
     const auto guard = lock();
-    return path && chip_.tasks.find(path->thread) != nullptr ? std::make_unique<TaskNode>(*this, std::move(*path))
-                                                             : std::move(node);
+    return path && chip_.tasks.find(path->thread) != nullptr
+               ? std::make_unique<TaskNode>(*this, path->thread, path->file)
+               : std::move(node);
 }
 
 Strings Simulator::list(const std::string& parent) {
