@@ -173,6 +173,14 @@ TEST_F(ProgramsWindow, TheGameIsOfferedTheDieWithVCache) {
     EXPECT_TRUE(shows("undoPin"));
 }
 
+TEST_F(ProgramsWindow, AReportOfAPinLeadsWithItAndCanHideItsName) {
+    openDay("x3d");
+    click("act");
+    letPass(6);
+    EXPECT_THAT(reportPage(), HasSubstr("game is pinned to the die with V-Cache, and runs at 5."));
+    EXPECT_THAT(reportPage({.hideTasks = true}), AllOf(HasSubstr(" is pinned to the die"), Not(HasSubstr("game"))));
+}
+
 TEST_F(ProgramsWindow, TheFindingHoldsSteady) {
     openDay();
     for (int second = 0; second < 15; ++second) {
@@ -244,7 +252,7 @@ TEST_F(ProgramsWindow, SelectedCoresTakeAPinAndAnotherProgramTakesItOver) {
     clickCore(2);
     click("pinToSelected");
     EXPECT_EQ(maskOf(pid), "2-3");
-    EXPECT_EQ(label("pinTitle"), "blender is pinned to CPUs 2-3");
+    EXPECT_TRUE(labelComesToHold("pinTitle", "blender is pinned to CPUs 2-3"));
     EXPECT_THAT(label("pinNotice"), HasSubstr("threads")); // They outnumber the CPUs.
     clickRow(1);
     const int second = list().rows().at(1).ids.at(0).pid;
@@ -335,6 +343,16 @@ TEST_F(ProgramsWindow, WhatHasNoProgramsSaysWhy) {
     EXPECT_FALSE(shows("programFacts"));
 }
 
+TEST_F(ProgramsWindow, APasteSaysWhereToFindItsPrograms) {
+    window = std::make_unique<MainWindow>(FileChoice{TURBOSCOPE_SOURCE_DIR "/tests/data/pasted/cpupower-monitor.txt"},
+                                          WindowOptions{.remembers = false});
+    const QSignalSpy read(window.get(), &MainWindow::fileRead);
+    show();
+    ASSERT_TRUE(eventually([&] { return !read.empty(); }));
+    window->monitor().sidePanel().showPage(SidePage::Programs);
+    EXPECT_TRUE(labelComesToHold("programs", "Run turboscope-cli programs on that machine."));
+}
+
 TEST_F(ProgramsWindow, IncidentsAndReportsNameProgramsUnlessThoseAreHidden) {
     openDay();
     click("act");
@@ -352,6 +370,25 @@ TEST_F(ProgramsWindow, IncidentsAndReportsNameProgramsUnlessThoseAreHidden) {
         settleLayout();
         EXPECT_THAT(allText(), Not(anyName));
     }
+}
+
+TEST_F(ProgramsWindow, ABlipOfTwoSecondsDoesNotReplaceTheFinding) {
+    openDay();
+    Timeline day = timeline();
+    SteadyProgram steady;
+    const auto leadAfterSampleWithoutPrograms = [&](double seconds) {
+        Sample next = *day.history.latest();
+        next.timeS += seconds;
+        next.durationS = seconds;
+        next.programs = std::make_shared<const Programs>(Programs{.durationS = seconds, .busyS = 24 * seconds});
+        day.apply(std::make_shared<const Sample>(next));
+        const auto& program = steady.update(day, std::nullopt, missing);
+        return program ? program->verdict.lead : "";
+    };
+    ASSERT_TRUE(steady.update(day, std::nullopt, missing));
+    EXPECT_THAT(leadAfterSampleWithoutPrograms(2), StartsWith("blender runs"));
+    EXPECT_FALSE(programWorthJudging(day, presentOfPrograms(day)));
+    EXPECT_EQ(leadAfterSampleWithoutPrograms(2), "");
 }
 
 TEST_F(ProgramsWindow, AGroupsNameSelectsItsCpus) {
@@ -375,6 +412,15 @@ TEST_F(ProgramsWindow, NoTextIsCutWhilePinned) {
             EXPECT_EQ(window->size(), size);
         }
     }
+}
+
+TEST_F(ProgramsWindow, AnIdleMachinesListIsRedrawnOnlyEveryThirdSecond) {
+    openStillDemo("desktop", DemoDay::Quiet);
+    const PaintCounter paints(*list().viewport());
+    for (int second = 0; second < 9; ++second) {
+        letPass(1);
+    }
+    EXPECT_THAT(paints.count, AllOf(testing::Ge(3), testing::Le(5)));
 }
 
 /// A real process of our own that spins until the test ends it.

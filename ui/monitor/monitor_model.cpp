@@ -90,7 +90,7 @@ void MonitorModel::chooseVerdict() {
         verdict_ = program_->verdict;
     } else if (pinned && !blamesMachine(verdict_)) {
         programLeads_ = program_ && program_->use.id == *pinned;
-        verdict_ = live_->pinning.verdict();
+        verdict_ = verdictOnPin(live_->pinning.name(), live_->pinning.inForce());
         verdict_.health =
             programLeads_ && program_->verdict.health == Health::Healthy ? Health::Healthy : Health::Unclear;
     }

@@ -11,7 +11,6 @@
 #include "report/further_parts.h"
 #include "samples/sample_mean.h"
 #include "state/program_rows.h"
-#include "state/program_verdict.h"
 
 #include <QDateTime>
 
@@ -41,10 +40,16 @@ std::string describeWhen(TimeSpan span) {
            (isUnixTime(span.fromS) ? " on " + start.toString("yyyy-MM-dd").toStdString() : "");
 }
 
-Section verdictSection(const Machine& machine, const Explanation& explanation,
-                       const std::optional<ProgramExplanation>& program) {
-    const Verdict verdict = verdictOf(machine, explanation);
-    if (program && programLeads(*program, verdict)) {
+Section verdictSection(const WatchedSpan& watched, const Timeline& timeline, TimeSpan span,
+                       const Explanation& explanation) {
+    const Verdict verdict = verdictOf(*timeline.machine, explanation);
+    if (watched.pin && !blamesMachine(verdict)) {
+        const ProgramsPtr programs = programsOver(timeline.history.within(presentOfPrograms(timeline)));
+        const ProgramUse* use = programs ? programs->find(watched.pin->program) : nullptr;
+        return {.lead = verdictOnPin(use != nullptr ? use->label() : "A program", *watched.pin).text()};
+    }
+    if (const auto program = explainProgramOfSpan(timeline, span, watched.chosenProgram, watched.ratedMhz);
+        program && programLeads(*program, verdict)) {
         return {.lead = program->verdict.text(), .paragraphs = {join(program->facts, " ")}};
     }
     Section section{.lead = verdict.text()};
@@ -149,9 +154,9 @@ Section effectSection(const WatchedSpan& watched, const PictureData& data) {
     if (watched.testedEffect) {
         return *watched.testedEffect;
     }
-    if (watched.pinEffect && !watched.pinEffect->rows.empty()) {
+    if (watched.pin && !watched.pin->effect.rows.empty()) {
         return {.heading = "Before the pin and under it",
-                .table = pinEffectTable(*watched.pinEffect),
+                .table = pinEffectTable(watched.pin->effect),
                 .smallPrint = "The program's own speed is not measured."};
     }
     const auto change = std::find_if(data.events.rbegin(), data.events.rend(),
@@ -222,8 +227,7 @@ std::unique_ptr<Report> monitorReport(const WatchedSpan& watched, const ReportTe
                                  Strings{text.title.empty() ? "" : machineTitle(machine), topologySummary(machine),
                                          clockSummary(machine), describeWhen(span)});
     if (sampled) {
-        report->add(Sections{verdictSection(
-            machine, explanation, explainProgramOfSpan(timeline, span, watched.chosenProgram, watched.ratedMhz))});
+        report->add(Sections{verdictSection(watched, timeline, span, explanation)});
         addFirstPage(*report, watched, timeline, span, explanation);
     }
     for (const ReportPart part : {ReportPart::Cpus, ReportPart::Wakers, ReportPart::Why, ReportPart::Machine}) {

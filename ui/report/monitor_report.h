@@ -2,8 +2,8 @@
 
 #include "experiment/run/change_effect.h"
 #include "explain/episode_log.h"
-#include "pinning/pin_effect.h"
 #include "report/report.h"
+#include "state/program_verdict.h"
 #include "state/view_state.h"
 
 namespace turboscope {
@@ -21,7 +21,7 @@ struct WatchedSpan {
     std::optional<std::pair<TimeSpan, TimeSpan>> compared;
     std::vector<BeforeAndAfter> effect;
     std::optional<Section> testedEffect; ///< Of a benchmark of the changes in force. It replaces the rough table.
-    std::optional<PinEffect> pinEffect;  ///< Of the pin that is in force.
+    std::optional<PinInForce> pin;
 };
 
 /// One page with the verdict, the picture, the incidents, and a before-and-after table or the programs; then the

@@ -129,32 +129,10 @@ std::string ProgramPinning::place() const {
     return group ? group->phrase : describeCpus(pin_->cpus());
 }
 
-PinEffect ProgramPinning::effect() const {
-    constexpr double longestS = 30;
-    constexpr double slackS = 0.01;
+PinInForce ProgramPinning::inForce() const {
     const Timeline& timeline = feed_.timeline();
-    const auto pinned = std::find_if(timeline.events.rbegin(), timeline.events.rend(),
-                                     [](const Event& event) { return event.kind == EventKind::Pin; });
-    PinSide after;
-    if (const SamplePtr latest = timeline.history.latest(); latest && pinned != timeline.events.rend()) {
-        const SamplePtr holding = timeline.history.at(pinned->timeS - slackS);
-        const double fromS =
-            std::max(holding ? holding->timeS : pinned->timeS, latest->timeS - std::max(longestS, latest->durationS));
-        after = measurePinSide(timeline, pin_->program(), {fromS});
-    }
-    return comparePinSides(*timeline.machine, pin_->cpus(), before_, after);
-}
-
-Verdict ProgramPinning::verdict() const {
-    const std::string lead = name() + " is pinned to " + place();
-    const PinEffect sides = effect();
-    const PinRow* clock = findBy(sides.rows, &PinRow::figure, PinFigure::Clock);
-    if (clock == nullptr || !known(clock->after.value)) {
-        return {lead + '.'};
-    }
-    return {lead + ',',
-            "and runs at " + clock->format(clock->after) + '.' +
-                (known(clock->before.value) ? " Before, it ran at " + clock->format(clock->before) + '.' : "")};
+    const PinSide after = measurePinSide(timeline, pin_->program(), recentSpanOf(timeline, pin_->program()));
+    return {pin_->program(), pin_->cpus(), place(), comparePinSides(*timeline.machine, pin_->cpus(), before_, after)};
 }
 
 } // namespace turboscope

@@ -1,9 +1,8 @@
 #pragma once
 
-#include "explain/verdict.h"
-#include "pinning/pin_effect.h"
 #include "pinning/program_pin.h"
 #include "state/feed.h"
+#include "state/program_verdict.h"
 
 #include <QTimer>
 
@@ -26,15 +25,9 @@ public:
     void resume();
 
     [[nodiscard]] std::optional<ProgramId> program() const;
-    // These need a pin.
+    // These two need a pin.
     [[nodiscard]] std::string name() const;
-    /// "P cores", "the die with V-Cache" or "CPUs 2-3".
-    [[nodiscard]] std::string place() const;
-    [[nodiscard]] const CpuSet& cpus() const { return pin_->cpus(); }
-    /// The seconds before the pin beside the latest ones under it.
-    [[nodiscard]] PinEffect effect() const;
-    /// What is pinned, and its clock under the pin and before it.
-    [[nodiscard]] Verdict verdict() const;
+    [[nodiscard]] PinInForce inForce() const;
 
     /// What went wrong last, or what the user should know.
     [[nodiscard]] const QString& notice() const { return notice_; }
@@ -44,6 +37,7 @@ Q_SIGNALS:
     void changed();
 
 private:
+    [[nodiscard]] std::string place() const;
     void check();
     /// Returns what was not put back.
     Strings release();

@@ -1,5 +1,7 @@
 #include "state/program_rows.h"
 
+#include "base/quantities.h"
+
 #include <fmt/format.h>
 
 namespace turboscope {
@@ -32,6 +34,10 @@ std::vector<CoreGroup> placesByUse(const RunTime& time, std::vector<CoreGroup> g
 
 std::string mostUsedPlace(const RunTime& time, const std::vector<CoreGroup>& groups) {
     const std::vector<CoreGroup> places = placesByUse(time, groups);
+    constexpr double notablePct = 25;
+    if (!places.empty() && time.pctOn(places[0].cpus) < notablePct) {
+        return "on " + countOf(time.cpus.size(), "CPU");
+    }
     return places.empty() ? "-" : formatPlaceShare(time, time.pctOn(places[0].cpus)) + " on " + places[0].title;
 }
 
@@ -175,7 +181,7 @@ Table programRowsTable(const ProgramRows& rows, const std::vector<CoreGroup>& gr
         return table;
     }
     if (groups.empty() || groups.size() > mostShareColumns) {
-        addColumn("Ran most", [&](const ProgramRow& row) { return mostUsedPlace(row.time, groups); });
+        addColumn("Ran", [&](const ProgramRow& row) { return mostUsedPlace(row.time, groups); });
         return table;
     }
     for (const CoreGroup& group : groups) {

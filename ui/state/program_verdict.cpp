@@ -21,6 +21,17 @@ bool programLeads(const ProgramExplanation& program, const Verdict& onMachine) {
                                      findBy(program.explanation.findings, &Finding::cause, onMachine.cause) != nullptr);
 }
 
+Verdict verdictOnPin(const std::string& name, const PinInForce& pin) {
+    const std::string lead = name + " is pinned to " + pin.place;
+    const PinRow* clock = findBy(pin.effect.rows, &PinRow::figure, PinFigure::Clock);
+    if (clock == nullptr || !known(clock->after.value)) {
+        return {lead + '.'};
+    }
+    const std::string before = " Before, it ran at " + clock->format(clock->before) + '.';
+    return {lead + ',',
+            "and runs at " + clock->format(clock->after) + '.' + (known(clock->before.value) ? before : "")};
+}
+
 std::optional<ProgramExplanation> explainProgramOfSpan(const Timeline& timeline, TimeSpan span,
                                                        std::optional<ProgramId> asked, double ratedMhz) {
     const auto program = asked ? asked : programWorthJudging(timeline, span);

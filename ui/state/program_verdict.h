@@ -1,6 +1,7 @@
 #pragma once
 
 #include "explain/program/program_explanation.h"
+#include "pinning/pin_effect.h"
 
 // When one program, and not the machine, is what the verdict tells of.
 namespace turboscope {
@@ -12,6 +13,16 @@ inline bool blamesMachine(const Verdict& verdict) {
 
 /// Whether the program is misplaced or kept waiting, and no fault of the whole machine costs more.
 bool programLeads(const ProgramExplanation& program, const Verdict& onMachine);
+
+/// It names no program, so a report can leave the name out.
+struct PinInForce {
+    ProgramId program;
+    CpuSet cpus;
+    std::string place; ///< "P cores", "the die with V-Cache" or "CPUs 2-3".
+    PinEffect effect;  ///< The last seconds before the pin beside the latest ones under it.
+};
+/// What is pinned where, and its clock under the pin and before it.
+Verdict verdictOnPin(const std::string& name, const PinInForce& pin);
 
 /// Explains the program that was asked for, else the one that did most of the work.
 std::optional<ProgramExplanation> explainProgramOfSpan(const Timeline& timeline, TimeSpan span,

@@ -254,8 +254,8 @@ ReportMaker MainWindow::reportMaker() const {
     if (watched.testedEffect) {
         watched.compared.reset();
     }
-    if (model.pinnedProgram() && view_.following()) {
-        watched.pinEffect = live()->pinning.effect();
+    if (model.pinnedProgram() && view_.following() && !view_.marked()) {
+        watched.pin = live()->pinning.inForce();
     }
     const std::string host = subject_.kind() == Subject::Kind::Remote ? subject_.remote()->host() : "";
     return [watched = std::move(watched), host](ReportText text) {

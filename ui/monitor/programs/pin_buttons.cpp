@@ -20,10 +20,11 @@ PinButtons::PinButtons()
       menuButton_(makeButton(tr("A group"), "pinToGroup", tr("Keep the program on one group of cores."))),
       selectedButton_(makeButton(tr("Selected cores"), "pinToSelected",
                                  tr("Keep the program on the cores that you have clicked on the chip map."))),
-      hint_(makeLabel(tr("Click some first."), "muted")) {
+      hint_(new FittingLabel("muted")) {
     setFont(scaledFont(0.92));
     title_->setContentsMargins(0, 0, 3, 0);
     hint_->setIndent(4);
+    hint_->setTexts({tr("Click cores on the map."), tr("Click some first."), ""});
     menuButton_->setMenu(new QMenu(this));
     makeRow(this, {title_, menuButton_, selectedButton_, hint_, spareRoom}, {.spacing = pinButtonGap});
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);

@@ -9,6 +9,8 @@ class QPushButton;
 
 namespace turboscope {
 
+class FittingLabel;
+
 /// "Pin to", with a button for each main group and one for the selected cores. Groups that do not fit share a menu.
 class PinButtons : public QWidget {
     Q_OBJECT
@@ -32,7 +34,7 @@ private:
     std::vector<QPushButton*> groupButtons_;
     QPushButton* menuButton_;
     QPushButton* selectedButton_;
-    QLabel* hint_;
+    FittingLabel* hint_;
 };
 
 } // namespace turboscope

@@ -4,11 +4,10 @@
 
 #include <QWidget>
 
-class QLabel;
-
 namespace turboscope {
 
 class EffectTable;
+class FittingLabel;
 
 /// What is pinned, with its Undo and the table of before and after.
 class PinStatus : public QWidget {
@@ -20,7 +19,7 @@ public:
 
 private:
     ProgramPinning& pinning_;
-    QLabel* title_;
+    FittingLabel* title_;
     EffectTable* effect_;
 };
 

@@ -141,7 +141,24 @@ QString ProgramPanel::whyNoPin(const ProgramRow& row) const {
     return context_.live->pinning.obstacleFor(row.ids.front());
 }
 
+/// At idle the list is calmer, and the window cheaper, if not every sample redraws it.
+bool ProgramPanel::skipsThisSample() {
+    constexpr double idleSpacingS = 2.5;
+    const MonitorModel& model = *context_.model;
+    const double nowS = model.showsPresent() ? model.timeline().history.extent().toS : missing;
+    const bool isNew = nowS > std::exchange(newestSampleS_, nowS); // If not, the user has changed something.
+    if (isNew && nowS - shownSampleS_ < idleSpacingS && !model.explanation().loaded() && !list_->rows().empty() &&
+        context_.view.chosenPrograms().empty() && !model.pinnedProgram()) {
+        return true;
+    }
+    shownSampleS_ = nowS;
+    return false;
+}
+
 void ProgramPanel::display() {
+    if (skipsThisSample()) {
+        return;
+    }
     list_->display();
     const Programs* programs = context_.model->programs();
     const std::string_view hidden = describeHiddenTasks(programs != nullptr ? programs->hidden : HiddenTasks::None);

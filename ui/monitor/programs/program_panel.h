@@ -35,6 +35,7 @@ protected:
 
 private:
     void addLiveParts();
+    [[nodiscard]] bool skipsThisSample();
     /// A copy, since the list takes other rows whenever its height changes.
     [[nodiscard]] std::optional<ProgramRow> rowToTellOf() const;
     [[nodiscard]] QStringList factsOn(const ProgramRow& row);
@@ -58,6 +59,8 @@ private:
     /// Of a program that the verdict does not judge: what is known of it, and from when.
     std::optional<ProgramExplanation> explained_;
     double explainedAtS_ = missing;
+    double newestSampleS_ = missing;
+    double shownSampleS_ = missing; ///< Both are `missing` while a span is shown.
     int toldHeight_ = 0;
 };
 

@@ -82,24 +82,26 @@ void ShareBars::paintGroups(QPainter& painter, const QRectF& area, const RunTime
 
 void ShareBars::paintCores(QPainter& painter, const QRectF& area, const RunTime& time) const {
     constexpr double narrowest = 3;
-    constexpr double height = 12;
-    const std::size_t count = std::clamp<std::size_t>(static_cast<std::size_t>(area.width() / narrowest), 1, lanes_);
-    std::vector<double> seconds(count);
+    constexpr double widest = 26;
+    constexpr double height = 10;
+    const auto lanes = static_cast<double>(lanes_);
+    const auto lanesInColumn = static_cast<std::size_t>(std::ceil(lanes * narrowest / std::max(area.width(), 1.0)));
+    std::vector<double> seconds((lanes_ + lanesInColumn - 1) / lanesInColumn);
     for (const CpuTime& on : time.cpus) {
         if (const auto lane = laneOfCpu_.find(on.cpu); lane != laneOfCpu_.end()) {
-            seconds[lane->second * count / lanes_] += on.runS;
+            seconds[lane->second / lanesInColumn] += on.runS;
         }
     }
     const double mostS = std::ranges::max(seconds);
     const double bottom = std::round(area.center().y() + height / 2);
-    const auto edge = [&](std::size_t i) {
-        return std::round(area.left() + (area.width() + 1) * static_cast<double>(i) / static_cast<double>(count));
-    };
-    for (std::size_t i = 0; i < count; ++i) {
-        const bool used = seconds[i] > 0;
-        const double tall = used ? std::max(std::round(height * seconds[i] / mostS), 1.0) : 1;
-        painter.fillRect(QRectF(edge(i), bottom - tall, edge(i + 1) - edge(i) - 1, tall),
-                         used ? withAlpha(theme().kind(0), time.sure() ? 1 : 0.45) : withAlpha(theme().muted, 0.3));
+    const double pitch = std::min(std::floor((area.width() + 1) / static_cast<double>(seconds.size())), widest);
+    const QColor ink = time.sure() ? theme().kind(0) : mix(theme().kind(0), theme().muted, 0.75);
+    double left = area.right() + 1 - pitch * static_cast<double>(seconds.size());
+    for (const double columnS : seconds) {
+        const double tall = columnS > 0 ? std::max(std::round(height * columnS / mostS), 1.0) : 1;
+        painter.fillRect(QRectF(left, bottom - tall, pitch - 1, tall),
+                         columnS > 0 ? ink : withAlpha(theme().muted, 0.3));
+        left += pitch;
     }
 }
 
