@@ -36,7 +36,7 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): only a m
         ->allow_extra_args(false)
         ->check(CLI::IsMember(reportPartChoices()));
     app.add_flag("--hide-tasks", launch.hideTasks,
-                 "Leave commands and the names of tasks out of the report and the screenshot");
+                 "Leave the names of programs, threads and commands out of the window and all that it saves");
     app.add_flag("--name-host", launch.nameHost, "Name this user and host in the report");
     addCompareOptions(app, launch.comparing);
     return runProgram(app, {argv + 1, argv + argc}, [&] {

@@ -44,7 +44,9 @@ bool isPassingRipple(const Timeline& timeline, const Episode& episode) {
 
 void addIncidentOf(const Timeline& timeline, const Episode& episode, std::vector<Incident>& incidents) {
     std::string label = episodeLabel(*timeline.machine, timeline.settingsAt(episode.span.toS), episode);
-    const bool fault = episode.health == Health::HeldBack;
+    // The die with V-Cache pays for its cache with a lower clock, and work is often put there on purpose.
+    const bool onCacheDie = episode.cause == causeNamed("e-core") && timeline.machine->kinds.size() == 1;
+    const bool fault = episode.health == Health::HeldBack && !onCacheDie;
     // That the host decides a guest's clock does not show that it held anything back.
     const bool hostsChoice = episode.cause == causeNamed("hypervisor") && !fault;
     if (!label.empty() && !hostsChoice && !isPassingRipple(timeline, episode)) {

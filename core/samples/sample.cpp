@@ -27,6 +27,10 @@ const CpuSample* Sample::find(int cpu) const {
     return found != cpus.end() && found->cpu == cpu ? &*found : nullptr;
 }
 
+bool Sample::nearlyIdle() const {
+    return totalOf(cpus, &CpuSample::busyPct) < 100 && maxOf(cpus, &CpuSample::busyPct) < workingFromPct;
+}
+
 double Sample::watts() const {
     return packages.empty() ? missing : totalOf(packages, &PackageSample::watts);
 }

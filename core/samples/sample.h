@@ -21,9 +21,11 @@ struct Sample {
     std::string busiestInterrupt;
     /// Null unless they were asked for. They cover the time since the last sample that had any.
     WakersPtr wakers;
-    ProgramsPtr programs; ///< Null unless they were asked for.
+    ProgramsPtr programs; ///< The same holds for these.
 
     [[nodiscard]] const CpuSample* find(int cpu) const;
+    /// No CPU is working, and all together are less busy than one could be.
+    [[nodiscard]] bool nearlyIdle() const;
     [[nodiscard]] double watts() const;
     /// The hottest package, else the hottest core.
     [[nodiscard]] double temperatureC() const;

@@ -68,11 +68,7 @@ Update withoutTaskNames(Update update) {
 }
 
 Timeline withoutTaskNames(Timeline timeline) {
-    const History named = std::exchange(timeline.history, History(History::fileCapacity));
-    for (SamplePtr sample : named.all()) {
-        forgetTaskNames(sample);
-        timeline.history.add(sample);
-    }
+    timeline.history.replaceEach([](SamplePtr& sample) { forgetTaskNames(sample); });
     forgetTaskNames(timeline.settings);
     for (auto& past : timeline.pastSettings) {
         forgetTaskNames(past.second);

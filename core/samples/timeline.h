@@ -36,6 +36,9 @@ public:
 
     /// One that is not later than the last is left out.
     void add(SamplePtr sample);
+    /// Puts another sample of the same time in the place of each.
+    void replaceEach(const std::function<void(SamplePtr&)>& replace) { std::ranges::for_each(samples_, replace); }
+
     [[nodiscard]] std::span<const SamplePtr> all() const { return samples_; }
     /// Those whose middle lies in the span.
     [[nodiscard]] std::span<const SamplePtr> within(TimeSpan span) const;

@@ -113,7 +113,7 @@ def steady_costs(crowded=False):
         htop = stack.enter_context(in_terminal("htop", "--delay=10"))
         s_tui = stack.enter_context(in_terminal("s-tui", "--refresh-rate", "1"))
         settings = Path(SCRATCH.name, ".config/btop/btop.conf")
-        settings.parent.mkdir(parents=True)
+        settings.parent.mkdir(parents=True, exist_ok=True)
         settings.write_text("update_ms = 1000\n")
         btop = stack.enter_context(in_terminal("btop"))
         window = stack.enter_context(running(WINDOW, "--size", "1280x720"))

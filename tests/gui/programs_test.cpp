@@ -372,6 +372,28 @@ TEST_F(ProgramsWindow, IncidentsAndReportsNameProgramsUnlessThoseAreHidden) {
     }
 }
 
+TEST_F(ProgramsWindow, HiddenNamesStayOutOfLaterSamplesAndOfARecording) {
+    open({.demo = "desktop", .demoClock = SimulatorClock::Fake},
+         {.intervalS = 1, .remembers = false, .hideTasks = true});
+    window->live()->feed.startRecording(scratch.path("a.tscope"));
+    settleLayout();
+    click("act");
+    letPass(3);
+    const auto anyName = testing::ContainsRegex("blender|cc1plus|firefox");
+    EXPECT_THAT(allText(), AllOf(HasSubstr("process 3340"), Not(anyName)));
+    EXPECT_THAT(fileText(scratch.path("a.tscope")),
+                AllOf(HasSubstr("[3340,"), HasSubstr("a program pinned"), Not(anyName)));
+}
+
+TEST_F(ProgramsWindow, ThePinToTheCacheDieIsNoFaultInTheIncidents) {
+    openDay("x3d");
+    click("act");
+    letPass(12);
+    const Incident& last = window->monitor().model().incidents().back();
+    EXPECT_EQ(last.label, "V-Cache die");
+    EXPECT_FALSE(last.fault);
+}
+
 TEST_F(ProgramsWindow, ABlipOfTwoSecondsDoesNotReplaceTheFinding) {
     openDay();
     Timeline day = timeline();

@@ -7,6 +7,22 @@
 
 namespace turboscope {
 
+namespace {
+
+/// At idle only some samples have programs. For a span between two of them, those that cover it, else the last before.
+ProgramsPtr programsAround(const History& history, TimeSpan span) {
+    constexpr double widestSpacingS = 60;
+    ProgramsPtr nearest;
+    for (const SamplePtr& sample : history.within({span.fromS - widestSpacingS, span.toS + widestSpacingS})) {
+        if (sample->programs && sample->timeS - sample->programs->durationS < span.toS) {
+            nearest = sample->programs;
+        }
+    }
+    return nearest;
+}
+
+} // namespace
+
 MonitorModel::MonitorModel(const Feed& feed, const ViewState& view, const LiveMachine* live)
     : feed_(feed), view_(view), live_(live) {
     forgetEpisodes();
@@ -98,8 +114,11 @@ void MonitorModel::chooseVerdict() {
 
 const Programs* MonitorModel::programs() const {
     if (!programs_) {
-        programs_ = programsOver(
-            timeline().history.within(showsPresent() ? presentOfPrograms(timeline()) : view_.markedOrVisible()));
+        const TimeSpan span = showsPresent() ? presentOfPrograms(timeline()) : view_.markedOrVisible();
+        programs_ = programsOver(timeline().history.within(span));
+        if (!*programs_) {
+            programs_ = programsAround(timeline().history, span);
+        }
     }
     return programs_->get();
 }

@@ -219,7 +219,10 @@ void MonitorTab::focusPrograms() {
     const bool longList = seen && std::ranges::any_of(views_, [this](const ViewEntry& entry) {
                               return entry.definition == chosen_ && entry.view->listsEveryProgram();
                           });
-    context_.live->feed.focusPrograms(pids, longList);
+    constexpr std::size_t longListLength = 40; // The history and any recording must hold them all.
+    // Reading the programs costs more than all the rest of a sample, and an idle machine's change little.
+    context_.live->feed.focusPrograms(
+        {.pids = pids, .most = longList ? longListLength : programsKeptInSamples, .idleSpacingS = seen ? 3.0 : 30.0});
 }
 
 void MonitorTab::display() {

@@ -1,5 +1,6 @@
 #include "picture/core_order.h"
 
+#include "machine/core_groups.h"
 #include "state/qt_text.h"
 
 #include <tuple>
@@ -39,6 +40,9 @@ void colourTheTwoHalves(const Machine& machine, CoreOrder& order) {
         group.colour = i;
         if (first.package != second.package) {
             group.legend = QString("Package %1").arg(core.package);
+        } else if (const auto die = groupOfExactly(machine, order.cpusOf(group.first, group.count));
+                   die && die->name.ends_with("v-cache")) {
+            group.legend = qs(die->title);
         } else if (cacheOf(first) != cacheOf(second) && !cacheOf(core).isEmpty()) {
             group.legend = "Die with " + cacheOf(core);
         } else {

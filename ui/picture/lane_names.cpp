@@ -58,14 +58,12 @@ void continueFromAbove(const std::vector<NamedStretch>& above, std::vector<Named
 
 void paintName(QPainter& painter, const BandContext& context, const LaneRun& row, const NamedStretch& stretch) {
     constexpr double inset = 5;
-    constexpr qsizetype fewestLetters = 9;
     const PictureData& data = context.data;
     const TextPen& pen = context.pens.smallBold;
     const double left = std::max<double>(context.axis.xOf(data.leftEdgeS(stretch.first)), context.axis.left);
     const double right = std::min<double>(context.axis.xOf(data.columns[stretch.last]->span.toS), context.axis.right);
-    const QString whole = qs(stretch.program->label());
-    const QString name = right - left > 4 * inset ? pen.shortened(whole, right - left - 2 * inset) : QString();
-    if (name.isEmpty() || (name != whole && name.size() < fewestLetters)) {
+    const QString name = qs(stretch.program->label());
+    if (pen.width(name) > right - left - 2 * inset) {
         return;
     }
     // The first column is only partly busy, so the next one gives the colour under the name.

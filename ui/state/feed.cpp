@@ -21,7 +21,7 @@ Feed::Feed(std::size_t capacity) : gathered_{.history = History(capacity)} {
 
 void Feed::push(const Update& update) {
     const std::lock_guard guard(mutex_);
-    gathered_.apply(update);
+    gathered_.apply(hidesTasks_ ? withoutTasks(update) : update);
     if (!posted_) {
         posted_ = true;
         QMetaObject::invokeMethod(this, &Feed::publishWhenDue, Qt::QueuedConnection);
@@ -48,7 +48,7 @@ void Feed::publishIfPending() {
 void Feed::publish() {
     {
         const std::lock_guard guard(mutex_);
-        shown_ = hidesTasks_ ? withoutTasks(gathered_) : gathered_;
+        shown_ = gathered_;
         posted_ = false;
     }
     sincePublished_.start();
@@ -58,7 +58,11 @@ void Feed::publish() {
 }
 
 void Feed::hideTasks() {
-    hidesTasks_ = true;
+    {
+        const std::lock_guard guard(mutex_);
+        hidesTasks_ = true;
+        gathered_ = withoutTasks(gathered_);
+    }
     publish();
 }
 
@@ -82,7 +86,7 @@ LiveFeed::LiveFeed(Session& session, double intervalS) : session_(session), inte
 void LiveFeed::receive(const Update& update) {
     push(update);
     if (writer_) {
-        record([&] { writer_->write(update); });
+        record([&] { writer_->write(hidesTasks() ? withoutTasks(update) : update); });
     }
     const auto* event = std::get_if<Event>(&update);
     if (event != nullptr && event->kind == EventKind::Setting && ownChanges_ == 0) {
@@ -189,10 +193,8 @@ void LiveFeed::followWakers(bool follow) {
         [this, follow](Monitor& monitor) { monitor.followWakers(follow ? bestWakers(session_) : WakerOpener()); });
 }
 
-void LiveFeed::focusPrograms(const std::vector<int>& pids, bool longList) {
-    constexpr std::size_t longListLength = 40; // The history and any recording must hold them all.
-    const ProgramFocus focus{.pids = pids, .most = longList ? longListLength : programsKeptInSamples};
-    if (focus.pids != focus_.pids || focus.most != focus_.most) {
+void LiveFeed::focusPrograms(const ProgramFocus& focus) {
+    if (focus != focus_) {
         focus_ = focus;
         monitor_->post([focus](Monitor& monitor) { monitor.followPrograms(focus); });
     }

@@ -24,7 +24,7 @@ public:
     void push(const Update& update);
     /// Shows at once what has been pushed.
     void publish();
-    /// From now on, the timeline has no names of tasks and no commands.
+    /// From now on, the timeline and any recording have no names of tasks and no commands.
     void hideTasks();
     [[nodiscard]] bool hidesTasks() const { return hidesTasks_; }
     /// Whether the newest sample is the present.
@@ -46,7 +46,7 @@ private:
     void publishIfPending();
 
     Timeline shown_;
-    bool hidesTasks_ = false;
+    std::atomic<bool> hidesTasks_ = false;
     bool posted_ = false;
     QElapsedTimer sincePublished_;
     qint64 spacingMs_ = 0;
@@ -77,8 +77,7 @@ public:
     void endAdopting();
     /// While wanted, and not quiet, samples carry wakers.
     void wantWakers(bool wanted);
-    /// These processes are looked at between samples too. With `longList`, samples keep more programs.
-    void focusPrograms(const std::vector<int>& pids, bool longList);
+    void focusPrograms(const ProgramFocus& focus);
     /// Runs the task between two samples, and waits until it is done.
     void onMonitorThread(const LiveMonitor::Task& task);
     [[nodiscard]] Cost cost() const { return monitor_->cost(); }

@@ -251,9 +251,6 @@ void writeFiles(const Launch& launch, MainWindow& window) {
         checkRatedClock(*window.feed().timeline().machine, *launch.ratedMhz);
     }
     checkOutputs(launch); // A file may have appeared during the measurement.
-    if (launch.hideTasks && !launch.screenshot.empty()) {
-        window.hideTasks();
-    }
     // All that was sampled, but a demo's two minutes and the few seconds since are still shown as the present.
     const double sampledS = window.feed().timeline().history.extent().lengthS();
     if (!window.feed().isLive() || sampledS > 1.1 * liveSpanS) {
@@ -313,7 +310,7 @@ int runWindow(const Launch& launch) {
     QApplication::setDesktopFileName("org.turboscope.Turboscope");
     applyTheme(themeOf(launch));
 
-    WindowOptions options{launch.intervalS, !writesFiles(launch)};
+    WindowOptions options{launch.intervalS, !writesFiles(launch), launch.hideTasks};
     if (!launch.intervalS && launch.durationS && *launch.durationS < 1) {
         options.intervalS = std::max(*launch.durationS, shortestIntervalS);
     }

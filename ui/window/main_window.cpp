@@ -50,6 +50,9 @@ MainWindow::MainWindow(SubjectChoice choice, const WindowOptions& options)
     offerTabs();
     showResults();
     monitor_->sidePanel().showWhy(subject_.kind() == Subject::Kind::Capture);
+    if (options.hideTasks) {
+        hideTasks();
+    }
     display();
 }
 

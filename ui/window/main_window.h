@@ -23,6 +23,7 @@ class StatusLine;
 struct WindowOptions {
     std::optional<double> intervalS;
     bool remembers = true; ///< Reads and saves the user's layout and choices.
+    bool hideTasks = false;
 };
 
 /// A window on one subject. It lays out the parts, and connects them to each other.

@@ -230,7 +230,7 @@ private:
 bool mayHideWork(const Sample& sample) {
     const Programs* programs = sample.programs.get();
     return programs == nullptr
-               ? !sample.gap
+               ? !sample.gap && !sample.nearlyIdle()
                : programs->programs.size() >= programsKeptInSamples &&
                      programs->cpuPct(programs->programs[programsKeptInSamples - 1].all) >= workingFromPct;
 }

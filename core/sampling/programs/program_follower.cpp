@@ -39,10 +39,9 @@ ProgramUse useOf(ProgramId id, const ProgramTally& tally) {
     return use;
 }
 
-void takeClocks(const Sample& sample, RunTime& time) {
+void takeClocks(const std::vector<Mean>& clocksMhz, RunTime& time) {
     for (CpuTime& on : time.cpus) {
-        const CpuSample* cpu = sample.find(on.cpu);
-        on.mhz = cpu != nullptr ? cpu->busyMhz : missing;
+        on.mhz = std::cmp_less(on.cpu, clocksMhz.size()) ? static_cast<float>(clocksMhz[on.cpu].value()) : missing;
     }
 }
 
@@ -64,6 +63,8 @@ void ProgramFollower::restart() {
     takenAtS_ = os_.now().steadyS;
     source_->look(true, {}, tallies_);
     tallies_.clear();
+    clocksMhz_.clear();
+    busyS_ = sampledS_ = 0;
     exact_.correct(tallies_, {});
 }
 
@@ -110,7 +111,22 @@ void ProgramFollower::describeThreads(const Machine& machine, const ProgramTally
     }
 }
 
+void ProgramFollower::addLoadAndClocks(const Sample& sample) {
+    sampledS_ += sample.durationS;
+    busyS_ += sample.cpus.empty() ? missing : totalOf(sample.cpus, &CpuSample::busyPct) / 100 * sample.durationS;
+    clocksMhz_.resize(std::max<std::size_t>(clocksMhz_.size(), sample.cpus.empty() ? 0 : sample.cpus.back().cpu + 1));
+    for (const CpuSample& cpu : sample.cpus) {
+        clocksMhz_[cpu.cpu].add(cpu.busyMhz, cpu.busyWeight() * sample.durationS);
+    }
+}
+
 ProgramsPtr ProgramFollower::take(const Machine& machine, const Sample& sample) {
+    addLoadAndClocks(sample);
+    if (sampledS_ + sample.durationS / 2 < focus_.idleSpacingS && focus_.pids.empty() && sample.nearlyIdle()) {
+        return nullptr;
+    }
+    const std::vector<Mean> clocksMhz = std::exchange(clocksMhz_, {});
+    const double busyCpus = std::exchange(busyS_, 0) / std::exchange(sampledS_, 0);
     const double nowS = os_.now().steadyS;
     Programs programs{.durationS = nowS - std::exchange(takenAtS_, nowS), .hidden = hidden_};
     source_->look(true, focus_.pids, tallies_);
@@ -120,15 +136,14 @@ ProgramsPtr ProgramFollower::take(const Machine& machine, const Sample& sample) 
     if (sample.gap || !(programs.durationS > 0.5 * sample.durationS)) {
         return nullptr;
     }
-    programs.busyS =
-        sample.cpus.empty() ? missing : totalOf(sample.cpus, &CpuSample::busyPct) / 100 * programs.durationS;
+    programs.busyS = busyCpus * programs.durationS;
     programs.programs = mapped(tallies, [](const auto& each) { return useOf(each.first, each.second); });
     rankPrograms(programs, focus_.most, focus_.pids);
     std::map<ProgramId, int> busiestThreads;
     for (ProgramUse& use : programs.programs) {
         describeThreads(machine, tallies.at(use.id), programs.durationS, use, busiestThreads);
-        takeClocks(sample, use.all);
-        takeClocks(sample, use.busiest);
+        takeClocks(clocksMhz, use.all);
+        takeClocks(clocksMhz, use.busiest);
     }
     busiestThreads_ = std::move(busiestThreads);
     return std::make_shared<const Programs>(std::move(programs));

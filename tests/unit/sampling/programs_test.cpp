@@ -78,16 +78,20 @@ protected:
 
     void begin(ProgramFocus focus = {}) { follower.emplace(os, std::move(focus)); }
 
-    /// CPU 0 runs at 2000 MHz and CPU 1 at 4000, and both are busy throughout.
-    Programs second() {
+    /// CPU 0 runs at 2000 MHz and CPU 1 at 4000, and both are this busy.
+    ProgramsPtr sampleSecond(float busyPct) {
         os.sleep(1);
         Sample sample{.durationS = 1, .cpus = std::vector<CpuSample>(2)};
         for (const int id : {0, 1}) {
             sample.cpus[id].cpu = id;
             sample.cpus[id].busyMhz = id == 0 ? 2000 : 4000;
-            sample.cpus[id].busyPct = 100;
+            sample.cpus[id].busyPct = busyPct;
         }
-        seconds.push_back(follower->take({}, sample));
+        return follower->take({}, sample);
+    }
+
+    Programs second() {
+        seconds.push_back(sampleSecond(100));
         return *seconds.back();
     }
 
@@ -226,6 +230,23 @@ TEST_F(ProgramLooks, KeepTheBusiestOfEachWorkingCpuBeyondTheFewBusiest) {
     const Programs programs = second();
     EXPECT_THAT(mapped(programs.programs, &ProgramUse::name), ElementsAre("game", "alone"));
     EXPECT_NEAR(programs.otherPct(), 110, 1e-3);
+}
+
+TEST_F(ProgramLooks, AreRarerAtIdleAndLoseNoTime) {
+    begin({.idleSpacingS = 3});
+    const auto lightSecond = [&] {
+        os.run(10, 0.04, 1);
+        return sampleSecond(5);
+    };
+    EXPECT_EQ(lightSecond(), nullptr);
+    EXPECT_EQ(lightSecond(), nullptr);
+    const ProgramsPtr three = lightSecond();
+    ASSERT_NE(three, nullptr);
+    EXPECT_EQ(three->durationS, 3);
+    EXPECT_NEAR(three->cpuPct(three->programs.at(0).all), 4, 1e-6);
+    EXPECT_NEAR(three->otherPct(), 6, 1e-6);
+    EXPECT_EQ(lightSecond(), nullptr);
+    EXPECT_EQ(second().durationS, 2); // Work is looked at at once.
 }
 
 TEST_F(ProgramLooks, TakeAnyNameAsText) {

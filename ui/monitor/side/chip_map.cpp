@@ -28,6 +28,23 @@ std::vector<bool> favouredCores(const Machine& machine, const CoreOrder& order) 
     return mapped(ranks, [&](auto rank) { return few && rank == best; });
 }
 
+/// For a cell that is too small for any text.
+QColor plainColourOf(const SharePalette& palette, const CoreCell& cell, bool busy) {
+    const QColor asleep = known(cell.busyPct)
+                              ? palette.sleepColour(std::ranges::max_element(cell.sleepPct) - cell.sleepPct.begin())
+                              : theme().surface;
+    return busy ? palette.busyColour(cell.mhz)
+                : mix(asleep, palette.busyColour(cell.mhz), std::sqrt(knownOr(cell.busyPct, 0) / 100));
+}
+
+/// `litPct` is as for ChipMap::paintCore().
+QColor groundOfCell(const QColor& heat, bool busy, double litPct) {
+    if (busy) {
+        return litPct == 0 ? dimmedColour(heat) : heat;
+    }
+    return litPct > 0 ? dimmedColour(heat) : theme().surface;
+}
+
 QColor dieColour() {
     return mix(theme().surface, theme().window, theme().dark ? 0.75 : 1);
 }
@@ -115,18 +132,11 @@ void ChipMap::paintCore(QPainter& painter, const Pens& pens, SharePalette& palet
     const CoreCell& cell = column.cores[core];
     const bool busy = !(cell.busyPct < busyFromPct) && known(cell.mhz);
     if (layout_.detail == ChipLayout::Detail::Colour) {
-        const QColor asleep = known(cell.busyPct)
-                                  ? palette.sleepColour(std::ranges::max_element(cell.sleepPct) - cell.sleepPct.begin())
-                                  : theme().surface;
-        const QColor colour =
-            busy ? palette.busyColour(cell.mhz)
-                 : mix(asleep, palette.busyColour(cell.mhz), std::sqrt(knownOr(cell.busyPct, 0) / 100));
+        const QColor colour = plainColourOf(palette, cell, busy);
         painter.fillRect(box, litPct == 0 ? dimmedColour(colour) : colour);
         return;
     }
-    const QColor restingGround = litPct > 0 ? mix(theme().surface, palette.busyColour(cell.mhz), 0.3) : theme().surface;
-    const QColor busyGround = litPct == 0 ? dimmedColour(palette.busyColour(cell.mhz)) : palette.busyColour(cell.mhz);
-    const QColor ground = busy ? busyGround : restingGround;
+    const QColor ground = groundOfCell(palette.busyColour(cell.mhz), busy, litPct);
     const QColor quietInk = cell.working() || litPct > 0 ? theme().text : theme().muted;
     const QColor ink = busy ? inkOn(ground) : quietInk;
     const TextPen& clockPen = cell.working() ? pens.smallBold : pens.small;
