@@ -70,21 +70,32 @@ public:
     }
 
 private:
-    /// The last field of /proc/loadavg is the newest id. A process is listed a moment after it gets its id, so a new id
-    /// counts for two looks.
-    bool mayHaveNewProcesses() {
+    /// Listing /proc takes longer than all the rest of a look. Ids are handed out in order, and /proc/loadavg ends with
+    /// the newest, so where few are new it is enough to try those.
+    std::vector<int> candidateProcesses() {
+        constexpr double mostTried = 200;
+        constexpr double longestUnlistedS = 60; // A restored checkpoint gets its old ids, out of order.
         const std::string_view text = trim(loadAverage_ ? loadAverage_->read().value_or("") : "");
         const double newest = parseNumber(text.substr(text.rfind(' ') + 1));
-        const bool changed = newest != std::exchange(newestId_, newest);
-        return std::exchange(newestIdChanged_, changed) || changed;
+        // A process can be read only a moment after it gets its id, so each id is tried in two looks.
+        const double tried = std::exchange(newestIds_[0], std::exchange(newestIds_[1], newest));
+        if (!(tried <= newestIds_[0] && newestIds_[0] <= newest && newest - tried <= mostTried) ||
+            nowS_ - wholeListAtS_ > longestUnlistedS) {
+            wholeListAtS_ = nowS_;
+            return listLinuxProcesses(os_);
+        }
+        std::vector<int> ids;
+        for (int id = static_cast<int>(tried) + 1; id <= newest; ++id) {
+            if (known(os_.processRunS(id))) { // Only a process has such a clock, and no other thread.
+                ids.push_back(id);
+            }
+        }
+        return ids;
     }
 
     void listProcesses(const Instant& now) {
         const double lastListedS = std::exchange(listedAtBootS_, now.steadyS + now.suspendedS);
-        if (!mayHaveNewProcesses()) {
-            return;
-        }
-        for (const int pid : listLinuxProcesses(os_)) {
+        for (const int pid : candidateProcesses()) {
             const auto first = processes_.contains(pid) ? std::nullopt : readLinuxThread(os_, pid, pid);
             if (!first) {
                 continue;
@@ -237,8 +248,8 @@ private:
     double sinceLookS_ = 0;
     double listedAtBootS_ = missing;
     double closedAtS_ = nowS_;
-    double newestId_ = missing;
-    bool newestIdChanged_ = true;
+    double wholeListAtS_ = nowS_;
+    std::array<double, 2> newestIds_{missing, missing}; ///< At the last two looks, the later one last.
     std::size_t openThreads_ = 0; ///< It may count threads that have ended since closeIdleFiles().
 };
 

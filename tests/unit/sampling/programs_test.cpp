@@ -150,6 +150,27 @@ TEST_F(ProgramLooks, CountAllOfANewProcessAndNoneOfThePastOfOneThatComesIntoView
     EXPECT_NEAR(programs.cpuPct(programs.programs[0].all), 50, 1e-3);
 }
 
+TEST_F(ProgramLooks, FindNewProcessesByTheNewestIdAlsoWhenItWraps) {
+    int newest = 40;
+    os.define("/proc/loadavg", [&] { return fmt::format("0.1 0.2 0.3 1/90 {}\n", newest); });
+    begin();
+    second();
+    const auto namesAfterBirthOf = [&](int id) {
+        os.add(id, {.process = id,
+                    .name = std::to_string(id),
+                    .start = static_cast<std::uint64_t>(100 * os.steadyS()),
+                    .runS = 0.5});
+        return mapped(second().programs, &ProgramUse::name);
+    };
+    newest = 42;
+    EXPECT_THAT(namesAfterBirthOf(41), ElementsAre("41"));
+    EXPECT_THAT(namesAfterBirthOf(42), ElementsAre("42")); // It had its id before it could be read.
+    newest = 5;
+    EXPECT_THAT(namesAfterBirthOf(5), ElementsAre("5"));
+    newest = 9000;
+    EXPECT_THAT(namesAfterBirthOf(8000), ElementsAre("8000"));
+}
+
 TEST_F(ProgramLooks, TellTwoOwnersOfOneIdApart) {
     os.threads[10].runS = 0.1;
     begin();

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <future>
 #include <random>
 
 // Real processes on this machine. Other work may share its CPUs, so each is judged against what it counted itself.
@@ -113,6 +114,29 @@ TEST_F(RealPrograms, LooksGiveTheSharesWithinThreeStandardErrors) {
     const auto [time, truePct] = measureHopper(withoutPerf, 4);
     EXPECT_TRUE(time.sure());
     EXPECT_NEAR(time.pctOn(CpuSet{cpus[1]}), truePct, 3 * std::sqrt(truePct * (100 - truePct) / time.looks()));
+}
+
+TEST_F(RealPrograms, ANewProcessIsListedAndANewThreadIsNot) {
+    Os& os = *nativeOs();
+    if (os.platform() != Platform::Linux) {
+        GTEST_SKIP() << "only Linux draws both kinds of id from one series";
+    }
+    ProgramFollower follower(os, {.most = everyProgram});
+    follower.take({}, {});
+    const Hopper hopper(cpus, 1);
+    std::promise<int> threadId;
+    const std::jthread spinner([&](const std::stop_token& stop) {
+        threadId.set_value(listLinuxThreads(os, getpid()).back());
+        while (!stop.stop_requested()) {
+        }
+    });
+    const int thread = threadId.get_future().get();
+    while (hopper.seconds()[1] < 0.05) {
+        os.sleep(0.01);
+    }
+    const auto pids = mapped(follower.take({}, {})->programs, [](const ProgramUse& use) { return use.id.pid; });
+    EXPECT_TRUE(contains(pids, hopper.pid()));
+    EXPECT_FALSE(contains(pids, thread));
 }
 
 TEST_F(RealPrograms, TwoSpinnersOnOneCpuEachWaitForTheOther) {
