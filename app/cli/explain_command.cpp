@@ -200,16 +200,26 @@ std::string answerForProgram(const std::string& format, const Observed& seen, Pr
                              {{"program", programJson(machine, *program)}});
 }
 
+void tellOfBusiestProgram(const Observed& seen, const Explanation& ofMachine, ProgramId id, Document& document) {
+    constexpr std::size_t mostJudgedSamples = 600; // Judging a program takes several times as long as all the rest.
+    const auto samples = seen.timeline.history.all();
+    // Live, it came into focus only after the first sample.
+    const TimeSpan focused = seen.files.empty() && samples.size() > 1 ? TimeSpan{samples.front()->timeS} : TimeSpan();
+    if (const auto program = samples.size() <= mostJudgedSamples
+                                 ? explainProgram(seen.timeline, focused, id, seen.ratedMhz, isPast(seen))
+                                 : std::nullopt) {
+        addProgramsVerdict(ofMachine, *program, document);
+    }
+    const auto last = std::find_if(samples.rbegin(), samples.rend(),
+                                   [&](const SamplePtr& sample) { return listedUse(*sample, id) != nullptr; });
+    pointToProgram(*listedUse(**last, id), seen.files.empty() ? "" : " FILE", document);
+}
+
 std::string answerForMachine(const std::string& format, const Observed& seen) {
     const Explanation explanation = explainSpan(seen.timeline, {}, seen.ratedMhz, &seen.episodes);
     Document document = explanationDocument(*seen.timeline.machine, explanation);
-    const auto id = programWorthJudging(seen.timeline, {});
-    // Live, it came into focus only after the first sample.
-    const auto samples = seen.timeline.history.all();
-    const TimeSpan focused = seen.files.empty() && samples.size() > 1 ? TimeSpan{samples.front()->timeS} : TimeSpan();
-    if (const auto program =
-            id ? explainProgram(seen.timeline, focused, *id, seen.ratedMhz, isPast(seen)) : std::nullopt) {
-        pointToProgram(explanation, *program, seen.files.empty() ? "" : " FILE", document);
+    if (const auto id = programWorthJudging(seen.timeline, {})) {
+        tellOfBusiestProgram(seen, explanation, *id, document);
     }
     return formatExplanation(format, seen, explanation, std::move(document));
 }

@@ -119,7 +119,8 @@ std::optional<CpuSet> Simulator::threadAffinity(int thread) {
     if (task == nullptr) {
         return std::nullopt;
     }
-    const CpuSet usable = intersection(task->mask, chip_.online());
+    CpuSet usable = task->mask;
+    std::erase_if(usable, [&](int cpu) { return !chip_.threads.at(cpu).online; });
     return usable.empty() ? chip_.online() : usable;
 }
 

@@ -300,6 +300,11 @@ def long_recordings():
     row("The same, in CPU time", f"{short_cpu_s:.2f} s", f"Python's parse {python_s:.2f} s", short_cpu_s / python_s, 0.4)
     row("`explain` on 20 hours against 2", f"{long_s:.2f} s", f"{short_s:.2f} s", long_s / short_s, 11)
     row("Its memory for 20 hours against 5", f"{long_mib:.0f} MiB", f"{full_mib:.0f} MiB", long_mib / full_mib, 1.2)
+    with open(paths[2], "wb") as file:
+        subprocess.run([TOOLS / "long_recording", "2", "programs"], stdout=file, check=True)
+    pairs = [(timed(str(CLI), "explain", paths[2])[0], float(output_of(sys.executable, "-c", parse, paths[2]))) for _ in range(7)]
+    ours_s, python_s = map(statistics.median, zip(*pairs))
+    row("`explain` on 2 hours that hold programs", f"{ours_s:.2f} s", f"Python's parse {python_s:.2f} s", ours_s / python_s, 0.25)
 
 
 def endurance():

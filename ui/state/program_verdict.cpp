@@ -55,7 +55,8 @@ TimeSpan presentOfPrograms(const Timeline& timeline) {
 
 const std::optional<ProgramExplanation>& SteadyProgram::update(const Timeline& timeline, std::optional<ProgramId> asked,
                                                                double ratedMhz) {
-    constexpr double spacingS = 0.9;
+    // Judging takes longer the more CPUs there are, and on a large machine would take most of a frame.
+    const double spacingS = std::clamp(static_cast<double>(timeline.machine->cpus.size()) / 100, 0.9, 5.0);
     constexpr double holdS = 2.5;
     const double nowS = timeline.history.extent().toS;
     const double eventS = timeline.events.empty() ? 0 : timeline.events.back().timeS;

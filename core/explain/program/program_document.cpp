@@ -22,8 +22,7 @@ Document programDocument(const Machine& machine, const ProgramExplanation& progr
     return document;
 }
 
-void pointToProgram(const Explanation& ofMachine, const ProgramExplanation& program, std::string_view operands,
-                    Document& document) {
+void addProgramsVerdict(const Explanation& ofMachine, const ProgramExplanation& program, Document& document) {
     const Verdict& verdict = program.verdict;
     if ((verdict.health == Health::HeldBack || program.tryOn) &&
         findBy(ofMachine.findings, &Finding::cause, verdict.cause) == nullptr) {
@@ -37,9 +36,12 @@ void pointToProgram(const Explanation& ofMachine, const ProgramExplanation& prog
         document.sections.insert(next,
                                  {.paragraphs = {std::string(trim(verdict.text() + ' ' + program.suggestion()))}});
     }
+}
+
+void pointToProgram(const ProgramUse& program, std::string_view operands, Document& document) {
     document.sections.back().points.push_back(
-        {fmt::format("Ask about {}, which does most of the work", program.use.label()),
-         {"", fmt::format("turboscope-cli explain --pid {}{}", program.use.id.pid, operands)}});
+        {fmt::format("Ask about {}, which does most of the work", program.label()),
+         {"", fmt::format("turboscope-cli explain --pid {}{}", program.id.pid, operands)}});
 }
 
 Json programJson(const Machine& machine, const ProgramExplanation& program) {

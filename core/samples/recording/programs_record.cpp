@@ -83,7 +83,7 @@ RunTime runTimeIn(Entries fields) {
     }
     if (const std::string_view allowed = fields.text(SIZE_MAX); allowed == "all") {
         time.allowed = CpuScope::all();
-    } else if (auto listed = tryParseCpuList(allowed); listed && !listed->empty()) {
+    } else if (auto listed = allowed.empty() ? std::nullopt : tryParseCpuList(allowed); listed && !listed->empty()) {
         time.allowed = std::move(*listed);
     }
     return time;

@@ -9,16 +9,18 @@ namespace {
 /// Where these threads may run. A mask that has every CPU but the isolated ones is what all programs start with.
 std::optional<CpuScope> allowedCpusOf(Os& os, const Machine& machine, std::span<const int> threads) {
     CpuSet allowed;
+    const auto isCovered = [&](const Cpu& cpu) { return !cpu.online || cpu.isolated || allowed.contains(cpu.id); };
     for (const int thread : threads) {
-        const auto own = os.threadAffinity(thread);
+        auto own = os.threadAffinity(thread);
         if (!own) {
             return std::nullopt;
         }
-        allowed.insert(own->begin(), own->end());
+        allowed.merge(*own);
+        if (std::ranges::all_of(machine.cpus, isCovered)) {
+            return CpuScope::all();
+        }
     }
-    const bool free = std::ranges::all_of(
-        machine.cpus, [&](const Cpu& cpu) { return !cpu.online || cpu.isolated || allowed.contains(cpu.id); });
-    return free ? CpuScope::all() : CpuScope(std::move(allowed));
+    return allowed;
 }
 
 /// Of equally busy threads, another would lead in each interval, and their sum would be busier than any of them.
