@@ -99,7 +99,8 @@ std::string describePin(const Machine& machine, const PinOutcome& outcome) {
                        group ? fmt::format("{} ({})", group->phrase, cpus) : cpus);
 }
 
-void pinAndWatch(const Session& session, const Machine& machine, std::optional<double> durationS, PinOutcome& outcome) {
+void pinAndWatch(const Session& session, const Machine& machine, const Arguments& arguments, PinOutcome& outcome) {
+    const std::optional<double> durationS = arguments.durationS;
     Os& os = session.os();
     const ProgramId program = outcome.program.id;
     PinWatch watch(session, program);
@@ -109,6 +110,8 @@ void pinAndWatch(const Session& session, const Machine& machine, std::optional<d
         outcome.tell({fmt::format("{}; nothing was pinned", end.empty() ? "stopped" : end)});
         return;
     }
+    // Only now, since a program that has just been started may have run another meanwhile.
+    outcome.program.name = arguments.hideTasks ? "" : requireProcess(os, program.pid).name;
     ProgramPin pin(os, machine, program, outcome.cpus);
     const double endS = os.steadyS() + durationS.value_or(std::numeric_limits<double>::infinity());
     outcome.pinned = true;
@@ -161,8 +164,7 @@ int pinCommand(const Arguments& arguments) {
     warn(session.startNotes());
     outcome.tell(restoreLeftPins(os));
     outcome.program.id = requirePinnable(os, *machine, {*arguments.pid}, outcome.cpus);
-    outcome.program.name = arguments.hideTasks ? "" : requireProcess(os, *arguments.pid).name;
-    pinAndWatch(session, *machine, arguments.durationS, outcome);
+    pinAndWatch(session, *machine, arguments, outcome);
     if (arguments.format == "json") {
         print(toLine(pinJson(*machine, outcome)) + '\n');
     } else if (outcome.pinned) {

@@ -70,6 +70,8 @@ std::optional<ThreadRecord> parseLinuxStat(std::string_view stat, int process) {
     enum Field {
         State = 3,
         Parent = 4,
+        Group = 5,
+        Session = 6,
         Flags = 9,
         UserTime = 14,
         SystemTime = 15,
@@ -94,6 +96,8 @@ std::optional<ThreadRecord> parseLinuxStat(std::string_view stat, int process) {
     return ThreadRecord{.id = idFrom(stat.substr(0, open)),
                         .process = process,
                         .parent = idFrom(fields[Parent]),
+                        .group = idFrom(fields[Group]),
+                        .session = idFrom(fields[Session]),
                         .start = parseUnsigned(fields[Start]).value_or(0),
                         .name = std::string(stat.substr(open + 1, close - open - 1)),
                         .threads = idFrom(fields[Threads]),

@@ -11,7 +11,9 @@ namespace turboscope {
 struct ThreadRecord {
     int id = 0;
     int process = 0;
-    int parent = 0; ///< Of its process.
+    int parent = 0; ///< Of its process, like the next two.
+    int group = 0;
+    int session = 0;
     /// When it started, in a unit of the OS's; on FreeBSD, when its process did. It tells apart two owners of one id.
     std::uint64_t start = 0;
     std::string name;

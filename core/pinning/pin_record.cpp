@@ -28,6 +28,8 @@ Json pinRecordToJson(const PinRecord& record) {
     return {{"boot", record.boot},
             {"pid", record.program.pid},
             {"start", record.program.start},
+            {"group", record.group},
+            {"session", record.session},
             {"machine_cpus", formatCpuList(record.machineCpus)},
             {"online_cpus", formatCpuList(record.onlineCpus)},
             {"asked", formatCpuList(record.asked)},
@@ -48,6 +50,8 @@ std::optional<PinRecord> parsePinRecord(std::string_view text) {
         const Json json = parseJson(text);
         PinRecord record{.boot = textAt(json, "boot"),
                          .program = programIn(json),
+                         .group = integerAt(json, "group", 0),
+                         .session = integerAt(json, "session", 0),
                          .machineCpus = recordedCpus(json.at("machine_cpus")),
                          .onlineCpus = recordedCpus(json.at("online_cpus")),
                          .asked = recordedCpus(json.at("asked")),

@@ -14,6 +14,8 @@ using ThreadKey = std::pair<int, std::uint64_t>;
 struct PinRecord {
     std::string boot; ///< Ids and starts mean nothing in another boot.
     ProgramId program;
+    int group = 0; ///< The program's process group and session, which its orphans keep.
+    int session = 0;
     CpuSet machineCpus; ///< Offline ones included.
     CpuSet onlineCpus;  ///< At the start.
     CpuSet asked;

@@ -99,6 +99,10 @@ bool PinnedFamily::programIsHidden() {
 
 void PinnedFamily::markPresentProcesses() {
     for (const ThreadRecord& process : allProcesses(os_)) {
+        if (process.process == record_.program.pid) {
+            record_.group = process.group;
+            record_.session = process.session;
+        }
         if (process.start > record_.latestStart) {
             record_.latestStart = process.start;
             record_.latestStarted.clear();
@@ -190,15 +194,40 @@ std::vector<ThreadRecord> PinnedFamily::readUnlistedProcesses() {
     return processes;
 }
 
+/// `sh -c "command &"` leaves an orphan at once. It stays in its process group and session, and whoever adopts it is in
+/// others, which a process's true parent hardly ever is.
+bool PinnedFamily::isOrphanOfProgram(const ThreadRecord& process, const std::vector<ThreadRecord>& processes) {
+    const auto find = [&](int pid) {
+        const ThreadRecord* listed = findBy(processes, &ThreadRecord::process, pid);
+        return listed != nullptr ? std::optional(*listed) : readLinuxThread(os_, pid, pid);
+    };
+    // A group or a session has the id of its leader, and that may have passed to a new process.
+    const auto isOurs = [&](int id, int ours) {
+        const auto leader = id == ours && id > 0 ? find(id) : std::nullopt;
+        return id == ours && id > 0 && !(leader && record_.bornMeanwhile(*leader));
+    };
+    const bool inGroup = isOurs(process.group, record_.group);
+    const bool inSession = isOurs(process.session, record_.session);
+    if (!inGroup && !inSession) {
+        return false;
+    }
+    const auto parent = find(process.parent);
+    // hidepid hides init, which is the usual foster parent.
+    return parent ? (inGroup && parent->group != process.group) || (inSession && parent->session != process.session)
+                  : process.parent == 1;
+}
+
 bool PinnedFamily::findHeirs() {
     std::vector<ThreadRecord> family;
     std::multimap<int, ThreadRecord> othersByParent;
-    for (ThreadRecord& process : readUnlistedProcesses()) {
-        if (idOf(process) == record_.program || record_.heirs.contains(idOf(process))) {
-            family.push_back(std::move(process));
-        } else if (record_.bornMeanwhile(process)) {
-            const int parent = process.parent;
-            othersByParent.emplace(parent, std::move(process));
+    const std::vector<ThreadRecord> processes = readUnlistedProcesses();
+    for (const ThreadRecord& process : processes) {
+        const bool isNew = record_.bornMeanwhile(process);
+        if (idOf(process) == record_.program || record_.heirs.contains(idOf(process)) ||
+            (isNew && isOrphanOfProgram(process, processes))) {
+            family.push_back(process);
+        } else if (isNew) {
+            othersByParent.emplace(process.parent, process);
         }
     }
     std::set<ProgramId> heirs;
@@ -296,7 +325,7 @@ void PinnedFamily::giveBack(const ThreadRecord& thread, CpuRoom& room, UnpinRepo
     }
 }
 
-/// A process whose parent ends between two looks is adopted by an older one, and then nothing tells whose it was.
+/// A daemon starts a session of its own and is adopted between two looks, and then nothing tells whose it was.
 void PinnedFamily::reportStrays(UnpinReport& report) {
     const CpuSet freed = intersection(record_.newcomersMask, CpuRoom(os_, record_.machineCpus).online());
     if (freed == record_.given || os_.origin() == Origin::Simulator) {
@@ -309,7 +338,9 @@ void PinnedFamily::reportStrays(UnpinReport& report) {
             continue;
         }
         const ThreadRecord* parent = findBy(processes, &ThreadRecord::process, process.parent);
-        if (parent == nullptr || (!record_.bornMeanwhile(*parent) && os_.threadAffinity(parent->id) != record_.given)) {
+        const bool mayBeAdopted = parent != nullptr && (parent->process == 1 || parent->session != process.session);
+        if (parent == nullptr ||
+            (mayBeAdopted && !record_.bornMeanwhile(*parent) && os_.threadAffinity(parent->id) != record_.given)) {
             report.notes.push_back(fmt::format("process {} began meanwhile on the same CPUs, but cannot be traced to "
                                                "process {}, so it is left alone. If it inherited the pin, run: {}",
                                                process.process, record_.program.pid,

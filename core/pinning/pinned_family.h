@@ -47,6 +47,8 @@ private:
     bool pinNewThreads(const std::vector<ThreadRecord>& threads, const Save& save, std::set<ThreadKey>& seen);
     void move(const ThreadRecord& thread);
     std::vector<ThreadRecord> readUnlistedProcesses();
+    /// `processes` need not hold its parent on Linux.
+    bool isOrphanOfProgram(const ThreadRecord& process, const std::vector<ThreadRecord>& processes);
     std::vector<ThreadRecord> threadsToFree();
     [[nodiscard]] const CpuSet& ownMaskOf(const ThreadRecord& thread) const;
     void giveBack(const ThreadRecord& thread, CpuRoom& room, UnpinReport& report);

@@ -101,7 +101,15 @@ def sleeping_threads(processes):
             sleepers.communicate()
 
 
-def steady_costs(crowded=False):
+def steady_costs():
+    costs_beside_peers(crowded=False)
+
+
+def crowded_costs():
+    costs_beside_peers(crowded=True)
+
+
+def costs_beside_peers(crowded):
     with contextlib.ExitStack() as stack:
         stack.enter_context(sleeping_threads(100 if crowded else 0))
         stack.enter_context(display())
@@ -144,10 +152,6 @@ def steady_costs(crowded=False):
         time.sleep(2)
         (htop_pct, _), (window_pct, _) = costs([htop, window])
         row("Window minimised: CPU time", f"{window_pct:.3f}%", f"htop {htop_pct:.3f}%", window_pct / htop_pct, 0.5)
-
-
-def crowded_costs():
-    steady_costs(crowded=True)
 
 
 def programs():
@@ -303,7 +307,7 @@ def long_recordings():
     with open(paths[2], "wb") as file:
         subprocess.run([TOOLS / "long_recording", "2", "programs"], stdout=file, check=True)
     pairs = [(timed(str(CLI), "explain", paths[2])[0], float(output_of(sys.executable, "-c", parse, paths[2]))) for _ in range(7)]
-    ours_s, python_s = map(statistics.median, zip(*pairs))
+    ours_s, python_s = (float(statistics.median(column)) for column in zip(*pairs))
     row("`explain` on 2 hours that hold programs", f"{ours_s:.2f} s", f"Python's parse {python_s:.2f} s", ours_s / python_s, 0.25)
 
 

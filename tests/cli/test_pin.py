@@ -111,7 +111,7 @@ class Pin(CliTest):
         self.wait_until(lambda: has_ended(guard))
         self.assert_own_masks()
         self.assertEqual([mask(each) for each in (*newcomers, elder)], [self.both, self.both, {self.second}])
-        self.assertEqual(list(self.journals.iterdir()), [])
+        self.wait_until(lambda: not any(self.journals.iterdir()))
         return pin
 
     def kill_both(self, pin, guard):
@@ -183,6 +183,16 @@ class Pin(CliTest):
         pin = self.pin()
         parent, orphan = map(int, self.ask("grandchild()").strip("()\n").split(","))
         self.await_journalled(orphan)
+        os.kill(parent, signal.SIGKILL)
+        self.wait_until(lambda: has_ended(parent))
+        self.assertEqual(mask(orphan), {self.second})
+        pin.kill()
+        self.wait_until(lambda: mask(orphan) == self.both)
+
+    def test_the_guard_frees_a_child_that_was_put_in_the_background(self):
+        pin = self.pin()
+        pin.send_signal(signal.SIGSTOP)  # So that it never sees the orphan's parent.
+        parent, orphan = map(int, self.ask("grandchild()").strip("()\n").split(","))
         os.kill(parent, signal.SIGKILL)
         self.wait_until(lambda: has_ended(parent))
         self.assertEqual(mask(orphan), {self.second})

@@ -39,9 +39,9 @@ TEST(ProgramRowList, ThreeOfANameShareARowAndOtherHasAllTheRest) {
     EXPECT_THAT(labelsOf(foldedRows(programs)), ElementsAre("cc1plus ×3", "game", "sh", "sh"));
     EXPECT_THAT(labelsOf(foldedRows(programs, std::array{ProgramId{2, 1}})), testing::SizeIs(6));
     const ProgramRows shown = withOther(foldedRows(programs), programs, 2, std::array{ProgramId{6, 1}});
-    EXPECT_THAT(
-        programRowsTable(shown, {}, ProgramDetail::Figures).rows,
-        ElementsAre(Strings{"cc1plus ×3", "300%", "3.00"}, Strings{"sh", "10%", "3.00"}, Strings{"other", "690%", ""}));
+    EXPECT_THAT(programRowsTable(shown, {}, ProgramDetail::Figures).rows,
+                ElementsAre(Strings{"cc1plus ×3", "300%", "3.00"}, Strings{"sh", "10%", "3.00"},
+                            Strings{"2 more, other", "690%", ""}));
 }
 
 TEST(ProgramRowList, ARowRisesOnlyWhenItClearlyLeadsAndNeverUnderThePointer) {
@@ -138,7 +138,7 @@ TEST_F(ProgramsWindow, TheRenderIsFoundOnECoresThenPinnedAndFreed) {
     EXPECT_THAT(label("explanation"),
                 AllOf(StartsWith("blender runs 80% on E cores, at "), HasSubstr("P cores sleep")));
     EXPECT_THAT(label("programFacts"), AllOf(StartsWith("blender, "), HasSubstr("busiest thread")));
-    EXPECT_EQ(labelsOf(list().rows()).back(), "other");
+    EXPECT_THAT(labelsOf(list().rows()).back(), testing::EndsWith("other"));
     EXPECT_EQ(find<QAbstractButton>("act").text(), "Try it on P cores");
 
     click("act");
@@ -383,6 +383,30 @@ TEST_F(ProgramsWindow, HiddenNamesStayOutOfLaterSamplesAndOfARecording) {
     EXPECT_THAT(allText(), AllOf(HasSubstr("process 3340"), Not(anyName)));
     EXPECT_THAT(fileText(scratch.path("a.tscope")),
                 AllOf(HasSubstr("[3340,"), HasSubstr("a program pinned"), Not(anyName)));
+}
+
+TEST_F(ProgramsWindow, OfTwoProgramsThatShareOneCpuOneIsToldToWaitAndCanBeFreed) {
+    openDay();
+    Timeline day = timeline();
+    for (int second = 0; second < 6; ++second) {
+        Sample next = *day.history.latest();
+        next.timeS += 1;
+        Programs programs{.durationS = 1, .busyS = 1};
+        for (const int pid : {7 + second % 2, 8 - second % 2}) {
+            const RunTime half{.runS = 0.5, .waitS = 0.5, .cpus = {{6, 0.5, 5400}}, .allowed = CpuSet{6}};
+            programs.programs.push_back({{pid, 1}, "job" + std::to_string(pid), 1, half, half});
+        }
+        next.programs = std::make_shared<const Programs>(programs);
+        day.apply(std::make_shared<const Sample>(next));
+    }
+    const ProgramExplanation job = SteadyProgram().update(day, std::nullopt, missing).value_or(ProgramExplanation());
+    EXPECT_EQ(job.verdict.lead, "job7 waits for a CPU 50% of the time,");
+    EXPECT_EQ(job.suggestion(), "Try it on all CPUs?");
+
+    const PinEffect effect{
+        .rows = {{PinFigure::Clock, "", {}, {4300}, {4230}}, {PinFigure::Waiting, "", {}, {50}, {1}}}};
+    EXPECT_EQ(verdictOnPin("job7", {.place = "CPU 1", .effect = effect}).rest,
+              "and waits for a CPU 1% of the time. Before, it waited 50%.");
 }
 
 TEST_F(ProgramsWindow, ThePinToTheCacheDieIsNoFaultInTheIncidents) {

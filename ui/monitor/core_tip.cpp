@@ -1,6 +1,7 @@
 #include "monitor/core_tip.h"
 
 #include "explain/span_figures.h"
+#include "machine/core_groups.h"
 #include "samples/format/figure_text.h"
 #include "samples/sample_mean.h"
 #include "state/qt_text.h"
@@ -12,6 +13,11 @@ QString describeCoresForTip(const PictureData& data, std::size_t first, std::siz
     const CpuSet cpus = data.order.cpusOf(first, count);
     Strings lines{data.order.nameOf(first, count).toStdString() +
                   (cpus.contains(-1) ? "" : " (" + describeCpus(cpus) + ')')};
+    std::vector<CoreGroup> groups = coreGroups(machine);
+    std::erase_if(groups, [&](const CoreGroup& group) { return !without(cpus, group.cpus).empty(); });
+    if (!groups.empty()) {
+        lines.front() += ", in " + joinWithAnd(mapped(groups, &CoreGroup::name));
+    }
     const auto core = sample != nullptr && count == 1 ? coreSample(machine, *sample, cpus) : std::nullopt;
     if (!core) {
         return qs(lines.front());

@@ -132,7 +132,8 @@ std::string ProgramPinning::place() const {
 PinInForce ProgramPinning::inForce() const {
     const Timeline& timeline = feed_.timeline();
     const PinSide after = measurePinSide(timeline, pin_->program(), recentSpanOf(timeline, pin_->program()));
-    return {pin_->program(), pin_->cpus(), place(), comparePinSides(*timeline.machine, pin_->cpus(), before_, after)};
+    return {pin_->program(), pin_->cpus(), place(), comparePinSides(*timeline.machine, pin_->cpus(), before_, after),
+            groupOfExactly(*timeline.machine, pin_->cpus()).value_or(CoreGroup()).name == "v-cache"};
 }
 
 } // namespace turboscope

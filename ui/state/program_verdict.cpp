@@ -13,6 +13,25 @@ std::optional<std::pair<ProgramId, Cause>> troubleOf(const std::optional<Program
                                              : std::nullopt;
 }
 
+/// The program that does most of the work, or else one that waits within a narrow mask. Programs that may
+/// run anywhere wait whenever the machine is full, which is no news.
+std::optional<ProgramId> programToJudge(const Timeline& timeline, TimeSpan span) {
+    constexpr double notableWaitPct = 25;
+    if (const auto leading = programWorthJudging(timeline, span)) {
+        return leading;
+    }
+    const auto samples = timeline.history.within(span);
+    const ProgramsPtr latest = samples.empty() ? nullptr : samples.back()->programs;
+    std::optional<ProgramId> first;
+    for (const ProgramUse& use : latest ? latest->programs : std::span<const ProgramUse>()) {
+        if (use.all.allowed && !use.all.allowed->isAll() && use.all.waitPct() >= notableWaitPct &&
+            latest->cpuPct(use.all) >= workingFromPct) {
+            first = std::min(first.value_or(use.id), use.id); // Rivals take turns at being the busier.
+        }
+    }
+    return first;
+}
+
 } // namespace
 
 bool programLeads(const ProgramExplanation& program, const Verdict& onMachine) {
@@ -23,13 +42,21 @@ bool programLeads(const ProgramExplanation& program, const Verdict& onMachine) {
 
 Verdict verdictOnPin(const std::string& name, const PinInForce& pin) {
     const std::string lead = name + " is pinned to " + pin.place;
+    constexpr double notableWaitPoints = 10; // That then matters more than any clock.
+    if (const PinRow* wait = findBy(pin.effect.rows, &PinRow::figure, PinFigure::Waiting);
+        wait != nullptr && std::abs(wait->after.value - wait->before.value) >= notableWaitPoints) {
+        return {lead + ',', "and waits for a CPU " + wait->format(wait->after) + " of the time. Before, it waited " +
+                                wait->format(wait->before) + '.'};
+    }
     const PinRow* clock = findBy(pin.effect.rows, &PinRow::figure, PinFigure::Clock);
     if (clock == nullptr || !known(clock->after.value)) {
         return {lead + '.'};
     }
     const std::string before = " Before, it ran at " + clock->format(clock->before) + '.';
+    const char* price =
+        pin.onCacheDie && clock->after.value < clock->before.value ? " That is the price of the cache." : "";
     return {lead + ',',
-            "and runs at " + clock->format(clock->after) + '.' + (known(clock->before.value) ? before : "")};
+            "and runs at " + clock->format(clock->after) + '.' + (known(clock->before.value) ? before : "") + price};
 }
 
 std::optional<ProgramExplanation> explainProgramOfSpan(const Timeline& timeline, TimeSpan span,
@@ -64,7 +91,7 @@ const std::optional<ProgramExplanation>& SteadyProgram::update(const Timeline& t
     if (!isNew && nowS - judgedAtS_ < spacingS) {
         return shown_;
     }
-    const auto program = asked ? asked : programWorthJudging(timeline, presentOfPrograms(timeline));
+    const auto program = asked ? asked : programToJudge(timeline, presentOfPrograms(timeline));
     std::optional<ProgramExplanation> fresh;
     if (program) {
         fresh = explainProgram(timeline, recentSpanOf(timeline, *program), *program, ratedMhz, false);

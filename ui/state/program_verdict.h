@@ -20,6 +20,7 @@ struct PinInForce {
     CpuSet cpus;
     std::string place; ///< "P cores", "the die with V-Cache" or "CPUs 2-3".
     PinEffect effect;  ///< The last seconds before the pin beside the latest ones under it.
+    bool onCacheDie = false;
 };
 /// What is pinned where, and its clock under the pin and before it.
 Verdict verdictOnPin(const std::string& name, const PinInForce& pin);

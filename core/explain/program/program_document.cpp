@@ -13,7 +13,7 @@ Document programDocument(const Machine& machine, const ProgramExplanation& progr
     if (program.explanation.episodes.size() == 1) { // It would only repeat the findings.
         std::erase_if(document.sections, [](const Section& section) { return !section.table.rows.empty(); });
     }
-    if (program.tryOn) {
+    if (program.tryOn && program.tryOn->name != "all") {
         document.sections.back().points.push_back(
             {"Measure a command",
              {"", fmt::format("turboscope-cli experiment --cpus all --cpus {} -- COMMAND",

@@ -52,9 +52,13 @@ Strings factsOnPlace(const ProgramCase& program) {
             place.empty() && use.busiest.pctOn(CpuSet{cpu}) >= 99.5) {
             place = " on " + describeCores(program.machine, {cpu});
         }
-        if (const std::string clock = describeClockOn(use.busiest, CpuScope::all()); !place.empty() || !clock.empty()) {
-            facts.push_back(fmt::format("Its busiest thread {}{}{}{}{}.", program.tense("runs", "ran"), place,
-                                        place.empty() || clock.empty() ? "" : ",", clock.empty() ? "" : " ", clock));
+        // The clock of a program's only thread is the program's, which is told already.
+        const bool alone = use.threads == 1;
+        if (const std::string clock = alone ? "" : describeClockOn(use.busiest, CpuScope::all());
+            !place.empty() || !clock.empty()) {
+            facts.push_back(fmt::format("{} {}{}{}{}{}.", alone ? "It" : "Its busiest thread",
+                                        program.tense("runs", "ran"), place, place.empty() || clock.empty() ? "" : ",",
+                                        clock.empty() ? "" : " ", clock));
         }
     }
     return facts;
@@ -94,12 +98,12 @@ public:
                 finding.command = program.pinCommand();
             }
         }
-        if (const double pct = program.use.all.waitPct();
-            known(pct) && program_.seen.waitRead && first != "competition") {
+        explanation_.remarks = join(program.facts, " ");
+        if (const double pct = program.use.all.waitPct(); known(pct) && program_.seen.waitRead) {
             program.facts.push_back(fmt::format("It {} for a CPU {}% of the time.", program_.tense("waits", "waited"),
                                                 pct < 0.5 ? "under 1" : formatFixed(pct, 0)));
+            explanation_.remarks = first == "competition" ? explanation_.remarks : join(program.facts, " ");
         }
-        explanation_.remarks = join(program.facts, " ");
         explanation_.summary = trim(program.verdict.text() + ' ' + explanation_.remarks);
         program.explanation = std::move(explanation_);
     }
@@ -107,8 +111,10 @@ public:
 private:
     void setCheck(Cause cause, CheckState state, Prose evidence) {
         Check* check = findBy(explanation_.checks, &Check::cause, cause);
-        (check != nullptr ? *check : explanation_.checks.emplace_back()) = {cause, std::string(subjectOf(cause)), state,
-                                                                            std::move(evidence)};
+        if (check == nullptr) {
+            check = &explanation_.checks.emplace_back();
+        }
+        *check = {cause, std::string(subjectOf(cause)), state, std::move(evidence)};
         std::erase_if(explanation_.findings, [&](const Finding& finding) { return finding.cause == cause; });
     }
 
@@ -230,7 +236,7 @@ private:
 } // namespace
 
 std::string ProgramExplanation::suggestion() const {
-    return tryOn ? fmt::format("Try it on {}{}?", tryOn->phrase.starts_with("the ") ? "" : "the ", tryOn->phrase) : "";
+    return tryOn ? fmt::format("Try it on {}{}?", tryOn->phrase.ends_with(" cores") ? "the " : "", tryOn->phrase) : "";
 }
 
 std::string ProgramExplanation::pinCommand() const {

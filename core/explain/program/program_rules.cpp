@@ -299,13 +299,15 @@ std::optional<ProgramRuling> waitsForCpu(const ProgramCase& program) {
                     : "The time spent waiting for a CPU was not read. It takes a kernel with CONFIG_SCHED_INFO.")}};
         }
         const double pct = seen.use.all.waitPct();
-        return {{pct < notableWaitPct ? RuledOut("It waits for {}% of the time in which it wants one.",
+        return {{pct < notableWaitPct ? RuledOut("It waits for {}% of the time in which it wants to run.",
                                                  pct < 0.5 ? "under 1" : formatFixed(pct, 0))
                                       : RuledOut("It waits for only {:.0f} ms in each second.",
                                                  1000 * seen.use.all.waitS / seen.workS)}};
     }
     const double pct = (all ? seen.use.all : seen.use.busiest).waitPct();
     const WhyItWaits why = whyItWaits(program);
+    const bool barred = seen.waited.barredS > 0 && seen.waited.barredS >= seen.waited.leastS / 2;
+    const CoreGroup allCpus{"all", "All CPUs", "all CPUs", program.machine.usable()};
     return {{.ruling = Finding{.evidence = fmt::format("{} waits for {:.0f}% of the time in which it wants a CPU. {}",
                                                        all ? "It" : "Its busiest thread", pct, why.evidence),
                                .remedy = why.remedy},
@@ -313,7 +315,8 @@ std::optional<ProgramRuling> waitsForCpu(const ProgramCase& program) {
                                      program.tense("waits", "waited"), pct, why.clause.empty() ? '.' : ','),
                          why.clause},
              .lostShare = pct / 100,
-             .barred = seen.waited.barredS > 0 && seen.waited.barredS >= seen.waited.leastS / 2}};
+             .barred = barred,
+             .tryOn = barred && !seen.heldByOurPin ? std::optional(allCpus) : std::nullopt}};
 }
 
 std::optional<ProgramRuling> heldByMask(const ProgramCase& program) {

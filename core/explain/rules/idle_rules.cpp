@@ -192,7 +192,9 @@ bool isProvenAsleep(const Situation& now, const Cpu& cpu) {
     // A core that was kept awake for only a part of the sample may still have cost the clock that is missing.
     constexpr double soundlyFromPct = 85;
     const double deepPct = deepSleepPct(now.machine, sample);
-    return deepPct >= restfulFromPct && (now.getsAllThatIsAllowed() || deepPct + sample.busyPct >= soundlyFromPct) &&
+    // The states that a guest asks for say nothing of how the hardware sleeps.
+    return (counted || !now.machine.virtualMachine) && deepPct >= restfulFromPct &&
+           (now.getsAllThatIsAllowed() || deepPct + sample.busyPct >= soundlyFromPct) &&
            (counted || now.machine.identity.vendor == Vendor::Amd || now.reaches(now.ceilingMhz));
 }
 

@@ -68,6 +68,8 @@ std::vector<ThreadRecord> native::threadTable() {
         threads.push_back({.id = entry.ki_tid,
                            .process = entry.ki_pid,
                            .parent = entry.ki_ppid,
+                           .group = entry.ki_pgid,
+                           .session = entry.ki_sid,
                            .start = static_cast<std::uint64_t>(microsecondsOf(entry.ki_start) - bootUs),
                            .name = std::string(entry.ki_tdname) + entry.ki_moretdname,
                            .processName = entry.ki_comm,

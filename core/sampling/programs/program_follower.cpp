@@ -23,13 +23,16 @@ std::optional<CpuScope> allowedCpusOf(Os& os, const Machine& machine, std::span<
     return allowed;
 }
 
-/// Of equally busy threads, another would lead in each interval, and their sum would be busier than any of them.
+/// Of equally busy threads, another would lead in each interval, and their sum would be busier than any of them. So the
+/// last one stays until it is clearly overtaken. Of new equals the slowest leads, since the others may wait for it.
 int busiestThreadOf(const ProgramTally& tally, int last) {
     constexpr double clearLead = 1.1;
-    const auto weight = [&](const auto& thread) {
-        return thread.second.time.runS * (thread.first == last ? clearLead : 1);
+    const double mostS = maxOf(tally.threads, [](const auto& thread) { return thread.second.time.runS; });
+    const auto rank = [&](const auto& thread) {
+        const RunTime& time = thread.second.time;
+        return std::tuple(clearLead * time.runS < mostS, thread.first != last, knownOr(time.busyMhz(), 0), -time.runS);
     };
-    return tally.threads.empty() ? 0 : std::ranges::max_element(tally.threads, {}, weight)->first;
+    return tally.threads.empty() ? 0 : std::ranges::min_element(tally.threads, {}, rank)->first;
 }
 
 ProgramUse useOf(ProgramId id, const ProgramTally& tally) {
@@ -133,7 +136,7 @@ ProgramsPtr ProgramFollower::take(const Machine& machine, const Sample& sample) 
     Programs programs{.durationS = nowS - std::exchange(takenAtS_, nowS), .hidden = hidden_};
     source_->look(true, focus_.pids, tallies_);
     exact_.correct(tallies_, focus_.pids);
-    const ProgramTallies tallies = std::exchange(tallies_, {});
+    ProgramTallies tallies = std::exchange(tallies_, {});
     scheduleGlance(0);
     if (sample.gap || !(programs.durationS > 0.5 * sample.durationS)) {
         return nullptr;
@@ -143,9 +146,11 @@ ProgramsPtr ProgramFollower::take(const Machine& machine, const Sample& sample) 
     rankPrograms(programs, focus_.most, focus_.pids);
     std::map<ProgramId, int> busiestThreads;
     for (ProgramUse& use : programs.programs) {
+        for (auto& [id, thread] : tallies.at(use.id).threads) {
+            takeClocks(clocksMhz, thread.time);
+        }
         describeThreads(machine, tallies.at(use.id), programs.durationS, use, busiestThreads);
         takeClocks(clocksMhz, use.all);
-        takeClocks(clocksMhz, use.busiest);
     }
     busiestThreads_ = std::move(busiestThreads);
     return std::make_shared<const Programs>(std::move(programs));

@@ -169,6 +169,10 @@ TEST(ProgramThatWaits, NamesItsRivalAndItsMask) {
     EXPECT_EQ(job.verdict.text(), "job waits for a CPU 50% of the time, and shares its CPUs with make (process 101).");
     EXPECT_THAT(causesIn(job.explanation), ElementsAre("competition", "affinity"));
     EXPECT_THAT(textOf(job.explanation), Not(HasSubstr("far")));
+    EXPECT_EQ(job.suggestion(), "Try it on all CPUs?");
+    EXPECT_EQ(job.explanation.findings.front().command, "turboscope-cli pin --pid 100 --cpus all");
+    EXPECT_THAT(job.facts, ElementsAre(HasSubstr("runs on P cores"), "It waits for a CPU 50% of the time."));
+    EXPECT_THAT(mapped(job.explanation.checks, &Check::subject), Not(Contains("")));
 }
 
 TEST(ProgramThatWaits, ForItsOwnThreadsOrAQuotaHasNoRival) {
@@ -188,6 +192,16 @@ TEST(ProgramThatWaits, IsNotCheckedWhereWaitingIsNotCounted) {
         });
     EXPECT_EQ(stateIn(stage.explained(), "competition"), CheckState::NotChecked);
     EXPECT_THAT(stage.explained().facts, Each(Not(HasSubstr("waits"))));
+}
+
+TEST(ProgramsClock, TheIdleStatesOfAGuestRuleNoIdleLimitOut) {
+    ProgramStage stage("x3d");
+    EXPECT_THAT(evidenceIn(stage.play({{"job", busyThreadsOn({16})}}).explained(), "idle-limit"),
+                HasSubstr("in deep sleep"));
+    Machine guest = *stage.timeline.machine;
+    guest.virtualMachine = true;
+    stage.timeline.machine = std::make_shared<const Machine>(guest);
+    EXPECT_THAT(evidenceIn(stage.explained(), "idle-limit"), Not(HasSubstr("in deep sleep")));
 }
 
 TEST(ProgramsClock, OnlyACapOnItsOwnCpusIsItsCause) {

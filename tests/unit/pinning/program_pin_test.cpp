@@ -140,17 +140,33 @@ TEST_P(Pin, CatchesThreadsThatHandTheirMaskOnAndEndBeforeTheyAreRead) {
     EXPECT_EQ(os.maskOf(runner), (CpuSet{0, 1, 2}));
 }
 
-TEST_P(Pin, FreesAnOrphanThatACheckSawAndNamesOneThatEscaped) {
+TEST_P(Pin, FreesOrphansAndNamesADaemonThatEscaped) {
     ProgramPin pin = pinTo({3});
     os.fork(game, 110);
-    os.fork(110, 111);
+    const auto daemonize = [&](int pid) {
+        auto& daemon = os.fork(110, pid);
+        daemon.group = daemon.session = pid;
+    };
+    daemonize(111);
     pin.check();
-    os.fork(110, 112);
+    daemonize(112);
+    os.fork(110, 113);
+    os.fork(110, 114).group = 114;
     os.end(110);
     EXPECT_THAT(pin.undo(),
                 ElementsAre(HasSubstr("process 112 began meanwhile on the same CPUs, but cannot be traced")));
     EXPECT_EQ(os.maskOf(111), (CpuSet{0, 1, 2}));
     EXPECT_EQ(os.maskOf(112), CpuSet{3});
+    EXPECT_EQ(os.maskOf(113), (CpuSet{0, 1, 2}));
+    EXPECT_EQ(os.maskOf(114), (CpuSet{0, 1, 2}));
+}
+
+TEST_P(Pin, SaysNothingOfAnotherProgramsChildOnTheSameCpus) {
+    os.fork(TaskKernel::init, 50).session = os.tasks.at(game).session;
+    ProgramPin pin = pinTo({3});
+    os.fork(50, 120).mask = {3};
+    EXPECT_THAT(pin.undo(), IsEmpty());
+    EXPECT_EQ(os.maskOf(120), CpuSet{3});
 }
 
 TEST_P(Pin, LeavesAMaskThatTheProgramChanged) {

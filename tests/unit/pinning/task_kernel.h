@@ -30,7 +30,12 @@ public:
     }
 
     Task& fork(int parent, int pid) {
-        return tasks[pid] = {{.id = pid, .process = pid, .parent = tasks.at(parent).process, .start = ++clock},
+        return tasks[pid] = {{.id = pid,
+                              .process = pid,
+                              .parent = tasks.at(parent).process,
+                              .group = parent == init ? pid : tasks.at(parent).group,
+                              .session = parent == init ? pid : tasks.at(parent).session,
+                              .start = ++clock},
                              tasks.at(parent).mask};
     }
     Task& startThread(int creator, int id) {
@@ -121,8 +126,9 @@ private:
                                task.capabilities, formatCpuList(intersection(task.mask, cpuset.value_or(all))));
         }
         const char* state = task.runnable ? "R" : "S";
-        return fmt::format("{} (x) {} {} 0 0 0 0 {} 0 0 0 0 0 0 0 0 20 0 1 0 {} 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0",
-                           task.id, task.ended ? "Z" : state, task.parent, task.ofKernel ? 0x200000 : 0, task.start);
+        return fmt::format("{} (x) {} {} {} {} 0 0 {} 0 0 0 0 0 0 0 0 20 0 1 0 {} 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0",
+                           task.id, task.ended ? "Z" : state, task.parent, task.group, task.session,
+                           task.ofKernel ? 0x200000 : 0, task.start);
     }
 };
 

@@ -211,8 +211,8 @@ TEST_F(ProgramLooks, KeepToOneOfEquallyBusyThreads) {
     os.add(11, {.process = 10});
     begin();
     for (int i = 0; i < 6; ++i) {
-        os.run(10, i % 2 == 0 ? 0.52 : 0.48, 0);
-        os.run(11, i % 2 == 0 ? 0.48 : 0.52, 1);
+        os.run(10, i % 2 == 0 ? 0.48 : 0.52, 0); // It starts behind, but on the slower CPU.
+        os.run(11, i % 2 == 0 ? 0.52 : 0.48, 1);
         second();
     }
     EXPECT_NEAR(mergePrograms(seconds)->programs.at(0).busiest.secondsOn(CpuSet{0}), 3, 1e-5);

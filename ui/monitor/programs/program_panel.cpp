@@ -171,7 +171,7 @@ void ProgramPanel::display() {
     facts_->setVisible(withFacts);
     QString noPin;
     if (row && withFacts) {
-        noPin = whyNoPin(*row);
+        noPin = known(row->cpuPct) ? whyNoPin(*row) : QString(); // Its facts say that it has ended.
         toldOf_ = *row;
         const QString name = qs(row->name);
         const std::string count =
@@ -181,7 +181,7 @@ void ProgramPanel::display() {
     showNote(*noPin_, noPin);
     if (context_.live != nullptr) {
         pinButtons_->display(list_->groups(), context_.view.picked());
-        pinButtons_->setVisible(withFacts && noPin.isEmpty());
+        pinButtons_->setVisible(withFacts && known(row->cpuPct) && noPin.isEmpty());
         pinStatus_->display(ofPinned);
         showNote(*notice_, context_.live->pinning.notice() == noPin ? QString() : context_.live->pinning.notice());
         // Unasked, it is offered only where it takes no row from the list.

@@ -1,5 +1,7 @@
 #include "monitor/side/chip_layout.h"
 
+#include "machine/l3_domains.h"
+
 #include "base/lists.h"
 
 namespace turboscope {
@@ -22,6 +24,9 @@ std::vector<Die> diesOf(const Machine& machine, const CoreOrder& order) {
             }
             if (!machine.l3Domains.empty()) {
                 parts << (domain < 0 ? "no L3" : ("L3 " + cacheSizeOf(machine.l3Domains[domain])).trimmed());
+            }
+            if (domain >= 0 && hasVCache(machine, machine.l3Domains[domain]) == true) {
+                parts << "with V-Cache";
             }
             die.caption = parts.join(", ");
         }
@@ -93,10 +98,11 @@ void placeAll(const CoreOrder& order, const std::vector<Die>& dies, const Grid& 
 std::vector<Grid> gridsFor(int width, int line, int dieCount, int largestDie) {
     using Detail = ChipLayout::Detail;
     std::vector<Grid> grids;
+    const int twoLines = 2 * line + 2; // The second is for a program's name.
     const int fullColumns = std::min(width > 34 * line ? 6 : 4, std::max(largestDie, 2));
     for (int height = 7 * line / 2; height >= 3 * line / 2 + 3; height -= 2) {
         grids.push_back({Detail::Full, 1, largestDie % 6 == 0 ? fullColumns : std::min(fullColumns, 4), height,
-                         std::max(height * 2 / 3, 3 * line / 2 + 3), line + 3});
+                         std::max(height * 2 / 3, std::min(height, twoLines)), line + 3});
     }
     for (const int columns : {4, 8, 12}) {
         for (int height = 2 * line; height > line && (width - 12) / columns >= 2 * line; height -= 2) {
