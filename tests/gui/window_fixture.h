@@ -122,6 +122,9 @@ protected:
     /// Lets pending changes take their room, which on a busy host takes longer than any fixed wait.
     static void settleLayout() {
         QTest::qWait(20);
+        for (int pass = 0; pass < 3; ++pass) { // One pass can take all that time, and leave a redisplay pending.
+            QCoreApplication::processEvents();
+        }
         // The last passes deliver layout requests alone, since a new sample would change the text again.
         for (const QEvent::Type type : {QEvent::None, QEvent::LayoutRequest}) {
             for (int pass = 0; pass < 4; ++pass) {

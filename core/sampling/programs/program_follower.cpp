@@ -2,6 +2,8 @@
 
 #include "os/own_cost.h"
 
+#include <numbers>
+
 namespace turboscope {
 
 namespace {
@@ -75,8 +77,7 @@ void ProgramFollower::restart() {
 
 void ProgramFollower::scheduleGlance(double costS) {
     // Uneven, so that the looks do not fall in step with a game's frames; and for at most a twentieth of a CPU.
-    constexpr double goldenRatio = 1.618033988749895;
-    const double spacingS = (0.75 + 0.5 * std::fmod(++glances_ * goldenRatio, 1)) / focus_.looksPerS;
+    const double spacingS = (0.75 + 0.5 * std::fmod(++glances_ * std::numbers::phi, 1)) / focus_.looksPerS;
     glanceDueS_ = focus_.all || !focus_.pids.empty() ? os_.now().steadyS + std::max(spacingS, 20 * costS)
                                                      : std::numeric_limits<double>::infinity();
 }
