@@ -24,6 +24,7 @@ struct Arguments {
     bool noPrograms = false;
     bool hideTasks = false;
     std::optional<int> pid;
+    bool idle = false;
     bool summary = false;
     std::string clock;
     std::string method;
@@ -50,6 +51,7 @@ struct Arguments {
     std::string goal;
     std::optional<double> budgetS;
     std::optional<double> withinPct;
+    Strings allowed;
     std::string keepAs;
 
     std::optional<std::string> label;

@@ -112,13 +112,15 @@ private:
         addCaptureOption(add("info", "What this CPU is, and which sources work", infoCommand), given_.machine);
         addOutput(add("capture", "Write this machine down, for a bug report", captureCommand, {}), "Where to write it")
             ->required();
-        CLI::App& explain =
-            add("explain", "Why the busy cores do not run faster", explainCommand, {"text", "json", "csv", "markdown"});
+        CLI::App& explain = add("explain", "Why the busy cores do not run faster, or an idle machine sleep more deeply",
+                                explainCommand, {"text", "json", "csv", "markdown"});
         explain.add_option("FILE", given_.operands, "A recording, a capture or pasted output; - for standard input");
         explain
-            .add_option("--duration", given_.durationS, "How long to watch this machine; 2 by default, or 4 with --pid")
+            .add_option("--duration", given_.durationS,
+                        "How long to watch this machine; 2 by default, 4 with --pid, 30 with --idle")
             ->type_name("S");
-        addPid(explain, "Answer for this one program");
+        addPid(explain, "Answer for this one program")
+            ->excludes(explain.add_flag("--idle", given_.idle, "Say how deeply it sleeps, and what stops it"));
         addHideTasks(explain);
         addRatedClockOption(explain, given_.ratedMhz);
         addCaptureOption(explain, given_.machine);

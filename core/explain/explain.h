@@ -98,7 +98,9 @@ struct JudgedProgram {
 };
 using ProgramChoice = std::optional<JudgedProgram>;
 
-/// Why the busy cores do not run faster.
+struct SleepDepth;
+
+/// Why the busy cores do not run faster, or why an idle machine does not sleep more deeply.
 struct Explanation {
     Activity activity = Activity::NotSampled;
     bool burst = false; ///< The last seconds were idle on the whole, but a CPU is busy in the newest sample.
@@ -123,6 +125,7 @@ struct Explanation {
     std::vector<Check> checks;     ///< One for each cause that can be tested.
     std::string headroom;          ///< Where max turbo comes from, and what reaching it could give.
     std::string unseen;            ///< What privilege or a kernel module would reveal.
+    std::shared_ptr<const SleepDepth> sleep; ///< Null unless its sleep was judged, as that of an idle machine is.
 
     // Only the explanation of a span has these.
     double spanS = missing;        ///< How much of it has samples.
@@ -179,6 +182,9 @@ public:
 private:
     Explanation shown_;
     SettingsPtr settings_;
+    std::shared_ptr<const Explanation> ofSleep_;
+    SettingsPtr sleepSettings_;
+    double sleepJudgedAtS_ = 0;
     double agreedAtS_ = 0;
 };
 

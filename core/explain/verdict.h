@@ -13,6 +13,7 @@ struct Verdict {
     Health health = Health::Unclear;
     Cause cause = unknownCause; ///< What it blames, if the work is held back.
     bool misplaced = false;     ///< That is only the core that the work runs on.
+    bool restless = false;      ///< The machine is idle, and `cause` keeps it from deeper sleep.
 
     [[nodiscard]] std::string text() const { return rest.empty() ? lead : lead + ' ' + rest; }
 };

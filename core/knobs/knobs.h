@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "knobs/reading/settings_reader.h"
+#include "machine/devices/devices.h"
 
 #include <functional>
 
@@ -45,7 +46,8 @@ struct Knob {
     std::function<std::string(const Change& change, const std::vector<Change>& earlier)> conflict;
     std::map<std::string, CpuSet> takesOffline; ///< By value.
     std::string valueForNoLimit;                ///< The level that stands for all of turbo, and is no real clock.
-    CpuSet uncapped; ///< The CPUs whose value is only their own top, which nothing holds down.
+    CpuSet uncapped;                ///< The CPUs whose value is only their own top, which nothing holds down.
+    std::optional<DeviceGate> gate; ///< Only a device's knob has one. Its `risk` is also the `warning`.
 
     [[nodiscard]] bool available() const { return reason.empty(); }
     [[nodiscard]] bool numeric() const { return known(lowest) && known(highest); }

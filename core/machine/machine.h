@@ -130,6 +130,14 @@ enum class IdleBasis {
 };
 inline constexpr EnumNames<IdleBasis, 4> idleBasisNames{{"none", "requested", "reached", "entries"}};
 
+/// The firmware's limit on the package's sleep, from MSR 0xE2.
+struct PackageLimit {
+    static constexpr int none = 99;
+
+    int deepest = none; ///< The N of the deepest PCN that is allowed. 0 and 1 allow no package state.
+    bool locked = false;
+};
+
 struct SourceStatus {
     std::string name;
     bool usable = false;
@@ -161,7 +169,8 @@ struct Machine {
     /// The enabled limits in that register of the first package. Not recorded: the settings carry them.
     double registerLongTermW = missing;
     double registerShortTermW = missing;
-    bool cpuctlLoaded = false; ///< FreeBSD's module for the registers, which any user can see.
+    std::optional<PackageLimit> packageLimit; ///< Nothing where the register was not read.
+    bool cpuctlLoaded = false;                ///< FreeBSD's module for the registers, which any user can see.
     std::string frequencyDriver;
     std::string idleDriver;
     std::vector<Cpu> cpus;           ///< Rising by id, offline ones included.
@@ -194,7 +203,8 @@ struct Machine {
     [[nodiscard]] bool sourceUsable(std::string_view name) const;
     /// Its samples are from another tool's log.
     [[nodiscard]] bool logged() const {
-        return origin == Origin::Turbostat || origin == Origin::Cpupower || origin == Origin::AutoCpufreq;
+        return origin == Origin::Turbostat || origin == Origin::Cpupower || origin == Origin::AutoCpufreq ||
+               origin == Origin::Powertop;
     }
     [[nodiscard]] bool simulated() const { return origin == Origin::Simulator; }
 };

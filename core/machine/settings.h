@@ -67,6 +67,7 @@ struct HwpCap {
     double mhz = missing; ///< Of `level`, where the unit is known.
 };
 
+struct DeviceSurvey;
 struct ToolReports;
 
 /// The power settings at one moment. What a machine lacks is empty or `missing`.
@@ -97,6 +98,8 @@ struct Settings {
     bool eppPackageWide = false; ///< FreeBSD: a write to any CPU steers its package, and the other copies go stale.
     std::map<std::string, std::string> tunables; ///< The knobs that have no field here, by name.
     Strings daemons;                             ///< Running programs that are known to write these settings.
+    /// The devices that can keep the package awake; null where they were not looked at.
+    std::shared_ptr<const DeviceSurvey> devices;
     /// What pasted tools say of the CPU's limits; null where there is none.
     std::shared_ptr<const ToolReports> toolReports;
     /// They were listed beside a log, wherever in the paste, and go with all of its samples.

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-// What pasted tools say of the limits on a CPU, where they give no samples and no kernel node holds it.
+// What pasted tools say of a CPU's limits and sleep, where they give no samples and no kernel node holds it.
 namespace turboscope {
 
 enum class ReportingTool { Ryzenadj, Throttled, KernelLog, Vcgencmd, Powerd, Powerdxx };
@@ -45,7 +45,30 @@ struct LevelReport {
     double celsius = missing; ///< At that level.
 };
 
+/// One row of powertop's overview. Its name is untrusted text.
+struct ReportedWaker {
+    std::string name;     ///< A program's name without its path and arguments, or a function's or an interrupt's.
+    std::string category; ///< In lower case: "process", "timer", "interrupt" or "kwork".
+    int pid = 0;
+    double perS = 0;
+};
+
+struct WakeReport {
+    double perS = missing;             ///< Of the whole machine.
+    double cpuPct = missing;           ///< Of one CPU.
+    std::vector<ReportedWaker> wakers; ///< Busiest first.
+};
+
+/// pmc_core's package_cstate_show, which counts time and gives no shares.
+struct PackageCounts {
+    /// By reachedPackageStates: what the last listing adds to the first, or with only one, all since boot.
+    std::array<double, reachedPackageStates.size()> seconds = allMissing<double, reachedPackageStates.size()>();
+    bool sinceBoot = false; ///< That includes suspend, in which any machine sleeps deeply.
+};
+
 struct ToolReports {
+    std::optional<WakeReport> wakeUps;
+    std::optional<PackageCounts> packageCounts;
     std::vector<LimitReport> limits;
     std::optional<LevelReport> level;
 };

@@ -10,6 +10,7 @@ inline constexpr std::uint32_t tsc = 0x10;
 inline constexpr std::uint32_t smiCount = 0x34;
 inline constexpr std::uint32_t busFrequency = 0xCD;
 inline constexpr std::uint32_t platformInfo = 0xCE;
+inline constexpr std::uint32_t packageStateLimit = 0xE2;
 inline constexpr std::uint32_t mperf = 0xE7;
 inline constexpr std::uint32_t aperf = 0xE8;
 inline constexpr std::uint32_t perfStatus = 0x198;
@@ -47,6 +48,6 @@ inline constexpr std::array ofModel{
     busFrequency,         platformInfo,    perfStatus,       miscEnable,           turboRatios,
     turboRatios1,         turboRatios2,    nominalTdpRatio,  efficientTurboRatios, atomRatios,
     efficientTurboCounts, atomTurboRatios, amdConfiguration, amdPState0,           packagePowerLimit,
-    temperatureTarget,    raplUnits};
+    temperatureTarget,    raplUnits,       packageStateLimit};
 
 } // namespace turboscope::msr

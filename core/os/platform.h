@@ -12,8 +12,8 @@ inline constexpr EnumNames<Platform, 2> platformNames{{"linux", "freebsd"}};
 inline const std::string cpuFolder = "/sys/devices/system/cpu";
 
 /// Where a machine's data comes from.
-enum class Origin { Native, Capture, Simulator, Turbostat, Cpupower, AutoCpufreq };
-inline constexpr EnumNames<Origin, 6> originNames{
-    {"native", "capture", "simulated", "turbostat", "cpupower", "auto-cpufreq"}};
+enum class Origin { Native, Capture, Simulator, Turbostat, Cpupower, AutoCpufreq, Powertop };
+inline constexpr EnumNames<Origin, 7> originNames{
+    {"native", "capture", "simulated", "turbostat", "cpupower", "auto-cpufreq", "powertop"}};
 
 } // namespace turboscope

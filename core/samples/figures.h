@@ -60,6 +60,7 @@ struct PackageSample {
     std::array<float, reachedPackageStates.size()> reachedPct = allMissing<float, reachedPackageStates.size()>();
     float powerLimitedPct = missing; ///< The share of time in which RAPL held the clock down. 0 proves nothing.
     float uncoreMhz = missing;       ///< At the end of the interval.
+    float gpuSleepPct = missing; ///< Of the CPU's own GPU, in RC6. Reading it wakes the GPU, so the monitor never does.
 
     [[nodiscard]] bool limitedBy(Limit limit) const { return (limits.value_or(0) & limitBit(limit)) != 0; }
 };
@@ -132,6 +133,8 @@ inline constexpr auto packageFigures = std::to_array<PackageFigure>({
     {.name = "uncore_mhz", .value = &PackageSample::uncoreMhz, .title = "uncore clock", .unit = Unit::Mhz,
      .decimals = 1, .source = "msr", .turbostat = "uncmhz", .text = {"uncore {} MHz", 30},
      .compared = {"", 150, 0}},
+    {.name = "gpu_sleep_pct", .value = &PackageSample::gpuSleepPct, .title = "GPU asleep", .unit = Unit::Percent,
+     .decimals = 2, .turbostat = "gfx%rc6", .text = {"GPU asleep {}%", 130, 1}, .exports = notExported},
 });
 // clang-format on
 

@@ -1,0 +1,38 @@
+#include "samples/package_sleep.h"
+
+namespace turboscope {
+
+double sharePctFrom(const PackageSample& package, int depth) {
+    Mean share;
+    for (std::size_t i = 0; i < reachedPackageStates.size(); ++i) {
+        share.add(reachedPackageStates.at(i) >= depth ? package.reachedPct.at(i) : missing);
+    }
+    return share.sum();
+}
+
+PackageSleep sleepOf(const PackageSample& package) {
+    PackageSleep sleep{.totalPct = sharePctFrom(package, 0)};
+    for (std::size_t i = 0; i < reachedPackageStates.size(); ++i) {
+        // Several deep states with a little time in each show that depth as well as one does.
+        if (package.reachedPct.at(i) > 0 && sharePctFrom(package, reachedPackageStates.at(i)) >= reachedFromPct) {
+            sleep.deepest = reachedPackageStates.at(i);
+            sleep.deepestPct = package.reachedPct.at(i);
+        }
+    }
+    sleep.deeperPct = sharePctFrom(package, sleep.deepest + 1);
+    return sleep;
+}
+
+PackageSleep packageSleepOf(const Sample& sample) {
+    PackageSleep least;
+    for (const PackageSample& package : sample.packages) {
+        const PackageSleep sleep = sleepOf(package);
+        if (sleep.counted() &&
+            (!least.counted() || std::pair(sleep.deepest, sleep.totalPct) < std::pair(least.deepest, least.totalPct))) {
+            least = sleep;
+        }
+    }
+    return least;
+}
+
+} // namespace turboscope
