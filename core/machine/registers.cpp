@@ -45,9 +45,13 @@ ModelRegisters readModelRegisters(CounterAccess& access, const CpuSet& cpus) {
     return registers;
 }
 
-std::uint64_t sharedRegister(const ModelRegisters& registers, std::uint32_t address) {
+std::optional<std::uint64_t> findSharedRegister(const ModelRegisters& registers, std::uint32_t address) {
     const auto found = registers.empty() ? registers.end() : registers.find({registers.begin()->first.first, address});
-    return found == registers.end() ? 0 : found->second;
+    return found == registers.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::uint64_t sharedRegister(const ModelRegisters& registers, std::uint32_t address) {
+    return findSharedRegister(registers, address).value_or(0);
 }
 
 } // namespace turboscope

@@ -26,7 +26,9 @@ ModelRegisters readModelRegisters(Os& os, const CpuSet& cpus);
 /// The same in one request to a privileged program.
 ModelRegisters readModelRegisters(CounterAccess& access, const CpuSet& cpus);
 
-/// A register that is the same on every CPU; 0 where it was not read, as no field that we use is validly 0.
+/// A register that is the same on every CPU.
+std::optional<std::uint64_t> findSharedRegister(const ModelRegisters& registers, std::uint32_t address);
+/// The same with 0 where it was not read, for the fields that are never validly 0.
 std::uint64_t sharedRegister(const ModelRegisters& registers, std::uint32_t address);
 
 } // namespace turboscope

@@ -2,6 +2,7 @@
 
 #include "machine/cpu_models.h"
 #include "machine/detect/detect_steps.h"
+#include "machine/package_limit.h"
 #include "machine/top_clocks.h"
 
 #include <fmt/format.h>
@@ -86,6 +87,14 @@ void decodePowerLimits(Machine& machine, const ModelRegisters& registers) {
     }
 }
 
+void settlePackageLimit(Machine& machine, const ModelRegisters& registers) {
+    const auto value = findSharedRegister(registers, msr::packageStateLimit);
+    // A hypervisor answers 0 for a register that it does not model.
+    if (value && (*value != 0 || !machine.virtualMachine)) {
+        machine.packageLimit = decodePackageLimit(machine.identity, *value);
+    }
+}
+
 void settleTopClocks(Machine& machine, DetectionNotes& notes) {
     for (CoreKind& kind : machine.kinds) {
         if (!kind.ladder.empty() && !(kind.ladder.front().mhz > kind.baseMhz) && known(kind.baseMhz)) {
@@ -163,6 +172,7 @@ Machine detectMachine(Os& os, const std::optional<ModelRegisters>& registers) {
         settleTurboSupport(machine, values, notes);
     }
     decodePowerLimits(machine, values);
+    settlePackageLimit(machine, values);
     if (CoreKind& kind = machine.kinds.front(); machine.turbo == TurboSupport::Absent && !known(kind.maxMhz)) {
         kind.maxMhz = kind.baseMhz;
         kind.maxOrigin = kind.baseOrigin;

@@ -35,6 +35,11 @@ DeviceSurvey surveyDevices(Os& os, const Machine& machine);
 /// The gates that have a knob, open or shut.
 std::vector<LiveGate> gatesWithKnobs(Os& os, const Machine& machine);
 
+/// Where a capture keeps the files that the survey reads, since their own paths have colons.
+inline const std::string capturedDevicesNode = captureNotes + "/devices";
+/// The text of that node, from which the same survey follows. It has no serial numbers or network addresses.
+std::string captureDevices(Os& os, const Machine& machine);
+
 /// How long the CPU's own GPU has slept (RC6) since boot. Reading that wakes it for a moment, so this is for both ends
 /// of a measurement and never for polling. `missing` where there is none, or where it is suspended.
 double readGpuSleepS(Os& os);
