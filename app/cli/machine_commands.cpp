@@ -41,12 +41,18 @@ int knobsCommand(const Arguments& arguments) {
     warn(session.startNotes());
     const MachinePtr machine = session.describe();
     Table table{{"Knob", "Value", "Available", "Choices and scope, or the reason"}, {}, 4};
+    Table devices{{"Device's knob (on saves power)", "Value", "Trial", "Device"}, {}, 4};
     Json knobs = Json::array();
     for (const Knob& knob : listKnobs(session.os(), *machine, readSettings(session.os(), *machine))) {
-        table.rows.push_back({knob.name, knob.value.empty() ? "-" : knob.value, knob.available() ? "yes" : "no",
-                              knob.available() ? fmt::format("{}; for {}{}{}", knob.validValues(), knob.scope,
-                                                             knob.warning.empty() ? "" : "; ", knob.warning)
-                                               : knob.reason});
+        const std::string trial(knob.gate ? trialClassNames.of(knob.gate->trial) : "");
+        if (knob.gate && arguments.format != "csv") {
+            devices.rows.push_back({knob.name, knob.value, trial, knob.scope});
+        } else {
+            table.rows.push_back({knob.name, knob.value.empty() ? "-" : knob.value, knob.available() ? "yes" : "no",
+                                  knob.available() ? fmt::format("{}; for {}{}{}", knob.validValues(), knob.scope,
+                                                                 knob.warning.empty() ? "" : "; ", knob.warning)
+                                                   : knob.reason});
+        }
         knobs.push_back({{"name", knob.name},
                          {"value", jsonText(knob.value)},
                          {"choices", knob.choices},
@@ -56,7 +62,8 @@ int knobsCommand(const Arguments& arguments) {
                          {"max", knob.highest},
                          {"unit", jsonText(knob.unit)},
                          {"scope", knob.scope},
-                         {"warning", jsonText(knob.warning)}});
+                         {"warning", jsonText(knob.warning)},
+                         {"trial", jsonText(trial)}});
     }
     if (arguments.format == "json") {
         print(toLine({{"knobs", knobs}, {"simulated", machine->simulated()}}) + '\n');
@@ -65,6 +72,11 @@ int knobsCommand(const Arguments& arguments) {
     } else {
         print(
             fmt::format("{}\n\n{}\n{}\n", printable(machineTitle(*machine)), toText(table), tickRateAdvice(*machine)));
+        if (!devices.rows.empty()) {
+            print(
+                fmt::format("\n{}\nOnly keep takes a print-only knob. With --format csv, each knob's risk is given.\n",
+                            toText(devices)));
+        }
     }
     return 0;
 }

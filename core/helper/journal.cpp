@@ -28,9 +28,12 @@ Message recordsOf(const std::vector<JournalEntry>& entries) {
     Message records{journalStart};
     for (const JournalEntry& entry : entries) {
         records.push_back(recordOf("change", entry.id, entry.knob, entry.stuck));
-        for (const auto& [node, value, found, restore, restoreIfThermal, seen] : entry.nodes) {
+        for (const auto& [node, value, found, restore, restoreIfThermal, seen, device] : entry.nodes) {
             records.push_back({"node", node, optionalWord(value), found, restore, optionalWord(restoreIfThermal),
                                optionalWord(seen)});
+            if (!device.empty()) {
+                records.push_back({"device", device});
+            }
         }
     }
     records.push_back(journalEnd);
@@ -45,8 +48,16 @@ std::vector<JournalEntry> entriesOf(const Message& records) {
     for (const Record& record : std::span(records).subspan(1, records.size() - 2)) {
         if (record[0] == "node" && !entries.empty()) {
             expectWords(record, 7);
-            entries.back().nodes.push_back({record[1], optionalText(record[2]), record[3], record[4],
-                                            optionalText(record[5]), optionalText(record[6])});
+            entries.back().nodes.push_back({record[1],
+                                            optionalText(record[2]),
+                                            record[3],
+                                            record[4],
+                                            optionalText(record[5]),
+                                            optionalText(record[6]),
+                                            {}});
+        } else if (record[0] == "device" && !entries.empty() && !entries.back().nodes.empty()) {
+            expectWords(record, 2);
+            entries.back().nodes.back().device = record[1];
         } else {
             expectWords(record, 4);
             entries.push_back({numberBelow(UINT32_MAX, record[1]), record[2], record[3] == "true", {}});

@@ -8,6 +8,12 @@ namespace {
 using enum Allowed;
 using enum Restore;
 
+// A USB device gets a new `devnum` whenever it is plugged in, and its settings start afresh.
+constexpr std::string_view usbFiles = "idVendor idProduct devnum";
+constexpr std::string_view pciFiles = "vendor device";
+constexpr std::string_view sataFiles = "unique_id device/../../vendor device/../../device";
+constexpr std::string_view codecFiles = "vendor_id subsystem_id";
+
 // clang-format off
 constexpr auto linuxRules = std::to_array<NodeRule>({
     {"/sys/devices/system/cpu/smt/control",                      Words, "on off"},
@@ -28,6 +34,15 @@ constexpr auto linuxRules = std::to_array<NodeRule>({
     {"/sys/class/powercap/intel-rapl:#/constraint_#_power_limit_uw",      NotRaised, "", AsFound, 1e6},
     {"/sys/class/powercap/intel-rapl-mmio:#/constraint_#_power_limit_uw", NotRaised, "", AsFound, 1e6},
 
+    // The devices' power saving.
+    {"/sys/bus/usb/devices/#-#*/power/control",    Words, "auto on", IfStillThere, 0, 0, usbFiles},
+    {"/sys/bus/pci/devices/*:*:*.#/power/control", Words, "auto on", IfStillThere, 0, 0, pciFiles},
+    {"/sys/bus/pci/devices/*:*:*.#/link/l#_aspm",  Words, "0 1", Bar, 0, 0, pciFiles},
+    {"/sys/class/scsi_host/host#*/link_power_management_policy",
+        Words, "med_power_with_dipm max_performance", IfStillThere, 0, 0, sataFiles},
+    {"/sys/module/pcie_aspm/parameters/policy",         Words, "powersave default", Bracketed},
+    {"/sys/module/snd_hda_intel/parameters/power_save", Words, "0 1", IfStillThere},
+
     // What the kernel resets when one of those is written.
     {"/sys/devices/system/cpu/cpu#/online"},
     {"/sys/devices/system/cpu/cpu#/power/energy_perf_bias"},
@@ -39,6 +54,10 @@ constexpr auto linuxRules = std::to_array<NodeRule>({
     {"/sys/devices/system/cpu/cpufreq/*schedutil/*",    None, "", IfStillThere},
     {"/proc/irq/#/smp_affinity_list",                   None, "", IfStillThere},
     {"/sys/fs/cgroup/*/cpuset.cpus",                    None, "", IfStillThere},
+    {"/sys/bus/pci/devices/*:*:*.#/link/l#_#_aspm",     None, "", Bar, 0, 0, pciFiles},
+    {"/sys/bus/pci/devices/*:*:*.#/link/l#_#_pcipm",    None, "", Bar, 0, 0, pciFiles},
+    {"/sys/bus/hdaudio/devices/hdaudioC#D#*/power/control",              None, "", IfStillThere, 0, 0, codecFiles},
+    {"/sys/bus/hdaudio/devices/hdaudioC#D#*/power/autosuspend_delay_ms", None, "", IfStillThere, 0, 0, codecFiles},
 });
 
 constexpr auto freeBsdRules = std::to_array<NodeRule>({
@@ -80,14 +99,15 @@ std::string shapeOfNode(const std::string& node) {
 } // namespace
 
 const NodeRule* findRule(Platform platform, const std::string& node) {
-    // A * matches slashes too, so it must not be able to lead out of its folder.
+    // A * may match slashes too, so it must not be able to lead out of its folder.
     if (contains(node + '/', "/../") || contains(node, "#")) {
         return nullptr;
     }
     const std::string shape = shapeOfNode(node);
     using Rules = std::span<const NodeRule>;
     for (const NodeRule& rule : platform == Platform::Linux ? Rules(linuxRules) : Rules(freeBsdRules)) {
-        if (fnmatch(std::string(rule.pattern).c_str(), shape.c_str(), 0) == 0) {
+        if (fnmatch(std::string(rule.pattern).c_str(), shape.c_str(), rule.deviceFiles.empty() ? 0 : FNM_PATHNAME) ==
+            0) {
             return &rule;
         }
     }
@@ -105,6 +125,9 @@ Strings allowedWords(KernelReader& kernel, const NodeRule& rule, const std::stri
 
 bool allowsValue(KernelReader& kernel, const NodeRule& rule, const std::string& node, const std::string& found,
                  const std::string& value) {
+    if (found == "keep_firmware_settings") {
+        return false; // A SATA port refuses that word, so it could not be put back.
+    }
     // The kernel would read a leading 0 as octal.
     const bool plainNumber = value == std::to_string(parseUnsigned(value).value_or(0));
     const double number = parseNumber(value);
@@ -120,7 +143,21 @@ std::string restoringValue(KernelReader& kernel, const NodeRule& rule, const std
     if (rule.restore == Override && kernel.text(siblingOf(node, rule.words)).starts_with(found + ' ')) {
         return ""; // See current_clocksource_store() in kernel/time/clocksource.c.
     }
+    if (rule.restore == Bracketed) {
+        std::string_view choices = found;
+        takeUntil(choices, '[');
+        return std::string(takeUntil(choices, ']'));
+    }
     return rule.restore == WithoutRemark ? found.substr(0, found.find('(')) : found;
+}
+
+std::string deviceBehind(KernelReader& kernel, const NodeRule& rule, const std::string& node) {
+    std::string identity;
+    for (const std::string_view file : words(rule.deviceFiles)) {
+        const std::size_t folderEnd = node.find('/', rule.pattern.rfind('/', rule.pattern.rfind('*')) + 1);
+        identity += kernel.text(node.substr(0, folderEnd + 1).append(file)) + ';';
+    }
+    return identity;
 }
 
 std::string siblingOf(const std::string& node, std::string_view file) {

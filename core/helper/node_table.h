@@ -28,6 +28,10 @@ enum class Restore {
     Override,
     /// amd-pstate shows "dynamic(profile:NAME)", but takes only "dynamic".
     WithoutRemark,
+    /// It lists all choices, with the present one in brackets.
+    Bracketed,
+    /// A write sets or lifts a bar on a link's state. The bar cannot be read, and shows only in that the value changes.
+    Bar,
 };
 
 struct NodeRule {
@@ -37,6 +41,9 @@ struct NodeRule {
     Restore restore = Restore::AsFound;
     double lowest = 0;
     double highest = 0;
+    /// For a device's node: the files in the device's folder that tell it from another that takes its address later.
+    /// That folder is the pattern's last with a *, which then matches no slash.
+    std::string_view deviceFiles;
 };
 
 /// FREQ_QOS_MAX_DEFAULT_VALUE in Linux's include/linux/pm_qos.h. Writing it clears the user's cap.
@@ -52,6 +59,9 @@ bool allowsValue(KernelReader& kernel, const NodeRule& rule, const std::string& 
 /// What to write so that the node is again as it was when it read `found`. For a cap, this takes it for the user's.
 std::string restoringValue(KernelReader& kernel, const NodeRule& rule, const std::string& node,
                            const std::string& found);
+
+/// What tells the node's device from any other. Empty for a node that is no device's.
+std::string deviceBehind(KernelReader& kernel, const NodeRule& rule, const std::string& node);
 
 /// The file of that name in the node's folder.
 std::string siblingOf(const std::string& node, std::string_view file);

@@ -12,10 +12,22 @@ Restore restoreOf(const KernelReader& kernel, const SavedNode& saved) {
     return rule != nullptr ? rule->restore : Restore::AsFound;
 }
 
+bool hasLostItsDevice(KernelReader& kernel, const SavedNode& saved) {
+    const NodeRule* rule = findRule(kernel.platform(), saved.node);
+    return rule != nullptr && deviceBehind(kernel, *rule, saved.node) != saved.device;
+}
+
+/// Writing back a value that never changed would set a bar that was not there.
+bool isUnmovedBar(KernelReader& kernel, const SavedNode& saved) {
+    return restoreOf(kernel, saved) == Restore::Bar &&
+           (saved.seen ? saved.seen : kernel.read(saved.node)) == saved.found;
+}
+
 /// Whether the node holds something other than what we left in it.
 bool isOverwritten(KernelReader& kernel, const SavedNode& saved) {
     const auto now = kernel.read(saved.node);
-    if (!saved.seen || !now || now == saved.seen || now == saved.value) {
+    // A change of the ASPM policy moves a link's value, and leaves its bar as we set it.
+    if (!saved.seen || !now || now == saved.seen || now == saved.value || restoreOf(kernel, saved) == Restore::Bar) {
         return false;
     }
     // A limit that something else held back has come closer to our value, or a lower cap hides our floor.
@@ -43,13 +55,18 @@ bool restoreNode(Kernel& kernel, const SavedNode& saved, SharedTimeout& timeout)
     const Restore kind = restoreOf(kernel, saved);
     const bool isLimit = kind == Restore::Cap || kind == Restore::Floor;
     const auto before = kernel.read(saved.node);
-    // A limit or a clocksource can read as it did before while the kernel still holds our request.
-    const bool mayHide = saved.value ? isLimit || saved.restore != saved.found : isKeptCap(kernel, saved);
-    if ((before == saved.found && !mayHide) || (!before && kind == Restore::IfStillThere)) {
+    // A limit, a clocksource or a link can read as it did before while the kernel still holds our request.
+    const bool readsAsItIs = kind == Restore::Bracketed || saved.restore == saved.found;
+    const bool mayHide = kind == Restore::Bar || (saved.value ? isLimit || !readsAsItIs : isKeptCap(kernel, saved));
+    const bool mayGo = kind == Restore::IfStillThere || !saved.device.empty();
+    if ((before == saved.found && !mayHide) || (!before && mayGo) || hasLostItsDevice(kernel, saved)) {
         return true;
     }
     if (writeListedNode(kernel, saved.node, saved.restore) != 0) {
-        return before == saved.found;
+        return before == saved.found || hasLostItsDevice(kernel, saved);
+    }
+    if (kind == Restore::Bar) {
+        return true; // What the link does without our bar is for the ASPM policy to say.
     }
     if (isLimit) {
         timeout.waitUntil([&] { return before == saved.found || kernel.read(saved.node) != before; });
@@ -105,6 +122,8 @@ void classifyLimits(Kernel& kernel, std::vector<SavedNode>& nodes) {
 }
 
 bool dropOverwritten(KernelReader& kernel, std::vector<SavedNode>& nodes) {
+    std::erase_if(
+        nodes, [&](const SavedNode& saved) { return hasLostItsDevice(kernel, saved) || isUnmovedBar(kernel, saved); });
     // If someone has replaced our whole change with one of their own, its side effects are theirs too.
     const bool wrote = std::any_of(nodes.begin(), nodes.end(), [](auto& each) { return each.value.has_value(); });
     const bool replaced =

@@ -16,6 +16,7 @@ struct SavedNode {
     std::optional<std::string> restoreIfThermal;
     /// What it read once the change was made. Nothing while it is being made or undone, when any value may be ours.
     std::optional<std::string> seen;
+    std::string device; ///< Its deviceBehind(). Nothing is written back once that differs.
 
     bool operator==(const SavedNode&) const = default;
 };
@@ -32,7 +33,8 @@ void classifyLimits(Kernel& kernel, std::vector<SavedNode>& nodes);
 
 /// Drops the nodes that someone else has written since, whose values are to stay, and says whether we had written any
 /// of those. This is decided and journalled before the first node is restored, because restoring one may change
-/// another. An EPP that someone's performance governor hides gets a switch of the governor around it.
+/// another. An EPP that someone's performance governor hides gets a switch of the governor around it. The nodes of a
+/// device that has gone are dropped too.
 bool dropOverwritten(KernelReader& kernel, std::vector<SavedNode>& nodes);
 
 /// Restores the nodes, last first. Returns those that could not be restored.

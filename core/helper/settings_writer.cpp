@@ -42,7 +42,7 @@ SavedNode JournallingWriter::checkAndRead(const NodeRequest& request) {
     if (request.value && !allowsValue(kernel_, *rule, request.node, *found, *request.value)) {
         throw UsageError("the helper may not write '{}' to {}", *request.value, request.node);
     }
-    SavedNode saved{.node = request.node, .found = *found};
+    SavedNode saved{.node = request.node, .found = *found, .device = deviceBehind(kernel_, *rule, request.node)};
     saved.restore = restoringValue(kernel_, *rule, request.node, *found);
     if (rule->restore == Restore::Cap && request.mayBeCapped) {
         saved.restoreIfThermal = noCapKhz;
@@ -133,7 +133,8 @@ void JournallingWriter::handOverToLaterChanges(std::vector<JournalEntry>::iterat
     for (JournalEntry& later : std::span(entry + 1, entries_.end())) {
         for (SavedNode& theirs : later.nodes) {
             const auto ours = written.find(theirs.node);
-            if (ours != written.end() && theirs.found == ours->second->seen.value_or(theirs.found)) {
+            if (ours != written.end() && theirs.device == ours->second->device &&
+                theirs.found == ours->second->seen.value_or(theirs.found)) {
                 theirs.found = ours->second->found;
                 theirs.restore = ours->second->restore;
             }

@@ -125,10 +125,16 @@ std::vector<Change> checkChanges(const std::vector<Knob>& knobs, const Machine& 
     std::vector<Change> checked;
     for (const Change& change : changes) {
         const Knob* knob = findKnob(knobs, change.knob);
+        if (knob == nullptr && isDeviceKnob(change.knob)) {
+            throw Error("{} cannot be changed: its device has gone, or this machine has none with that setting; "
+                        "turboscope-cli knobs lists those that it has",
+                        change.knob);
+        }
         if (knob == nullptr) {
-            Strings names;
-            std::ranges::transform(knobs, std::back_inserter(names), &Knob::name);
-            throw UsageError("{} is not a knob: choose {}", quote(change.knob), join(names, ", "));
+            Strings names = mapped(knobs, &Knob::name);
+            const bool hasDevices = std::erase_if(names, isDeviceKnob) > 0;
+            throw UsageError("{} is not a knob: choose {}{}", quote(change.knob), join(names, ", "),
+                             hasDevices ? ", or a device's from turboscope-cli knobs" : "");
         }
         checked.push_back(checkedChange(*knob, change, checked, onlineAfter(knobs, machine, checked)));
     }

@@ -64,15 +64,17 @@ public:
 };
 
 /// Every knob of the platform in the order in which changes must be applied, or `only` the one of that name.
-/// One whose change could not be put back, as things are now, is unavailable.
+/// The devices' come last. One whose change could not be put back, as things are now, is unavailable.
 std::vector<Knob> listKnobs(Os& os, const Machine& machine, const Settings& settings, std::string_view only = {});
 /// The same without that last check, for changes that are meant to last.
 std::vector<Knob> describeKnobs(Os& os, const Machine& machine, const Settings& settings, std::string_view only = {});
 const Knob* findKnob(const std::vector<Knob>& knobs, std::string_view name);
 
-/// The names of a platform's knobs, or of all platforms', in their order of application.
+/// The names of a platform's knobs, or of all platforms', in their order of application. The devices' are left out.
 Strings knobNames(std::optional<Platform> platform = std::nullopt);
 bool isKnobName(std::string_view name);
+/// Goes by the name alone, so the device need not be present.
+bool isDeviceKnob(std::string_view name);
 /// Puts changes in their order of application: what comes earlier resets or bounds what comes later.
 void sortChanges(std::vector<Change>& changes);
 

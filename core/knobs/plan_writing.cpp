@@ -1,6 +1,7 @@
 #include "knobs/plan_writing.h"
 
 #include "helper/shared_timeout.h"
+#include "knobs/definitions/device_knobs.h"
 
 namespace turboscope {
 namespace {
@@ -9,6 +10,9 @@ std::string describeRefusal(const Write& write, int code) {
     if (code == EPERM && write.node.ends_with("no_turbo")) {
         return "the firmware has disabled turbo";
     }
+    if (code == EPERM && write.node.ends_with("/pcie_aspm/parameters/policy")) {
+        return "the firmware keeps the links' power saving to itself";
+    }
     constexpr int linuxNoData = 61; // ENODATA, which drivers/powercap/powercap_sys.c gives for a locked limit.
     if (code == linuxNoData && write.node.ends_with("power_limit_uw")) {
         return "the firmware has locked the limit";
@@ -16,6 +20,12 @@ std::string describeRefusal(const Write& write, int code) {
     const bool barred = code == EPERM || code == EACCES || code == EROFS;
     return fmt::format("{} {} to {}: {}", barred ? "not permitted to write" : "the kernel refused",
                        quote(write.value.value_or("")), write.node, errnoText(code));
+}
+
+void throwIfDeviceHasGone(Os& os, const std::string& knob, const std::string& node) {
+    if (isDeviceKnob(knob) && !os.read(node)) {
+        throw Error("{} cannot be changed: its device has gone", knob);
+    }
 }
 
 bool hasTakenEffect(Os& os, const Write& write) {
@@ -49,11 +59,18 @@ void writeAndVerify(Os& os, SettingsWriter& writer, std::uint32_t id, const std:
     if (const auto refused = writer.write(id, knob, requests)) {
         const auto write =
             std::ranges::find_if(writes, [&](const Write& each) { return each.value && each.node == refused->node; });
+        throwIfDeviceHasGone(os, knob, refused->node);
         throw Error("{}", describeRefusal(write != writes.end() ? *write : Write{refused->node}, refused->code));
     }
     SharedTimeout timeout(os);
     for (const Write& write : writes) {
         if (write.value && !timeout.waitUntil([&] { return hasTakenEffect(os, write); })) {
+            throwIfDeviceHasGone(os, knob, write.node);
+            if (isLinkNode(write.node) && write.value == "1") {
+                throw Error("{} did not take: the kernel accepted it, but the firmware or the ASPM policy leaves this "
+                            "link's power saving off; set aspm-powersave=on first",
+                            knob);
+            }
             throw Error("the kernel took {} for {}, but it reads {}", quote(*write.value), write.node,
                         quote(os.text(write.node)));
         }

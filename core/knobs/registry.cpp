@@ -2,6 +2,7 @@
 
 #include "helper/node_table.h"
 #include "knobs/definitions/definitions.h"
+#include "knobs/definitions/device_knobs.h"
 
 namespace turboscope {
 namespace {
@@ -59,23 +60,38 @@ const std::vector<KnobDefinition>& knobDefinitions() {
         schedulerKnob("slice"),
         schedulerKnob("steal_idle"),
         schedulerKnob("steal_thresh"),
+        deviceKnob("aspm-powersave", Gate::LinkPolicy, "PCIE_ASPM", "TLP"),
+        deviceKnob("audio-power-save", Gate::AudioCodec, "SOUND_POWER_SAVE", "TLP tuned tuned-ppd"),
+        deviceKnob("link-l1", Gate::Link, "", ""),
+        deviceKnob("sata-link", Gate::SataLink, "SATA_LINKPWR", "TLP tuned tuned-ppd"),
+        deviceKnob("runtime-pm", Gate::RuntimePm, "RUNTIME_PM", "TLP"),
+        deviceKnob("usb-autosuspend", Gate::UsbSuspend, "USB", "TLP"),
     };
     return definitions;
 }
 
 const KnobDefinition* findDefinition(std::string_view name) {
-    const auto& all = knobDefinitions();
-    return findBy(all, &KnobDefinition::name, name);
+    const bool hasIdentity = contains(name, ":");
+    const KnobDefinition* definition = findBy(knobDefinitions(), &KnobDefinition::name, takeUntil(name, ':'));
+    if (definition == nullptr || definition->perDevice != hasIdentity) {
+        return nullptr;
+    }
+    return !hasIdentity || isDeviceIdentity(name) ? definition : nullptr;
 }
 
 bool isKnobName(std::string_view name) {
     return findDefinition(name) != nullptr;
 }
 
+bool isDeviceKnob(std::string_view name) {
+    const KnobDefinition* definition = findDefinition(name);
+    return definition != nullptr && definition->gate;
+}
+
 Strings knobNames(std::optional<Platform> platform) {
     Strings names;
     for (const KnobDefinition& definition : knobDefinitions()) {
-        if (!platform || !definition.tunable || definition.tunable->platform == platform) {
+        if (!definition.gate && (!platform || !definition.tunable || definition.tunable->platform == platform)) {
             names.push_back(definition.name);
         }
     }
@@ -86,6 +102,10 @@ std::string describeAction(const Change& change) {
     const KnobDefinition* knob = findDefinition(change.knob);
     if (knob == nullptr) {
         return describeChange(change);
+    }
+    if (knob->gate) {
+        return change.value == "off" ? fmt::format("Turn {} off now", cureOf(*knob->gate))
+                                     : fmt::format("Try {}", cureOf(*knob->gate));
     }
     return knob->action.empty() ? fmt::format("Set {} to {}{}{} now", lowerCase(knob->title), change.value,
                                               knob->unit.empty() ? "" : " ", knob->unit)
@@ -114,6 +134,9 @@ std::vector<Knob> describeKnobs(Os& os, const Machine& machine, const Settings& 
             knobs.push_back(std::move(knob));
         }
     }
+    if (only.empty() || isDeviceKnob(only)) {
+        append(knobs, describeDeviceKnobs({os, machine, settings}, only));
+    }
     return knobs;
 }
 
@@ -123,6 +146,9 @@ std::vector<Knob> listKnobs(Os& os, const Machine& machine, const Settings& sett
         const auto obstacle = findDefinition(knob.name)->obstacle;
         if (obstacle != nullptr && knob.available() && machine.platform == Platform::Linux) {
             knob.reason = obstacle({os, machine, settings});
+        }
+        if (knob.gate && knob.gate->trial == TrialClass::PrintOnly) {
+            knob.reason = knob.warning.empty() ? "it is too risky to try" : knob.warning;
         }
     }
     return knobs;

@@ -41,11 +41,14 @@ struct KnobDefinition {
     Tuned tuned = Tuned::Never;
     std::string tlpKey;      ///< Without _ON_AC and its like. Empty if TLP cannot set it.
     std::string contestedBy; ///< The daemons that write it too, as runningDaemons() names them, separated by blanks.
+    /// For the devices' knobs, which exist as the survey of devices finds them: the gate that they open.
+    std::optional<Gate> gate;
+    bool perDevice = false; ///< It stands for a family of knobs, each named NAME:IDENTITY.
 };
 
 /// In the order of application.
 const std::vector<KnobDefinition>& knobDefinitions();
-/// Null if no platform has such a knob.
+/// Null if no platform has such a knob. For FAMILY:IDENTITY it is the family's, whether or not that device exists.
 const KnobDefinition* findDefinition(std::string_view name);
 
 /// The `describe` of a tunable that takes whatever the helper's table of nodes allows.

@@ -1,5 +1,6 @@
 #include "knobs/settings_changer.h"
 
+#include "knobs/definitions/device_knobs.h"
 #include "knobs/definitions/policies.h"
 #include "knobs/plan_writing.h"
 #include "machine/detect/detect.h"
@@ -44,6 +45,10 @@ std::string describeRecovery(const std::vector<UndoReport>& reports, const Named
         }
         knobs.push_back(knob);
         const auto now = std::ranges::find_if(settings, [&](auto& each) { return each.first == knob; });
+        if (now == settings.end() && isDeviceKnob(knob)) {
+            parts.push_back(fmt::format("the device of {} has gone", knob));
+            continue;
+        }
         const std::string value = now != settings.end() ? now->second : "an unknown value";
         const bool stays =
             std::ranges::any_of(reports, [&](auto& each) { return each.knob == knob && each.otherValueStays; });
@@ -132,6 +137,24 @@ void SettingsChanger::saveLimitsHiddenByTurbo(const State& state, const Change& 
     undo(depth);
 }
 
+/// A write that a link does not follow still lifts its bar, and the writer cannot tell that there was one. It is known
+/// here if the link has followed before, under another ASPM policy.
+void SettingsChanger::writeMindingBars(std::uint32_t id, const std::string& knob, std::vector<Write>& writes) {
+    const auto lifted =
+        std::ranges::find_if(writes, [](const Write& write) { return isLinkNode(write.node) && write.value == "1"; });
+    try {
+        writeAndVerify(os_, *writer_, id, knob, writes);
+    } catch (const Error&) {
+        if (lifted != writes.end() && barredLinks_.contains(lifted->node) && os_.read(lifted->node) == "0") {
+            writer_->write(id, knob, {{lifted->node, "0"}});
+        }
+        throw;
+    }
+    if (lifted != writes.end()) {
+        barredLinks_.insert(lifted->node);
+    }
+}
+
 void SettingsChanger::apply(const Change& change) {
     const auto state = readState(change.knob);
     const std::vector<Knob> knobs = knobsFor(*state, change.knob);
@@ -149,7 +172,7 @@ void SettingsChanger::apply(const Change& change) {
     } else {
         plan.writes.clear(); // Nothing can reset the nodes that were saved.
     }
-    writeAndVerify(os_, *writer_, id, checked.knob, plan.writes);
+    writeMindingBars(id, checked.knob, plan.writes);
     writer_->settle(id);
     entries_.back().writes = std::move(plan.writes);
 }
@@ -222,7 +245,15 @@ std::string SettingsChanger::recover() {
     if (!reports) {
         return "";
     }
-    const std::string done = reports->empty() ? "" : describeRecovery(*reports, listSettings(readState("")->settings));
+    std::string done;
+    if (!reports->empty()) {
+        const auto state = readState("");
+        NamedValues values = listSettings(state->settings);
+        for (const Knob& knob : describeDeviceKnobs({os_, state->machine, state->settings})) {
+            values.emplace_back(knob.name, knob.value);
+        }
+        done = describeRecovery(*reports, values);
+    }
     finish();
     return done;
 }
@@ -279,7 +310,9 @@ std::vector<ChangeInForce> SettingsChanger::changes() {
             continue;
         }
         ChangeInForce change = entry->inForce;
-        if (const std::string node = overwrittenNode(os_, entry->writes, entry->alreadySet, covered); !node.empty()) {
+        // A link follows the ASPM policy, which leaves the change to its bar in force.
+        if (const std::string node = overwrittenNode(os_, entry->writes, entry->alreadySet, covered);
+            !node.empty() && !isLinkNode(node)) {
             const Strings daemons = runningDaemons(os_);
             // A clock limit also reads lower while another limit is below it.
             const std::string how = node.ends_with("_freq")

@@ -43,6 +43,7 @@ private:
     std::vector<Knob> knobsFor(const State& state, const std::string& knob);
     Knob asFound(const Knob& knob);
     void saveLimitsHiddenByTurbo(const State& state, const Change& change, std::uint32_t id);
+    void writeMindingBars(std::uint32_t id, const std::string& knob, std::vector<Write>& writes);
     void apply(const Change& change);
     bool undo(std::size_t index);
     std::vector<Change> undoWithDependents(const std::string& knob);
@@ -58,6 +59,7 @@ private:
     CpuSet readerCpus_;
     double highestMhz_ = missing; ///< Turbo off lowers the listed highest clock, but a limit above it is still valid.
     std::vector<Entry> entries_;
+    std::set<std::string> barredLinks_; ///< The nodes of the links that have shown that a driver bars them from L1.
     std::uint32_t lastId_ = 0;
     std::vector<UndoReport> failedUndos_; ///< Those that the user has not been told of yet.
 };

@@ -2,6 +2,7 @@
 
 #include "knobs/persist/persist.h"
 #include "knobs/write_plan.h"
+#include "machine/devices/survey.h"
 
 #include <algorithm>
 
@@ -23,11 +24,20 @@ struct LastingIdleLimit {
     Strings states;         ///< The names of that state and of the deeper ones.
 };
 
+/// The last change of a device's knob.
+struct LastingDevice {
+    Change change;
+    LiveGate gate;
+    std::string value; ///< For its nodes.
+};
+
 /// What makes checked changes from any state of the machine.
 struct Lasting {
     std::vector<LastingWrite> writes; ///< In an order that works.
     /// The writes of idle-limit again, for the formats that can find a state by its name.
     std::vector<LastingIdleLimit> idleLimits;
+    /// Their writes are among the others only where the path is the same in every boot.
+    std::vector<LastingDevice> devices;
     CpuSet offline;
     Strings knobsWithoutOffline; ///< Those that are meant for all CPUs, but whose writes miss the offline ones.
 };
@@ -54,6 +64,7 @@ struct PersistentFile {
     std::string path;
     Strings advice;
     std::string body;
+    Strings warnings; ///< Those of this format alone.
 };
 
 PersistentFile asTmpfiles(const Keeping& keeping);
@@ -62,6 +73,12 @@ PersistentFile asTlp(const Keeping& keeping);
 PersistentFile asSystemd(const Keeping& keeping);
 PersistentFile asSysctl(const Keeping& keeping);
 PersistentFile asShell(const Keeping& keeping);
+PersistentFile asUdev(const Keeping& keeping);
+
+/// Wrapped, with a # before each line.
+std::string commentOf(const std::string& text);
+/// Throws an Error for a word that could be more than a word in a file that root runs. A capture is a stranger's text.
+void checkPlain(const std::string& text);
 
 /// The kernel modules whose nodes are written, which may not be loaded yet early in the boot.
 Strings modulesBehind(const Keeping& keeping);

@@ -1,5 +1,5 @@
+#include "knobs/definitions/device_knobs.h"
 #include "knobs/persist/formats.h"
-#include "knobs/registry.h"
 
 namespace turboscope {
 namespace {
@@ -58,13 +58,6 @@ void shorten(std::vector<LastingWrite>& writes, const Family& family, bool patte
     writes = std::move(shortened);
 }
 
-/// A capture is a stranger's text, and these words go into files that root runs.
-void checkPlain(const std::string& text) {
-    if (text.empty() || shellQuote(text) != text || contains(text, '%')) {
-        throw Error("{} has characters that cannot go safely into a system file", quote(text));
-    }
-}
-
 std::vector<LastingWrite> plannedWrites(const KnobContext& context, const Change& change) {
     WritePlan plan{context, change, {}, {}};
     findDefinition(change.knob)->planWrites(plan);
@@ -116,7 +109,27 @@ std::vector<LastingIdleLimit> idleLimitsIn(const Machine& machine, const std::ve
     return limits;
 }
 
+void addDevice(const KnobContext& context, const Change& change, Lasting& lasting, std::vector<LastingWrite>& writes) {
+    LiveGate gate = gateOfKnob(context, change.knob);
+    const GateNode node = gate.nodes.at(0);
+    const std::string value = valueOfGateNode(node, change.value);
+    if (findDefinition(change.knob)->perDevice) {
+        const DeviceIdentity& identity = gate.identity;
+        checkPlain(identity.vendor + identity.product + identity.slot);
+    } else {
+        writes.push_back({change.knob, node.node, value});
+    }
+    std::erase_if(lasting.devices, [&](const LastingDevice& earlier) { return earlier.change.knob == change.knob; });
+    lasting.devices.push_back({change, std::move(gate), value});
+}
+
 } // namespace
+
+void checkPlain(const std::string& text) {
+    if (text.empty() || shellQuote(text) != text || contains(text, '%')) {
+        throw Error("{} has characters that cannot go safely into a system file", quote(text));
+    }
+}
 
 Lasting lastingOf(const KnobContext& context, const std::vector<Knob>& knobs, const std::vector<Change>& changes,
                   bool forNextBoot) {
@@ -131,6 +144,10 @@ Lasting lastingOf(const KnobContext& context, const std::vector<Knob>& knobs, co
     const std::vector<Family> families = familiesOf(machine, online);
     std::vector<LastingWrite> all;
     for (const Change& change : changes) {
+        if (isDeviceKnob(change.knob)) {
+            addDevice(context, change, lasting, all);
+            continue;
+        }
         std::vector<LastingWrite> writes = plannedWrites(context, change);
         if (change.knob == "idle-limit") {
             append(lasting.idleLimits, idleLimitsIn(machine, writes, online, patternsWork && change.cpus.isAll()));

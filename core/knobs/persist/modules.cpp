@@ -51,6 +51,9 @@ Strings modulesBehind(const Keeping& keeping) {
     if (keeping.changesAny({"x3d-mode"})) {
         add({"amd_3d_vcache"});
     }
+    if (keeping.changesAny({"audio-power-save"})) {
+        add({"snd_hda_intel"});
+    }
     if (writesTo("/intel-rapl:")) {
         add(likelyAmong(keeping.os, {"intel_rapl_msr", "intel_rapl_tpmi"}));
     }

@@ -1,10 +1,24 @@
 #include "knobs/persist/persist.h"
 
 #include "knobs/persist/formats.h"
+#include "knobs/registry.h"
 #include "machine/summary.h"
 
 namespace turboscope {
 namespace {
+
+/// A device's path holds its address, so only the formats that find a device for themselves can keep its knob.
+void refuseDevicePaths(const std::vector<Change>& changes, KeepFormat format) {
+    for (const Change& change : changes) {
+        if (findDefinition(change.knob)->perDevice && format != KeepFormat::Udev && format != KeepFormat::Tlp) {
+            throw UsageError("the {} format cannot keep {}, since a device's path has a number that can change at "
+                             "boot: use udev",
+                             keepFormatNames.of(format), describeChange(change));
+        }
+    }
+}
+
+} // namespace
 
 std::string commentOf(const std::string& text) {
     constexpr std::size_t width = 110;
@@ -17,13 +31,12 @@ std::string commentOf(const std::string& text) {
     return comment;
 }
 
-} // namespace
-
 std::vector<KeepFormat> keepFormatsOf(Platform platform) {
     if (platform == Platform::FreeBsd) {
         return {KeepFormat::Sysctl, KeepFormat::Shell};
     }
-    return {KeepFormat::Tmpfiles, KeepFormat::Systemd, KeepFormat::Tuned, KeepFormat::Tlp, KeepFormat::Shell};
+    return {KeepFormat::Tmpfiles, KeepFormat::Systemd, KeepFormat::Tuned,
+            KeepFormat::Tlp,      KeepFormat::Udev,    KeepFormat::Shell};
 }
 
 PersistentSettings keepSettings(Os& os, const Machine& machine, const Settings& settings,
@@ -39,9 +52,10 @@ PersistentSettings keepSettings(Os& os, const Machine& machine, const Settings& 
     std::vector<Knob> knobs = describeKnobs(os, machine, settings);
     allowRangesFound(knobs, inForce);
     const std::vector<Change> checked = checkChanges(knobs, machine, changes);
+    refuseDevicePaths(checked, format);
     const KnobContext context{os, machine, settings};
     const Keeping keeping{context, checked, lastingOf(context, knobs, checked, format != KeepFormat::Shell)};
-    constexpr std::array writers{asTmpfiles, asTuned, asTlp, asSystemd, asSysctl, asShell};
+    constexpr std::array writers{asTmpfiles, asTuned, asTlp, asSystemd, asSysctl, asShell, asUdev};
     PersistentFile file = writers.at(static_cast<std::size_t>(format))(keeping);
     if (const Lasting& lasting = keeping.lasting; !lasting.offline.empty() && lasting.knobsWithoutOffline.empty()) {
         file.advice.push_back(
@@ -51,6 +65,7 @@ PersistentSettings keepSettings(Os& os, const Machine& machine, const Settings& 
     }
 
     PersistentSettings kept{file.path, "", keepWarningsOf(keeping, format)};
+    append(kept.warnings, file.warnings);
     Strings described;
     std::ranges::transform(checked, std::back_inserter(described), describeChange);
     kept.text = commentOf(fmt::format("From Turboscope, for {}: {}.", machineTitle(machine), join(described, ", ")));

@@ -5,8 +5,9 @@
 // Settings as a file for the system's own tools. Nothing here installs or changes anything.
 namespace turboscope {
 
-enum class KeepFormat { Tmpfiles, Tuned, Tlp, Systemd, Sysctl, Shell };
-inline constexpr EnumNames<KeepFormat, 6> keepFormatNames{{"tmpfiles", "tuned", "tlp", "systemd", "sysctl", "shell"}};
+enum class KeepFormat { Tmpfiles, Tuned, Tlp, Systemd, Sysctl, Shell, Udev };
+inline constexpr EnumNames<KeepFormat, 7> keepFormatNames{
+    {"tmpfiles", "tuned", "tlp", "systemd", "sysctl", "shell", "udev"}};
 
 struct PersistentSettings {
     std::string path; ///< Where the text belongs. Empty for commands.

@@ -48,6 +48,58 @@ std::string tlpValueOf(const Keeping& keeping, const Change& change) {
     return write != nullptr ? write->value : change.value;
 }
 
+/// Why TLP cannot keep a device's change, beyond having no key for it.
+std::string_view tlpObstacleTo(const Keeping& keeping, const LastingDevice& device) {
+    if (device.gate.gate == Gate::RuntimePm && !device.gate.device.address.starts_with("0000:")) {
+        return "it can name only the devices of PCI domain 0000";
+    }
+    const auto differs = [&](const LastingDevice& other) {
+        return other.gate.gate == Gate::SataLink && other.value != device.value;
+    };
+    const bool mixed = device.gate.gate == Gate::SataLink && std::ranges::any_of(keeping.lasting.devices, differs);
+    return mixed ? "it sets all SATA ports alike" : "";
+}
+
+/// USB and PCI devices go into lists that hold for every profile. The other devices' keys go into `values`.
+void addTlpDevices(const Keeping& keeping, std::map<std::string, std::string>& values, PersistentFile& file) {
+    std::map<std::string, Strings> lists;
+    for (const LastingDevice& device : keeping.lasting.devices) {
+        const auto& [change, gate, value] = device;
+        if (const std::string_view obstacle = tlpObstacleTo(keeping, device); !obstacle.empty()) {
+            throw UsageError("TLP cannot keep {}, since {}: use udev", describeChange(change), obstacle);
+        }
+        const std::string& key = findDefinition(change.knob)->tlpKey;
+        const bool on = change.value == "on";
+        if (gate.gate == Gate::UsbSuspend) {
+            lists[key + (on ? "_ALLOWLIST" : "_DENYLIST")].push_back(gate.identity.vendor + ':' +
+                                                                     gate.identity.product);
+        } else if (gate.gate == Gate::RuntimePm) {
+            const std::string address = gate.device.address.substr(std::string_view("0000:").size());
+            checkPlain(address);
+            lists[key + (on ? "_ENABLE" : "_DISABLE")].push_back(address);
+            file.warnings.push_back(fmt::format("TLP knows {} only by its address {}, which a new card or firmware can "
+                                                "give to another device; the udev format goes by its identity",
+                                                nameOfDevice(gate), address));
+        } else {
+            values[key] = value;
+        }
+        if (gate.gate == Gate::SataLink) {
+            addOnce(file.warnings,
+                    "TLP sets every SATA port, and not only those named here; the udev format can set one");
+        }
+    }
+    if (!keeping.lasting.devices.empty()) {
+        file.warnings.emplace_back("TLP's own defaults also change other USB, PCI, SATA and audio devices");
+    }
+    if (!lists.empty()) {
+        file.advice.emplace_back("The lists of devices need TLP 1.4 or later. TLP "
+                                 "ignores the USB lists where USB_AUTOSUSPEND is 0.");
+    }
+    for (const auto& [key, devices] : lists) {
+        file.body += fmt::format("{}=\"{}\"\n", key, join(devices, " "));
+    }
+}
+
 } // namespace
 
 PersistentFile asTlp(const Keeping& keeping) {
@@ -59,11 +111,14 @@ PersistentFile asTlp(const Keeping& keeping) {
     std::map<std::string, std::string> values;
     for (const Change& change : keeping.changes) {
         if (const std::string_view obstacle = tlpObstacleTo(keeping, change); !obstacle.empty()) {
-            throw UsageError("TLP cannot keep {}, since {}: use tmpfiles, tuned or systemd", describeChange(change),
-                             obstacle);
+            throw UsageError("TLP cannot keep {}, since {}: use {}", describeChange(change), obstacle,
+                             isDeviceKnob(change.knob) ? "udev" : "tmpfiles, tuned or systemd");
         }
-        values[findDefinition(change.knob)->tlpKey] = tlpValueOf(keeping, change);
+        if (!isDeviceKnob(change.knob)) {
+            values[findDefinition(change.knob)->tlpKey] = tlpValueOf(keeping, change);
+        }
     }
+    addTlpDevices(keeping, values, file);
     if (keeping.changesAny({"epp"}) && keeping.machine.frequencyDriver.starts_with("amd-pstate")) {
         file.advice.emplace_back("Under this frequency driver, the energy preference needs TLP 1.6 or later.");
     }

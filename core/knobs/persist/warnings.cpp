@@ -16,7 +16,11 @@ Strings knobsContestedBy(const Keeping& keeping, const std::string& daemon) {
 }
 
 /// What to do about a daemon that may overwrite a setting.
-std::string wayAround(const std::string& daemon, KeepFormat format) {
+std::string wayAround(const std::string& daemon, KeepFormat format, const Strings& knobs) {
+    // The systemd and tuned formats cannot name a device.
+    if (std::ranges::any_of(knobs, [](const std::string& knob) { return findDefinition(knob)->perDevice; })) {
+        return daemon == "TLP" ? "use the tlp format, or stop it" : "stop it, or set the same there";
+    }
     const bool followsPowerMode = contains(Strings{"tuned", "tuned-ppd", "TLP", "power-profiles-daemon"}, daemon);
     if (followsPowerMode && format == KeepFormat::Systemd) {
         return "the unit runs after it at boot, but after a change of the power mode or the power supply, run "
@@ -42,7 +46,7 @@ void warnOfDaemons(const Keeping& keeping, KeepFormat format, Strings& warnings)
                 "/etc/tuned/ppd.conf, as the file's comments show; the systemd format needs no such step");
         } else if (!knobs.empty() && !speaksThroughPpd && lowerCase(daemon) != keepFormatNames.of(format)) {
             warnings.push_back(fmt::format("{} is running, and may overwrite {}; {}", daemon, join(knobs, " and "),
-                                           wayAround(daemon, format)));
+                                           wayAround(daemon, format, knobs)));
         }
     }
 }
@@ -64,10 +68,21 @@ void warnOfClockLevels(const Keeping& keeping, Strings& warnings) {
     }
 }
 
+void warnOfDevices(const Keeping& keeping, Strings& warnings) {
+    for (const LastingDevice& device : keeping.lasting.devices) {
+        std::string risk = device.gate.risk;
+        if (device.change.value == "on" && !risk.empty()) {
+            risk.erase(risk.find_last_not_of('.') + 1);
+            warnings.push_back(fmt::format("{} has a risk. {}", describeChange(device.change), risk));
+        }
+    }
+}
+
 } // namespace
 
 Strings keepWarningsOf(const Keeping& keeping, KeepFormat format) {
     Strings warnings;
+    warnOfDevices(keeping, warnings);
     warnOfDaemons(keeping, format, warnings);
     warnOfClockLevels(keeping, warnings);
     if (const Lasting& lasting = keeping.lasting; !lasting.knobsWithoutOffline.empty() && format != KeepFormat::Tlp) {
