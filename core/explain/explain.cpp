@@ -4,6 +4,7 @@
 #include "explain/rules/clock_readings.h"
 #include "explain/rules/reported_limits.h"
 #include "explain/rules/rules.h"
+#include "explain/sleep/sleep_rules.h"
 #include "machine/top_clocks.h"
 #include "samples/active_cores.h"
 #include "samples/sample_mean.h"
@@ -15,22 +16,13 @@ namespace {
 std::vector<Cause> applyRules(const Situation& now, Explanation& explanation) {
     std::vector<Cause> explaining;
     for (const Rule& rule : rules) {
-        Check& check = explanation.checks.emplace_back(Check{rule.cause, rule.subject});
         Ruling ruling = rule.judge(now);
-        if (auto* finding = std::get_if<Finding>(&ruling)) {
-            if (rule.nature != Nature::SlowsWork && (!now.fallsShort() || rule.accountsForGap(now, *finding))) {
-                explaining.push_back(rule.cause);
-            }
-            finding->cause = rule.cause;
-            check.state = CheckState::Found;
-            check.evidence = finding->evidence;
-            explanation.findings.push_back(std::move(*finding));
-        } else if (const auto* ruledOut = std::get_if<RuledOut>(&ruling)) {
-            check.state = CheckState::RuledOut;
-            check.evidence = ruledOut->evidence;
-        } else {
-            check.evidence = std::get<NotChecked>(ruling).step;
+        if (const auto* finding = std::get_if<Finding>(&ruling);
+            finding != nullptr && rule.nature != Nature::SlowsWork &&
+            (!now.fallsShort() || rule.accountsForGap(now, *finding))) {
+            explaining.push_back(rule.cause);
         }
+        addRuling(rule.cause, rule.subject, std::move(ruling), explanation);
     }
     return explaining;
 }
@@ -155,6 +147,21 @@ std::optional<SummaryStandIn> standInForSummary(const Machine& machine, const Se
 
 } // namespace
 
+void addRuling(Cause cause, const char* subject, Ruling ruling, Explanation& explanation) {
+    Check& check = explanation.checks.emplace_back(Check{cause, subject});
+    if (auto* finding = std::get_if<Finding>(&ruling)) {
+        finding->cause = cause;
+        check.state = CheckState::Found;
+        check.evidence = finding->evidence;
+        explanation.findings.push_back(std::move(*finding));
+    } else if (const auto* ruledOut = std::get_if<RuledOut>(&ruling)) {
+        check.state = CheckState::RuledOut;
+        check.evidence = ruledOut->evidence;
+    } else {
+        check.evidence = std::get<NotChecked>(ruling).step;
+    }
+}
+
 Activity activityOf(const Situation& now) {
     if (now.loaded()) {
         return now.partlyBusy ? Activity::PartlyBusy : Activity::Busy;
@@ -204,6 +211,9 @@ std::string_view subjectOf(Cause cause) {
         return rule->subject;
     }
     if (const ProgramRule* rule = findBy(programRules, &ProgramRule::cause, cause)) {
+        return rule->subject;
+    }
+    if (const SleepRule* rule = findBy(sleepRules, &SleepRule::cause, cause)) {
         return rule->subject;
     }
     return cause == atMaxTurbo ? "nothing" : "an unknown cause";

@@ -7,7 +7,7 @@
 namespace turboscope {
 
 /// What can hold a clock down, by its name in JSON. Those that can be tested are the rows of `rules` in rules/rules.h,
-/// and for one program also those of `programRules` in program/program_rules.h.
+/// for one program also those of `programRules` in program/program_rules.h, and for sleep those of `sleepRules`.
 using Cause = std::string_view;
 // These two are conclusions, which no rule tests for.
 inline constexpr Cause atMaxTurbo = "at-top";
@@ -29,7 +29,7 @@ struct Finding {
     bool likely = false;      ///< The evidence points to it, but does not prove it.
     std::string command;      ///< A shell command that would test it, where no knob does.
     double seconds = missing; ///< In a span, for how long it was found.
-    double limit = missing;   ///< Where it is known: the watts of a power limit, or the MHz of a cap.
+    double limit = missing;   ///< Where it is known: a power limit's watts, a cap's MHz, or the N of a PCN.
 };
 
 enum class CheckState { Found, RuledOut, NotChecked };
@@ -180,10 +180,12 @@ public:
     const Explanation& update(const Timeline& timeline, double ratedMhz = missing);
 
 private:
+    const Explanation& withSleep(const Timeline& timeline, double changedS);
+
     Explanation shown_;
+    Explanation withSleep_;
     SettingsPtr settings_;
     std::shared_ptr<const Explanation> ofSleep_;
-    SettingsPtr sleepSettings_;
     double sleepJudgedAtS_ = 0;
     double agreedAtS_ = 0;
 };

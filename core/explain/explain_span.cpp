@@ -2,6 +2,9 @@
 #include "explain/episode_log.h"
 #include "explain/hidden_dips.h"
 #include "explain/rules/rules.h"
+#include "explain/sleep/explain_sleep.h"
+#include "explain/verdict.h"
+#include "samples/package_sleep.h"
 #include "samples/sample_mean.h"
 
 namespace turboscope {
@@ -292,10 +295,25 @@ Explanation explainStretches(const Timeline& timeline, std::vector<Stretch> stre
     return SpanVerdict(timeline, std::move(stretches), ratedMhz, program).build();
 }
 
+bool mayBeIdle(const Timeline& timeline, TimeSpan span, const Explanation& explanation) {
+    if (timeline.history.within(span).empty()) {
+        return isPasteOnSleep(*timeline.machine, *timeline.settings);
+    }
+    if (explanation.activity == Activity::Awaited) { // Or its samples have figures of packages alone.
+        return packageSleepOf(explanation.judged).counted();
+    }
+    return explanation.loaded() ? workWasNegligible(explanation) : explanation.activity != Activity::Unmeasured;
+}
+
 } // namespace
 
 Explanation explainSpan(const Timeline& timeline, TimeSpan span, double ratedMhz, const EpisodeLog* log) {
-    return explainStretches(timeline, stretchesOf(timeline, span, ratedMhz, log), ratedMhz, std::nullopt);
+    Explanation explanation =
+        explainStretches(timeline, stretchesOf(timeline, span, ratedMhz, log), ratedMhz, std::nullopt);
+    if (mayBeIdle(timeline, span, explanation)) {
+        addSleep(*timeline.machine, explainSleep(timeline, span), explanation);
+    }
+    return explanation;
 }
 
 Explanation explainSpan(const Timeline& timeline, TimeSpan span, double ratedMhz, const JudgedProgram& program) {

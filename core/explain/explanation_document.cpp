@@ -2,6 +2,7 @@
 
 #include "base/lists.h"
 #include "base/quantities.h"
+#include "explain/sleep/sleep_document.h"
 #include "machine/summary.h"
 
 #include <fmt/chrono.h>
@@ -157,6 +158,16 @@ std::vector<Prose> closingParagraphs(const Explanation& explanation) {
     return text;
 }
 
+/// How deeply the machine slept, for after the summary; empty if that was not judged.
+std::string describeSleep(const Explanation& explanation) {
+    const SleepDepth* sleep = explanation.sleep.get();
+    if (sleep == nullptr) {
+        return "";
+    }
+    const bool untold = sleep->lead != explanation.summary && sleep->state != SleepState::Uncounted;
+    return std::string(trim((untold ? sleep->lead : "") + ' ' + sleep->figures));
+}
+
 Section commandsToTry(const Explanation& explanation) {
     Section section{.heading = "Next"};
     const auto add = [&](const char* purpose, const std::string& command) {
@@ -166,7 +177,13 @@ Section commandsToTry(const Explanation& explanation) {
         }
     };
     for (const Finding& finding : explanation.findings) {
-        if (!finding.knob.empty()) {
+        if (finding.cause == "device") { // A trial needs the measuring that only the search does.
+            const DeviceGate* gate = findBy(explanation.sleep->suspects, &DeviceGate::knob, finding.knob);
+            if (!finding.knob.empty() && gate->trial == TrialClass::Ask) {
+                add("Try it, if you accept its risk",
+                    "turboscope-cli tune --goal idle --allow " + shellQuote(finding.knob));
+            }
+        } else if (!finding.knob.empty()) {
             add("Try it", fmt::format("turboscope-cli with {}={} -- COMMAND", finding.knob, shellQuote(finding.value)));
         }
         if (!finding.command.empty()) {
@@ -199,9 +216,9 @@ std::string Explanation::evidenceOf(const Finding& finding) const {
 }
 
 std::vector<Prose> Explanation::paragraphs() const {
-    std::vector<Prose> text{summary};
+    std::vector<Prose> text{summary, describeSleep(*this)};
     for (const Finding& finding : findings) {
-        text.push_back(evidenceOf(finding) + ' ' + finding.remedy);
+        text.push_back(evidenceOf(finding) + (finding.remedy == Prose() ? "" : " ") + finding.remedy);
     }
     append(text, closingParagraphs(*this));
     std::erase(text, Prose());
@@ -258,6 +275,14 @@ ExplanationParts explanationParts(const Explanation& explanation) {
             {.heading = conclusion ? "" : capitalized(subjectOf(finding.cause)) + (finding.likely ? " (likely)" : ""),
              .paragraphs = {explanation.evidenceOf(finding), finding.remedy}});
     }
+    if (explanation.sleep) {
+        if (!explanation.sleep->figures.empty()) {
+            parts.found.push_back({.heading = "Sleep", .paragraphs = {explanation.sleep->figures}});
+        }
+        if (Section suspects = suspectsSection(*explanation.sleep); !suspects.empty()) {
+            parts.found.push_back(std::move(suspects));
+        }
+    }
     Section closing{.paragraphs = closingParagraphs(explanation)};
     if (!explanation.remarks.empty()) {
         closing.paragraphs.insert(closing.paragraphs.begin(), explanation.remarks);
@@ -271,6 +296,9 @@ ExplanationParts explanationParts(const Explanation& explanation) {
 Sections explanationSections(const Explanation& explanation) {
     Sections sections =
         mapped(explanation.paragraphs(), [](const Prose& prose) { return Section{.paragraphs = {prose}}; });
+    if (explanation.sleep) {
+        sections.push_back(suspectsSection(*explanation.sleep));
+    }
     sections.push_back(episodesSection(explanation, EpisodeForm::Table));
     sections.push_back(ruledOutSection(explanation));
     sections.push_back(checksSection("Not checked", explanation, CheckState::NotChecked));
@@ -324,6 +352,7 @@ Json explanationJson(const Machine& machine, const Explanation& explanation, con
             {"unseen", jsonText(explanation.unseen)},
             {"simulated", machine.simulated()},
             {"checks", checks},
+            {"sleep", explanation.sleep ? sleepJson(*explanation.sleep) : Json()},
             {"read", read},
             {"warnings", warnings},
             {"top", {{"mhz", jsonNumber(top.mhz, 0)}, {"source", jsonText(top.origin)}, {"estimate", top.estimate}}}};

@@ -1,37 +1,11 @@
 #include "explain/verdict_parts.h"
 
 #include "explain/rules/rules.h"
-#include "samples/active_cores.h"
+#include "explain/sleep/sleep_situation.h"
 #include "samples/sample_mean.h"
 
 namespace turboscope {
 namespace {
-
-/// How the cores slept, by the rule that counts the active ones.
-struct DeepSleep {
-    double pct = missing;
-    std::string states;   ///< "C6 or deeper".
-    bool counted = false; ///< By the hardware, which may refuse what the OS asks for.
-};
-
-DeepSleep deepSleepOf(const Machine& machine, const Sample& sample) {
-    constexpr double usedFromPct = 0.5;
-    const CpuSample mean = meanOverAll(sample);
-    DeepSleep sleep{.pct = knownOr(coresDeepSleepPct(machine, sample), deepSleepPct(machine, mean)),
-                    .counted = std::any_of(mean.reachedPct.begin() + 1, mean.reachedPct.end(), known)};
-    Strings used;
-    for (std::size_t i = 1; sleep.counted && i < reachedCoreStates.size(); ++i) {
-        used.push_back(mean.reachedPct.at(i) >= usedFromPct ? fmt::format("C{}", reachedCoreStates.at(i)) : "");
-    }
-    for (std::size_t i = 0; !sleep.counted && i < std::min(machine.idleStates.size(), maxIdleStates); ++i) {
-        const std::string& name = machine.idleStates[i];
-        used.push_back(mean.statePct.at(i) >= usedFromPct && !isShallowState(name) ? printable(name) : "");
-    }
-    std::erase(used, "");
-    sleep.states = used.empty() ? "deep sleep" : used.front() + (used.size() > 1 ? " or deeper" : "");
-    sleep.counted = sleep.counted || machine.idleBasis == IdleBasis::Reached;
-    return sleep;
-}
 
 /// A fault that is there before any work is.
 std::string describeSuspect(const Finding& suspect, bool past) {
@@ -52,30 +26,39 @@ std::string describeSuspect(const Finding& suspect, bool past) {
 
 Verdict onIdleMachine(const Machine& machine, const Explanation& explanation) {
     constexpr double idleBelowPct = 10;
-    constexpr double wellFromPct = 80;
     const Telling when{explanation.spanS};
     const double busyPct = meanOverAll(explanation.judged).busyPct;
     const char* idle = explanation.burst || explanation.loaded() ? "mostly idle" : "idle";
     const std::string state = fmt::format("The machine {} {}{}", when.tense("is", "was"),
                                           busyPct < idleBelowPct ? idle : "lightly loaded", when.duration());
+    const SleepDepth* judged = explanation.sleep.get();
+    if (judged != nullptr && judged->leads && judged->state == SleepState::Shallow) {
+        return {
+            .lead = judged->lead, .rest = judged->rest, .cause = explanation.findings.front().cause, .restless = true};
+    }
     if (const Finding* suspect = firstSuspect(explanation)) {
         return {state + ',', "but " + describeSuspect(*suspect, when.past()) + '.'};
     }
-    const DeepSleep sleep = deepSleepOf(machine, explanation.judged);
-    // The states that a guest asks for say nothing of how the hardware sleeps.
-    if (!known(sleep.pct) || (machine.virtualMachine && !sleep.counted)) {
+    const SleepDepth sleep = sleepOfCores(machine, explanation.judged);
+    if (!known(sleep.coresPct)) {
         return {state + '.', fmt::format("Its CPUs {} {}% of the time.", when.tense("work", "worked"),
                                          busyPct < 0.5 ? "under 1" : formatFixed(busyPct, 0))};
     }
-    const std::string rest = sleep.counted ? fmt::format("Its cores {} {:.0f}% of the time in {}.",
-                                                         when.tense("spend", "spent"), sleep.pct, sleep.states)
-                                           : fmt::format("The OS {} for {} {:.0f}% of the time.",
-                                                         when.tense("asks", "asked"), sleep.states, sleep.pct);
-    if (sleep.pct >= wellFromPct) {
-        return {fmt::format("{} and {}{} well.", state, sleep.counted ? "" : "likely ", when.tense("sleeps", "slept")),
-                rest, Health::Healthy};
+    std::string rest = sleep.coresCounted ? fmt::format("Its cores {} {:.0f}% of the time in {}.",
+                                                        when.tense("spend", "spent"), sleep.coresPct, sleep.coreStates)
+                                          : fmt::format("The OS {} for {} {:.0f}% of the time.",
+                                                        when.tense("asks", "asked"), sleep.coreStates, sleep.coresPct);
+    if (judged != nullptr && judged->state == SleepState::Normal) {
+        rest.pop_back();
+        rest += fmt::format(", and its package {} PC{}.", when.tense("reaches", "reached"), judged->package.deepest);
     }
-    return {state + (sleep.pct < restfulFromPct ? when.tense(", but sleeps lightly.", ", but slept lightly.") : "."),
+    if (sleep.coresPct >= sleepsWellFromPct) {
+        return {
+            fmt::format("{} and {}{} well.", state, sleep.coresCounted ? "" : "likely ", when.tense("sleeps", "slept")),
+            rest, Health::Healthy};
+    }
+    return {state +
+                (sleep.coresPct < restfulFromPct ? when.tense(", but sleeps lightly.", ", but slept lightly.") : "."),
             rest};
 }
 

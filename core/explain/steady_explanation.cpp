@@ -1,6 +1,8 @@
 #include "explain/explain.h"
 
 #include "explain/rules/rules.h"
+#include "explain/sleep/explain_sleep.h"
+#include "explain/sleep/sleep_depth.h"
 #include "samples/sample_mean.h"
 
 #include <set>
@@ -27,12 +29,11 @@ Sample meanUpTo(const History& history, const Sample& last, double earliestS) {
 }
 
 /// The charts show the newest sample, and the words beside them must not deny it.
-const Explanation& noteBurst(Explanation& explanation, const SamplePtr& last) {
+void noteBurst(Explanation& explanation, const SamplePtr& last) {
     if (explanation.activity == Activity::Idle) {
         explanation.burst = last && maxOf(last->cpus, &CpuSample::busyPct) >= busyFromPct;
         explanation.summary = explanation.burst ? "No core has been busy for long." : noCoreIsBusy;
     }
-    return explanation;
 }
 
 } // namespace
@@ -40,11 +41,36 @@ const Explanation& noteBurst(Explanation& explanation, const SamplePtr& last) {
 void Explanation::takeHistoryFrom(const Explanation& span) {
     episodes = span.episodes;
     originS = span.originS;
-    for (std::size_t i = 0; i < checks.size(); ++i) {
+    for (std::size_t i = 0; i < rules.size(); ++i) { // Those for sleep come after these.
         if (checks[i].state != CheckState::Found && !episodes.empty()) {
             checks[i] = span.checks[i];
         }
     }
+}
+
+/// Sleep is judged over a longer time than the clock, and less often, except just after a change.
+const Explanation& SteadyExplanation::withSleep(const Timeline& timeline, double changedS) {
+    constexpr double windowS = 20;
+    constexpr double spacingS = 10;
+    constexpr double leastIdleS = 2.5;
+    const SamplePtr last = timeline.history.latest();
+    noteBurst(shown_, last);
+    if (shown_.activity != Activity::Idle) {
+        return shown_;
+    }
+    const bool settled = ofSleep_ && sleepJudgedAtS_ >= std::max(changedS, timeline.history.extent().fromS) + spacingS;
+    const double ageS = last->timeS - sleepJudgedAtS_;
+    if (!settled || ageS < 0 || ageS >= (ofSleep_->sleep->idleS >= leastIdleS ? spacingS : leastIdleS)) {
+        ofSleep_ = std::make_shared<const Explanation>(
+            explainSleep(timeline, {last->timeS - std::max(windowS, 3 * last->durationS), last->timeS}));
+        sleepJudgedAtS_ = last->timeS;
+    }
+    if (!(ofSleep_->sleep->idleS >= leastIdleS)) {
+        return shown_;
+    }
+    withSleep_ = shown_;
+    addSleep(*timeline.machine, *ofSleep_, withSleep_);
+    return withSleep_;
 }
 
 const Explanation& SteadyExplanation::update(const Timeline& timeline, double ratedMhz) {
@@ -69,7 +95,7 @@ const Explanation& SteadyExplanation::update(const Timeline& timeline, double ra
         fresh = judgeSince(nowS);
         if (!agrees(fresh)) {
             if (nowS - agreedAtS_ <= holdS) {
-                return noteBurst(shown_, last);
+                return withSleep(timeline, changedS);
             }
             fresh = judgeSince(agreedAtS_);
         }
@@ -77,7 +103,7 @@ const Explanation& SteadyExplanation::update(const Timeline& timeline, double ra
     shown_ = std::move(fresh);
     settings_ = settings;
     agreedAtS_ = nowS;
-    return noteBurst(shown_, last);
+    return withSleep(timeline, changedS);
 }
 
 } // namespace turboscope

@@ -1,6 +1,7 @@
 #include "explain/verdict.h"
 
 #include "explain/rules/rules.h"
+#include "explain/sleep/sleep_depth.h"
 #include "explain/verdict_parts.h"
 
 namespace turboscope {
@@ -38,6 +39,15 @@ bool workWasNegligible(const Explanation& explanation) {
 }
 
 Verdict verdictOf(const Machine& machine, const Explanation& explanation) {
+    // A paste may show sleep and no load.
+    if (const auto& sleep = explanation.sleep;
+        sleep && sleep->leads && explanation.activity != Activity::Idle && !explanation.loaded()) {
+        const bool restless = sleep->state == SleepState::Shallow;
+        return {.lead = sleep->lead,
+                .rest = sleep->rest,
+                .cause = explanation.findings.front().cause,
+                .restless = restless};
+    }
     switch (explanation.loaded() && workWasNegligible(explanation) ? Activity::Idle : explanation.activity) {
     case Activity::NotSampled: return onSettingsAlone(explanation, "There are only settings to judge.");
     case Activity::Awaited: return {"There is no sample yet."};

@@ -23,16 +23,18 @@ PackageSleep sleepOf(const PackageSample& package) {
     return sleep;
 }
 
-PackageSleep packageSleepOf(const Sample& sample) {
-    PackageSleep least;
-    for (const PackageSample& package : sample.packages) {
+const PackageSample* leastDeepPackage(const Sample& sample) {
+    const auto depthOf = [](const PackageSample& package) {
         const PackageSleep sleep = sleepOf(package);
-        if (sleep.counted() &&
-            (!least.counted() || std::pair(sleep.deepest, sleep.totalPct) < std::pair(least.deepest, least.totalPct))) {
-            least = sleep;
-        }
-    }
-    return least;
+        return std::tuple(!sleep.counted(), sleep.deepest, knownOr(sleep.totalPct, 0));
+    };
+    const auto least = std::ranges::min_element(sample.packages, {}, depthOf);
+    return least != sample.packages.end() && sleepOf(*least).counted() ? &*least : nullptr;
+}
+
+PackageSleep packageSleepOf(const Sample& sample) {
+    const PackageSample* package = leastDeepPackage(sample);
+    return package != nullptr ? sleepOf(*package) : PackageSleep();
 }
 
 } // namespace turboscope

@@ -18,7 +18,9 @@ struct PackageSleep {
 };
 
 PackageSleep sleepOf(const PackageSample& package);
-/// Of the package that slept least deeply.
+/// Null where no package is counted.
+const PackageSample* leastDeepPackage(const Sample& sample);
+/// Of that package.
 PackageSleep packageSleepOf(const Sample& sample);
 /// The share of time in PCN or deeper; `missing` where none of those is counted.
 double sharePctFrom(const PackageSample& package, int depth);

@@ -1,4 +1,5 @@
 #include "base/quantities.h"
+#include "explain/rules/idle_states.h"
 #include "explain/rules/rules.h"
 #include "samples/active_cores.h"
 
@@ -11,12 +12,6 @@ const IdleState* firstDeepState(const Cpu& cpu) {
     const auto found = std::ranges::find_if(
         cpu.idleStates, [](const IdleState& state) { return !isShallowState(state.name) && !state.offByDefault; });
     return found == cpu.idleStates.end() ? nullptr : &*found;
-}
-
-const IdleState* deepestState(const Cpu& cpu) {
-    const auto found = std::find_if(cpu.idleStates.rbegin(), cpu.idleStates.rend(),
-                                    [](const IdleState& state) { return !state.offByDefault; });
-    return found == cpu.idleStates.rend() ? nullptr : &*found;
 }
 
 std::string deepSleepName(const Cpu& cpu) {
@@ -61,15 +56,6 @@ std::optional<Finding> ifItCosts(const Situation& now, const CpuSet& awake, Find
     return finding.costMhz == 0 ? std::nullopt : std::optional(std::move(finding));
 }
 
-/// The deepest state that is switched on, or null if that was not read.
-const IdleState* limitOf(const Situation& now, const Cpu& cpu) {
-    const auto limit = now.settings.idleLimit.find(cpu.id);
-    const auto state = std::ranges::find_if(cpu.idleStates, [&](const IdleState& each) {
-        return limit != now.settings.idleLimit.end() && each.name == limit->second;
-    });
-    return state == cpu.idleStates.end() ? nullptr : &*state;
-}
-
 /// Where the CPU states its turbo limits, any deep state will do. Elsewhere, a deeper state may still matter.
 bool isDeepEnough(const Situation& now, const Cpu& cpu, const IdleState& limit) {
     return !isShallowState(limit.name) &&
@@ -78,41 +64,22 @@ bool isDeepEnough(const Situation& now, const Cpu& cpu, const IdleState& limit) 
 
 CpuSet heldByTheirLimit(const Situation& now) {
     return idleNeighboursWhere(now, [&](const Cpu& cpu) {
-        const IdleState* limit = limitOf(now, cpu);
+        const IdleState* limit = limitOf(now.settings, cpu);
         return limit != nullptr && firstDeepState(cpu) != nullptr && !isDeepEnough(now, cpu, *limit);
     });
 }
 
 std::optional<Finding> barrier(const Situation& now) {
-    const auto [kind, setting] = now.settings.idleBarrier.value_or(IdleBarrier());
-    const auto keptOut = [&](const CpuSet& cpus, const std::string& evidence, const char* remedy, bool likely = false) {
-        const char* effect = " An idle core then still counts as active, and can cost a busy one a turbo step.";
-        return ifItCosts(now, cpus, {.evidence = evidence + effect, .remedy = remedy, .likely = likely});
-    };
-    switch (kind) {
-    case IdleBarrierKind::None: break;
-    case IdleBarrierKind::BootArgument:
-        return keptOut(now.idleNeighbours(),
-                       fmt::format("The kernel was booted with {}, which bars the deep idle states.", setting),
-                       "Remove it from the kernel's command line, and reboot.");
-    case IdleBarrierKind::IdleMethod:
-        return keptOut(now.idleNeighbours(), fmt::format("With {}, no CPU sleeps deeper than C1.", setting),
-                       "Run sysctl machdep.idle=acpi, unless it was changed to avoid a hang.");
-    case IdleBarrierKind::EventTimer:
-        return keptOut(heldByTheirLimit(now),
-                       fmt::format("With {}, the event timer would stop in deep sleep, so the states of ACPI "
-                                   "type 3 are never entered.",
-                                   setting),
-                       "Choose another event timer, such as HPET.");
-    case IdleBarrierKind::NotOffered:
-        // Some CPUs have nothing deeper, so this is named only for a gap.
-        if (now.fallsShort() && known(now.allowedMhz)) {
-            return keptOut(now.idleNeighbours(),
-                           "No idle state deeper than C1 is offered, likely because the firmware has disabled them.",
-                           "Enable C-states in the firmware's setup (BIOS or UEFI).", /*likely=*/true);
-        }
+    const IdleBarrier found = now.settings.idleBarrier.value_or(IdleBarrier());
+    // Some CPUs have nothing deeper than C1, so that is named only for a gap.
+    if (found.kind == IdleBarrierKind::None ||
+        (found.kind == IdleBarrierKind::NotOffered && !(now.fallsShort() && known(now.allowedMhz)))) {
+        return std::nullopt;
     }
-    return std::nullopt;
+    Finding finding = describeBarrier(found);
+    finding.evidence += " An idle core then still counts as active, and can cost a busy one a turbo step.";
+    return ifItCosts(now, found.kind == IdleBarrierKind::EventTimer ? heldByTheirLimit(now) : now.idleNeighbours(),
+                     std::move(finding));
 }
 
 std::optional<Finding> disabledStates(const Situation& now) {
@@ -121,7 +88,7 @@ std::optional<Finding> disabledStates(const Situation& now) {
         return std::nullopt;
     }
     const Cpu& first = *now.machine.find(*held.begin());
-    const std::string& limit = limitOf(now, first)->name;
+    const std::string& limit = limitOf(now.settings, first)->name;
     const std::string& deepest = deepestState(first)->name;
     return ifItCosts(now, held,
                      {.evidence = fmt::format("{} limited to {}, where an idle core {} as active and can cost a busy "
@@ -135,28 +102,16 @@ std::optional<Finding> disabledStates(const Situation& now) {
 }
 
 std::optional<Finding> latencyRequest(const Situation& now) {
-    const auto requestOn = [&](const Cpu& cpu) {
-        const auto own = now.settings.resumeLatencyUs.find(cpu.id);
-        return std::fmin(now.settings.latencyLimitUs,
-                         own == now.settings.resumeLatencyUs.end() ? missing : own->second);
-    };
     const CpuSet held = idleNeighboursWhere(now, [&](const Cpu& cpu) {
-        return firstDeepState(cpu) != nullptr && requestOn(cpu) < firstDeepState(cpu)->latencyUs;
+        return firstDeepState(cpu) != nullptr && latencyRequestUs(now.settings, cpu) < firstDeepState(cpu)->latencyUs;
     });
     if (held.empty()) {
         return std::nullopt;
     }
     const Cpu& first = *now.machine.find(*held.begin());
-    const bool global = requestOn(first) == now.settings.latencyLimitUs;
-    const std::string holder = now.settings.latencyHolder.empty() ? "A program or driver" : now.settings.latencyHolder;
-    const std::string who = global ? holder : "pm_qos_resume_latency_us";
-    return ifItCosts(
-        now, held,
-        {.evidence = fmt::format(
-             "{} asks for a wake-up latency of {:.0f} µs, and {} needs {:.0f} µs, so idle cores stay active.", who,
-             requestOn(first), firstDeepState(first)->name, firstDeepState(first)->latencyUs),
-         .remedy = global ? "Stop whatever holds /dev/cpu_dma_latency open, or change its profile."
-                          : "Write 0 to power/pm_qos_resume_latency_us of those CPUs."});
+    Finding finding = describeLatencyRequest(now.settings, first, *firstDeepState(first));
+    finding.evidence += ", so idle cores stay active.";
+    return ifItCosts(now, held, std::move(finding));
 }
 
 std::optional<Finding> limitingSetting(const Situation& now) {
@@ -231,7 +186,7 @@ Ruling idleLimit(const Situation& now) {
         }
     }
     const bool allowed = allIdleNeighbours(now, [&](const Cpu& cpu) {
-        return limitOf(now, cpu) != nullptr && isDeepEnough(now, cpu, *limitOf(now, cpu));
+        return limitOf(now.settings, cpu) != nullptr && isDeepEnough(now, cpu, *limitOf(now.settings, cpu));
     });
     if (now.fullySampled && !now.hasIdleNeighbours) {
         return noIdleCore(now);
@@ -241,7 +196,7 @@ Ruling idleLimit(const Situation& now) {
         return RuledOut("The idle cores spend at least {:.0f}% of the time in deep sleep.", restfulFromPct);
     }
     if (now.fullySampled && now.reaches(now.ceilingMhz) &&
-        allIdleNeighbours(now, [&](const Cpu& cpu) { return limitOf(now, cpu) != nullptr; })) {
+        allIdleNeighbours(now, [&](const Cpu& cpu) { return limitOf(now.settings, cpu) != nullptr; })) {
         return RuledOut("The clock is as high as it can be with every idle core asleep.");
     }
     return needsResidency(now);

@@ -21,7 +21,21 @@ bool isPrivileged(const Machine& machine) {
            machine.sourceUsable("energy");
 }
 
-/// The step that would open the registers; empty where they are read, or where there are none to read.
+Strings whatRegistersShow(const Machine& machine) {
+    const bool intel = machine.identity.vendor == Vendor::Intel;
+    // RAPL came with Sandy Bridge, which also brought the 100 MHz bus, and with Zen.
+    const bool hasRapl = intel ? machine.busMhz == 100 : machine.identity.family >= 0x17;
+    Strings shown{
+        findModel(machine.identity) != nullptr && machine.turbo != TurboSupport::Absent ? "the turbo ratio limits" : "",
+        intel ? "the CPU's own throttling flags" : "whether the firmware has disabled boost",
+        hasRapl && !machine.sourceUsable("energy") ? "the watts" : "",
+        machine.platform == Platform::Linux && !isPrivileged(machine) ? "latency requests" : ""};
+    std::erase(shown, "");
+    return shown;
+}
+
+} // namespace
+
 std::string stepToRegisters(const Machine& machine) {
     if (machine.identity.vendor == Vendor::Other || machine.sourceUsable("msr")) {
         return "";
@@ -40,21 +54,6 @@ std::string stepToRegisters(const Machine& machine) {
     }
     return freeBsd ? "Load the cpuctl module: sudo kldload cpuctl." : "Load the msr module: sudo modprobe msr.";
 }
-
-Strings whatRegistersShow(const Machine& machine) {
-    const bool intel = machine.identity.vendor == Vendor::Intel;
-    // RAPL came with Sandy Bridge, which also brought the 100 MHz bus, and with Zen.
-    const bool hasRapl = intel ? machine.busMhz == 100 : machine.identity.family >= 0x17;
-    Strings shown{
-        findModel(machine.identity) != nullptr && machine.turbo != TurboSupport::Absent ? "the turbo ratio limits" : "",
-        intel ? "the CPU's own throttling flags" : "whether the firmware has disabled boost",
-        hasRapl && !machine.sourceUsable("energy") ? "the watts" : "",
-        machine.platform == Platform::Linux && !isPrivileged(machine) ? "latency requests" : ""};
-    std::erase(shown, "");
-    return shown;
-}
-
-} // namespace
 
 Prose askForLogAndSettings() {
     return {"Load every core fully, and paste all the output of: ",

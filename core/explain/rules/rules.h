@@ -36,6 +36,8 @@ inline bool isFound(const Ruling& ruling) {
 
 // explain.cpp
 Activity activityOf(const Situation& now);
+/// Adds the check for a cause, and its finding if it has one.
+void addRuling(Cause cause, const char* subject, Ruling ruling, Explanation& explanation);
 /// Applies every rule, and draws the conclusion.
 Explanation explainSituation(const Situation& now, double ratedMhz);
 
@@ -55,6 +57,9 @@ NotChecked needsHost();
 /// For a setting that holds only on CPUs where the judged program was not seen, such as "A cap is set".
 Ruling holdsOnlyElsewhere(const Situation& now, std::string_view setting, const CpuSet& cpus);
 
+/// The step that would open the registers; empty where they are read, or where there are none to read.
+std::string stepToRegisters(const Machine& machine);
+
 /// For a log that shows a slow clock and little else.
 Prose askForLogAndSettings();
 
@@ -68,6 +73,8 @@ inline constexpr double manyWakeUpsPerS = 500;
 
 /// For idle CPUs that wake-ups keep out of `deepState`.
 void nameWakersOfIdleCpus(const Situation& now, const CpuSet& awake, const std::string& deepState, Finding& finding);
+/// A sentence on the busiest sources of these CPUs' wake-ups; empty if none is known.
+std::string describeBusiestWakers(const Situation& now, const CpuSet& cpus);
 /// For cores that count as working, though they are not busy and their work comes in many short pieces.
 void nameWakersOfLightWork(const Situation& now, Finding& finding);
 

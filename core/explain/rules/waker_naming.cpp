@@ -146,6 +146,15 @@ bool isLightButRestless(const CpuSample& cpu) {
     return cpu.busyPct >= workingFromPct && cpu.busyPct < busyFromPct && cpu.wakeRatePerS() >= manyWakeUpsPerS;
 }
 
+std::string listCulprits(const Situation& now, const std::vector<Culprit>& culprits) {
+    constexpr std::size_t mostNamed = 3;
+    Strings named;
+    for (const Culprit& culprit : std::span(culprits).first(std::min(culprits.size(), mostNamed))) {
+        named.push_back(fmt::format("{}, {:.0f} a second", describeCulprit(now, culprit), culprit.perS));
+    }
+    return join(named, "; ");
+}
+
 constexpr double dominantFromPct = 60;
 
 } // namespace
@@ -165,15 +174,20 @@ void nameWakersOfIdleCpus(const Situation& now, const CpuSet& awake, const std::
         adviseOn(now, first, "it", finding);
         return;
     }
-    constexpr std::size_t mostNamed = 3;
-    Strings named;
-    for (const Culprit& culprit : std::span(culprits).first(std::min(culprits.size(), mostNamed))) {
-        named.push_back(fmt::format("{}, {:.0f} a second", describeCulprit(now, culprit), culprit.perS));
-    }
-    finding.evidence = fmt::format(
-        "Wake-ups keep {} out of {}, which {}. No one source accounts for that; the busiest{}: {}.", now.nameOf(awake),
-        deepState, describeCost(now, finding.costMhz), isEstimate(now) ? ", by an estimate" : "", join(named, "; "));
+    finding.evidence =
+        fmt::format("Wake-ups keep {} out of {}, which {}. No one source accounts for that; the busiest{}: {}.",
+                    now.nameOf(awake), deepState, describeCost(now, finding.costMhz),
+                    isEstimate(now) ? ", by an estimate" : "", listCulprits(now, culprits));
     adviseOn(now, first, "the first", finding);
+}
+
+std::string describeBusiestWakers(const Situation& now, const CpuSet& cpus) {
+    const std::vector<Culprit> culprits = culpritsOn(now, cpus);
+    if (culprits.empty()) {
+        return "";
+    }
+    return fmt::format("The busiest {}{}: {}.", culprits.size() == 1 ? "source" : "sources",
+                       isEstimate(now) ? ", by an estimate" : "", listCulprits(now, culprits));
 }
 
 void nameWakersOfLightWork(const Situation& now, Finding& finding) {

@@ -8,7 +8,7 @@ namespace turboscope {
 /// What a machine's sleep comes to.
 enum class SleepState {
     NotIdle,   ///< It was at work.
-    Uncounted, ///< Its package has no counters that were read, and nothing was found in its cores.
+    Uncounted, ///< Nothing shows how deeply its package sleeps, and nothing was found in its cores.
     Normal,    ///< The package sleeps as deeply as can be expected of it.
     Shallow,   ///< Its cores or its package stop short.
 };
@@ -24,15 +24,20 @@ struct SleepDepth {
     bool coresCounted = false; ///< By the hardware, which may refuse what the OS asks for.
     double wakeUpsPerS = missing;
     PackageSleep package;
+    PackageSample shares; ///< Of the package that `package` is of.
     /// The package's shares are of the time that it slept, since the time that passed is not known.
     bool packageSharesAreRatios = false;
     double watts = missing;
     /// The likeliest first. Empty where the package sleeps as it should.
     std::vector<DeviceGate> suspects;
+    Strings unread; ///< What could not be seen of the devices.
 
-    std::string lead;  ///< "The cores sleep well, but the package stops at PC2."
-    std::string rest;  ///< "Likely the network card, whose link has power saving off."
-    std::string brief; ///< For a tile: "package stops at PC2". Empty where the package is not counted.
+    std::string figures; ///< All of the above in a few sentences.
+    std::string lead;    ///< "The cores sleep well, but the package stops at PC2."
+    std::string rest;    ///< "Likely the network card, whose link has power saving off."
+    std::string brief;   ///< For a tile: "package stops at PC2". Empty where the package is not counted.
+    /// The explanation's first finding is about sleep, and not about the clock.
+    bool leads = true;
 };
 
 } // namespace turboscope

@@ -1,0 +1,178 @@
+#include "explain/sleep/explain_sleep.h"
+
+#include "base/quantities.h"
+#include "explain/sleep/sleep_rules.h"
+#include "samples/sample_mean.h"
+
+namespace turboscope {
+namespace {
+
+void applySleepRules(const SleepSituation& now, Explanation& explanation) {
+    for (const SleepRule& rule : sleepRules) {
+        addRuling(rule.cause, rule.subject, rule.judge(now), explanation);
+    }
+    // A limit that lies deeper than the package gets is only the next thing in its way.
+    std::ranges::stable_partition(explanation.findings,
+                                  [&](const Finding& finding) { return now.isStoppedAt(finding.limit); });
+    for (Finding& finding : explanation.findings) {
+        if (!now.isStoppedAt(finding.limit)) {
+            finding.evidence += fmt::format(" That would stop the package at PC{:.0f} next.", finding.limit);
+        }
+    }
+}
+
+SleepState stateOf(const SleepSituation& now, const std::vector<Finding>& findings) {
+    if (!findings.empty()) {
+        return SleepState::Shallow;
+    }
+    if (!now.packageIsCounted()) {
+        return SleepState::Uncounted;
+    }
+    return now.packageReaches(now.usualDepth) || now.isHeldByGraphicsCard() ? SleepState::Normal : SleepState::Shallow;
+}
+
+Explanation ofMachineAtWork(const Sample& mean) {
+    const double mostPct = maxOf(mean.cpus, &CpuSample::busyPct);
+    Explanation explanation{.activity = Activity::LoadUnknown, .judged = mean};
+    const Prose step("Stop the work and ask again. ", "turboscope-cli programs", " shows what runs.");
+    for (const SleepRule& rule : sleepRules) {
+        explanation.checks.push_back({rule.cause, rule.subject, CheckState::NotChecked, "Let the machine idle."});
+    }
+    const bool summary = mean.cpus.size() == 1 && mean.cpus.front().cpu < 0;
+    explanation.findings.push_back(
+        {.evidence = !known(mostPct) ? "Nothing that was read shows it at rest."
+                                     : fmt::format("Its CPUs work {:.0f}% of the time{}.", meanOverAll(mean).busyPct,
+                                                   summary ? "" : fmt::format(", and the busiest {:.0f}%", mostPct)),
+         .remedy = step});
+    explanation.summary = "The machine is not idle, so its sleep cannot be judged.";
+    explanation.sleep = std::make_shared<const SleepDepth>(
+        SleepDepth{.state = SleepState::NotIdle, .busyPct = meanOverAll(mean).busyPct, .lead = explanation.summary});
+    return explanation;
+}
+
+bool allowSameSleep(const Settings& a, const Settings& b) {
+    const auto barrierOf = [](const Settings& settings) { return settings.idleBarrier.value_or(IdleBarrier()).kind; };
+    const bool sameDevices = !a.devices || !b.devices || *a.devices == *b.devices;
+    return a.idleLimit == b.idleLimit && a.resumeLatencyUs == b.resumeLatencyUs && barrierOf(a) == barrierOf(b) &&
+           knownOr(a.latencyLimitUs, -1) == knownOr(b.latencyLimitUs, -1) && sameDevices;
+}
+
+bool isConclusion(const Finding& finding) {
+    return finding.cause == unknownCause;
+}
+
+} // namespace
+
+Explanation explainSleep(const Machine& machine, const Settings& settings, const Sample* idle) {
+    const SleepSituation now(machine, settings, idle);
+    Explanation explanation{.activity = idle != nullptr ? Activity::Idle : Activity::NotSampled,
+                            .judged = idle != nullptr ? *idle : Sample()};
+    applySleepRules(now, explanation);
+    SleepDepth depth = now.depth;
+    depth.state = stateOf(now, explanation.findings);
+    if (explanation.findings.empty() || !now.isStoppedAt(explanation.findings.front().limit)) {
+        explanation.findings.insert(explanation.findings.begin(), concludeOnSleep(now, depth.state));
+    }
+    if (now.devices != nullptr && depth.state != SleepState::Normal && !machine.virtualMachine) {
+        depth.suspects = suspectsOf(*now.devices);
+        depth.unread = now.devices->unread;
+    }
+    putSleepInWords(now, explanation.findings.front(), depth);
+    explanation.summary = depth.lead;
+    explanation.sleep = std::make_shared<const SleepDepth>(std::move(depth));
+    return explanation;
+}
+
+Explanation explainSleep(const Timeline& timeline, TimeSpan span) {
+    const Machine& machine = *timeline.machine;
+    const auto samples = timeline.history.within(span);
+    std::vector<SamplePtr> idle;
+    SettingsPtr settings;
+    SettingsPtr alike;
+    bool cutShort = false;
+    for (auto sample = samples.rbegin(); sample != samples.rend() && !cutShort; ++sample) {
+        if (!showsIdleMachine(machine, **sample)) {
+            continue;
+        }
+        const SettingsPtr then = timeline.settingsDuring(**sample).back();
+        settings = settings ? settings : then;
+        cutShort = then != alike && !allowSameSleep(*then, *settings);
+        alike = then;
+        if (!cutShort) {
+            idle.push_back(*sample);
+        }
+    }
+    if (idle.empty()) {
+        const bool unsampled = std::ranges::all_of(samples, [](const SamplePtr& sample) { return sample->gap; });
+        return unsampled ? explainSleep(machine, *timeline.settings, nullptr) : ofMachineAtWork(mergeSamples(samples));
+    }
+    std::ranges::reverse(idle);
+    Sample mean = mergeSamples(idle);
+    mean.wakers = wakersOver(idle);
+    Explanation explanation = explainSleep(machine, *settings, &mean);
+    if (idle.size() < samples.size() && known(mean.durationS) && !explanation.sleep->figures.empty()) {
+        SleepDepth depth = *explanation.sleep;
+        depth.figures += fmt::format(" These figures are of {} of idle time{}.", formatDuration(mean.durationS),
+                                     cutShort ? " since the settings last changed" : "");
+        explanation.sleep = std::make_shared<const SleepDepth>(std::move(depth));
+    }
+    return explanation;
+}
+
+bool isPasteOnSleep(const Machine& machine, const Settings& settings) {
+    const ToolReports* reports = settings.toolReports.get();
+    const bool onClock =
+        !settings.clockReadings.empty() || (reports != nullptr && (!reports->limits.empty() || reports->level));
+    const bool listsDevices = settings.devices && !settings.devices->complete && machine.platform == Platform::Linux;
+    return machine.pasted && !onClock &&
+           (listsDevices || (reports != nullptr && (reports->wakeUps || reports->packageCounts)));
+}
+
+void addSleep(const Machine& machine, const Explanation& ofSleep, Explanation& ofClock) {
+    SleepDepth depth = *ofSleep.sleep;
+    if (depth.state == SleepState::NotIdle) {
+        return;
+    }
+    const bool isQuestion = (machine.pasted || machine.logged()) && !ofClock.loaded();
+    const bool shallow = depth.state == SleepState::Shallow;
+    std::vector<Finding> added = ofSleep.findings;
+    std::erase_if(added, [&](const Finding& finding) {
+        // A limit that also costs a turbo step has been found already, with its price.
+        return isConclusion(finding) ? !isQuestion && !shallow
+                                     : findBy(ofClock.findings, &Finding::cause, finding.cause) != nullptr;
+    });
+    if (isQuestion || (shallow && !ofClock.loaded())) {
+        std::erase_if(ofClock.findings, isConclusion);
+    }
+    if (isQuestion) {
+        ofClock.summary = ofSleep.summary;
+        for (Check& check : ofClock.checks) {
+            if (check.state == CheckState::NotChecked) {
+                check.evidence = "These bear on speed, which an idle machine does not show.";
+            }
+        }
+    }
+    const bool clockHasFault = !ofClock.loaded() && !std::ranges::all_of(ofClock.findings, isConclusion);
+    const bool firstIsAdded = !added.empty() && added.front().cause == ofSleep.findings.front().cause;
+    depth.leads = firstIsAdded && (!clockHasFault || (isQuestion && shallow));
+    ofClock.findings.insert(depth.leads ? ofClock.findings.begin() : ofClock.findings.end(), added.begin(),
+                            added.end());
+    for (const Check& check : ofSleep.checks) {
+        Check* held = findBy(ofClock.checks, &Check::cause, check.cause);
+        if (held == nullptr) {
+            ofClock.checks.push_back(check);
+        } else if (held->state != CheckState::Found && (!ofClock.loaded() || check.state == CheckState::Found)) {
+            *held = check;
+        }
+    }
+    ofClock.sleep = std::make_shared<const SleepDepth>(std::move(depth));
+}
+
+bool gpuWouldTellMore(const Explanation& explanation) {
+    return explanation.sleep && explanation.sleep->package.totalPct < restfulFromPct &&
+           std::ranges::all_of(explanation.findings, [](const Finding& finding) {
+               return isConclusion(finding) || finding.likely || finding.limit > 0;
+           });
+}
+
+} // namespace turboscope

@@ -1,0 +1,76 @@
+#include "explain/sleep/sleep_document.h"
+
+#include "base/quantities.h"
+
+#include <fmt/format.h>
+
+namespace turboscope {
+namespace {
+
+std::string howToOpen(const DeviceGate& gate) {
+    if (gate.knob.empty() || gate.trial == TrialClass::PrintOnly) {
+        return std::string(trim(gate.advice + ' ' + gate.risk));
+    }
+    return gate.trial == TrialClass::Safe ? "That is safe to try." : "Trying that has a risk. " + gate.risk;
+}
+
+} // namespace
+
+Section suspectsSection(const SleepDepth& depth) {
+    constexpr std::size_t mostListed = 6;
+    if (depth.suspects.empty() && depth.unread.empty()) {
+        return {};
+    }
+    Section section{.heading = "Suspects"};
+    for (const DeviceGate& gate : std::span(depth.suspects).first(std::min(depth.suspects.size(), mostListed))) {
+        section.points.push_back({"", std::string(trim(fmt::format("{}, {}. {}", capitalized(nameOfDevice(gate)),
+                                                                   faultOf(gate.gate), howToOpen(gate))))});
+    }
+    Strings remarks;
+    if (!depth.suspects.empty()) {
+        remarks.emplace_back(
+            "The likeliest comes first. Most machines have some such settings, and most are harmless.");
+    }
+    if (depth.suspects.size() > mostListed) {
+        remarks.push_back(fmt::format("explain --idle --format json lists all {}.", depth.suspects.size()));
+    }
+    for (const std::string& subject : depth.unread) {
+        remarks.push_back(fmt::format("Not checked: {}{}", subject, subject.ends_with('.') ? "" : "."));
+    }
+    section.smallPrint = join(remarks, " ");
+    return section;
+}
+
+Json sleepJson(const SleepDepth& depth) {
+    Json shares = Json::object();
+    for (std::size_t i = 0; i < reachedPackageStates.size(); ++i) {
+        if (known(depth.shares.reachedPct.at(i))) {
+            shares[fmt::format("PC{}", reachedPackageStates.at(i))] = jsonNumber(depth.shares.reachedPct.at(i), 2);
+        }
+    }
+    Json suspects = Json::array();
+    for (const DeviceGate& gate : depth.suspects) {
+        suspects.push_back({{"device", nameOfDevice(gate)},
+                            {"address", jsonText(gate.device.address)},
+                            {"gate", gateNames.of(gate.gate)},
+                            {"suspicion", suspicionNames.of(gate.suspicion)},
+                            {"evidence", gate.reading},
+                            {"class", trialClassNames.of(gate.trial)},
+                            {"try", jsonText(gate.knob.empty() ? "" : gate.knob + '=' + gate.value)},
+                            {"risk", jsonText(gate.risk)},
+                            {"advice", jsonText(gate.advice)}});
+    }
+    const bool ofTime = depth.package.counted() && !depth.packageSharesAreRatios;
+    return {{"state", sleepStateNames.of(depth.state)},
+            {"summary", std::string(trim(depth.lead + ' ' + depth.figures))},
+            {"seconds", jsonNumber(depth.idleS, 3)},
+            {"cores_deep_pct", jsonNumber(depth.coresPct, 2)},
+            {"wake_ups_per_s", jsonNumber(depth.wakeUpsPerS, 1)},
+            {"package_state", jsonText(depth.package.counted() ? fmt::format("PC{}", depth.package.deepest) : "")},
+            {"package_pct", ofTime ? shares : Json()},
+            {"watts", jsonNumber(depth.watts, 2)},
+            {"suspects", suspects},
+            {"not_checked", depth.unread}};
+}
+
+} // namespace turboscope

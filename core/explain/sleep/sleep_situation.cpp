@@ -1,0 +1,147 @@
+#include "explain/sleep/sleep_situation.h"
+
+#include "explain/rules/idle_states.h"
+#include "machine/cpu_models.h"
+#include "machine/package_limit.h"
+#include "samples/sample_mean.h"
+
+#include <fmt/format.h>
+
+namespace turboscope {
+namespace {
+
+/// Counts have no clock beside them, so each state gets its share of the time that the package slept.
+PackageSample ratiosOf(const PackageCounts& counts) {
+    const double totalS = totalOf(counts.seconds, [](double seconds) { return knownOr(seconds, 0); });
+    PackageSample ratios;
+    for (std::size_t i = 0; i < counts.seconds.size(); ++i) {
+        ratios.reachedPct.at(i) = static_cast<float>(counts.seconds.at(i) * (totalS > 0 ? 100 / totalS : 0));
+    }
+    return ratios;
+}
+
+} // namespace
+
+bool showsIdleMachine(const Machine& machine, const Sample& sample) {
+    constexpr double idleBelowPct = 10;
+    if (sample.gap) {
+        return false;
+    }
+    if (const double busyPct = averageOf(sample.cpus, &CpuSample::busyPct); known(busyPct)) {
+        const bool little = sample.nearlyIdle() || busyPct < thinEvidenceBelowPct;
+        return little && busyPct < idleBelowPct && maxOf(sample.cpus, &CpuSample::busyPct) < workingFromPct;
+    }
+    const CpuSample mean = meanOverAll(sample);
+    if (const double deepPct = deepSleepPct(machine, mean); known(deepPct)) {
+        return deepPct + knownOr(mean.reachedPct.front(), 0) >= 100 - idleBelowPct;
+    }
+    const PackageSleep package = packageSleepOf(sample);
+    return package.totalPct >= restfulFromPct || (package.counted() && !known(mean.busyMhz));
+}
+
+SleepDepth sleepOfCores(const Machine& machine, const Sample& sample) {
+    const CpuSample mean = meanOverAll(sample);
+    const bool counted = std::any_of(mean.reachedPct.begin() + 1, mean.reachedPct.end(), known);
+    Strings used;
+    for (std::size_t i = 1; counted && i < reachedCoreStates.size(); ++i) {
+        used.push_back(mean.reachedPct.at(i) >= usedFromPct ? fmt::format("C{}", reachedCoreStates.at(i)) : "");
+    }
+    for (std::size_t i = 0; !counted && i < std::min(machine.idleStates.size(), maxIdleStates); ++i) {
+        const std::string& name = machine.idleStates[i];
+        used.push_back(mean.statePct.at(i) >= usedFromPct && !isShallowState(name) ? printable(name) : "");
+    }
+    std::erase(used, "");
+    SleepDepth depth{.busyPct = mean.busyPct,
+                     .coresPct = knownOr(coresDeepSleepPct(machine, sample), deepSleepPct(machine, mean)),
+                     .coreStates = used.empty() ? "deep sleep" : used.front() + (used.size() > 1 ? " or deeper" : ""),
+                     .coresCounted = counted || machine.idleBasis == IdleBasis::Reached};
+    // The states that a guest asks for say nothing of how the hardware sleeps.
+    depth.coresPct = machine.virtualMachine && !depth.coresCounted ? missing : depth.coresPct;
+    return depth;
+}
+
+SleepSituation::SleepSituation(const Machine& of, const Settings& with, const Sample* idle)
+    : Situation(of, with, idle), devices(with.devices.get()) {
+    if (idle != nullptr) {
+        depth = sleepOfCores(machine, *idle);
+        depth.idleS = idle->durationS;
+        depth.wakeUpsPerS = totalOfCpus(machine, *idle).wakeUpsPerS;
+        depth.watts = idle->watts();
+    }
+    if (settings.toolReports && settings.toolReports->wakeUps) {
+        wakeReport = &*settings.toolReports->wakeUps;
+        depth.wakeUpsPerS = knownOr(wakeReport->perS, depth.wakeUpsPerS);
+    }
+    if (!machine.virtualMachine) {
+        takePackageFigures();
+    }
+    chooseDepths();
+}
+
+void SleepSituation::takePackageFigures() {
+    if (recent != nullptr && packageSleepOf(*recent).counted()) {
+        depth.shares = *leastDeepPackage(*recent);
+    } else if (settings.toolReports && settings.toolReports->packageCounts) {
+        counts = &*settings.toolReports->packageCounts;
+        depth.shares = ratiosOf(*counts);
+        depth.packageSharesAreRatios = true;
+        // A suspend fills the deep states of any machine, so a count since boot proves something only without them.
+        if (counts->sinceBoot && sharePctFrom(depth.shares, 6) > 0) {
+            depth.shares = {};
+        }
+    }
+    depth.package = sleepOf(depth.shares);
+}
+
+void SleepSituation::chooseDepths() {
+    constexpr int ofServers = 6;
+    constexpr int withDisplay = 8;
+    possibleDepth = deepestPackageState(machine.identity);
+    const CpuModel* model = findModel(machine.identity);
+    const auto has = [&](int state) {
+        const auto slot = std::ranges::find(reachedPackageStates, state) - reachedPackageStates.begin();
+        return model != nullptr ? state <= possibleDepth && contains(model->packageStates, state)
+                                : known(depth.shares.reachedPct.at(static_cast<std::size_t>(slot)));
+    };
+    // Other tools list PC8 for any model that may have it, so of an unknown model, PC6 is no proven fault.
+    const bool client = model != nullptr && !contains(machine.identity.brand, "Xeon");
+    usualDepth = client && has(withDisplay) ? withDisplay : ofServers;
+    const bool dark = devices != nullptr && devices->complete && !devices->display.on.value_or(false);
+    wantedDepth = dark && client && has(withDisplay) && !devices->builtInEthernetInUse ? possibleDepth : usualDepth;
+    if (model == nullptr && has(withDisplay)) {
+        wantedDepth = withDisplay;
+    }
+}
+
+bool SleepSituation::isHeldByGraphicsCard() const {
+    return devices != nullptr && devices->display.onDiscreteGpu && packageRests() && !packageReaches(usualDepth);
+}
+
+double SleepSituation::coresTogetherPct() const {
+    if (recent == nullptr || machine.cpus.empty()) {
+        return missing;
+    }
+    double share = 1;
+    for (const CpuSet& threads : machine.cores()) {
+        const std::optional<CpuSample> core = coreSample(machine, *recent, threads);
+        share *= core ? deepSleepPct(machine, *core) / 100 : missing;
+    }
+    return 100 * share;
+}
+
+std::string SleepSituation::deepestStateName(const CpuSample& cpu) const {
+    const Cpu* listed = machine.find(cpu.cpu);
+    if (const IdleState* state = listed != nullptr ? deepestState(*listed) : nullptr) {
+        return state->name;
+    }
+    return machine.idleStates.empty() ? "" : machine.idleStates.back();
+}
+
+double SleepSituation::deepestRequestedPct(const CpuSample& cpu) const {
+    const auto index = static_cast<std::size_t>(std::ranges::find(machine.idleStates, deepestStateName(cpu)) -
+                                                machine.idleStates.begin());
+    const bool requested = machine.idleBasis == IdleBasis::Requested || machine.idleBasis == IdleBasis::Entries;
+    return requested && index < std::min(machine.idleStates.size(), maxIdleStates) ? cpu.statePct.at(index) : missing;
+}
+
+} // namespace turboscope

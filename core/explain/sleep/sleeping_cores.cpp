@@ -1,0 +1,286 @@
+#include "base/quantities.h"
+#include "explain/rules/idle_states.h"
+#include "explain/sleep/sleep_rules.h"
+#include "samples/sample_mean.h"
+
+namespace turboscope {
+namespace {
+
+/// The deepest package state that cores in this state allow. Names mislead, as C3_ACPI may be C10, so this goes by the
+/// MWAIT hint, whose high digit counts C1, C3, C6, C7, C8, C9 and C10. `missing` where there is no hint.
+double packageDepthAllowedBy(const SleepSituation& now, const IdleState& state) {
+    constexpr std::array depths{0, 3, 6, 7, 8, 9, 10};
+    constexpr std::string_view mark = "MWAIT 0x";
+    const std::size_t at = state.description.find(mark);
+    const auto hint = at == std::string::npos || now.machine.identity.vendor == Vendor::Amd
+                          ? std::nullopt
+                          : parseUnsigned(state.description.substr(at + mark.size(), 2), 16);
+    if (hint && *hint >> 4U < depths.size()) {
+        return depths.at(*hint >> 4U);
+    }
+    return isShallowState(state.name) ? 0 : missing;
+}
+
+/// Drops a limit that leaves the package all that is wanted of it.
+std::optional<Finding> ifItCostsSleep(const SleepSituation& now, const IdleState& deepestLeft, Finding finding) {
+    finding.limit = packageDepthAllowedBy(now, deepestLeft);
+    return finding.limit >= now.wantedDepth ? std::nullopt : std::optional(std::move(finding));
+}
+
+std::optional<Finding> barredAtBoot(const SleepSituation& now) {
+    const IdleBarrier barrier = now.settings.idleBarrier.value_or(IdleBarrier());
+    // Some CPUs have nothing deeper than C1. One that counts its package's sleep has.
+    if (barrier.kind == IdleBarrierKind::None ||
+        (barrier.kind == IdleBarrierKind::NotOffered && !(now.depth.package.totalPct < reachedFromPct))) {
+        return std::nullopt;
+    }
+    return describeBarrier(barrier);
+}
+
+std::optional<Finding> switchedOffStates(const SleepSituation& now) {
+    CpuSet held;
+    const Cpu* lowest = nullptr;
+    const auto placeOf = [&](const Cpu& cpu) { return limitOf(now.settings, cpu) - cpu.idleStates.data(); };
+    for (const Cpu& cpu : now.machine.cpus) {
+        const IdleState* limit = cpu.online ? limitOf(now.settings, cpu) : nullptr;
+        if (limit != nullptr && deepestState(cpu) != nullptr && limit < deepestState(cpu)) {
+            held.insert(cpu.id);
+            lowest = lowest == nullptr || placeOf(cpu) < placeOf(*lowest) ? &cpu : lowest;
+        }
+    }
+    if (lowest == nullptr) {
+        return std::nullopt;
+    }
+    const IdleState& limit = *limitOf(now.settings, *lowest);
+    const std::string& deepest = deepestState(*lowest)->name;
+    return ifItCostsSleep(now, limit,
+                          {.evidence = fmt::format("{} limited to {}, although {} is offered.",
+                                                   capitalized(now.nameWithIs(held)), limit.name, deepest),
+                           .remedy = fmt::format("Allow {}.", deepest),
+                           .knob = "idle-limit",
+                           .value = deepest});
+}
+
+std::optional<Finding> barredByLatency(const SleepSituation& now) {
+    for (const Cpu& cpu : now.machine.cpus) {
+        const auto barred = std::ranges::find_if(cpu.idleStates, [&](const IdleState& state) {
+            return !state.offByDefault && latencyRequestUs(now.settings, cpu) < state.latencyUs;
+        });
+        if (cpu.online && barred != cpu.idleStates.end() && barred != cpu.idleStates.begin()) {
+            Finding finding = describeLatencyRequest(now.settings, cpu, *barred);
+            finding.evidence += '.';
+            if (auto costly = ifItCostsSleep(now, *(barred - 1), std::move(finding))) {
+                return costly;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+/// The mean sleep is then over 5 ms, which is several times what any state needs to be worth entering.
+constexpr double fewWakeUpsPerS = 200;
+
+/// Of one CPU. A summary holds the sum over a number of CPUs that it may not give, and then this is an upper bound.
+double typicalWakeRatePerS(const SleepSituation& now) {
+    const auto& cpus = now.recent->cpus;
+    const bool summary = cpus.size() == 1 && cpus.front().cpu < 0;
+    return averageOf(cpus, &CpuSample::wakeRatePerS) /
+           static_cast<double>(summary ? std::max<std::size_t>(now.machine.cpus.size(), 1) : 1);
+}
+
+std::optional<Finding> unusedDeepestState(const SleepSituation& now) {
+    if (now.recent == nullptr || now.recent->cpus.empty() || now.machine.virtualMachine) {
+        return std::nullopt;
+    }
+    const auto& cpus = now.recent->cpus;
+    const std::string deepest = now.deepestStateName(cpus.front());
+    const double wakeRate = typicalWakeRatePerS(now);
+    if (!(wakeRate < fewWakeUpsPerS) || isShallowState(deepest) ||
+        !std::ranges::all_of(cpus, [&](const CpuSample& cpu) { return now.deepestRequestedPct(cpu) < usedFromPct; })) {
+        return std::nullopt;
+    }
+    const double idlePct = 100 - now.depth.busyPct;
+    Finding finding{
+        .evidence = fmt::format(
+            "{} is offered, but CPUs that {}wake about {:.0f} times a second never enter it.", printable(deepest),
+            known(idlePct) ? fmt::format("are {:.0f}% idle and ", std::floor(idlePct)) : "", wakeRate),
+        .remedy = (now.settings.latencyLimitUs < 1e6
+                       ? fmt::format("Something asks for a wake-up latency of {:.0f} µs. ", now.settings.latencyLimitUs)
+                       : std::string("Look for a latency request or a disabled state. ")) +
+                  stepToIdleStates(now)};
+    // The deepest state that is in use tells what the package is left with.
+    const CpuSample mean = meanOverAll(*now.recent);
+    const IdleState* used = nullptr;
+    for (std::size_t i = 0; !now.machine.cpus.empty() && i < std::min(now.machine.idleStates.size(), maxIdleStates);
+         ++i) {
+        if (mean.statePct.at(i) >= restfulFromPct) {
+            used = findBy(now.machine.cpus.front().idleStates, &IdleState::name, now.machine.idleStates[i]);
+        }
+    }
+    return used != nullptr ? ifItCostsSleep(now, *used, std::move(finding)) : finding;
+}
+
+std::optional<Finding> tooLittleOffered(const SleepSituation& now) {
+    const IdleState* deepest = now.machine.cpus.empty() ? nullptr : deepestState(now.machine.cpus.front());
+    const double ceiling = deepest != nullptr ? packageDepthAllowedBy(now, *deepest) : missing;
+    if (!now.packageIsCounted() || !(ceiling < now.usualDepth) || !now.isStoppedAt(ceiling)) {
+        return std::nullopt;
+    }
+    return Finding{.evidence = fmt::format("The deepest idle state that is offered, {} ({}), lets the package go no "
+                                           "deeper than PC{:.0f}.",
+                                           printable(deepest->name), printable(deepest->description), ceiling),
+                   .remedy = "Enable the deeper C-states in the firmware's setup (BIOS or UEFI).",
+                   .limit = ceiling};
+}
+
+std::optional<Finding> lightSleepWithoutWakeUps(const SleepSituation& now) {
+    if (!now.depth.coresCounted || !(now.depth.coresPct < restfulFromPct) ||
+        !(typicalWakeRatePerS(now) < fewWakeUpsPerS)) {
+        return std::nullopt;
+    }
+    return Finding{.evidence = fmt::format("The cores spend only {:.0f}% of the time deeper than C1, despite few "
+                                           "wake-ups.",
+                                           now.depth.coresPct),
+                   .remedy = "Look for a latency request, a disabled state, or a firmware limit on C-states. " +
+                             stepToIdleStates(now),
+                   .likely = true,
+                   .limit = 0};
+}
+
+/// The CPUs that wake so often that they seldom get to their deepest state.
+CpuSet oftenWokenCpus(const SleepSituation& now) {
+    return cpusWhere(now.recent->cpus, &CpuSample::cpu, [&](const CpuSample& cpu) {
+        return cpu.cpu >= 0 && cpu.wakeRatePerS() >= manyWakeUpsPerS &&
+               !(now.deepestRequestedPct(cpu) >= restfulFromPct);
+    });
+}
+
+Finding namingWakers(const SleepSituation& now, const CpuSet& cpus, const std::string& evidence) {
+    const std::string named = describeBusiestWakers(now, cpus);
+    return {.evidence = evidence + (named.empty() ? "" : " " + named),
+            .remedy = named.empty() ? stepToWakers(now) : "Close the busiest, or change its settings, and look again."};
+}
+
+std::string nameOfReported(const ReportedWaker& waker) {
+    const std::string name = printable(waker.name);
+    if (waker.category == "process") {
+        return name.empty() ? "a program" : name;
+    }
+    return fmt::format("the {} {}", waker.category == "interrupt" ? "interrupt" : "kernel's", name);
+}
+
+/// powertop counts the whole machine's wake-ups. Some hundreds from many sources are usual on a desktop.
+Ruling judgeWakeReport(const SleepSituation& now) {
+    constexpr double muchFromOnePerS = manyWakeUpsPerS / 2;
+    const WakeReport& report = *now.wakeReport;
+    // An idle CPU keeps its tick only while something else keeps its sleeps short.
+    const auto chief = std::ranges::find_if(report.wakers, [](const ReportedWaker& waker) {
+        return !waker.name.starts_with("tick_") && !contains(waker.name, "sched(softirq)");
+    });
+    const bool named = chief != report.wakers.end();
+    if (!(report.perS >= 2 * manyWakeUpsPerS) && !(named && chief->perS >= muchFromOnePerS)) {
+        if (report.perS < 2 * manyWakeUpsPerS && named) {
+            return RuledOut("The machine is woken {:.0f} times a second, and by no source more than {:.0f} times.",
+                            report.perS, chief->perS);
+        }
+        return NotChecked("Paste all of powertop's Overview, with its summary line and its rows.");
+    }
+    std::string evidence =
+        known(report.perS) ? fmt::format("The machine is woken {:.0f} times a second", report.perS) : "";
+    if (!named) {
+        return Finding{.evidence = evidence + '.', .remedy = stepToWakers(now)};
+    }
+    evidence += evidence.empty() ? fmt::format("The machine is woken {:.0f} times a second by {}.", chief->perS,
+                                               nameOfReported(*chief))
+                                 : fmt::format(", {:.0f} of them by {}.", chief->perS, nameOfReported(*chief));
+    if (!(chief->perS >= muchFromOnePerS)) {
+        return Finding{.evidence = evidence + " No one source stands out.",
+                       .remedy = "Close the programs at the top of the list one by one, and look again.",
+                       .likely = true};
+    }
+    return Finding{.evidence = evidence,
+                   .remedy = chief->category == "process" ? "Close that program or change its settings, and look again."
+                                                          : "Look at the device or the driver behind it."};
+}
+
+} // namespace
+
+Ruling limitedIdleStates(const SleepSituation& now) {
+    if (now.packageReaches(now.wantedDepth)) {
+        return packageSleepsDeeply(now);
+    }
+    for (const auto find : {barredAtBoot, switchedOffStates, barredByLatency, unusedDeepestState, tooLittleOffered,
+                            lightSleepWithoutWakeUps}) {
+        // A package that went deeper than a limit allows shows that the limit does not hold.
+        if (auto finding = find(now); finding && !(finding->limit < now.depth.package.deepest)) {
+            return *finding;
+        }
+    }
+    if (now.machine.virtualMachine) {
+        return needsHost();
+    }
+    if (now.recent != nullptr && !now.recent->cpus.empty() &&
+        std::ranges::all_of(now.recent->cpus,
+                            [&](const CpuSample& cpu) { return now.deepestRequestedPct(cpu) >= restfulFromPct; }) &&
+        !isShallowState(now.deepestStateName(now.recent->cpus.front())) && !now.machine.pasted) {
+        return RuledOut("Every CPU asks for its deepest idle state, {}, much of the time.",
+                        printable(now.deepestStateName(now.recent->cpus.front())));
+    }
+    // Cores in C6 allow PC6, so a package that stops above that is not waiting for them.
+    if (now.packageRests() && now.depth.package.deepest < 6 && now.recent != nullptr) {
+        const CpuSample mean = meanOverAll(*now.recent);
+        if (const double fromC6Pct = knownOr(mean.reachedPct.at(2), 0) + knownOr(mean.reachedPct.at(3), 0);
+            fromC6Pct >= sleepsWellFromPct) {
+            return RuledOut("The cores spend {:.0f}% of the time in C6 or deeper, which would allow PC6.", fromC6Pct);
+        }
+    }
+    return NotChecked(stepToIdleStates(now));
+}
+
+Ruling wokenCores(const SleepSituation& now) {
+    if (now.packageReaches(now.usualDepth) && !now.depth.packageSharesAreRatios) {
+        return packageSleepsDeeply(now);
+    }
+    if (now.wakeReport != nullptr) {
+        return judgeWakeReport(now);
+    }
+    if (now.machine.virtualMachine) {
+        return needsHost();
+    }
+    if (now.recent == nullptr) {
+        return NotChecked(stepToWakers(now));
+    }
+    const Ruling limit = limitedIdleStates(now);
+    if (const auto* found = std::get_if<Finding>(&limit); found != nullptr && now.isStoppedAt(found->limit)) {
+        return NotChecked("Lift the idle limit first: it hides what wake-ups would cost.");
+    }
+    const auto& cpus = now.recent->cpus;
+    if (const CpuSet woken = oftenWokenCpus(now); !woken.empty()) {
+        const double mostPerS =
+            maxOf(cpus, [&](const CpuSample& cpu) { return woken.contains(cpu.cpu) ? cpu.wakeRatePerS() : missing; });
+        return namingWakers(now, woken,
+                            fmt::format("{} woken {}{:.0f} times a second, too often to sleep deeply.",
+                                        capitalized(now.nameWithIs(woken)), woken.size() > 1 ? "up to " : "",
+                                        mostPerS));
+    }
+    constexpr double seldomTogetherBelowPct = 60;
+    if (now.packageIsCounted() && !now.packageRests() && now.coresTogetherPct() < seldomTogetherBelowPct &&
+        now.depth.package.totalPct >= now.coresTogetherPct() / 4 - usedFromPct) {
+        const double perS = now.depth.wakeUpsPerS;
+        return namingWakers(
+            now, now.machine.online(),
+            fmt::format("The cores are seldom all asleep at once{}.",
+                        known(perS) ? fmt::format(", being woken {:.0f} times a second in all", perS) : ""));
+    }
+    if (now.packageRests() && !now.depth.packageSharesAreRatios) {
+        return RuledOut("All cores sleep at once for at least {:.0f}% of the time.", now.depth.package.totalPct);
+    }
+    if (!cpus.empty() && now.machine.allCpusListed && now.depth.coresPct >= sleepsWellFromPct &&
+        (now.coresTogetherPct() >= seldomTogetherBelowPct || now.machine.identity.vendor == Vendor::Amd) &&
+        std::ranges::all_of(cpus, [](const CpuSample& cpu) { return cpu.wakeRatePerS() < manyWakeUpsPerS; })) {
+        return RuledOut("The cores sleep well, and no CPU is woken {:.0f} times a second.", manyWakeUpsPerS);
+    }
+    return NotChecked(stepToWakers(now));
+}
+
+} // namespace turboscope
