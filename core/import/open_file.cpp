@@ -2,6 +2,7 @@
 
 #include "import/machines/combine.h"
 #include "import/machines/paste_scanner.h"
+#include "samples/package_sleep.h"
 
 namespace turboscope {
 namespace {
@@ -61,6 +62,10 @@ private:
                 lines.forgetStart();
             }
         }
+        if (const auto* sample = std::get_if<SamplePtr>(&update)) {
+            loggedUntilS_ = (*sample)->timeS;
+            packageStatesLogged_ = packageStatesLogged_ || packageSleepOf(**sample).counted();
+        }
         options_.updates(update);
     }
 
@@ -92,12 +97,32 @@ private:
         } else if (tools.hasSamples()) {
             samples = tools.samplesFor(described.machine);
         }
+        if (const IdleFigures* figures = listing_.remarks.sleep.idleFigures()) {
+            addPowertopSample(*figures, described.machine, samples);
+        }
         options_.updates(std::make_shared<const Machine>(std::move(described.machine)));
         options_.updates(std::make_shared<const Settings>(std::move(described.settings)));
         for (const SamplePtr& sample : samples) {
             opened_.hasSamples = true;
             options_.updates(sample);
         }
+    }
+
+    /// Beside another tool's samples, powertop adds only the package's states, and only if those lack them.
+    void addPowertopSample(const IdleFigures& figures, Machine& machine, std::vector<SamplePtr>& samples) {
+        Sample sample = figures.sample;
+        if (!opened_.hasSamples && samples.empty()) {
+            describeIn(machine, figures);
+        } else if (packageStatesLogged_ || sample.packages.empty()) {
+            opened_.warnings.emplace_back(
+                "powertop's idle stats are left out, since they are of other seconds than the log");
+            return;
+        } else {
+            opened_.warnings.emplace_back("the package's states are powertop's, and of other seconds than the log");
+            sample.cpus.clear();
+            sample.timeS += samples.empty() ? loggedUntilS_ : samples.back()->timeS;
+        }
+        samples.push_back(std::make_shared<const Sample>(std::move(sample)));
     }
 
     void addWarnings(const Strings& warnings) { append(opened_.warnings, warnings); }
@@ -108,6 +133,8 @@ private:
     std::string fileOfSamples_;
     MachinePtr logged_;
     SettingsPtr loggedSettings_ = std::make_shared<const Settings>();
+    double loggedUntilS_ = 0;
+    bool packageStatesLogged_ = false;
     bool anyListed_ = false;
     bool sameNumbers_ = true; ///< The log's CPUs have the kernel's numbers.
     bool recorded_ = false;

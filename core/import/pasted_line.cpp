@@ -159,8 +159,12 @@ PastedLine readPastedLine(std::string_view raw, std::size_t number) {
     std::string_view text = trim(std::string_view(plain).substr(quotes.size()));
     const bool hadMarkup = stripCodeMarkup(text);
     text = trim(text);
-    return {number, std::string(text), hadMarkup, commandIn(text),
-            static_cast<std::size_t>(std::ranges::count(quotes, '>'))};
+    return {number,
+            std::string(text),
+            hadMarkup,
+            commandIn(text),
+            static_cast<std::size_t>(std::ranges::count(quotes, '>')),
+            quotes.size()};
 }
 
 } // namespace turboscope

@@ -30,6 +30,7 @@ struct PastedLine {
     bool markedUp = false; ///< It had markup for code.
     std::optional<PastedCommand> command;
     std::size_t quoteDepth = 0;
+    std::size_t indent = 0; ///< The blanks and quote marks before the text.
 
     [[nodiscard]] bool isFence() const { return markedUp && text.empty(); }
     /// The text of a line that is written as a heading, without its marks. Empty for any other line.

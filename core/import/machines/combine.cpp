@@ -133,6 +133,7 @@ void fillIdentity(Machine& machine, const Machine& listed) {
         machine.criticalC = listed.criticalC;
         machine.throttleOffsetC = listed.throttleOffsetC;
     }
+    machine.packageLimit = machine.packageLimit ? machine.packageLimit : listed.packageLimit;
     machine.policies = listed.policies;
     machine.frequencyDriver = machine.frequencyDriver.empty() ? listed.frequencyDriver : machine.frequencyDriver;
     machine.idleDriver = machine.idleDriver.empty() ? listed.idleDriver : machine.idleDriver;
@@ -204,6 +205,7 @@ Settings combineSettings(const Settings& logged, Settings settings, Strings& war
     settings.powerLimitLocked = settings.powerLimitLocked || logged.powerLimitLocked;
     settings.limitsAtStart = logged.limitsAtStart;
     settings.hwpCaps = logged.hwpCaps;
+    settings.latencyLimitUs = knownOr(logged.latencyLimitUs, settings.latencyLimitUs);
     return settings;
 }
 
@@ -238,6 +240,7 @@ DescribedMachine describeListed(TableOs& os, const Listing::Remarks& remarks) {
     // cpufreq-info says the same of a CPU that is offline.
     settings.noFrequencyDriver = remarks.noFrequencyDriver && machine.policies.empty();
     remarks.tools.applyTo(machine, settings);
+    remarks.sleep.applyTo(settings);
     DescribedMachine described{std::move(machine), std::move(settings)};
     if (described.machine.pasted) {
         findCapsWithoutHighestClock(described);

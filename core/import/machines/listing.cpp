@@ -229,8 +229,9 @@ void Listing::defineIn(TableOs& os) const {
     if (linuxCpus && anyStartsWith(nodes, "dev.cpu.")) {
         throw Error("this has both Linux's files and FreeBSD's sysctls, so it is of two machines: give one at a time");
     }
-    if (!linuxCpus && (anyStartsWith(nodes, "dev.") || anyStartsWith(nodes, "hw.") || anyStartsWith(nodes, "kern.") ||
-                       anyStartsWith(nodes, "machdep.") || remarks.tools.isOfFreeBsd())) {
+    if (!linuxCpus &&
+        (anyStartsWith(nodes, "dev.") || anyStartsWith(nodes, "hw.") || anyStartsWith(nodes, "kern.") ||
+         anyStartsWith(nodes, "machdep.") || remarks.tools.isOfFreeBsd() || remarks.sleep.isOfFreeBsd())) {
         os.setPlatform(Platform::FreeBsd);
     }
     joinSharedPolicies(policies);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "files/warnings.h"
+#include "import/machines/sleep/sleep_evidence.h"
 #include "import/machines/tools/tool_evidence.h"
 #include "machine/settings.h"
 #include "os/table_os.h"
@@ -38,6 +39,12 @@ public:
         ++valueCount_;
         remarks.tools.add(std::move(evidence));
     }
+    /// Any of what SleepEvidence adds up, and the depth of the quote that it stood in.
+    template <typename Evidence>
+    void addSleepEvidence(Evidence evidence, std::size_t depth) {
+        ++valueCount_;
+        remarks.sleep.add(std::move(evidence), depth, *warnings_);
+    }
     /// For a value that its reader holds back until the rest of the output has come.
     void countHeldValue() { ++valueCount_; }
     /// The clock that a CPU ran at when the tool looked.
@@ -66,6 +73,7 @@ public:
         bool noFrequencyDriver = false;
         std::vector<ClockReading> clockReadings;
         ToolEvidence tools;
+        SleepEvidence sleep;
     };
     Remarks remarks;
 

@@ -50,5 +50,12 @@ std::unique_ptr<ListingReader> makeAutoCpufreqReader(Listing& listing);
 std::unique_ptr<ListingReader> makeVcgencmdReader(Listing& listing);
 std::unique_ptr<ListingReader> makePowerdReader(Listing& listing);
 std::unique_ptr<ListingReader> makePowerdxxReader(Listing& listing);
+std::unique_ptr<ListingReader> makePowertopIdleReader(Listing& listing);
+std::unique_ptr<ListingReader> makePowertopOverviewReader(Listing& listing);
+std::unique_ptr<ListingReader> makePackageCountsReader(Listing& listing);
+std::unique_ptr<ListingReader> makeLtrReader(Listing& listing);
+std::unique_ptr<ListingReader> makePowertopTunablesReader(Listing& listing);
+std::unique_ptr<ListingReader> makeLspciReader(Listing& listing);
+std::unique_ptr<ListingReader> makePciconfReader(Listing& listing);
 
 } // namespace turboscope

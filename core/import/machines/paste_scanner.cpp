@@ -21,7 +21,12 @@ PasteScanner::PasteScanner(const LineReader& lines, Listing& listing, TableOs& o
     : lines_(lines), listing_(listing), sink_(sink), warnings_(lines), turbostat_(lines, sink), monitor_(warnings_),
       capture_(lines, os), skimmer_(lines) {
     listing_.startFile(warnings_);
-    // Those that hold a line back come first, so that they see the next one and keep the order of the values.
+    // These know their lines by marks that no other format has, and some are printed by a cat.
+    for (const auto make : {makePackageCountsReader, makeLtrReader, makePowertopOverviewReader,
+                            makePowertopTunablesReader, makePowertopIdleReader, makeLspciReader, makePciconfReader}) {
+        readers_.push_back(make(listing_));
+    }
+    // Those that hold a line back come next, so that they see the following one and keep the order of the values.
     for (const auto make : {makeCatReader, makeSysctlReader, makeTlpStatReader, makeSysfsReader,
                             makeFrequencyInfoReader, makeIdleInfoReader, makeCpuinfoReader, makeRyzenadjReader,
                             makeThrottledReader, makeKernelLogReader, makeAutoCpufreqReader, makeVcgencmdReader,
@@ -197,8 +202,9 @@ void PasteScanner::finish() {
                            lines_.lineNumber() == 0
                                ? "the file is empty"
                                : "no clock and no setting could be read: this is neither a Turboscope recording nor a "
-                                 "capture, nor the English output of turbostat, cpupower, tlp-stat, lscpu, sysctl, a "
-                                 "grep of sysfs, ryzenadj, throttled, auto-cpufreq, vcgencmd, powerd or powerd++, nor "
+                                 "capture, nor the English output of turbostat, powertop, cpupower, tlp-stat, lscpu, "
+                                 "lspci -vv, pciconf -lc, sysctl, a grep of sysfs, ryzenadj, throttled, auto-cpufreq, "
+                                 "vcgencmd, powerd or powerd++, nor pmc_core's package_cstate_show or ltr_show, nor "
                                  "dmesg's lines about throttling. For a benchmark's output, use compare",
                            faults.empty() ? "" : fmt::format(" ({})", faults.front()));
     }

@@ -9,15 +9,67 @@ namespace turboscope {
 namespace {
 
 /// Each format needs one in or above its first line that matters. None may be common in a system's log.
-constexpr auto evidenceMarks = std::to_array<std::string_view>(
-    {"turbostat",       "_MHz",          "Busy%",           "PkgWatt",       "PkgTmp",        "MSR_",
-     "CPUID(",          "cpupower",      "nalyzing CPU",    "Mperf",         "CPU frequency", "cpu MHz",
-     "lscpu",           "Architecture:", "MAXMHZ",          "--- TLP",       "/sys/devices/", "/sys/class/",
-     "/sys/firmware/",  "/sys/module/",  "/proc/cpuinfo",   "/proc/cmdline", "/turboscope/",  "cpufreq",
-     "_freq",           "no_turbo",      "_perf_pct",       "dev.cpu",       "dev.hwpstate",  "hw.acpi.",
-     "hw.ncpu",         "hw.model",      "kern.eventtimer", "kern.sched.",   "machdep.",      "throttled",
-     "above threshold", "STAPM",         "vcgencmd",        "powerd",        "speed normal",  "voltage detected!",
-     "Cross-domain",    "current freq",  ", load: ",        "Linux distro:"});
+constexpr auto evidenceMarks = std::to_array<std::string_view>({"turbostat",
+                                                                "_MHz",
+                                                                "Busy%",
+                                                                "PkgWatt",
+                                                                "PkgTmp",
+                                                                "MSR_",
+                                                                "CPUID(",
+                                                                "cpupower",
+                                                                "nalyzing CPU",
+                                                                "Mperf",
+                                                                "CPU frequency",
+                                                                "cpu MHz",
+                                                                "lscpu",
+                                                                "Architecture:",
+                                                                "MAXMHZ",
+                                                                "--- TLP",
+                                                                "/sys/devices/",
+                                                                "/sys/class/",
+                                                                "/sys/firmware/",
+                                                                "/sys/module/",
+                                                                "/proc/cpuinfo",
+                                                                "/proc/cmdline",
+                                                                "/turboscope/",
+                                                                "cpufreq",
+                                                                "_freq",
+                                                                "no_turbo",
+                                                                "_perf_pct",
+                                                                "dev.cpu",
+                                                                "dev.hwpstate",
+                                                                "hw.acpi.",
+                                                                "hw.ncpu",
+                                                                "hw.model",
+                                                                "kern.eventtimer",
+                                                                "kern.sched.",
+                                                                "machdep.",
+                                                                "throttled",
+                                                                "above threshold",
+                                                                "STAPM",
+                                                                "vcgencmd",
+                                                                "powerd",
+                                                                "speed normal",
+                                                                "voltage detected!",
+                                                                "Cross-domain",
+                                                                "current freq",
+                                                                ", load: ",
+                                                                "Linux distro:",
+                                                                "(HW)",
+                                                                "(OS)",
+                                                                "(pc2)",
+                                                                "(pc3)",
+                                                                "PowerTOP",
+                                                                "wakeups/s",
+                                                                "Events/s",
+                                                                "Package C",
+                                                                "LTR: RAW",
+                                                                "lspci",
+                                                                "LnkCap:",
+                                                                "@pci",
+                                                                "Runtime PM for",
+                                                                "Autosuspend for",
+                                                                "power management for"});
 
 constexpr std::size_t markHeadBytes = 4;
 using MarkSet = std::uint64_t;
@@ -61,7 +113,8 @@ bool Skimmer::admits(std::string_view line, bool mayBeRow) {
         toRead_ = {toRead_.lines - 1, toRead_.bytes - std::min(toRead_.bytes, line.size())};
         return true;
     }
-    if (lines_.lineNumber() != knownLine_ + 1 && !(mayBeRow && hasOnlyFigures(line)) && !hasMarkOfEvidence(line)) {
+    // One blank line may lie between the blocks of a long listing.
+    if (lines_.lineNumber() > knownLine_ + 2 && !(mayBeRow && hasOnlyFigures(line)) && !hasMarkOfEvidence(line)) {
         return false;
     }
     constexpr std::size_t mostChargedBytes = 65536; // One sysctl can be larger than the whole limit.

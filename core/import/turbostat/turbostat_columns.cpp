@@ -71,7 +71,7 @@ bool shapedLikeColumn(std::string_view name) {
 
 /// Whether turbostat has a column of just this name. Counts of idle entries are left out, since any word may start so.
 bool isExactName(std::string_view name) {
-    static const auto unused = words("gfx%rc6 gfxmhz gfxamhz sam%mc6 sammhz samamhz totl%c0 any%c0 gfx%c0 cpugfx% "
+    static const auto unused = words("gfxmhz gfxamhz sam%mc6 sammhz samamhz totl%c0 any%c0 gfx%c0 cpugfx% "
                                      "cpu%lpi sys%lpi mod%c6 die%c6 gfxwatt ramwatt syswatt ram_% cor_j gfx_j ram_j "
                                      "sys_j cor_w gfx_w ram_w ipc nmi llcrps llc%hit");
     const TurbostatColumn column = classifyTurbostatColumn(name);

@@ -2,6 +2,7 @@
 
 #include "import/pasted_line.h"
 #include "machine/counter_terms.h"
+#include "machine/package_limit.h"
 
 namespace turboscope {
 namespace {
@@ -80,12 +81,23 @@ unsigned activeLimitsIn(std::string_view line) {
     return limits;
 }
 
+/// "pc6", also with a letter for the kind of that state, or "unlimited". Nothing for "reserved" and "unknown".
+std::optional<int> depthInLimitWord(std::string_view word) {
+    if (word == "unlimited") {
+        return PackageLimit::none;
+    }
+    const auto depth = parseUnsigned(wordAfter(word, "pc", "nrs")).value_or(PackageLimit::none);
+    return word.starts_with("pc") && std::cmp_less_equal(depth, reachedPackageStates.back())
+               ? std::optional(static_cast<int>(depth))
+               : std::nullopt;
+}
+
 } // namespace
 
 bool TurbostatPreamble::take(std::string_view line) {
     line = trim(line);
     if (line.size() <= longestPreambleLine &&
-        (takeRatio(line) || takeIdentity(line) || takeSetting(line) || takeLimit(line))) {
+        (takeRatio(line) || takeIdentity(line) || takeSetting(line) || takeSleepSetting(line) || takeLimit(line))) {
         digest_ = digest_ * 31 + std::hash<std::string_view>()(line);
         return true;
     }
@@ -99,7 +111,7 @@ bool TurbostatPreamble::take(std::string_view line) {
 bool TurbostatPreamble::describesMachine() const {
     return machine_.identity.vendor != Vendor::Other || known(baseMhz_) || !turboLimitsMhz_[0].empty() ||
            !governor_.empty() || settings_.turbo != TurboState::Unknown || !turboBarredBy_.empty() ||
-           !powerLimits_.empty() || !activeLimits_.empty() || !hwp_.empty();
+           !powerLimits_.empty() || !activeLimits_.empty() || !hwp_.empty() || packageLimitRegister_.has_value();
 }
 
 /// "35 * 100.0 = 3500.0 MHz max turbo 4 active cores"
@@ -183,6 +195,39 @@ bool TurbostatPreamble::takeSetting(std::string_view line) {
     return true;
 }
 
+/// "cpu0: MSR_PKG_CST_CONFIG_CONTROL: 0x00008001 (locked, pkg-cstate-limit=1 (pc2))", "cpu0: C6: MWAIT 0x20" and
+/// "/dev/cpu_dma_latency: 100 usec (constrained)".
+bool TurbostatPreamble::takeSleepSetting(std::string_view line) {
+    if (line.starts_with("/dev/cpu_dma_latency:")) {
+        constexpr double noLimitUs = 2e9;
+        const double limitUs = parseNumber(wordAfter(line, ":"));
+        settings_.latencyLimitUs = limitUs >= 0 && limitUs < noLimitUs && contains(line, " usec") ? limitUs : missing;
+        return true;
+    }
+    for (const std::string_view name : {"MSR_PKG_CST_CONFIG_CONTROL:", "MSR_NHM_SNB_PKG_CST_CFG_CTL:"}) {
+        if (const auto value = parseUnsigned(wordAfter(line, name), 16)) {
+            packageLimitRegister_ = value;
+            packageLimitWord_.clear();
+        }
+    }
+    if (const auto at = line.find("pkg-cstate-limit="); at != std::string_view::npos) {
+        const auto parts = words(line.substr(at), " \t():");
+        packageLimitWord_ = parts.size() > 1 ? parts[1] : "";
+        return true;
+    }
+    const std::string_view cpu = takeUntil(line, ':');
+    const std::string name = printable(trim(takeUntil(line, ':')));
+    line = trim(line);
+    if (!cpu.starts_with("cpu") || !(name == "POLL" || (name.starts_with('C') && name.size() > 1 && name[1] <= '9')) ||
+        !(line.starts_with("MWAIT ") || line.starts_with("ACPI ") || line.starts_with("CPUIDLE "))) {
+        return false;
+    }
+    if (findBy(idleStates_, &IdleState::name, name) == nullptr && idleStates_.size() < maxIdleStates) {
+        idleStates_.push_back({.name = name, .description = printable(line)});
+    }
+    return true;
+}
+
 /// "cpu0: PKG Limit #1: ENabled (84.000000 Watts, 8.000000 sec, clamp DISabled)"
 bool TurbostatPreamble::takeLimit(std::string_view line) {
     const auto cpu = line.starts_with("cpu") ? parseUnsigned(wordAfter(line, "cpu", ":")) : std::nullopt;
@@ -234,11 +279,26 @@ void TurbostatPreamble::describeKinds(Machine& machine) const {
     }
 }
 
+void TurbostatPreamble::describeSleep(Machine& machine) const {
+    if (packageLimitRegister_) {
+        // Our own table comes first, since turbostat reads a Haswell Xeon's "none" as PC9.
+        machine.packageLimit = decodePackageLimit(machine.identity, *packageLimitRegister_);
+        if (const auto depth = depthInLimitWord(packageLimitWord_); depth && !machine.packageLimit) {
+            machine.packageLimit = {.deepest = *depth, .locked = (*packageLimitRegister_ >> 15U & 1U) != 0};
+        }
+    }
+    // The banner has one CPU's states, and all of them, whichever columns the table shows.
+    for (Cpu& cpu : machine.cpus) {
+        cpu.idleStates = idleStates_.empty() ? cpu.idleStates : idleStates_;
+    }
+}
+
 Machine TurbostatPreamble::describe(std::vector<Cpu> cpus) const {
     Machine machine = machine_;
     machine.allCpusListed = !cpus.empty();
     machine.cpus = std::move(cpus);
     describeKinds(machine);
+    describeSleep(machine);
     if (known(machine.kinds.front().turboMhz) || settings_.turbo == TurboState::On) {
         machine.turbo = TurboSupport::Present;
     }

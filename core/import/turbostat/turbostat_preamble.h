@@ -23,7 +23,9 @@ private:
     bool takeIdentity(std::string_view line);
     bool takeSetting(std::string_view line);
     bool takeLimit(std::string_view line);
+    bool takeSleepSetting(std::string_view line);
     void describeKinds(Machine& machine) const;
+    void describeSleep(Machine& machine) const;
 
     std::size_t digest_ = 0;
     /// What goes into the machine and its settings just as the preamble states it.
@@ -42,6 +44,9 @@ private:
     bool hasBoostSwitch_ = false;
     std::map<int, PackagePowerLimits> powerLimits_; ///< By the CPU on which turbostat read them.
     std::map<int, unsigned> activeLimits_;          ///< Likewise.
+    std::optional<std::uint64_t> packageLimitRegister_;
+    std::string packageLimitWord_; ///< turbostat's reading of it, such as "pc6n".
+    std::vector<IdleState> idleStates_;
 };
 
 } // namespace turboscope

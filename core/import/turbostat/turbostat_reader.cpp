@@ -28,6 +28,19 @@ bool marksOmission(std::string_view line) {
            });
 }
 
+/// The GPU's counter goes on through a suspend, while the clock that turbostat divides it by stands still.
+void noteSuspend(Sample& sample, Warnings& warnings) {
+    constexpr float mostWithoutSuspendPct = 105;
+    for (PackageSample& package : sample.packages) {
+        if (package.gpuSleepPct > mostWithoutSuspendPct) {
+            warnings.aboutFile("GFX%rc6 is over 100, so the machine was suspended during the run, and the package's "
+                               "states are not those of an idle machine that is awake");
+            package.gpuSleepPct = missing;
+        }
+        package.gpuSleepPct = std::min(package.gpuSleepPct, 100.0F);
+    }
+}
+
 bool standsBetweenRuns(const PastedLine& pasted, std::string_view cleanLine) {
     return !pasted.heading().empty() || (pasted.command && contains(cleanLine, "turbostat"));
 }
@@ -306,6 +319,7 @@ void TurbostatReader::send(const TurbostatInterval& interval, double nextTimesta
     updateMachine(interval, timing);
     Sample sample = interval.toSample(*machine_, table_->idleStates(), lastTimeS_, durationS);
     run_.throttling.mark(interval, sample);
+    noteSuspend(sample, warnings_);
     runs_.takeSample();
     if (!interval.cpus().empty() && interval.cpus().size() < topology_.size()) {
         warnings_.aboutFile(missingRowsWarning);
