@@ -4,6 +4,7 @@
 #include "knobs/reading/event_timers.h"
 #include "knobs/registry.h"
 #include "machine/detect/detect.h"
+#include "machine/devices/survey.h"
 #include "machine/registers.h"
 
 namespace turboscope {
@@ -39,6 +40,7 @@ public:
             addFreeBsd();
         }
         addTunables();
+        addLines(capturedDevicesNode, captureDevices(os_, machine_));
         addRegisters();
         addLines(captureNotes + "/end", "1");
         return std::move(text_);

@@ -7,6 +7,7 @@
 #include "machine/core_names.h"
 #include "machine/cpu_models.h"
 #include "machine/l3_domains.h"
+#include "machine/package_limit.h"
 #include "machine/summary.h"
 
 #include <fmt/format.h>
@@ -272,6 +273,19 @@ std::string describeStateUse(const Machine& machine, const Settings& settings, c
     return byCpu.empty() ? "-" : valuesByCore(machine, byCpu);
 }
 
+std::string describePackageLimit(const Machine& machine) {
+    const int deepest = deepestPackageState(machine.identity);
+    if (!machine.packageLimit || deepest == 0) {
+        return {};
+    }
+    const int limit = machine.packageLimit->deepest;
+    if (limit >= deepest) {
+        return fmt::format("PC{}, its deepest state", deepest);
+    }
+    return limit < 2 ? "no state, by the firmware's limit"
+                     : fmt::format("PC{}, by the firmware's limit; it has PC{}", limit, deepest);
+}
+
 Section sleepCard(const Machine& machine, const Settings& settings) {
     Section card{.heading = "Sleep states", .table = {{"State", "Use", "Wakes in"}, {}, 2}};
     for (const std::string& name : machine.idleStates) {
@@ -283,6 +297,7 @@ Section sleepCard(const Machine& machine, const Settings& settings) {
                                    known(latencyUs) ? fmt::format("{:.0f} µs", latencyUs) : "-"});
     }
     addCardFact(card, "Deep sleep barred by", settings.idleBarrier ? settings.idleBarrier->setting : "");
+    addCardFact(card, "Package may reach", describePackageLimit(machine));
     if (known(settings.latencyLimitUs)) {
         addCardFact(card, "Must wake within",
                     fmt::format("{:.0f} µs{}{}", settings.latencyLimitUs,

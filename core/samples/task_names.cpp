@@ -1,5 +1,7 @@
 #include "samples/task_names.h"
 
+#include "machine/tool_reports.h"
+
 namespace turboscope {
 
 namespace {
@@ -7,11 +9,23 @@ namespace {
 void forgetTaskNames(const MachinePtr& /*machine*/) {}
 
 void forgetTaskNames(SettingsPtr& settings) {
-    if (!settings->latencyHolder.empty()) {
-        auto copy = std::make_shared<Settings>(*settings);
-        copy->latencyHolder.clear();
-        settings = copy;
+    const bool hasWakers = settings->toolReports && settings->toolReports->wakeUps;
+    if (settings->latencyHolder.empty() && !hasWakers) {
+        return;
     }
+    auto copy = std::make_shared<Settings>(*settings);
+    copy->latencyHolder.clear();
+    if (hasWakers) {
+        auto reports = std::make_shared<ToolReports>(*settings->toolReports);
+        for (ReportedWaker& waker : reports->wakeUps->wakers) {
+            // A row whose category was cut off may be a program's.
+            if (waker.pid != 0 || !contains(words("timer interrupt kwork"), waker.category)) {
+                waker.name.clear();
+            }
+        }
+        copy->toolReports = reports;
+    }
+    settings = copy;
 }
 
 void forgetTaskNames(SamplePtr& sample) {

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/quantities.h"
 #include "knobs/registry.h"
+#include "machine/devices/survey.h"
 #include "machine/settings_differences.h"
 #include "os/native.h"
 
@@ -207,6 +208,20 @@ Strings Monitor::changesSinceLastRead(const Settings& fresh) {
     return changesWorthMarking(*settings_, now);
 }
 
+/// The survey of the last settings, unless a new one is due and differs.
+DevicesPtr Monitor::devicesNow(bool changedByUs) {
+    DevicesPtr last = settings_ ? settings_->devices : nullptr;
+    const double startS = os_.now().steadyS;
+    if (last && !changedByUs && startS < devicesDueS_) {
+        return last;
+    }
+    DeviceSurvey survey = surveyDevices(os_, *machine_);
+    const double endS = os_.now().steadyS;
+    // Every half minute, or as often as costs 0.01% of a CPU. The bound keeps one stall from ending the surveys.
+    devicesDueS_ = endS + std::clamp(1e4 * (endS - startS), 30.0, 600.0);
+    return last && *last == survey ? last : std::make_shared<const DeviceSurvey>(std::move(survey));
+}
+
 void Monitor::refreshSettings(const std::string& cause) {
     if (!settingsReader_) {
         return;
@@ -231,10 +246,12 @@ void Monitor::refreshSettings(const std::string& cause) {
     if (settings_ && fresh.tunables.contains("x3d-mode") && fresh.tunables != settings_->tunables) {
         rankingReadsLeft_ = 3; // The firmware tells the kernel of its new ranking some time after the write.
     }
-    if (!settings_ || listSettings(fresh) != listSettings(*settings_) || fresh.powerd != settings_->powerd ||
-        fresh.resumeLatencyUs != settings_->resumeLatencyUs ||
-        fresh.powerLimits.size() != settings_->powerLimits.size()) {
-        fresh.daemons = runningDaemons(os_);
+    fresh.devices = devicesNow(!cause.empty());
+    const bool changed = !settings_ || listSettings(fresh) != listSettings(*settings_) ||
+                         fresh.powerd != settings_->powerd || fresh.resumeLatencyUs != settings_->resumeLatencyUs ||
+                         fresh.powerLimits.size() != settings_->powerLimits.size();
+    if (changed || fresh.devices != settings_->devices) {
+        fresh.daemons = changed ? runningDaemons(os_) : settings_->daemons;
         settings_ = std::make_shared<const Settings>(std::move(fresh));
         sink_(settings_);
     }

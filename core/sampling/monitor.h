@@ -1,6 +1,7 @@
 #pragma once
 
 #include "knobs/reading/settings_reader.h"
+#include "machine/devices/devices.h"
 #include "samples/timeline.h"
 #include "sampling/programs/program_follower.h"
 #include "sampling/sampler.h"
@@ -14,7 +15,7 @@ inline constexpr double longestIntervalS = 60;
 /// Throws a UsageError unless the interval is in that range.
 void checkInterval(double seconds);
 
-/// Samples at an interval, follows the settings, and tells a sink of both. Whoever owns it does the waiting.
+/// Samples at an interval, follows the settings and the devices, and tells a sink. Whoever owns it does the waiting.
 class Monitor {
 public:
     /// Tells the machine at once; and the settings, if it is to follow them.
@@ -46,6 +47,7 @@ private:
     [[nodiscard]] bool glanceIsNext() const;
     void adoptMachine();
     Strings changesSinceLastRead(const Settings& fresh);
+    DevicesPtr devicesNow(bool changedByUs);
     void moveAside();
     void backOff(double costS);
 
@@ -68,6 +70,7 @@ private:
     bool latencyWasRead_ = false;
     double settingsDueS_ = 0;
     double settingsAffordableS_ = 0; ///< The earliest that they may be read again.
+    double devicesDueS_ = 0;
     double lastBusyMhz_ = missing;
     int rankingReadsLeft_ = 0;
     bool dipped_ = false;       ///< The clock has fallen since the settings were read.

@@ -1,6 +1,7 @@
 #include "knobs/reading/settings_reader.h"
 
 #include "knobs/registry.h"
+#include "machine/devices/survey.h"
 
 namespace turboscope {
 
@@ -59,6 +60,9 @@ Settings SettingsReader::read(const Machine& machine, const CpuSet& untouched) {
 Settings readSettings(Os& os, const Machine& machine) {
     Settings settings = SettingsReader(os).read(machine);
     settings.daemons = runningDaemons(os);
+    if (os.origin() == Origin::Capture && os.open(capturedDevicesNode)) {
+        settings.devices = std::make_shared<const DeviceSurvey>(surveyDevices(os, machine));
+    }
     return settings;
 }
 

@@ -41,6 +41,7 @@ private:
     bool eppScaleIsRaw_ = false;
 };
 
+/// Has `devices` only for a capture. A live survey opens hundreds of files, so it is left to those who need it.
 Settings readSettings(Os& os, const Machine& machine);
 Strings runningDaemons(Os& os);
 

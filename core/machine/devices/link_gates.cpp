@@ -71,7 +71,8 @@ void addLinkPolicy(Surveyor& surveyor) {
         surveyor.add(Gate::LinkPolicy, {}, policy == "powersave" || policy == "powersupersave",
                      policy == "performance" ? Suspicion::Strong : Suspicion::Weak, "the ASPM policy is " + policy);
     gate.trial = TrialClass::Ask;
-    gate.risk = "It overrules the firmware on every link, so a network may slow down or be lost, or a device may hang.";
+    gate.risk = "It overrules the firmware on every link, so a network may slow down or be lost, or a device may hang. "
+                "It also turns off any L1 substates.";
     attachKnob(gate, "aspm-powersave", {}, {.node = path, .saving = "powersave", .found = policy});
 }
 

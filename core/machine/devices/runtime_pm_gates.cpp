@@ -6,7 +6,7 @@ namespace {
 
 std::pair<TrialClass, const char*> runtimePmTrial(const PciDevice& device) {
     if (!device.classCode) {
-        return {TrialClass::PrintOnly, "What kind of device this is could not be read, so neither can the risk."};
+        return {TrialClass::PrintOnly, "What kind of device this is could not be read, so the risk is not known."};
     }
     if (device.driver.starts_with("vfio")) {
         return {TrialClass::PrintOnly, "It is set aside for a virtual machine, which may lose it."};
@@ -78,7 +78,7 @@ void surveyAudio(Surveyor& surveyor) {
     LiveGate& gate = surveyor.add(Gate::AudioCodec, device, timeoutS != "0", Suspicion::Weak,
                                   "snd_hda_intel's power_save is " + timeoutS);
     gate.trial = TrialClass::Safe;
-    gate.risk = "The speakers may click.";
+    gate.risk = "The speakers may click, also on boards that the driver exempts for that reason.";
     attachKnob(gate, "audio-power-save", {}, {.node = path, .saving = "1", .found = timeoutS});
 }
 

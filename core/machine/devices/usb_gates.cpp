@@ -38,7 +38,7 @@ UsbInterface readUsbInterface(DeviceFiles& files, const std::string& folder) {
         return {Role::Other, driver, "Data on its serial line or network may be lost."};
     }
     if (!code) {
-        return {Role::Other, driver, "What kind of device this is could not be read, so neither can the risk."};
+        return {Role::Other, driver, "What kind of device this is could not be read, so the risk is not known."};
     }
     if (code == 0x09U || code == 0x0EU) {
         return {code == 0x09U ? Role::UsbHub : Role::Camera, driver, {}};
@@ -64,7 +64,7 @@ UsbInterface combineInterfaces(DeviceFiles& files, const std::string& address, c
     }
     const auto expected = parseUnsigned(files.text(fmt::format("{}/{}/bNumInterfaces", usbDevicesFolder, address)));
     if (whole.danger.empty() && (count == 0 || expected != count)) {
-        whole.danger = "Not all of its interfaces could be read, so neither can the risk.";
+        whole.danger = "Not all of its interfaces could be read, so the risk is not known.";
     }
     return whole;
 }

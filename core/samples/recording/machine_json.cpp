@@ -8,6 +8,8 @@
 #include "samples/recording/json_values.h"
 #include "samples/sample.h"
 
+#include <fmt/format.h>
+
 namespace turboscope {
 namespace {
 
@@ -213,6 +215,23 @@ FrequencyPolicy policyFromJson(const Json& json) {
     return policy;
 }
 
+Json packageLimitToJson(const std::optional<PackageLimit>& limit) {
+    if (!limit) {
+        return {};
+    }
+    return {{"deepest", limit->deepest == PackageLimit::none ? "none" : fmt::format("PC{}", limit->deepest)},
+            {"locked", limit->locked}};
+}
+
+std::optional<PackageLimit> packageLimitFromJson(const Json& json) {
+    const std::string name = textAt(json, "deepest");
+    const auto depth = name.starts_with("PC") ? parseUnsigned(name.substr(2)) : std::nullopt;
+    if (name != "none" && !(depth && *depth <= 10)) {
+        return std::nullopt;
+    }
+    return PackageLimit{depth ? static_cast<int>(*depth) : PackageLimit::none, flagAt(json, "locked")};
+}
+
 } // namespace
 
 Json turboStepToJson(const TurboStep& step) {
@@ -280,6 +299,7 @@ Json machineToJson(const Machine& machine, const Settings& settings) {
             {"critical_c", exactNumber(machine.criticalC)},
             {"throttle_offset_c", machine.throttleOffsetC},
             {"privileged", machine.privileged},
+            {"package_limit", packageLimitToJson(machine.packageLimit)},
             {"cpuctl_loaded", machine.cpuctlLoaded},
             {"boot_arguments", machine.bootArguments ? Json(*machine.bootArguments) : Json()}};
 }
@@ -305,6 +325,7 @@ Machine machineFromJson(const Json& json) {
     machine.bareMetal =
         !flagAt(json, "virtual_machine", true) && machine.identity.vendor != Vendor::Other && !machine.logged();
     machine.privileged = flagAt(json, "privileged");
+    machine.packageLimit = packageLimitFromJson(member(json, "package_limit"));
     machine.cpuctlLoaded = flagAt(json, "cpuctl_loaded");
     machine.criticalC = positiveAt(json, "critical_c");
     machine.throttleOffsetC = knownOr(positiveAt(json, "throttle_offset_c"), 0);

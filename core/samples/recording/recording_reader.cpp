@@ -3,6 +3,7 @@
 #include "files/warnings.h"
 #include "machine/top_clocks.h"
 #include "samples/format/sample_fields.h"
+#include "samples/recording/devices_json.h"
 #include "samples/recording/json_values.h"
 #include "samples/recording/machine_json.h"
 #include "samples/recording/recording.h"
@@ -91,6 +92,10 @@ private:
         if (header ? member(record, "settings").is_object() : type == "settings") {
             Settings settings = settingsFromJson(objectAt(record, "settings"));
             ignoreUnprovenBoostSwitch(*machine_, settings);
+            if (textAt(member(record, "settings"), "devices") == unchangedDevices) {
+                settings.devices = devices_;
+            }
+            devices_ = settings.devices;
             updates.emplace_back(std::make_shared<const Settings>(std::move(settings)));
         }
         if (type == "sample") {
@@ -173,6 +178,7 @@ private:
     const UpdateSink& sink_;
     const RecordSink& others_;
     Warnings warnings_;
+    DevicesPtr devices_; ///< Of the last settings.
     MachinePtr machine_;
     Json fields_;
     SampleLookahead samples_;

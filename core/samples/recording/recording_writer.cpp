@@ -1,4 +1,5 @@
 #include "samples/format/sample_fields.h"
+#include "samples/recording/devices_json.h"
 #include "samples/recording/machine_json.h"
 #include "samples/recording/recording.h"
 #include "samples/recording/sample_record.h"
@@ -25,9 +26,13 @@ void RecordingWriter::write(const Update& update) {
                 {{"type", "machine"}, {"machine", machineToJson(**machine, settings_ ? *settings_ : Settings())}});
         }
     } else if (const auto* settings = std::get_if<SettingsPtr>(&update)) {
-        settings_ = *settings;
+        const SettingsPtr last = std::exchange(settings_, *settings);
         if (hasHeader_) {
-            writeRecord({{"type", "settings"}, {"settings", settingsToJson(*settings_)}});
+            Json json = settingsToJson(*settings_);
+            if (last && last->devices && last->devices == settings_->devices) {
+                json["devices"] = unchangedDevices; // It is longer than all the rest, and seldom changes.
+            }
+            writeRecord({{"type", "settings"}, {"settings", std::move(json)}});
         }
         writeHeaderIfDue();
     } else if (const auto* sample = std::get_if<SamplePtr>(&update)) {

@@ -1,4 +1,5 @@
 #include "base/json.h"
+#include "samples/recording/devices_json.h"
 #include "samples/recording/json_values.h"
 #include "samples/recording/machine_json.h"
 #include "samples/recording/tool_reports_json.h"
@@ -92,7 +93,8 @@ Json settingsToJson(const Settings& settings) {
             {"powerd", powerdNames.of(settings.powerd)},
             {"epp_scale_top", exactNumber(settings.eppScaleTop)},
             {"tool_reports", settings.toolReports ? toolReportsToJson(*settings.toolReports) : Json()},
-            {"epp_package_wide", settings.eppPackageWide}};
+            {"epp_package_wide", settings.eppPackageWide},
+            {"devices", settings.devices ? devicesToJson(*settings.devices) : Json()}};
 }
 
 Settings settingsFromJson(const Json& json) {
@@ -140,6 +142,7 @@ Settings settingsFromJson(const Json& json) {
     }
     settings.toolReports = toolReportsFromJson(member(json, "tool_reports"));
     settings.eppPackageWide = flagAt(json, "epp_package_wide");
+    settings.devices = devicesFromJson(member(json, "devices"));
     powerdAndEppScaleFromJson(json, settings);
     return settings;
 }

@@ -36,6 +36,16 @@ TEST(MachineCards, GiveCachesLimitsAndSettingsInPlainWords) {
     EXPECT_THAT(cardLines(rig.os), Contains(HasSubstr("C6, barred")));
 }
 
+TEST(MachineCards, BlameTheFirmwareOnlyForALimitAboveTheDeepestState) {
+    const auto reach = [](int model, int limit) {
+        const Sections cards = machineCards({.identity = {Vendor::Intel, 6, model}, .packageLimit = {{limit}}}, {});
+        return findBy(cards, &Section::heading, "Sleep states")->facts.at(0).second;
+    };
+    EXPECT_EQ(reach(0x97, 2), "PC2, by the firmware's limit; it has PC10");
+    EXPECT_EQ(reach(0x97, 0), "no state, by the firmware's limit");
+    EXPECT_EQ(reach(0x55, 6), "PC6, its deepest state");
+}
+
 TEST(MachineCards, SayInOneLineWhatIsMissing) {
     const Sections cards = machineCards({.virtualMachine = true}, {});
     EXPECT_EQ(findBy(cards, &Section::heading, "Power and heat limits")->smallPrint,
