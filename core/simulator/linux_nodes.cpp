@@ -56,6 +56,7 @@ void Simulator::defineLinuxCpu(std::size_t cpu) {
     for (std::size_t state = 0; state < chip_.model.idleStates.size(); ++state) {
         const std::string stem = fmt::format("{}cpuidle/state{}/", folder, state);
         define(stem + "name", chip_.model.idleStates[state].name);
+        define(stem + "desc", chip_.model.idleStates[state].description);
         define(stem + "latency", wholeText(chip_.model.idleStates[state].latencyUs));
         define(stem + "residency", wholeText(3 * chip_.model.idleStates[state].latencyUs));
         define(stem + "time", [&thread, state] { return wholeText(thread.stateS.at(state) * 1e6); });

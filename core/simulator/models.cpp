@@ -1,9 +1,15 @@
 #include "simulator/models.h"
 
 #include "base/error.h"
+#include "simulator/devices/catalogue.h"
 
 namespace turboscope {
 namespace {
+
+/// Bit 15 locks the limit, which is normal.
+SimulatedModel::PackageStates clientPackageStates() {
+    return {{2, 3, 6, 8, 10}, true, {0, 2, 3, 6, 7, 7, 8, 9, 10}, 0x1E008008};
+}
 
 SimulatedModel raptorLake(const char* brand, int modelNumber, std::vector<SimulatedModel::Kind> kinds) {
     return {.platform = Platform::Linux,
@@ -21,7 +27,8 @@ SimulatedModel raptorLake(const char* brand, int modelNumber, std::vector<Simula
             .firstDeepState = 2,
             .powerLimitW = missing,
             .l3Kib = 0,
-            .hasCoreC7 = true};
+            .hasCoreC7 = true,
+            .packageStates = clientPackageStates()};
 }
 
 SimulatedModel desktopModel() {
@@ -31,7 +38,7 @@ SimulatedModel desktopModel() {
     model.powerLimitW = 125;
     model.l3Kib = 30 * 1024;
     model.favouredCores = {2, 3};
-    model.deepestPackageState = 2;
+    model.board = desktopBoard();
     model.life = {Story::Render,
                   {.idleW = 12,
                    .shortTermW = 253,
@@ -52,7 +59,7 @@ SimulatedModel laptopModel() {
     model.powerLimitW = 28;
     model.l3Kib = 18 * 1024;
     model.isLaptop = true;
-    model.deepestPackageState = 10;
+    model.board = laptopBoard();
     model.life = {Story::LongBuild,
                   {.idleW = 2.5,
                    .shortTermW = 55,
@@ -83,6 +90,8 @@ SimulatedModel x3dModel() {
             .l3Kib = 0,
             .isAmd = true,
             .favouredCores = {9, 12},
+            .packageStates = {.depths = {2, 6}},
+            .board = ryzenBoard(),
             .life = {{Story::Game,
                       {.idleW = 27,
                        .shortTermW = missing,
@@ -130,17 +139,19 @@ SimulatedModel modelNamed(const std::string& name) {
         return laptopModel();
     }
     if (name == "i5-650") {
-        return {Platform::FreeBsd,
-                "Intel(R) Core(TM) i5 CPU 650 @ 3.20GHz",
-                0x25,
-                400.0 / 3,
-                1200,
-                1,
-                {{2, 2, 24, {{1, 26}, {2, 25}}, 22}},
-                {{"C1", "", 3}, {"C2", "", 205}, {"C3", "", 245}},
-                1,
-                missing,
-                4096};
+        SimulatedModel model{Platform::FreeBsd,
+                             "Intel(R) Core(TM) i5 CPU 650 @ 3.20GHz",
+                             0x25,
+                             400.0 / 3,
+                             1200,
+                             1,
+                             {{2, 2, 24, {{1, 26}, {2, 25}}, 22}},
+                             {{"C1", "", 3}, {"C2", "", 205}, {"C3", "", 245}},
+                             1,
+                             missing,
+                             4096};
+        model.packageStates.limitRegister = 0x8403; // PC6
+        return model;
     }
     const std::vector<IdleState> linuxStates{
         {"POLL", "CPUIDLE CORE POLL IDLE", 0}, {"C1E", "MWAIT 0x01", 2}, {"C6", "MWAIT 0x20", 170}};
@@ -158,6 +169,7 @@ SimulatedModel modelNamed(const std::string& name) {
                              18432};
         model.idleStates.push_back({"C10", "MWAIT 0x60", 230});
         model.isLaptop = true;
+        model.packageStates = clientPackageStates();
         return model;
     }
     constexpr std::uint64_t mostCpus = 4096;
@@ -173,17 +185,21 @@ SimulatedModel modelNamed(const std::string& name) {
         packages *= 2;
     }
     const int quarter = std::clamp(cores / 4, 1, 60);
-    return {Platform::Linux,
-            fmt::format("Server {}", *count),
-            0x8F,
-            100,
-            800,
-            packages,
-            {{cores, threads, 20, {{quarter, 38}, {2 * quarter, 35}, {3 * quarter, 32}, {4 * quarter + 3, 30}}, 1.5}},
-            linuxStates,
-            2,
-            20 + 5.5 * cores,
-            1920 * cores};
+    SimulatedModel model{
+        Platform::Linux,
+        fmt::format("Server {}", *count),
+        0x8F,
+        100,
+        800,
+        packages,
+        {{cores, threads, 20, {{quarter, 38}, {2 * quarter, 35}, {3 * quarter, 32}, {4 * quarter + 3, 30}}, 1.5}},
+        linuxStates,
+        2,
+        20 + 5.5 * cores,
+        1920 * cores};
+    model.packageStates = {{2, 6}, true, {0, 2, 6, 6}, 0x14008402};
+    model.board = serverBoard();
+    return model;
 }
 
 } // namespace

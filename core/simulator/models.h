@@ -2,6 +2,7 @@
 
 #include "machine/machine.h"
 #include "simulator/demo_day.h"
+#include "simulator/devices/board.h"
 #include "simulator/package_body.h"
 #include "simulator/programs.h"
 
@@ -24,6 +25,12 @@ struct SimulatedModel {
         Story story;
         PackageBody::Build body;
     };
+    struct PackageStates {
+        std::vector<int> depths; ///< The N of each PCN, rising.
+        bool counted = false;
+        std::vector<int> limitByValue;   ///< What the low bits of MSR 0xE2 allow. Higher values are no limit.
+        std::uint64_t limitRegister = 0; ///< As the firmware leaves it.
+    };
 
     static constexpr double powerExponent = 2.4; ///< A core's draw rises with this power of its clock.
     static constexpr double siblingPower = 0.25; ///< What its second thread adds.
@@ -43,10 +50,13 @@ struct SimulatedModel {
     bool isLaptop = false;
     std::vector<int> favouredCores; ///< If there are any, the others of their kind stop one step lower.
     bool hasCoreC7 = false;
-    int deepestPackageState = 0; ///< 0 has no counters for those.
+    PackageStates packageStates;
+    SimulatedBoard board; ///< As it is at boot.
     std::optional<Life> life;
 
     [[nodiscard]] double tscMhz() const { return kinds.front().baseRatio * busMhz; }
+    /// What an idle package draws while it sleeps as deeply as it does after boot.
+    [[nodiscard]] double idleW() const { return life ? life->body.idleW : 4; }
     /// The kind with the highest top.
     [[nodiscard]] std::size_t fastestKind() const;
     [[nodiscard]] double highestMhz() const { return kinds[fastestKind()].ladder.front().second * busMhz; }

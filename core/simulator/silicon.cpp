@@ -3,8 +3,6 @@
 namespace turboscope {
 namespace {
 
-constexpr double plainIdleWatts = 4;
-
 /// From 0 to 1, the same for the same CPU and second.
 double wander(std::size_t cpu, double timeS) {
     std::uint64_t mixed = (cpu + 1) * 0x9E3779B97F4A7C15U + static_cast<std::uint64_t>(timeS) * 0xD1B54A32D192ED03U;
@@ -25,7 +23,8 @@ double ladderRatio(const SimulatedModel::Kind& kind, double activeCores) {
 } // namespace
 
 Silicon::Silicon(SimulatedModel description)
-    : model(std::move(description)), packages(model.packages), powerLimitW(model.powerLimitW),
+    : model(std::move(description)), packages(model.packages), board(model.board),
+      packageLimitRegister(model.packageStates.limitRegister), powerLimitW(model.powerLimitW),
       shortTermLimitW(model.life ? model.life->body.shortTermW : missing) {
     std::vector<SimulatedScheduler::Seat> seats;
     int core = 0;
@@ -42,6 +41,7 @@ Silicon::Silicon(SimulatedModel description)
     if (model.life) {
         scheduler_.emplace(model, seats);
     }
+    usualDepth_ = packageDepthUnder(board.ceilingAt(0));
     restart();
 }
 
@@ -57,7 +57,7 @@ void Silicon::restart() {
     }
     tasks = SimulatedTasks(threads.size(), !model.life);
     reschedule();
-    timeS = tsc = 0;
+    timeS = tsc = board.gpuSleepS = 0;
     step_ = hushedUntilStep_ = 0;
 }
 
@@ -86,12 +86,20 @@ std::size_t Silicon::deepestState(const Thread& thread) const {
     return state;
 }
 
+double Silicon::burstOn(std::size_t cpu) const {
+    double duty = 0;
+    for (const SimulatedBurst& burst : bursts) {
+        duty = cpu == 0 && burst.fromS <= timeS && timeS < burst.toS ? std::max(duty, burst.duty) : duty;
+    }
+    return duty;
+}
+
 void Silicon::takeLoads() {
     for (std::size_t cpu = 0; cpu < threads.size(); ++cpu) {
         Thread& thread = threads[cpu];
         const double background =
             (0.002 + 0.02 * std::pow(wander(cpu, timeS), 4)) * std::min(1.0, 8.0 / static_cast<double>(threads.size()));
-        thread.busy = thread.online ? std::max(thread.load, background) : 0;
+        thread.busy = thread.online ? std::max({thread.load, background, burstOn(cpu)}) : 0;
         thread.power = thread.loadPower;
         thread.urge = 0.2 + 3 * thread.busy;
     }
@@ -144,7 +152,7 @@ void Silicon::limitPower() {
     }
     const std::size_t perPackage = threads.size() / packages.size();
     for (std::size_t i = 0; i < packages.size(); ++i) {
-        const double restingW = model.life ? restingWatts(i) : plainIdleWatts;
+        const double restingW = packages[i].restingW;
         const auto [allowedW, by] =
             model.life ? budgetOf(i) : PackageBody::Budget{powerLimitW, PackageBody::Bound::LongTerm};
         const bool limited = restingW + drawn[i] > allowedW;
@@ -180,6 +188,7 @@ void Silicon::countPlainSleep(const std::vector<double>& awake, double seconds) 
 void Silicon::count(double seconds) {
     const double ticks = seconds * model.tscMhz() * 1e6;
     tsc += ticks;
+    countPackageSleep(ticks);
     for (std::size_t cpu = 0; cpu < threads.size(); ++cpu) {
         Thread& thread = threads[cpu];
         const double idleS = (1 - thread.busy) * seconds;
@@ -213,6 +222,7 @@ void Silicon::runUntil(double seconds) {
     takeLoads();
     const std::vector<double> awake = wakeCores();
     setClocks(awake);
+    setPackageSleep();
     limitPower();
     count(seconds - timeS);
     countPlainSleep(awake, seconds - timeS);
@@ -223,11 +233,33 @@ void Silicon::runUntil(double seconds) {
     timeS = seconds;
 }
 
+double Silicon::nextChangeS() const {
+    double nextS = board.nextChangeAfter(timeS);
+    const auto consider = [&](double atS) { nextS = atS > timeS ? std::min(nextS, atS) : nextS; };
+    for (const SimulatedBurst& burst : bursts) {
+        consider(burst.fromS);
+        consider(burst.toS);
+    }
+    if (addedNoise.watts > 0 || addedNoise.sleepPct > 0) {
+        const double draw = std::floor(timeS / addedNoise.holdsS);
+        consider((draw + 1) * addedNoise.holdsS);
+        consider((draw + 2) * addedNoise.holdsS); // In case rounding put the first at the present.
+    }
+    return nextS;
+}
+
 void Silicon::advanceTo(double seconds) {
-    if (model.life) {
-        liveUntil(seconds);
-    } else if (seconds > timeS) {
-        runUntil(seconds);
+    while (timeS < seconds) {
+        const double fromS = timeS;
+        const double fromJoules = totalOf(packages, &Package::joules);
+        const double untilS = std::min(seconds, nextChangeS());
+        boardCeiling_ = board.ceilingAt(timeS);
+        if (model.life) {
+            liveUntil(untilS);
+        } else {
+            runUntil(untilS);
+        }
+        board.run(fromS, untilS, totalOf(packages, &Package::joules) - fromJoules);
     }
 }
 

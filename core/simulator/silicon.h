@@ -13,6 +13,21 @@ struct SimulatedFaults {
     double interruptsPerS = 0;
 };
 
+/// Work on the first CPU that nobody asked for, on the chip's clock.
+struct SimulatedBurst {
+    double fromS;
+    double toS;
+    double duty;
+};
+
+/// Noise in the packages' figures, beyond a model's own. The sizes are standard deviations of one draw.
+struct SimulatedNoise {
+    std::uint64_t seed = 0;
+    double watts = 0;
+    double sleepPct = 0; ///< Of the time in which all cores are idle.
+    double holdsS = 5;   ///< How long a draw lasts.
+};
+
 /// The simulated chip: settings and loads go in, counters come out.
 struct Silicon {
     struct Counts {
@@ -54,7 +69,10 @@ struct Silicon {
         double temperatureC = 38;
         PackageBody::Bound bound = PackageBody::Bound::None;
         double powerLimitedS = 0;
-        double sleepTicks = 0;
+        double restingW = 0; ///< What it draws beside its busy cores.
+        int depth = 0;       ///< The N of the deepest PCN that it reaches.
+        double sleepShare = 0;
+        std::array<double, 11> ticksByDepth{};
         std::optional<PackageBody> body; ///< Of a model with a life.
 
         [[nodiscard]] bool powerLimited() const {
@@ -86,6 +104,10 @@ struct Silicon {
     std::vector<Thread> threads;
     std::vector<Package> packages;
     SimulatedFaults faults;
+    SimulatedBoard board;
+    std::vector<SimulatedBurst> bursts;
+    SimulatedNoise addedNoise;
+    std::uint64_t packageLimitRegister;
     bool turbo = true;
     bool prefersCache = false; ///< An X3D's scheduler then fills its slower die first.
     double powerLimitW;
@@ -97,6 +119,8 @@ struct Silicon {
 
 private:
     [[nodiscard]] std::size_t deepestState(const Thread& thread) const;
+    [[nodiscard]] double nextChangeS() const;
+    [[nodiscard]] double burstOn(std::size_t cpu) const;
     void runUntil(double seconds);
     void takeLoads();
     std::vector<double> wakeCores();
@@ -105,15 +129,23 @@ private:
     void count(double seconds);
     void countPlainSleep(const std::vector<double>& awake, double seconds);
 
+    [[nodiscard]] int packageDepthUnder(int ceiling) const;
+    [[nodiscard]] int ceilingOfState(std::size_t state) const;
+    [[nodiscard]] double usualRestingWatts(std::size_t package) const;
+    void setPackageSleep();
+    void countPackageSleep(double ticks);
+
     // Only for a model with a life.
     void liveUntil(double seconds);
     [[nodiscard]] std::int64_t secondOfDay() const;
     void runPrograms();
     void jitterClocks();
-    [[nodiscard]] double restingWatts(std::size_t package) const;
+    [[nodiscard]] double napShare(const Thread& thread, double coreBusy) const;
     [[nodiscard]] PackageBody::Budget budgetOf(std::size_t package) const;
     void countMixedSleep(const std::vector<double>& awake, double seconds);
 
+    int boardCeiling_ = noCeiling;
+    int usualDepth_ = 0; ///< That of the model's idle watts.
     std::optional<SimulatedScheduler> scheduler_;
     std::int64_t step_ = 0;
     std::int64_t hushedUntilStep_ = 0;

@@ -15,13 +15,17 @@ constexpr Noise powerNoise(3);
 constexpr Noise sleepNoise(4);
 constexpr Noise heatNoise(5);
 
+double tooShortForDeepSleep(Noise noise, double busy) {
+    return std::min(0.008 + 0.06 * std::pow(noise.share(), 4) + 0.5 * busy, 0.5);
+}
+
 /// The shares of an idle time that end too soon for the deeper states.
 struct ShortSleeps {
     double nap;
     double middle; ///< Of what is left: in the first of the deep states.
 
     ShortSleeps(Noise noise, double busy)
-        : nap(std::min(0.008 + 0.06 * std::pow(noise.share(), 4) + 0.5 * busy, 0.5)),
+        : nap(tooShortForDeepSleep(noise, busy)),
           middle(std::min(0.03 + 0.12 * std::pow(noise.of(0).share(), 3) + 0.6 * busy, 0.6)) {}
 };
 
@@ -51,7 +55,7 @@ void Silicon::runPrograms() {
         const Noise noise = kernelNoise.of(cpu).of(second);
         const double chores =
             (0.001 + (hushed ? 0.003 : 0.015) * noise.share() * noise.share()) * (thread.first ? 1 : 0.3);
-        thread.busy = thread.online ? std::max(thread.load, chores) : 0;
+        thread.busy = thread.online ? std::max({thread.load, chores, burstOn(cpu)}) : 0;
         thread.power = thread.loadPower;
         thread.urge = thread.load > 0 ? 0.2 + 3 * thread.load : noise.of(0).between(0.02, 0.18);
     }
@@ -76,7 +80,14 @@ void Silicon::jitterClocks() {
     }
 }
 
-double Silicon::restingWatts(std::size_t package) const {
+double Silicon::napShare(const Thread& thread, double coreBusy) const {
+    return tooShortForDeepSleep(sleepNoise.of(thread.core).of(secondOfDay()), coreBusy);
+}
+
+double Silicon::usualRestingWatts(std::size_t package) const {
+    if (!model.life) {
+        return model.idleW();
+    }
     constexpr double shallowShare = 0.1;
     const std::size_t perPackage = threads.size() / packages.size();
     double watts = model.life->body.idleW * powerNoise.of(package).of(secondOfDay()).between(0.94, 1.1);
@@ -105,7 +116,6 @@ double Silicon::coreTemperatureC(std::size_t cpu) const {
 
 void Silicon::countMixedSleep(const std::vector<double>& awake, double seconds) {
     const double ticks = seconds * model.tscMhz() * 1e6;
-    std::vector<double> allAsleep(packages.size(), 1);
     for (std::size_t cpu = 0; cpu < threads.size(); ++cpu) {
         Thread& thread = threads[cpu];
         const Thread& sibling = siblingOf(cpu);
@@ -134,12 +144,6 @@ void Silicon::countMixedSleep(const std::vector<double>& awake, double seconds) 
         thread.napTicks += (1 - coreBusy - deep) * ticks;
         thread.deepTicks += deep * ticks;
         thread.c7Ticks += mayReachC7 ? deep * (1 - sleeps.middle) * ticks : 0;
-        // Cores tend to wake together, so a package sleeps for longer than chance would have it.
-        const double coreAsleep = std::lerp(1 - awake[thread.core], deep, 0.2);
-        allAsleep[thread.package] *= thread.first ? coreAsleep : 1;
-    }
-    for (std::size_t i = 0; i < packages.size(); ++i) {
-        packages[i].sleepTicks += allAsleep[i] * ticks;
     }
 }
 
@@ -151,6 +155,7 @@ void Silicon::liveUntil(double seconds) {
         const std::vector<double> awake = wakeCores();
         setClocks(awake);
         jitterClocks();
+        setPackageSleep();
         limitPower();
         count(untilS - timeS);
         countMixedSleep(awake, untilS - timeS);

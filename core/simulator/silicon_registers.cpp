@@ -36,16 +36,12 @@ std::uint64_t limitReasonsFor(PackageBody::Bound bound) {
     return 0;
 }
 
-/// A package that can go deeper than PC2 passes some of its sleep there all the same.
 RegisterValue packageResidency(const SimulatedModel& model, const Silicon::Package& package, std::uint32_t address) {
     const auto* found = std::ranges::find(msr::packageResidencies, address);
-    if (found == msr::packageResidencies.end() || model.deepestPackageState == 0) {
+    if (found == msr::packageResidencies.end() || !model.packageStates.counted) {
         return std::nullopt;
     }
-    constexpr double shareInPc2 = 0.2;
-    const int state = reachedPackageStates.at(found - msr::packageResidencies.begin());
-    const double share = (state == 2 ? shareInPc2 : 0) + (state == model.deepestPackageState ? 1 - shareInPc2 : 0);
-    return whole(share * package.sleepTicks);
+    return whole(package.ticksByDepth.at(reachedPackageStates.at(found - msr::packageResidencies.begin())));
 }
 
 RegisterValue intelRegister(const Silicon& chip, const Silicon::Thread& thread, std::uint32_t address) {
@@ -61,6 +57,7 @@ RegisterValue intelRegister(const Silicon& chip, const Silicon::Thread& thread, 
     case msr::coreResidencies[2]: return whole(thread.deepTicks - (thread.kind == 0 ? thread.c7Ticks : 0));
     case msr::coreResidencies[3]: return onlyIf(model.hasCoreC7, whole(thread.c7Ticks));
     case msr::platformInfo: return baseRatio << 8U;
+    case msr::packageStateLimit: return chip.packageLimitRegister;
     case msr::nominalTdpRatio: return baseRatio;
     case msr::turboRatios: return packLadder(model, 0, false);
     case msr::turboRatios1: return packLadder(model, 0, true);

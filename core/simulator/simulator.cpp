@@ -108,11 +108,6 @@ double Simulator::wakeLatencyUs(int cpu) {
     return chip_.model.idleStates[chip_.threads.at(cpu).state].latencyUs;
 }
 
-int Simulator::write(const std::string& name, const std::string& value) {
-    const auto guard = catchUp();
-    return TableOs::write(name, value);
-}
-
 std::optional<std::uint64_t> Simulator::readMsr(int cpu, std::uint32_t address) {
     const auto guard = lock();
     return readRegister(chip_, cpu, address);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "os/table_os.h"
+#include "simulator/devices/linked_files.h"
 #include "simulator/silicon.h"
 #include "simulator/simulator_clock.h"
 
@@ -51,7 +52,12 @@ protected:
 private:
     class SimulatedGroup;
     class TaskNode;
+    class BoardNode;
     double presentS();
+    std::unique_ptr<Node> openTaskNode(const std::string& name);
+    Strings listTasks(const std::string& parent);
+    /// As they are now. The caller holds the lock.
+    const LinkedFiles& boardFiles();
     void defineLinuxNodes();
     void defineLinuxCpu(std::size_t cpu);
     void defineLinuxCaches(std::size_t cpu);
@@ -71,6 +77,8 @@ private:
     double unixAtZeroS_;
     bool replaying_ = false;
     std::string clockOverride_;
+    LinkedFiles boardFiles_;
+    std::optional<unsigned> boardGeneration_; ///< That those files are of.
 };
 
 } // namespace turboscope

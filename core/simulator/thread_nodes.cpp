@@ -68,21 +68,15 @@ private:
     std::optional<std::string> text_;
 };
 
-std::unique_ptr<Node> Simulator::open(const std::string& name) {
-    auto node = TableOs::open(name);
-    const auto path = !node && platform() == Platform::Linux ? parseTaskPath(name) : std::nullopt;
-    const auto guard = lock();
+std::unique_ptr<Node> Simulator::openTaskNode(const std::string& name) {
+    const auto path = parseTaskPath(name);
     return path && chip_.tasks.find(path->thread) != nullptr
                ? std::make_unique<TaskNode>(*this, path->thread, path->file)
-               : std::move(node);
+               : nullptr;
 }
 
-Strings Simulator::list(const std::string& parent) {
-    const auto guard = lock();
-    Strings names = TableOs::list(parent);
-    if (platform() != Platform::Linux) {
-        return names;
-    }
+Strings Simulator::listTasks(const std::string& parent) {
+    Strings names;
     if (parent == "/proc") {
         for (const auto& [id, task] : chip_.tasks.all()) {
             if (id == task.process) {
@@ -94,8 +88,6 @@ Strings Simulator::list(const std::string& parent) {
             names.push_back(std::to_string(task->id));
         }
     }
-    std::ranges::sort(names);
-    names.erase(std::unique(names.begin(), names.end()), names.end());
     return names;
 }
 
