@@ -111,8 +111,10 @@ PersistentFile asTlp(const Keeping& keeping) {
     std::map<std::string, std::string> values;
     for (const Change& change : keeping.changes) {
         if (const std::string_view obstacle = tlpObstacleTo(keeping, change); !obstacle.empty()) {
+            const bool udevTakesIt =
+                isDeviceKnob(change.knob) || (change.knob == "idle-limit" && !keeping.lasting.devices.empty());
             throw UsageError("TLP cannot keep {}, since {}: use {}", describeChange(change), obstacle,
-                             isDeviceKnob(change.knob) ? "udev" : "tmpfiles, tuned or systemd");
+                             udevTakesIt ? "udev" : "tmpfiles, tuned or systemd");
         }
         if (!isDeviceKnob(change.knob)) {
             values[findDefinition(change.knob)->tlpKey] = tlpValueOf(keeping, change);

@@ -69,8 +69,9 @@ TEST(KnobRegistry, WordsAChangeForAButton) {
 
 TEST(KnobRegistry, TheManualListsEveryKnob) {
     const std::string manual = sourceText("docs/privilege.md");
-    for (const std::string& name : knobNames()) {
-        EXPECT_TRUE(contains(manual, name.starts_with("sched.") ? "`sched.*`" : '`' + name + '`')) << name;
+    for (const KnobDefinition& knob : knobDefinitions()) {
+        const std::string listed = '`' + knob.name + (knob.perDevice ? ':' : '`');
+        EXPECT_TRUE(contains(manual, knob.name.starts_with("sched.") ? "`sched.*`" : listed)) << knob.name;
     }
 }
 
