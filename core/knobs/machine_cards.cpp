@@ -273,19 +273,6 @@ std::string describeStateUse(const Machine& machine, const Settings& settings, c
     return byCpu.empty() ? "-" : valuesByCore(machine, byCpu);
 }
 
-std::string describePackageLimit(const Machine& machine) {
-    const int deepest = deepestPackageState(machine.identity);
-    if (!machine.packageLimit || deepest == 0) {
-        return {};
-    }
-    const int limit = machine.packageLimit->deepest;
-    if (limit >= deepest) {
-        return fmt::format("PC{}, its deepest state", deepest);
-    }
-    return limit < 2 ? "no state, by the firmware's limit"
-                     : fmt::format("PC{}, by the firmware's limit; it has PC{}", limit, deepest);
-}
-
 Section sleepCard(const Machine& machine, const Settings& settings) {
     Section card{.heading = "Sleep states", .table = {{"State", "Use", "Wakes in"}, {}, 2}};
     for (const std::string& name : machine.idleStates) {

@@ -3,6 +3,8 @@
 #include "machine/cpu_models.h"
 #include "machine/registers.h"
 
+#include <fmt/format.h>
+
 namespace turboscope {
 namespace {
 
@@ -58,6 +60,19 @@ int deepestPackageState(const CpuIdentity& identity) {
     // Nehalem, Westmere, the Xeons from Sandy Bridge to Haswell, and Denverton count states that they never enter.
     const bool endsAtPc6 = model->bus == BusCoding::Mhz133 || isModelAmong(identity, {0x2D, 0x3E, 0x3F, 0x5F});
     return endsAtPc6 ? 6 : model->packageStates.back();
+}
+
+std::string describePackageLimit(const Machine& machine) {
+    const int deepest = deepestPackageState(machine.identity);
+    if (!machine.packageLimit || deepest == 0) {
+        return {};
+    }
+    const int limit = machine.packageLimit->deepest;
+    if (limit >= deepest) {
+        return fmt::format("PC{}, its deepest state", deepest);
+    }
+    return limit < 2 ? "no state, by the firmware's limit"
+                     : fmt::format("PC{}, by the firmware's limit; it has PC{}", limit, deepest);
 }
 
 } // namespace turboscope

@@ -3,6 +3,7 @@
 #include "base/quantities.h"
 #include "machine/cpu_models.h"
 #include "machine/model_key.h"
+#include "machine/package_limit.h"
 #include "machine/top_clocks.h"
 
 #include <fmt/format.h>
@@ -165,6 +166,9 @@ NamedValues machineFacts(const Machine& machine) {
         if (!fact.value.empty()) {
             listed.emplace_back(fact.name, fact.value);
         }
+    }
+    if (machine.packageLimit && machine.packageLimit->deepest < deepestPackageState(machine.identity)) {
+        listed.emplace_back("Package may reach", describePackageLimit(machine));
     }
     return listed;
 }

@@ -1,5 +1,6 @@
 #include "machine/detect/detect.h"
 #include "machine/package_limit.h"
+#include "machine/summary.h"
 #include "simulator/simulator.h"
 
 #include <gmock/gmock.h>
@@ -63,6 +64,14 @@ TEST(PackageLimit, TellsZeroFromARegisterThatWasNotRead) {
     EXPECT_THAT(limitWith(0), testing::Optional(testing::FieldsAre(0, false)));
     EXPECT_THAT(limitWith(0x8001), testing::Optional(testing::FieldsAre(2, true)));
     EXPECT_FALSE(detectMachine(os, ModelRegisters{{{0, msr::platformInfo}, 0}}).packageLimit);
+}
+
+TEST(PackageLimit, IsAmongTheMachinesFactsWhereItBarsAState) {
+    const auto namesWith = [](int deepest) {
+        return keysOf(machineFacts({.identity = intelOfModel(0x97), .packageLimit = {{deepest}}}));
+    };
+    EXPECT_TRUE(contains(namesWith(8), "Package may reach"));
+    EXPECT_FALSE(contains(namesWith(10), "Package may reach"));
 }
 
 } // namespace
