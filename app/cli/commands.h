@@ -84,6 +84,10 @@ int compareCommand(const Arguments& arguments);
 int resultsCommand(const Arguments& arguments);
 int tuneCommand(const Arguments& arguments);
 int keepCommand(const Arguments& arguments);
+/// The part of `tune` for --goal idle.
+int idleSearchCommand(const Arguments& arguments, MachineChoice choice);
+/// Prints it, and returns the exit status.
+int showIdleSearch(const IdleSearch& search, const std::string& format, const Strings& told = {});
 
 /// For formats without a place for notes, they go to standard error, except those that were `told` already.
 void printComparison(const AnyComparison& comparison, const std::string& format, const Strings& told = {});

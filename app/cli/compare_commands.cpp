@@ -1,6 +1,7 @@
 #include "base/json.h"
 #include "cli/commands.h"
 #include "experiment/compare/any_comparison.h"
+#include "experiment/results/any_result.h"
 #include "experiment/results/saved_results.h"
 #include "knobs/persist/persist.h"
 
@@ -71,10 +72,12 @@ int resultsCommand(const Arguments& arguments) {
         return 0;
     }
     LineReader lines = LineReader::open(arguments.operands.front());
-    const Result result = readResult(lines);
-    relabelResult(arguments.operands.front(), arguments.label.value_or(result.label),
-                  arguments.note.value_or(result.note));
-    listAmongSaved(arguments.operands.front(), result.plan);
+    const AnyResult any = readAnyResult(lines);
+    const auto [label, note] = std::visit([](const auto& each) { return std::pair(each.label, each.note); }, any);
+    relabelResult(arguments.operands.front(), arguments.label.value_or(label), arguments.note.value_or(note));
+    const auto* result = std::get_if<Result>(&any);
+    listAmongSaved(arguments.operands.front(),
+                   result != nullptr ? result->plan : Plan{.name = std::string(idleSearchName)});
     return 0;
 }
 

@@ -1,6 +1,7 @@
 #include "base/quantities.h"
 #include "cli/commands.h"
 #include "experiment/plan/plan_summary.h"
+#include "experiment/results/any_result.h"
 #include "experiment/results/redactor.h"
 #include "experiment/run/driver.h"
 #include "experiment/tune/tuning_text.h"
@@ -227,23 +228,27 @@ std::string describeLength(const Result& result) {
     return known(estimateS) ? "about " + formatDuration(estimateS) : "the time is estimated after the first run";
 }
 
-Result storedSearch(const Arguments& arguments, std::unique_ptr<Session>& session) {
+AnyResult storedSearch(const Arguments& arguments, std::unique_ptr<Session>& session) {
     LineReader lines = LineReader::open(arguments.operands.front());
-    Result result = readResult(lines);
-    if (!result.tuning) {
+    AnyResult any = readAnyResult(lines);
+    const Result* result = std::get_if<Result>(&any);
+    if (result != nullptr && !result->tuning) {
         throw UsageError("{} is no search: go on with it by turboscope-cli experiment", quote(lines.name()));
     }
-    Plan plan = result.plan;
+    const Plan planned = result != nullptr ? result->plan : Plan();
+    Plan plan = planned;
     applyOptions(arguments, plan);
-    if (plan != result.plan || !arguments.output.empty() || !arguments.goal.empty() || arguments.budgetS ||
+    if (plan != planned || !arguments.output.empty() || !arguments.goal.empty() || arguments.budgetS ||
         arguments.withinPct || arguments.label || arguments.note) {
-        throw UsageError("a search resumes as it was planned, in its own file: leave out the other options");
+        throw UsageError("a search {}: leave out the other options", result != nullptr
+                                                                         ? "resumes as it was planned, in its own file"
+                                                                         : "for idle is only shown again");
     }
-    turnToMachineOf(result, arguments, session);
-    if (!result.complete()) {
+    if (result != nullptr && !result->complete()) {
+        turnToMachineOf(*result, arguments, session);
         prepareMachine(*session, plan);
     }
-    return result;
+    return any;
 }
 
 Result newSearch(const Arguments& arguments, Session& session) {
@@ -317,9 +322,19 @@ int experimentCommand(const Arguments& arguments) {
 }
 
 int tuneCommand(const Arguments& arguments) {
-    auto session = std::make_unique<Session>(machineForExperiments(arguments));
     const bool resumed = !arguments.operands.empty();
-    Result result = resumed ? storedSearch(arguments, session) : newSearch(arguments, *session);
+    if (arguments.goal == idleGoalName && !resumed) {
+        return idleSearchCommand(arguments, machineForExperiments(arguments));
+    }
+    if (!arguments.allowed.empty()) {
+        throw UsageError("--allow is for a new search with --goal idle");
+    }
+    auto session = std::make_unique<Session>(machineForExperiments(arguments));
+    AnyResult any = resumed ? storedSearch(arguments, session) : newSearch(arguments, *session);
+    if (const auto* idle = std::get_if<IdleSearch>(&any)) {
+        return showIdleSearch(*idle, arguments.format);
+    }
+    auto& result = std::get<Result>(any);
     warn(session->startNotes());
     if (!result.complete()) {
         warn({describeSearch(result)});

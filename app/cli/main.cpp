@@ -267,19 +267,24 @@ private:
     }
 
     void declareTuneAndKeep() {
-        CLI::App& tune = add("tune", "Search the settings for the least time or energy, and confirm the best",
-                             tuneCommand, {"text", "json", "csv", "markdown"});
-        tune.add_option("RESULT", given_.operands, "A search to resume")->expected(0, 1);
+        CLI::App& tune =
+            add("tune", "Search the settings for the least time, energy or idle power, and confirm the best",
+                tuneCommand, {"text", "json", "csv", "markdown"});
+        tune.add_option("RESULT", given_.operands, "A search to resume, or to show again")->expected(0, 1);
         tune.add_option("--goal", given_.goal, "What to make least; edp is energy times time; time by default")
-            ->check(CLI::IsMember({"time", "energy", "edp"}));
-        tune.add_option("--budget", given_.budgetS, "The most that the search may take; 300 by default")
+            ->check(CLI::IsMember({"time", "energy", "edp", "idle"}));
+        addRepeatable(tune, "--allow", given_.allowed, "For idle: also try a riskier knob or family, such as link-l1",
+                      "NAME");
+        tune.add_option("--budget", given_.budgetS, "The most that it may take; 300 by default, or what idle needs")
             ->type_name("SECONDS");
         tune.add_option("--within", given_.withinPct, "The least energy at no more than this much more time")
             ->type_name("PERCENT");
         addWork(tune);
         addNaming(tune);
         addOutput(tune, "The result; in your data folder by default");
-        tune.footer("With -- COMMAND, it tunes for that. Without --vary, it searches this machine's usual knobs.");
+        tune.footer("With -- COMMAND, it tunes for that. Without --vary, it searches this machine's usual knobs.\n"
+                    "With --goal idle, it finds the fewest changes that let the machine sleep; --duration is then the "
+                    "length of a window (10), and --settle the wait before it (5).");
         CLI::App& keep = add("keep", "Print settings as a file for the system's own tools; installs nothing",
                              keepCommand, {"text", "json"});
         keep.add_option("SETTING", given_.operands, "KNOB=VALUE, as for with")->required();

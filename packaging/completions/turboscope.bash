@@ -24,6 +24,7 @@ _turboscope() {
         load | --load | --workload) choices='integer vector aes aes-soft memory bursty clock wake shootdown refill' ;;
         experiment) choices='affinity best-core clocksource idle-depth scaling turbo-ladder turbo-or-latency wake-cost' ;;
         with | keep) choices=$(_turboscope_knobs "$1") ;;
+        --allow) choices='link-l1 aspm-powersave sata-link runtime-pm' ;;
         --cpus | --untouched) choices=$(_turboscope_groups "$1") ;;
         --vary) choices="$(_turboscope_knobs "$1") cpus= threads= workload=" ;;
         --*) choices=$(sed -n "s/.*$previous .*{\(.*\)}.*/\1/p" <<<"$help" | tr , ' ') ;;

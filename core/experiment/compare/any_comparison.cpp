@@ -2,10 +2,20 @@
 
 #include "base/json.h"
 #include "experiment/results/redactor.h"
+#include "files/redaction.h"
 
 namespace turboscope {
 
 AnyComparison compareAny(const ComparedFiles& files, const CompareOptions& options) {
+    if (files.front().idleSearch() != nullptr) {
+        IdleSearch search = *files.front().idleSearch();
+        search.label = redacted(search.label, TextKind::Prose);
+        search.note = redacted(search.note, TextKind::Prose);
+        for (std::string& note : search.notes) {
+            note = redacted(note, TextKind::Prose);
+        }
+        return outcomeOf(std::move(search));
+    }
     if (files.front().isSearch()) {
         return outcomeOf(Redactor(options.hideCommands).result(*files.front().result()));
     }
@@ -33,6 +43,9 @@ std::string formatComparison(const AnyComparison& comparison, ComparisonFormat f
     }
     if (std::holds_alternative<TuningOutcome>(comparison)) {
         throw UsageError("a search has no ministat format: run its winner as an experiment");
+    }
+    if (std::holds_alternative<IdleOutcome>(comparison)) {
+        throw UsageError("an idle search has no ministat format: its JSON has every window");
     }
     if (sets == nullptr) {
         throw UsageError("ministat's test needs independent runs, which the samples of a recording are not");

@@ -1,13 +1,14 @@
 #pragma once
 
 #include "experiment/compare/recordings.h"
+#include "experiment/idle/idle_text.h"
 #include "experiment/tune/tuning_text.h"
 
 // The one way from compared files to what is shown of them, for the command line, the window and reports.
 namespace turboscope {
 
-/// Of results or plain numbers, of recordings, or of the configurations that a search tried.
-using AnyComparison = std::variant<Comparison, RecordingComparison, TuningOutcome>;
+/// Of results or plain numbers, of recordings, of the configurations that a search tried, or of an idle search.
+using AnyComparison = std::variant<Comparison, RecordingComparison, TuningOutcome, IdleOutcome>;
 
 /// Redacted for posting. Throws a UsageError for options that do not fit the files.
 AnyComparison compareAny(const ComparedFiles& files, const CompareOptions& options = {});

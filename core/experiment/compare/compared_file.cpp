@@ -1,6 +1,7 @@
 #include "experiment/compare/compared_file.h"
 
 #include "base/quantities.h"
+#include "experiment/idle/idle_file.h"
 #include "experiment/results/saved_results.h"
 #include "import/open_file.h"
 
@@ -22,14 +23,23 @@ using RunEnds = decltype(OpenedFile::runEnds);
 RunEnds readInto(ComparedFile& file, LineReader& lines, OpenOptions options) {
     Timeline timeline{.history = History(History::fileCapacity)};
     ResultReader results;
+    IdleSearchReader idleSearches;
     options.updates = [&](const Update& update) {
         results.read(update);
+        idleSearches.read(update);
         timeline.apply(update);
     };
-    options.records = [&](const Json& record) { results.read(record); };
+    options.records = [&](const Json& record) {
+        results.read(record);
+        idleSearches.read(record);
+    };
     OpenedFile opened = openFile(lines, options);
     if (!opened.numbers.empty()) {
         file.content = std::move(opened.numbers);
+    } else if (auto search = idleSearches.search()) {
+        append(search->notes, opened.warnings);
+        file.label = search->label;
+        file.content = std::move(*search);
     } else if (auto result = results.result()) {
         append(result->warnings, opened.warnings);
         file.label = result->label;
@@ -185,6 +195,11 @@ ComparedFiles readComparedFiles(const Strings& paths, const Strings& labels, con
 ComparedFile comparedFileOf(Result result, std::string name) {
     std::string label = result.label;
     return {std::move(name), std::move(result), std::move(label)};
+}
+
+ComparedFile comparedFileOf(IdleSearch search) {
+    std::string label = search.label;
+    return {"", std::move(search), std::move(label)};
 }
 
 std::vector<EnvironmentDifference> environmentDifferencesOf(const ComparedFiles& files) {

@@ -4,7 +4,7 @@
 #include "samples/recording/recording.h"
 
 // A saved idle search is a recording with an "idle-search" record, an "idle-window" record for each window, written as
-// it ends, and an "idle-ending" record.
+// it ends, an "idle-note" record for each note, and an "idle-ending" record.
 namespace turboscope {
 
 class IdleSearchWriter {
@@ -34,7 +34,8 @@ private:
     bool planned_ = false;
 };
 
-/// As it is stored and printed.
+// As they are stored and printed.
+Json idleCandidateToJson(const IdleCandidate& candidate);
 Json idleWindowToJson(const IdleSearch& search, const IdleWindow& window);
 
 } // namespace turboscope

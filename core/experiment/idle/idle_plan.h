@@ -8,7 +8,7 @@ namespace turboscope {
 
 /// A search without windows yet. Throws a UsageError for a request that is out of range, or that names a change which
 /// cannot be allowed.
-IdleSearch planIdleSearch(Os& os, const MachinePtr& machine, const IdleRequest& request);
+IdleSearch planIdleSearch(Os& os, const SamplerOptions& sampling, const IdleRequest& request);
 IdleSearch beginIdleSearch(const Session& session, const IdleRequest& request);
 
 } // namespace turboscope

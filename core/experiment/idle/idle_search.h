@@ -7,10 +7,14 @@
 namespace turboscope {
 
 inline constexpr std::string_view idleGoalName = "idle";
+/// In the list of saved results.
+inline constexpr std::string_view idleSearchName = "tune idle";
 /// Each has one window with the changes and one without. Stored searches depend on the number.
 inline constexpr int idleConfirmingRounds = 5;
 /// How many windows are measured at the start, and again with all changes.
 inline constexpr std::size_t idleOpeningWindows = 3;
+/// Those and the confirming rounds.
+inline constexpr std::size_t fewestIdleWindows = 2 * (idleOpeningWindows + idleConfirmingRounds);
 /// How long a device may take to suspend, where the request's own wait is shorter.
 inline constexpr double longestSuspendWaitS = 15;
 

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/quantities.h"
+#include "experiment/results/any_result.h"
 #include "import/open_file.h"
 
 #include <filesystem>
@@ -200,11 +201,19 @@ void ResultReader::read(const Json& record) {
     result_.runs.push_back(std::move(run));
 }
 
-Result readResult(LineReader& lines) {
+AnyResult readAnyResult(LineReader& lines) {
     ResultReader reader;
-    const auto read = [&](const auto& updateOrRecord) { reader.read(updateOrRecord); };
+    IdleSearchReader idleReader;
+    const auto read = [&](const auto& updateOrRecord) {
+        reader.read(updateOrRecord);
+        idleReader.read(updateOrRecord);
+    };
     const bool isRecording = startsRecording(lines);
     const Strings damage = openFile(lines, {.updates = read, .records = read}).warnings;
+    if (auto search = idleReader.search()) {
+        append(search->notes, damage);
+        return std::move(*search);
+    }
     auto result = reader.result();
     if (!result) {
         throw Error("{} is {}, and holds no experiment or search", lines.name(),
@@ -214,9 +223,17 @@ Result readResult(LineReader& lines) {
     return std::move(*result);
 }
 
+Result readResult(LineReader& lines) {
+    AnyResult any = readAnyResult(lines);
+    if (std::holds_alternative<IdleSearch>(any)) {
+        throw Error("{} is an idle search, which turboscope-cli tune shows", lines.name());
+    }
+    return std::get<Result>(std::move(any));
+}
+
 void relabelResult(const std::string& path, const std::string& label, const std::string& note) {
     LineReader lines = LineReader::open(path);
-    readResult(lines); // Nothing is added to a file of another kind.
+    readAnyResult(lines); // Nothing is added to a file of another kind.
     RecordingWriter(path, IfExists::Append)
         .writeRecord({{"type", "label"}, {"label", jsonText(label)}, {"note", jsonText(note)}});
 }

@@ -1,5 +1,6 @@
 #include "experiment/results/saved_results.h"
 
+#include "experiment/results/any_result.h"
 #include "files/output_file.h"
 #include "machine/summary.h"
 
@@ -99,7 +100,18 @@ SavedResultLister::Entry SavedResultLister::read(const std::string& path,
     const double writtenS = writtenAndSize.first;
     try {
         LineReader lines = LineReader::open(path);
-        const Result result = readResult(lines);
+        const AnyResult any = readAnyResult(lines);
+        if (const auto* search = std::get_if<IdleSearch>(&any)) {
+            const double startedS = knownOr(search->startedS, writtenS);
+            // It cannot be resumed, so it never counts as unfinished.
+            return {writtenAndSize,
+                    startedS,
+                    {path, printable(search->label.empty() ? idleSearchName : search->label), localTimeText(startedS),
+                     "", search->label, search->note},
+                    environmentOf(*search->machine, *search->settings),
+                    {search->ending == IdleEnding::Unfinished ? "stopped" : "", search->machine->kernel}};
+        }
+        const auto& result = std::get<Result>(any);
         const double startedS = knownOr(result.startedS, writtenS);
         const std::string progress = result.tuning ? "unfinished" : describeRunsDone(result);
         return {writtenAndSize,
