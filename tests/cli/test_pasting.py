@@ -51,3 +51,16 @@ class Pasting(CliTest):
         shown = self.cli("info", "--machine", PASTED / "lscpu.txt").stdout
         self.assertRegex(shown, "Frequency driver +unknown")
         self.assertNotIn("there is no", shown)
+
+    def test_idle_pastes_name_what_keeps_the_machine_awake(self):
+        for name, cause in (("turbostat-package-stuck", "device"), ("powertop-idle-stats", "device"),
+                            ("pmc-core-package-states", "device"), ("turbostat-state-unused", "idle-limit"),
+                            ("powertop-overview", "wake-ups")):
+            answer = self.json_of("explain", PASTED / "idle" / f"{name}.txt")
+            self.assertEqual([finding["cause"] for finding in answer["findings"]], [cause], name)
+
+    def test_idle_files_add_up_and_a_devices_name_stays_text(self):
+        links = pasted("idle/lspci-cut.txt").replace("Realtek", "<img/src=x>")
+        reply = self.cli("explain", "--format", "markdown", PASTED / "idle/powertop-idle-stats.txt", "-", stdin=links)
+        self.assertIn("stops at PC3", reply.stdout)
+        self.assertIn(r"\<img/src=x\> RTL8125", reply.stdout)

@@ -67,7 +67,7 @@ private:
         const bool marked = value.starts_with(':') || value.starts_with('=');
         value.remove_prefix(marked ? 1 : 0);
         const auto place = locateFile(folder_, path);
-        const bool absolute = path.starts_with('/');
+        const bool absolute = path.starts_with('/') && !path.starts_with("/*"); // A comment in a page's style sheet.
         if (trim(value).empty() && (place || path.starts_with("/sys/")) && (!marked || hasCheckedValues(path)) &&
             !(marked && checkedValue(path, ""))) {
             openPath_ = path;

@@ -72,10 +72,10 @@ double wakeUpsOf(const IdleTable::Thread& thread) {
     return perS;
 }
 
-CpuSample sampleOfThread(const IdleTable::Thread& thread, const Strings& states, Warnings& warnings) {
+CpuSample sampleOfThread(const IdleTable::Thread& thread, const Strings& states, Strings& warnings) {
     CpuSample cpu{.cpu = thread.cpu};
     if (!statesAddUp(thread)) {
-        warnings.aboutFile("the idle states of some CPUs do not add up, as if rows were cut off; they are left out");
+        addOnce(warnings, "the idle states of some CPUs do not add up, as if rows were cut off; they are left out");
         return cpu;
     }
     cpu.busyPct = static_cast<float>(std::max(100 - totalOf(thread.states, &IdleTable::State::pct), 0.0));
@@ -88,26 +88,26 @@ CpuSample sampleOfThread(const IdleTable::Thread& thread, const Strings& states,
     return cpu;
 }
 
-bool isBelievable(const PackageSample& package, Warnings& warnings) {
+bool isBelievable(const PackageSample& package, Strings& warnings) {
     static_assert(reachedPackageStates[0] == 2);
     if (std::ranges::none_of(package.reachedPct, known)) {
         return false;
     }
     const double sumPct = sumOfKnown(package.reachedPct);
     if (sumPct > mostSummedPct) {
-        warnings.aboutFile("the package's states add up to more than 100%; they are left out");
+        addOnce(warnings, "the package's states add up to more than 100%; they are left out");
         return false;
     }
     // For a model that it has no table of, powertop lists PC3 and PC6 alone.
     if (sumPct == 0 && !known(package.reachedPct[0])) {
-        warnings.aboutFile("the package's states are all 0 and PC2 is not among them, as when powertop does not know "
-                           "the CPU; they are left out, so ask for turbostat");
+        addOnce(warnings, "the package's states are all 0 and PC2 is not among them, as when powertop does not know "
+                          "the CPU; they are left out, so ask for turbostat");
         return false;
     }
     return true;
 }
 
-void addCore(IdleFigures& figures, const IdleTable::Core& core, int package, Warnings& warnings) {
+void addCore(IdleFigures& figures, const IdleTable::Core& core, int package, Strings& warnings) {
     int firstSibling = maxCpus;
     for (const IdleTable::Thread& thread : core.threads) {
         firstSibling = std::min(firstSibling, thread.cpu);
@@ -144,7 +144,13 @@ void addMeanOfCores(const IdleTable& table, Sample& sample) {
 
 } // namespace
 
-IdleFigures figuresOf(const IdleTable& table, Warnings& warnings) {
+bool IdleFigures::empty() const {
+    return sample.packages.empty() && std::ranges::none_of(sample.cpus, [](const CpuSample& cpu) {
+               return known(cpu.busyPct) || std::ranges::any_of(cpu.reachedPct, known);
+           });
+}
+
+IdleFigures figuresOf(const IdleTable& table, Strings& warnings) {
     IdleFigures figures{.states = statesIn(table),
                         .sample = {.timeS = powertopIntervalS, .durationS = powertopIntervalS}};
     for (const IdleTable::Package& package : table.packages) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "files/warnings.h"
 #include "samples/sample.h"
 
 namespace turboscope {
@@ -38,11 +37,12 @@ struct IdleFigures {
     bool allCpusListed = false;
     Sample sample;
 
-    [[nodiscard]] bool empty() const { return sample.cpus.empty() && sample.packages.empty(); }
+    /// No figure is known.
+    [[nodiscard]] bool empty() const;
 };
 
 /// Leaves out what cannot be believed, with a warning.
-IdleFigures figuresOf(const IdleTable& table, Warnings& warnings);
+IdleFigures figuresOf(const IdleTable& table, Strings& warnings);
 
 /// Gives the machine those CPUs and states, and marks powertop as its origin.
 void describeIn(Machine& machine, const IdleFigures& figures);

@@ -8,7 +8,7 @@
 namespace turboscope {
 namespace {
 
-constexpr std::string_view linksNeedRoot = "The PCIe links, which only `sudo lspci -vv` shows";
+constexpr std::string_view linksNeedRoot = "The PCIe links, which only sudo lspci -vv shows";
 
 /// Without "[10ec:8125]", "(rev 05)" and "(prog-if 00 [Normal decode])".
 std::string_view withoutLspciNumbers(std::string_view name) {
@@ -58,6 +58,7 @@ public:
                 startOutput({});
                 addresses_.insert(function->device.address);
             }
+            ofAmd_ = ofAmd_ || contains(line.text, "00:00.0 Host bridge: Advanced Micro Devices");
             add(std::move(*function), line);
             return true;
         }
@@ -65,8 +66,8 @@ public:
         const bool taken = takeField(line) || (adjacent && line.indent > indent_);
         lastLine_ = taken || adjacent ? line.number : lastLine_;
         // A forum may have dropped the indent, but a device's lines are still no sentences.
-        inDevice_ =
-            inDevice_ && (taken || (line.text.find_first_of(":=+-") != std::string::npos && !line.text.ends_with(':')));
+        const bool hasFlags = line.text.find_first_of(":=+-") != std::string::npos && !line.text.ends_with(':');
+        inDevice_ = inDevice_ && (taken || line.indent > indent_ || hasFlags);
         return taken;
     }
 
@@ -74,6 +75,9 @@ public:
         if (std::ranges::any_of(functions_, [](const PastedFunction& each) { return each.usesL1.has_value(); })) {
             listing.remarks.sleep.forgetUnread(linksNeedRoot);
             addLinkGates(functions_, Platform::Linux, quoteDepth_, listing);
+            if (std::exchange(ofAmd_, false)) { // So that nobody is sent to look for the package's counters.
+                listing.describeCpu("vendor_id", "AuthenticAMD");
+            }
         }
         functions_.clear();
         addresses_.clear();
@@ -150,6 +154,7 @@ private:
 
     std::vector<PastedFunction> functions_;
     std::set<std::string> addresses_;
+    bool ofAmd_ = false;
     bool inDevice_ = false;
     std::size_t indent_ = 0; ///< Of the device's own line.
     std::size_t lastLine_ = 0;

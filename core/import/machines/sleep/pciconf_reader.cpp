@@ -51,14 +51,16 @@ public:
             maker_.clear();
             indent_ = line.indent;
             quoteDepth_ = line.quoteDepth;
-        } else if (functions_.empty() || line.number > lastLine_ + 2 ||
-                   !(takeField(line.text) || line.indent > indent_)) {
-            // Without its indent, a device's line still starts in lower case.
-            lastLine_ = line.number <= lastLine_ + 2 && line.text.front() >= 'a' ? line.number : lastLine_;
+            lastLine_ = line.number;
+            return true;
+        }
+        // A forum may have dropped the indent, or put a blank line after each.
+        if (functions_.empty() || line.number > lastLine_ + 2) {
             return false;
         }
-        lastLine_ = line.number;
-        return true;
+        const bool taken = takeField(line.text) || (line.number == lastLine_ + 1 && line.indent > indent_);
+        lastLine_ = taken || line.indent > indent_ || line.text.front() >= 'a' ? line.number : lastLine_;
+        return taken;
     }
 
     void startOutput(const PastedCommand& /*next*/) override {

@@ -115,7 +115,7 @@ void addLinkGates(const std::vector<PastedFunction>& functions, Platform platfor
     }
     if (unnamedOff > 0) {
         listing.remarks.sleep.noteUnread(fmt::format(
-            "The devices at {} with ASPM L1 off, which may be empty ports and which only the whole of `{}` names",
+            "The devices at {} with ASPM L1 off, which may be empty ports and which only the whole of {} names",
             countOf(unnamedOff, "link end"), platform == Platform::FreeBsd ? "pciconf -lvc" : "sudo lspci -vv"));
     } else if (functionsByBus.empty()) {
         listing.remarks.sleep.noteUnread("The devices' own PCIe links, which the paste does not name");

@@ -170,8 +170,9 @@ private:
                    (ofCpu && (!headings_.cpus.empty() || !table_.packages.empty()));
         };
         // Other shares are the OS's sums for a core or a package, or the GPU's time awake.
-        if (cells.empty() ||
-            !std::ranges::all_of(cells, [&](const IdleCell& cell) { return isOurs(cell) || cell.hasOnlyShares(); })) {
+        if (cells.empty() || !std::ranges::all_of(cells, [&](const IdleCell& cell) {
+                return isOurs(cell) || cell.hasOnlyShares() || cell.isRequestedState();
+            })) {
             return false;
         }
         if (std::ranges::none_of(cells, isOurs)) {
@@ -192,7 +193,6 @@ private:
                 takeThreadFigures(cell);
             }
         }
-        listing.countHeldValue();
         return true;
     }
 
@@ -288,8 +288,12 @@ private:
     }
 
     void endTable() {
-        if (!table_.packages.empty()) {
-            listing.addSleepEvidence(std::exchange(table_, {}), quoteDepth_);
+        Strings warnings;
+        if (IdleFigures figures = figuresOf(std::exchange(table_, {}), warnings); !figures.empty()) {
+            listing.addSleepEvidence(std::move(figures), quoteDepth_);
+        }
+        for (const std::string& warning : warnings) {
+            listing.warnOnce(warning);
         }
         cpus_.clear();
         coreCount_ = 0;

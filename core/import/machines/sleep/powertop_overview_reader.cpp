@@ -119,6 +119,9 @@ public:
 
     bool take(const PastedLine& line) override {
         const std::string text = asReportRow(line.text);
+        if (takeCpuName(text)) {
+            return true;
+        }
         const auto row = overviewRow(text);
         const auto summary = row ? std::nullopt : overviewSummary(text);
         if (!row && !summary) {
@@ -152,6 +155,21 @@ public:
     }
 
 private:
+    /// A report's "CPU Information;4 Intel(R) N100", where the count may be written "4x".
+    bool takeCpuName(std::string_view text) {
+        constexpr std::string_view label = "CPU Information";
+        if (!text.starts_with(label) || text.find_first_of(";,") != label.size()) {
+            return false;
+        }
+        text.remove_prefix(label.size() + 1);
+        text = unquotedCell(takeUntil(text, ';'));
+        if (!startsWithDigit(takeWord(text)) || trim(text).empty()) {
+            return false;
+        }
+        listing.describeModel(trim(text));
+        return true;
+    }
+
     static constexpr std::size_t mostWakers = 1000;
     static constexpr double mostPerS = 1e8;
 

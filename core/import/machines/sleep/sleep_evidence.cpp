@@ -1,5 +1,7 @@
 #include "import/machines/sleep/sleep_evidence.h"
 
+#include "base/quantities.h"
+
 #include <fmt/format.h>
 
 namespace turboscope {
@@ -22,12 +24,24 @@ bool isSameGate(const DeviceGate& one, const DeviceGate& other) {
            (bothPlaced ? one.device.address == other.device.address : one.device.name == other.device.name);
 }
 
+/// A controller has six ports or more, and a paste does not show which have a disk, so they make one suspect.
+void joinSataPorts(std::vector<DeviceGate>& gates) {
+    const auto isShutPort = [](const DeviceGate& gate) { return gate.gate == Gate::SataLink && !gate.saving; };
+    const auto count = static_cast<std::size_t>(std::ranges::count_if(gates, isShutPort));
+    if (count < 2) {
+        return;
+    }
+    const auto first = std::ranges::find_if(gates, isShutPort);
+    first->advice = replaceAll(first->advice, first->device.address, "host*");
+    first->reading = fmt::format("powertop rates {} Bad", countOf(count, "port"));
+    first->device.address = "of any disk";
+    gates.erase(std::remove_if(first + 1, gates.end(), isShutPort), gates.end());
+}
+
 } // namespace
 
-void SleepEvidence::add(const IdleTable& table, std::size_t quoteDepth, Warnings& warnings) {
-    if (IdleFigures figures = figuresOf(table, warnings); !figures.empty()) {
-        keepLater(idle_, std::move(figures), quoteDepth, "powertop's table of idle states", warnings);
-    }
+void SleepEvidence::add(IdleFigures figures, std::size_t quoteDepth, Warnings& warnings) {
+    keepLater(idle_, std::move(figures), quoteDepth, "powertop's table of idle states", warnings);
 }
 
 void SleepEvidence::add(WakeReport report, std::size_t quoteDepth, Warnings& warnings) {
@@ -69,6 +83,7 @@ DevicesPtr SleepEvidence::surveyWith(const DevicesPtr& listed) const {
     DeviceSurvey survey = listed ? *listed : DeviceSurvey();
     survey.complete = false;
     std::vector<DeviceGate> gates = mapped(gates_, &Quoted<DeviceGate>::value);
+    joinSataPorts(gates);
     // powertop lists every function of the chipset, and those are the least likely.
     std::ranges::stable_partition(gates, [](const DeviceGate& gate) {
         return gate.gate != Gate::RuntimePm || (gate.device.role != Role::Other && gate.device.role != Role::Bridge);

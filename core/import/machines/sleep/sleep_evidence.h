@@ -1,5 +1,6 @@
 #pragma once
 
+#include "files/warnings.h"
 #include "import/machines/sleep/idle_table.h"
 #include "machine/devices/devices.h"
 #include "machine/settings.h"
@@ -28,7 +29,7 @@ struct Quoted {
 /// so the later holds, unless it stands in a deeper quote.
 class SleepEvidence {
 public:
-    void add(const IdleTable& table, std::size_t quoteDepth, Warnings& warnings);
+    void add(IdleFigures figures, std::size_t quoteDepth, Warnings& warnings);
     void add(WakeReport report, std::size_t quoteDepth, Warnings& warnings);
     void add(const PackageListing& listing, std::size_t quoteDepth, Warnings& warnings);
     void add(DeviceGate gate, std::size_t quoteDepth, Warnings& warnings);
