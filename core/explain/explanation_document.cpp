@@ -19,6 +19,10 @@ Section checksSection(const std::string& heading, const Explanation& explanation
         if (check.state != state) {
             continue;
         }
+        if (check.evidence == notShownWhileIdle) {
+            section.smallPrint = notShownWhileIdle;
+            continue;
+        }
         const auto same = std::ranges::find(items, check.evidence, &ListItem::prose);
         if (same != items.end()) {
             same->subject += ", " + check.subject;
@@ -146,7 +150,8 @@ Section ruledOutSection(const Explanation& explanation) {
 /// Where max turbo comes from, and what could not be seen.
 std::vector<Prose> closingParagraphs(const Explanation& explanation) {
     const Top& top = explanation.top;
-    const bool originIsUntold = explanation.headroom.empty() && known(top.mhz) && !top.origin.empty();
+    const bool originIsUntold = explanation.headroom.empty() && known(top.mhz) && !top.origin.empty() &&
+                                !(explanation.sleep && explanation.sleep->isQuestion);
     const std::string whose =
         !explanation.kindName.empty() && top.mhz < explanation.gapEndMhz ? explanation.kindName + " cores' " : "";
     std::vector<Prose> text{!originIsUntold
@@ -177,12 +182,15 @@ Section commandsToTry(const Explanation& explanation) {
         }
     };
     for (const Finding& finding : explanation.findings) {
-        if (finding.cause == "device") { // A trial needs the measuring that only the search does.
-            const DeviceGate* gate = findBy(explanation.sleep->suspects, &DeviceGate::knob, finding.knob);
-            if (!finding.knob.empty() && gate->trial == TrialClass::Ask) {
-                add("Try it, if you accept its risk",
-                    "turboscope-cli tune --goal idle --allow " + shellQuote(finding.knob));
-            }
+        // A device's change is worth nothing without the measuring that the search does.
+        const DeviceGate* gate = explanation.sleep && !finding.knob.empty()
+                                     ? findBy(explanation.sleep->suspects, &DeviceGate::knob, finding.knob)
+                                     : nullptr;
+        if (gate != nullptr && gate->trial == TrialClass::Safe) {
+            add("Try it", idleSearchCommand);
+        } else if (gate != nullptr) {
+            add("Try it, if you accept its risk",
+                fmt::format("{} --allow {}", idleSearchCommand, shellQuote(gate->knob)));
         } else if (!finding.knob.empty()) {
             add("Try it", fmt::format("turboscope-cli with {}={} -- COMMAND", finding.knob, shellQuote(finding.value)));
         }

@@ -49,8 +49,8 @@ Verdict onIdleMachine(const Machine& machine, const Explanation& explanation) {
                                           : fmt::format("The OS {} for {} {:.0f}% of the time.",
                                                         when.tense("asks", "asked"), sleep.coreStates, sleep.coresPct);
     if (judged != nullptr && judged->state == SleepState::Normal) {
-        rest.pop_back();
-        rest += fmt::format(", and its package {} PC{}.", when.tense("reaches", "reached"), judged->package.deepest);
+        rest = fmt::format("Its package {} {:.0f}% of the time in PC{}.", when.tense("spends", "spent"),
+                           judged->package.deepestPct, judged->package.deepest);
     }
     if (sleep.coresPct >= sleepsWellFromPct) {
         return {

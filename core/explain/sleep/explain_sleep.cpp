@@ -146,9 +146,10 @@ void addSleep(const Machine& machine, const Explanation& ofSleep, Explanation& o
     }
     if (isQuestion) {
         ofClock.summary = ofSleep.summary;
+        depth.isQuestion = true;
         for (Check& check : ofClock.checks) {
             if (check.state == CheckState::NotChecked) {
-                check.evidence = "These bear on speed, which an idle machine does not show.";
+                check.evidence = notShownWhileIdle;
             }
         }
     }

@@ -14,6 +14,11 @@ enum class SleepState {
 };
 inline constexpr EnumNames<SleepState, 4> sleepStateNames{{"not-idle", "uncounted", "normal", "shallow"}};
 
+inline constexpr const char* idleSearchCommand = "turboscope-cli tune --goal idle";
+
+/// For the causes of a low clock, in the answer to an idle paste.
+inline constexpr const char* notShownWhileIdle = "An idle machine does not show what would hold its clock down.";
+
 /// How deeply an idle machine sleeps. What stops it is among the findings of the explanation that holds this.
 struct SleepDepth {
     SleepState state = SleepState::Uncounted;
@@ -38,6 +43,7 @@ struct SleepDepth {
     std::string brief;   ///< For a tile: "package stops at PC2". Empty where the package is not counted.
     /// The explanation's first finding is about sleep, and not about the clock.
     bool leads = true;
+    bool isQuestion = false; ///< It is an idle paste, whose author did not ask about the clock.
 };
 
 } // namespace turboscope

@@ -7,11 +7,16 @@
 namespace turboscope {
 namespace {
 
+/// A weak suspect gets only its class, or the risks of harmless settings would fill the page.
 std::string howToOpen(const DeviceGate& gate) {
-    if (gate.knob.empty() || gate.trial == TrialClass::PrintOnly) {
-        return std::string(trim(gate.advice + ' ' + gate.risk));
+    const bool canBeTried = !gate.knob.empty() && gate.trial != TrialClass::PrintOnly;
+    if (canBeTried && gate.trial == TrialClass::Safe) {
+        return "Safe to try.";
     }
-    return gate.trial == TrialClass::Safe ? "That is safe to try." : "Trying that has a risk. " + gate.risk;
+    if (gate.suspicion == Suspicion::Weak) {
+        return canBeTried ? "Risky to try." : "";
+    }
+    return canBeTried ? "Risky to try. " + gate.risk : gate.advice + ' ' + gate.risk;
 }
 
 } // namespace
@@ -35,7 +40,7 @@ Section suspectsSection(const SleepDepth& depth) {
         remarks.push_back(fmt::format("explain --idle --format json lists all {}.", depth.suspects.size()));
     }
     for (const std::string& subject : depth.unread) {
-        remarks.push_back(fmt::format("Not checked: {}{}", subject, subject.ends_with('.') ? "" : "."));
+        section.points.push_back({"Not checked", subject + (subject.ends_with('.') ? "" : ".")});
     }
     section.smallPrint = join(remarks, " ");
     return section;

@@ -82,14 +82,15 @@ Prose stepToDevices(const SleepSituation& now) {
     }
     const bool listed = now.devices != nullptr && !now.devices->gates.empty();
     if (now.fromOtherTools() && !listed) {
-        return askToPaste("sudo turbostat sleep 30; sudo lspci -vv");
+        return askToPaste(now.machine.packageLimit && now.packageIsCounted()
+                              ? "sudo lspci -vv"
+                              : "sudo turbostat sleep 30; sudo lspci -vv");
     }
     if (now.fromOtherTools() && !now.packageIsCounted()) {
         return "It is not known how deeply the package sleeps. " + askForIdleLog(now);
     }
-    return {"Only a trial proves it, and several devices may block at once. This tries the safe changes, and puts "
-            "everything back: ",
-            "turboscope-cli tune --goal idle"};
+    return {"Only a trial shows what a device costs, and several may block at once. ", idleSearchCommand,
+            " makes that trial, and puts everything back."};
 }
 
 } // namespace turboscope

@@ -41,7 +41,7 @@ std::string describeFigures(const SleepSituation& now) {
     const SleepDepth& depth = now.depth;
     const bool several = now.recent != nullptr && now.recent->packages.size() > 1;
     Strings sentences{describeCoresSleep(depth), describePackagesSleep(now),
-                      known(depth.watts) ? fmt::format("{} {:.1f} W, which is less than the wall socket sees.",
+                      known(depth.watts) ? fmt::format("{} {:.1f} W, which is only a part of what the machine draws.",
                                                        several ? "The packages draw" : "The package draws", depth.watts)
                                          : ""};
     std::erase(sentences, "");

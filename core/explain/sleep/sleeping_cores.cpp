@@ -147,11 +147,11 @@ std::optional<Finding> lightSleepWithoutWakeUps(const SleepSituation& now) {
                    .limit = 0};
 }
 
-/// The CPUs that wake so often that they seldom get to their deepest state.
+/// The CPUs that wake so often that they seldom get to their deepest state, or that the package gets little sleep.
 CpuSet oftenWokenCpus(const SleepSituation& now) {
     return cpusWhere(now.recent->cpus, &CpuSample::cpu, [&](const CpuSample& cpu) {
         return cpu.cpu >= 0 && cpu.wakeRatePerS() >= manyWakeUpsPerS &&
-               !(now.deepestRequestedPct(cpu) >= restfulFromPct);
+               (!(now.deepestRequestedPct(cpu) >= restfulFromPct) || now.depth.package.totalPct < restfulFromPct);
     });
 }
 
@@ -273,7 +273,8 @@ Ruling wokenCores(const SleepSituation& now) {
                         known(perS) ? fmt::format(", being woken {:.0f} times a second in all", perS) : ""));
     }
     if (now.packageRests() && !now.depth.packageSharesAreRatios) {
-        return RuledOut("All cores sleep at once for at least {:.0f}% of the time.", now.depth.package.totalPct);
+        return RuledOut("All cores sleep at once for at least {:.0f}% of the time.",
+                        std::floor(now.depth.package.totalPct));
     }
     if (!cpus.empty() && now.machine.allCpusListed && now.depth.coresPct >= sleepsWellFromPct &&
         (now.coresTogetherPct() >= seldomTogetherBelowPct || now.machine.identity.vendor == Vendor::Amd) &&

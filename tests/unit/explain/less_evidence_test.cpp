@@ -33,15 +33,15 @@ protected:
             } catch (const Error&) {
                 return; // What is left is refused, which rules nothing out.
             }
-            for (std::size_t i = 0; i < after.checks.size(); ++i) {
-                const bool was = before.checks[i].state == CheckState::RuledOut;
-                const bool is = after.checks[i].state == CheckState::RuledOut;
-                ASSERT_TRUE(was || !is) << path << ": " << after.checks[i].subject << ": "
-                                        << after.checks[i].evidence.text() << removed;
-                ASSERT_NE(after.checks[i].evidence.text(), "");
-                lostProofs += was && !is ? 1 : 0;
-                lostFindings +=
-                    before.checks[i].state == CheckState::Found && after.checks[i].state != CheckState::Found ? 1 : 0;
+            for (const Check& check : after.checks) {
+                // Only an idle machine has the checks for sleep.
+                const Check* earlier = findBy(before.checks, &Check::cause, check.cause);
+                const CheckState was = earlier != nullptr ? earlier->state : CheckState::NotChecked;
+                ASSERT_TRUE(was == CheckState::RuledOut || check.state != CheckState::RuledOut)
+                    << path << ": " << check.subject << ": " << check.evidence.text() << removed;
+                ASSERT_NE(check.evidence.text(), "");
+                lostProofs += was == CheckState::RuledOut && check.state != was ? 1 : 0;
+                lostFindings += was == CheckState::Found && check.state != was ? 1 : 0;
             }
             before = std::move(after);
         }
