@@ -23,6 +23,20 @@ std::string_view nounOf(const DeviceGate& gate) {
                                                                             : roleNouns.of(gate.device.role);
 }
 
+/// The words that make a role's noun needless. A port is named after its disk, and so always needs its noun.
+std::string_view wordsForRole(Role role) {
+    switch (role) {
+    case Role::Other: return "controller adapter reader keyboard mouse webcam camera hub";
+    case Role::Input: return "keyboard mouse touchpad trackpad touchscreen gamepad";
+    case Role::Camera: return "webcam";
+    case Role::CardReader: return "reader";
+    case Role::Storage: return "controller drive disk ssd";
+    case Role::UsbHost: return "controller";
+    case Role::UsbHub: return "hub";
+    default: return "";
+    }
+}
+
 } // namespace
 
 std::vector<DeviceGate> suspectsOf(const DeviceSurvey& survey) {
@@ -38,7 +52,9 @@ std::string nameOfDevice(const DeviceGate& gate) {
     if (device.name.empty()) {
         return fmt::format("the {}{}{}", noun, device.address.empty() ? "" : " ", printable(device.address));
     }
-    const bool saysWhatItIs = contains(lowerCase(device.name), lowerCase(noun));
+    const std::string name = lowerCase(device.name);
+    const auto tellsRole = [&](std::string_view word) { return contains(words(wordsForRole(device.role)), word); };
+    const bool saysWhatItIs = contains(name, lowerCase(noun)) || std::ranges::any_of(words(name), tellsRole);
     return fmt::format("the {}{}{}", printable(device.name), saysWhatItIs ? "" : " ", saysWhatItIs ? "" : noun);
 }
 

@@ -25,7 +25,7 @@ void addAhciChannels(Surveyor& surveyor) {
     LiveGate& gate = surveyor.add(Gate::SataLink, {Role::SataPort, "", "", "ahcich"}, false, Suspicion::Fair,
                                   "hint.ahcich.N.pm_level is 0 by default, and no sysctl shows whether it was set");
     gate.risk = "Hot-plug stops working, and some drives hang.";
-    gate.advice = "If `kenv` shows no pm_level, put hint.ahcich.N.pm_level=1 in /boot/loader.conf for each disk's "
+    gate.advice = "If kenv shows no pm_level, put hint.ahcich.N.pm_level=1 in /boot/loader.conf for each disk's "
                   "channel N, and reboot.";
 }
 
@@ -37,7 +37,7 @@ void addDriverlessDevices(Surveyor& surveyor) {
     LiveGate& gate = surveyor.add(Gate::NoDriver, {.name = "unclaimed PCI device"}, level != "0", Suspicion::Weak,
                                   "hw.pci.do_power_nodriver is " + level);
     gate.risk = "A device that the firmware itself uses may stop working.";
-    gate.advice = "If `pciconf -l` lists devices as none, put hw.pci.do_power_nodriver=3 in /boot/loader.conf, and "
+    gate.advice = "If pciconf -l lists devices as none, put hw.pci.do_power_nodriver=3 in /boot/loader.conf, and "
                   "reboot.";
 }
 
@@ -51,8 +51,8 @@ void surveyFreeBsd(Surveyor& surveyor) {
     }
     addAhciChannels(surveyor);
     addDriverlessDevices(surveyor);
-    surveyor.survey.unread = {"The PCIe links, whose ASPM only `pciconf -lc` shows",
-                              "The USB devices, whose power mode only `usbconfig` shows"};
+    surveyor.survey.unread = {"The PCIe links, whose ASPM only pciconf -lc shows",
+                              "The USB devices, whose power mode only usbconfig shows"};
     if (const auto online = parseUnsigned(surveyor.files.text("hw.acpi.acline"))) {
         surveyor.survey.onBattery = *online == 0;
     }

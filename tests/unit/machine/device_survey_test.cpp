@@ -311,6 +311,12 @@ TEST(DeviceCapture, HoldsTheDevicesOfEachDemo) {
     }
 }
 
+TEST(DeviceNames, SayOnlyOnceWhatADeviceIs) {
+    EXPECT_EQ(nameOfDevice({.device = {Role::Input, "Logitech Keyboard K120"}}), "the Logitech Keyboard K120");
+    EXPECT_EQ(nameOfDevice({.device = {Role::Camera, "Webcam C270"}}), "the Webcam C270");
+    EXPECT_EQ(nameOfDevice({.device = {Role::Input, "Wacom Intuos"}}), "the Wacom Intuos input device");
+}
+
 TEST(DeviceNames, AreThoseThatPeopleUse) {
     const char* intel = "Intel Corporation";
     EXPECT_EQ(shortPciName(intel, "Ethernet Controller I226-V", Role::Network), "Intel I226-V");
