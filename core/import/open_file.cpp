@@ -111,6 +111,10 @@ private:
     /// Beside another tool's samples, powertop adds only the package's states, and only if those lack them.
     void addPowertopSample(const IdleFigures& figures, Machine& machine, std::vector<SamplePtr>& samples) {
         Sample sample = figures.sample;
+        if (machine.identity.vendor == Vendor::Amd && !sample.packages.empty()) {
+            throw Error("powertop has Intel's package counters and the rest names AMD, so this is of two machines: "
+                        "give one at a time");
+        }
         if (!opened_.hasSamples && samples.empty()) {
             describeIn(machine, figures);
         } else if (packageStatesLogged_ || sample.packages.empty()) {

@@ -80,8 +80,13 @@ public:
         const std::string text = asReportRow(line.text);
         const auto tokens = powertopTokens(text);
         const auto cells = idleCellsOf(tokens);
-        if (takeHeadings(text, cells) || takeFigures(cells, line.quoteDepth)) {
+        const bool inTable = (lastLine_ > 0 && line.number == lastLine_ + 1) || contains(text, "|");
+        if (takeHeadings(text, cells) || takeFigures(cells, inTable, line.quoteDepth)) {
+            lastLine_ = line.number;
             return true;
+        }
+        if (!cells.empty() && cells[0].isCounter()) {
+            listing.warn("the line starts as a row of powertop's idle stats, but is none; it is left out");
         }
         if (cells.empty() || text.starts_with('<')) {
             return !table_.packages.empty();
@@ -163,16 +168,18 @@ private:
         }
     }
 
-    bool takeFigures(const std::vector<IdleCell>& cells, std::size_t quoteDepth) {
+    /// Within a table, a counter holds whatever follows it, such as a remark or a cell that mail has cut.
+    bool takeFigures(const std::vector<IdleCell>& cells, bool inTable, std::size_t quoteDepth) {
         const auto isOurs = [&](const IdleCell& cell) {
             const bool ofCpu = cell.isActiveShare() || cell.isRequestedState();
             return cell.isCounter() || (cell.isGpuSleep() && !table_.packages.empty()) ||
                    (ofCpu && (!headings_.cpus.empty() || !table_.packages.empty()));
         };
         // Other shares are the OS's sums for a core or a package, or the GPU's time awake.
-        if (cells.empty() || !std::ranges::all_of(cells, [&](const IdleCell& cell) {
-                return isOurs(cell) || cell.hasOnlyShares() || cell.isRequestedState();
-            })) {
+        const auto fits = [&](const IdleCell& cell) {
+            return isOurs(cell) || cell.hasOnlyShares() || cell.isRequestedState();
+        };
+        if (cells.empty() || !(std::ranges::all_of(cells, fits) || (inTable && cells[0].isCounter()))) {
             return false;
         }
         if (std::ranges::none_of(cells, isOurs)) {
@@ -308,6 +315,7 @@ private:
     CpuSet cpus_;
     int coreCount_ = 0;
     std::optional<std::size_t> coreOfThreads_; ///< In the last package: the one whose CPUs the rows are of.
+    std::size_t lastLine_ = 0;
     std::size_t quoteDepth_ = 0;
 };
 

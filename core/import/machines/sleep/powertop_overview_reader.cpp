@@ -158,6 +158,7 @@ private:
     /// A report's "CPU Information;4 Intel(R) N100", where the count may be written "4x".
     bool takeCpuName(std::string_view text) {
         constexpr std::string_view label = "CPU Information";
+        text.remove_prefix(text.starts_with('"') ? 1 : 0);
         if (!text.starts_with(label) || text.find_first_of(";,") != label.size()) {
             return false;
         }

@@ -151,6 +151,19 @@ TEST(PowertopIdleStats, ThePackagesColumnAloneGivesNoCpus) {
     }
 }
 
+TEST(PowertopIdleStats, ARemarkOrAWrapLosesNoCounterInSilence) {
+    const std::string text = idlePaste("powertop-idle-stats");
+    for (const std::string& variant :
+         {replaceAll(text, "38.2 ms", "38.2\nms"), replaceAll(text, "38.2 ms", "38.2 ms why?"),
+          std::string("C2 (pc2) 4.9%\nC3 (pc3) 91.6% stuck here\n")}) {
+        EXPECT_THAT(packageShares(Pasted(variant)), testing::StartsWith("PC2 4.9 PC3 91.6")) << variant;
+    }
+    const Pasted withProse(text + "\nC3 (pc3) 50% is what a friend gets\n");
+    EXPECT_THAT(packageShares(withProse), HasSubstr("PC3 91.6"));
+    EXPECT_THAT(withProse.reading.warnings, ElementsAre(HasSubstr("is none")));
+    EXPECT_THAT(errorOf([&] { Pasted(text + pastedFile("lscpu.txt")); }), HasSubstr("two machines"));
+}
+
 TEST(PowertopIdleStats, AllReportsGiveTheSameTable) {
     const std::string csv =
         "Package;0\nC2 (pc2);  4.9%\nC3 (pc3); 91.6%\n;\n;Core 0\nC7 (cc7); 97.0%\n;Core 1\n"
