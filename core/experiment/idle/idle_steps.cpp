@@ -140,11 +140,22 @@ private:
         }
     }
 
+    /// Whether each round has the changes first. About half do, so that drift falls on both sides alike.
+    std::array<bool, idleConfirmingRounds> drawOrderOfRounds() {
+        // Not std::shuffle, whose order differs between libraries.
+        std::array<bool, idleConfirmingRounds> order{};
+        const std::size_t odd = random_() % 2;
+        for (std::size_t round = 0; round < order.size(); ++round) {
+            order.at(round) = round % 2 == odd;
+            std::swap(order.at(round), order.at(random_() % (round + 1)));
+        }
+        return order;
+    }
+
     void confirm() {
         const int depth = gauges_.back().depth;
         windowsLeft_ = 2 * idleConfirmingRounds;
-        for (int round = 0; round < idleConfirmingRounds; ++round) {
-            const bool changesFirst = random_() % 2 == 0;
+        for (const bool changesFirst : drawOrderOfRounds()) {
             for (const bool withChanges : {changesFirst, !changesFirst}) {
                 measure(IdleStage::Confirming, withChanges ? left_ : CandidateSet());
             }

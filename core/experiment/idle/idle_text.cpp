@@ -25,7 +25,7 @@ Section triedChangesTable(const IdleOutcome& outcome) {
 }
 
 /// Changes that share their risk and advice share a point.
-std::vector<ListItem> untriedPoints(const IdleOutcome& outcome) {
+std::vector<ListItem> untriedPoints(const IdleOutcome& outcome, const DocumentOptions& options) {
     std::vector<std::pair<Prose, Strings>> groups;
     for (std::size_t i = 0; i < outcome.search.candidates.size(); ++i) {
         const IdleCandidate& candidate = outcome.search.candidates[i];
@@ -34,7 +34,8 @@ std::vector<ListItem> untriedPoints(const IdleOutcome& outcome) {
         }
         Prose prose(printable(trim(candidate.risk + ' ' + candidate.advice)));
         if (candidate.trial == TrialClass::Ask && !candidate.allowed) {
-            prose = {printable(candidate.risk) + " To try it, add ", "--allow " + shellQuote(candidate.change.knob)};
+            prose = {printable(candidate.risk) + (options.forPage ? " To try it, tick it or add " : " To try it, add "),
+                     "--allow " + shellQuote(candidate.change.knob)};
         } else if (candidate.trial != TrialClass::PrintOnly) {
             prose = {printable(candidate.risk) + (candidate.risk.empty() ? "" : " ") + "Its setting is ",
                      argumentWord(spellChange(candidate.change))};
@@ -190,7 +191,7 @@ Document documentOf(const IdleOutcome& outcome, const DocumentOptions& options) 
                              machineTitle(*search.machine)),
         .sections = {answerSection(idleAnswerOf(outcome)),
                      triedChangesTable(outcome),
-                     {.heading = "Not tried", .points = untriedPoints(outcome)},
+                     {.heading = "Not tried", .points = untriedPoints(outcome, options)},
                      {.heading = "Notes", .points = listSection(notesOf(outcome)).points},
                      idleMethodSection(outcome, options),
                      {.smallPrint = commands.empty() ? ""
