@@ -94,6 +94,11 @@ void Simulator::defineFreeBsdNodes() {
             }
             return 0;
         });
+    // Devices, as FreeBSD leaves them.
+    define("dev.re.0.%desc", "RealTek 8168/8111 B/C/CP/D/DP/E/F/G PCIe Gigabit Ethernet");
+    define("dev.ahci.0.%desc", "Intel Ibex Peak AHCI SATA controller");
+    define("kern.disks", "ada0");
+    define("hw.pci.do_power_nodriver", "0");
     define("kern.timecounter.choice", "ACPI-fast(900) HPET(950) TSC-low(1000) dummy(-1000000)");
     define("kern.eventtimer.choice", "LAPIC(600) HPET(550) i8254(100)");
     for (const auto& [name, value] : {std::pair("kern.timecounter.hardware", "TSC-low"),

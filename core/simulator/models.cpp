@@ -90,7 +90,7 @@ SimulatedModel x3dModel() {
             .l3Kib = 0,
             .isAmd = true,
             .favouredCores = {9, 12},
-            .packageStates = {.depths = {2, 6}},
+            .packageStates = {.depths = {3, 6}},
             .board = ryzenBoard(),
             .life = {{Story::Game,
                       {.idleW = 27,

@@ -41,9 +41,8 @@ public:
 
     /// Adds a card reader, a network card's link or a keyboard, which holds the package in this PCN.
     std::string addBlocker(TrialClass trial, int ceiling) {
-        SimulatedDevice device = trial == TrialClass::Safe  ? usbCardReader()
-                                 : trial == TrialClass::Ask ? realtekNetworkCard()
-                                                            : usbKeyboard();
+        const std::array byClass{usbCardReader(), realtekNetworkCard(), usbKeyboard()};
+        SimulatedDevice device = byClass.at(static_cast<std::size_t>(trial));
         device.ceiling = ceiling;
         return addDevice(device);
     }
@@ -142,9 +141,8 @@ public:
 
 private:
     static std::string knobOf(const SimulatedDevice& device) {
-        const char* family = device.gate == Gate::Link         ? "link-l1"
-                             : device.gate == Gate::UsbSuspend ? "usb-autosuspend"
-                                                               : "runtime-pm";
+        const char* ofPci = device.gate == Gate::Link ? "link-l1" : "runtime-pm";
+        const char* family = device.gate == Gate::UsbSuspend ? "usb-autosuspend" : ofPci;
         return fmt::format("{}:{:04x}:{:04x}", family, device.vendor, device.product);
     }
 

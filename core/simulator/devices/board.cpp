@@ -32,10 +32,14 @@ void SimulatedBoard::addBattery() {
 /// As policy_to_aspm_state() and pcie_config_aspm_link() in Linux's drivers/pci/pcie/aspm.c.
 unsigned SimulatedBoard::enabledStates(const SimulatedDevice::Link& link) const {
     using Link = SimulatedDevice::Link;
-    const unsigned wanted = aspmPolicy == "default"          ? link.byFirmware
-                            : aspmPolicy == "powersave"      ? Link::l1
-                            : aspmPolicy == "powersupersave" ? Link::all
-                                                             : 0;
+    unsigned wanted = 0;
+    if (aspmPolicy == "default") {
+        wanted = link.byFirmware;
+    } else if (aspmPolicy == "powersave") {
+        wanted = Link::l1;
+    } else if (aspmPolicy == "powersupersave") {
+        wanted = Link::all;
+    }
     const unsigned enabled = wanted & link.capable & ~link.barred;
     return (enabled & Link::l1) != 0 ? enabled : 0;
 }

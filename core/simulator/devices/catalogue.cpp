@@ -1,6 +1,5 @@
 #include "simulator/devices/catalogue.h"
 
-// The numbers and names are those of pci.ids and usb.ids.
 namespace turboscope {
 namespace {
 
@@ -206,7 +205,7 @@ SimulatedBoard ryzenBoard() {
         {gpuPort, keptBusy(gpu), drivePort, nvmeDrive(drivePort, "0000:02:00.0"), usb,
          soundCard(amdPart("0000:00:08.6", 0x15E3, 0x040300, "Family 17h/19h HD Audio Controller", "snd_hda_intel")),
          below(usb, usbKeyboard()), below(usb, webcam("1-4", 0x046D, 0x0825, "Logitech, Inc.", "Webcam C270")),
-         below(usb, holdingAt(2, usbCardReader()))});
+         below(usb, holdingAt(3, usbCardReader()))});
 }
 
 SimulatedBoard serverBoard() {
