@@ -154,6 +154,12 @@ Observed observeIdleMachine(const Arguments& arguments) {
         warn({fmt::format("watching for {}; leave the machine alone", formatDuration(durationS))});
     }
     Observed seen = observeSleep(session, arguments, durationS);
+    if (std::ranges::all_of(seen.timeline.history.all(), [](const SamplePtr& sample) { return sample->gap; })) {
+        throw Error("{}",
+                    stopSignal() != 0
+                        ? "stopped before anything was counted"
+                        : "a suspend or a hotplug spoilt the measurement; try again, or with a shorter --duration");
+    }
     if (stopSignal() == 0) {
         lookCloserAtSleep(session, arguments, std::min(durationS, longestLookS), seen);
     }

@@ -25,7 +25,7 @@ const std::vector<PackageColumn>& packageColumns() {
         }
         for (std::size_t i = 0; i < reachedPackageStates.size(); ++i) {
             all.push_back({fmt::format("reached_pct_PC{}", reachedPackageStates[i]),
-                           fmt::format("C{} reached, %", reachedPackageStates[i]), pctDecimals,
+                           fmt::format("PC{} reached, %", reachedPackageStates[i]), pctDecimals,
                            [i](const PackageSample& package) { return package.reachedPct[i]; }});
         }
         return all;

@@ -32,9 +32,12 @@ Verdict onIdleMachine(const Machine& machine, const Explanation& explanation) {
     const std::string state = fmt::format("The machine {} {}{}", when.tense("is", "was"),
                                           busyPct < idleBelowPct ? idle : "lightly loaded", when.duration());
     const SleepDepth* judged = explanation.sleep.get();
+    const bool lately = judged != nullptr && judged->sinceChange && when.past();
     if (judged != nullptr && judged->leads && judged->state == SleepState::Shallow) {
-        return {
-            .lead = judged->lead, .rest = judged->rest, .cause = explanation.findings.front().cause, .restless = true};
+        return {.lead = judged->lead,
+                .rest = (lately ? "That is since the last change. " : "") + judged->rest,
+                .cause = explanation.findings.front().cause,
+                .restless = true};
     }
     if (const Finding* suspect = firstSuspect(explanation)) {
         return {state + ',', "but " + describeSuspect(*suspect, when.past()) + '.'};
@@ -49,8 +52,8 @@ Verdict onIdleMachine(const Machine& machine, const Explanation& explanation) {
                                           : fmt::format("The OS {} for {} {:.0f}% of the time.",
                                                         when.tense("asks", "asked"), sleep.coreStates, sleep.coresPct);
     if (judged != nullptr && judged->state == SleepState::Normal) {
-        rest = fmt::format("Its package {} {:.0f}% of the time in PC{}.", when.tense("spends", "spent"),
-                           judged->package.deepestPct, judged->package.deepest);
+        rest = fmt::format("{} package {} {:.0f}% of the time in PC{}.", lately ? "Since the last change, its" : "Its",
+                           when.tense("spends", "spent"), judged->package.deepestPct, judged->package.deepest);
     }
     if (sleep.coresPct >= sleepsWellFromPct) {
         return {

@@ -16,7 +16,7 @@ void applySleepRules(const SleepSituation& now, Explanation& explanation) {
                                   [&](const Finding& finding) { return now.isStoppedAt(finding.limit); });
     for (Finding& finding : explanation.findings) {
         if (!now.isStoppedAt(finding.limit)) {
-            finding.evidence += fmt::format(" That would stop the package at PC{:.0f} next.", finding.limit);
+            finding.evidence += " That is not what stops the package now, but it would be next.";
         }
     }
 }
@@ -112,6 +112,7 @@ Explanation explainSleep(const Timeline& timeline, TimeSpan span) {
     Explanation explanation = explainSleep(machine, *settings, &mean);
     if (idle.size() < samples.size() && known(mean.durationS) && !explanation.sleep->figures.empty()) {
         SleepDepth depth = *explanation.sleep;
+        depth.sinceChange = cutShort;
         depth.figures += fmt::format(" These figures are of {} of idle time{}.", formatDuration(mean.durationS),
                                      cutShort ? " since the settings last changed" : "");
         explanation.sleep = std::make_shared<const SleepDepth>(std::move(depth));
@@ -123,7 +124,7 @@ bool isPasteOnSleep(const Machine& machine, const Settings& settings) {
     const ToolReports* reports = settings.toolReports.get();
     const bool onClock =
         !settings.clockReadings.empty() || (reports != nullptr && (!reports->limits.empty() || reports->level));
-    const bool listsDevices = settings.devices && !settings.devices->complete && machine.platform == Platform::Linux;
+    const bool listsDevices = settings.devices && settings.policies.empty() && settings.idleLimit.empty();
     return machine.pasted && !onClock &&
            (listsDevices || (reports != nullptr && (reports->wakeUps || reports->packageCounts)));
 }

@@ -22,7 +22,8 @@ inline constexpr const char* notShownWhileIdle = "An idle machine does not show 
 /// How deeply an idle machine sleeps. What stops it is among the findings of the explanation that holds this.
 struct SleepDepth {
     SleepState state = SleepState::Uncounted;
-    double idleS = missing; ///< The time that the figures are the mean of.
+    double idleS = missing;   ///< The time that the figures are the mean of.
+    bool sinceChange = false; ///< Earlier samples were taken under other settings, and are left out.
     double busyPct = missing;
     double coresPct = missing; ///< Of the time, deeper than C1.
     std::string coreStates;    ///< "C6 or deeper".

@@ -37,7 +37,7 @@ Section suspectsSection(const SleepDepth& depth) {
             "The likeliest comes first. Most machines have some such settings, and most are harmless.");
     }
     if (depth.suspects.size() > mostListed) {
-        remarks.push_back(fmt::format("explain --idle --format json lists all {}.", depth.suspects.size()));
+        remarks.push_back(fmt::format("With --format json, explain lists all {}.", depth.suspects.size()));
     }
     for (const std::string& subject : depth.unread) {
         section.points.push_back({"Not checked", subject + (subject.ends_with('.') ? "" : ".")});

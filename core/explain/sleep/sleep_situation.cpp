@@ -27,16 +27,18 @@ bool showsIdleMachine(const Machine& machine, const Sample& sample) {
     if (sample.gap) {
         return false;
     }
-    if (const double busyPct = averageOf(sample.cpus, &CpuSample::busyPct); known(busyPct)) {
-        const bool little = sample.nearlyIdle() || busyPct < thinEvidenceBelowPct;
-        return little && busyPct < idleBelowPct && maxOf(sample.cpus, &CpuSample::busyPct) < workingFromPct;
+    const auto workingPct = [&](const CpuSample& cpu) {
+        return knownOr(cpu.busyPct, 100 - deepSleepPct(machine, cpu) - knownOr(cpu.reachedPct.front(), 0));
+    };
+    if (const double totalPct = totalOf(sample.cpus, workingPct); known(totalPct) && !sample.cpus.empty()) {
+        const double meanPct = totalPct / static_cast<double>(sample.cpus.size());
+        const bool little = totalPct < 100 || meanPct < thinEvidenceBelowPct;
+        return little && meanPct < idleBelowPct && maxOf(sample.cpus, workingPct) < workingFromPct;
     }
-    const CpuSample mean = meanOverAll(sample);
-    if (const double deepPct = deepSleepPct(machine, mean); known(deepPct)) {
-        return deepPct + knownOr(mean.reachedPct.front(), 0) >= 100 - idleBelowPct;
-    }
+    // A paste with nothing but the package's states is about sleep, whatever they show.
     const PackageSleep package = packageSleepOf(sample);
-    return package.totalPct >= restfulFromPct || (package.counted() && !known(mean.busyMhz));
+    const CpuSample mean = meanOverAll(sample);
+    return package.totalPct >= restfulFromPct || (package.counted() && !known(mean.busyMhz) && !known(mean.busyPct));
 }
 
 SleepDepth sleepOfCores(const Machine& machine, const Sample& sample) {
@@ -118,7 +120,7 @@ bool SleepSituation::isHeldByGraphicsCard() const {
 }
 
 double SleepSituation::coresTogetherPct() const {
-    if (recent == nullptr || machine.cpus.empty()) {
+    if (recent == nullptr || machine.cpus.empty() || !machine.allCpusListed) {
         return missing;
     }
     double share = 1;

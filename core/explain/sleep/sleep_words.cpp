@@ -147,7 +147,9 @@ Finding concludeOnSleep(const SleepSituation& now, SleepState state) {
                             "change saves. A desktop Ryzen of several chiplets idles at 15 to 30 W without any fault.",
                 .remedy = anySuspect ? stepToDevices(now) : Prose()};
     }
-    return {.evidence = "It is not known how deeply the package sleeps.", .remedy = stepToPackageCounters(now)};
+    return {.evidence =
+                now.recent == nullptr ? "No cause was found in it." : "It is not known how deeply the package sleeps.",
+            .remedy = stepToPackageCounters(now)};
 }
 
 void putSleepInWords(const SleepSituation& now, const Finding& first, SleepDepth& depth) {
@@ -160,7 +162,7 @@ void putSleepInWords(const SleepSituation& now, const Finding& first, SleepDepth
         depth.lead = fmt::format("The machine sleeps well, and its package reaches PC{}.", depth.package.deepest);
         depth.rest = first.evidence;
     } else if (now.recent == nullptr) {
-        depth.lead = "Nothing was found that keeps the machine awake.";
+        depth.lead = "What was read does not show how deeply the machine sleeps.";
     } else {
         depth.lead =
             !(depth.coresPct >= sleepsWellFromPct)

@@ -7,7 +7,7 @@ namespace turboscope {
 namespace {
 
 /// The deepest package state that cores in this state allow. Names mislead, as C3_ACPI may be C10, so this goes by the
-/// MWAIT hint, whose high digit counts C1, C3, C6, C7, C8, C9 and C10. `missing` where there is no hint.
+/// MWAIT hint, whose high digit counts C1, C3, C6, C7, C8, C9 and C10. `missing` where that is not known.
 double packageDepthAllowedBy(const SleepSituation& now, const IdleState& state) {
     constexpr std::array depths{0, 3, 6, 7, 8, 9, 10};
     constexpr std::string_view mark = "MWAIT 0x";
@@ -18,12 +18,31 @@ double packageDepthAllowedBy(const SleepSituation& now, const IdleState& state) 
     if (hint && *hint >> 4U < depths.size()) {
         return depths.at(*hint >> 4U);
     }
-    return isShallowState(state.name) ? 0 : missing;
+    if (isShallowState(state.name)) {
+        return 0;
+    }
+    // ACPI's names end at C3, so a higher one is intel_idle's, which means what it says.
+    const double named = state.name.starts_with('C')
+                             ? parseNumber(state.name.substr(1, state.name.find_first_not_of("0123456789", 1) - 1))
+                             : missing;
+    return named >= 6 ? named : missing;
+}
+
+/// As the hardware counted it; 0 where it did not.
+double shareFromC6Pct(const SleepSituation& now) {
+    const CpuSample mean = now.recent != nullptr ? meanOverAll(*now.recent) : CpuSample();
+    return knownOr(mean.reachedPct.at(2), 0) + knownOr(mean.reachedPct.at(3), 0);
+}
+
+/// Cores in C6 allow PC6, so a package that stops above that is not waiting for them.
+bool coresAllowMore(const SleepSituation& now) {
+    return now.packageRests() && now.depth.package.deepest < 6 && shareFromC6Pct(now) >= sleepsWellFromPct;
 }
 
 /// Drops a limit that leaves the package all that is wanted of it.
 std::optional<Finding> ifItCostsSleep(const SleepSituation& now, const IdleState& deepestLeft, Finding finding) {
     finding.limit = packageDepthAllowedBy(now, deepestLeft);
+    finding.limit = !known(finding.limit) && coresAllowMore(now) ? 6 : finding.limit;
     return finding.limit >= now.wantedDepth ? std::nullopt : std::optional(std::move(finding));
 }
 
@@ -88,6 +107,21 @@ double typicalWakeRatePerS(const SleepSituation& now) {
            static_cast<double>(summary ? std::max<std::size_t>(now.machine.cpus.size(), 1) : 1);
 }
 
+/// The deepest state in which the CPUs spend much of their time. A log may leave that column out.
+std::optional<IdleState> mostUsedState(const SleepSituation& now) {
+    const CpuSample mean = meanOverAll(*now.recent);
+    for (std::size_t i = std::min(now.machine.idleStates.size(), maxIdleStates); i-- > 0;) {
+        if (mean.statePct.at(i) >= restfulFromPct) {
+            const std::string& name = now.machine.idleStates[i];
+            const IdleState* listed = now.machine.cpus.empty()
+                                          ? nullptr
+                                          : findBy(now.machine.cpus.front().idleStates, &IdleState::name, name);
+            return listed != nullptr ? *listed : IdleState{name};
+        }
+    }
+    return std::nullopt;
+}
+
 std::optional<Finding> unusedDeepestState(const SleepSituation& now) {
     if (now.recent == nullptr || now.recent->cpus.empty() || now.machine.virtualMachine) {
         return std::nullopt;
@@ -95,29 +129,22 @@ std::optional<Finding> unusedDeepestState(const SleepSituation& now) {
     const auto& cpus = now.recent->cpus;
     const std::string deepest = now.deepestStateName(cpus.front());
     const double wakeRate = typicalWakeRatePerS(now);
-    if (!(wakeRate < fewWakeUpsPerS) || isShallowState(deepest) ||
+    const std::optional<IdleState> used = mostUsedState(now);
+    if (!used || !(wakeRate < fewWakeUpsPerS) || isShallowState(deepest) ||
         !std::ranges::all_of(cpus, [&](const CpuSample& cpu) { return now.deepestRequestedPct(cpu) < usedFromPct; })) {
         return std::nullopt;
     }
     const double idlePct = 100 - now.depth.busyPct;
     Finding finding{
-        .evidence = fmt::format(
-            "{} is offered, but CPUs that {}wake about {:.0f} times a second never enter it.", printable(deepest),
-            known(idlePct) ? fmt::format("are {:.0f}% idle and ", std::floor(idlePct)) : "", wakeRate),
+        .evidence = fmt::format("{} is offered, but CPUs that {}wake {} {:.0f} times a second never enter it.",
+                                printable(deepest),
+                                known(idlePct) ? fmt::format("are {:.0f}% idle and ", std::floor(idlePct)) : "",
+                                cpus.front().cpu < 0 ? "at most" : "about", wakeRate),
         .remedy = (now.settings.latencyLimitUs < 1e6
                        ? fmt::format("Something asks for a wake-up latency of {:.0f} µs. ", now.settings.latencyLimitUs)
                        : std::string("Look for a latency request or a disabled state. ")) +
                   stepToIdleStates(now)};
-    // The deepest state that is in use tells what the package is left with.
-    const CpuSample mean = meanOverAll(*now.recent);
-    const IdleState* used = nullptr;
-    for (std::size_t i = 0; !now.machine.cpus.empty() && i < std::min(now.machine.idleStates.size(), maxIdleStates);
-         ++i) {
-        if (mean.statePct.at(i) >= restfulFromPct) {
-            used = findBy(now.machine.cpus.front().idleStates, &IdleState::name, now.machine.idleStates[i]);
-        }
-    }
-    return used != nullptr ? ifItCostsSleep(now, *used, std::move(finding)) : finding;
+    return ifItCostsSleep(now, *used, std::move(finding));
 }
 
 std::optional<Finding> tooLittleOffered(const SleepSituation& now) {
@@ -226,13 +253,9 @@ Ruling limitedIdleStates(const SleepSituation& now) {
         return RuledOut("Every CPU asks for its deepest idle state, {}, much of the time.",
                         printable(now.deepestStateName(now.recent->cpus.front())));
     }
-    // Cores in C6 allow PC6, so a package that stops above that is not waiting for them.
-    if (now.packageRests() && now.depth.package.deepest < 6 && now.recent != nullptr) {
-        const CpuSample mean = meanOverAll(*now.recent);
-        if (const double fromC6Pct = knownOr(mean.reachedPct.at(2), 0) + knownOr(mean.reachedPct.at(3), 0);
-            fromC6Pct >= sleepsWellFromPct) {
-            return RuledOut("The cores spend {:.0f}% of the time in C6 or deeper, which would allow PC6.", fromC6Pct);
-        }
+    if (coresAllowMore(now)) {
+        return RuledOut("The cores spend {:.0f}% of the time in C6 or deeper, which would allow PC6.",
+                        shareFromC6Pct(now));
     }
     return NotChecked(stepToIdleStates(now));
 }
@@ -264,7 +287,8 @@ Ruling wokenCores(const SleepSituation& now) {
                                         mostPerS));
     }
     constexpr double seldomTogetherBelowPct = 60;
-    if (now.packageIsCounted() && !now.packageRests() && now.coresTogetherPct() < seldomTogetherBelowPct &&
+    if (now.packageIsCounted() && !now.packageRests() && now.depth.coresPct >= restfulFromPct &&
+        now.coresTogetherPct() < seldomTogetherBelowPct &&
         now.depth.package.totalPct >= now.coresTogetherPct() / 4 - usedFromPct) {
         const double perS = now.depth.wakeUpsPerS;
         return namingWakers(

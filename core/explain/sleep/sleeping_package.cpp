@@ -32,7 +32,8 @@ const SleepRule* causeAheadOfDevices(const SleepSituation& now) {
 Finding blameSuspects(const SleepSituation& now, const std::vector<DeviceGate>& suspects) {
     Finding finding{.remedy = stepToDevices(now), .likely = true};
     if (const DeviceGate* chief = chiefSuspect(suspects)) {
-        finding.evidence = fmt::format("The likely cause is {}, {}.", nameOfDevice(*chief), faultOf(chief->gate));
+        finding.evidence = fmt::format("The {} is {}, {}.", now.packageIsCounted() ? "likely cause" : "first suspect",
+                                       nameOfDevice(*chief), faultOf(chief->gate));
         if (!chief->knob.empty() && chief->trial != TrialClass::PrintOnly) {
             finding.knob = chief->knob;
             finding.value = chief->value;

@@ -132,7 +132,7 @@ TEST(Sleep, ALimitBelowWhereThePackageStopsComesSecond) {
     rig.os.setPackageLimitRegister(0x3);
     const Explanation explanation = rig.judge();
     EXPECT_THAT(causesIn(explanation), ElementsAre("device", "package-limit"));
-    EXPECT_THAT(explanation.findings.back().evidence, HasSubstr("PC6 next"));
+    EXPECT_THAT(explanation.findings.back().evidence, HasSubstr("not what stops the package now"));
 }
 
 TEST(Sleep, AnIdleLimitAndALatencyRequestAreFound) {
@@ -205,6 +205,20 @@ TEST(Sleep, ABurstOfWorkIsLeftOutOfTheFigures) {
     EXPECT_EQ(explanation.sleep->state, SleepState::Normal);
     EXPECT_LT(explanation.sleep->idleS, 10);
     EXPECT_THAT(explanation.sleep->figures, HasSubstr("of idle time"));
+}
+
+Explanation explainTable(const std::string& names, const std::string& figures) {
+    return explainLogText(replaceAll("CPU Busy% Bzy_MHz IRQ " + names + "\n0 0.3 800 50 " + figures + '\n', " ", "\t"));
+}
+
+TEST(Sleep, AnUnusedStateIsNotBlamedForAPackageThatStopsFarAboveIt) {
+    const Explanation explanation =
+        explainTable("C1% C6% C7s% C10% Pkg%pc2 Pkg%pc3 Pkg%pc6 Pkg%pc8", "0.1 0.5 99 0 94 0 0 0");
+    EXPECT_THAT(causesIn(explanation), ElementsAre("device", "idle-limit"));
+}
+
+TEST(Sleep, AStateIsNotCalledUnusedWhereTheLogLeavesOutTheOneInUse) {
+    EXPECT_THAT(causesIn(explainTable("C1% C6%", "0.1 0.2")), ElementsAre("unknown"));
 }
 
 TEST(Sleep, TheRealI7_1260PStopsAtPc3) {

@@ -172,12 +172,13 @@ TEST(VerdictLine, KeepsWhatIsLikelyOrUnknownSo) {
 TEST(VerdictLine, TellsAnIdleMachineOnlyWhatItsSamplesShow) {
     const Said idle = saidOf({});
     EXPECT_EQ(idle.now().lead, "The machine is idle and sleeps well.");
-    EXPECT_THAT(idle.now().rest, MatchesRegex("Its cores spend [0-9]+% of the time in C[0-9].*"));
+    EXPECT_THAT(idle.now().rest, MatchesRegex("Its package spends [0-9]+% of the time in PC10."));
     EXPECT_EQ(idle.now().health, Health::Healthy);
     EXPECT_EQ(idle.then().lead, "The machine was idle for 10 s and slept well.");
     EXPECT_EQ(saidOf({}, "max-mhz=1200").now().text(), "The machine is idle, but a cap of 1.20 GHz is set.");
 
     Explanation asked = idle.span;
+    asked.sleep.reset();
     for (CpuSample& cpu : asked.judged.cpus) {
         cpu.reachedPct.fill(missing);
     }
