@@ -15,7 +15,7 @@ double sumOfKnown(const Shares& shares) {
 
 /// powertop puts C1E last where its line is taken. A name without a depth keeps its place at the end.
 std::uint64_t depthInName(const std::string& state) {
-    if (state == "POLL") {
+    if (state == "POLL" || state.empty()) {
         return 0;
     }
     const std::string_view rest = std::string_view(state).substr(1);
@@ -67,7 +67,7 @@ double wakeUpsOf(const IdleTable::Thread& thread) {
         if (state.meanMs < 0.15 && state.pct > 1) {
             return missing;
         }
-        perS += state.meanMs > 0 ? 10 * state.pct / state.meanMs : 0;
+        perS += state.meanMs > 0.05 ? 10 * state.pct / state.meanMs : 0;
     }
     return perS;
 }

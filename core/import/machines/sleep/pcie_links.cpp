@@ -29,7 +29,19 @@ std::string adviceForLink(const Device& device, Platform platform) {
            " If that file is absent or stays 0, turn ASPM on in the firmware's setup.";
 }
 
-/// Both ends of a link, and every function of a card, must have L1 on.
+/// The first function stands for the card, and all of them must have L1 on.
+PastedFunction cardOf(const std::vector<const PastedFunction*>& functions) {
+    PastedFunction card = *functions.front();
+    for (const PastedFunction* other : functions) {
+        if (card.usesL1 == true && other->usesL1 == false) {
+            card.usesL1 = false;
+            card.reading = fmt::format("{} for {}", other->reading, other->device.address);
+        }
+    }
+    return card;
+}
+
+/// Both ends of a link must have L1 on.
 DeviceGate gateOfLink(const PastedFunction& card, const PastedFunction* port, Platform platform) {
     DeviceGate gate{.gate = Gate::Link, .device = card.device, .suspicion = Suspicion::Strong, .reading = card.reading};
     if (card.offersL1 == false) {
@@ -90,13 +102,7 @@ void addLinkGates(const std::vector<PastedFunction>& functions, Platform platfor
         if (std::ranges::any_of(ofCard, [](const PastedFunction* each) { return isPartOfCpu(*each); })) {
             continue;
         }
-        PastedFunction card = *ofCard.front();
-        for (const PastedFunction* other : ofCard) {
-            if (card.usesL1 == true && other->usesL1 == false) {
-                card.usesL1 = false;
-                card.reading = fmt::format("{} for {}", other->reading, other->device.address);
-            }
-        }
+        const PastedFunction card = cardOf(ofCard);
         const PastedFunction* port = portsByBus.contains(bus) ? portsByBus.at(bus) : nullptr;
         const DeviceGate link = gateOfLink(card, port, platform);
         listing.addSleepEvidence(link, quoteDepth);

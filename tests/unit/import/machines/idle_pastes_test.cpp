@@ -310,7 +310,7 @@ TEST(Lspci, WhatItDoesNotShowIsUnreadAndNoSuspect) {
     for (const auto& [text, unread] : std::vector<std::pair<std::string, std::string>>{
              {card + "\tCapabilities: <access denied>\n", "sudo lspci -vv"},
              {off + off, "2 link ends"},
-             {card + "\nAnd then the grep:\n" + off, "1 link end"}}) {
+             {join({card, "And then the grep:", off}, "\n"), "1 link end"}}) {
         const Pasted pasted(text);
         EXPECT_THAT(suspectsIn(pasted), IsEmpty()) << text;
         EXPECT_THAT(pasted.timeline.settings->devices->unread, ElementsAre(HasSubstr(unread)));
