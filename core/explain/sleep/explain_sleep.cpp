@@ -136,10 +136,11 @@ void addSleep(const Machine& machine, const Explanation& ofSleep, Explanation& o
     }
     const bool isQuestion = (machine.pasted || machine.logged()) && !ofClock.loaded();
     const bool shallow = depth.state == SleepState::Shallow;
+    const bool clockHasFault = !ofClock.loaded() && !std::ranges::all_of(ofClock.findings, isConclusion);
     std::vector<Finding> added = ofSleep.findings;
     std::erase_if(added, [&](const Finding& finding) {
         // A limit that also costs a turbo step has been found already, with its price.
-        return isConclusion(finding) ? !isQuestion && !shallow
+        return isConclusion(finding) ? !shallow && (!isQuestion || clockHasFault)
                                      : findBy(ofClock.findings, &Finding::cause, finding.cause) != nullptr;
     });
     if (isQuestion || (shallow && !ofClock.loaded())) {
@@ -154,7 +155,6 @@ void addSleep(const Machine& machine, const Explanation& ofSleep, Explanation& o
             }
         }
     }
-    const bool clockHasFault = !ofClock.loaded() && !std::ranges::all_of(ofClock.findings, isConclusion);
     const bool firstIsAdded = !added.empty() && added.front().cause == ofSleep.findings.front().cause;
     depth.leads = firstIsAdded && (!clockHasFault || (isQuestion && shallow));
     ofClock.findings.insert(depth.leads ? ofClock.findings.begin() : ofClock.findings.end(), added.begin(),

@@ -77,6 +77,10 @@ Prose stepToWakers(const SleepSituation& now) {
 }
 
 Prose stepToDevices(const SleepSituation& now) {
+    if (isFreeBsd(now) && now.devices != nullptr &&
+        findBy(now.devices->gates, &DeviceGate::gate, Gate::Link) != nullptr) {
+        return "Change one suspect at a time, keep each change while you try the next, and watch the watts.";
+    }
     if (isFreeBsd(now)) {
         return {"Go through the suspects, and see which links have ASPM off: ", "pciconf -lc"};
     }

@@ -38,9 +38,6 @@ Finding blameSuspects(const SleepSituation& now, const std::vector<DeviceGate>& 
             finding.knob = chief->knob;
             finding.value = chief->value;
         }
-        if (finding.knob.empty() && !chief->advice.empty()) {
-            finding.remedy = chief->advice + ' ' + finding.remedy;
-        }
     } else if (!suspects.empty()) {
         finding.evidence = fmt::format("The likely cause is a device. {} settings of devices save no power, and none "
                                        "stands out.",
