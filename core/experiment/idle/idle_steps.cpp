@@ -16,6 +16,10 @@ struct EndWith {
     IdleEnding ending;
 };
 
+enum class Loss { None, Doubtful, Obvious };
+
+constexpr double riskOfSuspecting = 0.1;
+constexpr std::size_t windowsForDoubt = 4;
 constexpr int mostRepeatsInARow = 5;
 constexpr int mostRepeats = 20;
 constexpr int mostNewConditions = 2;
@@ -99,45 +103,65 @@ private:
 
     void takeBackOneByOne() {
         const std::vector<std::size_t> order = orderOfTakingBack();
+        std::vector<std::size_t> doubtful;
         // Without the last change the machine is as at the start, and the confirming rounds test just that.
         for (std::size_t i = 0; i < order.size() && left_.size() > 1; ++i) {
-            windowsLeft_ = order.size() - i + 2 * idleConfirmingRounds;
-            if (!isNeeded(order[i])) {
-                left_.erase(order[i]);
+            windowsLeft_ = order.size() - i + doubtful.size() * windowsForDoubt + 2 * idleConfirmingRounds;
+            switch (lossWithout(order[i])) {
+            case Loss::None: left_.erase(order[i]); break;
+            case Loss::Doubtful: doubtful.push_back(order[i]); break;
+            case Loss::Obvious: break;
+            }
+        }
+        // These come last, when the noise is best known.
+        for (std::size_t i = 0; i < doubtful.size() && left_.size() > 1; ++i) {
+            windowsLeft_ = (doubtful.size() - i) * windowsForDoubt + 2 * idleConfirmingRounds;
+            if (!suffersInFreshPairs(allBut(doubtful[i]))) {
+                left_.erase(doubtful[i]);
             }
         }
     }
 
-    bool isNeeded(std::size_t candidate) {
-        constexpr double riskOfSuspecting = 0.2;
-        constexpr double riskOfKeeping = 0.005;
-        constexpr std::size_t mostWindowsWithout = 5;
+    [[nodiscard]] CandidateSet allBut(std::size_t candidate) const {
         CandidateSet others = left_;
         others.erase(candidate);
+        return others;
+    }
+
+    Loss lossWithout(std::size_t candidate) {
+        constexpr double riskOfObviousLoss = 1e-4;
         IdleWindows without;
         while (without.size() < 2) {
-            without.push_back(measure(IdleStage::TakingBack, others));
+            without.push_back(measure(IdleStage::TakingBack, allBut(candidate)));
             if (!suffers(gauges_, best_, {without.back()}, {&start_, &best_}, riskOfSuspecting)) {
                 append(best_, without);
-                return false;
+                return Loss::None;
             }
         }
         // The gain must come back with the change, or else the machine has only drifted.
+        best_.push_back(measure(IdleStage::TakingBack, left_));
+        return suffers(gauges_, {best_.back()}, without, {&start_, &best_, &without}, riskOfObviousLoss)
+                   ? Loss::Obvious
+                   : Loss::Doubtful;
+    }
+
+    /// Among many changes, some look needed by chance, so the windows that raised the doubt are not used again.
+    bool suffersInFreshPairs(const CandidateSet& others) {
+        constexpr double risk = 0.005;
+        constexpr std::size_t mostPairs = 4;
         IdleWindows with;
-        for (;;) {
+        IdleWindows without;
+        const std::vector<const IdleWindows*> alike{&start_, &best_, &with, &without};
+        bool proven = false;
+        bool open = true;
+        while (open && !proven && with.size() < mostPairs) {
             with.push_back(measure(IdleStage::TakingBack, left_));
-            const std::vector<const IdleWindows*> alike{&start_, &best_, &with, &without};
-            if (suffers(gauges_, with, without, alike, riskOfKeeping)) {
-                append(best_, with);
-                return true;
-            }
-            if (without.size() == mostWindowsWithout ||
-                (with.size() > 1 && !suffers(gauges_, with, without, alike, riskOfSuspecting))) {
-                append(best_, without);
-                return false;
-            }
             without.push_back(measure(IdleStage::TakingBack, others));
+            proven = suffers(gauges_, with, without, alike, risk);
+            open = with.size() < 2 || suffers(gauges_, with, without, alike, riskOfSuspecting);
         }
+        append(best_, with);
+        return proven;
     }
 
     /// Whether each round has the changes first. About half do, so that drift falls on both sides alike.
@@ -292,7 +316,7 @@ private:
     double lastEndS_;
     std::optional<IdleConditions> conditions_; ///< Those of this attempt's windows.
     IdleWindows start_;
-    IdleWindows best_; ///< Those with every change that has proved to be needed.
+    IdleWindows best_; ///< Those that lacked no needed change.
     std::vector<IdleGauge> gauges_;
     std::size_t windowsLeft_ = 0;
     bool wasIdle_ = false;
