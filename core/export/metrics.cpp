@@ -2,7 +2,8 @@
 
 #include "base/missing.h"
 #include "base/text.h"
-#include "explain/explain.h"
+#include "explain/sleep/explain_sleep.h"
+#include "explain/sleep/sleep_rules.h"
 #include "samples/format/sample_printer.h"
 
 #include <fmt/format.h>
@@ -148,6 +149,7 @@ void Metrics::addSample(const Sample& sample) {
         addPackage(package, sample.durationS);
     }
     addExplanation(sample);
+    addSleepDepth(sample);
 }
 
 void Metrics::addCpu(const CpuSample& cpu, double seconds) {
@@ -215,6 +217,32 @@ void Metrics::addExplanation(const Sample& sample) {
     gap_.add("", gapHertz);
 }
 
+void Metrics::addSleepDepth(const Sample& sample) {
+    const bool idle = showsIdleMachine(*machine_, sample);
+    const Explanation explanation = idle ? explainSleep(*machine_, *settings_, &sample) : Explanation();
+    const SleepState state = idle ? explanation.sleep->state : SleepState::NotIdle;
+    const auto secondsIf = [&](bool holds) { return holds ? sample.durationS : 0; }; // Every series starts at 0.
+    for (const std::string_view name : sleepStateNames.names) {
+        sleepSeconds_.add(metricLabel("state", name), secondsIf(name == sleepStateNames.of(state)));
+    }
+    const Cause main = state == SleepState::Shallow ? explanation.findings.front().cause : Cause();
+    sleepCauseSeconds_.add(metricLabel("cause", unknownCause), secondsIf(main == unknownCause));
+    for (const SleepRule& rule : sleepRules) {
+        sleepCauseSeconds_.add(metricLabel("cause", rule.cause), secondsIf(main == rule.cause));
+    }
+    for (const PackageSample& package : sample.packages) {
+        const PackageSleep sleep = sleepOf(package);
+        const auto addDepth = [&](int depth, bool counted) {
+            deepestSeconds_.add(fmt::format(R"({},state="PC{}")", numberLabel("package", package.package), depth),
+                                counted ? secondsIf(idle && depth == sleep.deepest) : missing);
+        };
+        addDepth(0, sleep.counted());
+        for (std::size_t i = 0; i < reachedPackageStates.size(); ++i) {
+            addDepth(reachedPackageStates[i], known(package.reachedPct[i]));
+        }
+    }
+}
+
 std::string Metrics::text(double unixTimeS) const {
     MetricFamily written("turboscope_written_timestamp_seconds", "When the file was written, in Unix time.");
     written.add("", unixTimeS);
@@ -222,8 +250,9 @@ std::string Metrics::text(double unixTimeS) const {
     std::string text;
     info_.appendTo(text);
     written.appendTo(text, common);
-    for (const MetricFamily* family : {&cpuInfo_, &sampled_, &cycles_, &busy_, &states_, &reached_, &packageReached_,
-                                       &causeSeconds_, &gapCycles_, &cause_, &top_, &gap_}) {
+    for (const MetricFamily* family :
+         {&cpuInfo_, &sampled_, &cycles_, &busy_, &states_, &reached_, &packageReached_, &deepestSeconds_,
+          &sleepSeconds_, &sleepCauseSeconds_, &causeSeconds_, &gapCycles_, &cause_, &top_, &gap_}) {
         family->appendTo(text, common);
     }
     for (const MetricFamily& family : figures_) {

@@ -42,6 +42,7 @@ private:
     void addCpu(const CpuSample& cpu, double seconds);
     void addPackage(const PackageSample& package, double seconds);
     void addExplanation(const Sample& sample);
+    void addSleepDepth(const Sample& sample);
 
     double ratedMhz_;
     MachinePtr machine_ = std::make_shared<const Machine>();
@@ -63,6 +64,12 @@ private:
                                "Time in which a core was busy, by the main cause of its clock."};
     MetricFamily gapCycles_{"turboscope_gap_cycles_total",
                             "The gap from the busy cores' clock to max turbo, times its duration, by the main cause."};
+    MetricFamily sleepSeconds_{"turboscope_sleep_seconds_total", "Time by what the machine's sleep came to."};
+    MetricFamily sleepCauseSeconds_{
+        "turboscope_sleep_cause_seconds_total",
+        "Idle time in which sleep was shallow, by the main cause. A device is only likely."};
+    MetricFamily deepestSeconds_{"turboscope_package_deepest_seconds_total",
+                                 "Idle time, by the deepest state in which the package spent 5% of the interval."};
     MetricFamily cause_{"turboscope_cause", "The main cause in the last interval. Always 1."};
     MetricFamily top_{"turboscope_top_hertz", "The clock that the busy cores are judged against."};
     MetricFamily gap_{"turboscope_gap_hertz", "From the busy cores' clock up to max turbo, in the last interval."};

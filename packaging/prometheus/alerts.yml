@@ -37,3 +37,12 @@ groups:
           severity: info
         annotations:
           summary: "{{ $labels.instance }} runs more than 200 MHz below max turbo, and nothing that was checked accounts for it."
+
+      # It needs Intel's counters to know that a package stops short, and a machine that is idle most of the time.
+      - alert: TurboscopeSleepsLightly
+        expr: rate(turboscope_sleep_cause_seconds_total{simulated!="true"}[1h]) > 0.5
+        for: 1h
+        labels:
+          severity: info
+        annotations:
+          summary: "{{ $labels.instance }} is idle but sleeps lightly (likely cause: {{ $labels.cause }}). Run turboscope-cli explain --idle there."

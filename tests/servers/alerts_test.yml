@@ -49,3 +49,18 @@ tests:
         exp_alerts:
           - exp_labels: {instance: slow, cause: unknown, severity: info}
             exp_annotations: {summary: "slow runs more than 200 MHz below max turbo, and nothing that was checked accounts for it."}
+
+  - name: shallow sleep that lasts, and that is brief or simulated
+    interval: 1m
+    input_series:
+      - {series: 'turboscope_sleep_cause_seconds_total{instance="stuck",cause="device"}', values: 0+55x150}
+      - {series: 'turboscope_sleep_cause_seconds_total{instance="stuck",cause="gpu"}', values: 0+0x150}
+      - {series: 'turboscope_sleep_cause_seconds_total{instance="brief",cause="wake-ups"}', values: 0+10x150}
+      - {series: 'turboscope_sleep_cause_seconds_total{instance="demo",cause="device",simulated="true"}', values: 0+60x150}
+    alert_rule_test:
+      - {eval_time: 60m, alertname: TurboscopeSleepsLightly, exp_alerts: []}
+      - eval_time: 140m
+        alertname: TurboscopeSleepsLightly
+        exp_alerts:
+          - exp_labels: {instance: stuck, cause: device, severity: info}
+            exp_annotations: {summary: "stuck is idle but sleeps lightly (likely cause: device). Run turboscope-cli explain --idle there."}

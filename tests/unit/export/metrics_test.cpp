@@ -139,6 +139,29 @@ TEST(Metrics, AnIdleMachineMissesNothingButItsSettingIsNamed) {
     EXPECT_EQ(sumOf(metrics, R"(cause{cause="idle-limit",likely="false",busy="false")"), 1);
 }
 
+TEST(Metrics, IdleTimeIsCountedByThePackagesDepthAndByWhatStopsIt) {
+    Rig rig("hybrid");
+    const Metrics healthy = watched(rig);
+    EXPECT_NEAR(sumOf(healthy, R"(sleep_seconds_total{state="normal")"), 4, 1e-6);
+    EXPECT_EQ(sumOf(healthy, "sleep_cause_seconds_total"), 0);
+    rig.os.addBlocker(TrialClass::Ask, 2);
+    const Metrics stuck = watched(rig);
+    EXPECT_NEAR(sumOf(stuck, R"(package_deepest_seconds_total{package="0",state="PC2")"), 4, 1e-6);
+    EXPECT_NEAR(sumOf(stuck, "package_deepest_seconds_total"), 4, 1e-6);
+    EXPECT_NEAR(sumOf(stuck, R"(sleep_cause_seconds_total{cause="device")"), 4, 1e-6);
+    EXPECT_EQ(sumOf(stuck, R"(sleep_cause_seconds_total{cause="package-limit")"), 0);
+    EXPECT_EQ(sumOf(stuck, R"(sleep_cause_seconds_total{cause="gpu")"), 0);
+    rig.load({0});
+    const Metrics atWork = watched(rig);
+    EXPECT_NEAR(sumOf(atWork, R"(sleep_seconds_total{state="not-idle")"), 4, 1e-6);
+    EXPECT_EQ(sumOf(atWork, "sleep_cause_seconds_total") + sumOf(atWork, "package_deepest_seconds_total"), 0);
+}
+
+TEST(Metrics, APackageWithoutCountersHasNoDepth) {
+    Rig rig("x3d");
+    EXPECT_THAT(watched(rig).text(1), Not(HasSubstr("package_deepest")));
+}
+
 TEST(Metrics, ADemoSaysSoInEverySeriesAndItsStatesAddUp) {
     Rig rig("server:8");
     rig.load({1}, 0.5);
