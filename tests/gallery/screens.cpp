@@ -184,6 +184,39 @@ void drawPinStory(const Sitting& sitting, const Photographer& take) {
     take.screen(sitting, "3-undone");
 }
 
+/// A device that keeps the package awake: the finding, the risk of its cure, and the effect.
+void drawSleepStory(const Sitting& sitting, const Photographer& take) {
+    const WhatIf& whatIf = sitting.window->live()->whatIf;
+    Sitting::await([&] { return !whatIf.knobs().empty(); });
+    take.screen(sitting, "1-finding");
+    sitting.click("why");
+    take.screen(sitting, "2-why");
+    sitting.click("act");
+    take.screen(sitting, "3-risk");
+    sitting.click("accept-link-l1:10ec:8125");
+    sitting.click("tryRisky-link-l1:10ec:8125");
+    Sitting::await([&] { return !whatIf.working(); });
+    sitting.letPass(40);
+    take.screen(sitting, "4-cured");
+    take.report(sitting, "4-cured-report");
+}
+
+/// The search for that device, before it starts and with its result.
+void drawIdleSearch(const Sitting& sitting, const Photographer& take) {
+    MainWindow& window = *sitting.window;
+    Q_EMIT window.monitor().idleSearchRequested();
+    Sitting::await([&] {
+        const auto* start = window.findChild<QAbstractButton*>("startIdleSearch");
+        return start != nullptr && start->isEnabled();
+    });
+    take.screen(sitting, "5-search");
+    const QSignalSpy finished(&window.live()->experiment, &ExperimentRun::finished);
+    sitting.click("idle-link-l1:10ec:8125");
+    sitting.click("startIdleSearch");
+    Sitting::await([&] { return !finished.empty(); });
+    take.screen(sitting, "6-search-result");
+}
+
 void drawAnHour(const std::string& demo, DemoDay day, const Photographer& take) {
     const QTemporaryDir folder;
     const std::string path = folder.filePath("an-hour.tscope").toStdString();
@@ -204,6 +237,10 @@ void drawAnHour(const std::string& demo, DemoDay day, const Photographer& take) 
 
 void drawEveryScreen(const std::string& demo, const PictureSink& sink) {
     applyTheme(ThemeChoice::Dark);
+    if (demo == "desktop") {
+        drawSleepStory({demo, DemoDay::Quiet, SimulatorClock::Fake}, {sink, "desktop-sleep-"});
+        drawIdleSearch({demo, DemoDay::Quiet, SimulatorClock::Fake}, {sink, "desktop-sleep-"});
+    }
     if (demo == "desktop" || demo == "x3d") {
         drawPinStory({demo, DemoDay::Usual, SimulatorClock::Fake}, {sink, qs(demo) + "-story-"});
     }

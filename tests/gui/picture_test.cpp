@@ -206,11 +206,11 @@ TEST_F(FirstScreen, TheCursorReadsOutEveryCore) {
 }
 
 TEST_F(FirstScreen, TheTilesTheVerdictAndTheLanesAgree) {
-    openStillDemo("desktop", DemoDay::Quiet);
+    openStillDemo("x3d", DemoDay::Quiet);
     const Column& now = window->monitor().model().summary();
     EXPECT_THAT(label("explanation"), HasSubstr(fmt::format(" {:.0f}% of the time", now.deepSleepPct)));
     EXPECT_THAT(label("tiles"), HasSubstr(fmt::format("Deep sleep {:.0f}%", now.deepSleepPct)));
-    EXPECT_THAT(drawnTexts(find<QWidget>("lanes")), Contains(fmt::format("{:.0f} W", now.watts)));
+    EXPECT_THAT(drawnTexts(find<QWidget>("lanes")), Contains(formatWatts(now.watts).toStdString()));
     EXPECT_GE(maxOf(window->monitor().model().readout()->cores, &CoreCell::mhz),
               headlineClockMhz(window->monitor().model().explanation()));
 }

@@ -41,7 +41,7 @@ TEST(ProgramRowList, ThreeOfANameShareARowAndOtherHasAllTheRest) {
     const ProgramRows shown = withOther(foldedRows(programs), programs, 2, std::array{ProgramId{6, 1}});
     EXPECT_THAT(programRowsTable(shown, {}, ProgramDetail::Figures).rows,
                 ElementsAre(Strings{"cc1plus ×3", "300%", "3.00"}, Strings{"sh", "10%", "3.00"},
-                            Strings{"2 more, other", "690%", ""}));
+                            Strings{"all the rest", "690%", ""}));
 }
 
 TEST(ProgramRowList, ARowRisesOnlyWhenItClearlyLeadsAndNeverUnderThePointer) {
@@ -138,7 +138,7 @@ TEST_F(ProgramsWindow, TheRenderIsFoundOnECoresThenPinnedAndFreed) {
     EXPECT_THAT(label("explanation"),
                 AllOf(StartsWith("blender runs 80% on E cores, at "), HasSubstr("P cores sleep")));
     EXPECT_THAT(label("programFacts"), AllOf(StartsWith("blender, "), HasSubstr("busiest thread")));
-    EXPECT_THAT(labelsOf(list().rows()).back(), testing::EndsWith("other"));
+    EXPECT_THAT(labelsOf(list().rows()).back(), testing::Eq("all the rest"));
     EXPECT_EQ(find<QAbstractButton>("act").text(), "Try it on P cores");
 
     click("act");

@@ -110,6 +110,9 @@ void MonitorTab::connectLiveParts() {
     connect(verdict_, &VerdictBar::oneCoreLoadRequested, this, [this] { loadBar_->start(LoadTarget::OneCore); });
     connect(verdict_, &VerdictBar::changeTried, this,
             [this] { showWhatIf(true); }); // Its effect and its undo are there.
+    connect(verdict_, &VerdictBar::deviceChosen, side_, &SidePanel::tryDevice);
+    connect(verdict_, &VerdictBar::idleSearchRequested, this, &MonitorTab::idleSearchRequested);
+    connect(side_, &SidePanel::idleSearchRequested, this, &MonitorTab::idleSearchRequested);
     connect(verdict_, &VerdictBar::presetRequested, this, [this](const QString& preset) {
         Q_EMIT measureRequested(findPreset(preset.toStdString()).value_or(Plan()));
     });

@@ -36,6 +36,7 @@ public:
 Q_SIGNALS:
     void measureRequested(const turboscope::Plan& plan);
     void resultRequested();
+    void idleSearchRequested();
     void message(const QString& text);
 
 protected:

@@ -1,5 +1,6 @@
 #include "monitor/verdict_bar.h"
 
+#include "explain/sleep/sleep_depth.h"
 #include "monitor/monitor_model.h"
 #include "monitor/verdict_line.h"
 #include "state/qt_text.h"
@@ -15,7 +16,10 @@ namespace turboscope {
 namespace {
 
 QColor stripeColour(const Verdict& verdict) {
-    const std::array colours{theme().muted, theme().healthy, verdict.misplaced ? theme().warning : theme().fault};
+    if (verdict.restless || (verdict.misplaced && verdict.health == Health::HeldBack)) {
+        return theme().dark ? theme().warning : theme().warning.lighter(122); // On white, text needs a darker one.
+    }
+    const std::array colours{theme().muted, theme().healthy, theme().fault};
     return colours.at(static_cast<std::size_t>(verdict.health));
 }
 
@@ -54,6 +58,9 @@ VerdictBar::Action VerdictBar::suitableAction(const Finding& first) {
         return actionOn(*program);
     }
     const Explanation& explanation = context_.model->explanation();
+    if (first.cause == "device") {
+        return actionOnDevice(first);
+    }
     if (!first.knob.empty() && !live->session.readOnly()) {
         const Change change{first.knob, first.value};
         return {qs(printable(describeAction(change))), tr("The change holds until you undo it or quit."),
@@ -66,7 +73,8 @@ VerdictBar::Action VerdictBar::suitableAction(const Finding& first) {
         return {tr("Open its experiment"), tr("Open the experiment that measures this."),
                 [this, preset = qs(first.preset)] { Q_EMIT presetRequested(preset); }};
     }
-    if (explanation.activity == Activity::Idle && live->loads.empty() && context_.model->showsPresent()) {
+    if (explanation.activity == Activity::Idle && !verdict_.restless && live->loads.empty() &&
+        context_.model->showsPresent()) {
         return {tr("Test one core"), tr("Load the fastest core, to see how high it goes."),
                 [this] { Q_EMIT oneCoreLoadRequested(); }};
     }
@@ -88,6 +96,29 @@ VerdictBar::Action VerdictBar::actionOn(const ProgramExplanation& program) {
                 pinning.pin(id, name, cpus);
                 Q_EMIT pinTried();
             }};
+}
+
+VerdictBar::Action VerdictBar::actionOnDevice(const Finding& finding) {
+    const LiveMachine& live = *context_.live;
+    if (!live.canTryDevices()) {
+        return {};
+    }
+    const auto& sleep = context_.model->explanation().sleep;
+    const DeviceGate* gate =
+        sleep && !finding.knob.empty() ? findBy(sleep->suspects, &DeviceGate::knob, finding.knob) : nullptr;
+    const Knob* knob = findKnob(live.whatIf.knobs(), finding.knob);
+    if (gate == nullptr || gate->trial == TrialClass::PrintOnly || (knob != nullptr && !knob->available())) {
+        return {tr("Search for a cure"), tr("Open the search for the fewest changes that let the package sleep."),
+                [this] { Q_EMIT idleSearchRequested(); }};
+    }
+    if (knob != nullptr && knob->value == finding.value) { // The verdict is on a time before that.
+        return {};
+    }
+    const bool asks = gate->trial == TrialClass::Ask && !live.whatIf.riskAccepted(gate->knob);
+    return {qs(printable(describeAction({finding.knob, finding.value}))),
+            asks ? tr("Shows the risk first, and changes nothing until you accept it.")
+                 : tr("The change holds until you undo it or quit."),
+            [this, chosen = *gate] { Q_EMIT deviceChosen(chosen); }};
 }
 
 void VerdictBar::display() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "explain/verdict.h"
+#include "machine/devices/devices.h"
 #include "monitor/views/monitor_view.h"
 
 class QPushButton;
@@ -20,6 +21,8 @@ public:
 
 Q_SIGNALS:
     void changeTried();
+    void deviceChosen(const turboscope::DeviceGate& gate);
+    void idleSearchRequested();
     void pinTried();
     void presetRequested(const QString& preset);
     void oneCoreLoadRequested();
@@ -36,6 +39,7 @@ private:
 
     [[nodiscard]] Action suitableAction(const Finding& first);
     [[nodiscard]] Action actionOn(const ProgramExplanation& program);
+    [[nodiscard]] Action actionOnDevice(const Finding& finding);
 
     ViewContext context_;
     Verdict verdict_;

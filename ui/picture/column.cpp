@@ -102,6 +102,7 @@ Column columnOf(const Machine& machine, const CoreOrder& order, const Settings& 
                   .states = sleepStatesOf(machine, all),
                   .meanMhz = plottedClockOf(all, figure),
                   .loadPct = all.busyPct,
+                  .packageCount = sample.packages.size(),
                   .watts = sample.watts(),
                   .celsius = hottestC(sample),
                   .limits = powerLimitsOf(settings, sample)};
@@ -130,6 +131,10 @@ Column columnOf(const Machine& machine, const CoreOrder& order, const Settings& 
     if (sample.programs) {
         column.programs = sample.programs;
         column.leaders = leadersOfCores(order, column);
+    }
+    if (const PackageSample* shallowest = leastDeepPackage(sample)) {
+        column.shallowest = *shallowest;
+        column.packageSleep = sleepOf(*shallowest);
     }
     column.deepSleepPct = deepSleep.value();
     column.leadingMhz = knownOr(fastestBusyKindMhz(order, column), all.busyMhz);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "picture/core_order.h"
+#include "samples/package_sleep.h"
 #include "state/view_state.h"
 
 namespace turboscope {
@@ -51,6 +52,9 @@ struct Column {
     bool anyBusy = false;        ///< Some core did more than a burst of work.
     double loadPct = missing;    ///< The mean over all CPUs.
     double deepSleepPct = missing;
+    PackageSample shallowest;  ///< The package that slept least deeply.
+    PackageSleep packageSleep; ///< Of that one.
+    std::size_t packageCount = 0;
     double watts = missing;
     double celsius = missing;
     PowerLimits limits;
@@ -58,6 +62,8 @@ struct Column {
     std::vector<const ProgramUse*> leaders; ///< See leadersOfCores(). Empty without `programs`.
 
     [[nodiscard]] double middleS() const { return (span.fromS + span.toS) / 2; }
+    /// An unknown load counts as work.
+    [[nodiscard]] bool worked() const { return anyBusy || !(loadPct < 10); }
 };
 
 Column columnOf(const Machine& machine, const CoreOrder& order, const Settings& settings, const Sample& sample,

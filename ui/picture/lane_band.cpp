@@ -13,11 +13,13 @@
 namespace turboscope {
 namespace {
 
-/// Stacks the shares from the bottom up. A pixel that several share gets their mix, so that a sliver still shows.
+/// Stacks the shares from the bottom up, busy time first. A pixel that several share gets their mix, so that a sliver
+/// still shows.
 void stackShares(std::span<const TimeShare> shares, std::span<QRgb> pixels) {
     const auto height = static_cast<float>(pixels.size());
     auto share = shares.begin();
-    float left = share->fraction * height;
+    // A burst's share is under a pixel, where its colour would be lost. It is drawn taller, up to a fifth of the lane.
+    float left = std::max(share->fraction, std::min(4 * share->fraction, 0.2F)) * height;
     for (auto pixel = pixels.rbegin(); pixel != pixels.rend(); ++pixel) {
         std::array<float, 3> sum{};
         for (float room = 1; room > 0;) {

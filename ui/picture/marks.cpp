@@ -58,38 +58,43 @@ QColor incidentColour(const Incident& incident) {
     return incident.misplaced ? theme().warning : theme().fault;
 }
 
-void paintRibbon(QPainter& painter, const BandContext& context, int top, int bottom) {
-    const Pens& pens = context.pens;
-    const PictureData& data = context.data;
-    const double y = (top + bottom) / 2.0;
-    pens.small.write(painter, {context.leftLabels(), y}, "Held back by", theme().muted, Qt::AlignRight);
+void paintRibbonGround(QPainter& painter, const BandContext& context, const QString& title, int top, int bottom) {
+    context.pens.small.write(painter, {context.leftLabels(), (top + bottom) / 2.0}, title, theme().muted,
+                             Qt::AlignRight);
     painter.fillRect(context.axis.left, top, context.axis.right - context.axis.left, bottom - top,
                      mix(theme().surface, theme().raised, 0.8));
+}
+
+void paintRibbonBar(QPainter& painter, const Pens& pens, QRectF bar, const QColor& colour, const QStringList& wordings,
+                    int leastWidth) {
+    if (bar.width() < 8) {
+        painter.fillRect(qRound(bar.left()), qRound(bar.top()), std::max(qRound(bar.width()) - 1, leastWidth),
+                         qRound(bar.height()), colour);
+        return;
+    }
+    bar.setRight(bar.right() - 1);
+    paintRounded(painter, bar, colour, 3);
+    pens.smallBold.write(painter, {bar.left() + 5, bar.center().y()}, pens.smallBold.fitting(wordings, bar.width() - 8),
+                         inkOn(colour));
+}
+
+void paintRibbon(QPainter& painter, const BandContext& context, int top, int bottom) {
+    const PictureData& data = context.data;
+    paintRibbonGround(painter, context, "Held back by", top, bottom);
     if (data.incidents.empty() && !data.columns.empty()) {
         const char* noCause =
             data.machine->virtualMachine ? "not known: the host decides the clock" : "nothing that was found";
-        const bool worked = std::ranges::any_of(
-            data.columns, [](const ColumnPtr& column) { return column->anyBusy || !(column->loadPct < 10); });
-        pens.small.write(painter, {context.axis.left + 7.0, y},
-                         worked ? noCause : "nothing to judge: the machine was idle", theme().muted);
+        context.pens.small.write(painter, {context.axis.left + 7.0, (top + bottom) / 2.0},
+                                 data.worked() ? noCause : "nothing to judge: the machine was idle", theme().muted);
     }
     // Faults are drawn last, so that a short one is not lost beside its neighbours.
     for (const bool fault : {false, true}) {
         for (const Incident& incident : data.incidents) {
-            QRectF bar = context.axis.band(incident.span, top, bottom);
-            if (incident.fault != fault) {
-                continue;
+            if (incident.fault == fault) {
+                const QRectF bar = context.axis.band(incident.span, top, bottom);
+                paintRibbonBar(painter, context.pens, bar, incidentColour(incident),
+                               bar.width() < 8 ? QStringList() : wordingsOf(incident), fault ? 2 : 1);
             }
-            if (bar.width() < 8) {
-                painter.fillRect(qRound(bar.left()), top, std::max(qRound(bar.width()) - 1, fault ? 2 : 1),
-                                 bottom - top, incidentColour(incident));
-                continue;
-            }
-            bar.setRight(bar.right() - 1);
-            paintRounded(painter, bar, incidentColour(incident), 3);
-            pens.smallBold.write(painter, {bar.left() + 5, y},
-                                 pens.smallBold.fitting(wordingsOf(incident), bar.width() - 8),
-                                 inkOn(incidentColour(incident)));
         }
     }
 }

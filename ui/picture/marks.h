@@ -5,6 +5,12 @@
 // What is written along the time axis.
 namespace turboscope {
 
+/// An empty ribbon, with its title on the left.
+void paintRibbonGround(QPainter& painter, const BandContext& context, const QString& title, int top, int bottom);
+/// With the first of the wordings that fits.
+void paintRibbonBar(QPainter& painter, const Pens& pens, QRectF bar, const QColor& colour, const QStringList& wordings,
+                    int leastWidth = 1);
+
 /// "Held back by", with a bar for each incident.
 void paintRibbon(QPainter& painter, const BandContext& context, int top, int bottom);
 

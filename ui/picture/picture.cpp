@@ -1,8 +1,10 @@
 #include "picture/picture.h"
 
 #include "base/lists.h"
+#include "machine/cpu_models.h"
 #include "picture/lane_names.h"
 #include "picture/marks.h"
+#include "picture/package_ribbon.h"
 #include "picture/program_look.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
@@ -12,11 +14,19 @@
 namespace turboscope {
 namespace {
 
+/// Whether the CPU counts its package's sleep, and none of the time in view has those counts.
+bool lacksPackageSleep(const PictureData& data) {
+    const CpuModel* model = findModel(data.machine->identity);
+    return model != nullptr && !model->packageStates.empty() && !data.machine->virtualMachine &&
+           !data.columns.empty() &&
+           std::ranges::none_of(data.columns, [](const ColumnPtr& column) { return column->packageSleep.counted(); });
+}
+
 /// From the longest wording to the shortest. Empty if nothing is missing.
 QStringList absenceOf(const PictureData& data, bool canUnlock) {
     QStringList names;
     QStringList reasons;
-    bool needsPassword = false;
+    QStringList locked;
     for (const auto& [name, source, figure] : {std::tuple("clock", "", &Column::meanMhz),
                                                {"power", "energy", &Column::watts},
                                                {"temperature", "temperature", &Column::celsius}}) {
@@ -26,18 +36,29 @@ QStringList absenceOf(const PictureData& data, bool canUnlock) {
         names << name;
         const SourceStatus* status = findBy(data.machine->sources, &SourceStatus::name, source);
         if (status != nullptr && !status->usable) {
-            const bool locked = canUnlock && figure == &Column::watts && !data.machine->virtualMachine;
-            needsPassword = needsPassword || locked;
-            reasons << (locked ? "watts need your password, so click Unlock" : qs(printable(status->reason)));
+            if (canUnlock && figure == &Column::watts && !data.machine->virtualMachine) {
+                locked << "watts";
+            } else {
+                reasons << qs(printable(status->reason));
+            }
         }
+    }
+    if (canUnlock && lacksPackageSleep(data)) {
+        names << "package sleep";
+        locked << "package states";
     }
     if (names.isEmpty()) {
         return {};
     }
+    const QString need = locked.join(" and ") + " need your password";
+    if (!locked.isEmpty()) {
+        reasons.prepend(need + ", so click Unlock");
+    }
     const QString what = "No " + names.join(" or ") + " is shown";
-    return {reasons.isEmpty() ? what + '.' : what + ": " + reasons.join("; ") + '.',
-            what + (needsPassword ? ". Watts need your password: click Unlock." : ". The Machine tab says why."),
-            what + '.'};
+    const QString hint =
+        locked.isEmpty() ? "The Machine tab says why." : sentence(need.toStdString()) + ": click Unlock.";
+    return {reasons.isEmpty() ? what + '.' : what + ": " + reasons.join("; ") + '.', what + ". " + hint,
+            locked.isEmpty() ? what + '.' : hint};
 }
 
 } // namespace
@@ -59,7 +80,10 @@ Picture::Picture(const PictureData& data, const QRect& area, const PictureOption
     powerTop_ = plotsBottom_ - powerHeight;
     const int lanesBottom = hasPower ? powerTop_ - line : plotsBottom_;
     clockTop_ = area.top() + 2 * line + 3 + (data.events.empty() ? 0 : line - 2);
-    const int ribbonHeight = line + 1;
+    const bool hasPackage = !data.sleep.empty();
+    const bool hasCauses = !hasPackage || !data.incidents.empty() || data.worked();
+    const int oneRibbon = line + 1;
+    const int ribbonHeight = hasPackage && hasCauses ? 2 * oneRibbon + 2 : oneRibbon;
     const int lanesHeading = withLanes ? 2 * line - 3 : 0;
     const int shared = std::max(lanesBottom - clockTop_ - lanesHeading - ribbonHeight - 7, 2 * line);
     LaneRows rows;
@@ -72,6 +96,8 @@ Picture::Picture(const PictureData& data, const QRect& area, const PictureOption
     clockBottom_ = clockTop_ + (hasClock ? shared - rows.height() : 0);
     ribbonTop_ = clockBottom_ + 7;
     ribbonBottom_ = ribbonTop_ + ribbonHeight;
+    causesBottom_ = ribbonTop_ + (hasCauses ? oneRibbon : 0);
+    packageTop_ = ribbonBottom_ - (hasPackage ? oneRibbon : 0);
     rows.moveDown(ribbonBottom_ + lanesHeading);
 
     std::vector<ClockLevel> levels = clockLevelsOf(*data.machine);
@@ -97,7 +123,7 @@ QRect Picture::plots() const {
 
 Picture::Look Picture::look() const {
     return {plots(),
-            {clockBottom_, rows().height(), static_cast<int>(rows().lanes.size()), powerTop_},
+            {clockBottom_, ribbonBottom_, rows().height(), static_cast<int>(rows().lanes.size()), powerTop_},
             axis().pixelsPerS(),
             context_.pixelRatio,
             clock_ ? clock_->scale() : ClockScale(),
@@ -155,7 +181,12 @@ void Picture::paintLabels(QPainter& painter, const PictureReadout& readout) cons
         clock_->paintLabels(painter, context_.area.top() + line + 2);
     }
     paintEventMarks(painter, context_, clockTop_, clockBottom_);
-    paintRibbon(painter, context_, ribbonTop_, ribbonBottom_);
+    if (causesBottom_ > ribbonTop_) {
+        paintRibbon(painter, context_, ribbonTop_, causesBottom_);
+    }
+    if (ribbonBottom_ > packageTop_) {
+        paintPackageRibbon(painter, context_, packageTop_, ribbonBottom_);
+    }
     lanes_->paintLabels(painter, ribbonBottom_ + line + 0.5, readout.figures, readout.isMean);
     if (power_) {
         power_->paintLabels(painter, readout.figures);

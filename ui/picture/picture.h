@@ -24,13 +24,13 @@ struct PictureReadout {
     std::optional<std::pair<TimeSpan, TimeSpan>> compared;
 };
 
-/// The clock chart, the ribbon, the lanes and the power, on one time axis. The window and the reports both draw it.
+/// The clock chart, the ribbons, the lanes and the power, on one time axis. The window and the reports both draw it.
 class Picture {
 public:
     /// All that decides how a column looks, and at what height.
     struct Look {
         QRect plots;
-        std::array<int, 4> heights{};
+        std::array<int, 5> heights{};
         double pixelsPerS = 0;
         double pixelRatio = 0;
         ClockScale clocks;
@@ -57,7 +57,8 @@ public:
     [[nodiscard]] QRect plots() const;
     [[nodiscard]] Look look() const;
     [[nodiscard]] const LaneRows& rows() const { return lanes_->rows(); }
-    [[nodiscard]] bool isOnRibbon(int y) const { return y >= ribbonTop_ && y < ribbonBottom_; }
+    [[nodiscard]] bool isOnRibbon(int y) const { return y >= ribbonTop_ && y < causesBottom_; }
+    [[nodiscard]] bool isOnPackageRibbon(int y) const { return y >= packageTop_ && y < ribbonBottom_; }
     [[nodiscard]] bool isOnPower(int y) const { return y >= powerTop_ && y < plotsBottom_; }
 
 private:
@@ -68,7 +69,10 @@ private:
     QStringList absence_; ///< Wordings of what this machine does not give, and why.
     int clockTop_ = 0;
     int clockBottom_ = 0;
+    // The causes come first and then the package. A ribbon that is left out has no height.
     int ribbonTop_ = 0;
+    int causesBottom_ = 0;
+    int packageTop_ = 0;
     int ribbonBottom_ = 0;
     int powerTop_ = 0;
     int plotsBottom_ = 0;

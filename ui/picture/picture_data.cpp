@@ -2,6 +2,7 @@
 
 #include "base/lists.h"
 #include "base/quantities.h"
+#include "picture/package_ribbon.h"
 #include "samples/sample_mean.h"
 
 #include <QDateTime>
@@ -30,6 +31,10 @@ double PictureData::highest(double Column::*figure, TimeSpan within) const {
     return maxOf(columns, [&](const ColumnPtr& column) {
         return within.contains(column->middleS()) ? *column.*figure : missing;
     });
+}
+
+bool PictureData::worked() const {
+    return std::ranges::any_of(columns, &Column::worked);
 }
 
 QString PictureData::peakQualifier() const {
@@ -62,6 +67,7 @@ PictureData& PictureBuilder::build(const Timeline& timeline, TimeSpan span, Char
     std::ranges::copy_if(timeline.events, std::back_inserter(data_.events),
                          [&](const Event& event) { return span.contains(event.timeS); });
     gatherColumns(timeline);
+    data_.sleep = sleepStretchesOf(data_);
     fitHeatScale();
     return data_;
 }

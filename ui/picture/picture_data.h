@@ -15,6 +15,12 @@ struct ClockRange {
     bool operator==(const ClockRange&) const = default;
 };
 
+/// A time in which the package slept to one depth, but for moments.
+struct SleepStretch {
+    TimeSpan span;
+    PackageSample mean; ///< Only its shares of time. Of several packages, they are the shallowest one's at each moment.
+};
+
 /// What one frame of the Monitor shows.
 struct PictureData {
     MachinePtr machine = std::make_shared<Machine>();
@@ -25,6 +31,8 @@ struct PictureData {
     std::vector<ColumnPtr> columns;
     std::vector<Event> events;
     std::vector<Incident> incidents;
+    /// Empty where no package state is counted, and where work left no time for any.
+    std::vector<SleepStretch> sleep;
     ClockRange heat; ///< The clocks at the two ends of the colour scale.
 
     /// Whether there is no hole between a column and the one before it.
@@ -35,6 +43,7 @@ struct PictureData {
     [[nodiscard]] const Column* at(double timeS) const;
     /// `missing` if no column has the figure.
     [[nodiscard]] double highest(double Column::*figure, TimeSpan within = {}) const;
+    [[nodiscard]] bool worked() const;
     /// " over 8 s" where the columns are means of that long, which lowers their peaks. Else empty.
     [[nodiscard]] QString peakQualifier() const;
     /// Takes those that reach into the span.

@@ -2,9 +2,11 @@
 
 #include "base/lists.h"
 #include "base/quantities.h"
+#include "explain/sleep/sleep_depth.h"
 #include "explain/verdict.h"
 #include "picture/band.h"
 #include "picture/clock_scale.h"
+#include "picture/package_ribbon.h"
 #include "picture/power_band.h"
 #include "samples/sample_mean.h"
 #include "state/qt_text.h"
@@ -126,6 +128,20 @@ Tile loadTile(const TileSource& source) {
             theme().accent};
 }
 
+Tile sleepTile(const TileSource& source) {
+    QStringList yardsticks{"of core time, deeper than C1", "of core time"};
+    if (const auto& sleep = source.explanation.sleep; sleep && !sleep->brief.empty()) {
+        yardsticks = {qs(sleep->brief), "of core time"};
+        if (const int depth = sleep->package.deepest; depth > 0) {
+            yardsticks.insert(1, QString("package PC%1").arg(depth));
+        }
+    } else if (source.now.packageSleep.deepest > 0) { // It sleeps between bursts of work.
+        yardsticks = {"package in " + mainPackageShareOf(source.now.packageSleep), "of core time"};
+    }
+    return {"Deep sleep", wholePercent(source.now.deepSleepPct),        yardsticks, &Column::deepSleepPct, 0,
+            100,          mix(theme().sleep(0, 2), theme().accent, 0.5)};
+}
+
 Tile powerTile(const TileSource& source) {
     const PictureData& data = source.data;
     const Column& now = source.now;
@@ -181,13 +197,7 @@ std::vector<Tile> tilesOf(const PictureData& data, const Column& now, const Expl
     const TileSource source{data, now, explanation, isMean};
     std::vector<Tile> tiles{clockTile(source), loadTile(source)};
     if (has(&Column::deepSleepPct)) {
-        tiles.push_back({"Deep sleep",
-                         wholePercent(now.deepSleepPct),
-                         {"of core time, deeper than C1", "of core time"},
-                         &Column::deepSleepPct,
-                         0,
-                         100,
-                         mix(theme().sleep(0, 2), theme().accent, 0.5)});
+        tiles.push_back(sleepTile(source));
     }
     if (has(&Column::watts)) {
         tiles.push_back(powerTile(source));

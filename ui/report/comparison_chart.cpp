@@ -26,7 +26,8 @@ PanelChart* showOnChart(const AnyComparison& comparison, QWidget* reusable) {
     if (const auto* search = std::get_if<TuningOutcome>(&comparison)) {
         return showOn<TradeOffChart>(reusable, *search);
     }
-    return showOn<ResultChart>(reusable, std::get<Comparison>(comparison));
+    const auto* sets = std::get_if<Comparison>(&comparison);
+    return sets != nullptr ? showOn<ResultChart>(reusable, *sets) : nullptr;
 }
 
 } // namespace turboscope

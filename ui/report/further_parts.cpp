@@ -91,7 +91,7 @@ Sections furtherSections(ReportPart part, const Timeline& timeline, TimeSpan spa
     const auto samples = timeline.history.within(span);
     if (part == ReportPart::Why) {
         Sections sections = explanationSections(explanation);
-        sections.front().heading = "Why not faster?";
+        sections.front().heading = explanation.sleep ? "Why not deeper?" : "Why not faster?";
         return sections;
     }
     if (part == ReportPart::Machine) {

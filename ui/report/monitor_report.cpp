@@ -6,6 +6,7 @@
 #include "explain/verdict.h"
 #include "machine/summary.h"
 #include "picture/cell_look.h"
+#include "picture/package_ribbon.h"
 #include "picture/picture.h"
 #include "picture/tiles.h"
 #include "report/further_parts.h"
@@ -54,7 +55,8 @@ Section verdictSection(const WatchedSpan& watched, const Timeline& timeline, Tim
     }
     Section section{.lead = verdict.text()};
     if (const Finding& first = leadingFinding(explanation, verdict);
-        first.cause != unknownCause && first.cause != atMaxTurbo && !workWasNegligible(explanation)) {
+        first.cause != unknownCause && first.cause != atMaxTurbo &&
+        (verdict.restless || !workWasNegligible(explanation))) {
         section.paragraphs = {first.evidence + ' ' + first.remedy};
     }
     return section;
@@ -83,6 +85,28 @@ Section coreSection(const SpanPicture& picture) {
         section.table.rows.push_back({data.order.nameOf(run.first, run.count).toStdString(), formatClock(cell.mhz),
                                       known(steps) ? stepName(steps) : "-", formatFixed(cell.busyPct, 0),
                                       mainSleepOf(picture.means.states, cell).toStdString()});
+    }
+    return section;
+}
+
+/// What the package's ribbon says. Of many stretches, the longest.
+Section packageSleepSection(const PictureData& data) {
+    constexpr std::size_t mostRows = 6;
+    std::vector<SleepStretch> stretches = data.sleep;
+    std::ranges::stable_sort(stretches, std::greater(), [](const SleepStretch& each) { return each.span.lengthS(); });
+    stretches.resize(std::min(stretches.size(), mostRows));
+    std::ranges::sort(stretches, {}, [](const SleepStretch& each) { return each.span.fromS; });
+    if (stretches.empty()) {
+        return {};
+    }
+    Section section{
+        .table = {{"When", "For", data.columns.back()->packageCount > 1 ? "Shallowest package" : "Package"}, {}, 3}};
+    for (const SleepStretch& stretch : stretches) {
+        section.table.rows.push_back({stampOf(data, stretch.span.fromS), formatDuration(stretch.span.lengthS()),
+                                      packageSleepWordings(sleepOf(stretch.mean)).front().toStdString()});
+    }
+    if (data.sleep.size() > mostRows) {
+        section.smallPrint = fmt::format("And {} more, which were shorter.", data.sleep.size() - mostRows);
     }
     return section;
 }
@@ -199,7 +223,7 @@ void addFirstPage(Report& report, const WatchedSpan& watched, const Timeline& ti
                            drawn.paintLabels(painter,
                                              {.figures = &picture->means, .isMean = true, .compared = compared});
                        },
-                       {coreSection(*picture)}});
+                       {coreSection(*picture), packageSleepSection(picture->data)}});
     // The page has room for two of these.
     Sections tables{incidentSection(picture->data), effectSection(watched, picture->data),
                     programSection(timeline, span)};

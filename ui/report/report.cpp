@@ -16,7 +16,7 @@ Report::Report(const AnyComparison& comparison, const ReportText& text) {
     begin(text, title, {subtitle, text.title.empty() ? "" : title});
     add(Sections{sections.front()});
     const std::shared_ptr<PanelChart> chart(showOnChart(comparison));
-    if (const int height = chart->wantedHeight(); height > 0) {
+    if (const int height = chart ? chart->wantedHeight() : 0; height > 0) {
         add(Drawing{chart->accessibleName(), height, [chart](QPainter& painter, const QRect& area) {
                         chart->drawOn(painter, area.adjusted(-10, 0, 0, 0));
                     }});

@@ -37,14 +37,38 @@ void ExperimentRun::start(Result result, ResultFile file) {
     if (running_) {
         return;
     }
-    running_ = true;
+    job_.reset();
     result_ = std::move(result);
     file_ = std::move(file);
     savedTo_.clear();
-    cancelled_ = false;
     runningConfiguration_.clear();
     secondsLeft_ = estimateSecondsLeft(result_);
-    authenticating_ = needsAuthentication(result_, *feed_.timeline().machine) && !whatIf_.authenticated();
+    begin(needsAuthentication(result_, *feed_.timeline().machine));
+}
+
+void ExperimentRun::startJob(Job job) {
+    if (!running_) {
+        job_ = std::move(job);
+        jobProgressText_ = tr("Starting");
+        jobShare_ = 0;
+        begin(true);
+    }
+}
+
+void ExperimentRun::setJobProgress(const QString& text, double share) {
+    jobProgressText_ = text;
+    jobShare_ = share;
+    Q_EMIT progressed();
+}
+
+double ExperimentRun::progress() const {
+    return job_ ? jobShare_ : shareDone(result_);
+}
+
+void ExperimentRun::begin(bool needsPrivilege) {
+    running_ = true;
+    cancelled_ = false;
+    authenticating_ = needsPrivilege && !whatIf_.authenticated();
     Q_EMIT started();
     Q_EMIT progressed();
     if (authenticating_) {
@@ -57,6 +81,9 @@ void ExperimentRun::start(Result result, ResultFile file) {
 QString ExperimentRun::progressText() const {
     if (authenticating_) {
         return tr("Waiting for you to unlock");
+    }
+    if (job_) {
+        return jobProgressText_;
     }
     QString text = qs(describeRunsDone(result_));
     if (secondsLeft_ > 0) {
@@ -72,16 +99,24 @@ QString ExperimentRun::progressText() const {
 void ExperimentRun::launch() {
     Q_EMIT progressed();
     loads_.pause();
-    feed_.addEvent(EventKind::Load, experimentMark(result_.plan.name));
+    feed_.addEvent(EventKind::Load, experimentMark(job_ ? job_->name : result_.plan.name));
     feed_.setQuiet(true);
-    thread_ = std::thread([this, result = result_] { work(result); });
+    thread_ = job_ ? std::thread([this] { workOnJob(); }) : std::thread([this, result = result_] { work(result); });
+}
+
+void ExperimentRun::showAndWait(const std::function<void()>& show) {
+    const auto drawn = std::make_shared<QSemaphore>();
+    QMetaObject::invokeMethod(this, [this, show, drawn] {
+        show();
+        QTimer::singleShot(0, this, [drawn] { drawn->release(); });
+    });
+    while (!drawn->tryAcquire(1, 100) && !cancelled_) {
+    }
 }
 
 /// So that the window redraws between two runs, and not during one.
 void ExperimentRun::showRunAndWait(const Result& result, double secondsLeft, bool withSamples) {
-    const auto drawn = std::make_shared<QSemaphore>();
-    QMetaObject::invokeMethod(this, [this, run = result.runs.back(), plan = result.plan, tuning = result.tuning,
-                                     secondsLeft, withSamples, drawn] {
+    showAndWait([this, run = result.runs.back(), plan = result.plan, tuning = result.tuning, secondsLeft, withSamples] {
         result_.plan = plan;
         result_.tuning = tuning;
         result_.runs.push_back(run);
@@ -91,10 +126,7 @@ void ExperimentRun::showRunAndWait(const Result& result, double secondsLeft, boo
         }
         Q_EMIT progressed();
         Q_EMIT runEnded();
-        QTimer::singleShot(0, this, [drawn] { drawn->release(); });
     });
-    while (!drawn->tryAcquire(1, 100) && !cancelled_) {
-    }
 }
 
 void ExperimentRun::work(Result result) {
@@ -135,11 +167,29 @@ void ExperimentRun::work(Result result) {
         failure = sentence(error.what());
     }
     feed_.adopt(unshown);
-    feed_.endAdopting();
-    QMetaObject::invokeMethod(this, [this, failure, path, done = result.tuningDone] {
-        thread_.join();
+    QMetaObject::invokeMethod(this, [this, path, done = result.tuningDone] {
         result_.tuningDone = done;
         savedTo_ = path;
+    });
+    endWork(failure);
+}
+
+void ExperimentRun::workOnJob() {
+    QString failure;
+    try {
+        if (job_) {
+            job_->work();
+        }
+    } catch (const std::exception& error) {
+        failure = sentence(error.what());
+    }
+    endWork(failure);
+}
+
+void ExperimentRun::endWork(const QString& failure) {
+    feed_.endAdopting();
+    QMetaObject::invokeMethod(this, [this, failure] {
+        thread_.join();
         feed_.publish();
         loads_.resume();
         feed_.setQuiet(false);

@@ -11,19 +11,34 @@ namespace turboscope {
 class ExperimentRun : public QObject {
     Q_OBJECT
 public:
+    /// Other work that changes settings and needs the machine to itself. It takes an experiment's place.
+    struct Job {
+        std::string name;
+        std::function<void()> work; ///< Runs on the experiment's thread. What it throws is the failure.
+    };
+
     ExperimentRun(Session& session, LiveFeed& feed, RunningLoads& loads, WhatIf& whatIf);
     ~ExperimentRun() override;
 
     /// Starts a new result, or goes on with an incomplete one in its file. Authenticates first if need be.
     void start(Result result, ResultFile file = {});
+    void startJob(Job job);
+    void setJobProgress(const QString& text, double share);
+    /// For the working thread: calls `show` on the window's, and waits until what that sets off has been drawn.
+    void showAndWait(const std::function<void()>& show);
     void cancel() { cancelled_ = true; }
 
+    [[nodiscard]] bool cancelled() const { return cancelled_; }
+    /// What runs, or ran last, is a job, and result() is not its own.
+    [[nodiscard]] bool isJob() const { return job_.has_value(); }
     [[nodiscard]] bool running() const { return running_; }
     [[nodiscard]] const Result& result() const { return result_; }
     /// Empty until it has ended.
     [[nodiscard]] const std::string& resultPath() const { return savedTo_; }
     /// "10 of 300 runs, about 4 min left; now C2".
     [[nodiscard]] QString progressText() const;
+    /// From 0 to 1.
+    [[nodiscard]] double progress() const;
 
 Q_SIGNALS:
     void started();
@@ -38,7 +53,10 @@ Q_SIGNALS:
     void finished(const QString& failure);
 
 private:
+    void begin(bool needsPrivilege);
     void launch();
+    void workOnJob();
+    void endWork(const QString& failure);
     void work(Result result);
     void showRunAndWait(const Result& result, double secondsLeft, bool withSamples);
     void finish(const QString& failure);
@@ -49,6 +67,9 @@ private:
     WhatIf& whatIf_;
     Result result_;
     ResultFile file_;
+    std::optional<Job> job_;
+    QString jobProgressText_;
+    double jobShare_ = 0;
     std::string savedTo_;
     std::string runningConfiguration_;
     double secondsLeft_ = missing;

@@ -238,15 +238,22 @@ OpenedFile FileFeed::read() {
     return openFile(lines, {.updates =
                                 [this](const Update& update) {
                                     resultReader_.read(update);
+                                    idleSearchReader_.read(update);
                                     push(update);
                                 },
-                            .records = [this](const Json& record) { resultReader_.read(record); },
+                            .records =
+                                [this](const Json& record) {
+                                    resultReader_.read(record);
+                                    idleSearchReader_.read(record);
+                                },
                             .tryNumbers = TryNumbers::Last});
 }
 
 void FileFeed::finish(const QString& failure, const QString& warnings) {
     if (auto result = resultReader_.result()) {
         results_ = {comparedFileOf(std::move(*result))};
+    } else if (auto search = idleSearchReader_.search()) {
+        results_ = {comparedFileOf(std::move(*search))};
     }
     publish();
     Q_EMIT finished(failure, warnings);

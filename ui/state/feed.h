@@ -1,6 +1,7 @@
 #pragma once
 
 #include "experiment/compare/compared_file.h"
+#include "experiment/idle/idle_file.h"
 #include "sampling/live_monitor.h"
 #include "session/session.h"
 #include "state/background.h"
@@ -136,6 +137,7 @@ private:
     std::optional<std::string> text_;
     ReadProgress progress_;
     ResultReader resultReader_;
+    IdleSearchReader idleSearchReader_;
     ComparedFiles results_;
     Background background_;
 };

@@ -20,6 +20,9 @@ struct LiveMachine {
         const bool hasCounters = machine.identity.has("aperfmperf") || machine.platform == Platform::FreeBsd;
         return hasCounters && !machine.privileged && !machine.simulated() && !session.readOnly();
     }
+    [[nodiscard]] bool canTryDevices() const {
+        return feed.timeline().machine->platform == Platform::Linux && !session.readOnly();
+    }
 
     Session& session;
     LiveFeed feed;

@@ -146,16 +146,13 @@ ProgramRows inSameOrder(ProgramRows rows, const ProgramRows& before) {
 }
 
 ProgramRows withOther(ProgramRows rows, const Programs& programs, std::size_t most, std::span<const ProgramId> wanted) {
-    ProgramRow other{.name = "other", .cpuPct = programs.otherPct()};
-    int leftOut = 0; // Of those that are busy enough to be missed.
+    ProgramRow other{.name = "all the rest", .cpuPct = programs.otherPct()};
     for (std::size_t i = rows.size(); i-- > 0 && rows.size() > most;) {
         if (!rows[i].holdsAny(wanted)) {
-            leftOut += rows[i].cpuPct >= 1 ? 1 : 0;
             other.cpuPct += knownOr(rows[i].cpuPct, 0);
             rows.erase(rows.begin() + static_cast<std::ptrdiff_t>(i));
         }
     }
-    other.name = leftOut > 0 ? fmt::format("{} more, other", leftOut) : other.name;
     rows.push_back(std::move(other));
     return rows;
 }

@@ -7,7 +7,7 @@
 namespace turboscope {
 
 struct ProgramRow {
-    std::vector<ProgramId> ids; ///< Several where processes of one name are folded, and none in the row "other".
+    std::vector<ProgramId> ids; ///< Several where processes of one name are folded, and none in the last row.
     std::string name;           ///< Printable.
     int threads = 0;
     double cpuPct = missing;
@@ -35,7 +35,7 @@ ProgramRows inSteadyOrder(ProgramRows rows, const ProgramRows& before);
 /// Each row of `before` in its place, without figures if it is gone; then the new ones.
 ProgramRows inSameOrder(ProgramRows rows, const ProgramRows& before);
 
-/// At most so many rows, with those that are `wanted` among them; then "other", with all the rest of the busy time.
+/// At most so many rows, with those that are `wanted` among them; then one with all the rest of the busy time.
 ProgramRows withOther(ProgramRows rows, const Programs& programs, std::size_t most,
                       std::span<const ProgramId> wanted = {});
 

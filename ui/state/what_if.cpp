@@ -58,8 +58,15 @@ void WhatIf::followFeed() {
 
 void WhatIf::set(const Change& change) {
     const Knob* knob = findKnob(knobs_, change.knob);
+    const bool accepted = riskAccepted(change.knob); // Its warning has then been read.
     act(
-        [change, knobs = knobs_, warning = knob != nullptr ? knob->warning : ""](Control& control) {
+        [this, change, accepted, machine = feed_.timeline().machine, knobs = knobs_,
+         warning = knob != nullptr && !accepted ? knob->warning : ""](Control& control) {
+            // A device's class is read afresh, since a network card may have come into use.
+            Os& os = session_.os();
+            for (const Knob& now : describeKnobs(os, *machine, SettingsReader(os).read(*machine), change.knob)) {
+                checkMayTry(now, change, accepted);
+            }
             const std::vector<ChangeInForce> before = control.changes();
             control.set(change);
             Strings notes = describeDroppedChanges(knobs, before, control.changes(), change.knob);
@@ -69,6 +76,12 @@ void WhatIf::set(const Change& change) {
             return notes;
         },
         describeSetting(knobs_, change));
+}
+
+void WhatIf::acceptRisk(const std::string& knob, bool accepted) {
+    if (accepted ? acceptedRisks_.insert(knob).second : acceptedRisks_.erase(knob) > 0) {
+        Q_EMIT changed();
+    }
 }
 
 void WhatIf::revert(const std::string& knob) {

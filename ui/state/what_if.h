@@ -22,6 +22,9 @@ public:
     void revert(const std::string& knob);
     /// Does nothing, and asks for no password, if no change is in force.
     void revertAll();
+    /// Until the user has accepted its risk, set() refuses a device's change that has one.
+    void acceptRisk(const std::string& knob, bool accepted);
+    [[nodiscard]] bool riskAccepted(const std::string& knob) const { return acceptedRisks_.contains(knob); }
     /// Reads the knobs and the changes again.
     void refresh();
 
@@ -56,6 +59,7 @@ private:
     bool helperWasLost_ = false;
     std::vector<Knob> knobs_;
     std::vector<ChangeInForce> changes_;
+    std::set<std::string> acceptedRisks_; ///< By knob.
     QString notice_;
 };
 

@@ -49,6 +49,12 @@ QPushButton* makeButton(const QString& text, const char* objectName, const QStri
     return button;
 }
 
+QPushButton* makeLowButton(const QString& text, const std::string& objectName, const QString& tip) {
+    QPushButton* button = makeButton(text, objectName.c_str(), tip);
+    button->setFixedHeight(button->fontMetrics().height() + 1);
+    return button;
+}
+
 void makePrimary(QPushButton& button) {
     button.setProperty(primaryProperty, true);
     button.setFont(scaledFont(1, true));

@@ -9,6 +9,8 @@ namespace turboscope {
 /// A label that shows any text as it is. `role` is "title", "heading", "muted", "badge", "warning" or nothing.
 QLabel* makeLabel(const QString& text = {}, const char* role = "", bool wraps = false);
 QPushButton* makeButton(const QString& text, const char* objectName, const QString& tip);
+/// For a row of a list.
+QPushButton* makeLowButton(const QString& text, const std::string& objectName, const QString& tip);
 /// Fills it with the accent colour, as the one action that a page suggests.
 void makePrimary(QPushButton& button);
 /// `spokenName` is what a screen reader calls it.

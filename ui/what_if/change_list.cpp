@@ -9,19 +9,10 @@
 #include <QPushButton>
 
 namespace turboscope {
-namespace {
-
-QPushButton* makeUndoButton(const QString& text, const std::string& name, const QString& tip) {
-    QPushButton* button = makeButton(text, name.c_str(), tip);
-    button->setFixedHeight(button->fontMetrics().height() + 1);
-    return button;
-}
-
-} // namespace
 
 ChangeList::ChangeList(WhatIf& whatIf)
     : whatIf_(whatIf), rows_(makeColumn(nullptr, {}, {.spacing = 1})),
-      undoAll_(makeUndoButton(tr("Undo all"), "revertAll", tr("Put every setting back as it was found."))) {
+      undoAll_(makeLowButton(tr("Undo all"), "revertAll", tr("Put every setting back as it was found."))) {
     setFont(scaledFont(0.9));
     makeColumn(this, {makeRow(nullptr, {{makeLabel(tr("Changes in force"), "heading"), 1}, undoAll_}), rows_},
                {.spacing = 1});
@@ -29,7 +20,11 @@ ChangeList::ChangeList(WhatIf& whatIf)
 }
 
 void ChangeList::display() {
-    const std::vector<ChangeInForce> changes = changesThatDiffer(whatIf_.changes());
+    std::vector<ChangeInForce> changes = changesThatDiffer(whatIf_.changes());
+    std::erase_if(changes, [&](const ChangeInForce& each) { // The devices' own group has these.
+        const Knob* knob = findKnob(whatIf_.knobs(), each.change.knob);
+        return knob != nullptr && knob->gate;
+    });
     QStringList lines;
     for (const ChangeInForce& change : changes) {
         lines << qs(describeChangeInForce(whatIf_.knobs(), change));
@@ -48,7 +43,7 @@ void ChangeList::display() {
     for (std::size_t i = 0; i < changes.size(); ++i) {
         const std::string knob = changes[i].change.knob;
         const QString& line = lines[static_cast<qsizetype>(i)];
-        auto* undo = makeUndoButton(tr("Undo"), "revert-" + knob, tr("Put it back as it was found."));
+        auto* undo = makeLowButton(tr("Undo"), "revert-" + knob, tr("Put it back as it was found."));
         undo->setAccessibleName(tr("Undo %1").arg(line));
         connect(undo, &QPushButton::clicked, this, [this, knob] { whatIf_.revert(knob); });
         auto* row = new QWidget;

@@ -1,6 +1,7 @@
 #include "what_if/keep_dialog.h"
 
 #include "knobs/persist/persist.h"
+#include "knobs/registry.h"
 #include "state/qt_text.h"
 #include "style/dialogs.h"
 #include "style/layouts.h"
@@ -23,12 +24,22 @@ KeepDialog::KeepDialog(const LiveMachine& live, std::vector<Change> changes, QWi
       save_(makeButton(tr("Save…"), "saveKept", tr("Save it anywhere, and then move it to its place as root."))) {
     setWindowTitle(tr("Keep these settings"));
     setAttribute(Qt::WA_DeleteOnClose);
-    const std::map<KeepFormat, QString> titles{
-        {KeepFormat::Tmpfiles, tr("A tmpfiles.d file")},   {KeepFormat::Systemd, tr("A systemd unit")},
-        {KeepFormat::Tuned, tr("A tuned profile")},        {KeepFormat::Tlp, tr("A TLP drop-in")},
-        {KeepFormat::Sysctl, tr("Lines for sysctl.conf")}, {KeepFormat::Shell, tr("Shell commands")}};
+    const std::map<KeepFormat, QString> titles{{KeepFormat::Tmpfiles, tr("A tmpfiles.d file")},
+                                               {KeepFormat::Systemd, tr("A systemd unit")},
+                                               {KeepFormat::Tuned, tr("A tuned profile")},
+                                               {KeepFormat::Tlp, tr("A TLP drop-in")},
+                                               {KeepFormat::Sysctl, tr("Lines for sysctl.conf")},
+                                               {KeepFormat::Shell, tr("Shell commands")},
+                                               {KeepFormat::Udev, tr("udev rules")}};
     for (const KeepFormat format : keepFormatsOf(live.feed.timeline().machine->platform)) {
         format_->addItem(titles.at(format), static_cast<int>(format));
+    }
+    const bool ofDevice = std::ranges::any_of(changes_, [](const Change& change) {
+        const KnobDefinition* definition = findDefinition(change.knob);
+        return definition != nullptr && definition->gate;
+    });
+    if (ofDevice) { // Its rules find a device again whatever number that gets at the next boot.
+        format_->setCurrentIndex(std::max(format_->findData(static_cast<int>(KeepFormat::Udev)), 0));
     }
     nameWidget(*format_, "keepFormat", tr("Kind of file"));
     nameWidget(*text_, "keptText", tr("The file"));

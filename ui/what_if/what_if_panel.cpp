@@ -7,11 +7,13 @@
 #include "style/theme.h"
 #include "style/widgets.h"
 #include "what_if/change_list.h"
+#include "what_if/device_group.h"
 #include "what_if/effect_table.h"
 #include "what_if/keep_dialog.h"
 #include "what_if/knob_controls.h"
 
 #include <QCheckBox>
+#include <QPointer>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QScrollArea>
@@ -36,9 +38,10 @@ WhatIfPanel::WhatIfPanel(LiveMachine& live, ViewState& view)
           tr("Asks for a password to start the helper as root, which puts every setting back when you quit."))),
       unlockRow_(makeUnlockRow()), controls_(new KnobControls(unlock_)),
       selectedOnly_(new QCheckBox(tr("Selected CPUs only"))), notice_(makeLabel({}, "warning", true)),
-      changes_(new ChangeList(live.whatIf)), effect_(new EffectTable("effect", {"", "before", "after", ""})),
-      effectBox_(new QWidget), verdict_(new EffectTable("verdict", {"", "found", "changed", ""})),
-      scroller_(new QScrollArea), actions_(new QWidget),
+      devices_(new DeviceGroup(live.whatIf)), changes_(new ChangeList(live.whatIf)),
+      effect_(new EffectTable("effect", {"", "before", "after", ""})), effectBox_(new QWidget),
+      verdict_(new EffectTable("verdict", {"", "found", "changed", ""})), scroller_(new QScrollArea),
+      actions_(new QWidget),
       measure_(makeButton(tr("Benchmark"), "measureChange",
                           tr("Test all these changes against the settings as they were found, in shuffled runs of "
                              "the test load. They stay in force."))),
@@ -56,7 +59,7 @@ WhatIfPanel::WhatIfPanel(LiveMachine& live, ViewState& view)
     makeColumn(effectBox_, {effect_});
 
     auto* content = new QWidget;
-    makeColumn(content, {unlockRow_, controls_, changes_, notice_, effectBox_, verdict_, spareRoom},
+    makeColumn(content, {unlockRow_, controls_, devices_, changes_, notice_, effectBox_, verdict_, spareRoom},
                {.margins = {10, 0, 10, 0}, .spacing = 2});
     scroller_->setWidget(content);
     scroller_->setWidgetResizable(true);
@@ -75,6 +78,14 @@ WhatIfPanel::WhatIfPanel(LiveMachine& live, ViewState& view)
             {knob.name, value,
              knob.perCpu && selectedOnly_->isChecked() ? intersection(online, view_.picked()) : CpuScope::all()});
     });
+    connect(devices_, &DeviceGroup::riskShown, this, [this](QWidget* part) {
+        afterLayout([this, part = QPointer(part)] {
+            if (part) {
+                scroller_->ensureWidgetVisible(part, 0, 4);
+            }
+        });
+    });
+    connect(devices_, &DeviceGroup::tried, this, [this] { revealsEffect_ = true; });
     connect(&whatIf, &WhatIf::changed, this, &WhatIfPanel::display);
     connect(&benchmark_, &ChangeBenchmark::changed, this, &WhatIfPanel::display);
     connect(&benchmark_, &ChangeBenchmark::ended, this, &WhatIfPanel::revealOutcome);
@@ -85,7 +96,7 @@ WhatIfPanel::WhatIfPanel(LiveMachine& live, ViewState& view)
 }
 
 QWidget* WhatIfPanel::makeUnlockRow() {
-    auto* gain = makeLabel(tr("Lets you change settings, and read exact clocks and watts."), "muted", true);
+    auto* gain = makeLabel(tr("Lets you change settings, and read exact clocks, watts and sleep."), "muted", true);
     gain->setFont(scaledFont(0.9));
     auto* row = new QWidget;
     makeRow(row, {unlock_, {gain, 1}}, {.spacing = 8});
@@ -120,8 +131,11 @@ void WhatIfPanel::display() {
     notice_->setText((whatIf.notice() + ' ' + whatIf.titled(benchmark_.failure())).trimmed());
     notice_->setVisible(!notice_->text().isEmpty());
     if (!whatIf.working()) {
-        controls_->display(whatIf.knobs());
+        std::vector<Knob> ofCpu = whatIf.knobs();
+        std::erase_if(ofCpu, [](const Knob& knob) { return knob.gate.has_value(); });
+        controls_->display(ofCpu);
     }
+    devices_->display();
     selectedOnly_->setVisible(
         std::ranges::any_of(whatIf.knobs(), [](const Knob& knob) { return knob.perCpu && knob.available(); }));
     changes_->display();
@@ -132,6 +146,11 @@ void WhatIfPanel::display() {
     effectBox_->setVisible(verdict == nullptr);
     showResult_->setVisible(verdict != nullptr);
     measure_->setText(verdict != nullptr ? tr("Again") : tr("Benchmark"));
+    // A load keeps the package awake, so it shows nothing of what a device's change is for.
+    measure_->setVisible(std::ranges::any_of(benchmark_.changes(), [&](const Change& change) {
+        const Knob* knob = findKnob(whatIf.knobs(), change.knob);
+        return knob != nullptr && !knob->gate;
+    }));
     // The row that comes is shown first, so that it can take the focus from the one that goes.
     if (busy) {
         progressRow_->show();
@@ -139,6 +158,7 @@ void WhatIfPanel::display() {
     actions_->setVisible(!busy && !benchmark_.changes().empty());
     progressRow_->setVisible(busy);
     controls_->setEnabled(!busy);
+    devices_->setEnabled(!busy);
     changes_->setEnabled(!busy);
     displayProgress();
 }
@@ -166,14 +186,16 @@ void WhatIfPanel::displayProgress() {
     const ExperimentRun& run = live_.experiment;
     const QString text = run.running() ? run.progressText() : tr("Starting");
     progressText_->setTexts({text, text.section(';', 0, 0), text.section(',', 0, 0)});
-    progress_->setValue(run.running() ? qRound(1000 * shareDone(run.result())) : 0);
+    progress_->setValue(run.running() ? qRound(1000 * run.progress()) : 0);
+}
+
+void WhatIfPanel::afterLayout(const std::function<void()>& action) {
+    // Twice, since the scroll area learns of its content's height only after that has been laid out.
+    QTimer::singleShot(0, this, [this, action] { QTimer::singleShot(0, this, action); });
 }
 
 void WhatIfPanel::revealOutcome() {
-    // Twice, since the scroll area learns of its content's height only after that has been laid out.
-    QTimer::singleShot(0, this, [this] {
-        QTimer::singleShot(0, this, [bar = scroller_->verticalScrollBar()] { bar->setValue(bar->maximum()); });
-    });
+    afterLayout([bar = scroller_->verticalScrollBar()] { bar->setValue(bar->maximum()); });
 }
 
 void WhatIfPanel::displayEffect() {
@@ -186,8 +208,14 @@ void WhatIfPanel::displayEffect() {
     const auto workloadFigures = [this](TimeSpan span) { return live_.loads.figuresIn(span); };
     view_.setCompared(spans);
     if (spans) {
+        const bool settling = !(spans->second.lengthS() > 0);
         effect_->display(tr("Last change: %1").arg(qs(printable(change.text))),
-                         effectBetween(timeline, *spans, workloadFigures), tr("A rough look, without a test."));
+                         effectBetween(timeline, *spans, workloadFigures),
+                         settling ? tr("Waiting for the change to take effect.") : tr("A rough look, without a test."));
+        if (!timeline.history.within(spans->second).empty() && !live_.whatIf.working() &&
+            std::exchange(revealsEffect_, false)) {
+            revealOutcome();
+        }
         settledChangeS_ = spans->second.toS + 1 < timeline.history.extent().toS ? change.timeS : missing;
     } else {
         effect_->display({}, {}, {});

@@ -14,6 +14,7 @@ class QScrollArea;
 namespace turboscope {
 
 class ChangeList;
+class DeviceGroup;
 class EffectTable;
 class FittingLabel;
 class KnobControls;
@@ -25,6 +26,7 @@ public:
     WhatIfPanel(LiveMachine& live, ViewState& view);
     /// Works out before against after again, from the feed's samples.
     void displayEffect();
+    [[nodiscard]] DeviceGroup& devices() const { return *devices_; }
     /// The benchmark's verdict for a report, while the panel shows it.
     [[nodiscard]] std::optional<Section> testedEffect() const;
 
@@ -43,6 +45,7 @@ private:
     void display();
     void displayProgress();
     void revealOutcome();
+    void afterLayout(const std::function<void()>& action);
 
     LiveMachine& live_;
     ViewState& view_;
@@ -52,6 +55,7 @@ private:
     KnobControls* controls_;
     QCheckBox* selectedOnly_;
     QLabel* notice_;
+    DeviceGroup* devices_;
     ChangeList* changes_;
     EffectTable* effect_;
     QWidget* effectBox_;
@@ -63,6 +67,7 @@ private:
     QWidget* progressRow_;
     QProgressBar* progress_;
     FittingLabel* progressText_;
+    bool revealsEffect_ = false;      ///< A device has been tried, and its effect has yet to be brought into view.
     double settledChangeS_ = missing; ///< The last change's time, once the figures around it can change no more.
 };
 

@@ -66,7 +66,8 @@ HeaderBar::HeaderBar(const Subject& subject, MainMenu& menu, Preferences prefere
     : subject_(subject), title_(new FittingLabel("title")), summary_(new FittingLabel("muted")), tabs_(new QTabBar),
       source_(new FittingLabel("muted")),
       unlock_(makeButton(tr("Unlock"), "unlock",
-                         tr("Asks for your password, and then shows watts and exact clocks. Nothing is changed."))) {
+                         tr("Asks for your password, and then shows watts, exact clocks and, on Intel, the package's "
+                            "sleep. Nothing is changed."))) {
     const MainActions& actions = menu.mainActions();
     title_->setObjectName("title");
     summary_->setIndent(4);

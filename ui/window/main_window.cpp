@@ -93,6 +93,10 @@ void MainWindow::connectParts() {
         showTab(Tab::Experiments);
         experiments_->showLastRun();
     });
+    connect(monitor_, &MonitorTab::idleSearchRequested, this, [this] {
+        showTab(Tab::Experiments);
+        experiments_->showIdleSearch();
+    });
     if (alerts_) {
         connect(&*alerts_, &AlertCenter::raised, status_, &StatusLine::showAlert);
         connect(&*alerts_, &AlertCenter::notificationClicked, this, &MainWindow::revealLastAlert);

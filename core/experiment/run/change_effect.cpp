@@ -2,6 +2,8 @@
 
 #include "base/quantities.h"
 #include "explain/span_figures.h"
+#include "machine/devices/devices.h"
+#include "samples/package_sleep.h"
 #include "samples/sample_mean.h"
 #include "workloads/workloads.h"
 
@@ -107,6 +109,44 @@ std::pair<double, double> addWorkRows(std::vector<BeforeAndAfter>& rows, const s
     return soleRate;
 }
 
+/// Whether the power saving of some device differs between the two times.
+bool deviceChanged(const Timeline& timeline, double beforeS, double afterS) {
+    const DevicesPtr& before = timeline.settingsAt(beforeS).devices;
+    const DevicesPtr& after = timeline.settingsAt(afterS).devices;
+    return before && after && std::ranges::any_of(after->gates, [&](const DeviceGate& gate) {
+               const DeviceGate* was =
+                   gate.knob.empty() ? nullptr : findBy(before->gates, &DeviceGate::knob, gate.knob);
+               return was != nullptr && was->saving != gate.saving;
+           });
+}
+
+/// The depth of the package's sleep, and its time at the deeper of the two depths.
+void addPackageRows(std::vector<BeforeAndAfter>& rows, const Sample& before, const Sample& after, bool idle) {
+    const PackageSleep was = packageSleepOf(before);
+    const PackageSleep is = packageSleepOf(after);
+    const int depth = std::max(was.deepest, is.deepest);
+    if (depth == 0 && !(idle && (was.counted() || is.counted()))) {
+        return;
+    }
+    const auto stateOf = [](const PackageSleep& sleep) -> std::string {
+        if (!sleep.counted()) {
+            return "-";
+        }
+        return sleep.deepest > 0 ? fmt::format("PC{}", sleep.deepest) : "awake";
+    };
+    const auto shareOf = [depth](const Sample& sample) {
+        double leastPct = missing;
+        for (const PackageSample& package : sample.packages) {
+            leastPct = std::fmin(leastPct, sharePctFrom(package, depth));
+        }
+        return formatFixed(leastPct, 0);
+    };
+    rows.push_back({"Package reaches", stateOf(was), stateOf(is), ""});
+    if (depth > 0) {
+        rows.push_back({fmt::format("PC{} or deeper, %", depth), shareOf(before), shareOf(after), ""});
+    }
+}
+
 } // namespace
 
 std::optional<std::pair<TimeSpan, TimeSpan>> spansAroundLastChange(const Timeline& timeline) {
@@ -127,7 +167,11 @@ std::optional<std::pair<TimeSpan, TimeSpan>> spansAroundLastChange(const Timelin
         return std::nullopt; // The load's effect would pass for the setting's.
     }
     const double halfS = 0.55 * latest->durationS;
-    const double mostS = std::max(6.0, 4 * latest->durationS);
+    const double changedS = (next - 1)->timeS + halfS;
+    // A device takes seconds to fall asleep, and an idle machine's watts are unsteady.
+    const bool ofDevice = deviceChanged(timeline, first->timeS - 2 * halfS, changedS + halfS);
+    const double settleS = ofDevice ? 5 : 0;
+    const double mostS = std::max(ofDevice ? 10.0 : 6.0, 4 * latest->durationS);
     const double leastS = std::max(1.5, 2 * latest->durationS);
     const double previousS = first == events.begin() ? timeline.history.extent().fromS : (first - 1)->timeS + halfS;
     // A remark, or a hotplug that is noticed late, does not end what the change brought about.
@@ -136,7 +180,7 @@ std::optional<std::pair<TimeSpan, TimeSpan>> spansAroundLastChange(const Timelin
     const double nextS = nextLoad == events.end() ? timeline.history.extent().toS : nextLoad->timeS - halfS;
     const TimeSpan before{std::max(previousS, first->timeS - halfS - mostS), first->timeS - halfS};
     // A longer span would take in heat, power limits and other programs, which the one before had no time to meet.
-    const double afterS = (next - 1)->timeS + halfS;
+    const double afterS = std::min(changedS + settleS, std::max(changedS, nextS));
     return std::pair(before, TimeSpan{afterS, std::min(nextS, afterS + std::max(before.lengthS(), leastS))});
 }
 
@@ -148,7 +192,11 @@ effectBetween(const Timeline& timeline, const std::pair<TimeSpan, TimeSpan>& spa
     const Sample after = mergeSamples(timeline.history.within(spans.second));
     CpuSet atWork = cpusAtWork(before);
     atWork.merge(cpusAtWork(after));
-    addClockRows(rows, *timeline.machine, before, after, atWork);
+    // A device has no bearing on the clock, whose noise would pass for an effect.
+    if (!deviceChanged(timeline, (spans.first.fromS + spans.first.toS) / 2, spans.second.toS)) {
+        addClockRows(rows, *timeline.machine, before, after, atWork);
+    }
+    addPackageRows(rows, before, after, atWork.empty());
     const auto [rateBefore, rateAfter] = addWorkRows(rows, workloadFigures(spans.first), workloadFigures(spans.second));
     addEffectRow(rows, "Power, W", before.watts(), after.watts(), [](double watts) { return formatFixed(watts, 1); });
     addEffectRow(rows, "Work/joule", rateBefore / before.watts(), rateAfter / after.watts(),

@@ -93,6 +93,10 @@ std::string describeValue(const Knob& knob, const std::string& value) {
 
 std::string describeSetting(const std::vector<Knob>& knobs, const Change& change) {
     const Knob knob = knobOf(knobs, change.knob);
+    if (knob.gate && findDefinition(knob.name)->perDevice) { // Its full title is too long for a mark on a chart.
+        return fmt::format("{} {} for {}", capitalized(cureOf(knob.gate->gate)), change.value,
+                           shortNameOfDevice(*knob.gate));
+    }
     const bool isSwitch = change.value == "on" || change.value == "off";
     return knob.title + (isSwitch ? " " : ": ") + describeValue(knob, change.value) + onItsCpus(change);
 }
@@ -131,6 +135,23 @@ double numberToShow(const Knob& knob) {
 
 std::string describeUndo(const std::vector<Knob>& knobs, const std::string& knob) {
     return knob.empty() ? "All undone" : knobOf(knobs, knob).title + " undone";
+}
+
+bool needsConsent(const DeviceGate& gate, const Change& change) {
+    return gate.trial == TrialClass::Ask && change.value != "off";
+}
+
+void checkMayTry(const Knob& knob, const Change& change, bool riskAccepted) {
+    if (!knob.gate) {
+        return;
+    }
+    const DeviceGate& gate = *knob.gate;
+    if (gate.trial == TrialClass::PrintOnly) {
+        throw Error("{} for {} is too risky to try", cureOf(gate.gate), nameOfDevice(gate));
+    }
+    if (needsConsent(gate, change) && !riskAccepted) {
+        throw Error("{} for {} is tried only once you have accepted its risk", cureOf(gate.gate), nameOfDevice(gate));
+    }
 }
 
 std::vector<ChangeInForce> changesThatDiffer(std::vector<ChangeInForce> changes) {

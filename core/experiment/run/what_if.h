@@ -21,6 +21,11 @@ double numberToShow(const Knob& knob);
 /// Of one knob, or of all if `knob` is empty.
 std::string describeUndo(const std::vector<Knob>& knobs, const std::string& knob);
 
+/// Whether the change may be made only once the user has accepted the gate's risk.
+bool needsConsent(const DeviceGate& gate, const Change& change);
+/// Throws an Error for a device's change that is never tried, or whose risk has not been accepted.
+void checkMayTry(const Knob& knob, const Change& change, bool riskAccepted);
+
 /// Leaves out the changes that only set a knob to the value that it was found with.
 std::vector<ChangeInForce> changesThatDiffer(std::vector<ChangeInForce> changes);
 /// "Highest clock: not capped → 3000 MHz", and who has overwritten it.

@@ -335,7 +335,7 @@ void ProgramList::mousePressEvent(QMouseEvent* event) {
 void ProgramList::keyPressEvent(QKeyEvent* event) {
     const auto found = std::ranges::find_if(rows_, [this](const ProgramRow& row) { return isChosen(row); });
     const int chosen = found == rows_.end() ? -1 : static_cast<int>(found - rows_.begin());
-    const int last = std::max(static_cast<int>(rows_.size()) - 2, 0); // The one before "other".
+    const int last = std::max(static_cast<int>(rows_.size()) - 2, 0); // The one before "all the rest".
     switch (event->key()) {
     case Qt::Key_Down: choose(std::min(chosen + 1, last), false); break;
     case Qt::Key_Up: choose(std::max(chosen - 1, 0), false); break;

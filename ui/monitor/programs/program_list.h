@@ -17,7 +17,7 @@ public:
     ProgramList(const ViewContext& context, ProgramDetail detail);
 
     void display();
-    /// The last is "other". There are none where no programs are known.
+    /// The last is "all the rest". There are none where no programs are known.
     [[nodiscard]] const ProgramRows& rows() const { return rows_; }
     [[nodiscard]] const std::vector<CoreGroup>& groups() const { return bars_.groups(); }
     /// Rows keep their places for a while after the pointer has moved, as long as it stays over the parent.

@@ -1,6 +1,7 @@
 #include "monitor/side/side_panel.h"
 
 #include "experiment/run/what_if.h"
+#include "explain/sleep/sleep_depth.h"
 #include "monitor/monitor_model.h"
 #include "monitor/programs/program_panel.h"
 #include "monitor/side/chip_map.h"
@@ -11,6 +12,7 @@
 #include "style/layouts.h"
 #include "style/theme.h"
 #include "style/widgets.h"
+#include "what_if/device_group.h"
 #include "what_if/what_if_panel.h"
 
 #include <QPushButton>
@@ -63,6 +65,7 @@ SidePanel::SidePanel(const ViewContext& context)
         whatIf_ = new WhatIfPanel(*context.live, context.view);
         column->addWidget(whatIf_, 1);
         connect(whatIf_, &WhatIfPanel::resultRequested, this, &SidePanel::resultRequested);
+        connect(&whatIf_->devices(), &DeviceGroup::searchRequested, this, &SidePanel::idleSearchRequested);
         connect(&context.live->whatIf, &WhatIf::changed, this, &SidePanel::followWhatIf);
     }
     if (context.live != nullptr) {
@@ -146,12 +149,19 @@ void SidePanel::showPage(SidePage page) {
     setOpen(true);
 }
 
+void SidePanel::tryDevice(const DeviceGate& gate) {
+    showPage(SidePage::WhatIf);
+    displaySpan();
+    whatIf_->devices().tryOut(gate);
+}
+
 void SidePanel::showWhy(bool show) {
     if (show && whyPanel_ == nullptr) {
         whyPanel_ = new WhyPanel(context_);
         layout()->addWidget(whyPanel_);
         connect(whyPanel_, &WhyPanel::closeRequested, this, [this] { showWhy(false); });
         connect(whyPanel_, &WhyPanel::ratedClockEntered, this, &SidePanel::ratedClockEntered);
+        connect(whyPanel_, &WhyPanel::idleSearchRequested, this, &SidePanel::idleSearchRequested);
     }
     why_ = show;
     arrange();
@@ -179,6 +189,9 @@ void SidePanel::displaySpan() {
         programs_->display();
     } else if (shows(SidePage::Wakers)) {
         wakers_->display();
+    } else if (const auto& sleep = context_.model->explanation().sleep;
+               sleep && shows(SidePage::WhatIf) && whatIf_ != nullptr) {
+        whatIf_->devices().setSuspects(sleep->suspects); // They stay through a burst of work.
     }
 }
 

@@ -25,6 +25,8 @@ public:
     void displaySpan();
     void setOpen(bool open);
     void showPage(SidePage page);
+    /// Shows the page of knobs, where a risk is stated and the effect is seen.
+    void tryDevice(const DeviceGate& gate);
     /// Closing it returns to what was there before.
     void showWhy(bool show);
     [[nodiscard]] bool isOpen() const { return open_ || why_; }
@@ -38,6 +40,7 @@ Q_SIGNALS:
     void arranged();
     void ratedClockEntered(double mhz);
     void resultRequested();
+    void idleSearchRequested();
     void timingRequested(const turboscope::Plan& plan);
     void message(const QString& text);
 

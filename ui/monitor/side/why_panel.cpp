@@ -1,6 +1,7 @@
 #include "monitor/side/why_panel.h"
 
 #include "explain/explanation_document.h"
+#include "explain/sleep/sleep_depth.h"
 #include "explain/span_figures.h"
 #include "explain/verdict.h"
 #include "monitor/monitor_model.h"
@@ -98,6 +99,8 @@ private:
 
 WhyPanel::WhyPanel(const ViewContext& context)
     : context_(context), title_(makeLabel({}, "heading")), bar_(new GapBar), found_(makeSectionLabel("found")),
+      search_(makeButton(tr("Search for a cure"), "whySearch",
+                         tr("Open the search for the fewest changes that let the package sleep."))),
       notChecked_(new Fold(tr("Not checked"), "notChecked", *this)),
       ruledOut_(new Fold(tr("Ruled out"), "ruledOut", *this)),
       episodes_(new Fold(tr("Episodes in view"), "episodes", *this)),
@@ -106,6 +109,8 @@ WhyPanel::WhyPanel(const ViewContext& context)
     title_->setText(tr("Why?"));
     auto* close = makeButton(tr("Close"), "closeWhy", tr("Back to the chip map."));
     connect(close, &QPushButton::clicked, this, &WhyPanel::closeRequested);
+    connect(search_, &QPushButton::clicked, this, &WhyPanel::idleSearchRequested);
+    search_->hide();
     auto* content = new QWidget;
     makeColumn(content, {bar_, found_, notChecked_, ruledOut_, episodes_, steps_, spareRoom, makeRatedClockRow()},
                {.margins = {cardPadding, 0, cardPadding - 3, 4}, .spacing = 3});
@@ -116,7 +121,7 @@ WhyPanel::WhyPanel(const ViewContext& context)
     area->setBackgroundRole(QPalette::Base);
     area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     area->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    auto* head = makeRow(nullptr, {{title_, 1}, close}, {.margins = {cardPadding, 0, 6, 0}});
+    auto* head = makeRow(nullptr, {{title_, 1}, search_, close}, {.margins = {cardPadding, 0, 6, 0}, .spacing = 6});
     makeColumn(this, {head, {area, 1}}, {.margins = {0, 6, 0, cardGap}, .spacing = 4});
 }
 
@@ -156,7 +161,7 @@ void WhyPanel::display() {
     const ExplanationParts parts = explanationParts(explanation);
     bar_->display(explanation);
     Sections found = parts.found;
-    if (found.size() > explanation.findings.size()) { // What follows the findings is background, so it recedes.
+    if (found.size() > explanation.findings.size() && found.back().heading.empty()) { // It is only background.
         found.back() = {.smallPrint = join(mapped(found.back().paragraphs, &Prose::text), " ")};
     }
     const auto leading = found.begin() + (&leadingFinding(explanation, verdict) - explanation.findings.data());
@@ -165,6 +170,8 @@ void WhyPanel::display() {
         found.insert(found.begin(), {.lead = verdict.text()});
     }
     showSections(*found_, found);
+    search_->setVisible(context_.live != nullptr && context_.live->canTryDevices() && explanation.sleep &&
+                        (verdict.restless || !explanation.sleep->suspects.empty()));
     notChecked_->showList(parts.notChecked, explanation.subjects(CheckState::NotChecked).size());
     ruledOut_->showList(parts.ruledOut, explanation.subjects(CheckState::RuledOut).size());
     episodes_->showList(parts.episodes, explanation.episodes.size());

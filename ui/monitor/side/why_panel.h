@@ -5,6 +5,7 @@
 
 class QLabel;
 class QLineEdit;
+class QPushButton;
 
 namespace turboscope {
 
@@ -19,6 +20,7 @@ public:
 
 Q_SIGNALS:
     void closeRequested();
+    void idleSearchRequested();
     /// `missing` if the field was cleared.
     void ratedClockEntered(double mhz);
 
@@ -31,6 +33,7 @@ private:
     QLabel* title_;
     GapBar* bar_;
     QLabel* found_;
+    QPushButton* search_;
     Fold* notChecked_;
     Fold* ruledOut_;
     Fold* episodes_;

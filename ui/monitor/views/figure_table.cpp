@@ -3,6 +3,7 @@
 #include "base/quantities.h"
 #include "monitor/monitor_model.h"
 #include "monitor/views/flat_header.h"
+#include "picture/package_ribbon.h"
 #include "state/qt_text.h"
 #include "style/layouts.h"
 #include "style/painting.h"
@@ -285,7 +286,16 @@ void FigureTable::present() {
     fitColumns();
     reset_->setVisible(sinceReset());
     const std::array what{tr("Last sample"), tr("Minimum"), tr("Mean"), tr("Maximum")};
-    const QString package = qs(statistics.packageSummary(statistic()));
+    QString package = qs(statistics.packageSummary(statistic()));
+    if (const Column& means = model_.summary();
+        statistic() == Statistic::Mean && !sinceReset() && means.packageSleep.deepest > 0) {
+        const QString share = mainPackageShareOf(means.packageSleep);
+        if (means.packageCount > 1) {
+            package += (package.isEmpty() ? "" : "; ") + tr("shallowest package %1").arg(share);
+        } else {
+            package += (package.isEmpty() ? tr("package ") : ", ") + share;
+        }
+    }
     coverage_->setText(tr("%1 of %2").arg(what.at(statisticBox_->currentIndex()), describePeriod()) +
                        (package.isEmpty() ? "" : "; " + package));
 }

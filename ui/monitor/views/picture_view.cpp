@@ -3,6 +3,7 @@
 #include "base/quantities.h"
 #include "monitor/core_tip.h"
 #include "monitor/monitor_model.h"
+#include "picture/package_ribbon.h"
 #include "samples/format/figure_text.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
@@ -18,6 +19,26 @@ namespace {
 const LaneRun* runAt(const std::vector<LaneRun>& runs, int y) {
     const auto found = std::ranges::find_if(runs, [y](const LaneRun& run) { return y >= run.top && y <= run.bottom; });
     return found == runs.end() ? nullptr : &*found;
+}
+
+const SleepStretch* stretchAt(const Picture& shown, const PictureData& data, QPoint point) {
+    const double timeS = shown.axis().timeAt(point.x());
+    const auto found =
+        std::ranges::find_if(data.sleep, [&](const SleepStretch& stretch) { return stretch.span.contains(timeS); });
+    return shown.isOnPackageRibbon(point.y()) && point.x() >= shown.axis().left && found != data.sleep.end() ? &*found
+                                                                                                             : nullptr;
+}
+
+/// A line for each.
+QString describePackages(const Sample& sample) {
+    return qs(join(mapped(sample.packages,
+                          [&](const PackageSample& package) {
+                              const std::string figures = join(describePackageFigures(package), ", ");
+                              return sample.packages.size() > 1
+                                         ? fmt::format("Package {}: {}", package.package, figures)
+                                         : capitalized(figures);
+                          }),
+                   "\n"));
 }
 
 } // namespace
@@ -78,11 +99,13 @@ QString PictureView::tipAt(QPoint point) const {
         return describeCoresForTip(data_, lane->first, lane->count, sample.get());
     }
     if (sample && shown.isOnPower(point.y())) {
-        return qs(join(mapped(sample->packages,
-                              [](const PackageSample& package) {
-                                  return capitalized(join(describePackageFigures(package), ", "));
-                              }),
-                       "\n"));
+        return describePackages(*sample);
+    }
+    if (const SleepStretch* stretch = stretchAt(shown, data_, point)) {
+        return describeStretch(data_, *stretch) + '\n' +
+               (sample && sample->packages.size() > 1 ? tr("At this moment:\n%1\n").arg(describePackages(*sample))
+                                                      : "") +
+               tr("A higher number is deeper sleep. Click to judge this time alone.");
     }
     QStringList marks;
     for (const Event& event : data_.events) {
@@ -111,6 +134,8 @@ void PictureView::mousePressEvent(QMouseEvent* event) {
     pressedS_ = missing;
     if (const Incident* incident = incidentAt(shown, point)) {
         view_.reveal(incident->span);
+    } else if (const SleepStretch* stretch = stretchAt(shown, data_, point)) {
+        view_.reveal(stretch->span);
     } else if (point.x() >= shown.axis().left) {
         pressedS_ = shown.axis().timeAt(point.x());
         view_.mark(std::nullopt);
