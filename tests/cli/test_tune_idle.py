@@ -59,6 +59,11 @@ class TuneIdle(CliTest):
         self.assertEqual(self.json_of("tune", *IDLE, "--demo", "hybrid")["ending"], "nothing-to-try")
         self.assertEqual(self.json_of("results")["results"], [])
 
+    def test_a_machine_without_counters_says_so_and_lists_its_suspects(self):
+        found = parse_json(self.cli("tune", *IDLE, "--demo", "i5-650", "--format", "json", status=1).stdout)
+        self.assertEqual((found["ending"], found["windows"]), ("unmeasurable", []))
+        self.assertEqual((found["candidates"][0]["knob"], found["candidates"][0]["verdict"]), ("idle-limit", "not-tried"))
+
     def test_options_that_make_no_sense_are_refused(self):
         for *options, message in (
             ["--within", 5, "leave out --within"],

@@ -1,11 +1,10 @@
 #include "experiment/idle/idle_answer.h"
 
 #include "base/quantities.h"
+#include "samples/active_cores.h"
 
 namespace turboscope {
 namespace {
-
-constexpr const char* otherCausesHint = "To look for other causes, run turboscope-cli explain --idle.";
 
 std::string wattsSaved(const IdleEffect& effect) {
     return fmt::format("{:.2f} ± {:.2f} W", std::abs(effect.difference.difference), effect.difference.margin);
@@ -73,37 +72,59 @@ Strings winningAnswer(const IdleOutcome& outcome) {
             outcome.watts.fell() ? "Package power is only a part of what the machine draws at the wall." : ""};
 }
 
-/// "PC2 and 6.10 W".
-std::string stateAndWatts(const std::vector<IdleWindow>& windows) {
+/// "the package stopped at PC2 and drew 6.10 W".
+std::string describeRest(const std::vector<IdleWindow>& windows) {
     const PackageSample mean = meanPackageOf(windows);
-    const double batteryWatts = averageOf(windows, &IdleWindow::batteryWatts);
-    Strings parts{sleepOf(mean).counted() ? nameOfPackageState(sleepOf(mean).deepest) : "",
-                  known(mean.watts) ? fmt::format("{:.2f} W of package power", mean.watts) : "",
-                  known(batteryWatts) ? fmt::format("{:.2f} W from the battery", batteryWatts) : ""};
-    std::erase(parts, "");
-    return joinWithAnd(parts);
+    Strings ofPackage;
+    if (const PackageSleep sleep = sleepOf(mean); sleep.counted()) {
+        ofPackage.push_back(fmt::format("{} {}", sleep.deepest > 0 && known(sleep.deeperPct) ? "stopped at" : "reached",
+                                        nameOfPackageState(sleep.deepest)));
+    }
+    if (known(mean.watts)) {
+        ofPackage.push_back(fmt::format("drew {:.2f} W", mean.watts));
+    }
+    Strings parts;
+    if (!ofPackage.empty()) {
+        parts.push_back("the package " + joinWithAnd(ofPackage));
+    }
+    if (const double watts = averageOf(windows, &IdleWindow::batteryWatts); known(watts)) {
+        parts.push_back(fmt::format("the battery gave {:.2f} W", watts));
+    }
+    return join(parts, ", and ");
+}
+
+/// Where nothing is gained: the limit that the package has reached, else the likeliest change that is left.
+std::string nextStepOf(const IdleSearch& search) {
+    const PackageSleep sleep = sleepOf(meanPackageOf(lastWindowsOf(search, IdleStage::AllChanges, idleOpeningWindows)));
+    if (const auto& limit = search.machine->packageLimit;
+        limit && known(sleep.deeperPct) && limit->deepest <= std::max(sleep.deepest, 1)) {
+        return fmt::format("The firmware allows {}, whatever the devices do. Look for the package C-state limit in its "
+                           "setup (BIOS or UEFI).",
+                           limit->deepest > 1 ? "nothing deeper than " + nameOfPackageState(limit->deepest)
+                                              : nameOfPackageState(0));
+    }
+    if (sleep.deepest > 0 && !known(sleep.deeperPct) && sleep.deepestPct >= restfulFromPct) {
+        return "The package reaches its deepest state already.";
+    }
+    const IdleCandidate* untried = findBy(search.candidates, &IdleCandidate::allowed, false);
+    if (untried == nullptr) {
+        return "To look for other causes, run turboscope-cli explain --idle.";
+    }
+    return fmt::format("The likeliest change that was not tried is {}. {}", untried->title,
+                       untried->trial == TrialClass::Ask
+                           ? "If you accept its risk, add --allow " + shellQuote(untried->change.knob)
+                           : "The search never makes it, but gives advice below.");
 }
 
 Strings noGainAnswer(const IdleSearch& search) {
     const auto start = lastWindowsOf(search, IdleStage::Start, idleOpeningWindows);
     const auto changed = lastWindowsOf(search, IdleStage::AllChanges, idleOpeningWindows);
-    Strings sentences{"Nothing that was tried lets this machine idle better."};
-    if (start.empty() || changed.empty()) {
-        return sentences;
-    }
-    sentences.push_back(fmt::format("At the start it had {}. With {}, it had {}.", stateAndWatts(start),
-                                    countOf(changed.back().changes.size(), "change"), stateAndWatts(changed)));
-    const PackageSleep sleep = sleepOf(meanPackageOf(changed));
-    if (const auto& limit = search.machine->packageLimit;
-        limit && known(sleep.deeperPct) && limit->deepest <= std::max(sleep.deepest, 1)) {
-        sentences.push_back(fmt::format("The firmware allows {}, whatever the devices do. Look for the package "
-                                        "C-state limit in its setup (BIOS or UEFI).",
-                                        limit->deepest > 1 ? "nothing deeper than " + nameOfPackageState(limit->deepest)
-                                                           : nameOfPackageState(0)));
-    } else {
-        sentences.emplace_back(otherCausesHint);
-    }
-    return sentences;
+    return {"Nothing that was tried lets this machine idle better.",
+            start.empty() || changed.empty()
+                ? ""
+                : fmt::format("At the start, {}. With {}, {}.", describeRest(start),
+                              countOf(changed.back().changes.size(), "change"), describeRest(changed)),
+            nextStepOf(search)};
 }
 
 Strings nothingToTryAnswer(const IdleSearch& search) {
@@ -114,7 +135,7 @@ Strings nothingToTryAnswer(const IdleSearch& search) {
             search.machine->platform == Platform::FreeBsd
                 ? "On FreeBSD only the idle limit is tried, and none was found that can be lifted."
                 : "No idle limit was found that can be lifted, and no device that could safely save more power.",
-            otherCausesHint};
+            nextStepOf(search)};
 }
 
 Strings unfinishedAnswer(const IdleSearch& search) {
@@ -148,7 +169,7 @@ Strings answerWithGaps(const IdleOutcome& outcome) {
         return winningAnswer(outcome);
     }
     return {"No gain is confirmed.", fmt::format("The best candidate was {}.", keptTitles(search)),
-            sentencesInOne(confirmedFigures(outcome))};
+            sentencesInOne(confirmedFigures(outcome)), nextStepOf(search)};
 }
 
 } // namespace

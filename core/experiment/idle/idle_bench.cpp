@@ -1,5 +1,7 @@
 #include "experiment/idle/idle_bench.h"
 
+#include "explain/sleep/sleep_situation.h"
+#include "samples/active_cores.h"
 #include "session/privileged_program.h"
 
 namespace turboscope {
@@ -12,30 +14,13 @@ float roundedFigure(double value, double scale) {
     return static_cast<float>(std::round(value * scale) / scale);
 }
 
-PackageSample leastDeepPackageOf(const Sample& sample) {
-    const PackageSleep least = packageSleepOf(sample);
-    PackageSample result{.watts = roundedFigure(sample.watts(), 1000)};
-    for (const PackageSample& package : sample.packages) {
-        if (const PackageSleep sleep = sleepOf(package);
-            sleep.deepest == least.deepest && sleep.totalPct == least.totalPct) {
-            std::ranges::transform(package.reachedPct, result.reachedPct.begin(),
-                                   [](float pct) { return roundedFigure(pct, 100); });
-        }
+PackageSample storedPackageOf(const Sample& sample) {
+    PackageSample stored{.watts = roundedFigure(sample.watts(), 1000)};
+    if (const PackageSample* least = leastDeepPackage(sample)) {
+        std::ranges::transform(least->reachedPct, stored.reachedPct.begin(),
+                               [](float pct) { return roundedFigure(pct, 100); });
     }
-    return result;
-}
-
-/// By the hardware's count where there is one, else by the time that the OS asked for.
-double pctBeyondC1(const Machine& machine, const CpuSample& cpu) {
-    Mean reached;
-    for (std::size_t i = 0; i < reachedCoreStates.size(); ++i) {
-        reached.add(reachedCoreStates.at(i) > 1 ? cpu.reachedPct.at(i) : missing);
-    }
-    Mean asked;
-    for (std::size_t i = 0; !cpu.statesShareEntries && i < std::min(machine.idleStates.size(), maxIdleStates); ++i) {
-        asked.add(isShallowState(machine.idleStates[i]) ? missing : cpu.statePct.at(i));
-    }
-    return knownOr(reached.sum(), asked.sum());
+    return stored;
 }
 
 } // namespace
@@ -205,12 +190,12 @@ IdleReading IdleBench::measure() {
     const Sample sample = sampler_.take();
     const Machine& machine = *sampler_.machine();
     IdleWindow& window = reading.window;
-    window.package = leastDeepPackageOf(sample);
+    window.package = storedPackageOf(sample);
     // A battery's figure lags, so only the one at the end is of this window.
     window.batteryWatts = std::round(1000 * readBatteryWatts(os_)) / 1000;
     window.busyPct = totalOf(sample.cpus, &CpuSample::busyPct);
-    window.coresPct = averageOf(sample.cpus, [&](const CpuSample& cpu) { return pctBeyondC1(machine, cpu); });
-    reading.nearlyIdle = sample.nearlyIdle();
+    window.coresPct = coresDeepSleepPct(machine, sample);
+    reading.idle = showsIdleMachine(machine, sample);
     reading.gap = sample.gap;
     reading.atEnd = readConditions();
     reading.lost = findLost(nodesBefore);

@@ -24,7 +24,7 @@ struct IdleConditions {
 /// A window that is yet to be judged.
 struct IdleReading {
     IdleWindow window;
-    bool nearlyIdle = false;
+    bool idle = false;
     bool gap = false;
     IdleConditions atStart;
     IdleConditions atEnd;

@@ -164,6 +164,10 @@ IdleSearch planIdleSearch(Os& os, const SamplerOptions& sampling, const IdleRequ
     if (const std::string reason = whyUnmeasurable(os, *machine);
         !reason.empty() && !countsPackageSleep(os, sampling)) {
         search.unmeasurable = reason + ", so no change could be shown to help.";
+        if (machine->virtualMachine) { // Its devices are no suspects, since the host decides how the package sleeps.
+            search.candidates.clear();
+            return search;
+        }
     }
     if (survey.display.on.value_or(false) && search.unmeasurable.empty()) {
         search.notes.emplace_back("A display is on, which keeps the GPU at work and can hide a gain. Let it go off "

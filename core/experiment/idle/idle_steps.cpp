@@ -228,7 +228,7 @@ private:
         if (!changed.empty()) {
             return changed;
         }
-        if (!reading.nearlyIdle) {
+        if (!reading.idle) {
             return conditions_ ? "a load came" : "the machine is not idle";
         }
         // Lifting the idle limit changes the cores' sleep on purpose.
@@ -298,7 +298,7 @@ private:
                 return reading.window;
             }
             startAgainIfConditionsLast(reading);
-            if (!wasIdle_ && !reading.nearlyIdle && !reading.gap && inARow >= 1) {
+            if (!wasIdle_ && !reading.idle && !reading.gap && inARow >= 1) {
                 throw EndWith{IdleEnding::NotIdle};
             }
             if (inARow == mostRepeatsInARow || ++repeats_ > mostRepeats) {

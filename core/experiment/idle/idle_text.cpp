@@ -11,6 +11,19 @@
 namespace turboscope {
 namespace {
 
+constexpr const char* forAnHour = "-- sleep 3600";
+
+Strings commandFor(const IdleSearch& search, const std::string& subcommand, const std::vector<Change>& changes,
+                   const std::string& end) {
+    Strings words{"turboscope-cli " + subcommand};
+    append(words, mapped(changes, [](const Change& change) { return argumentWord(spellChange(change)); }));
+    if (!search.demo.empty()) {
+        words.push_back("--demo " + shellQuote(search.demo));
+    }
+    words.push_back(end);
+    return words;
+}
+
 Section triedChangesTable(const IdleOutcome& outcome) {
     constexpr EnumNames<CandidateVerdict, 6> remarks{{"", "left out", "undecided", "no gain", "unproven", "needed"}};
     std::multimap<CandidateVerdict, Strings, std::greater<>> rows;
@@ -37,8 +50,8 @@ std::vector<ListItem> untriedPoints(const IdleOutcome& outcome, const DocumentOp
             prose = {printable(candidate.risk) + (options.forPage ? " To try it, tick it or add " : " To try it, add "),
                      "--allow " + shellQuote(candidate.change.knob)};
         } else if (candidate.trial != TrialClass::PrintOnly) {
-            prose = {printable(candidate.risk) + (candidate.risk.empty() ? "" : " ") + "Its setting is ",
-                     argumentWord(spellChange(candidate.change))};
+            prose = {printable(candidate.risk) + (candidate.risk.empty() ? "" : " ") + "To try it by hand, run ",
+                     join(commandFor(outcome.search, "with", {candidate.change}, forAnHour), " ")};
         }
         if (auto* same = findBy(groups, &std::pair<Prose, Strings>::first, prose)) {
             same->second.push_back(candidate.title);
@@ -52,20 +65,9 @@ std::vector<ListItem> untriedPoints(const IdleOutcome& outcome, const DocumentOp
     });
 }
 
-Strings demoWords(const IdleSearch& search) {
-    return search.demo.empty() ? Strings() : Strings{"--demo " + shellQuote(search.demo)};
-}
-
 /// The commands that keep the proven changes, and then the one that tries them.
 std::vector<Strings> commandsToUseWinner(const IdleOutcome& outcome) {
     const IdleSearch& search = outcome.search;
-    const auto commandOf = [&](const std::string& name, const std::vector<Change>& changes, const std::string& end) {
-        Strings words{"turboscope-cli " + name};
-        append(words, mapped(changes, [](const Change& change) { return argumentWord(spellChange(change)); }));
-        append(words, demoWords(search));
-        words.push_back(end);
-        return words;
-    };
     const std::vector<Change> changes = outcome.winningChanges();
     std::vector<Change> ofDevices;
     std::vector<Change> ofCores;
@@ -74,14 +76,14 @@ std::vector<Strings> commandsToUseWinner(const IdleOutcome& outcome) {
     }
     std::vector<Strings> commands;
     if (!ofDevices.empty()) {
-        commands.push_back(commandOf("keep", ofDevices, "--as udev"));
+        commands.push_back(commandFor(search, "keep", ofDevices, "--as udev"));
     }
     if (!ofCores.empty()) {
         const KeepFormat format = keepFormatsOf(search.machine->platform).front();
-        commands.push_back(commandOf("keep", ofCores, fmt::format("--as {}", keepFormatNames.of(format))));
+        commands.push_back(commandFor(search, "keep", ofCores, fmt::format("--as {}", keepFormatNames.of(format))));
     }
     if (!changes.empty()) {
-        commands.push_back(commandOf("with", changes, "-- sleep 3600"));
+        commands.push_back(commandFor(search, "with", changes, forAnHour));
     }
     return commands;
 }
@@ -186,9 +188,9 @@ Document documentOf(const IdleOutcome& outcome, const DocumentOptions& options) 
     const IdleSearch& search = outcome.search;
     const std::vector<Strings> commands = commandsToUseWinner(outcome);
     return {
-        .title = fmt::format("The least idle power{} on {}",
-                             search.label.empty() ? "" : fmt::format(" ({})", printable(search.label)),
-                             machineTitle(*search.machine)),
+        .title =
+            fmt::format("Idle power{} of {}", search.label.empty() ? "" : fmt::format(" ({})", printable(search.label)),
+                        machineTitle(*search.machine)),
         .sections = {answerSection(idleAnswerOf(outcome)),
                      triedChangesTable(outcome),
                      {.heading = "Not tried", .points = untriedPoints(outcome, options)},

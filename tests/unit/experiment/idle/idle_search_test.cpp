@@ -61,7 +61,8 @@ TEST(IdleSearch, NamesTheRiskyBlockerThatItMayNotTry) {
     const IdleOutcome outcome = rig.run();
     EXPECT_EQ(outcome.search.ending, IdleEnding::NoGain);
     EXPECT_EQ(outcome.search.windows.size(), 2 * idleOpeningWindows);
-    EXPECT_THAT(idleTextOf(outcome), HasSubstr("--allow " + link));
+    EXPECT_THAT(idleTextOf(outcome), AllOf(HasSubstr("If you accept its risk, add --allow " + link),
+                                           HasSubstr("At the start, the package stopped at PC2 and drew")));
     for (const std::string& name : {link, std::string("link-l1")}) {
         EXPECT_THAT(provenKnobsOf(rig.run(rig.plan({.allowed = {name}}))), ElementsAre(link));
     }
