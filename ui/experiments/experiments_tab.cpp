@@ -1,6 +1,8 @@
 #include "experiments/experiments_tab.h"
 
+#include "experiment/idle/idle_plan.h"
 #include "experiment/plan/plan_summary.h"
+#include "experiments/idle_search_page.h"
 #include "experiments/plan_panel.h"
 #include "experiments/preset_cards.h"
 #include "experiments/result_list.h"
@@ -8,6 +10,7 @@
 #include "experiments/tune_page.h"
 #include "files/input_files.h"
 #include "machine/model_key.h"
+#include "state/idle_search_run.h"
 #include "state/qt_text.h"
 #include "style/dialogs.h"
 #include "style/layouts.h"
@@ -24,17 +27,17 @@
 namespace turboscope {
 
 ExperimentsTab::ExperimentsTab(LiveMachine* live)
-    : live_(live), pageBar_(new QTabBar), planPage_(new QWidget), searchPage_(new QWidget), result_(new ResultView),
-      results_(new ResultList), failure_(makeLabel({}, "warning", true)), notes_(makeLabel({}, "muted", true)),
-      progressRow_(new QWidget), progress_(new QProgressBar), progressText_(makeLabel()),
-      cancel_(makeButton(tr("Cancel"), "cancelExperiment",
-                         tr("Stop now. The runs so far are saved, and it can be resumed."))) {
+    : live_(live), pageBar_(new QTabBar), planPage_(new QWidget), searchPage_(new QWidget), idlePage_(new QWidget),
+      result_(new ResultView), results_(new ResultList), failure_(makeLabel({}, "warning", true)),
+      notes_(makeLabel({}, "muted", true)), progressRow_(new QWidget), progress_(new QProgressBar),
+      progressText_(makeLabel()), cancel_(makeButton({}, "cancelExperiment", {})) {
     failure_->setObjectName("experimentFailure");
     notes_->setObjectName("experimentNotes");
     nameWidget(*pageBar_, "experimentPages", tr("Pages of the Experiments tab"));
     pageBar_->addTab(tr("Choose an experiment"));
     pageBar_->addTab(tr("Results"));
     pageBar_->addTab(tr("Tune"));
+    pageBar_->addTab(tr("Idle deeper"));
     pageBar_->setUsesScrollButtons(false);
     progress_->setTextVisible(false);
     progress_->setFixedHeight(8);
@@ -47,7 +50,7 @@ ExperimentsTab::ExperimentsTab(LiveMachine* live)
     auto* resultsPage = new QWidget;
     makeRow(resultsPage, {results_, {result_, 1}});
     auto* pages = new QStackedWidget;
-    for (QWidget* page : {planPage_, resultsPage, searchPage_}) {
+    for (QWidget* page : {planPage_, resultsPage, searchPage_, idlePage_}) {
         pages->addWidget(page);
     }
     makeRow(progressRow_, {{progress_, 1}, progressText_, cancel_}, {.margins = {20, 0, 0, 0}});
@@ -72,6 +75,8 @@ ExperimentsTab::ExperimentsTab(LiveMachine* live)
         results_->hide(); // A window on files shows those alone.
         return;
     }
+    idleRun_ = new IdleSearchRun(*live);
+    connect(idleRun_, &IdleSearchRun::windowEnded, this, &ExperimentsTab::showRunSoFar);
     follow(live->experiment);
     offerWinners();
     connect(&live->whatIf, &WhatIf::changed, this, &ExperimentsTab::refresh);
@@ -127,10 +132,44 @@ void ExperimentsTab::fillSearchPage() {
     });
 }
 
+void ExperimentsTab::fillIdlePage() {
+    if (idle_ != nullptr) {
+        return;
+    }
+    idle_ = new IdleSearchPage(*live_);
+    makeRow(idlePage_, {idle_});
+    idle_->show();
+    // The devices are looked at afresh, since one may have gone or come into use.
+    connect(idle_, &IdleSearchPage::startRequested, this, [this] {
+        prepare([&session = live_->session] { return beginIdleSearch(session, {}); },
+                [this](const IdleSearch& planned) {
+                    if (IdleSearch search = idle_->withTicks(planned); search.canRun()) {
+                        idleRun_->start(std::move(search));
+                    } else {
+                        idle_->refresh();
+                    }
+                });
+    });
+}
+
+void ExperimentsTab::showIdleSearchSoFar() {
+    constexpr std::size_t mostLines = 8;
+    const IdleSearch& search = idleRun_->search();
+    QStringList lines{search.machine->simulated()
+                          ? tr("The search is running on an idle twin of this demo, in simulated time.")
+                          : tr("The search is measuring. Leave the machine alone, and let the display go off if you "
+                               "like. It needs no input, and puts everything back when it ends."),
+                      ""};
+    for (const IdleWindow& window : std::span(search.windows).last(std::min(search.windows.size(), mostLines))) {
+        lines.push_back(sentence(describeWindow(window)));
+    }
+    result_->showText(lines.join('\n'));
+}
+
 void ExperimentsTab::offerWinners() {
     result_->offerWinner(!live_->session.readOnly());
     const auto isOfThisMachine = [this] {
-        const bool same = sameMachine(*result_->soleResult()->machine, *live_->feed.timeline().machine);
+        const bool same = sameMachine(*result_->soleMachine(), *live_->feed.timeline().machine);
         showFailure(same ? "" : tr("This result is from another processor."));
         return same;
     };
@@ -181,6 +220,10 @@ void ExperimentsTab::follow(ExperimentRun& run) {
         reading_.cancel();
         notes_->clear();
         notes_->hide();
+        const bool idleSearch = live_->experiment.isJob();
+        cancel_->setText(idleSearch ? tr("Stop") : tr("Cancel"));
+        cancel_->setToolTip(plainTip(idleSearch ? tr("Stop now, and put every setting back.")
+                                                : tr("Stop now. The runs so far are saved, and it can be resumed.")));
         setRunning(true);
         failure_->hide();
         startedFromPage_ = pageBar_->currentIndex();
@@ -189,7 +232,7 @@ void ExperimentsTab::follow(ExperimentRun& run) {
         showRunSoFar();
     });
     connect(&run, &ExperimentRun::progressed, this, [this, &run] {
-        progress_->setValue(qRound(1000 * shareDone(run.result())));
+        progress_->setValue(qRound(1000 * run.progress()));
         progressText_->setText(run.progressText());
     });
     connect(&run, &ExperimentRun::runEnded, this, [this] {
@@ -204,11 +247,21 @@ void ExperimentsTab::follow(ExperimentRun& run) {
     connect(&run, &ExperimentRun::finished, this, &ExperimentsTab::showEndOfRun);
 }
 
-void ExperimentsTab::showEndOfRun(const QString& failure) {
+bool ExperimentsTab::lastRunHasFigures() const {
     const ExperimentRun& run = live_->experiment;
+    // An idle search that finds no counters ends in its first window, with an answer.
+    return run.isJob() ? !idleRun_->search().windows.empty() || idleRun_->search().ending != IdleEnding::Unfinished
+                       : !run.result().runs.empty();
+}
+
+std::string ExperimentsTab::lastRunsPath() const {
+    return live_->experiment.isJob() ? idleRun_->savedTo() : live_->experiment.resultPath();
+}
+
+void ExperimentsTab::showEndOfRun(const QString& failure) {
     setRunning(false);
-    results_->reloadAndMark(run.result().runs.empty() ? "" : run.resultPath());
-    if (run.result().runs.empty()) {
+    results_->reloadAndMark(lastRunHasFigures() ? lastRunsPath() : "");
+    if (!lastRunHasFigures()) {
         showChosenResults();
         pageBar_->setCurrentIndex(startedFromPage_); // Where a mistyped command can be put right.
     } else {
@@ -219,16 +272,25 @@ void ExperimentsTab::showEndOfRun(const QString& failure) {
 
 void ExperimentsTab::showLastRun() {
     reading_.cancel();
-    results_->reloadAndMark(live_->experiment.resultPath());
+    results_->reloadAndMark(lastRunsPath());
     showRunSoFar();
     pageBar_->setCurrentIndex(ResultsPage);
 }
 
+void ExperimentsTab::showIdleSearch() {
+    pageBar_->setCurrentIndex(IdlePage);
+}
+
 void ExperimentsTab::showRunSoFar() {
+    const ExperimentRun& run = live_->experiment;
+    if (run.isJob() && run.running()) {
+        showIdleSearchSoFar();
+        return;
+    }
     QElapsedTimer drawing;
     drawing.start();
     try {
-        result_->display({comparedFileOf(live_->experiment.result())});
+        result_->display({run.isJob() ? comparedFileOf(idleRun_->search()) : comparedFileOf(run.result())});
     } catch (const std::exception& failure) {
         result_->showText(sentence(failure.what()) + '.');
     }
@@ -248,7 +310,7 @@ void ExperimentsTab::setRunning(bool running) {
 }
 
 void ExperimentsTab::setIdle(bool idle) {
-    for (QWidget* widget : std::initializer_list<QWidget*>{planPage_, results_, searchPage_}) {
+    for (QWidget* widget : std::initializer_list<QWidget*>{planPage_, results_, searchPage_, idlePage_}) {
         widget->setEnabled(idle);
     }
 }
@@ -283,6 +345,11 @@ void ExperimentsTab::refresh() {
     } else if (live_ != nullptr && isVisible() && pageBar_->currentIndex() == SearchPage) {
         fillSearchPage();
         tune_->refresh();
+    } else if (live_ != nullptr && isVisible() && pageBar_->currentIndex() == IdlePage) {
+        fillIdlePage();
+        if (!live_->experiment.running()) { // Its settings would be taken for the user's.
+            idle_->refresh();
+        }
     }
     // Reading them would disturb an experiment, so that is done ahead of one, and during one only for want of any list.
     if (live_ != nullptr && isVisible() &&

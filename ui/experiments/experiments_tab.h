@@ -13,13 +13,15 @@ class QTabBar;
 
 namespace turboscope {
 
+class IdleSearchPage;
+class IdleSearchRun;
 class PlanPanel;
 class PresetCards;
 class ResultList;
 class ResultView;
 class TunePage;
 
-/// Three pages: to choose and edit an experiment, for the running one and the saved results, and to start a search.
+/// Four pages: to choose and edit an experiment, for the running one and the saved results, and to start each search.
 class ExperimentsTab : public QWidget {
     Q_OBJECT
 public:
@@ -30,6 +32,8 @@ public:
     void runPreset(const std::string& name);
     /// Shows the experiment that runs, or that ran last.
     void showLastRun();
+    /// Shows the page that starts the search for deeper sleep.
+    void showIdleSearch();
     [[nodiscard]] ResultView& resultView() const { return *result_; }
 
 Q_SIGNALS:
@@ -40,12 +44,14 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    enum Page { PlanPage, ResultsPage, SearchPage };
+    enum Page { PlanPage, ResultsPage, SearchPage, IdlePage };
 
     void fillPlanPage();
     void follow(ExperimentRun& run);
     void refresh();
     void fillSearchPage();
+    void fillIdlePage();
+    void showIdleSearchSoFar();
     void offerWinners();
     void loadPlan();
     void savePlan();
@@ -53,6 +59,9 @@ private:
     void resume();
     /// Whether the user has seen the lines that a file's experiment would run, and lets them run.
     bool mayRunLinesOf(const Plan& plan);
+    /// Whether the experiment or the idle search that ran last has measured anything.
+    [[nodiscard]] bool lastRunHasFigures() const;
+    [[nodiscard]] std::string lastRunsPath() const;
     void showRunSoFar();
     void showEndOfRun(const QString& failure);
     void showFailure(const QString& text);
@@ -73,6 +82,9 @@ private:
     PlanPanel* panel_ = nullptr;
     QWidget* searchPage_;
     TunePage* tune_ = nullptr;
+    QWidget* idlePage_;
+    IdleSearchPage* idle_ = nullptr;
+    IdleSearchRun* idleRun_ = nullptr;
     ResultView* result_;
     ResultList* results_;
     QLabel* failure_;

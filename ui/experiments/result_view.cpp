@@ -50,7 +50,7 @@ ResultView::ResultView()
     menu->addAction(tr("Save as &CSV…"), this, [this] { exportAs(ComparisonFormat::Csv, "csv"); });
     menu->addAction(tr("Save the &grid as CSV…"), this, [this] { exportAs(ComparisonFormat::GridCsv, "csv"); });
     menu->addAction(tr("Save as &JSON…"), this, [this] { exportAs(ComparisonFormat::JsonObject, "json"); });
-    connect(try_, &QPushButton::clicked, this, [this] { Q_EMIT tryRequested(tuning()->winningChanges()); });
+    connect(try_, &QPushButton::clicked, this, [this] { Q_EMIT tryRequested(winningChanges()); });
     connect(keep_, &QPushButton::clicked, this, [this] { Q_EMIT keepRequested(toKeep_); });
     auto* controls = makeRow(nullptr, {layoutBar_, spareRoom, exportButton});
     auto* headline =
@@ -77,7 +77,7 @@ void ResultView::display(ComparedFiles files, const CompareOptions& options) {
         protectInput(file.path);
     }
     files_ = std::move(files);
-    try_->setVisible(offersWinner_ && tuning() != nullptr && !tuning()->winningChanges().empty());
+    try_->setVisible(offersWinner_ && !winningChanges().empty());
     offerToKeep();
     placeholder_->hide();
     content_->show();
@@ -85,10 +85,24 @@ void ResultView::display(ComparedFiles files, const CompareOptions& options) {
     Q_EMIT presented();
 }
 
+const Machine* ResultView::soleMachine() const {
+    if (idleOutcome() != nullptr) {
+        return idleOutcome()->search.machine.get();
+    }
+    return soleResult() != nullptr ? soleResult()->machine.get() : nullptr;
+}
+
+std::vector<Change> ResultView::winningChanges() const {
+    if (idleOutcome() != nullptr) {
+        return idleOutcome()->winningChanges();
+    }
+    return tuning() != nullptr ? tuning()->winningChanges() : std::vector<Change>();
+}
+
 void ResultView::offerToKeep() {
     std::vector<SettingsTried> tried;
-    if (tuning() != nullptr && !tuning()->winningChanges().empty()) {
-        tried = {{"", tuning()->winningChanges()}};
+    if (!winningChanges().empty()) {
+        tried = {{"", winningChanges()}};
     } else if (tuning() == nullptr && soleResult() != nullptr && !showsIncomplete()) {
         tried = settingsTriedBy(soleResult()->plan);
     }
@@ -117,7 +131,8 @@ void ResultView::offerWinner(bool toTry) {
 
 bool ResultView::showsIncomplete() const {
     return (comparison() != nullptr && comparison()->provisional) ||
-           (tuning() != nullptr && !tuning()->result.complete());
+           (tuning() != nullptr && !tuning()->result.complete()) ||
+           (idleOutcome() != nullptr && !idleOutcome()->complete());
 }
 
 ReportMaker ResultView::reportMaker() const {
@@ -148,12 +163,16 @@ void ResultView::render() {
     title_->setText(qs(printable(document.title)) + (showsIncomplete() ? " · " + tr("incomplete") : ""));
     answer_->setText(qs(printable(sections.front().lead)));
     sections.front().lead.clear();
-    if (tuning() == nullptr) {
+    if (tuning() == nullptr && idleOutcome() == nullptr) {
         std::swap(sections[0], sections[1]); // The table matters more than the rest of the answer.
     }
     details_->display(sections);
 
     PanelChart* chart = showOnChart(*shown_, chartArea_->widget());
+    chartArea_->setVisible(chart != nullptr);
+    if (chart == nullptr) {
+        return;
+    }
     chart->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     chart->setMinimumHeight(chart->leastHeight());
     chartArea_->setWidget(chart);

@@ -29,6 +29,11 @@ public:
     [[nodiscard]] const TuningOutcome* tuning() const {
         return shown_ ? std::get_if<TuningOutcome>(&*shown_) : nullptr;
     }
+    [[nodiscard]] const IdleOutcome* idleOutcome() const {
+        return shown_ ? std::get_if<IdleOutcome>(&*shown_) : nullptr;
+    }
+    /// Null unless one result or one idle search is shown.
+    [[nodiscard]] const Machine* soleMachine() const;
     /// Null unless one result is shown.
     [[nodiscard]] const Result* soleResult() const {
         return shown_ && files_.size() == 1 ? files_.front().result() : nullptr;
@@ -52,6 +57,8 @@ protected:
 
 private:
     void rearrange(const CompareOptions& options);
+    /// Empty unless a search is shown that has a winner.
+    [[nodiscard]] std::vector<Change> winningChanges() const;
     void offerToKeep();
     void render();
     void exportAs(ComparisonFormat format, const QString& ending);
