@@ -1,4 +1,6 @@
 #include "knobs/reading/settings_reader.h"
+#include "machine/counter_terms.h"
+#include "os/msr.h"
 #include "simulator/node_text.h"
 #include "simulator/simulator.h"
 
@@ -36,6 +38,17 @@ void Simulator::defineIntelDrivers() {
             chip_.turbo = value == "0";
             return 0;
         });
+}
+
+void Simulator::defineIntelPackageStates() {
+    const std::string pmu = "/sys/bus/event_source/devices/cstate_pkg/";
+    define(pmu + "type", "11");
+    for (std::size_t i = 0; i < reachedPackageStates.size(); ++i) {
+        if (contains(chip_.model.packageStates.depths, reachedPackageStates.at(i))) {
+            define(fmt::format("{}events/c{}-residency", pmu, reachedPackageStates.at(i)),
+                   fmt::format("event={:#x}", msr::packageResidencies.at(i)));
+        }
+    }
 }
 
 void Simulator::defineIntelPowerLimits() {

@@ -183,6 +183,7 @@ void Simulator::defineLinuxNodes() {
         defineAmdDrivers();
     } else {
         defineIntelDrivers();
+        defineIntelPackageStates();
         defineIntelPowerLimits();
         defineIntelSensors();
     }

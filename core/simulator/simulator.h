@@ -64,6 +64,7 @@ private:
     void defineLinuxPolicy(std::size_t cpu);
     void defineLinuxTables();
     void defineIntelDrivers();
+    void defineIntelPackageStates();
     void defineIntelPowerLimits();
     void defineIntelSensors();
     void defineAmdDrivers();

@@ -1,4 +1,5 @@
 #include "machine/devices/survey.h"
+#include "os/msr.h"
 #include "samples/package_sleep.h"
 #include "sampling/sampler.h"
 #include "support/faulty_simulator.h"
@@ -110,6 +111,16 @@ TEST(SimulatedPackage, GoesNoDeeperThanItsLimitOrItsShallowestCore) {
     EXPECT_EQ(chip.depthAfter(cpuFolder + "/cpu9/cpuidle/state3/disable", "1"), 6);
     chip.os.setFaults({.latencyRequestUs = 20});
     EXPECT_EQ(chip.depth(), 0);
+}
+
+TEST(SimulatedPackage, PerfAndTheRegistersCountAlike) {
+    IdleChip chip("hybrid");
+    chip.watch();
+    ASSERT_EQ(chip.os.text("/sys/bus/event_source/devices/cstate_pkg/events/c10-residency"), "event=0x632");
+    std::array<std::uint64_t, 1> counted{};
+    ASSERT_TRUE(chip.os.openPerf(0, std::array{PerfEvent{11, 0x632}})->read(counted));
+    EXPECT_GT(counted[0], 0U);
+    EXPECT_EQ(chip.os.readMsr(0, msr::packageResidencies.back()), counted[0]);
 }
 
 TEST(SimulatedPackage, WakeUpsAndBurstsShortenItsSleep) {
