@@ -85,7 +85,7 @@ int resultsCommand(const Arguments& arguments);
 int tuneCommand(const Arguments& arguments);
 int keepCommand(const Arguments& arguments);
 /// The part of `tune` for --goal idle.
-int idleSearchCommand(const Arguments& arguments, MachineChoice choice);
+int tuneIdleCommand(const Arguments& arguments, MachineChoice choice);
 /// Prints it, and returns the exit status.
 int showIdleSearch(const IdleSearch& search, const std::string& format, const Strings& told = {});
 

@@ -324,7 +324,7 @@ int experimentCommand(const Arguments& arguments) {
 int tuneCommand(const Arguments& arguments) {
     const bool resumed = !arguments.operands.empty();
     if (arguments.goal == idleGoalName && !resumed) {
-        return idleSearchCommand(arguments, machineForExperiments(arguments));
+        return tuneIdleCommand(arguments, machineForExperiments(arguments));
     }
     if (!arguments.allowed.empty()) {
         throw UsageError("--allow is for a new search with --goal idle");

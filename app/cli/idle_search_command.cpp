@@ -82,7 +82,7 @@ int showIdleSearch(const IdleSearch& search, const std::string& format, const St
     return outcome.complete() ? 0 : 1;
 }
 
-int idleSearchCommand(const Arguments& arguments, MachineChoice choice) {
+int tuneIdleCommand(const Arguments& arguments, MachineChoice choice) {
     refuseOptionsOfWork(arguments);
     choice.demoDay = DemoDay::Quiet;
     Session session(choice);

@@ -22,9 +22,9 @@ double IdleSearch::expectedS() const {
 double IdleSearch::budgetS() const {
     // Three times, since a search starts again when the display goes off or a device drops out.
     const auto changes = static_cast<double>(std::ranges::count_if(candidates, &IdleCandidate::allowed));
-    const double windows = fewestIdleWindows + 2 * changes;
+    const double mostWindows = fewestIdleWindows + 2 * changes;
     return knownOr(request.budgetS,
-                   std::ceil(3 * windows * (request.windowS + std::max(request.settleS, longestSuspendWaitS))));
+                   std::ceil(3 * mostWindows * (request.windowS + std::max(request.settleS, longestSuspendWaitS))));
 }
 
 } // namespace turboscope
