@@ -18,6 +18,7 @@ import threading
 import time
 from pathlib import Path
 
+SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(sys.argv[1])
 CLI, WINDOW = BUILD / "bin/turboscope-cli", BUILD / "bin/turboscope"
 TOOLS = BUILD / "tests/benchmarks"
@@ -214,10 +215,20 @@ def counters():
     row("`watch`: CPU time an interval, silicon guest's counters", f"{ours:.1f} ms", f"turbostat {theirs:.1f} ms", ours / theirs, 1)
 
 
+def measured_in_guest(boot: str, module: str) -> dict[str, float]:
+    command = [str(SOURCE / "tests/guest/run-tests"), str(BUILD / "bin"), boot, module]
+    return json.loads(subprocess.run(command, env=GIVEN_ENVIRONMENT, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def idle() -> None:
+    wake_ups = measured_in_guest("intel-devices", "measure_idle")
+    ours, theirs = (wake_ups[name] - wake_ups["nothing"] for name in ("ours", "powertop"))
+    assert theirs > 0, f"the host is too busy to tell: {wake_ups}"
+    row("`explain --idle`: wake-ups added in 30 s, guest", f"{ours:.0f}", f"powertop {theirs:.0f}", max(ours, 0) / theirs, 1)
+
+
 def wakers():
-    source = Path(__file__).resolve().parents[2]
-    command = [str(source / "tests/guest/run-tests"), str(BUILD / "bin"), "plain", "measure_wakers"]
-    guest = json.loads(subprocess.run(command, env=GIVEN_ENVIRONMENT, check=True, stdout=subprocess.PIPE).stdout)
+    guest = measured_in_guest("plain", "measure_wakers")
     added = guest["most_added_per_s"]
     row("`wakers`: wake-ups a second added, worst of the guest's 3 idle CPUs", f"{added:.1f}", "2 allowed", max(added, 0) / 2, 1)
     ours, theirs = guest["ours_s"], guest["powertop_s"]
@@ -234,12 +245,12 @@ def wakers():
     # perf mounts tracefs, which a namespace of its own keeps from outlasting it.
     perf = ["unshare", "--mount", "perf"]
     offered = output_of(*perf, "list", "--raw-dump", "tracepoint").split()
-    traced = re.findall(r'{"(\w+)/(\w+)"', (source / "core/helper/wake_tracer.cpp").read_text())
+    traced = re.findall(r'{"(\w+)/(\w+)"', (SOURCE / "core/helper/wake_tracer.cpp").read_text())
     events = ",".join(name for name in map(":".join, traced) if name in offered)
     record = [*perf, "record", "--all-cpus", "--no-buildid", "--event", events, "--output", f"{SCRATCH.name}/perf.data"]
     with running(sys.executable, "-c", "import time\nwhile True: time.sleep(0.002)"):
         runs = [(cpu_ms(CLI, "wakers", "--method", "trace"), cpu_ms(*record, "sleep", "5")) for _ in range(3)]
-    ours, theirs = map(statistics.median, zip(*runs))
+    ours, theirs = (float(statistics.median(column)) for column in zip(*runs))
     row("`wakers`: CPU time for 5 s", f"{ours:.0f} ms", f"perf record {theirs:.0f} ms", ours / theirs, 1)
 
 
@@ -330,6 +341,6 @@ def probe():
 
 
 print("| Measure | Turboscope | Against | Ratio | At most | |\n|---|--:|--:|--:|--:|---|")
-for part in [steady_costs, crowded_costs, programs, start_up, system_calls, counters, wakers, timing_overhead, growth, long_recordings, endurance, probe]:
+for part in [steady_costs, crowded_costs, programs, start_up, system_calls, counters, wakers, idle, timing_overhead, growth, long_recordings, endurance, probe]:
     if part.__name__ in sys.argv[2:] or len(sys.argv) == 2:
         part()

@@ -83,12 +83,12 @@ def settings():
     return {str(path): read_if_there(path) for path in SETTING_NODES}
 
 
-def wait_until(condition, what):
+def wait_until(condition, what, every_s=0.05):
     deadline = time.monotonic() + PATIENCE_S
     while not condition():
         if time.monotonic() > deadline:
             raise AssertionError(f"waited in vain until {what}")
-        time.sleep(0.05)
+        time.sleep(every_s)
 
 
 def write(path, value):
