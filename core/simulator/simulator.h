@@ -55,7 +55,7 @@ private:
     class BoardNode;
     double presentS();
     std::unique_ptr<Node> openTaskNode(const std::string& name);
-    Strings listTasks(const std::string& parent);
+    [[nodiscard]] Strings listTasks(const std::string& parent) const;
     /// As they are now. The caller holds the lock.
     const LinkedFiles& boardFiles();
     void defineLinuxNodes();

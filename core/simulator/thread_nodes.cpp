@@ -75,7 +75,7 @@ std::unique_ptr<Node> Simulator::openTaskNode(const std::string& name) {
                : nullptr;
 }
 
-Strings Simulator::listTasks(const std::string& parent) {
+Strings Simulator::listTasks(const std::string& parent) const {
     Strings names;
     if (parent == "/proc") {
         for (const auto& [id, task] : chip_.tasks.all()) {
