@@ -131,13 +131,11 @@ bool Monitor::step() {
     return true;
 }
 
-void Monitor::followPrograms(std::optional<ProgramFocus> focus) {
-    if (!focus) {
-        programs_.reset();
-    } else if (programs_) {
-        programs_->setFocus(std::move(*focus));
+void Monitor::followPrograms(ProgramFocus focus) {
+    if (programs_) {
+        programs_->setFocus(std::move(focus));
     } else {
-        programs_ = std::make_unique<ProgramFollower>(os_, std::move(*focus));
+        programs_ = std::make_unique<ProgramFollower>(os_, std::move(focus));
     }
 }
 

@@ -35,8 +35,8 @@ public:
     void keepOff(CpuSet cpus) { underTest_ = std::move(cpus); }
     /// From now on a sample carries wakers about every `spacingS`. An empty `open` ends that.
     void followWakers(WakerOpener open, double spacingS = 1);
-    /// From now on samples carry programs. Nothing ends that. Only step() looks at those in focus between ticks.
-    void followPrograms(std::optional<ProgramFocus> focus);
+    /// From now on samples carry programs. Only step() looks at those in focus between ticks.
+    void followPrograms(ProgramFocus focus);
     void addEvent(EventKind kind, std::string text);
     /// Reads the settings now. What has changed is marked as `cause`'s doing, or as someone else's if that is empty.
     void refreshSettings(const std::string& cause = {});

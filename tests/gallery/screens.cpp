@@ -5,6 +5,7 @@
 #include "simulator/simulator.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
+#include "support/still_clock.h"
 #include "what_if/what_if_panel.h"
 #include "window/main_window.h"
 
@@ -62,18 +63,7 @@ public:
         const History& history = window->feed().timeline().history;
         await([&, untilS = history.extent().toS + seconds] { return history.extent().toS >= untilS - 0.1; });
     }
-    /// For a stopped clock, which thus gives the same samples every time.
-    void letPass(int seconds) const {
-        LiveMachine& live = *window->live();
-        for (int second = 0; second < seconds; ++second) {
-            live.feed.onMonitorThread([&](Monitor& monitor) {
-                do {
-                    live.session.os().sleep(monitor.secondsUntilStep());
-                } while (!monitor.step());
-            });
-            live.feed.publish();
-        }
-    }
+    void letPass(int seconds) const { advanceStillDemo(*window->live(), seconds); }
     void click(const char* name) const {
         auto* button = window->findChild<QAbstractButton*>(name);
         if (button == nullptr || !button->isVisible()) {

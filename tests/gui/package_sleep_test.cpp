@@ -4,6 +4,7 @@
 #include "picture/picture.h"
 #include "style/theme.h"
 #include "support/rig.h"
+#include "support/still_clock.h"
 
 #include <QAction>
 #include <QCheckBox>
@@ -116,15 +117,7 @@ protected:
     [[nodiscard]] WhatIf& whatIf() const { return window->live()->whatIf; }
     void letPass(int seconds) const {
         ASSERT_TRUE(eventually([&] { return !whatIf().working(); }));
-        LiveMachine& live = *window->live();
-        for (int second = 0; second < seconds; ++second) {
-            live.feed.onMonitorThread([&](Monitor& monitor) {
-                do {
-                    live.session.os().sleep(monitor.secondsUntilStep());
-                } while (!monitor.step());
-            });
-            live.feed.publish();
-        }
+        advanceStillDemo(*window->live(), seconds);
         settleLayout();
     }
     [[nodiscard]] Strings changedKnobs() const {

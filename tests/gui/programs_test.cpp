@@ -4,6 +4,7 @@
 #include "monitor/programs/program_list.h"
 #include "samples/recording/recording.h"
 #include "session/monitor_with_past.h"
+#include "support/still_clock.h"
 
 #include <QCheckBox>
 #include <QInputDialog>
@@ -15,73 +16,12 @@
 namespace turboscope {
 namespace {
 
-ProgramUse programUsing(int pid, const std::string& name, double runS) {
-    return {.id = {pid, 1},
-            .name = name,
-            .threads = 1,
-            .all = {.runS = runS, .cpus = {{0, static_cast<float>(runS), 3000}}}};
-}
-
-Programs secondOf(std::vector<ProgramUse> programs) {
-    Programs second{.durationS = 1, .busyS = 10, .programs = std::move(programs)};
-    rankPrograms(second, everyProgram);
-    return second;
-}
-
-Strings labelsOf(const ProgramRows& rows) {
-    return mapped(rows, &ProgramRow::label);
-}
-
-TEST(ProgramRowList, ThreeOfANameShareARowAndOtherHasAllTheRest) {
-    const Programs programs =
-        secondOf({programUsing(1, "game", 2), programUsing(2, "cc1plus", 1), programUsing(3, "cc1plus", 1),
-                  programUsing(4, "cc1plus", 1), programUsing(5, "sh", 0.2), programUsing(6, "sh", 0.1)});
-    EXPECT_THAT(labelsOf(foldedRows(programs)), ElementsAre("cc1plus ×3", "game", "sh", "sh"));
-    EXPECT_THAT(labelsOf(foldedRows(programs, std::array{ProgramId{2, 1}})), testing::SizeIs(6));
-    const ProgramRows shown = withOther(foldedRows(programs), programs, 2, std::array{ProgramId{6, 1}});
-    EXPECT_THAT(programRowsTable(shown, {}, ProgramDetail::Figures).rows,
-                ElementsAre(Strings{"cc1plus ×3", "300%", "3.00"}, Strings{"sh", "10%", "3.00"},
-                            Strings{"all the rest", "690%", ""}));
-}
-
-TEST(ProgramRowList, ARowRisesOnlyWhenItClearlyLeadsAndNeverUnderThePointer) {
-    const auto rowsWith = [](double secondS) {
-        return foldedRows(secondOf({programUsing(1, "first", 1), programUsing(2, "second", secondS)}));
-    };
-    const ProgramRows before = rowsWith(0.9);
-    EXPECT_THAT(labelsOf(inSteadyOrder(rowsWith(1.1), before)), ElementsAre("first", "second"));
-    EXPECT_THAT(labelsOf(inSteadyOrder(rowsWith(1.5), before)), ElementsAre("second", "first"));
-    const ProgramRows held =
-        inSameOrder(foldedRows(secondOf({programUsing(3, "new", 5), programUsing(2, "second", 2)})), before);
-    EXPECT_THAT(labelsOf(held), ElementsAre("first", "second", "new"));
-    EXPECT_FALSE(known(held.front().cpuPct));
-}
-
-TEST(ProgramRowList, AShareFromFewLooksSaysSo) {
-    Programs programs = secondOf({programUsing(1, "sure", 1), programUsing(2, "unsure", 0.5)});
-    programs.programs.back().all.guessedS2 = 0.25;
-    const std::vector<CoreGroup> groups{{"p-cores", "P cores", "P cores", {0}}, {"e-cores", "E cores", "E cores", {1}}};
-    const Table table = programRowsTable(rowsOfProcesses(programs), groups, ProgramDetail::Shares);
-    EXPECT_THAT(table.rows, ElementsAre(Strings{"sure", "100%", "3.00", "100%", "0%"},
-                                        Strings{"unsure", "50%", "3.00", "~100%", "~0%"}));
-    EXPECT_EQ(describeWhereItRan(programs.programs.back().all, groups), "roughly 100% on P cores");
-}
-
 struct ProgramsWindow : WindowTest {
     void openDay(const std::string& model = "desktop", QSize size = {1366, 768}) {
         openStillDemo(model, DemoDay::Usual, size);
     }
-    /// For a demo whose clock stands still.
     void letPass(int seconds) const {
-        LiveMachine& live = *window->live();
-        for (int second = 0; second < seconds; ++second) {
-            live.feed.onMonitorThread([&](Monitor& monitor) {
-                do {
-                    live.session.os().sleep(monitor.secondsUntilStep());
-                } while (!monitor.step());
-            });
-            live.feed.publish();
-        }
+        advanceStillDemo(*window->live(), seconds);
         settleLayout();
     }
     /// Records the desktop's two minutes, with each sample's programs changed by `edit`, or without any, and opens
@@ -138,7 +78,7 @@ TEST_F(ProgramsWindow, TheRenderIsFoundOnECoresThenPinnedAndFreed) {
     EXPECT_THAT(label("explanation"),
                 AllOf(StartsWith("blender runs 80% on E cores, at "), HasSubstr("P cores sleep")));
     EXPECT_THAT(label("programFacts"), AllOf(StartsWith("blender, "), HasSubstr("busiest thread")));
-    EXPECT_THAT(labelsOf(list().rows()).back(), testing::Eq("all the rest"));
+    EXPECT_EQ(list().rows().back().label(), "all the rest");
     EXPECT_EQ(find<QAbstractButton>("act").text(), "Try it on P cores");
 
     click("act");

@@ -93,7 +93,7 @@ Prose stepToDevices(const SleepSituation& now) {
     if (now.fromOtherTools() && !now.packageIsCounted()) {
         return "It is not known how deeply the package sleeps. " + askForIdleLog(now);
     }
-    return {"Only a trial shows what a device costs, and several may block at once. ", idleSearchCommand,
+    return {"Only a trial shows what a device costs, and several may block at once. The command ", idleSearchCommand,
             " makes that trial, and puts everything back."};
 }
 

@@ -64,11 +64,11 @@ std::string shortNameOfDevice(const DeviceGate& gate) {
 
 std::string_view faultOf(Gate gate) {
     constexpr EnumNames<Gate, 11> faults{
-        {"whose link has power saving off", "whose link may not use its deepest power saving",
+        {"whose link has power saving off", "whose link has its deepest power saving off",
          "which lets no link save more power than the firmware chose",
-         "which sits in a slot that the CPU serves itself", "which may not suspend", "whose link has power saving off",
-         "whose power saving (APST) is off", "which may not suspend", "whose power saving is off",
-         "which has no driver to put it to sleep", "which tolerates only a short delay"}};
+         "which sits in a slot that the CPU serves itself", "which is not allowed to suspend",
+         "whose link has power saving off", "whose power saving (APST) is off", "which is not allowed to suspend",
+         "whose power saving is off", "which has no driver to put it to sleep", "which tolerates only a short delay"}};
     return faults.of(gate);
 }
 

@@ -16,9 +16,9 @@ bool isSleepingGpu(DeviceFiles& files, const PciDevice& device) {
 std::string riskOfLinkSaving(const PciDevice& device) {
     std::string harm = "The device may slow down or hang";
     if (device.driver == "r8169") {
-        harm = "The r8169 driver turns L1 off against real faults, so the network may slow down or be lost";
+        harm = "The r8169 driver turns L1 off to avoid known faults, so the network may slow down or be lost";
     } else if (device.driver == "igc") {
-        harm = "The igc driver limits link power saving against real faults, so the network may slow down or be lost";
+        harm = "The igc driver limits link power saving to avoid known faults, so the network may slow down or be lost";
     } else if (device.role == Role::Network || device.role == Role::Wireless) {
         harm = "The network may slow down or be lost";
     } else if (device.role == Role::Nvme || device.role == Role::Storage) {

@@ -9,7 +9,7 @@ namespace turboscope {
 namespace {
 
 constexpr std::string_view linkRisk =
-    "Some drivers turn it off against real faults, so the device may slow down or hang.";
+    "Some drivers turn it off to avoid known faults, so the device may slow down or hang.";
 
 /// "0000:03:", from "0000:03:00.1".
 std::string busOf(const PastedFunction& function) {
