@@ -13,6 +13,8 @@ from guest import CLI, CPU, PATIENCE_S, living_helpers, read
 WATCHED_S = 30
 # Longer than either program runs, so that its start, its end and whatever it leaves the kernel to do all count.
 COUNTED_S = 40
+# While both only wait. Emulation makes starting dear, so this shows how much of the difference is not from that.
+MIDDLE_S = (12, 27)
 ROUNDS = 5
 # Every sleep of every CPU, without POLL, which is none.
 COUNTERS = sorted(CPU.glob("cpu*/cpuidle/state[1-9]/usage"))
@@ -26,12 +28,18 @@ def commands(seconds):
 
 
 def wake_ups_with(command):
-    before = sum(int(read(counter)) for counter in COUNTERS)
+    """In all, and in the middle."""
+    def count_at(seconds):
+        time.sleep(max(start_s + seconds - time.monotonic(), 0))
+        return sum(int(read(counter)) for counter in COUNTERS)
+
+    start_s = time.monotonic()
+    first = count_at(0)
     with open("/run/output", "w") as output:
         process = subprocess.Popen(command, stdout=output, stderr=output, cwd="/run")
-    time.sleep(COUNTED_S)
+    second, third, last = map(count_at, (*MIDDLE_S, COUNTED_S))
     assert process.poll() == 0 and not living_helpers(), Path("/run/output").read_text()
-    return sum(int(read(counter)) for counter in COUNTERS) - before
+    return last - first, third - second
 
 
 class Measure(DeviceTest):
@@ -45,5 +53,5 @@ class Measure(DeviceTest):
             for name, command in order:
                 counts[name].append(wake_ups_with(command))
             order.append(order.pop(0))
-        print(f"wake-ups of all CPUs in {COUNTED_S} s, by round: {counts}", file=sys.stderr)
-        print(json.dumps({name: statistics.median(rounds) for name, rounds in counts.items()}))
+            print("wake-ups in all and in the middle:", {name: rounds[-1] for name, rounds in counts.items()}, file=sys.stderr)
+        print(json.dumps({name: statistics.median(in_all for in_all, _ in rounds) for name, rounds in counts.items()}))
