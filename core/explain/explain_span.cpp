@@ -3,8 +3,8 @@
 #include "explain/hidden_dips.h"
 #include "explain/rules/rules.h"
 #include "explain/sleep/explain_sleep.h"
+#include "explain/sleep/sleep_situation.h"
 #include "explain/verdict.h"
-#include "samples/package_sleep.h"
 #include "samples/sample_mean.h"
 
 namespace turboscope {
@@ -296,13 +296,19 @@ Explanation explainStretches(const Timeline& timeline, std::vector<Stretch> stre
 }
 
 bool mayBeIdle(const Timeline& timeline, TimeSpan span, const Explanation& explanation) {
-    if (timeline.history.within(span).empty()) {
+    const auto samples = timeline.history.within(span);
+    if (samples.empty()) {
         return isPasteOnSleep(*timeline.machine, *timeline.settings);
     }
-    if (explanation.activity == Activity::Awaited) { // Or its samples have figures of packages alone.
-        return packageSleepOf(explanation.judged).counted();
+    if (explanation.activity == Activity::Idle || (explanation.loaded() && workWasNegligible(explanation))) {
+        return true;
     }
-    return explanation.loaded() ? workWasNegligible(explanation) : explanation.activity != Activity::Unmeasured;
+    // A log may hold only the whole machine's load, or only its sleep, or one CPU of hundreds at a chore.
+    constexpr double mostlyShare = 0.8;
+    const auto isIdle = [&](const SamplePtr& sample) { return showsIdleMachine(*timeline.machine, *sample); };
+    return explanation.activity != Activity::Busy && explanation.health != Health::HeldBack &&
+           static_cast<double>(std::ranges::count_if(samples, isIdle)) >=
+               mostlyShare * static_cast<double>(samples.size());
 }
 
 } // namespace
@@ -311,6 +317,14 @@ Explanation explainSpan(const Timeline& timeline, TimeSpan span, double ratedMhz
     Explanation explanation =
         explainStretches(timeline, stretchesOf(timeline, span, ratedMhz, log), ratedMhz, std::nullopt);
     if (mayBeIdle(timeline, span, explanation)) {
+        // The light work in an idle log is not what its author asks about.
+        if (timeline.machine->logged() && explanation.activity == Activity::PartlyBusy) {
+            Explanation ofSettings = explain(*timeline.machine, *timeline.settings, nullptr, ratedMhz);
+            ofSettings.activity = Activity::Idle;
+            ofSettings.judged = std::move(explanation.judged);
+            ofSettings.spanS = explanation.spanS;
+            explanation = std::move(ofSettings);
+        }
         addSleep(*timeline.machine, explainSleep(timeline, span), explanation);
     }
     return explanation;

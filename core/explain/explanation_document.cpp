@@ -30,7 +30,7 @@ Section checksSection(const std::string& heading, const Explanation& explanation
             items.push_back({capitalized(check.subject), check.evidence});
         }
     }
-    return section;
+    return items.empty() ? Section{.heading = heading} : section;
 }
 
 /// Tenths of a second are shown where some episode is shorter than a second.

@@ -45,6 +45,7 @@ Verdict verdictOf(const Machine& machine, const Explanation& explanation) {
         const bool restless = sleep->state == SleepState::Shallow;
         return {.lead = sleep->lead,
                 .rest = sleep->rest,
+                .health = sleep->state == SleepState::Normal ? Health::Healthy : Health::Unclear,
                 .cause = explanation.findings.front().cause,
                 .restless = restless};
     }

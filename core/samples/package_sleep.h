@@ -17,6 +17,12 @@ struct PackageSleep {
     [[nodiscard]] bool counted() const { return known(totalPct); }
 };
 
+/// The GPU's counter goes on through a suspend, while the clock that turbostat divides it by stands still.
+inline bool holdsSuspend(const PackageSample& package) {
+    constexpr float mostWithoutSuspendPct = 105;
+    return package.gpuSleepPct > mostWithoutSuspendPct;
+}
+
 PackageSleep sleepOf(const PackageSample& package);
 /// Null where no package is counted.
 const PackageSample* leastDeepPackage(const Sample& sample);

@@ -12,7 +12,7 @@ RELEASES = sorted(path for path in (SOURCE / "tests/data/releases").iterdir() if
 # The keys that hold sentences for people, which a release may reword.
 SENTENCES = {"answer", "evidence", "headroom", "method", "notes", "reason", "remedy", "scope", "standing"}
 # A release may know more knobs and more causes than the one before it.
-GROWING_LISTS = {"knobs", "ruled_out"}
+GROWING_LISTS = {"knobs", "ruled_out", "checks"}
 
 
 def against_the_tables_baseline(released):

@@ -1,7 +1,8 @@
 #include "experiment/idle/idle_answer.h"
 
 #include "base/quantities.h"
-#include "samples/active_cores.h"
+#include "explain/sleep/explain_sleep.h"
+#include "explain/sleep/sleep_depth.h"
 
 namespace turboscope {
 namespace {
@@ -95,7 +96,8 @@ std::string describeRest(const std::vector<IdleWindow>& windows) {
 
 /// Where nothing is gained: the limit that the package has reached, else the likeliest change that is left.
 std::string nextStepOf(const IdleSearch& search) {
-    const PackageSleep sleep = sleepOf(meanPackageOf(lastWindowsOf(search, IdleStage::AllChanges, idleOpeningWindows)));
+    const PackageSample package = meanPackageOf(lastWindowsOf(search, IdleStage::AllChanges, idleOpeningWindows));
+    const PackageSleep sleep = sleepOf(package);
     if (const auto& limit = search.machine->packageLimit;
         limit && known(sleep.deeperPct) && limit->deepest <= std::max(sleep.deepest, 1)) {
         return fmt::format("The firmware allows {}, whatever the devices do. Look for the package C-state limit in its "
@@ -103,12 +105,14 @@ std::string nextStepOf(const IdleSearch& search) {
                            limit->deepest > 1 ? "nothing deeper than " + nameOfPackageState(limit->deepest)
                                               : nameOfPackageState(0));
     }
-    if (sleep.deepest > 0 && !known(sleep.deeperPct) && sleep.deepestPct >= restfulFromPct) {
-        return "The package reaches its deepest state already.";
+    const Sample rest{.packages = {package}};
+    if (const auto judged = explainSleep(*search.machine, {}, &rest).sleep; judged->state == SleepState::Normal) {
+        return fmt::format("The package reaches {} already. {}", nameOfPackageState(sleep.deepest), judged->rest);
     }
+    // Nobody is urged to take a risk before it is known that the package stops short.
     const IdleCandidate* untried = findBy(search.candidates, &IdleCandidate::allowed, false);
-    if (untried == nullptr) {
-        return "To look for other causes, run turboscope-cli explain --idle.";
+    if (untried == nullptr || !sleep.counted()) {
+        return "To see how deeply it sleeps, and what stops it, run turboscope-cli explain --idle.";
     }
     return fmt::format("The likeliest change that was not tried is {}. {}", untried->title,
                        untried->trial == TrialClass::Ask

@@ -2,6 +2,7 @@
 
 #include "base/quantities.h"
 #include "machine/devices/survey.h"
+#include "sampling/monitor.h"
 
 #include <ctime>
 #include <random>
@@ -12,8 +13,9 @@ namespace {
 void checkRanges(const IdleRequest& request) {
     constexpr double longestS = 600;
     constexpr double weekS = 7 * 24 * 3600;
-    if (!(request.windowS >= 0.05 && request.windowS <= longestS)) {
-        throw UsageError("a window must last from 0.05 to {} seconds, not {}", longestS, request.windowS);
+    if (!(request.windowS >= 0.05 &&
+          request.windowS <= longestIntervalS)) { // In a longer one, the energy counter could wrap unseen.
+        throw UsageError("a window must last from 0.05 to {} seconds, not {}", longestIntervalS, request.windowS);
     }
     if (!(request.settleS >= 0 && request.settleS <= longestS)) {
         throw UsageError("the wait before a window must be from 0 to {} seconds, not {}", longestS, request.settleS);

@@ -154,11 +154,8 @@ bool isProvenAsleep(const Situation& now, const Cpu& cpu) {
 }
 
 Ruling noIdleCore(const Situation& now) {
-    const std::string setting = now.settings.idleBarrier.value_or(IdleBarrier()).setting;
-    if (setting == "machdep.idle=spin" || contains(setting, "idle=poll") ||
-        std::ranges::any_of(now.settings.idleLimit, [](const auto& limit) { return limit.second == "POLL"; })) {
-        return NotChecked(fmt::format("Let idle CPUs sleep: with {} they spin, which can pass for work.",
-                                      setting.empty() ? "idle-limit=POLL" : setting));
+    if (const std::string setting = whatMakesIdleCpusSpin(now.settings); !setting.empty()) {
+        return NotChecked(fmt::format("Let idle CPUs sleep: with {} they spin, which can pass for work.", setting));
     }
     return RuledOut("Every core of this kind in the package is working, so none could sleep.");
 }

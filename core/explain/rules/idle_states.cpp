@@ -15,6 +15,17 @@ const IdleState* limitOf(const Settings& settings, const Cpu& cpu) {
     return limit == settings.idleLimit.end() ? nullptr : findBy(cpu.idleStates, &IdleState::name, limit->second);
 }
 
+std::string whatMakesIdleCpusSpin(const Settings& settings) {
+    std::string setting = settings.idleBarrier.value_or(IdleBarrier()).setting;
+    if (setting == "machdep.idle=spin" || contains(setting, "idle=poll")) {
+        return setting;
+    }
+    if (std::ranges::any_of(settings.idleLimit, [](const auto& limit) { return limit.second == "POLL"; })) {
+        return "idle-limit=POLL";
+    }
+    return settings.latencyLimitUs == 0 ? "a latency request of 0 µs" : "";
+}
+
 Finding describeBarrier(const IdleBarrier& barrier) {
     const std::string& setting = barrier.setting;
     switch (barrier.kind) {

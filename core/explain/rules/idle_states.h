@@ -10,6 +10,9 @@ const IdleState* deepestState(const Cpu& cpu);
 /// The deepest state that is switched on, or null if that was not read.
 const IdleState* limitOf(const Settings& settings, const Cpu& cpu);
 
+/// The setting under which idle CPUs poll, such as "idle=poll"; empty if there is none.
+std::string whatMakesIdleCpusSpin(const Settings& settings);
+
 /// The barrier in a sentence, with its remedy.
 Finding describeBarrier(const IdleBarrier& barrier);
 

@@ -1,6 +1,7 @@
 #include "explain/sleep/explain_sleep.h"
 
 #include "base/quantities.h"
+#include "explain/rules/idle_states.h"
 #include "explain/sleep/sleep_rules.h"
 #include "samples/sample_mean.h"
 
@@ -31,7 +32,7 @@ SleepState stateOf(const SleepSituation& now, const std::vector<Finding>& findin
     return now.packageReaches(now.usualDepth) || now.isHeldByGraphicsCard() ? SleepState::Normal : SleepState::Shallow;
 }
 
-Explanation ofMachineAtWork(const Sample& mean) {
+Explanation ofMachineAtWork(const Settings& settings, const Sample& mean) {
     const double mostPct = maxOf(mean.cpus, &CpuSample::busyPct);
     Explanation explanation{.activity = Activity::LoadUnknown, .judged = mean};
     const Prose step("Stop the work and ask again. ", "turboscope-cli programs", " shows what runs.");
@@ -41,9 +42,17 @@ Explanation ofMachineAtWork(const Sample& mean) {
     const bool summary = mean.cpus.size() == 1 && mean.cpus.front().cpu < 0;
     explanation.findings.push_back(
         {.evidence = !known(mostPct) ? "Nothing that was read shows it at rest."
-                                     : fmt::format("Its CPUs work {:.0f}% of the time{}.", meanOverAll(mean).busyPct,
+                                     : fmt::format("Its CPUs work {:.1f}% of the time{}.", meanOverAll(mean).busyPct,
                                                    summary ? "" : fmt::format(", and the busiest {:.0f}%", mostPct)),
          .remedy = step});
+    if (const std::string spin = whatMakesIdleCpusSpin(settings); !spin.empty()) {
+        Check& check = *findBy(explanation.checks, &Check::cause, sleepCauseNamed("idle-limit"));
+        check.state = CheckState::Found;
+        check.evidence = fmt::format("With {}, idle CPUs spin and never sleep, which can pass for work.", spin);
+        explanation.findings.insert(
+            explanation.findings.begin(),
+            {.cause = check.cause, .evidence = check.evidence.text(), .remedy = "Lift that first."});
+    }
     explanation.summary = "The machine is not idle, so its sleep cannot be judged.";
     explanation.sleep = std::make_shared<const SleepDepth>(
         SleepDepth{.state = SleepState::NotIdle, .busyPct = meanOverAll(mean).busyPct, .lead = explanation.summary});
@@ -55,6 +64,39 @@ bool allowSameSleep(const Settings& a, const Settings& b) {
     const bool sameDevices = !a.devices || !b.devices || *a.devices == *b.devices;
     return a.idleLimit == b.idleLimit && a.resumeLatencyUs == b.resumeLatencyUs && barrierOf(a) == barrierOf(b) &&
            knownOr(a.latencyLimitUs, -1) == knownOr(b.latencyLimitUs, -1) && sameDevices;
+}
+
+/// Where the package went from deep sleep to shallow or back and stayed there, as in a paste of a before and an after,
+/// the number of samples before the last such turn. A mean over both would describe neither.
+std::size_t samplesBeforeLastTurn(std::span<const SamplePtr> samples) {
+    constexpr double lastingS = 4.5;
+    std::optional<bool> lastIsDeep;
+    std::optional<bool> runIsDeep;
+    double runS = 0;
+    std::size_t runEnd = 0;
+    for (std::size_t i = samples.size(); i-- > 0;) {
+        const PackageSample* package = leastDeepPackage(*samples[i]);
+        const double deepPct = package != nullptr ? knownOr(sharePctFrom(*package, 6), 0) : missing;
+        const bool clear = deepPct >= restfulFromPct || deepPct < usedFromPct;
+        if (const auto isDeep = clear ? std::optional(deepPct >= restfulFromPct) : std::nullopt; isDeep != runIsDeep) {
+            std::tie(runIsDeep, runS, runEnd) = std::tuple(isDeep, 0, i + 1);
+        }
+        runS += samples[i]->durationS;
+        if (runIsDeep && runS >= lastingS) {
+            if (lastIsDeep && lastIsDeep != runIsDeep) {
+                return runEnd;
+            }
+            lastIsDeep = runIsDeep;
+        }
+    }
+    return 0;
+}
+
+std::string describeEarlierSleep(const Sample& sample) {
+    const PackageSleep sleep = packageSleepOf(sample);
+    return sleep.deepest == 0 ? " Just before, the package did not sleep."
+                              : fmt::format(" Just before, the package was in PC{} {:.1f}% of the time.", sleep.deepest,
+                                            sleep.deepestPct);
 }
 
 bool isConclusion(const Finding& finding) {
@@ -73,7 +115,8 @@ Explanation explainSleep(const Machine& machine, const Settings& settings, const
     if (explanation.findings.empty() || !now.isStoppedAt(explanation.findings.front().limit)) {
         explanation.findings.insert(explanation.findings.begin(), concludeOnSleep(now, depth.state));
     }
-    if (now.devices != nullptr && depth.state != SleepState::Normal && !machine.virtualMachine) {
+    if (now.devices != nullptr && !now.packageReaches(now.wantedDepth) && !now.isHeldByGraphicsCard() &&
+        !machine.virtualMachine) {
         depth.suspects = suspectsOf(*now.devices);
         depth.unread = now.devices->unread;
     }
@@ -104,17 +147,22 @@ Explanation explainSleep(const Timeline& timeline, TimeSpan span) {
     }
     if (idle.empty()) {
         const bool unsampled = std::ranges::all_of(samples, [](const SamplePtr& sample) { return sample->gap; });
-        return unsampled ? explainSleep(machine, *timeline.settings, nullptr) : ofMachineAtWork(mergeSamples(samples));
+        return unsampled ? explainSleep(machine, *timeline.settings, nullptr)
+                         : ofMachineAtWork(*timeline.settings, mergeSamples(samples));
     }
     std::ranges::reverse(idle);
+    const std::size_t turn = samplesBeforeLastTurn(idle);
+    const std::string earlier = turn > 0 ? describeEarlierSleep(*idle[turn - 1]) : "";
+    idle.erase(idle.begin(), idle.begin() + static_cast<std::ptrdiff_t>(turn));
     Sample mean = mergeSamples(idle);
     mean.wakers = wakersOver(idle);
     Explanation explanation = explainSleep(machine, *settings, &mean);
     if (idle.size() < samples.size() && known(mean.durationS) && !explanation.sleep->figures.empty()) {
         SleepDepth depth = *explanation.sleep;
-        depth.sinceChange = cutShort;
-        depth.figures += fmt::format(" These figures are of {} of idle time{}.", formatDuration(mean.durationS),
-                                     cutShort ? " since the settings last changed" : "");
+        depth.sinceChange = cutShort || turn > 0;
+        depth.figures += fmt::format(" These figures are of {}{} of idle time{}.{}",
+                                     depth.sinceChange ? "the last " : "", formatDuration(mean.durationS),
+                                     cutShort && turn == 0 ? ", since the settings changed" : "", earlier);
         explanation.sleep = std::make_shared<const SleepDepth>(std::move(depth));
     }
     return explanation;

@@ -13,10 +13,14 @@ std::string howToOpen(const DeviceGate& gate) {
     if (canBeTried && gate.trial == TrialClass::Safe) {
         return "Safe to try.";
     }
-    if (gate.suspicion == Suspicion::Weak) {
-        return canBeTried ? "Risky to try." : "";
+    if (gate.suspicion == Suspicion::Weak && gate.knob.empty()) {
+        return "";
     }
-    return canBeTried ? "Risky to try. " + gate.risk : gate.advice + ' ' + gate.risk;
+    if (gate.suspicion == Suspicion::Weak) {
+        return canBeTried ? "Risky to try." : "Too risky to try.";
+    }
+    const std::string demand = gate.gate == Gate::Latency ? gate.reading + ". " : "";
+    return canBeTried ? "Risky to try. " + gate.risk : demand + gate.advice + ' ' + gate.risk;
 }
 
 } // namespace

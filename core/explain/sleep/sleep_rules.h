@@ -28,8 +28,6 @@ Prose stepToWakers(const SleepSituation& now);
 Prose stepToDevices(const SleepSituation& now);
 
 // sleep_words.cpp
-/// "PC2 71% of the time and never deeper". The package must have reached a state.
-std::string describePackageShare(const SleepSituation& now);
 /// What is said where no finding accounts for the state.
 Finding concludeOnSleep(const SleepSituation& now, SleepState state);
 /// Fills in the sentences of `depth`, whose state is set. `first` is the leading finding.

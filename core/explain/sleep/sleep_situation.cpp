@@ -33,7 +33,9 @@ bool showsIdleMachine(const Machine& machine, const Sample& sample) {
     if (const double totalPct = totalOf(sample.cpus, workingPct); known(totalPct) && !sample.cpus.empty()) {
         const double meanPct = totalPct / static_cast<double>(sample.cpus.size());
         const bool little = totalPct < 100 || meanPct < thinEvidenceBelowPct;
-        return little && meanPct < idleBelowPct && maxOf(sample.cpus, workingPct) < workingFromPct;
+        // Among a hundred CPUs, one always has some chore.
+        const double choreBelowPct = meanPct < 1 ? 2 * workingFromPct : workingFromPct;
+        return little && meanPct < idleBelowPct && maxOf(sample.cpus, workingPct) < choreBelowPct;
     }
     // A paste with nothing but the package's states is about sleep, whatever they show.
     const PackageSleep package = packageSleepOf(sample);
@@ -78,6 +80,7 @@ SleepSituation::SleepSituation(const Machine& of, const Settings& with, const Sa
         takePackageFigures();
     }
     chooseDepths();
+    dropMisleadingFigures();
 }
 
 void SleepSituation::takePackageFigures() {
@@ -87,12 +90,31 @@ void SleepSituation::takePackageFigures() {
         counts = &*settings.toolReports->packageCounts;
         depth.shares = ratiosOf(*counts);
         depth.packageSharesAreRatios = true;
-        // A suspend fills the deep states of any machine, so a count since boot proves something only without them.
-        if (counts->sinceBoot && sharePctFrom(depth.shares, 6) > 0) {
-            depth.shares = {};
-        }
     }
     depth.package = sleepOf(depth.shares);
+}
+
+void SleepSituation::dropMisleadingFigures() {
+    // A suspend fills the deep states of any machine, so figures that hold one prove something only without them.
+    const bool suspended = counts != nullptr ? counts->sinceBoot : holdsSuspend(depth.shares);
+    isOfSuspend = suspended && sharePctFrom(depth.shares, 6) > 0;
+    // The time that is not accounted for may have been spent in the states that a paste leaves out.
+    const int limit = machine.packageLimit.value_or(PackageLimit()).deepest;
+    const bool listsShallow = std::any_of(depth.shares.reachedPct.begin(), depth.shares.reachedPct.begin() + 3, known);
+    const bool listsDeep =
+        limit < reachedPackageStates.front() || known(sharePctFrom(depth.shares, std::min(usualDepth, limit)));
+    lacksStates = fromOtherTools() && packageIsCounted() && !packageRests() && !(listsShallow && listsDeep);
+    if (isOfSuspend || lacksStates) {
+        depth.shares = {};
+        depth.package = {};
+    }
+}
+
+bool SleepSituation::packageReaches(int state) const {
+    // A seventh of its sleep is enough for the deep states. With less, it is nearly always in PC2 or PC3.
+    constexpr double leastDeepShare = 1.0 / 7;
+    return packageRests() && depth.package.deepest >= state &&
+           sharePctFrom(depth.shares, std::min(state, 6)) >= leastDeepShare * depth.package.totalPct;
 }
 
 void SleepSituation::chooseDepths() {

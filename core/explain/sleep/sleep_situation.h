@@ -29,13 +29,16 @@ struct SleepSituation : Situation {
     const PackageCounts* counts = nullptr; ///< Only where `depth` has the package's figures from these.
     int possibleDepth = 0;                 ///< The deepest state that this package has, or 0 if that is not known.
     int usualDepth = 0;                    ///< A package that reaches this is not at fault, whatever its devices do.
-    /// A limit above this state costs sleep. It is below `usualDepth` where no display needs the package.
+    /// A limit above this state costs sleep. It is deeper than `usualDepth` where no display needs the package.
     int wantedDepth = 0;
+    // Why the package counts as not counted, although there were figures.
+    bool isOfSuspend = false;
+    bool lacksStates = false;
 
     [[nodiscard]] bool packageIsCounted() const { return depth.package.counted(); }
     /// It spends much of its time in some state, so its cores, its GPU and the firmware all let it sleep.
     [[nodiscard]] bool packageRests() const { return depth.package.totalPct >= restfulFromPct; }
-    [[nodiscard]] bool packageReaches(int state) const { return packageRests() && depth.package.deepest >= state; }
+    [[nodiscard]] bool packageReaches(int state) const;
     /// Whether a cause that allows no package state deeper than `ceiling` is what stops it now.
     [[nodiscard]] bool isStoppedAt(double ceiling) const {
         return !packageIsCounted() || !(ceiling > depth.package.deepest);
@@ -52,6 +55,7 @@ struct SleepSituation : Situation {
 private:
     void takePackageFigures();
     void chooseDepths();
+    void dropMisleadingFigures();
 };
 
 } // namespace turboscope

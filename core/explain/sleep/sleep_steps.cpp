@@ -1,3 +1,4 @@
+#include "explain/sleep/explain_sleep.h"
 #include "explain/sleep/sleep_rules.h"
 
 namespace turboscope {
@@ -77,8 +78,7 @@ Prose stepToWakers(const SleepSituation& now) {
 }
 
 Prose stepToDevices(const SleepSituation& now) {
-    if (isFreeBsd(now) && now.devices != nullptr &&
-        findBy(now.devices->gates, &DeviceGate::gate, Gate::Link) != nullptr) {
+    if (isFreeBsd(now) && isPasteOnSleep(now.machine, now.settings)) {
         return "Change one suspect at a time, keep each change while you try the next, and watch the watts.";
     }
     if (isFreeBsd(now)) {
@@ -94,7 +94,7 @@ Prose stepToDevices(const SleepSituation& now) {
         return "It is not known how deeply the package sleeps. " + askForIdleLog(now);
     }
     return {"Only a trial shows what a device costs, and several may block at once. The command ", idleSearchCommand,
-            " makes that trial, and puts everything back."};
+            " tries the safe changes, and puts them back."};
 }
 
 } // namespace turboscope

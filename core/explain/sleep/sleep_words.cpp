@@ -15,6 +15,33 @@ std::string describeCounts(const PackageCounts& counts) {
                        moved.empty() ? "no time asleep" : joinWithAnd(moved) + ", and no time in any other state");
 }
 
+/// The N of the PCN that has the most time, and its share.
+std::pair<int, double> commonestState(const SleepDepth& depth) {
+    const auto& shares = depth.shares.reachedPct;
+    const auto* most = std::ranges::max_element(shares, {}, [](float pct) { return knownOr(pct, -1); });
+    return {reachedPackageStates.at(static_cast<std::size_t>(most - shares.begin())), *most};
+}
+
+/// It reaches a deep state, but hardly ever.
+bool isMostlyShallow(const SleepSituation& now) {
+    return now.packageRests() && !now.packageReaches(now.depth.package.deepest);
+}
+
+/// "PC2 71.0% of the time and never deeper". The package must have reached a state.
+std::string describePackageShare(const SleepSituation& now) {
+    const PackageSleep& package = now.depth.package;
+    const auto [commonest, commonestPct] = commonestState(now.depth);
+    if (commonest < package.deepest) {
+        return fmt::format("PC{} {:.1f}% of the time, and in PC{} {:.1f}%", commonest, commonestPct, package.deepest,
+                           package.deepestPct);
+    }
+    const bool neverDeeper = package.deeperPct < 0.05 && !now.packageReaches(now.wantedDepth);
+    const bool muchElsewhere = package.totalPct - package.deepestPct >= reachedFromPct;
+    return fmt::format("PC{} {:.1f}% of the time{}{}", package.deepest, package.deepestPct,
+                       neverDeeper ? " and never deeper" : "",
+                       muchElsewhere ? fmt::format(", and it sleeps {:.0f}% in all", package.totalPct) : "");
+}
+
 std::string describeCoresSleep(const SleepDepth& depth) {
     if (!known(depth.coresPct)) {
         return "";
@@ -32,7 +59,9 @@ std::string describePackagesSleep(const SleepSituation& now) {
     if (!package.counted()) {
         return "";
     }
-    const char* which = now.recent->packages.size() > 1 ? "The package that sleeps least" : "The package";
+    const std::string which = now.recent->packages.size() > 1
+                                  ? fmt::format("Package {}, which sleeps least,", now.depth.shares.package)
+                                  : "The package";
     return package.deepest == 0 ? fmt::format("{} sleeps {:.1f}% of the time.", which, package.totalPct)
                                 : fmt::format("{} is in {}.", which, describePackageShare(now));
 }
@@ -57,9 +86,9 @@ std::string whyNoDeeper(const SleepSituation& now) {
     if (reached >= now.possibleDepth && (now.possibleDepth > 0 || reached == reachedPackageStates.back())) {
         return "That is its deepest state.";
     }
-    if (now.possibleDepth < 8 || now.usualDepth < 8) {
-        return now.possibleDepth == 0 && now.wantedDepth > reached
-                   ? "That is normal for many CPUs. The newer ones of desktops and laptops can reach PC8."
+    if (reached < 8) {
+        return now.wantedDepth > reached
+                   ? "That is normal for many CPUs, but the newer ones of desktops and laptops can reach PC8."
                    : "That is normal.";
     }
     if (now.devices != nullptr && now.devices->builtInEthernetInUse) {
@@ -72,6 +101,9 @@ std::string whyNoDeeper(const SleepSituation& now) {
 std::string leadOnShallowSleep(const SleepSituation& now, const Finding& first) {
     const SleepDepth& depth = now.depth;
     const char* opening = depth.coresPct >= sleepsWellFromPct ? "The cores sleep well, but the" : "The";
+    if (isMostlyShallow(now)) {
+        return fmt::format("{} package mostly stops at PC{}.", opening, commonestState(depth).first);
+    }
     if (now.packageRests()) {
         return fmt::format("{} package stops at PC{}.", opening, depth.package.deepest);
     }
@@ -108,23 +140,20 @@ std::string briefOnPackage(const SleepSituation& now, SleepState state) {
     if (!now.packageRests()) {
         return fmt::format("package sleeps {:.0f}%", package.totalPct);
     }
+    if (isMostlyShallow(now)) {
+        return fmt::format("package mostly in PC{}", commonestState(now.depth).first);
+    }
     return fmt::format("package {} PC{}", state == SleepState::Shallow ? "stops at" : "reaches", package.deepest);
 }
 
 } // namespace
 
-std::string describePackageShare(const SleepSituation& now) {
-    const PackageSleep& package = now.depth.package;
-    const bool neverDeeper = package.deeperPct < 0.05 && !now.packageReaches(now.usualDepth);
-    const bool mostlyElsewhere = package.totalPct - package.deepestPct >= reachedFromPct;
-    return fmt::format("PC{} {:.1f}% of the time{}{}", package.deepest, package.deepestPct,
-                       neverDeeper ? " and never deeper" : "",
-                       mostlyElsewhere ? fmt::format(", and it sleeps {:.0f}% in all", package.totalPct) : "");
-}
-
 Finding concludeOnSleep(const SleepSituation& now, SleepState state) {
     if (state == SleepState::Normal) {
-        return {.evidence = whyNoDeeper(now), .remedy = "Nothing is wrong with its sleep."};
+        return {.evidence = whyNoDeeper(now),
+                .remedy = now.packageReaches(now.wantedDepth) || now.isHeldByGraphicsCard()
+                              ? "Nothing is wrong with its sleep."
+                              : ""};
     }
     if (state == SleepState::Shallow) {
         const bool coresUnknown = !known(now.coresTogetherPct());
@@ -136,6 +165,14 @@ Finding concludeOnSleep(const SleepSituation& now, SleepState state) {
                                          : fmt::format("It may be {}.", join(open, ", or ")),
                 .remedy = now.fromOtherTools() && !open.empty() ? stepToPackageCounters(now) : stepToPackageLimit(now)};
     }
+    if (now.lacksStates) {
+        return {.evidence = "Some of the package's states are left out, and it may have slept in those.",
+                .remedy = stepToPackageCounters(now)};
+    }
+    if (now.isOfSuspend && now.counts == nullptr) {
+        return {.evidence = "This run holds a suspend, so it does not show how the machine sleeps while it is on.",
+                .remedy = stepToPackageCounters(now)};
+    }
     if (now.counts != nullptr) {
         return {.evidence = "Counts since boot include suspend, in which any package sleeps deeply.",
                 .remedy = {"List them twice, and paste both: ",
@@ -143,9 +180,14 @@ Finding concludeOnSleep(const SleepSituation& now, SleepState state) {
     }
     if (now.machine.identity.vendor == Vendor::Amd && !now.machine.virtualMachine) {
         const bool anySuspect = now.devices != nullptr && !suspectsOf(*now.devices).empty();
-        return {.evidence = "AMD's CPUs have no counters for the package's sleep, so only its watts can show what a "
-                            "change saves. A desktop Ryzen of several chiplets idles at 15 to 30 W without any fault.",
-                .remedy = anySuspect ? stepToDevices(now) : Prose()};
+        const std::string usual = contains(now.machine.identity.brand, "Ryzen")
+                                      ? " A desktop Ryzen of several chiplets idles at 15 to 30 W without any fault."
+                                      : "";
+        return {
+            .evidence =
+                "AMD's CPUs have no counters for the package's sleep, so only its watts can show what a change saves." +
+                usual,
+            .remedy = anySuspect ? stepToDevices(now) : Prose()};
     }
     return {.evidence =
                 now.recent == nullptr ? "No cause was found in it." : "It is not known how deeply the package sleeps.",
@@ -153,7 +195,7 @@ Finding concludeOnSleep(const SleepSituation& now, SleepState state) {
 }
 
 void putSleepInWords(const SleepSituation& now, const Finding& first, SleepDepth& depth) {
-    depth.figures = describeFigures(now);
+    depth.figures = now.isOfSuspend && now.counts == nullptr ? "" : describeFigures(now);
     depth.brief = briefOnPackage(now, depth.state);
     if (depth.state == SleepState::Shallow) {
         depth.lead = leadOnShallowSleep(now, first);
@@ -161,7 +203,7 @@ void putSleepInWords(const SleepSituation& now, const Finding& first, SleepDepth
     } else if (depth.state == SleepState::Normal) {
         depth.lead = fmt::format("The machine sleeps well, and its package reaches PC{}.", depth.package.deepest);
         depth.rest = first.evidence;
-    } else if (now.recent == nullptr) {
+    } else if (now.recent == nullptr || now.isOfSuspend) {
         depth.lead = "What was read does not show how deeply the machine sleeps.";
     } else {
         depth.lead =

@@ -93,6 +93,16 @@ std::optional<Finding> barredByLatency(const SleepSituation& now) {
             }
         }
     }
+    // A log gives the request, but not the latency of each state.
+    constexpr double barsDeepStatesBelowUs = 1000;
+    if (now.settings.latencyLimitUs < barsDeepStatesBelowUs && now.depth.coresPct < restfulFromPct) {
+        return Finding{
+            .evidence = fmt::format(
+                "A program or driver asks for a wake-up latency of {:.0f} µs, which keeps the cores out of deep sleep.",
+                now.settings.latencyLimitUs),
+            .remedy = {"Stop whatever holds that request. This names it: ", "sudo fuser -v /dev/cpu_dma_latency"},
+            .limit = 0};
+    }
     return std::nullopt;
 }
 
@@ -161,13 +171,16 @@ std::optional<Finding> tooLittleOffered(const SleepSituation& now) {
 }
 
 std::optional<Finding> lightSleepWithoutWakeUps(const SleepSituation& now) {
+    // Each wake-up takes some work, so CPUs that do almost none are seldom woken.
+    constexpr double almostNoWorkPct = 1;
     if (!now.depth.coresCounted || !(now.depth.coresPct < restfulFromPct) ||
-        !(typicalWakeRatePerS(now) < fewWakeUpsPerS)) {
+        !(known(typicalWakeRatePerS(now)) ? typicalWakeRatePerS(now) < fewWakeUpsPerS
+                                          : now.depth.busyPct < almostNoWorkPct)) {
         return std::nullopt;
     }
-    return Finding{.evidence = fmt::format("The cores spend only {:.0f}% of the time deeper than C1, despite few "
-                                           "wake-ups.",
-                                           now.depth.coresPct),
+    return Finding{.evidence = fmt::format(
+                       "The cores spend only {:.0f}% of the time deeper than C1, although they are seldom woken.",
+                       now.depth.coresPct),
                    .remedy = "Look for a latency request, a disabled state, or a firmware limit on C-states. " +
                              stepToIdleStates(now),
                    .likely = true,
@@ -185,7 +198,8 @@ CpuSet oftenWokenCpus(const SleepSituation& now) {
 Finding namingWakers(const SleepSituation& now, const CpuSet& cpus, const std::string& evidence) {
     const std::string named = describeBusiestWakers(now, cpus);
     return {.evidence = evidence + (named.empty() ? "" : " " + named),
-            .remedy = named.empty() ? stepToWakers(now) : "Close the busiest, or change its settings, and look again."};
+            .remedy = named.empty() ? stepToWakers(now) : "Close the busiest, or change its settings, and look again.",
+            .likely = now.depth.package.totalPct < usedFromPct}; // Wake-ups seldom take all of its sleep.
 }
 
 std::string nameOfReported(const ReportedWaker& waker) {

@@ -38,6 +38,10 @@ Finding blameSuspects(const SleepSituation& now, const std::vector<DeviceGate>& 
             finding.knob = chief->knob;
             finding.value = chief->value;
         }
+        if (!finding.knob.empty() && chief->trial == TrialClass::Ask) {
+            finding.remedy.command += " --allow " + shellQuote(chief->knob);
+            finding.remedy.after = " makes that trial, which has a risk.";
+        }
     } else if (!suspects.empty()) {
         finding.evidence = fmt::format("The likely cause is a device. {} settings of devices save no power, and none "
                                        "stands out.",
@@ -128,7 +132,7 @@ Ruling awakeGpu(const SleepSituation& now) {
 }
 
 Ruling deviceInTheWay(const SleepSituation& now) {
-    if (now.packageReaches(now.usualDepth)) {
+    if (now.packageReaches(now.wantedDepth)) {
         return packageSleepsDeeply(now);
     }
     if (now.isHeldByGraphicsCard()) {
@@ -136,10 +140,13 @@ Ruling deviceInTheWay(const SleepSituation& now) {
     }
     const std::vector<DeviceGate> suspects =
         now.devices != nullptr ? suspectsOf(*now.devices) : std::vector<DeviceGate>();
+    const bool pastedSuspect = now.machine.pasted && !suspects.empty() && suspects.front().suspicion != Suspicion::Weak;
+    if (now.packageReaches(now.usualDepth) && !pastedSuspect) {
+        return NotChecked(stepToDevices(now));
+    }
     if (!now.packageIsCounted()) {
         // Whoever pastes a list of devices has seen the package stop. Of a live machine, that is not known.
-        if (now.machine.pasted && now.recent == nullptr && !suspects.empty() &&
-            suspects.front().suspicion != Suspicion::Weak) {
+        if (pastedSuspect && now.recent == nullptr) {
             return blameSuspects(now, suspects);
         }
         return NotChecked(now.machine.identity.vendor == Vendor::Amd && !now.machine.virtualMachine

@@ -3,6 +3,7 @@
 #include "import/pasted_line.h"
 #include "import/turbostat/turbostat_options.h"
 #include "samples/format/sample_fields.h"
+#include "samples/package_sleep.h"
 
 namespace turboscope {
 namespace {
@@ -28,16 +29,14 @@ bool marksOmission(std::string_view line) {
            });
 }
 
-/// The GPU's counter goes on through a suspend, while the clock that turbostat divides it by stands still.
 void noteSuspend(Sample& sample, Warnings& warnings) {
-    constexpr float mostWithoutSuspendPct = 105;
     for (PackageSample& package : sample.packages) {
-        if (package.gpuSleepPct > mostWithoutSuspendPct) {
+        if (holdsSuspend(package)) {
             warnings.aboutFile("GFX%rc6 is over 100, so the machine was suspended during the run, and the package's "
                                "states are not those of an idle machine that is awake");
-            package.gpuSleepPct = missing;
+        } else {
+            package.gpuSleepPct = std::min(package.gpuSleepPct, 100.0F);
         }
-        package.gpuSleepPct = std::min(package.gpuSleepPct, 100.0F);
     }
 }
 

@@ -36,9 +36,11 @@ bool isPartNumber(std::string_view word) {
 }
 
 std::string shortModelName(std::string_view model, Role role) {
-    // Brackets hold the name on the box, as in "GA106 [GeForce RTX 3060]", or else a controller's mode.
+    // Brackets hold the name on the box, as in "GA106 [GeForce RTX 3060]", or else a controller's mode or its code
+    // name.
     if (const std::string_view boxName = inBrackets(model);
-        role != Role::Other && !boxName.empty() && !contains(lowerCase(boxName), "mode")) {
+        role != Role::Other && !boxName.empty() && !contains(lowerCase(boxName), "mode") &&
+        (role == Role::Graphics || boxName.find_first_of("0123456789") != std::string_view::npos)) {
         return std::string(boxName);
     }
     Strings parts = wordList(model.substr(0, model.find('[')));

@@ -63,9 +63,9 @@ std::string shortNameOfDevice(const DeviceGate& gate) {
 }
 
 std::string_view faultOf(Gate gate) {
-    constexpr EnumNames<Gate, 11> faults{
+    constexpr EnumNames<Gate, 12> faults{
         {"whose link has power saving off", "whose link has its deepest power saving off",
-         "which lets no link save more power than the firmware chose",
+         "whose link cannot save power", "which lets no link save more power than the firmware chose",
          "which sits in a slot that the CPU serves itself", "which is not allowed to suspend",
          "whose link has power saving off", "whose power saving (APST) is off", "which is not allowed to suspend",
          "whose power saving is off", "which has no driver to put it to sleep", "which tolerates only a short delay"}};
@@ -73,10 +73,10 @@ std::string_view faultOf(Gate gate) {
 }
 
 std::string_view cureOf(Gate gate) {
-    constexpr EnumNames<Gate, 11> cures{{"link power saving", "deeper link power saving", "power saving on all links",
-                                         "another slot", "runtime power saving", "SATA power saving",
-                                         "NVMe power saving", "USB autosuspend", "audio power saving", "a driver",
-                                         "a longer tolerance"}};
+    constexpr EnumNames<Gate, 12> cures{{"link power saving", "deeper link power saving", "another card",
+                                         "power saving on all links", "another slot", "runtime power saving",
+                                         "SATA power saving", "NVMe power saving", "USB autosuspend",
+                                         "audio power saving", "a driver", "a longer tolerance"}};
     return cures.of(gate);
 }
 

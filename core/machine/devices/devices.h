@@ -46,9 +46,10 @@ struct Device {
 enum class Gate {
     Link,          ///< Its PCIe link may not enter ASPM L1.
     LinkSubstates, ///< It may, but not L1.1 or L1.2.
+    LinkLacksL1,   ///< The device does not offer L1 at all.
     LinkPolicy,    ///< The kernel's ASPM policy, which is of all links.
     CpuSlot,       ///< It is a card in a slot that the CPU serves itself.
-    RuntimePm,     ///< A PCI device may not suspend.
+    RuntimePm,     ///< A PCI device is not allowed to suspend.
     SataLink,
     NvmeApst,
     UsbSuspend,
@@ -56,9 +57,9 @@ enum class Gate {
     NoDriver, ///< A GPU without a driver; on FreeBSD, any such device that is left powered.
     Latency,  ///< It tolerates only a short delay (LTR).
 };
-inline constexpr EnumNames<Gate, 11> gateNames{{"link", "link-substates", "link-policy", "cpu-slot", "runtime-pm",
-                                                "sata-link", "nvme-apst", "usb-suspend", "audio-codec", "no-driver",
-                                                "latency"}};
+inline constexpr EnumNames<Gate, 12> gateNames{{"link", "link-substates", "link-lacks-l1", "link-policy", "cpu-slot",
+                                                "runtime-pm", "sata-link", "nvme-apst", "usb-suspend", "audio-codec",
+                                                "no-driver", "latency"}};
 
 /// How often such a gate has proved to be the cause.
 enum class Suspicion { Weak, Fair, Strong };

@@ -221,6 +221,76 @@ TEST(Sleep, AStateIsNotCalledUnusedWhereTheLogLeavesOutTheOneInUse) {
     EXPECT_THAT(causesIn(explainTable("C1% C6%", "0.1 0.2")), ElementsAre("unknown"));
 }
 
+const std::string allStates = "CPU%c1 CPU%c6 CPU%c7 GFX%rc6 Pkg%pc2 Pkg%pc3 Pkg%pc6 Pkg%pc8 Pk%pc10";
+
+TEST(Sleep, AnIdleSummaryWithABannerIsJudgedToo) {
+    const Explanation explanation =
+        explainLogText("turbostat version 2023.11.07 - Len Brown <lenb@kernel.org>\n"
+                       "Busy%\tBzy_MHz\tCPU%c1\tCPU%c7\tPkg%pc2\tPkg%pc3\tPkg%pc6\n0.5\t1200\t1\t98\t93\t0\t0\n");
+    EXPECT_THAT(causesIn(explanation), ElementsAre("device"));
+    EXPECT_THAT(wholeText(explanation), Not(testing::ContainsRegex("[Ll]oad|is busy")));
+}
+
+TEST(Sleep, ABeforeAndAnAfterAreNotAveraged) {
+    const auto table = [](const char* states) {
+        return replaceAll(fmt::format("CPU Busy% Bzy_MHz {}\n0 0.3 800 1 0.5 98 99 {}\n", allStates, states), " ",
+                          "\t");
+    };
+    const std::string deep = table("2 1 0 4 87");
+    const std::string shallow = table("4 90 0 0 0");
+    const Explanation worse = explainLogText(deep + shallow);
+    EXPECT_THAT(causesIn(worse), ElementsAre("device"));
+    EXPECT_THAT(worse.sleep->figures, AllOf(HasSubstr("is in PC3 90.0%"), HasSubstr("was in PC10 87.0%")));
+    EXPECT_FLOAT_EQ(explainLogText(shallow + deep).sleep->package.deepestPct, 87);
+}
+
+TEST(Sleep, APackageThatIsNearlyAlwaysShallowIsNotCalledWell) {
+    const Explanation explanation = explainTable(allStates, "1 0.5 98 99 10 74 1 5.5 0");
+    EXPECT_EQ(explanation.summary, "The cores sleep well, but the package mostly stops at PC3.");
+    EXPECT_EQ(explainTable(allStates, "1 0.5 98 99 25 20 1 30 0").sleep->state, SleepState::Normal);
+}
+
+TEST(Sleep, StatesThatAreLeftOutDoNotCountAsZero) {
+    for (const auto& [names, figures] : {std::pair("Pk%pc10", "0"), {"CPU%c7 Pkg%pc2 Pkg%pc3", "98 6 1"}}) {
+        const Explanation explanation = explainTable(names, figures);
+        EXPECT_EQ(explanation.sleep->state, SleepState::Uncounted) << names;
+        EXPECT_THAT(explanation.findings.front().evidence, HasSubstr("left out"));
+    }
+}
+
+TEST(Sleep, Pc6OfAnUnknownModelRaisesNoAlarmAndRulesNoDeviceOut) {
+    const Explanation explanation = explainTable(allStates, "1 0.5 98 99 6 3 81 0 0");
+    EXPECT_EQ(explanation.sleep->state, SleepState::Normal);
+    EXPECT_EQ(stateOfCheck(explanation, "device"), CheckState::NotChecked);
+}
+
+TEST(Sleep, ARunAroundASuspendProvesNoDeepSleep) {
+    const Explanation explanation = explainTable(allStates, "1 0.5 98 2210 1 1 0 0 92");
+    EXPECT_EQ(explanation.sleep->state, SleepState::Uncounted);
+    EXPECT_EQ(stateOfCheck(explanation, "device"), CheckState::NotChecked);
+}
+
+TEST(Sleep, ALatencyRequestInABannerIsFound) {
+    const auto judge = [](int requestUs, const char* row) {
+        Timeline timeline;
+        LineReader lines = LineReader::fromText(
+            "log", fmt::format("turbostat version 2023.11.07 - Len Brown <lenb@kernel.org>\n/dev/cpu_dma_latency: {} "
+                               "usec (constrained)\nCPU\tBusy%\tBzy_MHz\tCPU%c1\tCPU%c6\n{}\n",
+                               requestUs, row));
+        openFile(lines, {.updates = [&](const Update& update) { timeline.apply(update); }});
+        return explainSleep(timeline, {}).findings.front();
+    };
+    EXPECT_THAT(judge(20, "0\t0.5\t800\t99.5\t0").evidence, HasSubstr("latency of 20 µs"));
+    EXPECT_THAT(judge(0, "0\t99.8\t4300\t0.2\t0").evidence, HasSubstr("idle CPUs spin"));
+}
+
+TEST(Sleep, TheRealIdleServerIsNotToldToLoadItsCores) {
+    SKIP_WITHOUT_MACHINES();
+    const Explanation explanation = explainLogText(contentOf(machinesFolder + "turbostat/sierraforest-2s-224cpu.txt"));
+    ASSERT_NE(explanation.sleep, nullptr);
+    EXPECT_THAT(wholeText(explanation), Not(testing::ContainsRegex("[Ll]oad|is busy")));
+}
+
 TEST(Sleep, TheRealI7_1260PStopsAtPc3) {
     const std::string path = machinesFolder + "turbostat/alderlake-i7-1260p-120s.txt";
     SKIP_WITHOUT_MACHINES();

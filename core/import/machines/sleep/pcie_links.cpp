@@ -45,6 +45,7 @@ PastedFunction cardOf(const std::vector<const PastedFunction*>& functions) {
 DeviceGate gateOfLink(const PastedFunction& card, const PastedFunction* port, Platform platform) {
     DeviceGate gate{.gate = Gate::Link, .device = card.device, .suspicion = Suspicion::Strong, .reading = card.reading};
     if (card.offersL1 == false) {
+        gate.gate = Gate::LinkLacksL1;
         gate.suspicion = Suspicion::Fair;
         gate.reading = "it does not support ASPM L1";
         gate.advice = "No setting helps: look for newer firmware for the device, or take it out for a test.";
@@ -121,8 +122,8 @@ void addLinkGates(const std::vector<PastedFunction>& functions, Platform platfor
     }
     if (unnamedOff > 0) {
         listing.remarks.sleep.noteUnread(fmt::format(
-            "The devices at {} with ASPM L1 off, which may be empty ports and which only the whole of {} names",
-            countOf(unnamedOff, "link end"), platform == Platform::FreeBsd ? "pciconf -lvc" : "sudo lspci -vv"));
+            "{} without a name and with ASPM L1 off, which may be empty. The whole output of {} names them",
+            countOf(unnamedOff, "port"), platform == Platform::FreeBsd ? "pciconf -lvc" : "sudo lspci -vv"));
     } else if (functionsByBus.empty()) {
         listing.remarks.sleep.noteUnread("The devices' own PCIe links, which the paste does not name");
     }

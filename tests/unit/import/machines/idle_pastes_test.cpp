@@ -2,6 +2,7 @@
 #include "machine/devices/devices.h"
 #include "machine/tool_reports.h"
 #include "pasted.h"
+#include "samples/package_sleep.h"
 
 // What people paste when their machine idles badly.
 namespace turboscope {
@@ -309,8 +310,8 @@ TEST(Lspci, WhatItDoesNotShowIsUnreadAndNoSuspect) {
     const std::string off = "\t\tLnkCtl:\tASPM Disabled; RCB 64 bytes, Disabled- CommClk+\n";
     for (const auto& [text, unread] : std::vector<std::pair<std::string, std::string>>{
              {card + "\tCapabilities: <access denied>\n", "sudo lspci -vv"},
-             {off + off, "2 link ends"},
-             {join({card, "And then the grep:", off}, "\n"), "1 link end"}}) {
+             {off + off, "2 ports without a name"},
+             {join({card, "And then the grep:", off}, "\n"), "1 port without a name"}}) {
         const Pasted pasted(text);
         EXPECT_THAT(suspectsIn(pasted), IsEmpty()) << text;
         EXPECT_THAT(pasted.timeline.settings->devices->unread, ElementsAre(HasSubstr(unread)));
@@ -385,7 +386,7 @@ TEST(TurbostatBanner, GivesTheLatencyRequestAndTheStatesHints) {
 
 TEST(TurbostatTable, AGpuThatSleptLongerThanTheRunShowsASuspend) {
     const Pasted pasted("GFX%rc6 Pkg%pc2 Pk%pc10\n4312.55 1.20 96.10\n");
-    EXPECT_FALSE(known(sampleOf(pasted).packages.at(0).gpuSleepPct));
+    EXPECT_TRUE(holdsSuspend(sampleOf(pasted).packages.at(0)));
     EXPECT_THAT(pasted.reading.warnings, Contains(HasSubstr("suspended during the run")));
 }
 
