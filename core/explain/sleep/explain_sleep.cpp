@@ -66,27 +66,35 @@ bool allowSameSleep(const Settings& a, const Settings& b) {
            knownOr(a.latencyLimitUs, -1) == knownOr(b.latencyLimitUs, -1) && sameDevices;
 }
 
+enum class DepthClass { Unclear, Shallow, Deep };
+
+DepthClass depthClassOf(const Sample& sample) {
+    const PackageSample* package = leastDeepPackage(sample);
+    const double deepPct = package != nullptr ? knownOr(sharePctFrom(*package, 6), 0) : missing;
+    if (deepPct >= restfulFromPct) {
+        return DepthClass::Deep;
+    }
+    return deepPct < usedFromPct ? DepthClass::Shallow : DepthClass::Unclear;
+}
+
 /// Where the package went from deep sleep to shallow or back and stayed there, as in a paste of a before and an after,
 /// the number of samples before the last such turn. A mean over both would describe neither.
 std::size_t samplesBeforeLastTurn(std::span<const SamplePtr> samples) {
     constexpr double lastingS = 4.5;
-    std::optional<bool> lastIsDeep;
-    std::optional<bool> runIsDeep;
+    DepthClass last = DepthClass::Unclear;
+    DepthClass ofRun = DepthClass::Unclear;
     double runS = 0;
     std::size_t runEnd = 0;
     for (std::size_t i = samples.size(); i-- > 0;) {
-        const PackageSample* package = leastDeepPackage(*samples[i]);
-        const double deepPct = package != nullptr ? knownOr(sharePctFrom(*package, 6), 0) : missing;
-        const bool clear = deepPct >= restfulFromPct || deepPct < usedFromPct;
-        if (const auto isDeep = clear ? std::optional(deepPct >= restfulFromPct) : std::nullopt; isDeep != runIsDeep) {
-            std::tie(runIsDeep, runS, runEnd) = std::tuple(isDeep, 0, i + 1);
+        if (const DepthClass depth = depthClassOf(*samples[i]); depth != ofRun) {
+            std::tie(ofRun, runS, runEnd) = std::tuple(depth, 0, i + 1);
         }
         runS += samples[i]->durationS;
-        if (runIsDeep && runS >= lastingS) {
-            if (lastIsDeep && lastIsDeep != runIsDeep) {
+        if (ofRun != DepthClass::Unclear && runS >= lastingS) {
+            if (last != DepthClass::Unclear && last != ofRun) {
                 return runEnd;
             }
-            lastIsDeep = runIsDeep;
+            last = ofRun;
         }
     }
     return 0;

@@ -59,6 +59,7 @@ bool SimulatedBoard::gateIsOpen(const SimulatedDevice& device) const {
         return device.sataPolicy.starts_with("med_power") || device.sataPolicy.starts_with("min_power");
     case Gate::NvmeApst: return device.apstToleranceUs != "0";
     case Gate::AudioCodec: return audioPowerSaveS > 0;
+    case Gate::LinkLacksL1:
     case Gate::CpuSlot:
     case Gate::NoDriver:
     case Gate::Latency: break;
