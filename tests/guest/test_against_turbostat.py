@@ -129,11 +129,13 @@ class AgainstTurbostat(SiliconTest):
     def check_kernel_clock(self, spans, cpu):
         # If the host stalls even a busy CPU for 20 ms, the kernel gives the policy's floor. Hardware has no such stall.
         floor_mhz = int(read(policy(cpu, "scaling_min_freq"))) / 1000
-        measured = [(span, sample["cpus"][cpu]) for span in spans for sample in span.samples
+        measured = [(span, sample["cpus"][cpu]) for span in spans.values() for sample in span.samples
                     if sample["cpus"][cpu]["busy_mhz"] != floor_mhz]
         self.assertTrue(measured)
         for span, figures in measured:
-            self.assertEqual(figures["frequency_source"], "kernel")
+            # Left to choose, `watch` takes CPPC on a host whose real clock happens to be near the modelled one.
+            free_choice = not INTEL and span is not spans["kernel"]
+            self.assertIn(figures["frequency_source"], ("kernel", "cppc") if free_choice else ("kernel",))
             self.within_percent("kernel's busy clock", figures["busy_mhz"], span.steady(cpu, "Bzy_MHz"), 1)
             self.within_percent("kernel's average clock", figures["avg_mhz"], span.steady(cpu, "Avg_MHz"), 1)
 
@@ -151,7 +153,7 @@ class AgainstTurbostat(SiliconTest):
             self.check_shares(name, span, [1])
         for name in WITH_COUNTERS:
             self.check_busy_cpu(name, spans[name], 1)
-        self.check_kernel_clock([span for name, span in spans.items() if name not in WITH_COUNTERS], 1)
+        self.check_kernel_clock({name: span for name, span in spans.items() if name not in WITH_COUNTERS}, 1)
         for name in WITH_COUNTERS if INTEL else ():
             # The uncore's clock is of one instant, so it must be one of those that turbostat saw in these seconds.
             readings = self.turbostat.readings[spans[name].starts[1]:spans[name].ends[1]]
