@@ -147,7 +147,8 @@ TEST(Paste, AMachineIsCalledIdleOnlyIfTheBusyShareOfEachCpuWasRead) {
                   "It is not known whether any core is busy, so only the settings are judged.")
             << text;
     }
-    EXPECT_EQ(Pasted("CPU\tBusy%\tBzy_MHz\n0\t0.30\t4100\n1\t0.20\t4100\n").explanation.summary, "The machine is idle.");
+    EXPECT_EQ(Pasted("CPU\tBusy%\tBzy_MHz\n0\t0.30\t4100\n1\t0.20\t4100\n").explanation.summary,
+              "The machine is idle.");
 }
 
 TEST(Paste, ALogWithRowsLeftOutRulesNoOtherCoreOut) {
