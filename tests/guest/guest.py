@@ -155,6 +155,10 @@ class GuestTest(unittest.TestCase):
         self.assertEqual(result.returncode, status, result.stderr)
         return result
 
+    def cpu_knobs(self):
+        """The available knobs, without those of devices, which test_device_knobs.py tries."""
+        return [knob["name"] for knob in self.cli_json("knobs")["knobs"] if knob["available"] and not knob["trial"]]
+
     def cli_json(self, *arguments, **options):
         return json.loads(self.cli(*arguments, "--format", "json", **options).stdout)
 

@@ -78,7 +78,7 @@ class DriverTest(GuestTest):
 
 class OneKnob(DriverTest):
     def test_the_knobs_offered_are_those_tested_here(self):
-        self.assertEqual({knob["name"] for knob in self.cli_json("knobs")["knobs"] if knob["available"]}, set(CHANGES))
+        self.assertEqual(set(self.cpu_knobs()), set(CHANGES))
 
     def assert_effect(self, knob, before):
         if knob == "smt":

@@ -8,10 +8,9 @@ from guest import (CLOCKSOURCE, CPU, CPUS, HELPER, GuestTest, idle_counters, idl
 
 class Knobs(GuestTest):
     def test_every_knob_takes_effect_and_goes_back(self):
-        available = {knob["name"] for knob in self.cli_json("knobs")["knobs"] if knob["available"]}
         changes = {"smt": "off", "turbo": "off", "governor": "performance", "max-mhz": "2000", "min-mhz": "1600",
                    "idle-limit": "C2", "clocksource": "hpet"}
-        self.assertEqual(available, set(changes))
+        self.assertEqual(set(self.cpu_knobs()), set(changes))
         held = self.hold(*(f"{knob}={value}" for knob, value in changes.items()))
         self.assertEqual((read(CPU / "online"), read(CPU / "cpufreq/boost"), read(CLOCKSOURCE)), ("0,2", "0", "hpet"))
         for cpu in (0, 2):

@@ -95,8 +95,7 @@ class OwnersSettings(GuestTest):
         self.assertFalse(JOURNAL.exists())
 
     def changes(self):
-        knobs = [knob["name"] for knob in self.cli_json("knobs")["knobs"] if knob["available"]]
-        return [f"{knob}={VALUES[knob]}" for knob in knobs]
+        return [f"{knob}={VALUES[knob]}" for knob in self.cpu_knobs()]
 
     def kill_both(self, front_end):
         front_end.send_signal(signal.SIGSTOP)  # Or it would start another helper.

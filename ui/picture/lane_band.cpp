@@ -19,8 +19,7 @@ void stackShares(std::span<const TimeShare> shares, std::span<QRgb> pixels) {
     const auto height = static_cast<float>(pixels.size());
     auto share = shares.begin();
     // A burst's share is under a pixel, where its colour would be lost. It is drawn taller, up to two pixels.
-    float left =
-        std::max(share->fraction * height, std::min(4 * share->fraction * height, std::min(2.0F, 0.2F * height)));
+    float left = std::max(share->fraction * height, std::min({4 * share->fraction * height, 2.0F, 0.2F * height}));
     for (auto pixel = pixels.rbegin(); pixel != pixels.rend(); ++pixel) {
         std::array<float, 3> sum{};
         for (float room = 1; room > 0;) {

@@ -107,6 +107,22 @@ std::string describeEarlierSleep(const Sample& sample) {
                                             sleep.deepestPct);
 }
 
+void addSleepChecks(const Explanation& ofSleep, bool isQuestion, Explanation& ofClock) {
+    for (Check& check : ofClock.checks) {
+        if (isQuestion && check.state == CheckState::NotChecked) {
+            check.evidence = notShownWhileIdle;
+        }
+    }
+    for (const Check& check : ofSleep.checks) {
+        Check* held = findBy(ofClock.checks, &Check::cause, check.cause);
+        if (held == nullptr) {
+            ofClock.checks.push_back(check);
+        } else if (held->state != CheckState::Found && (!ofClock.loaded() || check.state == CheckState::Found)) {
+            *held = check;
+        }
+    }
+}
+
 bool isConclusion(const Finding& finding) {
     return finding.cause == unknownCause;
 }
@@ -205,24 +221,12 @@ void addSleep(const Machine& machine, const Explanation& ofSleep, Explanation& o
     if (isQuestion) {
         ofClock.summary = ofSleep.summary;
         depth.isQuestion = true;
-        for (Check& check : ofClock.checks) {
-            if (check.state == CheckState::NotChecked) {
-                check.evidence = notShownWhileIdle;
-            }
-        }
     }
     const bool firstIsAdded = !added.empty() && added.front().cause == ofSleep.findings.front().cause;
     depth.leads = firstIsAdded && (!clockHasFault || (isQuestion && shallow));
     ofClock.findings.insert(depth.leads ? ofClock.findings.begin() : ofClock.findings.end(), added.begin(),
                             added.end());
-    for (const Check& check : ofSleep.checks) {
-        Check* held = findBy(ofClock.checks, &Check::cause, check.cause);
-        if (held == nullptr) {
-            ofClock.checks.push_back(check);
-        } else if (held->state != CheckState::Found && (!ofClock.loaded() || check.state == CheckState::Found)) {
-            *held = check;
-        }
-    }
+    addSleepChecks(ofSleep, isQuestion, ofClock);
     ofClock.sleep = std::make_shared<const SleepDepth>(std::move(depth));
 }
 

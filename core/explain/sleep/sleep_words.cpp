@@ -146,25 +146,18 @@ std::string briefOnPackage(const SleepSituation& now, SleepState state) {
     return fmt::format("package {} PC{}", state == SleepState::Shallow ? "stops at" : "reaches", package.deepest);
 }
 
-} // namespace
+Finding onUnexplainedShallowSleep(const SleepSituation& now) {
+    const bool coresUnknown = !known(now.coresTogetherPct());
+    Strings open{coresUnknown ? "one core that stays awake" : "",
+                 now.depth.shares.gpuSleepPct >= sleepsWellFromPct ? "" : "a GPU that stays awake",
+                 now.machine.packageLimit ? "" : "a limit in the firmware"};
+    std::erase(open, "");
+    return {.evidence = open.empty() ? "Nothing that was checked accounts for that."
+                                     : fmt::format("It may be {}.", join(open, ", or ")),
+            .remedy = now.fromOtherTools() && !open.empty() ? stepToPackageCounters(now) : stepToPackageLimit(now)};
+}
 
-Finding concludeOnSleep(const SleepSituation& now, SleepState state) {
-    if (state == SleepState::Normal) {
-        return {.evidence = whyNoDeeper(now),
-                .remedy = now.packageReaches(now.wantedDepth) || now.isHeldByGraphicsCard()
-                              ? "Nothing is wrong with its sleep."
-                              : ""};
-    }
-    if (state == SleepState::Shallow) {
-        const bool coresUnknown = !known(now.coresTogetherPct());
-        Strings open{coresUnknown ? "one core that stays awake" : "",
-                     now.depth.shares.gpuSleepPct >= sleepsWellFromPct ? "" : "a GPU that stays awake",
-                     now.machine.packageLimit ? "" : "a limit in the firmware"};
-        std::erase(open, "");
-        return {.evidence = open.empty() ? "Nothing that was checked accounts for that."
-                                         : fmt::format("It may be {}.", join(open, ", or ")),
-                .remedy = now.fromOtherTools() && !open.empty() ? stepToPackageCounters(now) : stepToPackageLimit(now)};
-    }
+Finding onUncountedPackage(const SleepSituation& now) {
     if (now.lacksStates) {
         return {.evidence = "Some of the package's states are left out, and it may have slept in those.",
                 .remedy = stepToPackageCounters(now)};
@@ -192,6 +185,18 @@ Finding concludeOnSleep(const SleepSituation& now, SleepState state) {
     return {.evidence =
                 now.recent == nullptr ? "No cause was found in it." : "It is not known how deeply the package sleeps.",
             .remedy = stepToPackageCounters(now)};
+}
+
+} // namespace
+
+Finding concludeOnSleep(const SleepSituation& now, SleepState state) {
+    if (state == SleepState::Normal) {
+        return {.evidence = whyNoDeeper(now),
+                .remedy = now.packageReaches(now.wantedDepth) || now.isHeldByGraphicsCard()
+                              ? "Nothing is wrong with its sleep."
+                              : ""};
+    }
+    return state == SleepState::Shallow ? onUnexplainedShallowSleep(now) : onUncountedPackage(now);
 }
 
 void putSleepInWords(const SleepSituation& now, const Finding& first, SleepDepth& depth) {

@@ -2,6 +2,8 @@
 
 #include "simulator/devices/simulated_device.h"
 
+#include <span>
+
 namespace turboscope {
 
 /// What surrounds a simulated chip: its devices, its display and its battery.
