@@ -89,6 +89,9 @@ int tuneIdleCommand(const Arguments& arguments, MachineChoice choice);
 /// Prints it, and returns the exit status.
 int showIdleSearch(const IdleSearch& search, const std::string& format, const Strings& told = {});
 
+/// Samples the machine for `explain --idle`, waking it as seldom as can be.
+Timeline observeIdleMachine(const Arguments& arguments);
+
 /// For formats without a place for notes, they go to standard error, except those that were `told` already.
 void printComparison(const AnyComparison& comparison, const std::string& format, const Strings& told = {});
 

@@ -7,8 +7,10 @@
 // A finding's `limit` is the deepest package state that its cause allows, where that is known.
 namespace turboscope {
 
-// sleeping_cores.cpp
+// limited_cores.cpp
 Ruling limitedIdleStates(const SleepSituation& now);
+
+// woken_cores.cpp
 Ruling wokenCores(const SleepSituation& now);
 
 // sleeping_package.cpp

@@ -130,7 +130,8 @@ void SleepSituation::chooseDepths() {
     // Other tools list PC8 for any model that may have it, so of an unknown model, PC6 is no proven fault.
     const bool client = model != nullptr && !contains(machine.identity.brand, "Xeon");
     usualDepth = client && has(withDisplay) ? withDisplay : ofServers;
-    const bool dark = devices != nullptr && devices->complete && !devices->display.on.value_or(false);
+    const bool dark =
+        devices != nullptr && devices->complete && !devices->display.on.value_or(devices->display.onDiscreteGpu);
     wantedDepth = dark && client && has(withDisplay) && !devices->builtInEthernetInUse ? possibleDepth : usualDepth;
     if (model == nullptr && has(withDisplay)) {
         wantedDepth = withDisplay;

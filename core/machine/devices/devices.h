@@ -90,7 +90,7 @@ struct DeviceGate {
 /// A GPU that keeps the package up as a matter of course, or may.
 struct DisplayState {
     std::optional<bool> on;      ///< Whether any display is lit. Nothing where that was not read.
-    bool onDiscreteGpu = false;  ///< A graphics card drives a lit display.
+    bool onDiscreteGpu = false;  ///< A graphics card drives a display that is lit, or may be.
     std::optional<bool> builtIn; ///< Whether the CPU's own GPU is present and enabled.
     std::string builtInDriver;   ///< Empty if it has none.
 

@@ -65,7 +65,7 @@ void surveyGraphics(Surveyor& surveyor) {
             display.builtIn = true;
             display.builtInDriver = gpu.driver;
         } else {
-            display.onDiscreteGpu = display.onDiscreteGpu || own.lit;
+            display.onDiscreteGpu = display.onDiscreteGpu || own.lit || (hidesItsDisplay && gpu.driver == "nvidia");
         }
         if (gpu.driver.empty()) {
             surveyor.add(Gate::NoDriver, gpu, false, Suspicion::Strong, "no driver is bound to it").advice =

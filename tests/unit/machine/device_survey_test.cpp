@@ -137,6 +137,13 @@ TEST_F(Devices, IncludeAGraphicsCardOnlyWithoutADisplayOrADriver) {
     EXPECT_THAT(suspects(Gate::CpuSlot), IsEmpty());
 }
 
+TEST_F(Devices, TakeTheBootCardOfNvidiasOwnDriverToDriveADisplay) {
+    for (const std::string driver : {"nvidia", "vfio-pci"}) {
+        definePci(os, {"0000:01:00.0", "0x030000", "10de:2504", driver, "", {{"boot_vga", "1"}}});
+        EXPECT_EQ(survey().display.onDiscreteGpu, driver == "nvidia");
+    }
+}
+
 TEST_F(Devices, OnPciAreSafeOnlyOutsideTheRiskyKinds) {
     const auto classOf = [&](const char* code, const char* driver) {
         definePci(os, {"0000:00:10.0", code, "1234:5678", driver});
