@@ -17,15 +17,16 @@ void appendBounded(std::vector<Item>& items, Item item, std::size_t most) {
     items.push_back(std::move(item));
 }
 
-/// A clock of one instant may be a glitch, so it counts only if the sample before agrees.
+/// A clock of one instant or of a very short interval may be a glitch, so it counts only if the sample before agrees.
 MachinePtr withTopsDiscredited(MachinePtr machine, const Sample& sample, const Sample* before) {
+    constexpr double steadyFromS = 0.25;
     for (const CpuSample& cpu : sample.cpus) {
         const Cpu* place = cpu.busyPct >= busyFromPct ? machine->find(cpu.cpu) : nullptr;
         if (place == nullptr || !exceedsListedTop(*machine, machine->kinds[place->kind], cpu.busyMhz)) {
             continue;
         }
         const CpuSample* earlier = before != nullptr ? before->find(cpu.cpu) : nullptr;
-        if (coversInterval(cpu.source) ||
+        if ((coversInterval(cpu.source) && sample.durationS >= steadyFromS) ||
             (earlier != nullptr && exceedsListedTop(*machine, machine->kinds[place->kind], earlier->busyMhz))) {
             Machine revised = *machine;
             discreditTop(revised, place->kind);

@@ -53,5 +53,18 @@ TEST(SampleMean, WeightsTheBusyClockByBusyTime) {
     EXPECT_FLOAT_EQ(mean.busyPct, 50);
 }
 
+TEST(Timeline, OneVeryShortSampleDoesNotDiscreditTheListedTop) {
+    for (const auto& [seconds, discredited] : {std::pair(0.02, false), {1.0, true}}) {
+        Timeline timeline;
+        timeline.apply(std::make_shared<const Machine>(Machine{
+            .cpus = {{.id = 0, .maxMhz = 4500}}, .kinds = {{.baseMhz = 3600, .maxMhz = 4500, .turboMhz = 4500}}}));
+        timeline.apply(std::make_shared<const Sample>(
+            Sample{.timeS = 1,
+                   .durationS = seconds,
+                   .cpus = {{.source = ClockSource::Cppc, .busyMhz = 4900, .busyPct = 100}}}));
+        EXPECT_EQ(known(timeline.machine->kinds.front().discreditedMhz), discredited);
+    }
+}
+
 } // namespace
 } // namespace turboscope
