@@ -3,6 +3,7 @@
 #include "base/quantities.h"
 #include "experiment/idle/idle_plan.h"
 #include "experiment/plan/plan_summary.h"
+#include "experiments/form_page.h"
 #include "state/qt_text.h"
 #include "style/layouts.h"
 #include "style/widgets.h"
@@ -10,7 +11,6 @@
 #include <QCheckBox>
 #include <QLabel>
 #include <QPushButton>
-#include <QScrollArea>
 #include <QStyle>
 
 namespace turboscope {
@@ -44,14 +44,7 @@ IdleSearchPage::IdleSearchPage(LiveMachine& live)
     fields->setMaximumWidth(54 * fontMetrics().height());
     makeColumn(fields, {heading, introduction, makeRow(nullptr, {start_, {status_, 1}}), listPlace_, spareRoom},
                {.margins = {16, 12, 16, 8}});
-    auto* scroller = new QScrollArea;
-    scroller->setWidget(fields);
-    scroller->setWidgetResizable(true);
-    scroller->setAlignment(Qt::AlignHCenter);
-    scroller->setFrameShape(QFrame::NoFrame);
-    scroller->setFocusPolicy(Qt::NoFocus);
-    scroller->setBackgroundRole(QPalette::Base);
-    makeColumn(this, {scroller}, {.margins = {0, 8, 0, 8}});
+    centreFormOn(*this, fields);
     connect(start_, &QPushButton::clicked, this, &IdleSearchPage::startRequested);
     followTicks();
 }

@@ -1,6 +1,7 @@
 #include "experiments/tune_page.h"
 
 #include "experiment/plan/plan_summary.h"
+#include "experiments/form_page.h"
 #include "state/qt_text.h"
 #include "style/layouts.h"
 #include "style/widgets.h"
@@ -13,7 +14,6 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
-#include <QScrollArea>
 
 namespace turboscope {
 namespace {
@@ -76,14 +76,7 @@ TunePage::TunePage(const LiveMachine& live)
         "muted", true);
     auto* last = makeRow(nullptr, {start_, {status_, 1}});
     makeColumn(fields, {heading, introduction, form_, last, spareRoom}, {.margins = {16, 12, 16, 8}});
-    auto* scroller = new QScrollArea;
-    scroller->setWidget(fields);
-    scroller->setWidgetResizable(true);
-    scroller->setAlignment(Qt::AlignHCenter);
-    scroller->setFrameShape(QFrame::NoFrame);
-    scroller->setFocusPolicy(Qt::NoFocus);
-    scroller->setBackgroundRole(QPalette::Base);
-    makeColumn(this, {scroller}, {.margins = {0, 8, 0, 8}});
+    centreFormOn(*this, fields);
     makePrimary(*start_);
     connect(goal_, &QComboBox::currentIndexChanged, this, &TunePage::refresh);
     connect(within_, &QDoubleSpinBox::valueChanged, this, &TunePage::refresh);

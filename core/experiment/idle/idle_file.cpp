@@ -1,5 +1,7 @@
 #include "experiment/idle/idle_file.h"
 
+#include "explain/sleep/sleep_document.h"
+
 namespace turboscope {
 namespace {
 
@@ -90,20 +92,10 @@ Json idleCandidateToJson(const IdleCandidate& candidate) {
 }
 
 Json idleWindowToJson(const IdleSearch& search, const IdleWindow& window) {
-    Json states = Json::object();
-    for (std::size_t i = 0; i < reachedPackageStates.size(); ++i) {
-        if (const float pct = window.package.reachedPct.at(i); known(pct)) {
-            states[fmt::format("PC{}", reachedPackageStates.at(i))] = jsonNumber(pct, 2);
-        }
-    }
-    return {{"stage", idleStageNames.of(window.stage)},
-            {"changes", knobsIn(search, window.changes)},
-            {"watts", jsonNumber(window.package.watts, 3)},
-            {"battery_watts", jsonNumber(window.batteryWatts, 3)},
-            {"package_pct", states},
-            {"busy_pct", jsonNumber(window.busyPct, 2)},
-            {"cores_pct", jsonNumber(window.coresPct, 2)},
-            {"elapsed_s", jsonNumber(window.elapsedS, 3)},
+    return {{"stage", idleStageNames.of(window.stage)},         {"changes", knobsIn(search, window.changes)},
+            {"watts", jsonNumber(window.package.watts, 3)},     {"battery_watts", jsonNumber(window.batteryWatts, 3)},
+            {"package_pct", packageSharesJson(window.package)}, {"busy_pct", jsonNumber(window.busyPct, 2)},
+            {"cores_pct", jsonNumber(window.coresPct, 2)},      {"elapsed_s", jsonNumber(window.elapsedS, 3)},
             {"disturbance", jsonText(window.disturbance)}};
 }
 

@@ -33,6 +33,7 @@ SleepState stateOf(const SleepSituation& now, const std::vector<Finding>& findin
 }
 
 Explanation ofMachineAtWork(const Settings& settings, const Sample& mean) {
+    const double meanPct = meanOverAll(mean).busyPct;
     const double mostPct = maxOf(mean.cpus, &CpuSample::busyPct);
     Explanation explanation{.activity = Activity::LoadUnknown, .judged = mean};
     const Prose step("Stop the work and ask again. ", "turboscope-cli programs", " shows what runs.");
@@ -42,7 +43,7 @@ Explanation ofMachineAtWork(const Settings& settings, const Sample& mean) {
     const bool summary = mean.cpus.size() == 1 && mean.cpus.front().cpu < 0;
     explanation.findings.push_back(
         {.evidence = !known(mostPct) ? "Nothing that was read shows it at rest."
-                                     : fmt::format("Its CPUs work {:.1f}% of the time{}.", meanOverAll(mean).busyPct,
+                                     : fmt::format("Its CPUs work {:.1f}% of the time{}.", meanPct,
                                                    summary ? "" : fmt::format(", and the busiest {:.0f}%", mostPct)),
          .remedy = step});
     if (const std::string spin = whatMakesIdleCpusSpin(settings); !spin.empty()) {
@@ -55,7 +56,7 @@ Explanation ofMachineAtWork(const Settings& settings, const Sample& mean) {
     }
     explanation.summary = "The machine is not idle, so its sleep cannot be judged.";
     explanation.sleep = std::make_shared<const SleepDepth>(
-        SleepDepth{.state = SleepState::NotIdle, .busyPct = meanOverAll(mean).busyPct, .lead = explanation.summary});
+        SleepDepth{.state = SleepState::NotIdle, .busyPct = meanPct, .lead = explanation.summary});
     return explanation;
 }
 
@@ -178,8 +179,7 @@ Explanation explainSleep(const Timeline& timeline, TimeSpan span) {
     const std::size_t turn = samplesBeforeLastTurn(idle);
     const std::string earlier = turn > 0 ? describeEarlierSleep(*idle[turn - 1]) : "";
     idle.erase(idle.begin(), idle.begin() + static_cast<std::ptrdiff_t>(turn));
-    Sample mean = mergeSamples(idle);
-    mean.wakers = wakersOver(idle);
+    const Sample mean = mergeSamples(idle);
     Explanation explanation = explainSleep(machine, *settings, &mean);
     if (idle.size() < samples.size() && known(mean.durationS) && !explanation.sleep->figures.empty()) {
         SleepDepth depth = *explanation.sleep;

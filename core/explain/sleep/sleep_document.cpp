@@ -50,13 +50,17 @@ Section suspectsSection(const SleepDepth& depth) {
     return section;
 }
 
-Json sleepJson(const SleepDepth& depth) {
+Json packageSharesJson(const PackageSample& package) {
     Json shares = Json::object();
     for (std::size_t i = 0; i < reachedPackageStates.size(); ++i) {
-        if (known(depth.shares.reachedPct.at(i))) {
-            shares[fmt::format("PC{}", reachedPackageStates.at(i))] = jsonNumber(depth.shares.reachedPct.at(i), 2);
+        if (const float pct = package.reachedPct.at(i); known(pct)) {
+            shares[fmt::format("PC{}", reachedPackageStates.at(i))] = jsonNumber(pct, 2);
         }
     }
+    return shares;
+}
+
+Json sleepJson(const SleepDepth& depth) {
     Json suspects = Json::array();
     for (const DeviceGate& gate : depth.suspects) {
         suspects.push_back({{"device", nameOfDevice(gate)},
@@ -76,7 +80,7 @@ Json sleepJson(const SleepDepth& depth) {
             {"cores_deep_pct", jsonNumber(depth.coresPct, 2)},
             {"wake_ups_per_s", jsonNumber(depth.wakeUpsPerS, 1)},
             {"package_state", jsonText(depth.package.counted() ? fmt::format("PC{}", depth.package.deepest) : "")},
-            {"package_pct", ofTime ? shares : Json()},
+            {"package_pct", ofTime ? packageSharesJson(depth.shares) : Json()},
             {"watts", jsonNumber(depth.watts, 2)},
             {"suspects", suspects},
             {"not_checked", depth.unread}};

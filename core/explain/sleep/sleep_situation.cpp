@@ -27,8 +27,8 @@ bool showsIdleMachine(const Machine& machine, const Sample& sample) {
     if (sample.gap) {
         return false;
     }
-    const auto workingPct = [&](const CpuSample& cpu) {
-        return knownOr(cpu.busyPct, 100 - deepSleepPct(machine, cpu) - knownOr(cpu.reachedPct.front(), 0));
+    const auto workingPct = [&](const CpuSample& cpu) -> double {
+        return known(cpu.busyPct) ? cpu.busyPct : 100 - deepSleepPct(machine, cpu) - knownOr(cpu.reachedPct.front(), 0);
     };
     if (const double totalPct = totalOf(sample.cpus, workingPct); known(totalPct) && !sample.cpus.empty()) {
         const double meanPct = totalPct / static_cast<double>(sample.cpus.size());
