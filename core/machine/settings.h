@@ -29,6 +29,7 @@ struct PackagePowerLimits {
     double ratedW = missing;     ///< What the part is sold as drawing, its TDP.
     /// A PL1 whose zone reads as disabled. The kernel says that of a locked limit too, so it may be in force.
     double unsureLongTermW = missing;
+    double longTermWindowS = missing; ///< Tau: the time constant of the mean that PL1 applies to.
 };
 
 /// Keeps every CPU out of its deep idle states, whatever the states' own switches say.
@@ -67,6 +68,9 @@ struct HwpCap {
     double mhz = missing; ///< Of `level`, where the unit is known.
 };
 
+enum class PowerSource { Unknown, Mains, Battery };
+inline constexpr EnumNames<PowerSource, 3> powerSourceNames{{"unknown", "mains", "battery"}};
+
 struct DeviceSurvey;
 struct ToolReports;
 
@@ -93,6 +97,7 @@ struct Settings {
     std::vector<HwpCap> hwpCaps;             ///< From a log's banner, which shows one CPU of each package.
     std::vector<ClockReading> clockReadings; ///< Only of a paste.
     bool noFrequencyDriver = false;          ///< A pasted tool says that none is active.
+    PowerSource powerSource = PowerSource::Unknown;
     Powerd powerd = Powerd::Absent;
     double eppScaleTop = 255;    ///< The most power-saving EPP: 100 on FreeBSD kernels that take a percentage.
     bool eppPackageWide = false; ///< FreeBSD: a write to any CPU steers its package, and the other copies go stale.

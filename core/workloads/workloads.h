@@ -27,6 +27,7 @@ struct LoadSpec {
     /// 0 pins a worker to each CPU. Otherwise so many workers are left to the scheduler, within the CPUs.
     int threads = 0;
     double duty = 0.5;       ///< Of `bursty`.
+    int vectorBits = 0;      ///< Of `vector`: one of vectorWidths(), or 0 for the widest.
     bool probeClock = false; ///< Each worker probes its own clock 20 times a second.
 };
 
@@ -64,5 +65,7 @@ std::unique_ptr<Load> startLoad(Os& os, const Machine& machine, const LoadSpec& 
 
 /// The instructions that `vector` uses on this CPU, such as "AVX2".
 std::string_view vectorInstructions();
+/// The widths in bits that `vector` can run in on this machine, real or simulated, rising from 128.
+std::vector<int> vectorWidths(Os& os);
 
 } // namespace turboscope
