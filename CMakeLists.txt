@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Turboscope VERSION 0.1.0 LANGUAGES CXX)
+project(Turboscope VERSION 0.2.0 LANGUAGES CXX)
 
 option(TURBOSCOPE_WINDOW "Build the window, which needs Qt" ON)
 option(TURBOSCOPE_TESTS "Build the tests" ON)
