@@ -86,8 +86,14 @@ struct CoreKind {
     /// The highest clock that the OS lists, where that is shown to be wrong. No other field then holds it.
     double discreditedMhz = missing;
     bool byClockAlone = false; ///< Nothing but its top clock tells it from the other kinds.
+    /// `turboMhz` is AMD's rating of the best core. `maxMhz` is still the OS's figure, on whose scale the caps are.
+    bool topIsRated = false;
 
-    [[nodiscard]] bool topIsEstimate() const { return maxIsEstimate && (ladder.empty() || ladderMeasured); }
+    [[nodiscard]] bool topIsEstimate() const {
+        return maxIsEstimate && !topIsRated && (ladder.empty() || ladderMeasured);
+    }
+    /// Where `turboMhz` comes from.
+    [[nodiscard]] std::string topOrigin() const { return topIsRated ? "AMD's rating for this model" : maxOrigin; }
     /// The turbo limit for so many active cores, else max turbo.
     [[nodiscard]] double ceilingMhz(int activeCores) const;
 };
