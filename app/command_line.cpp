@@ -44,7 +44,7 @@ void addSamplingOptions(CLI::App& app, MachineChoice& choice, double& intervalS)
 
 void addRatedClockOption(CLI::App& app, std::optional<double>& ratedMhz) {
     app.add_option("--rated-mhz", ratedMhz,
-                   "The CPU's rated turbo or boost clock, to judge against in place of the kernel's")
+                   "The CPU's rated turbo or boost clock, to judge against in place of the known one")
         ->type_name("MHZ");
 }
 

@@ -77,3 +77,10 @@ foreach(preset IN LISTS presets)
 endforeach()
 file(CONFIGURE OUTPUT generated/presets.inc CONTENT "@preset_entries@" @ONLY)
 target_include_directories(experiment PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+# So is the table of rated clocks.
+set(rated_clocks_file ${PROJECT_SOURCE_DIR}/resources/amd-rated-clocks.tsv)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${rated_clocks_file})
+file(READ ${rated_clocks_file} rated_clocks)
+file(CONFIGURE OUTPUT generated/amd_rated_clocks.inc CONTENT "R\"tsv(@rated_clocks@)tsv\"\n" @ONLY)
+target_include_directories(machine PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

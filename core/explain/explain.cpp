@@ -2,8 +2,10 @@
 
 #include "explain/program/program_rules.h"
 #include "explain/rules/clock_readings.h"
+#include "explain/rules/firmware_rules.h"
 #include "explain/rules/reported_limits.h"
 #include "explain/rules/rules.h"
+#include "explain/rules/supply_context.h"
 #include "explain/sleep/sleep_rules.h"
 #include "machine/top_clocks.h"
 #include "samples/active_cores.h"
@@ -32,7 +34,7 @@ enum class Weight { Fault, Unexplained, ByDesign, Harmless };
 
 Weight weightOf(const Situation& now, const Finding& finding, const std::vector<Cause>& explaining) {
     const Nature nature = ruleFor(finding.cause)->nature;
-    if (nature == Nature::ByDesign) {
+    if (nature == Nature::ByDesign || finding.byDesign) {
         return Weight::ByDesign;
     }
     const bool limitsClock = finding.cause == causeNamed("frequency-cap") || finding.cause == causeNamed("turbo-off");
@@ -68,8 +70,14 @@ Health healthOf(const Situation& now, const Finding& deciding, const std::vector
     if (deciding.cause == atMaxTurbo || deciding.cause == causeNamed("active-cores")) {
         return deciding.cause == atMaxTurbo || !now.fallsShort() ? Health::Healthy : Health::Unclear;
     }
+    if (now.withinSpreadOfCores() && (deciding.cause == unknownCause || deciding.cause == causeNamed("slower-core"))) {
+        return Health::Unclear;
+    }
+    if (deciding.byDesign) {
+        return Health::Healthy;
+    }
     if (deciding.cause == unknownCause) {
-        return deciding.costMhz > 0 && !now.partlyBusy ? Health::HeldBack : Health::Unclear;
+        return deciding.costMhz > 0 && !now.partlyBusy && !hasUsualRyzenClock(now) ? Health::HeldBack : Health::Unclear;
     }
     if (deciding.cause == causeNamed("e-core") && now.programIsOnCacheDie()) {
         return Health::Healthy;
@@ -92,7 +100,9 @@ void conclude(const Situation& now, double ratedMhz, Explanation& explanation) {
     // A program may be on a slower kind of core for a good reason, and then that kind's top is all there is.
     const bool onBestKind =
         now.kind == 0 || (now.program != nullptr && findBy(findings, &Finding::cause, causeNamed("e-core")) == nullptr);
-    if (onBestKind && (now.reaches(now.top.mhz) || (now.nearEstimatedTop() && explaining.empty()))) {
+    const bool nothingToBlame =
+        explaining.empty() || (now.coreKind().topIsRated && explaining == std::vector{causeNamed("slower-core")});
+    if (onBestKind && (now.reaches(now.top.mhz) || (now.nearTop() && nothingToBlame))) {
         findings.insert(findings.begin(), atHighestClock(now, ratedMhz));
     } else if (auto reported = nothingReported(now, findings)) {
         findings.insert(findings.begin(), std::move(*reported));
@@ -102,7 +112,7 @@ void conclude(const Situation& now, double ratedMhz, Explanation& explanation) {
     }
     explanation.deciding = decidingCause(now, findings, explaining);
     explanation.health = healthOf(now, *findBy(findings, &Finding::cause, explanation.deciding), explaining);
-    if (now.top.estimate) {
+    if (now.ceilingIsLoose()) {
         for (Finding& finding : findings) {
             finding.costMhz = missing; // It was good enough to order them, but is no figure to show.
         }
@@ -195,13 +205,18 @@ Explanation explainSituation(const Situation& now, double ratedMhz) {
                             .gapMhz = gapToOwnTop(now) + gapEndMhz - now.top.mhz,
                             .gapEndMhz = gapEndMhz,
                             .reachableMhz = now.kind == 0 ? now.reachableMhz() : gapEndMhz,
-                            .ceilingMhz = now.top.estimate ? missing : now.reachableMhz(),
+                            .ceilingMhz = now.ceilingIsLoose() ? missing : now.reachableMhz(),
                             .activeCores = now.summary ? 0 : now.activeCores(),
                             .kindName = machine.kinds.size() > 1 ? now.coreKind().name : "",
                             .remarks = remarksOn(now),
                             .headroom = headroomOf(now),
                             .unseen = describeUnseen(now)};
     conclude(now, ratedMhz, explanation);
+    for (Finding& finding : explanation.findings) {
+        if (finding.cause != unknownCause || (explanation.activity == Activity::Busy && now.fallsShort())) {
+            finding.evidence += supplyContextOf(now.settings, finding.cause);
+        }
+    }
     explanation.summary = summaryOf(now, explanation);
     return explanation;
 }

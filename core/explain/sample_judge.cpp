@@ -1,5 +1,6 @@
 #include "explain/sample_judge.h"
 
+#include "explain/rules/firmware_rules.h"
 #include "explain/rules/rules.h"
 #include "samples/active_cores.h"
 #include "samples/sample_mean.h"
@@ -22,12 +23,31 @@ private:
     std::vector<double> values_;
 };
 
+/// Of the weights, the rules look only at their order, and at which are over twice another.
+void addFirmwareLimits(const Situation& now, const PackageSample& package, Traits& traits) {
+    const LimitWeights& weights = package.firmwareLimits;
+    if (std::ranges::none_of(weights, known)) {
+        return;
+    }
+    for (const float weight : weights) {
+        traits.add(std::ceil(std::min(weight, 1.0F)));
+        for (const float factor : {1.0F, 2.0F}) {
+            traits.add(static_cast<double>(
+                std::ranges::count_if(weights, [&](float other) { return other > factor * weight; })));
+        }
+    }
+    traits.addFlag(graphicsDrawMuch(package));
+    traits.addFlag(isFarBelowFirmwareCeiling(now));
+    traits.addFlag(hasUsualRyzenClock(now));
+}
+
 void addWhatHardwareReports(const Situation& now, Traits& traits) {
     traits.addFlag(std::ranges::any_of(now.recent->cpus, &CpuSample::throttled));
     for (const PackageSample& package : now.recent->packages) {
         traits.add(package.limits ? static_cast<double>(*package.limits) : missing);
         traits.add(std::floor(package.powerLimitedPct / powerLimitedFromPct));
         traits.addFlag(known(package.watts));
+        addFirmwareLimits(now, package, traits);
     }
     // All temperatures far below any limit mean the same.
     const double coolC = std::fmin(70, now.machine.criticalC - now.machine.throttleOffsetC - 10);
@@ -47,6 +67,9 @@ void addPlacement(const Situation& now, Traits& traits) {
     traits.addFlag(static_cast<int>(now.busy.size()) > now.busyCores);
     traits.addFlag(now.reaches(now.ceilingMhz));
     traits.addFlag(now.reaches(now.top.mhz));
+    traits.addFlag(now.nearTop());
+    traits.addFlag(now.withinSpreadOfCores());
+    traits.addFlag(now.coreKind().topIsRated && now.clockMhz > 1.01 * now.top.mhz);
 }
 
 /// Where the clock is short of its ceiling, the rules look at much more to find out why.
@@ -54,6 +77,7 @@ void addDetails(const Situation& now, Traits& traits) {
     traits.addRoughly(now.clockMhz, 0.005);
     traits.addFlag(now.fallsShort());
     traits.addRoughly(now.package != nullptr ? now.package->watts : missing, 0.01);
+    traits.add(std::round(now.package != nullptr ? now.package->firmwareWatts : missing));
     traits.add(now.workingCores);
     const CpuSet judged = now.judged();
     for (const CpuSample& cpu : now.recent->cpus) {

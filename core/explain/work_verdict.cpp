@@ -1,5 +1,6 @@
 #include "explain/verdict_parts.h"
 
+#include "explain/onset.h"
 #include "explain/rules/rules.h"
 
 namespace turboscope {
@@ -39,7 +40,8 @@ JudgedWork presentWork(const Explanation& explanation) {
                  .likely = deciding.likely,
                  .limit = deciding.limit,
                  .ceilingMhz = explanation.ceilingMhz,
-                 .kindName = explanation.kindName};
+                 .kindName = explanation.kindName,
+                 .limitName = deciding.limitName};
     work.cores = explanation.busyCores;
     return work;
 }
@@ -57,6 +59,7 @@ JudgedWork workHeldBackBy(const Explanation& explanation, Cause cause) {
         work.mean = work.seconds == 0 ? episode : work.mean;
         work.mean.likely = work.mean.likely || episode.likely;
         work.mean.limit = work.mean.limit == episode.limit ? episode.limit : missing;
+        work.mean.limitName = work.mean.limitName == episode.limitName ? episode.limitName : "";
         work.mean.kindName = work.mean.kindName == episode.kindName ? episode.kindName : "";
         work.seconds += episode.span.lengthS();
         clockMhz.add(episode.busyMhz, episode.span.lengthS());
@@ -131,12 +134,18 @@ Verdict onHeldBackWork(const JudgedWork& work) {
         return {fmt::format("Turbo {} {}off{},", work.tense("is", "was"), work.likely(), work.duration()),
                 std::string(trim(fmt::format("so {} {} at {}{} {}", work.who(), work.run(), work.clock(), stop, gap)))};
     }
-    return {fmt::format("{} {}{} {} at {}{}{}", capitalized(agentOf(work.mean.cause, work.mean.limit)), work.likely(),
+    return {fmt::format("{} {}{} {} at {}{}{}",
+                        capitalized(agentOf(work.mean.cause, work.mean.limit, work.mean.limitName)), work.likely(),
                         work.tense("holds", "held"), work.who(), work.clock(), work.duration(), stop),
             gap};
 }
 
 Verdict onHealthyWork(const Explanation& explanation, const JudgedWork& work) {
+    if (!work.mean.limitName.empty()) {
+        return {fmt::format("{} {}{} at {}{},", work.subject(), work.run(), work.place, work.clock(), work.duration()),
+                fmt::format("which is usual: the {} {}{} the clock.", work.mean.limitName, work.likely(),
+                            work.tense("sets", "set"))};
+    }
     std::string why = fmt::format(", the {}", explanation.top.name);
     if ((work.past() || !work.program.empty()) && explanation.episodes.size() > 1) {
         why = " on average";
@@ -146,6 +155,10 @@ Verdict onHealthyWork(const Explanation& explanation, const JudgedWork& work) {
                   : ", the limit with so many cores awake";
     } else if (explanation.top.estimate) {
         why = fmt::format(", near the estimated {}", explanation.top.name);
+    } else if (explanation.gapMhz > 0 && work.mean.busyMhz < 0.99 * explanation.top.mhz) {
+        why = fmt::format(", near the {}", explanation.top.name);
+    } else if (work.mean.busyMhz > 1.01 * explanation.top.mhz) {
+        why = fmt::format(", above the {}", explanation.top.name);
     }
     return {fmt::format("{} {}{}{} at full speed{},", work.subject(), work.likely(), work.run(), work.place,
                         work.duration()),
@@ -170,8 +183,8 @@ Verdict onUnclearWork(const Explanation& explanation, const JudgedWork& work) {
     if (light && !(work.mean.busyMhz >= 0.99 * work.mean.ceilingMhz)) {
         return {lead, "So light a load may not raise the clock."};
     }
-    return {lead, known(work.mean.ceilingMhz) ? "No fault was found."
-                                              : "No fault was found, but the rated clock is not known."};
+    const bool ratingIsKnown = known(explanation.top.mhz) && !explanation.top.estimate;
+    return {lead, ratingIsKnown ? "No fault was found." : "No fault was found, but the rated clock is not known."};
 }
 
 /// The cores of one kind in one package are judged, and the verdict must not pass over the other busy ones.
@@ -232,6 +245,9 @@ Verdict onMachinesWork(const Machine& machine, const Explanation& explanation) {
         work.mean.health == Health::HeldBack && !isMisplaced(work.mean) ? describeSecondFault(explanation, work) : "";
     verdict.rest =
         trim(verdict.rest + (second.empty() && !work.past() ? describeOtherBusyCores(machine, explanation) : second));
+    if (work.mean.health != Health::Healthy) {
+        verdict.rest = std::string(trim(verdict.rest + ' ' + describeOnsetOf(explanation, work.mean.cause)));
+    }
     verdict.cause = work.mean.cause;
     verdict.misplaced = isMisplaced(work.mean);
     verdict.health = work.mean.health;

@@ -6,6 +6,7 @@
 #include "machine/core_groups.h"
 #include "machine/core_names.h"
 #include "machine/cpu_models.h"
+#include "machine/devices/power_supply.h"
 #include "machine/l3_domains.h"
 #include "machine/package_limit.h"
 #include "machine/summary.h"
@@ -207,7 +208,7 @@ Section clocksCard(const Machine& machine) {
         addCardFact(card, machine.kinds.size() > 1 ? kind.name + " cores" : "Every core",
                     base + describeHighestClock(machine, kind));
         addOnce(origins, known(kind.baseMhz) ? kind.baseOrigin : "");
-        addOnce(origins, known(kind.maxMhz) ? kind.maxOrigin : "");
+        addOnce(origins, known(kind.maxMhz) || kind.topIsRated ? kind.topOrigin() : "");
     }
     std::erase(origins, "");
     const CpuSet favoured = favouredCpus(machine);
@@ -339,6 +340,7 @@ Section settingsCard(const Machine& machine, const Settings& settings) {
 Section systemCard(const Machine& machine, const Settings& settings) {
     Section card{.heading = "System"};
     addCardFact(card, "Kernel", machine.kernel);
+    addCardFact(card, "Power source", describePowerSupply(settings));
     addCardFact(card, "Runs in", machine.virtualMachine ? "a virtual machine" : "");
     for (const auto& [name, value] : machineFacts(machine)) {
         if (name.ends_with(" driver") && value != "unknown") {
@@ -357,9 +359,9 @@ Section sourcesCard(const Machine& machine) {
         {"Clock", {"perf", "msr", "cppc", "turbostat", "kernel", "probe"}},
         {"Load", {"load"}},
         {"Sleep", {"idle-states"}},
-        {"Power", {"energy"}},
+        {"Power", {"energy", "gpu-metrics"}},
         {"Temperature", {"temperature"}},
-        {"Throttling", {"throttling"}},
+        {"Throttling", {"throttling", "gpu-metrics"}},
         {"Interrupts", {"interrupts"}},
         {"Requested clock", {"cpufreq"}}};
     Section card{.heading = "Where the figures come from"};

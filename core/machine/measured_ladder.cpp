@@ -12,9 +12,10 @@ std::string faultOfMeasuredLadder(const CoreKind& kind, const std::vector<TurboS
     }
     const double firstMhz = steps.front().mhz;
     // Often only the best core reaches the top, and the kernel's estimate of that can be a sixth too high.
-    if (firstMhz < (kind.maxIsEstimate ? 0.83 : 0.95) * kind.turboMhz) {
-        return fmt::format("one core reached only {} of {}{}", formatClock(firstMhz),
-                           kind.maxIsEstimate ? "an estimated " : "", formatClock(kind.turboMhz));
+    const bool estimated = kind.maxIsEstimate && !kind.topIsRated;
+    if (firstMhz < (estimated ? 0.83 : 0.95) * kind.turboMhz) {
+        return fmt::format("one core reached only {} of {}{}", formatClock(firstMhz), estimated ? "an estimated " : "",
+                           formatClock(kind.turboMhz));
     }
     for (const TurboStep& step : steps) {
         // No turbo limit is as low as the base clock, and none takes much for a second core.

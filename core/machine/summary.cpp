@@ -16,6 +16,11 @@ std::string withOrigin(double mhz, const std::string& origin) {
 }
 
 std::string topClockFact(const Machine& machine, const CoreKind& kind) {
+    if (kind.topIsRated) {
+        const bool listsOther = kind.maxMhz > kind.baseMhz + 1.5 && std::abs(kind.maxMhz - kind.turboMhz) >= 1;
+        return withOrigin(kind.turboMhz, kind.topOrigin()) +
+               (listsOther ? fmt::format("; the OS lists {:.0f} MHz", kind.maxMhz) : "");
+    }
     if (known(kind.discreditedMhz)) {
         return fmt::format("{}; the OS wrongly lists {:.0f} MHz",
                            known(kind.maxMhz) ? withOrigin(kind.maxMhz, kind.maxOrigin) : "unknown",

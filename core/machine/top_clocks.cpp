@@ -47,7 +47,8 @@ double highestClockMhz(const Machine& machine, const CoreKind& kind) {
 
 bool exceedsListedTop(const Machine& machine, const CoreKind& kind, double measuredMhz) {
     constexpr double measuringError = 0.03;
-    return !hasTurboTable(kind) && measuredMhz > (1 + measuringError) * highestClockMhz(machine, kind);
+    return !hasTurboTable(kind) && !kind.topIsRated &&
+           measuredMhz > (1 + measuringError) * highestClockMhz(machine, kind);
 }
 
 void discreditTop(Machine& machine, std::size_t kind) {

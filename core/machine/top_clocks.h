@@ -11,7 +11,8 @@ bool driverListsEveryClock(const Machine& machine);
 /// Max turbo, or the highest clock of cores that have no turbo; `missing` if that is not known.
 double highestClockMhz(const Machine& machine, const CoreKind& kind);
 
-/// Whether a measured clock proves the listed top of its kind wrong. The CPU's own turbo table is not doubted.
+/// Whether a measured clock proves the listed top of its kind wrong. The CPU's own turbo table is not doubted,
+/// and nor is a rating, which Ryzens boost past.
 bool exceedsListedTop(const Machine& machine, const CoreKind& kind, double measuredMhz);
 
 /// Puts the CPU's turbo table in the place of a kind's listed top, or else leaves the top unknown.

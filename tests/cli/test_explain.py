@@ -27,10 +27,10 @@ class Explain(CliTest):
 
     def test_a_rated_clock_replaces_the_kernels_estimate(self):
         self.assertEqual(self.json_of("explain", RYZEN)["top"],
-                         {"mhz": 5573, "source": "sysfs amd_pstate_max_freq", "estimate": True})
-        rated = self.json_of("explain", RYZEN, "--rated-mhz", "5400")
+                         {"mhz": 5400, "source": "AMD's rating for this model", "estimate": False})
+        rated = self.json_of("explain", RYZEN, "--rated-mhz", "5450")
         self.assertEqual((rated["top"]["mhz"], rated["top"]["estimate"], rated["findings"][0]["cause"]),
-                         (5400, False, "at-top"))
+                         (5450, False, "at-top"))
 
     def test_an_impossible_rated_clock_is_refused(self):
         for mhz, words in (("5.4", "for 5.4 GHz, give 5400"), ("nan", "from 100"), ("3000", "below this CPU's base")):

@@ -105,6 +105,16 @@ inline std::string ryzen7950x3d() {
            cores("0-15") + die("0-7", 236) + die("8-15", 196) + onEach("0-15", "~/cpu#/acpi_cppc/nominal_freq:4201\n");
 }
 
+/// Sixteen like cores, of which the first ranks highest. `listedMhz` is the kernel's estimate of their top.
+inline std::string ryzen(const std::string& model, int baseMhz, int listedMhz, const char* flags = "cpb") {
+    const auto ranked = [&](const char* cpus, int ranking) {
+        return policy(cpus, upTo(listedMhz, "amd-pstate-epp") + fmt::format("amd_pstate_prefcore_ranking:{}", ranking));
+    };
+    return cpuinfoOf("AuthenticAMD", 0x19, 0x61, flags) + "/proc/cpuinfo:model name : AMD " + model + '\n' +
+           cores("0-15") + ranked("0", 236) + ranked("1-15", 196) +
+           onEach("0-15", fmt::format("~/cpu#/acpi_cppc/nominal_freq:{}\n", baseMhz));
+}
+
 struct Detected {
     explicit Detected(const std::string& text)
         : os(text), machine(detectMachine(os)), settings(readSettings(os, machine)) {}

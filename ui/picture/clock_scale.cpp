@@ -27,8 +27,9 @@ void addTurboLevels(const Machine& machine, std::size_t index, std::vector<Clock
             .push_back({steps[i].mhz, levelLabel(machine, index, steps[i].mhz, cores), index, i > 0});
     }
     if ((steps.empty() || kind.ladderMeasured) && known(kind.turboMhz)) {
+        const char* name = kind.topIsRated ? "rated" : "max";
         main.push_back({kind.turboMhz,
-                        levelLabel(machine, index, kind.turboMhz, kind.topIsEstimate() ? "estimate" : "max"), index});
+                        levelLabel(machine, index, kind.turboMhz, kind.topIsEstimate() ? "estimate" : name), index});
     }
 }
 

@@ -44,7 +44,7 @@ QStringList workingClockYardsticks(const Explanation& explanation) {
     if (explanation.episodes.size() > 1) { // Each had its own step and its own limit.
         return {"over the time at work", "at work"};
     }
-    if (!known(explanation.reachableMhz) || explanation.top.estimate) {
+    if (!known(explanation.reachableMhz) || (known(explanation.top.mhz) && !known(explanation.ceilingMhz))) {
         return {step.isEmpty() ? "while busy" : step};
     }
     const QString allowed =
@@ -148,7 +148,9 @@ Tile powerTile(const TileSource& source) {
     const double peakW = data.highest(&Column::watts);
     const auto [longTermW, shortTermW] = now.limits;
     QStringList yardsticks{"peak " + formatWatts(source.peak(&Column::watts)) + data.peakQualifier()};
-    if (longTermW > 0) {
+    if (std::ranges::any_of(data.columns, [](const ColumnPtr& column) { return column->wattsFromFirmware; })) {
+        yardsticks = {"reported by firmware", "by firmware"};
+    } else if (longTermW > 0) {
         const QString limit = QString("limit %1").arg(qRound(longTermW));
         yardsticks = {shortTermW > longTermW ? QString("%1, briefly %2").arg(limit).arg(qRound(shortTermW))
                                              : limit + " W",

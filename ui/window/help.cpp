@@ -60,7 +60,9 @@ void showHelp(QWidget* parent) {
               "Left and Right move the cursor, with Shift to mark. B and N step through the incidents. The menu lists "
               "the other keys."),
         topic("Turboscope " TURBOSCOPE_VERSION,
-              "Free software under the GNU General Public License, version 3 or later."),
+              "Free software under the GNU General Public License, version 3 or later. Its table of AMD's rated clocks "
+              "contains information from BuildCores OpenDB, under the Open Data Commons Attribution License 1.0, and "
+              "from AMD's specifications."),
     });
     auto* manual = makeButton("Open the manual", "openManual", {});
     QObject::connect(manual, &QPushButton::clicked, dialog, [parent] { showManual(parent); });

@@ -16,7 +16,9 @@ bool isUnchecked(const Explanation& explanation, Cause cause) {
 
 /// Users mistake the base clock, which the CPU's name often holds, for the rated one.
 bool ratingIsTooLow(const Situation& now, double ratedMhz) {
-    return now.clockMhz > 1.03 * ratedMhz ||
+    // A Ryzen boosts up to 150 MHz past its rating, and its firmware's boost override adds up to 200.
+    const double overshootMhz = now.machine.identity.vendor == Vendor::Amd ? 350 : 0;
+    return now.clockMhz > std::max(1.03 * ratedMhz, ratedMhz + overshootMhz) ||
            (ratedMhz < 1.01 * now.coreKind().baseMhz && now.machine.turbo != TurboSupport::Absent &&
             !(ratedMhz >= highestClockMhz(now.machine, now.coreKind())));
 }
@@ -121,6 +123,11 @@ std::optional<Finding> doubtAboutHighestClock(const Situation& now) {
                       "firmware's ratio limits."};
     }
     const double listedMhz = highestClockMhz(now.machine, kind);
+    if (kind.topIsRated && listedMhz < now.top.mhz && now.reaches(listedMhz)) {
+        return Finding{.evidence = fmt::format("AMD rates this model for {}, below the rated clock that you gave.",
+                                               formatClock(listedMhz)),
+                       .remedy = "Check the clock that you gave, and the firmware's boost override."};
+    }
     if (!kind.topIsEstimate() && listedMhz < now.top.mhz && now.reaches(listedMhz) &&
         !exceedsListedTop(now.machine, kind, now.clockMhz)) {
         return Finding{.evidence =
@@ -146,7 +153,12 @@ Finding unexplainedGap(const Situation& now, const Explanation& explanation) {
     Finding finding{.evidence = alone ? "Cause unknown: nothing that was checked accounts for it."
                                       : "Nothing that was checked accounts for the rest of the gap.",
                     .costMhz = now.top.estimate ? missing : now.shortfallMhz()};
-    if (now.machine.pasted && isUnchecked(explanation, causeNamed("frequency-cap"))) {
+    if (alone && now.withinSpreadOfCores()) {
+        finding.evidence = "That may be normal: only the best core is rated for the max turbo, and only under a light "
+                           "load.";
+        finding.remedy = "Rank the cores, to see whether the best one reaches it.";
+        finding.preset = "best-core";
+    } else if (now.machine.pasted && isUnchecked(explanation, causeNamed("frequency-cap"))) {
         finding.remedy = "Start with a frequency cap, which could not be checked. " + needsSetting(now, "").step;
     } else if (!uncheckedSuspects(explanation).empty() || now.clockMhz < 0.9 * now.allowedMhz) {
         finding.remedy = whereToLookForWideGap(explanation);
@@ -171,6 +183,19 @@ Finding atHighestClock(const Situation& now, double ratedMhz) {
         return {.evidence = fmt::format("The rated clock that you gave, {}, looks too low for this CPU.",
                                         formatClock(ratedMhz)),
                 .remedy = "Give the highest turbo or boost clock from the maker's specification, not the base clock."};
+    }
+    if (now.coreKind().topIsRated && !now.reaches(now.top.mhz)) {
+        return {.cause = atMaxTurbo,
+                .evidence =
+                    "That is within 5% of the rated clock, which holds only for the best core under a light load.",
+                .remedy = "Nothing is wrong. Ranking the cores shows which of them is the best.",
+                .preset = "best-core"};
+    }
+    if (now.coreKind().topIsRated && now.clockMhz > 1.01 * now.top.mhz) {
+        return {.cause = atMaxTurbo,
+                .evidence =
+                    fmt::format("That is above the rated {}, which many Ryzens boost past.", formatClock(now.top.mhz)),
+                .remedy = "Nothing is wrong."};
     }
     if (now.top.estimate) {
         return {.cause = atMaxTurbo,

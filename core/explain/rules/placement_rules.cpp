@@ -117,7 +117,7 @@ std::string whyTurboLimitsAreUnknown(const Machine& machine) {
 }
 
 NotChecked needsTurboLimits(const Situation& now) {
-    if (now.coreKind().ladderMeasured && now.ladder.empty()) {
+    if (now.coreKind().ladderMeasured && now.ladder.empty() && !now.coreKind().topIsRated) {
         return NotChecked("The measured turbo limits count only if one core reached the rated clock in them. Give that "
                           "clock with --rated-mhz, or measure them again.");
     }
@@ -134,6 +134,16 @@ bool looksLikeLowerStep(const Situation& now) {
     return now.workingCores > 1 && now.allowedMhz > now.top.mhz - 1 && !now.reaches(now.top.mhz) &&
            now.clockMhz > 1.01 * now.coreKind().baseMhz && now.clockMhz > lowestLikelyMhz &&
            !now.machine.virtualMachine;
+}
+
+/// Of many busy cores AMD promises only the base clock, which on a laptop is under half the rated one.
+bool isUsualForManyRatedCores(const Situation& now) {
+    if (!now.coreKind().topIsRated || !now.loaded() || !now.ladder.empty()) {
+        return false;
+    }
+    const double baseMhz = knownOr(nominalMhz(now.machine, now.coreKind()), 0.4 * now.top.mhz);
+    const bool many = now.summary || (now.workingCores > 1 && now.workingCores >= std::ssize(now.coresOnLadder()) / 2);
+    return looksLikeLowerStep(now) || (many && now.fallsShort() && now.clockMhz > 1.01 * baseMhz);
 }
 
 } // namespace
@@ -166,7 +176,7 @@ Ruling tooManyActiveCores(const Situation& now) {
         nameWakersOfLightWork(now, finding);
         return finding;
     }
-    if (kind.ladder.empty() && looksLikeLowerStep(now)) {
+    if ((kind.ladder.empty() && looksLikeLowerStep(now)) || isUsualForManyRatedCores(now)) {
         finding.evidence =
             fmt::format("With {}, a lower turbo step is likely: on most CPUs the highest clock falls as more "
                         "cores work. This CPU's turbo limits are not known{}.",

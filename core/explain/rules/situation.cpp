@@ -18,7 +18,7 @@ Top topOf(const Machine& machine, std::size_t index, double ratedMhz) {
         return {ratedMhz, "the rated clock that you gave"};
     }
     if (known(kind.turboMhz)) {
-        return {kind.turboMhz, kind.maxOrigin, kind.topIsEstimate()};
+        return {kind.turboMhz, kind.topOrigin(), kind.topIsEstimate()};
     }
     const double mhz = highestClockMhz(machine, kind);
     return known(mhz) ? Top{mhz, driverListsEveryClock(machine) ? kind.maxOrigin : kind.baseOrigin} : Top();
@@ -298,8 +298,16 @@ bool Situation::reaches(double mhz) const {
            mhz - (coreKind().ladderMeasured ? 0.02 * mhz : std::max(0.45 * knownOr(machine.busMhz, 100), 0.01 * mhz));
 }
 
-bool Situation::nearEstimatedTop() const {
-    return top.estimate && clockMhz >= 0.95 * top.mhz;
+bool Situation::nearTop() const {
+    return (top.estimate || coreKind().topIsRated) && clockMhz >= 0.95 * top.mhz;
+}
+
+bool Situation::withinSpreadOfCores() const {
+    return coreKind().topIsRated && ceilingMhz == top.mhz && clockMhz >= 0.9 * top.mhz;
+}
+
+bool Situation::ceilingIsLoose() const {
+    return top.estimate || (coreKind().topIsRated && workingCores > 1 && ladder.empty());
 }
 
 bool Situation::isFarBelowNominal() const {

@@ -75,12 +75,18 @@ struct Situation {
     [[nodiscard]] double reachableMhz() const { return knownOr(ceilingMhz, top.mhz); }
     /// Within measuring error of `mhz`, or above it.
     [[nodiscard]] bool reaches(double mhz) const;
-    /// The clock is as close to an estimated max turbo as the estimate is good.
-    [[nodiscard]] bool nearEstimatedTop() const;
+    /// The clock is as close to max turbo as an estimate of that is good, or as most cores get to the best one's
+    /// rating.
+    [[nodiscard]] bool nearTop() const;
+    /// It is within what the worst core of a sound Ryzen may lack of the best one's rating.
+    [[nodiscard]] bool withinSpreadOfCores() const;
+    /// The ceiling is only a bound, so nothing can be priced against it: it is an estimate, or one core's rating while
+    /// several work.
+    [[nodiscard]] bool ceilingIsLoose() const;
     /// In a log, which may show too little to judge the clock in any other way.
     [[nodiscard]] bool isFarBelowNominal() const;
     /// Whether a gap is left that neither the working cores nor a setting accounts for. True where that is unknown.
-    [[nodiscard]] bool fallsShort() const { return loaded() && !reaches(allowedMhz) && !nearEstimatedTop(); }
+    [[nodiscard]] bool fallsShort() const { return loaded() && !reaches(allowedMhz) && !nearTop(); }
     /// Whether it is proven that there is no such gap.
     [[nodiscard]] bool getsAllThatIsAllowed() const { return fullySampled && reaches(allowedMhz); }
     /// The gap, where it is known.

@@ -97,7 +97,7 @@ std::string wokenBy(const Situation& now, const Culprit& culprit) {
 }
 
 std::string describeCost(const Situation& now, double costMhz) {
-    if (!known(costMhz) || now.top.estimate) {
+    if (!known(costMhz) || now.ceilingIsLoose()) {
         return "can cost the busy core a turbo step";
     }
     const double steps = std::round(costMhz / now.machine.busMhz);

@@ -4,6 +4,7 @@
 #include "import/machines/capture_reader.h"
 #include "import/turbostat/turbostat_reader.h"
 #include "knobs/reading/settings_reader.h"
+#include "machine/rated_clocks.h"
 #include "sampling/sampler.h"
 
 #include <fmt/format.h>
@@ -226,6 +227,7 @@ DescribedMachine describeListed(TableOs& os, const Listing::Remarks& remarks) {
             machine.kinds.front(),
             {.maxMhz = remarks.topMhz, .maxOrigin = "lscpu", .maxIsEstimate = machine.identity.vendor == Vendor::Amd});
     }
+    settleRatedClock(machine);
     Settings settings = readSettings(os, machine);
     if (settings.turbo == TurboState::Unknown) {
         settings.turbo = remarks.turbo;
@@ -275,6 +277,7 @@ DescribedMachine combine(DescribedMachine log, const DescribedMachine& listed, b
     }
     fillIdentity(machine, listed.machine);
     fillCpus(machine, listed.machine, sameNumbers);
+    settleRatedClock(machine);
     findCapsWithoutHighestClock(log);
     return log;
 }

@@ -3,6 +3,7 @@
 #include "machine/cpu_models.h"
 #include "machine/detect/detect_steps.h"
 #include "machine/package_limit.h"
+#include "machine/rated_clocks.h"
 #include "machine/top_clocks.h"
 
 #include <fmt/format.h>
@@ -178,6 +179,7 @@ Machine detectMachine(Os& os, const std::optional<ModelRegisters>& registers) {
         kind.maxOrigin = kind.baseOrigin;
     }
     fillCpusFromKinds(machine);
+    settleRatedClock(machine);
     listIdleStates(machine);
     return machine;
 }

@@ -5,6 +5,7 @@
 #include "machine/detect/detect.h"
 #include "machine/l3_domains.h"
 #include "machine/measured_ladder.h"
+#include "machine/rated_clocks.h"
 #include "samples/recording/json_values.h"
 #include "samples/sample.h"
 
@@ -41,6 +42,7 @@ Json kindToJson(const CoreKind& kind) {
             {"base_source", jsonText(kind.baseOrigin)},
             {"max_source", jsonText(kind.maxOrigin)},
             {"max_is_estimate", kind.maxIsEstimate},
+            {"turbo_is_rated", kind.topIsRated},
             {"discredited_max_mhz", exactNumber(kind.discreditedMhz)},
             {"by_clock_alone", kind.byClockAlone}};
 }
@@ -150,7 +152,8 @@ void kindsFromJson(const Json& json, Machine& machine) {
              .maxOrigin = nameAt(kind, "max_source"),
              .maxIsEstimate = flagAt(kind, "max_is_estimate", machine.identity.vendor == Vendor::Amd),
              .discreditedMhz = positiveAt(kind, "discredited_max_mhz"),
-             .byClockAlone = flagAt(kind, "by_clock_alone")});
+             .byClockAlone = flagAt(kind, "by_clock_alone"),
+             .topIsRated = flagAt(kind, "turbo_is_rated")});
     }
     if (machine.kinds.empty()) {
         machine.kinds.push_back({.baseMhz = positiveAt(json, "base_mhz"), .maxMhz = positiveAt(json, "max_mhz")});
@@ -354,6 +357,7 @@ Machine machineFromJson(const Json& json) {
     if (!member(json, "groups").is_array()) {
         reviseRecordedMachine(machine);
     }
+    settleRatedClock(machine);
     return machine;
 }
 

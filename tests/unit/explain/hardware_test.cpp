@@ -109,6 +109,61 @@ TEST(X3d, TheCacheDieIsTheSlowerOneHoweverTheDiesAreRanked) {
     }
 }
 
+ChipRun desktopRyzen() {
+    return ChipRun(chips::ryzen("Ryzen 9 7950X 16-Core Processor", 4500, 5883));
+}
+
+TEST(RatedRyzen, IsJudgedAgainstItsRatingUnlessAClockIsTyped) {
+    const Explanation rated = desktopRyzen().busy("0", 5700).explained();
+    EXPECT_EQ(std::tuple(rated.top.mhz, rated.top.origin, rated.top.estimate),
+              std::tuple(5700, "AMD's rating for this model", false));
+    EXPECT_EQ(rated.headline(), "The busy core runs at 5.70 GHz. That is the max turbo.");
+    const Explanation typed = desktopRyzen().busy("0", 5700).explained(6100);
+    EXPECT_EQ(typed.top.mhz, 6100);
+    EXPECT_THAT(typed.headline(), HasSubstr("AMD rates this model for 5.70 GHz, below the rated clock that you gave"));
+}
+
+TEST(RatedRyzen, BoostingPastTheRatingIsHealthy) {
+    for (const double typedMhz : {5700.0, static_cast<double>(missing)}) {
+        const Explanation explanation = desktopRyzen().busy("0", 6030).explained(typedMhz);
+        EXPECT_EQ(explanation.top.mhz, 5700);
+        EXPECT_EQ(explanation.health, Health::Healthy);
+        EXPECT_THAT(explanation.headline(), HasSubstr("above the rated 5.70 GHz"));
+    }
+}
+
+TEST(RatedRyzen, OneCoreIsAFaultOnlyWellBelowTheRating) {
+    for (const char* cpu : {"0", "9"}) {
+        EXPECT_EQ(desktopRyzen().busy(cpu, 5480).explained().health, Health::Healthy) << cpu;
+        EXPECT_EQ(desktopRyzen().busy(cpu, 5300).explained().health, Health::Unclear) << cpu;
+        EXPECT_EQ(desktopRyzen().busy(cpu, 5180).explained().health, Health::Unclear) << cpu;
+        const Explanation slow = desktopRyzen().busy(cpu, 4800).explained();
+        EXPECT_EQ(slow.health, Health::HeldBack) << cpu;
+        EXPECT_EQ(slow.findings.front().costMhz, 900) << cpu;
+    }
+}
+
+TEST(RatedRyzen, ManyCoresAreAFaultOnlyBelowTheBaseClock) {
+    const std::string laptop = chips::ryzen("Ryzen 9 7945HX with Radeon Graphics", 2500, 5461);
+    for (const Explanation& usual :
+         {desktopRyzen().busy("0-15", 5050).explained(), ChipRun(laptop).busy("0-15", 3100).explained()}) {
+        EXPECT_THAT(causesFound(usual), ElementsAre("active-cores"));
+        EXPECT_NE(usual.health, Health::HeldBack);
+    }
+    EXPECT_EQ(ChipRun(laptop).busy("0-15", 1500).explained().health, Health::HeldBack);
+    EXPECT_EQ(ChipRun(laptop).busy("0-1", 3100).explained().health, Health::HeldBack);
+}
+
+TEST(RatedRyzen, ACapIsPricedForOneCoreAndLiftedOnTheOsScale) {
+    const std::string capped =
+        replaceAll(chips::ryzen("Ryzen 9 7950X", 4500, 5883), "scaling_max_freq:5883000", "scaling_max_freq:3000000");
+    const Finding one = ChipRun(capped).busy("0", 3000).explained().findings.front();
+    EXPECT_EQ(std::tuple(one.cause, one.costMhz, one.value), std::tuple("frequency-cap", 2700, "5883"));
+    const Finding all = ChipRun(capped).busy("0-15", 3000).explained().findings.front();
+    EXPECT_EQ(all.cause, "frequency-cap");
+    EXPECT_FALSE(known(all.costMhz)) << "sixteen cores would not reach the rating without the cap";
+}
+
 /// As a recording of the release that had no `groups`.
 Machine recordedWithoutGroups(const Machine& machine) {
     Json json = machineToJson(machine, {});

@@ -29,7 +29,7 @@ TEST(MadeUpFiles, EachGetsItsCausesAndSaysWhy) {
         {"mmio-power-limit.tree", {"platform"}, "low-power"},
         {"intel-at-100c.tscope", {"thermal"}, "100 °C"},
         {"ryzen-at-95c.tscope", {"thermal", "active-cores"}, "95 °C"},
-        {"ryzen-at-rated-clock.tscope", {"at-top"}, "only the kernel's estimate"},
+        {"ryzen-at-rated-clock.tscope", {"at-top"}, "That is the max turbo"},
         {"at-short-term-limit.tscope", {"power-limit", "active-cores"}, "above its long-term limit of 15 W"},
         {"at-mmio-limit.tscope", {"unknown"}, "the power limit, which could not be checked"},
         {"no-msr-module.tscope", {"active-cores"}, "modprobe msr"},
@@ -182,7 +182,8 @@ TEST(MadeUpFiles, AHiddenPowerdIsUnknownAndNotAbsent) {
 }
 
 TEST(MadeUpFiles, ARatedClockTurnsAnEstimateIntoAVerdict) {
-    const std::string recording = madeUp("ryzen-at-rated-clock.tscope");
+    const std::string recording = replaceAll(madeUp("ryzen-at-rated-clock.tscope"), "7700X", "unlisted");
+    EXPECT_THAT(explainLogText(recording).headroom, HasSubstr("only the kernel's estimate"));
     EXPECT_EQ(explainLogText(recording, 5400).headline(), "The busy core runs at 5.45 GHz. That is the max turbo.");
     EXPECT_THAT(explainLogText(recording, 5700).summary, HasSubstr("250 MHz below the max turbo of 5.70 GHz"));
 }

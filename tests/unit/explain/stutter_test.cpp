@@ -8,8 +8,8 @@ class Stutter {
 public:
     using Change = std::function<void(int second, CpuSample& busyCpu, PackageSample& package)>;
 
-    explicit Stutter(const std::string& file) {
-        LineReader lines = LineReader::open(dataFiles + file);
+    explicit Stutter(const std::string& file) : Stutter(LineReader::open(dataFiles + file)) {}
+    explicit Stutter(LineReader lines) {
         openFile(lines, {.updates = [&](const Update& update) { source_.apply(update); }});
     }
     explicit Stutter(const CpuSet& busyOnHybrid) {
@@ -79,7 +79,8 @@ TEST(Stutter, ThrottlingThatWandersOrEasesForASecondIsOneEpisode) {
 }
 
 TEST(Stutter, ADipIsAFaultWhereMaxTurboIsOnlyEstimated) {
-    const Stutter ryzen("made-up/ryzen-at-rated-clock.tscope");
+    const std::string recording = contentOf(dataFiles + "made-up/ryzen-at-rated-clock.tscope");
+    const Stutter ryzen(LineReader::fromText("recording", replaceAll(recording, "7700X", "unlisted")));
     const Explanation middle = ryzen.dipping(5450, 4600);
     EXPECT_THAT(outlineOf(middle), ElementsAre("0-20 at-top 5450", "20-26 unknown 4600 held", "26-60 at-top 5450"));
     EXPECT_THAT(middle.headline(), HasSubstr("For 6 s from 0:20, at 4.60 GHz: Cause unknown: the clock dips to"));

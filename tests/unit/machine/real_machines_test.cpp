@@ -73,7 +73,8 @@ TEST(RealMachines, EachRegisterDumpGivesItsPublishedClocks) {
             if (row.at("turbo_mhz") == "none" || os->readMsr(0, msr::turboRatios)) {
                 expectLadder(machine, row.at("turbo_mhz"));
             } else {
-                EXPECT_FALSE(known(machine.kinds.front().turboMhz)) << "the dump holds no table to take it from";
+                EXPECT_EQ(known(machine.kinds.front().turboMhz), machine.kinds.front().topIsRated)
+                    << "the dump holds no table to take it from";
                 EXPECT_NE(machine.turbo, TurboSupport::Absent);
             }
         }

@@ -129,7 +129,7 @@ QLayout* WhyPanel::makeRatedClockRow() {
     rated_->setValidator(new QRegularExpressionValidator(QRegularExpression("[0-9]{0,5}"), rated_));
     rated_->setPlaceholderText(tr("not given"));
     rated_->setToolTip(plainTip(
-        tr("The turbo or boost clock on the CPU's box. It replaces the kernel's figure, and is saved for this CPU.")));
+        tr("The turbo or boost clock on the CPU's box. It replaces the one in use, and is saved for this CPU.")));
     rated_->setFixedWidth(fontMetrics().horizontalAdvance(rated_->placeholderText()) + 24);
     connect(rated_, &QLineEdit::editingFinished, this, [this] {
         if (rated_->isModified()) {
