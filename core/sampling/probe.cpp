@@ -29,8 +29,6 @@ double clockFromTimings(std::span<double> timingsNs, double overheadNs, double c
 #if defined(__x86_64__) || defined(__aarch64__)
 namespace {
 
-constexpr double cyclesPerLap = 132;
-
 /// Additions take one cycle on every core, but fall behind by some percent beside a busy sibling thread.
 /// Multiplications hardly do, but take longer than assumed on some cores. Neither can run ahead of the clock, so the
 /// faster chain is the truer one.
@@ -102,9 +100,14 @@ double calibrateNsPerTick() {
            static_cast<double>(end.first - start.first);
 }
 
+double calibratedNsPerTick() {
+    static const double nsPerTick = calibrateNsPerTick();
+    return nsPerTick;
+}
+
 /// Even rounds add, and odd ones multiply.
 double timeChainNs(std::size_t round, std::uint64_t laps) {
-    static const double nsPerTick = calibrateNsPerTick();
+    const double nsPerTick = calibratedNsPerTick();
     const std::uint64_t start = readTicks();
     runChain(round % 2 == 0 ? Chain::Additions : Chain::Multiplications, laps, start);
     return static_cast<double>(readTicks() - start) * nsPerTick;
@@ -132,9 +135,38 @@ double probeThisCpuMhz() {
     }
     return mhz;
 }
+
+std::size_t timeChainsBackToBack(std::span<double> timingsNs, std::uint64_t laps, double forNs) {
+    const double nsPerTick = calibratedNsPerTick();
+    std::size_t count = 0;
+    std::uint64_t last = readTicks();
+    for (double spentNs = 0; spentNs < forNs && count < timingsNs.size(); ++count) {
+        runChain(Chain::Additions, laps, last);
+        const std::uint64_t now = readTicks();
+        timingsNs[count] = static_cast<double>(now - last) * nsPerTick;
+        spentNs += timingsNs[count];
+        last = now;
+    }
+    return count;
+}
+
+double counterNs() {
+    static const std::uint64_t origin = readTicks(); // A double could not hold every tick since boot.
+    const double nsPerTick = calibratedNsPerTick();
+    return static_cast<double>(static_cast<std::int64_t>(readTicks() - origin)) * nsPerTick;
+}
 #else
 double probeThisCpuMhz() {
     return missing;
+}
+
+std::size_t timeChainsBackToBack(std::span<double> /*timingsNs*/, std::uint64_t /*laps*/, double /*forNs*/) {
+    return 0;
+}
+
+double counterNs() {
+    static const auto origin = std::chrono::steady_clock::now();
+    return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - origin).count();
 }
 #endif
 

@@ -78,7 +78,8 @@ void Simulator::defineIntelPowerLimits() {
             continue;
         }
         define(zone + "constraint_0_max_power_uw", wholeText(chip_.model.powerLimitW * 1e6));
-        define(zone + "constraint_0_time_window_us", wholeText(chip_.model.life->body.averagingS * 1e6));
+        define(zone + "constraint_0_time_window_us",
+               [this] { return wholeText(chip_.model.life->body.averagingS * 1e6); });
         define(zone + "constraint_1_name", "short_term");
         define(
             zone + "constraint_1_power_limit_uw", [this] { return wholeText(chip_.shortTermLimitW * 1e6); },

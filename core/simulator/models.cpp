@@ -60,6 +60,7 @@ SimulatedModel laptopModel() {
     model.l3Kib = 18 * 1024;
     model.isLaptop = true;
     model.board = laptopBoard();
+    model.timings = {.rampMs = {12, 9}, .withinKindNs = {35, 52}, .betweenKindsNs = 43, .withinClusterNs = 61};
     model.life = {Story::LongBuild,
                   {.idleW = 2.5,
                    .shortTermW = 55,
@@ -100,7 +101,9 @@ SimulatedModel x3dModel() {
                        .ambientC = 34,
                        .dieCPerW = 0.2,
                        .sinkCPerW = 0.12,
-                       .sinkS = 30}}}};
+                       .sinkS = 30}}},
+            .timings = {.rampMs = {2.1, 1.9}, .withinKindNs = {20, 18}, .betweenKindsNs = 74, .withinCoreNs = 8},
+            .vectors = {512, 256}};
 }
 
 /// Gives a plain model limits and a cooler in the desktop's proportions, so that the desktop's story fits it.
@@ -151,6 +154,8 @@ SimulatedModel modelNamed(const std::string& name) {
                              missing,
                              4096};
         model.packageStates.limitRegister = 0x8403; // PC6
+        model.timings = {.withinKindNs = {38}, .withinCoreNs = 11};
+        model.vectors = {128, 128};
         return model;
     }
     const std::vector<IdleState> linuxStates{
@@ -199,6 +204,8 @@ SimulatedModel modelNamed(const std::string& name) {
         1920 * cores};
     model.packageStates = {{2, 6}, true, {0, 2, 6, 6}, 0x14008402};
     model.board = serverBoard();
+    model.timings = {.rampMs = {8}, .withinKindNs = {58}, .withinCoreNs = 9};
+    model.vectors = {512, 512};
     return model;
 }
 

@@ -31,6 +31,19 @@ struct SimulatedModel {
         std::vector<int> limitByValue;   ///< What the low bits of MSR 0xE2 allow. Higher values are no limit.
         std::uint64_t limitRegister = 0; ///< As the firmware leaves it.
     };
+    /// The lists are by kind. The latencies are those of a cache line, one way.
+    struct Timings {
+        std::array<double, 2> rampMs{4.8, 3.4}; ///< From idle to about 95% of the top, under the usual EPP.
+        std::array<double, 2> withinKindNs{29, 44};
+        double betweenKindsNs = 36;
+        double withinClusterNs = 53;
+        double withinCoreNs = 6;
+        double betweenPackagesNs = 135;
+    };
+    struct Vectors {
+        int widestBits = 256;
+        int unitBits = 256; ///< A wider instruction takes several turns, and so does no more work.
+    };
 
     static constexpr double powerExponent = 2.4; ///< A core's draw rises with this power of its clock.
     static constexpr double siblingPower = 0.25; ///< What its second thread adds.
@@ -53,6 +66,8 @@ struct SimulatedModel {
     PackageStates packageStates;
     SimulatedBoard board; ///< As it is at boot.
     std::optional<Life> life;
+    Timings timings;
+    Vectors vectors;
 
     [[nodiscard]] double tscMhz() const { return kinds.front().baseRatio * busMhz; }
     /// What an idle package draws while it sleeps as deeply as it does after boot.

@@ -5,9 +5,9 @@
 
 namespace turboscope {
 
-PackageBody::PackageBody(const Build& build)
-    : build_(build), averageW_(1.25 * build.idleW), sinkC_(build.ambientC + build.sinkCPerW * averageW_),
-      dieC_(sinkC_ + build.dieCPerW * averageW_) {}
+PackageBody::PackageBody(const Build& build, double joules)
+    : build_(build), joules_(joules), averageW_(1.25 * build.idleW),
+      sinkC_(build.ambientC + build.sinkCPerW * averageW_), dieC_(sinkC_ + build.dieCPerW * averageW_) {}
 
 void PackageBody::settle(double joules) {
     constexpr double dieS = 1.5;

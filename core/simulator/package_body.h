@@ -26,8 +26,8 @@ public:
     /// Budgets hold for this long, so a package must be run in such steps.
     static constexpr double stepS = 0.25;
 
-    /// As after a long idle time.
-    explicit PackageBody(const Build& build);
+    /// As after a long idle time, in which it has used so much energy.
+    explicit PackageBody(const Build& build, double joules = 0);
 
     /// Ends a step. `joules` is all the energy since the start.
     void settle(double joules);
@@ -37,7 +37,7 @@ public:
 
 private:
     Build build_;
-    double joules_ = 0;
+    double joules_;
     double averageW_;
     double sinkC_;
     double dieC_;

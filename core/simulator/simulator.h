@@ -7,6 +7,15 @@
 
 namespace turboscope {
 
+/// How a core's clock rises when it wakes.
+struct SimulatedRamp {
+    double fromMhz;
+    double toMhz;
+    double riseMs;
+
+    [[nodiscard]] double mhzAt(double ms) const;
+};
+
 /// A made-up machine behind the OS seam: the real back ends read its nodes and registers, and write its knobs.
 class Simulator : public TableOs {
 public:
@@ -28,6 +37,11 @@ public:
     double workDone(int cpu);
     /// How long an idle CPU takes to answer.
     double wakeLatencyUs(int cpu);
+    /// How a CPU that has just been loaded came up to its clock, under the present settings.
+    SimulatedRamp rampToPresentClock(int cpu);
+    /// How long a cache line takes from one CPU to another.
+    double handOverNs(int first, int second);
+    [[nodiscard]] SimulatedModel::Vectors vectors() const { return chip_.model.vectors; }
 
     [[nodiscard]] Origin origin() const override { return Origin::Simulator; }
     std::unique_ptr<Node> open(const std::string& name) override;

@@ -18,9 +18,9 @@ struct Ramp {
     int trials = 0;
     double firstMhz = missing;
     double finalMhz = missing;
-    /// From when the clock holds 95% of the final one. `missing` if it does from the start, so that no ramp was seen.
+    /// When the clock comes up to 95% of the final one. `missing` if no ramp was seen: it was never below 90%.
     double reachMs = missing;
-    double lostMs = missing; ///< How much longer work that starts from idle takes than at the final clock.
+    double lostMs = missing; ///< How much longer the ramp makes work that starts from idle. `missing` without one.
     bool stillRising = false;
 };
 

@@ -99,7 +99,7 @@ Step makeRateStep(const LoadSpec& spec) {
         return burstyStep(spec.duty);
     }
     if (name == "vector") {
-        return vectorStep;
+        return makeVectorStep(spec.vectorBits);
     }
     return name == "clock" ? clockStep : integerStep;
 }

@@ -5,10 +5,16 @@
 namespace turboscope {
 namespace {
 
+/// How much of the vector units' width the load fills.
+double vectorShareOf(const SimulatedModel::Vectors& vectors, int bits) {
+    return bits == 0 ? 1 : std::min(1.0, static_cast<double>(bits) / vectors.unitBits);
+}
+
 class SimulatedLoad : public Load {
 public:
     SimulatedLoad(Simulator& simulator, const Machine& machine, const LoadSpec& spec)
-        : simulator_(simulator), workload_(findWorkload(spec.workload)), startS_(simulator.now().steadyS) {
+        : simulator_(simulator), workload_(findWorkload(spec.workload)), startS_(simulator.now().steadyS),
+          vectorShare_(vectorShareOf(simulator.vectors(), spec.vectorBits)) {
         // As a good scheduler would: whole cores first, then their siblings.
         const CpuSet firsts = onePerCore(machine);
         cpus_.assign(spec.cpus.begin(), spec.cpus.end());
@@ -16,7 +22,7 @@ public:
         cpus_.resize(spec.threads > 0 ? std::min<std::size_t>(spec.threads, cpus_.size()) : cpus_.size());
         const double rateDuty = spec.workload == "bursty" ? spec.duty : 1;
         duty_ = workload_.isCost ? 0.03 : rateDuty;
-        static const std::map<std::string, double> powers{{"vector", 1.6}, {"memory", 0.7}};
+        const std::map<std::string, double> powers{{"vector", std::lerp(1.0, 1.6, vectorShare_)}, {"memory", 0.7}};
         for (const int cpu : cpus_) {
             startWork_.push_back(simulator.workDone(cpu));
             simulator.setLoad(cpu, duty_, powers.contains(spec.workload) ? powers.at(spec.workload) : 1);
@@ -51,8 +57,10 @@ private:
     }
 
     [[nodiscard]] double workPerCycle() const {
-        static const std::map<std::string_view, double> rates{
-            {"vector", 16}, {"aes", 0.22}, {"aes-soft", 0.06}, {"memory", 2}};
+        static const std::map<std::string_view, double> rates{{"aes", 0.22}, {"aes-soft", 0.06}, {"memory", 2}};
+        if (workload_.name == "vector") {
+            return 16 * vectorShare_;
+        }
         if (workload_.name == "clock") {
             const std::string clock = simulator_.text("kern.timecounter.hardware") +
                                       simulator_.text(clocksourceFolder + "current_clocksource");
@@ -65,6 +73,7 @@ private:
     Simulator& simulator_;
     const Workload& workload_;
     double startS_;
+    double vectorShare_;
     double duty_;
     std::vector<int> cpus_;
     std::vector<double> startWork_;

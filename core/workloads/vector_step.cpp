@@ -47,6 +47,10 @@ using Floats16 = float __attribute__((vector_size(64)));
 [[gnu::target("avx2,fma")]] StepResult avx2Step() {
     return multiplyAndAdd<Floats8>();
 }
+/// With the same fused instructions as the wider steps, so that only the width differs.
+[[gnu::target("avx2,fma")]] StepResult narrowAvx2Step() {
+    return multiplyAndAdd<Floats4>();
+}
 
 /// The CPU must have the instructions, and the OS must save their registers.
 std::string_view widestInstructions() {
@@ -80,13 +84,24 @@ std::string_view vectorInstructions() {
     return widest;
 }
 
-StepResult vectorStep() {
+int nativeVectorBits() {
+    if (vectorInstructions() == "AVX-512") {
+        return 512;
+    }
+    return vectorInstructions() == "AVX2" ? 256 : 128;
+}
+
+Step makeVectorStep([[maybe_unused]] int bits) {
 #ifdef __x86_64__
-    if (vectorInstructions() != "SSE2") {
-        return vectorInstructions() == "AVX2" ? avx2Step() : avx512Step();
+    if (nativeVectorBits() > 128) {
+        const int chosenBits = bits == 0 ? nativeVectorBits() : bits;
+        if (chosenBits == 512) {
+            return avx512Step;
+        }
+        return chosenBits == 256 ? avx2Step : narrowAvx2Step;
     }
 #endif
-    return multiplyAndAdd<Floats4>();
+    return [] { return multiplyAndAdd<Floats4>(); };
 }
 
 } // namespace turboscope

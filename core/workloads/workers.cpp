@@ -51,12 +51,9 @@ private:
     };
 
     static Step prepare(const LoadSpec& spec, const CpuSet& cpus) {
-        sigset_t all;
-        sigfillset(&all);
-        pthread_sigmask(SIG_BLOCK, &all, nullptr); // Signals are for the thread that waits.
-        // The kernel quietly narrows a mask, so it is read back.
-        if (!pinThread(cpus) || affinityOf(0) != cpus) {
-            throw Error("the kernel would not pin a worker to {}", describeCpus(cpus));
+        becomeWorkerOn(cpus);
+        if (spec.probeClock) {
+            counterNs(); // Or the first probe would sleep, and find an idle core's clock.
         }
         return findWorkload(spec.workload).isCost ? makeCostStep(spec, without(spec.cpus, cpus)) : makeRateStep(spec);
     }
@@ -77,18 +74,19 @@ private:
             const double nowS = steadySeconds();
             tally.count += result.count;
             tally.seconds += knownOr(result.seconds, nowS - lastS);
-            tally.cpuS = threadCost().cpuS;
             lastS = nowS;
             if (nowS >= checkS) {
                 checkS = nowS + 0.05;
-                if (mayRunOutside(0, cpus)) { // Unplugging a CPU moves its threads.
-                    moved_ = true;
-                }
+                // Before any system call: a clock that wide vectors have lowered is back within a millisecond.
                 if (const double mhz = spec.probeClock ? probeThisCpuMhz() : missing; known(mhz)) {
                     tally.probedMhzSum += mhz;
                     ++tally.probes;
                 }
+                if (mayRunOutside(0, cpus)) { // Unplugging a CPU moves its threads.
+                    moved_ = true;
+                }
             }
+            tally.cpuS = threadCost().cpuS;
             const std::lock_guard guard(worker.mutex);
             worker.tally = tally;
         }
@@ -100,6 +98,16 @@ private:
 };
 
 } // namespace
+
+void becomeWorkerOn(const CpuSet& cpus) {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, nullptr); // Signals are for the thread that waits.
+    // The kernel quietly narrows a mask, so it is read back.
+    if (!pinThread(cpus) || affinityOf(0) != cpus) {
+        throw Error("the kernel would not pin a worker to {}", describeCpus(cpus));
+    }
+}
 
 std::unique_ptr<Load> startWorkers(const LoadSpec& spec) {
     auto workers = std::make_unique<Workers>();

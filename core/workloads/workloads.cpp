@@ -77,6 +77,16 @@ double figureOf(const Workload& workload, const Tally& tally) {
     return rates.sum();
 }
 
+std::vector<int> vectorWidths(Os& os) {
+    const auto* simulator = dynamic_cast<Simulator*>(&os);
+    const int widestBits = simulator != nullptr ? simulator->vectors().widestBits : nativeVectorBits();
+    std::vector<int> widths;
+    for (int bits = 128; bits <= widestBits; bits *= 2) {
+        widths.push_back(bits);
+    }
+    return widths;
+}
+
 std::unique_ptr<Load> startLoad(Os& os, const Machine& machine, const LoadSpec& spec) {
     constexpr int mostThreads = 2 * maxCpus;
     if (os.origin() == Origin::Capture) {
@@ -93,6 +103,9 @@ std::unique_ptr<Load> startLoad(Os& os, const Machine& machine, const LoadSpec& 
     }
     if (spec.threads < 0 || spec.threads > mostThreads) {
         throw UsageError("a load can have at most {} threads", mostThreads);
+    }
+    if (spec.vectorBits != 0 && !contains(vectorWidths(os), spec.vectorBits)) {
+        throw UsageError("this CPU has no vectors of {} bits", spec.vectorBits);
     }
     requireUsable(machine, spec.cpus);
     auto* simulator = dynamic_cast<Simulator*>(&os);

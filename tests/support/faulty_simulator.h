@@ -17,6 +17,19 @@ public:
         chip_.faults = faults;
     }
 
+    /// Gives `desktop` or `laptop` another PL1, PL2, tau and idle draw, and leaves it as after a long rest.
+    void setPowerLimits(double longTermW, double shortTermW, double windowS, double idleW) {
+        const auto guard = catchUp();
+        PackageBody::Build& build = chip_.model.life.value().body;
+        build.shortTermW = chip_.shortTermLimitW = shortTermW;
+        build.averagingS = windowS;
+        build.idleW = idleW;
+        write("/sys/class/powercap/intel-rapl:0/constraint_0_power_limit_uw", fmt::format("{:.0f}", longTermW * 1e6));
+        for (Silicon::Package& package : chip_.packages) {
+            package.body.emplace(build, package.joules);
+        }
+    }
+
     /// Replaces all devices, the display too, by so many whose gates are shut and of the safe class. `ceilings` has the
     /// N of the PCN in which some of them hold the package, by index. Returns the names of their knobs.
     Strings setCandidates(std::size_t count, const std::map<std::size_t, int>& ceilings = {}) {
@@ -99,6 +112,11 @@ public:
         const auto guard = catchUp();
         chip_.board.addBattery();
         chip_.board.onBattery = unplugged;
+    }
+
+    void setChargerW(double watts) {
+        const auto guard = catchUp();
+        chip_.board.chargerW = watts;
     }
 
     void setNoise(const SimulatedNoise& noise) {

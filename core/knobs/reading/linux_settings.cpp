@@ -26,6 +26,11 @@ bool limitsThisDriver(std::string_view argument, const std::string& driver) {
 }
 
 void lowerTo(PackagePowerLimits& lowest, const PackagePowerLimits& other) {
+    if (other.longTermW == lowest.longTermW) { // Of equal limits, the one with the shorter window binds first.
+        lowest.longTermWindowS = std::fmin(lowest.longTermWindowS, other.longTermWindowS);
+    } else if (other.longTermW < lowest.longTermW || !known(lowest.longTermW)) {
+        lowest.longTermWindowS = other.longTermWindowS;
+    }
     lowest.longTermW = std::fmin(lowest.longTermW, other.longTermW);
     lowest.shortTermW = std::fmin(lowest.shortTermW, other.shortTermW);
     lowest.unsureLongTermW = std::fmin(lowest.unsureLongTermW, other.unsureLongTermW);
@@ -171,21 +176,22 @@ void SettingsReader::readLinuxPowerLimits(const Machine& machine, Settings& sett
         const auto first = std::ranges::find_if(
             machine.cpus, [&](const Cpu& cpu) { return cpu.online && cpu.package == zone.package; });
         const int woken = zone.mmio || first == machine.cpus.end() ? -1 : first->id;
-        const auto wattsIn = [&](const std::string& stem, const char* file) -> double {
-            const double watts = stem.empty() ? missing : parseNumber(text(stem + file, woken)) / 1e6;
-            return watts > 0 ? watts : missing;
+        const auto fromMicro = [&](const std::string& stem, const char* file) -> double {
+            const double value = stem.empty() ? missing : parseNumber(text(stem + file, woken)) / 1e6;
+            return value > 0 ? value : missing;
         };
         PackagePowerLimits& limits = summedOverDies[{zone.package, zone.mmio}];
-        const double longTermW = wattsIn(zone.longTermStem, "power_limit_uw");
+        const double longTermW = fromMicro(zone.longTermStem, "power_limit_uw");
         // `enabled` reads 0 for a locked limit too: see get_domain_enable() in drivers/powercap/intel_rapl_common.c.
         if (text(zone.folder + "enabled", woken) != "0" || (!zone.mmio && machine.lockedLimitEnabled)) {
             addWatts(limits.longTermW, longTermW);
+            limits.longTermWindowS = std::fmin(limits.longTermWindowS, fromMicro(zone.longTermStem, "time_window_us"));
             settings.powerLimitW = std::fmin(settings.powerLimitW, longTermW);
         } else if (zone.mmio || !machine.powerLimitLocked) {
             addWatts(limits.unsureLongTermW, longTermW);
         }
-        addWatts(limits.shortTermW, wattsIn(zone.shortTermStem, "power_limit_uw"));
-        addWatts(limits.ratedW, wattsIn(zone.longTermStem, "max_power_uw"));
+        addWatts(limits.shortTermW, fromMicro(zone.shortTermStem, "power_limit_uw"));
+        addWatts(limits.ratedW, fromMicro(zone.longTermStem, "max_power_uw"));
     }
     for (const auto& [key, limits] : summedOverDies) {
         if (settings.powerLimits.empty() || settings.powerLimits.back().package != key.first) {

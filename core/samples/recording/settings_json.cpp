@@ -40,7 +40,8 @@ Json powerLimitsToJson(const Settings& settings) {
                         {"long_term_w", exactNumber(limits.longTermW)},
                         {"short_term_w", exactNumber(limits.shortTermW)},
                         {"rated_w", exactNumber(limits.ratedW)},
-                        {"unsure_long_term_w", exactNumber(limits.unsureLongTermW)}});
+                        {"unsure_long_term_w", exactNumber(limits.unsureLongTermW)},
+                        {"long_term_window_s", exactNumber(limits.longTermWindowS)}});
     }
     return list;
 }
@@ -57,6 +58,13 @@ void powerdAndEppScaleFromJson(const Json& json, Settings& settings) {
 }
 
 } // namespace
+
+Json powerSupplyToJson(const Settings& settings) {
+    return {{"source", powerSourceNames.of(settings.powerSource)},
+            {"charger_watts", exactNumber(settings.chargerW)},
+            {"battery_watts", exactNumber(settings.batteryW)},
+            {"weak_charger", settings.weakCharger}};
+}
 
 Json settingsToJson(const Settings& settings) {
     Json::array_t policies;
@@ -94,6 +102,7 @@ Json settingsToJson(const Settings& settings) {
             {"epp_scale_top", exactNumber(settings.eppScaleTop)},
             {"tool_reports", settings.toolReports ? toolReportsToJson(*settings.toolReports) : Json()},
             {"epp_package_wide", settings.eppPackageWide},
+            {"power_supply", powerSupplyToJson(settings)},
             {"devices", settings.devices ? devicesToJson(*settings.devices) : Json()}};
 }
 
@@ -133,7 +142,8 @@ Settings settingsFromJson(const Json& json) {
     for (const Json& limits : boundedArrayAt(json, "power_limits", maxCpus)) {
         settings.powerLimits.push_back({integerAt(limits, "package"), positiveAt(limits, "long_term_w"),
                                         positiveAt(limits, "short_term_w"), positiveAt(limits, "rated_w"),
-                                        positiveAt(limits, "unsure_long_term_w")});
+                                        positiveAt(limits, "unsure_long_term_w"),
+                                        positiveAt(limits, "long_term_window_s")});
     }
     settings.powerLimitLocked = flagAt(json, "power_limit_locked");
     if (const Json& barrier = member(json, "idle_barrier");
@@ -143,6 +153,11 @@ Settings settingsFromJson(const Json& json) {
     settings.toolReports = toolReportsFromJson(member(json, "tool_reports"));
     settings.eppPackageWide = flagAt(json, "epp_package_wide");
     settings.devices = devicesFromJson(member(json, "devices"));
+    const Json& supply = member(json, "power_supply");
+    settings.powerSource = powerSourceNames.find(textAt(supply, "source")).value_or(PowerSource::Unknown);
+    settings.chargerW = settings.powerSource == PowerSource::Mains ? positiveAt(supply, "charger_watts") : missing;
+    settings.batteryW = positiveAt(supply, "battery_watts");
+    settings.weakCharger = settings.powerSource == PowerSource::Mains && flagAt(supply, "weak_charger");
     powerdAndEppScaleFromJson(json, settings);
     return settings;
 }
