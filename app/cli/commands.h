@@ -54,6 +54,9 @@ struct Arguments {
     Strings allowed;
     std::string keepAs;
 
+    Strings parts;
+    std::optional<double> sustainS;
+
     std::optional<std::string> label;
     std::optional<std::string> note;
     CompareRequest comparing;
@@ -69,6 +72,7 @@ int infoCommand(const Arguments& arguments);
 int captureCommand(const Arguments& arguments);
 int knobsCommand(const Arguments& arguments);
 int explainCommand(const Arguments& arguments);
+int checkupCommand(const Arguments& arguments);
 int watchCommand(const Arguments& arguments);
 int wakersCommand(const Arguments& arguments);
 int programsCommand(const Arguments& arguments);

@@ -75,9 +75,7 @@ int resultsCommand(const Arguments& arguments) {
     const AnyResult any = readAnyResult(lines);
     const auto [label, note] = std::visit([](const auto& each) { return std::pair(each.label, each.note); }, any);
     relabelResult(arguments.operands.front(), arguments.label.value_or(label), arguments.note.value_or(note));
-    const auto* result = std::get_if<Result>(&any);
-    listAmongSaved(arguments.operands.front(),
-                   result != nullptr ? result->plan : Plan{.name = std::string(idleSearchName)});
+    listAmongSaved(arguments.operands.front(), namingPlanOf(any));
     return 0;
 }
 

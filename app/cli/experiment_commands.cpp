@@ -231,6 +231,9 @@ std::string describeLength(const Result& result) {
 AnyResult storedSearch(const Arguments& arguments, std::unique_ptr<Session>& session) {
     LineReader lines = LineReader::open(arguments.operands.front());
     AnyResult any = readAnyResult(lines);
+    if (std::holds_alternative<Checkup>(any)) {
+        throw UsageError("{} is no search but a check-up, which turboscope-cli compare shows", quote(lines.name()));
+    }
     const Result* result = std::get_if<Result>(&any);
     if (result != nullptr && !result->tuning) {
         throw UsageError("{} is no search: go on with it by turboscope-cli experiment", quote(lines.name()));

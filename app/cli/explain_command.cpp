@@ -129,12 +129,13 @@ ProgramId findRecordedProgram(Observed& seen, int pid) {
 Observed readFiles(const Arguments& arguments, const Strings& files) {
     expectLargeHeap();
     Observed seen{.files = files, .programIsGone = true};
-    seen.reading = openMachineFiles(files, [&](const Update& update) {
+    const auto follow = [&](const Update& update) {
         seen.add(arguments, update);
         if (!arguments.pid && !arguments.idle) {
             seen.episodes.follow(seen.timeline, seen.ratedMhz);
         }
-    });
+    };
+    seen.reading = openMachineFiles(files, follow, refuseCheckup);
     warn(seen.reading.notes());
     if (arguments.pid) {
         seen.program = findRecordedProgram(seen, *arguments.pid);
@@ -220,7 +221,10 @@ void tellOfBusiestProgram(const Observed& seen, const Explanation& ofMachine, Pr
 }
 
 std::string answerForMachine(const std::string& format, const Observed& seen) {
-    const Explanation explanation = explainSpan(seen.timeline, {}, seen.ratedMhz, &seen.episodes);
+    Explanation explanation = explainSpan(seen.timeline, {}, seen.ratedMhz, &seen.episodes);
+    // People remember when they opened the lid, and not how long after the start of a recording.
+    explanation.timeOfDay =
+        std::ranges::any_of(explanation.episodes, [](const Episode& episode) { return episode.onset.has_value(); });
     Document document = explanationDocument(*seen.timeline.machine, explanation);
     if (const auto id = programWorthJudging(seen.timeline, {})) {
         tellOfBusiestProgram(seen, explanation, *id, document);

@@ -19,6 +19,7 @@ class Grammar {
 public:
     Grammar(CLI::App& app, Arguments& arguments) : app_(app), given_(arguments) {
         declareMachineCommands();
+        declareCheckup();
         declareSamplingCommands();
         declareMetrics();
         declareWakers();
@@ -124,6 +125,21 @@ private:
         addHideTasks(explain);
         addRatedClockOption(explain, given_.ratedMhz);
         addCaptureOption(explain, given_.machine);
+    }
+
+    void declareCheckup() {
+        CLI::App& sub = add("checkup", "Whether this machine performs as it should, in about three minutes",
+                            checkupCommand, {"text", "json", "csv", "markdown"});
+        addRepeatable(sub, "--only", given_.parts, "The parts to run; all by default", "PART,...");
+        sub.add_option("--sustain", given_.sustainS,
+                       fmt::format("Seconds of full load in the last part; {:g} by default", usualSustainS))
+            ->type_name("S");
+        addRatedClockOption(sub, given_.ratedMhz);
+        addNaming(sub);
+        addOutput(sub, "The measurements; in your data folder by default");
+        // The shell completions read the parts from this.
+        sub.footer(fmt::format("Esc or Ctrl-C stops it. Under sudo, it adds watts and the efficiency curve.\nParts: {}",
+                               join(Strings(partNames.names.begin(), partNames.names.end()), " ")));
     }
 
     void declareSamplingCommands() {
@@ -256,7 +272,7 @@ private:
     }
 
     void declareCompare() {
-        CLI::App& sub = addComparing("compare", "Compare results, benchmark output, columns of numbers or recordings",
+        CLI::App& sub = addComparing("compare", "Compare results, check-ups, benchmark output, numbers or recordings",
                                      compareCommand);
         sub.add_option("FILE", given_.operands, "The first is the baseline, unless --baseline names another")
             ->required();

@@ -160,8 +160,11 @@ int exportCommand(const Arguments& arguments) {
         [&](const Update& update) { print(trace.print(update)); });
     LineReader lines = LineReader::open(arguments.operands.front());
     const UpdateSink sink = perfetto ? traceSink : printingSink(arguments);
-    const OpenedFile opened =
-        openFile(lines, {.updates = sink, .records = [&](const Json& record) { trace.read(record); }});
+    const auto readRecord = [&](const Json& record) {
+        refuseCheckup(record);
+        trace.read(record);
+    };
+    const OpenedFile opened = openFile(lines, {.updates = sink, .records = readRecord});
     if (!opened.hasSamples && !opened.read.empty()) {
         throw Error("{}. That has settings but no samples to print: use explain, or info --machine",
                     opened.read.front());

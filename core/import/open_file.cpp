@@ -206,8 +206,8 @@ OpenedFile openFile(LineReader& lines, const OpenOptions& options) {
     return openEitherWay(openAsNumbers, openAsMachine, lines, options);
 }
 
-OpenedFile openMachineFiles(const Strings& paths, const UpdateSink& updates) {
-    const OpenOptions options{.updates = updates};
+OpenedFile openMachineFiles(const Strings& paths, const UpdateSink& updates, const RecordSink& records) {
+    const OpenOptions options{.updates = updates, .records = records};
     MachineReader reader(options);
     for (const std::string& path : paths) {
         LineReader lines = LineReader::open(path);

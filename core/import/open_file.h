@@ -39,6 +39,6 @@ struct OpenedFile {
 OpenedFile openFile(LineReader& lines, const OpenOptions& options);
 
 /// Adds the files up to one machine, of which only one may hold samples. "-" is standard input.
-OpenedFile openMachineFiles(const Strings& paths, const UpdateSink& updates);
+OpenedFile openMachineFiles(const Strings& paths, const UpdateSink& updates, const RecordSink& records = {});
 
 } // namespace turboscope

@@ -13,6 +13,13 @@ _turboscope_groups() {
     "${1%-cli}-cli" info "${machine[@]}" 2>/dev/null | grep -oE '^ *([a-z0-9-]+-cores|(no-)?v-cache|l3-[0-9]+|no-l3) '
 }
 
+# Each part of the check-up, after those that are typed already.
+_turboscope_parts() {
+    local parts typed=${2%"${2##*,}"}
+    read -ra parts < <(sed -n '/^Parts:/,$p' <<<"$1" | tr '\n' ' ' | cut -d: -f2)
+    echo "${parts[@]/#/${typed//[^a-z,-]/}}"
+}
+
 _turboscope() {
     local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} choices='' subcommand=()
     [[ $1 != *-cli ]] || ((COMP_CWORD == 1)) || subcommand=("${COMP_WORDS[1]}")
@@ -24,6 +31,7 @@ _turboscope() {
         load | --load | --workload) choices='integer vector aes aes-soft memory bursty clock wake shootdown refill' ;;
         experiment) choices='affinity best-core clocksource idle-depth scaling turbo-ladder turbo-or-latency wake-cost' ;;
         with | keep) choices=$(_turboscope_knobs "$1") ;;
+        --only) choices=$(_turboscope_parts "$help" "$current") ;;
         --allow) choices='link-l1 aspm-powersave sata-link runtime-pm' ;;
         --cpus | --untouched) choices=$(_turboscope_groups "$1") ;;
         --vary) choices="$(_turboscope_knobs "$1") cpus= threads= workload=" ;;

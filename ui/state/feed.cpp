@@ -235,25 +235,20 @@ FileFeed::FileFeed(std::string path, std::optional<std::string> text)
 
 OpenedFile FileFeed::read() {
     LineReader lines = text_ ? LineReader::fromText(path_, *text_) : LineReader::open(path_, &progress_);
-    return openFile(lines, {.updates =
-                                [this](const Update& update) {
-                                    resultReader_.read(update);
-                                    idleSearchReader_.read(update);
-                                    push(update);
-                                },
-                            .records =
-                                [this](const Json& record) {
-                                    resultReader_.read(record);
-                                    idleSearchReader_.read(record);
-                                },
-                            .tryNumbers = TryNumbers::Last});
+    const auto readUpdate = [this](const Update& update) {
+        resultReader_.read(update);
+        push(update);
+    };
+    OpenedFile opened = openFile(lines, {.updates = readUpdate,
+                                         .records = [this](const Json& record) { resultReader_.read(record); },
+                                         .tryNumbers = TryNumbers::Last});
+    static_cast<void>(resultReader_.result(opened.warnings)); // A check-up that has lost a part is a failure.
+    return opened;
 }
 
 void FileFeed::finish(const QString& failure, const QString& warnings) {
     if (auto result = resultReader_.result()) {
         results_ = {comparedFileOf(std::move(*result))};
-    } else if (auto search = idleSearchReader_.search()) {
-        results_ = {comparedFileOf(std::move(*search))};
     }
     publish();
     Q_EMIT finished(failure, warnings);

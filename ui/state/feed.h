@@ -1,7 +1,6 @@
 #pragma once
 
 #include "experiment/compare/compared_file.h"
-#include "experiment/idle/idle_file.h"
 #include "sampling/live_monitor.h"
 #include "session/session.h"
 #include "state/background.h"
@@ -136,8 +135,7 @@ private:
     std::string path_;
     std::optional<std::string> text_;
     ReadProgress progress_;
-    ResultReader resultReader_;
-    IdleSearchReader idleSearchReader_;
+    AnyResultReader resultReader_;
     ComparedFiles results_;
     Background background_;
 };

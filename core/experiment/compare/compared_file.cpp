@@ -1,7 +1,6 @@
 #include "experiment/compare/compared_file.h"
 
 #include "base/quantities.h"
-#include "experiment/idle/idle_file.h"
 #include "experiment/results/saved_results.h"
 #include "import/open_file.h"
 
@@ -22,30 +21,22 @@ using RunEnds = decltype(OpenedFile::runEnds);
 /// Returns where the runs of a paste end.
 RunEnds readInto(ComparedFile& file, LineReader& lines, OpenOptions options) {
     Timeline timeline{.history = History(History::fileCapacity)};
-    ResultReader results;
-    IdleSearchReader idleSearches;
+    AnyResultReader results;
     options.updates = [&](const Update& update) {
         results.read(update);
-        idleSearches.read(update);
         timeline.apply(update);
     };
-    options.records = [&](const Json& record) {
-        results.read(record);
-        idleSearches.read(record);
-    };
+    options.records = [&](const Json& record) { results.read(record); };
     OpenedFile opened = openFile(lines, options);
     if (!opened.numbers.empty()) {
         file.content = std::move(opened.numbers);
-    } else if (auto search = idleSearches.search()) {
-        append(search->notes, opened.warnings);
-        file.label = search->label;
-        file.content = std::move(*search);
-    } else if (auto result = results.result()) {
-        append(result->warnings, opened.warnings);
-        file.label = result->label;
-        file.content = std::move(*result);
+    } else if (auto result = results.result(opened.warnings)) {
+        ComparedFile read = comparedFileOf(std::move(*result));
+        file.label = std::move(read.label);
+        file.warnings = read.checkup() != nullptr ? opened.warnings : Strings();
+        file.content = std::move(read.content);
     } else if (timeline.history.all().empty()) {
-        throw Error("{} holds no samples and no experiment", lines.name());
+        throw Error("{} holds no samples and no experiment{}", lines.name(), pointToDamage(opened.warnings));
     } else {
         file.warnings = opened.notes();
         file.content = std::move(timeline);
@@ -177,6 +168,7 @@ ComparedFiles readComparedFiles(const Strings& paths, const Strings& labels, con
             files.push_back(std::move(file));
         }
     }
+    checkCheckupsAmong(files);
     checkLabels(labels, files.size());
     for (std::size_t i = 0; i < labels.size(); ++i) {
         files[i].label = labels[i];
@@ -192,14 +184,30 @@ ComparedFiles readComparedFiles(const Strings& paths, const Strings& labels, con
     return files;
 }
 
-ComparedFile comparedFileOf(Result result, std::string name) {
-    std::string label = result.label;
-    return {std::move(name), std::move(result), std::move(label)};
+ComparedFile comparedFileOf(AnyResult result, std::string name) {
+    ComparedFile file{.name = std::move(name)};
+    std::visit(
+        [&](auto& kind) {
+            file.label = kind.label;
+            file.content = std::move(kind);
+        },
+        result);
+    return file;
 }
 
-ComparedFile comparedFileOf(IdleSearch search) {
-    std::string label = search.label;
-    return {"", std::move(search), std::move(label)};
+void checkCheckupsAmong(const ComparedFiles& files) {
+    const auto isCheckup = [](const ComparedFile& file) { return file.checkup() != nullptr; };
+    const auto checkup = std::ranges::find_if(files, isCheckup);
+    if (checkup == files.end()) {
+        return;
+    }
+    if (const auto other = std::ranges::find_if_not(files, isCheckup); other != files.end()) {
+        throw Error("{} is a check-up and {} is not: a check-up is compared only with another check-up",
+                    printable(checkup->path), printable(other->path));
+    }
+    if (files.size() > 2) {
+        throw UsageError("check-ups are compared two at a time, and {} are given", files.size());
+    }
 }
 
 std::vector<EnvironmentDifference> environmentDifferencesOf(const ComparedFiles& files) {

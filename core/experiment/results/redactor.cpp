@@ -1,5 +1,6 @@
 #include "experiment/results/redactor.h"
 
+#include "experiment/checkup/output/checkup_file.h"
 #include "experiment/plan/experiment_titles.h"
 #include "experiment/results/repeat_command.h"
 #include "files/redaction.h"
@@ -23,7 +24,7 @@ bool isOwnMark(std::string_view text) {
     const std::string_view subject =
         text.substr(0, std::min({text.find(" on CPU"), text.find(" on core"), text.find(" on all cores")}));
     const auto workloads = builtInWorkloads();
-    return subject == "stop" || text.starts_with("command ended with status ") ||
+    return subject == "stop" || text == checkupTitle || text.starts_with("command ended with status ") ||
            contains(ownExperimentMarks(), std::string(text)) ||
            (text.starts_with("experiment ") && // As earlier releases recorded it.
             findPreset(text.substr(text.find(' ') + 1))) ||

@@ -3,7 +3,6 @@
 #include "base/json.h"
 #include "base/quantities.h"
 #include "experiment/results/any_result.h"
-#include "import/open_file.h"
 
 #include <filesystem>
 
@@ -201,32 +200,13 @@ void ResultReader::read(const Json& record) {
     result_.runs.push_back(std::move(run));
 }
 
-AnyResult readAnyResult(LineReader& lines) {
-    ResultReader reader;
-    IdleSearchReader idleReader;
-    const auto read = [&](const auto& updateOrRecord) {
-        reader.read(updateOrRecord);
-        idleReader.read(updateOrRecord);
-    };
-    const bool isRecording = startsRecording(lines);
-    const Strings damage = openFile(lines, {.updates = read, .records = read}).warnings;
-    if (auto search = idleReader.search()) {
-        append(search->notes, damage);
-        return std::move(*search);
-    }
-    auto result = reader.result();
-    if (!result) {
-        throw Error("{} is {}, and holds no experiment or search", lines.name(),
-                    isRecording ? "a recording" : "a capture or a paste");
-    }
-    append(result->warnings, damage);
-    return std::move(*result);
-}
-
 Result readResult(LineReader& lines) {
     AnyResult any = readAnyResult(lines);
     if (std::holds_alternative<IdleSearch>(any)) {
         throw Error("{} is an idle search, which turboscope-cli tune shows", lines.name());
+    }
+    if (std::holds_alternative<Checkup>(any)) {
+        throw Error("{} is a check-up, which turboscope-cli compare shows", lines.name());
     }
     return std::get<Result>(std::move(any));
 }

@@ -2,6 +2,7 @@
 
 #include "experiment/results/any_result.h"
 #include "files/output_file.h"
+#include "machine/model_key.h"
 #include "machine/summary.h"
 
 #include <fmt/chrono.h>
@@ -101,15 +102,24 @@ SavedResultLister::Entry SavedResultLister::read(const std::string& path,
     try {
         LineReader lines = LineReader::open(path);
         const AnyResult any = readAnyResult(lines);
-        if (const auto* search = std::get_if<IdleSearch>(&any)) {
-            const double startedS = knownOr(search->startedS, writtenS);
-            // It cannot be resumed, so it never counts as unfinished.
+        // These cannot be resumed, so they never count as unfinished.
+        const auto entryOf = [&](const auto& kind, std::string_view name, bool stopped) -> Entry {
+            const double startedS = knownOr(kind.startedS, writtenS);
             return {writtenAndSize,
                     startedS,
-                    {path, printable(search->label.empty() ? idleSearchName : search->label), localTimeText(startedS),
-                     "", search->label, search->note},
-                    environmentOf(*search->machine, *search->settings),
-                    {search->ending == IdleEnding::Unfinished ? "stopped" : "", search->machine->kernel}};
+                    {path, printable(kind.label.empty() ? name : kind.label), localTimeText(startedS), "", kind.label,
+                     kind.note},
+                    environmentOf(*kind.machine, *kind.settings),
+                    {stopped ? "stopped" : "", kind.machine->kernel}};
+        };
+        if (const auto* search = std::get_if<IdleSearch>(&any)) {
+            return entryOf(*search, idleSearchName, search->ending == IdleEnding::Unfinished);
+        }
+        if (const auto* checkup = std::get_if<Checkup>(&any)) {
+            Entry entry = entryOf(*checkup, checkupName, !checkup->finished);
+            entry.saved.isCheckup = true;
+            entry.saved.modelKey = modelKey(*checkup->machine);
+            return entry;
         }
         const auto& result = std::get<Result>(any);
         const double startedS = knownOr(result.startedS, writtenS);

@@ -21,6 +21,8 @@ struct SavedResult {
     std::string label;
     std::string note;
     bool unfinished = false;
+    bool isCheckup = false;
+    std::string modelKey; ///< Of a check-up's machine.
 
     bool operator==(const SavedResult&) const = default;
 };
