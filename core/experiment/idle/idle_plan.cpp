@@ -1,6 +1,7 @@
 #include "experiment/idle/idle_plan.h"
 
 #include "base/quantities.h"
+#include "machine/devices/power_supply.h"
 #include "machine/devices/survey.h"
 #include "sampling/monitor.h"
 
@@ -46,8 +47,10 @@ std::string stateBeyondLimit(const Machine& machine, const Settings& settings, c
 
 std::optional<IdleCandidate> liftedIdleLimit(const IdleSearch& search, const std::vector<Knob>& knobs) {
     const Knob* knob = findKnob(knobs, "idle-limit");
-    const std::string state =
-        knob != nullptr && knob->available() ? stateBeyondLimit(*search.machine, *search.settings, *knob) : "";
+    if (knob == nullptr || !knob->available()) {
+        return std::nullopt;
+    }
+    const std::string state = stateBeyondLimit(*search.machine, *search.settings, *knob);
     if (state.empty()) {
         return std::nullopt;
     }
@@ -133,7 +136,7 @@ std::string whyUnmeasurable(Os& os, const Machine& machine) {
     // Only root sees a real CPU's counters, so their absence is known only after authenticating.
     const bool rootMaySeeMore = machine.origin == Origin::Native && !machine.privileged && !machine.virtualMachine &&
                                 machine.identity.vendor != Vendor::Other;
-    if (machine.sourceUsable("energy") || rootMaySeeMore || known(readBatteryWatts(os))) {
+    if (machine.sourceUsable("energy") || rootMaySeeMore || known(PowerSupplyReader(os).batteryW())) {
         return "";
     }
     return fmt::format("This {}machine counts neither its package's sleep nor its power",

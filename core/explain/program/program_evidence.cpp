@@ -145,7 +145,10 @@ private:
         for (const CpuSet& threads : cores_) {
             for (const int id : threads) {
                 const CpuTime* own = threads.size() > 1 ? findBy(time.cpus, &CpuTime::cpu, id) : nullptr;
-                for (const int sibling : own != nullptr ? without(threads, {id}) : CpuSet()) {
+                if (own == nullptr) {
+                    continue;
+                }
+                for (const int sibling : without(threads, {id})) {
                     visit(*own, sibling);
                 }
             }

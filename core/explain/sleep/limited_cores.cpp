@@ -161,7 +161,10 @@ std::optional<Finding> unusedDeepestState(const SleepSituation& now) {
 
 std::optional<Finding> tooLittleOffered(const SleepSituation& now) {
     const IdleState* deepest = now.machine.cpus.empty() ? nullptr : deepestState(now.machine.cpus.front());
-    const double ceiling = deepest != nullptr ? packageDepthAllowedBy(now, *deepest) : missing;
+    if (deepest == nullptr) {
+        return std::nullopt;
+    }
+    const double ceiling = packageDepthAllowedBy(now, *deepest);
     if (!now.packageIsCounted() || !(ceiling < now.usualDepth) || !now.isStoppedAt(ceiling)) {
         return std::nullopt;
     }

@@ -77,10 +77,9 @@ DeviceGate gateOfSubstates(const PastedFunction& card) {
 
 /// Only the port's name shows that the CPU is one of Intel's clients. An SSD does no harm there, and a graphics card
 /// may drive the display.
-bool sitsInCpuSlot(const PastedFunction& card, const PastedFunction* port) {
-    return port != nullptr && port->device.address.starts_with("0000:00:01.") &&
-           contains(port->fullName, "Core Processor") && card.device.role != Role::Nvme &&
-           card.device.role != Role::Graphics;
+bool sitsInCpuSlot(const PastedFunction& card, const PastedFunction& port) {
+    return port.device.address.starts_with("0000:00:01.") && contains(port.fullName, "Core Processor") &&
+           card.device.role != Role::Nvme && card.device.role != Role::Graphics;
 }
 
 } // namespace
@@ -110,7 +109,7 @@ void addLinkGates(const std::vector<PastedFunction>& functions, Platform platfor
         if (link.saving && card.offersSubstates == true && card.usesSubstates) {
             listing.addSleepEvidence(gateOfSubstates(card), quoteDepth);
         }
-        if (sitsInCpuSlot(card, port)) {
+        if (port != nullptr && sitsInCpuSlot(card, *port)) {
             listing.addSleepEvidence(
                 DeviceGate{.gate = Gate::CpuSlot,
                            .device = card.device,
