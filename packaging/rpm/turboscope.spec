@@ -1,16 +1,16 @@
-# This spec has not yet been built on Fedora.
-# Make the source with `git archive --prefix=turboscope-0.1.0/ -o ~/rpmbuild/SOURCES/turboscope-0.1.0.tar.gz HEAD`.
+# This spec is for Fedora. So far only Debian's rpmbuild has built it, through ./build.
+# Make the source with `git archive --prefix=turboscope-0.2.0/ -o ~/rpmbuild/SOURCES/turboscope-0.2.0.tar.gz HEAD`.
 
 Name:           turboscope
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Monitor of real CPU clocks, turbo steps and C-states
-License:        GPL-3.0-or-later
+License:        GPL-3.0-or-later AND ODC-By-1.0
 Source0:        %{name}-%{version}.tar.gz
 
-BuildRequires:  gcc-c++ cmake pkgconf systemd-rpm-macros
-BuildRequires:  boost-devel cli11-devel fmt-devel json-devel libarchive-devel openssl-devel pcre2-devel
-BuildRequires:  simdjson-devel tomlplusplus-devel utf8proc-devel
+BuildRequires:  gcc-c++ cmake pkgconf systemd-rpm-macros desktop-file-utils libappstream-glib
+BuildRequires:  boost-devel cli11-devel cli11-static fmt-devel json-devel json-static libarchive-devel openssl-devel
+BuildRequires:  pcre2-devel simdjson-devel tomlplusplus-devel utf8proc-devel
 BuildRequires:  qt6-qtbase-devel qt6-qtsvg-devel qcustomplot-qt6-devel
 Requires:       %{name}-cli%{?_isa} = %{version}-%{release}
 Requires:       hicolor-icon-theme
@@ -23,6 +23,7 @@ back, tests whether a difference is real, and makes reports.
 
 %package cli
 Summary:        Monitor of real CPU clocks, for the command line
+Recommends:     (sudo or polkit or opendoas)
 
 %description cli
 The command line, the privileged helper, and metrics for Prometheus.
@@ -30,6 +31,8 @@ This package needs no Qt.
 
 %prep
 %autosetup
+# The table of rated clocks is built into the programs, and its head has the notice that ODC-By asks for.
+sed -n 's/^# \?//p' resources/amd-rated-clocks.tsv >NOTICE
 
 %build
 %cmake -DTURBOSCOPE_TESTS=OFF -DBUILD_SHARED_LIBS=OFF
@@ -37,6 +40,13 @@ This package needs no Qt.
 
 %install
 %cmake_install
+
+%check
+desktop-file-validate %{buildroot}%{_datadir}/applications/org.turboscope.Turboscope.desktop
+appstream-util validate-relax --nonet %{buildroot}%{_datadir}/metainfo/org.turboscope.Turboscope.metainfo.xml
+
+%post cli
+%systemd_post turboscope-metrics.service
 
 %preun cli
 %systemd_preun turboscope-metrics.service
@@ -54,7 +64,7 @@ This package needs no Qt.
 %{_mandir}/man1/turboscope.1*
 
 %files cli
-%license LICENSE
+%license LICENSE NOTICE
 %doc README.md docs
 %{_bindir}/turboscope-cli
 %{_libexecdir}/turboscope-helper
@@ -71,5 +81,8 @@ This package needs no Qt.
 %{_mandir}/man8/turboscope-reader.8*
 
 %changelog
+* Sat Jan 02 2027 Turboscope maintainers <maintainers@turboscope.example> - 0.2.0-1
+- New release. docs/changelog.md says what is new, and what to change when upgrading.
+
 * Tue Dec 29 2026 Turboscope maintainers <maintainers@turboscope.example> - 0.1.0-1
 - First release.

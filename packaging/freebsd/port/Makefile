@@ -1,15 +1,19 @@
 # A skeleton: this port has not yet been built on FreeBSD.
-# Put an archive from `git archive --prefix=turboscope-0.1.0/` in DISTDIR, and run `make makesum`.
+# Put an archive from `git archive --prefix=turboscope-0.2.0/` in DISTDIR, and run `make makesum`.
 
 PORTNAME=	turboscope
-DISTVERSION=	0.1.0
+DISTVERSION=	0.2.0
 CATEGORIES=	sysutils
 
 MAINTAINER=	ports@FreeBSD.org
 COMMENT=	Monitor of real CPU clocks, turbo steps and C-states
 
-LICENSE=	GPLv3+
-LICENSE_FILE=	${WRKSRC}/LICENSE
+LICENSE=	GPLv3+ ODC-By
+LICENSE_COMB=	multi
+LICENSE_NAME_ODC-By=	Open Data Commons Attribution License 1.0
+LICENSE_FILE_GPLv3+ =	${WRKSRC}/LICENSE
+LICENSE_FILE_ODC-By=	${WRKSRC}/resources/amd-rated-clocks.tsv
+LICENSE_PERMS_ODC-By=	dist-mirror dist-sell pkg-mirror pkg-sell auto-accept
 
 BUILD_DEPENDS=	cli11>0:devel/cli11 \
 		nlohmann-json>0:devel/nlohmann-json \
