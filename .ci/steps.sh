@@ -12,6 +12,7 @@ slow_tests='Demos/Fit.*/[2-4]$|UnderDrift|Tuning.TheUsual|[.]Search[.]|LessEvide
 step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
 
 # `start NAME COMMAND...` runs a job in the background, and `await NAME` shows its log if it failed.
+# There is nothing to wait for in a job that was never started, or has been awaited.
 declare -A running
 start() {
     mkdir -p build
@@ -21,6 +22,7 @@ start() {
     running[$1]=$!
 }
 await() {
+    [[ -v running[$1] ]] || return 0
     wait "${running[$1]}" || {
         tail -n 300 "build/$1.log"
         exit 1
@@ -49,13 +51,17 @@ build() {
     exit 1
 }
 
+install_tools() {
+    # shellcheck disable=SC2046 # Each word is a package.
+    install_packages $(debian_packages ON) git shellcheck mypy clang-16 lld-16 clang-format-16 libclang-rt-16-dev \
+        libbenchmark-dev $(<tests/guest/packages)
+}
+
 start_product_build() {
     # shellcheck disable=SC2046 # Each word is a package.
     install_packages $(debian_packages ON)
-    # The Debian packages are made from this build, so it has their prefix from the start.
+    # The packages are made from this build, so it has their prefix from the start.
     start product build default -DTURBOSCOPE_TESTS=ON -DCMAKE_INSTALL_PREFIX=/usr
-    # shellcheck disable=SC2046
-    install_packages git shellcheck mypy clang-16 lld-16 clang-format-16 libclang-rt-16-dev libbenchmark-dev \
-        $(<tests/guest/packages)
+    install_tools
     start emulator tests/guest/silicon/build-qemu
 }
