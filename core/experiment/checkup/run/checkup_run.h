@@ -44,4 +44,13 @@ double expectedSeconds(const Checkup& checkup);
 /// long enough to say something. Every setting is put back however it ends.
 void runCheckup(const Session& session, Checkup& checkup, const CheckupEvents& events);
 
+/// What a check-up runs on, for a caller without a session.
+struct CheckupContext {
+    Os& os;
+    SamplerOptions sampling;
+    Control* control = nullptr; ///< Needed for the efficiency curve.
+};
+Checkup beginCheckup(const CheckupContext& context, const CheckupRequest& request);
+void runCheckup(const CheckupContext& context, Checkup& checkup, const CheckupEvents& events);
+
 } // namespace turboscope

@@ -34,6 +34,8 @@ struct PartVerdict {
     Prose advice;        ///< What to do about it. Usually empty.
     /// The same keys for every check-up, unknown ones included, with the main figure first.
     std::vector<PartFigure> figures;
+    std::string gist;     ///< A short sentence for the headline. Empty where the part has no news.
+    bool excused = false; ///< It would need attention, had something else not spoilt it.
 
     [[nodiscard]] PartState state() const;
 };

@@ -1,0 +1,196 @@
+#include "base/quantities.h"
+#include "experiment/checkup/verdict/part_verdicts.h"
+#include "statistics/quantile.h"
+
+namespace turboscope {
+namespace {
+
+using Points = std::span<const SustainedPoint>;
+
+/// Shorter loads do not reach most long-term limits.
+constexpr double tellingFromS = 60;
+
+double fastestMhz(const SustainedPoint& point) {
+    return point.mhzByGroup.empty() ? missing : point.mhzByGroup.front();
+}
+
+/// The two seconds with the highest clock, among the first ten. A later peak is the clock's own wandering.
+Points bestStart(Points points) {
+    constexpr std::size_t length = 8;
+    constexpr std::size_t latest = 32;
+    Points best = points.first(std::min(points.size(), length));
+    for (std::size_t from = 1; from <= latest && from + length <= points.size(); ++from) {
+        const Points window = points.subspan(from, length);
+        best = averageOf(window, fastestMhz) > knownOr(averageOf(best, fastestMhz), 0) ? window : best;
+    }
+    return best;
+}
+
+Points lastQuarter(Points points) {
+    return points.last((points.size() + 3) / 4);
+}
+
+bool stillFalls(Points quarter) {
+    const std::size_t third = quarter.size() / 3;
+    const auto level = [](Points some) { return quantileOf(mapped(some, fastestMhz), 0.5); };
+    // The middles of the outer thirds are two thirds of the quarter apart.
+    return third >= 4 && level(quarter.last(third)) < (1 - 0.01 * 2 / 3) * level(quarter.first(third));
+}
+
+std::string atTime(double seconds) {
+    return fmt::format("{:.0f} s", seconds);
+}
+
+std::string describeStep(const StepDown& step) {
+    const std::string watts = known(step.fromW + step.toW)
+                                  ? fmt::format(", and the power from {:.0f} to {:.0f} W", step.fromW, step.toW)
+                                  : "";
+    const std::string culprit = culpritOf(step.diagnosis);
+    const std::string unexplained =
+        step.diagnosis.cause == "hypervisor" ? "as the host decides" : "for no cause that was seen";
+    return fmt::format("{} {}, the clock {} from {} to {}{}, {}.", step.gradual ? "From" : "At", atTime(step.atS),
+                       step.gradual ? "slides" : "falls", formatClock(step.fromMhz), formatClock(step.toMhz), watts,
+                       culprit.empty() ? unexplained : heldBy(step.diagnosis));
+}
+
+/// Sets the first step against the time that the long-term limit should allow.
+std::string describePrediction(const SustainedPart& part) {
+    if (part.steps.empty() || !known(part.predictedStepS) || part.steps.front().diagnosis.cause != "power-limit") {
+        return "";
+    }
+    const double offS = std::abs(part.steps.front().atS - part.predictedStepS);
+    return offS > std::max(3.0, part.predictedStepS / 3)
+               ? fmt::format(
+                     "The limits predict {}, so the firmware or a daemon such as thermald may have changed them.",
+                     atTime(part.predictedStepS))
+               : "";
+}
+
+std::string describeLength(const Checkup& checkup, double lengthS, bool fell) {
+    if (lengthS < checkup.request.sustainS - 1) {
+        return fmt::format("The load was stopped after {}.", atTime(lengthS));
+    }
+    if (!fell && lengthS < tellingFromS) {
+        return "So short a load may not reach the long-term limits.";
+    }
+    // Its sustained limit is a mean over minutes.
+    const bool ryzenLaptop = checkup.machine->identity.vendor == Vendor::Amd &&
+                             checkup.settings->powerSource != PowerSource::Unknown && lengthS < longSustainS;
+    return ryzenLaptop ? "A Ryzen laptop may step down again after five minutes, which only the long load shows." : "";
+}
+
+/// The figures of the start and of the end.
+struct SustainedFigures {
+    explicit SustainedFigures(const SustainedPart& part) {
+        const Points start = bestStart(part.points);
+        const Points end = lastQuarter(part.points);
+        const auto mean = [](Points points) {
+            return LoadReading{.mhz = averageOf(points, fastestMhz),
+                               .workPerS = averageOf(points, &SustainedPoint::workPerS),
+                               .watts = averageOf(points, &SustainedPoint::watts),
+                               .temperatureC = averageOf(points, &SustainedPoint::temperatureC)};
+        };
+        peak = mean(start);
+        last = mean(end);
+        lengthS = part.points.empty() ? missing : part.points.back().atS;
+        settled = !stillFalls(end);
+        const double riseW = last.watts - part.restW;
+        coolingCPerW = riseW > 5 && lengthS >= tellingFromS ? (last.temperatureC - part.restC) / riseW : missing;
+    }
+
+    LoadReading peak;
+    LoadReading last;
+    double lengthS = missing;
+    bool settled = true;
+    double coolingCPerW = missing;
+};
+
+std::vector<PartFigure> listFigures(const SustainedPart& part, const SustainedFigures& of) {
+    using enum Improves;
+    return {{"mhz", "Sustained clock", of.last.mhz, "MHz", Higher},
+            {"peak_mhz", "Clock at the start of the load", of.peak.mhz, "MHz", Higher},
+            {"kept_pct", "Share of that clock kept", 100 * of.last.mhz / of.peak.mhz, "%", Higher},
+            {"work_per_s", "Sustained vector work", of.last.workPerS, "flop/s", Higher},
+            {"peak_work_per_s", "Vector work at the start", of.peak.workPerS, "flop/s", Higher},
+            {"watts", "Sustained power", of.last.watts, "W"},
+            {"peak_watts", "Power at the start of the load", of.peak.watts, "W"},
+            {"temperature_c", "Sustained temperature", of.last.temperatureC, "°C", Lower},
+            {"first_step_s", "First step down", part.steps.empty() ? missing : part.steps.front().atS, "s", Higher},
+            {"predicted_step_s", "Step that the limits predict", part.predictedStepS, "s"},
+            {"cooling_c_per_w", "Heat for each watt", of.coolingCPerW, "°C/W", Lower, true},
+            {"duration_s", "Length of the load", std::round(of.lengthS), "s"}};
+}
+
+/// "the 28 W limit and heat cost".
+std::string describeCost(const SustainedPart& part, double lostShare) {
+    Strings culprits;
+    bool likely = false;
+    std::vector<Diagnosis> diagnoses = mapped(part.steps, &StepDown::diagnosis);
+    diagnoses.push_back(part.diagnosis);
+    for (const Diagnosis& diagnosis : diagnoses) {
+        if (std::string culprit = culpritOf(diagnosis); !culprit.empty() && !contains(culprits, culprit)) {
+            culprits.push_back(std::move(culprit));
+            likely = likely || diagnosis.likely;
+        }
+    }
+    return culprits.empty() ? fmt::format("Under long loads, it loses {:.0f}% of its clock.", 100 * lostShare)
+                            : fmt::format("Under long loads, {} {}cost{} {:.0f}%.", joinWithAnd(culprits),
+                                          likely ? "likely " : "", culprits.size() == 1 ? "s" : "", 100 * lostShare);
+}
+
+} // namespace
+
+std::string labelOf(const StepDown& step) {
+    const char* verb = step.gradual ? "slides" : "falls";
+    const std::string when = (step.gradual ? "from " : "at ") + atTime(step.atS);
+    return step.toW < 0.97 * step.fromW
+               ? fmt::format("{:.0f} W {} to {:.0f} W {}", step.fromW, verb, step.toW, when)
+               : fmt::format("{:.2f} GHz {} to {:.2f} {}", step.fromMhz / 1000, verb, step.toMhz / 1000, when);
+}
+
+PartVerdict judgeSustained(const Checkup& checkup) {
+    const SustainedPart part = checkup.sustained.value_or(SustainedPart());
+    const SustainedFigures figures(part);
+    const LoadReading& last = figures.last;
+    PartVerdict verdict{.figure = formatClock(last.mhz), .figures = listFigures(part, figures)};
+    if (!known(last.mhz)) {
+        return verdict;
+    }
+    const bool guest = checkup.machine->virtualMachine && culpritOf(part.diagnosis).empty();
+    const double fallShare = 1 - last.mhz / figures.peak.mhz;
+    // A limit that binds from the first moment shows no fall.
+    const double lostShare = std::fmax(fallShare, part.diagnosis.fault ? 1 - last.mhz / part.expectedMhz : missing);
+    const bool poor = !guest && (lostShare > costlyFromShare || isSetting(part.diagnosis));
+    const bool fell = fallShare > missedFromShare;
+    const std::string heat = known(last.temperatureC) ? fmt::format("{:.0f} °C", last.temperatureC) : "";
+    Strings readings{formatClock(last.mhz), known(last.watts) ? fmt::format("{:.0f} W", last.watts) : "", heat};
+    std::erase(readings, "");
+    Strings told{fmt::format(
+        "After {} of vector work on all cores, {} at {}, {}.", formatDuration(std::round(figures.lengthS)),
+        checkup.groups.size() == 1 ? "they run" : "the fastest run", joinWithAnd(readings),
+        fell ? fmt::format("{:.0f}% below the {} of the start", 100 * fallShare, formatClock(figures.peak.mhz))
+             : "no slower than at the start")};
+    append(told, mapped(part.steps, describeStep));
+    append(told, {describePrediction(part), poor && part.steps.empty() ? evidenceOf(part.diagnosis) : "",
+                  figures.settled || guest ? "" : "It has not settled: the clock was still falling at the end.",
+                  describeLength(checkup, figures.lengthS, fell),
+                  guest ? "In a virtual machine, the host decides the clock." : ""});
+    verdict.summary = sentences(told);
+    verdict.detail = poor ? heldBy(part.diagnosis) : "after " + formatDuration(std::round(figures.lengthS));
+    if (poor && !part.steps.empty()) {
+        verdict.detail = fmt::format("falls from {} on, {}", atTime(part.steps.front().atS), verdict.detail);
+    }
+    verdict.detail += heat.empty() ? "" : "; " + heat;
+    Grade grade = guest || figures.lengthS < tellingFromS ? Grade::Measured : Grade::AsExpected;
+    if (poor) {
+        grade = Grade::CouldBeBetter;
+        verdict.gist = lostShare > costlyFromShare ? describeCost(part, lostShare) : "";
+    } else if (grade == Grade::AsExpected) {
+        verdict.gist = fell ? fmt::format("Under long loads, it keeps {:.0f}% of its clock.", 100 - 100 * fallShare)
+                            : "It holds its clock under a long load.";
+    }
+    settleGrade(verdict, grade, part.diagnosis, part.interference);
+    return verdict;
+}
+
+} // namespace turboscope

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "experiment/checkup/run/checkup_run.h"
+#include "experiment/checkup/verdict/checkup_verdict.h"
+#include "knobs/settings_changer.h"
+#include "support/faulty_simulator.h"
+
+#include <gmock/gmock.h>
+
+namespace turboscope {
+
+/// An idle simulated machine on a fake clock, to run check-ups on.
+struct CheckupRig {
+    explicit CheckupRig(const std::string& model) : os(model, Simulator::Clock::Fake, DemoDay::Quiet) {}
+
+    Checkup run(const CheckupRequest& request = {}) {
+        const CheckupContext context{os, sampling, privileged ? &changer : nullptr};
+        Checkup checkup = beginCheckup(context, request);
+        runCheckup(context, checkup, events);
+        return checkup;
+    }
+    Checkup run(Part part, double sustainS = usualSustainS) { return run({.parts = {part}, .sustainS = sustainS}); }
+
+    FaultySimulator os;
+    Journal journal;
+    SettingsChanger changer{os, journal};
+    SamplerOptions sampling;
+    bool privileged = true;
+    CheckupEvents events;
+};
+
+inline PartVerdict verdictOn(const Checkup& checkup, Part part) {
+    const CheckupVerdict verdict = judgeCheckup(checkup);
+    return verdict.find(part) != nullptr ? *verdict.find(part) : PartVerdict();
+}
+
+inline double figureIn(const PartVerdict& verdict, const std::string& key) {
+    const PartFigure* figure = findBy(verdict.figures, &PartFigure::key, key);
+    EXPECT_NE(figure, nullptr) << key;
+    return figure != nullptr ? figure->value : missing;
+}
+
+inline std::vector<StepDown> stepsDownOf(const Checkup& checkup) {
+    return checkup.sustained.value_or(SustainedPart()).steps;
+}
+
+} // namespace turboscope

@@ -1,0 +1,106 @@
+#include "checkup_rig.h"
+
+namespace turboscope {
+namespace {
+
+/// A check-up that has measured nothing, of a machine that a test can then change.
+Checkup emptyCheckup(const std::function<void(Machine&)>& change = [](Machine&) {}) {
+    CheckupRig rig("x3d");
+    Checkup checkup = beginCheckup({rig.os, {}}, {});
+    auto machine = std::make_shared<Machine>(*checkup.machine);
+    change(*machine);
+    checkup.machine = machine;
+    return checkup;
+}
+
+LoadReading turnsBetween(double lowMhz, double highMhz) {
+    return {.cpus = {16}, .mhz = (lowMhz + highMhz) / 2, .lowMhz = lowMhz, .highMhz = highMhz};
+}
+
+SustainedPart loadFalling(double fromMhz, double toMhz, int seconds = 120) {
+    SustainedPart part;
+    for (int i = 1; i <= 4 * seconds; ++i) {
+        part.points.push_back({.atS = i / 4.0, .mhzByGroup = {i < 2 * seconds ? fromMhz : toMhz}});
+    }
+    return part;
+}
+
+TEST(CheckupVerdict, PartsThatDidNotRunStillHaveTheirKeys) {
+    const CheckupVerdict verdict = judgeCheckup(emptyCheckup());
+    EXPECT_EQ(verdict.headline, "Nothing was measured.");
+    for (const PartVerdict& part : verdict.parts) {
+        EXPECT_EQ(part.state(), PartState::NotRun);
+        ASSERT_FALSE(part.figures.empty());
+        EXPECT_TRUE(std::ranges::none_of(part.figures, known, &PartFigure::value)) << part.title;
+    }
+    EXPECT_EQ(verdict.find(Part::Sustained)->figures.front().key, "mhz");
+    EXPECT_EQ(verdict.find(Part::Latency)->figures.front().key, "median_ns");
+}
+
+TEST(CheckupVerdict, TheRatingIsReachedWithinOneAndAHalfPercent) {
+    Checkup checkup = emptyCheckup();
+    checkup.oneCore = OneCorePart{.best = turnsBetween(5500, 5620), .ratedMhz = 5700};
+    EXPECT_EQ(verdictOn(checkup, Part::OneCore).grade, Grade::AsExpected);
+    checkup.oneCore = OneCorePart{.best = turnsBetween(5500, 5600), .ratedMhz = 5700};
+    EXPECT_EQ(verdictOn(checkup, Part::OneCore).grade, Grade::CouldBeBetter);
+    EXPECT_EQ(judgeCheckup(checkup).headline, "It stays 100 MHz below its rated clock.");
+    checkup.oneCore = OneCorePart{.best = turnsBetween(5500, 5600)};
+    EXPECT_EQ(verdictOn(checkup, Part::OneCore).grade, Grade::Measured);
+}
+
+TEST(CheckupVerdict, ADropUnderVectorsIsClaimedOnlyIfEveryTurnShowsIt) {
+    Checkup checkup = emptyCheckup();
+    checkup.vector =
+        VectorPart{{{0, turnsBetween(3000, 3400)}, {256, turnsBetween(2900, 3100)}}, "this CPU has no AVX-512"};
+    EXPECT_EQ(verdictOn(checkup, Part::Vector).figure, "no drop");
+    EXPECT_THAT(verdictOn(checkup, Part::Vector).summary,
+                testing::HasSubstr("512-bit work was not run: this CPU has no AVX-512."));
+    checkup.vector = VectorPart{{{0, turnsBetween(3690, 3710)}, {512, turnsBetween(3590, 3610)}}};
+    EXPECT_EQ(verdictOn(checkup, Part::Vector).figure, "100 MHz lower");
+    EXPECT_EQ(verdictOn(checkup, Part::Vector).state(), PartState::Ok);
+}
+
+TEST(CheckupVerdict, AGuestIsNotBlamedForItsHostsClock) {
+    for (const bool guest : {false, true}) {
+        Checkup checkup = emptyCheckup([&](Machine& machine) { machine.virtualMachine = guest; });
+        checkup.sustained = loadFalling(3200, 2800);
+        EXPECT_EQ(verdictOn(checkup, Part::Sustained).grade, guest ? Grade::Measured : Grade::CouldBeBetter);
+        EXPECT_EQ(figureIn(verdictOn(checkup, Part::Sustained), "mhz"), 2800);
+        EXPECT_EQ(figureIn(verdictOn(checkup, Part::Sustained), "peak_mhz"), 3200);
+    }
+}
+
+TEST(CheckupVerdict, AShortLoadGivesNoAllClear) {
+    Checkup checkup = emptyCheckup();
+    checkup.sustained = loadFalling(5000, 5000);
+    EXPECT_EQ(verdictOn(checkup, Part::Sustained).grade, Grade::AsExpected);
+    checkup.sustained = loadFalling(5000, 5000, 10);
+    EXPECT_EQ(verdictOn(checkup, Part::Sustained).grade, Grade::Measured);
+}
+
+TEST(CheckupVerdict, OnlyAZen5WithSlowDiesIsToldOfOldFirmware) {
+    const auto stateOf = [](int family, const char* brand, double betweenDiesNs) {
+        Checkup checkup = emptyCheckup([&](Machine& machine) {
+            machine.identity.family = family;
+            machine.identity.brand = brand;
+        });
+        checkup.latency = LatencyPart{{{0, 2, 20}, {0, 16, betweenDiesNs}}};
+        return verdictOn(checkup, Part::Latency).state();
+    };
+    EXPECT_EQ(stateOf(0x1A, "AMD Ryzen 9 9950X 16-Core Processor", 180), PartState::Attention);
+    EXPECT_EQ(stateOf(0x1A, "AMD Ryzen 9 9950X 16-Core Processor", 75), PartState::Ok);
+    EXPECT_EQ(stateOf(0x1A, "AMD Ryzen AI 9 HX 370", 180), PartState::Ok);
+}
+
+TEST(CheckupVerdict, TheCommandRepeatsTheRequest) {
+    Checkup checkup = emptyCheckup();
+    checkup.demo = "x3d";
+    checkup.request = {.parts = parseParts("Sustained, one-core"), .sustainS = 600, .ratedMhz = 5750};
+    EXPECT_EQ(join(judgeCheckup(checkup).command, " "),
+              "turboscope-cli checkup --demo x3d --only one-core,sustained --sustain 600 --rated-mhz 5750");
+    EXPECT_THROW(parseParts("one-core,warp"), UsageError);
+    EXPECT_THROW(checkRequest({.sustainS = missing}), UsageError);
+}
+
+} // namespace
+} // namespace turboscope
