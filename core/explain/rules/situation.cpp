@@ -133,7 +133,7 @@ void Situation::findBusyCpus() {
             allKnown = false;
         }
     }
-    if (!groups.empty()) {
+    if (recent != nullptr && !groups.empty()) {
         auto& [group, cpus] = groupToJudge(machine, *recent, groups);
         kind = group.first;
         busy = std::move(cpus);
@@ -194,7 +194,10 @@ bool Situation::programAvoids(const CpuSet& cpus) const {
 }
 
 bool Situation::programIsOnCacheDie() const {
-    const CacheDie die = program != nullptr && loaded() ? findCacheDie(machine) : CacheDie();
+    if (program == nullptr || !loaded()) {
+        return false;
+    }
+    const CacheDie die = findCacheDie(machine);
     return !die.cpus.empty() && !die.assumed && program->all.pctOn(die.cpus) > 50;
 }
 
