@@ -2,6 +2,7 @@
 
 #include "base/quantities.h"
 #include "explain/rules/rules.h"
+#include "explain/rules/supply_context.h"
 
 namespace turboscope {
 namespace {
@@ -13,8 +14,12 @@ std::string labelOfCause(const Machine& machine, const Settings& settings, const
         {causeNamed("idle-limit"), "deep sleep barred"}, {causeNamed("wake-ups"), "wake-ups"},
         {causeNamed("epp"), "energy preference"},        {causeNamed("active-cores"), "many cores busy"},
         {causeNamed("slower-core"), "slower core"},      {causeNamed("hypervisor"), "the host"},
-        {causeNamed("smt-sibling"), "shared core"},      {unknownCause, "cause unknown"}};
+        {causeNamed("smt-sibling"), "shared core"},      {unknownCause, "cause unknown"},
+        {causeNamed("current-limit"), "current limit"}};
     const Cause cause = episode.cause;
+    if (!episode.limitName.empty()) {
+        return episode.limitName;
+    }
     if (cause == causeNamed("power-limit") && known(episode.limit)) {
         return fmt::format("power limit, {:.0f} W", episode.limit);
     }
@@ -36,7 +41,8 @@ std::string episodeLabel(const Machine& machine, const Settings& settings, const
     if (episode.cause == atMaxTurbo || (episode.cause == unknownCause && episode.health != Health::HeldBack)) {
         return "";
     }
-    return (episode.likely ? "likely " : "") + labelOfCause(machine, settings, episode);
+    return (episode.likely ? "likely " : "") +
+           labelOfCause(machine, settings, episode).append(supplyLabelOf(settings, episode.cause));
 }
 
 } // namespace turboscope

@@ -30,6 +30,8 @@ struct Finding {
     std::string command;      ///< A shell command that would test it, where no knob does.
     double seconds = missing; ///< In a span, for how long it was found.
     double limit = missing;   ///< Where it is known: a power limit's watts, a cap's MHz, or the N of a PCN.
+    std::string limitName;    ///< Where the firmware says which limit it is, such as "sustained power limit".
+    bool byDesign = false;    ///< The limit sets the clock, but no lower than on a healthy machine.
 };
 
 enum class CheckState { Found, RuledOut, NotChecked };
@@ -76,6 +78,15 @@ enum class Health {
 };
 inline constexpr EnumNames<Health, 3> healthNames{{"unclear", "healthy", "held-back"}};
 
+/// The plug, unplug or resume since which the busy clock has been another. It is context, and never a cause.
+struct Onset {
+    EventKind kind = EventKind::Resume;
+    double timeS = 0;
+    PowerSource source = PowerSource::Unknown; ///< From then on.
+    bool atOnce = false;                       ///< Else the work came later, and runs far more slowly than before.
+    double beforeMhz = missing;                ///< Of as many busy CPUs or more, where there were any.
+};
+
 /// A stretch of time in which some CPU worked, and one cause decided its clock.
 struct Episode {
     TimeSpan span;
@@ -89,6 +100,8 @@ struct Episode {
     double ceilingMhz = missing; ///< As in an Explanation.
     std::string kindName;
     WhatRan programs;
+    std::string limitName; ///< As in its Finding.
+    std::optional<Onset> onset;
 };
 
 /// Has the rules judge the CPUs on which one program ran, in place of the busy ones.
@@ -126,6 +139,7 @@ struct Explanation {
     std::string headroom;          ///< Where max turbo comes from, and what reaching it could give.
     std::string unseen;            ///< What privilege or a kernel module would reveal.
     std::shared_ptr<const SleepDepth> sleep; ///< Null unless its sleep was judged, as that of an idle machine is.
+    std::optional<Onset> onset;              ///< Of the present clock. In a span, each episode has its own.
 
     // Only the explanation of a span has these.
     double spanS = missing;        ///< How much of it has samples.
@@ -143,6 +157,8 @@ struct Explanation {
     [[nodiscard]] std::vector<Prose> paragraphs() const;
     /// A finding's evidence, with when it held and what it costs.
     [[nodiscard]] std::string evidenceOf(const Finding& finding) const;
+    /// A time as its text gives it. Tenths of a second are shown where some episode is shorter than a second.
+    [[nodiscard]] std::string timeText(double timeS) const;
     /// The gap, split among the findings from the costliest down. What none has a price for comes last.
     [[nodiscard]] std::vector<GapShare> gapShares() const;
     /// The subjects of the checks in that state.

@@ -237,9 +237,11 @@ std::string FigureStatistics::packageSummary(Statistic statistic) const {
         Strings figures;
         for (std::size_t i = 0; i < packageFigures.size(); ++i) {
             const double value = cells[i].of(statistic, Merge::Mean);
-            if (const Unit unit = packageFigures[i].unit;
-                known(value) && (unit == Unit::Watts || unit == Unit::Celsius)) {
-                figures.push_back(formatFixed(value, value < 10 ? 1 : 0) + (unit == Unit::Watts ? " W" : " °C"));
+            if (const PackageFigure& figure = packageFigures[i];
+                known(value) && (figure.unit == Unit::Watts || figure.unit == Unit::Celsius)) {
+                const std::string number = formatFixed(value, value < 10 ? 1 : 0);
+                figures.push_back(figure.unit == Unit::Watts ? fmt::format(fmt::runtime(figure.text.title), number)
+                                                             : number + " °C");
             }
         }
         if (!figures.empty()) {

@@ -1,6 +1,7 @@
 #include "explain/stretch.h"
 
 #include "explain/rules/rules.h"
+#include "machine/gpu_metrics_file.h"
 #include "samples/throttling.h"
 
 namespace turboscope {
@@ -19,6 +20,10 @@ void addMean(Mean& mean, const Mean& more) {
 
 bool isWithin(double share, double mhz, double otherMhz) {
     return std::abs(mhz / otherMhz - 1) <= share;
+}
+
+bool isHardwareLimit(Cause cause) {
+    return cause == causeNamed("thermal") || cause == causeNamed("power-limit") || cause == causeNamed("current-limit");
 }
 
 Showing showingOf(const Check& check, bool atRest) {
@@ -117,7 +122,8 @@ Episode Stretch::episode() const {
             deciding().limit,
             verdict().ceilingMhz,
             verdict().kindName,
-            programs};
+            programs,
+            deciding().limitName};
 }
 
 bool Stretch::isBrief() const {
@@ -131,9 +137,7 @@ bool Stretch::isContinuedBy(const Stretch& next) const {
 bool Stretch::sharesLevelWith(const Stretch& next) const {
     if (heldBack()) {
         // Heat and power move the clock about by themselves, so there a new level must differ by more.
-        const Cause cause = verdict().deciding;
-        const double share =
-            cause == causeNamed("thermal") || cause == causeNamed("power-limit") ? 2 * dipShare : dipShare;
+        const double share = isHardwareLimit(verdict().deciding) ? 2 * dipShare : dipShare;
         const double levelMhz = knownOr(innerMhz_.value(), ownMhz_.value());
         return std::min(levelMhz, next.clockMhz()) >= (1 - share) * std::max(levelMhz, next.clockMhz());
     }
@@ -169,6 +173,9 @@ bool Stretch::sharesCauseWith(const Stretch& next) const {
     if (ours.deciding != theirs.deciding || ours.health != theirs.health) {
         return false;
     }
+    if (heldBack() && lastSettings_->powerSource != next.lastSettings_->powerSource) {
+        return false; // Its evidence names the source.
+    }
     // A second cap is a second episode.
     return !heldBack() || lastSettings_ == next.lastSettings_ || deciding().knob.empty() ||
            next.deciding().knob.empty() || isWithin(0.01, lastMhz_.value(), next.clockMhz()) ||
@@ -184,7 +191,7 @@ void Stretch::cover(const Stretch& other) {
 
 void Stretch::extend(const Stretch& next) {
     const auto weight = [](const Stretch& stretch) {
-        return std::tuple(!stretch.deciding().likely, stretch.verdict().activity,
+        return std::tuple(!stretch.deciding().likely, stretch.verdict().activity, stretch.typical.settings->weakCharger,
                           stretch.heldBack() ? -stretch.typical.clockMhz : 0);
     };
     if (!verdict().loaded() || weight(next) > weight(*this)) {
@@ -202,8 +209,21 @@ void Stretch::extend(const Stretch& next) {
     joinedSamples_ += next.joinedSamples_;
 }
 
+bool Stretch::awaitsReadingOf(const Stretch& neighbour) const {
+    constexpr double longestWaitS = 1.5;
+    const Cause cause = neighbour.verdict().deciding;
+    return span.lengthS() < longestWaitS && verdict().activity == Activity::Busy && touches(neighbour) &&
+           (isHardwareLimit(cause) || cause == causeNamed("platform")) &&
+           typical.machine->sourceUsable(gpuMetricsSource) &&
+           findBy(verdict().checks, &Check::cause, causeNamed("power-limit"))->state == CheckState::NotChecked &&
+           isWithin(dipShare, clockMhz(), neighbour.clockMhz());
+}
+
 bool Stretch::isEdgeOf(const Stretch& neighbour) const {
     const bool vague = verdict().deciding == unknownCause || deciding().likely;
+    if (vague && awaitsReadingOf(neighbour)) {
+        return true;
+    }
     return isBrief() && vague && verdict().health != Health::Healthy && touches(neighbour) && neighbour.heldBack() &&
            neighbour.verdict().deciding != unknownCause && clockMhz() >= 0.97 * neighbour.clockMhz() &&
            (heldBack() || verdict().activity == Activity::PartlyBusy);
@@ -232,9 +252,7 @@ bool Stretch::isRippleIn(const Stretch& neighbour) const {
                isWithin(2 * rippleShare, clockMhz(), neighbour.clockMhz());
     }
     // What a setting or the hardware itself states is never a mere ripple.
-    const Cause cause = verdict().deciding;
-    const bool stated =
-        !deciding().knob.empty() || cause == causeNamed("thermal") || cause == causeNamed("power-limit");
+    const bool stated = !deciding().knob.empty() || isHardwareLimit(verdict().deciding);
     return (!stated || deciding().likely) && clockMhz() >= (1 - rippleShare) * neighbour.clockMhz();
 }
 

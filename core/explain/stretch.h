@@ -77,6 +77,8 @@ public:
     [[nodiscard]] bool hasPartialEnds() const;
     [[nodiscard]] double clockMhz() const;
     [[nodiscard]] bool isBrief() const;
+    /// Whether this is the second or so before a Ryzen's firmware was next read, and named the neighbour's limit.
+    [[nodiscard]] bool awaitsReadingOf(const Stretch& neighbour) const;
     [[nodiscard]] Episode episode() const;
 
     TimeSpan span;

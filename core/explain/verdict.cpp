@@ -6,7 +6,10 @@
 
 namespace turboscope {
 
-std::string agentOf(Cause cause, double limit) {
+std::string agentOf(Cause cause, double limit, std::string_view limitName) {
+    if (!limitName.empty()) {
+        return fmt::format("the {}", limitName);
+    }
     if (cause == causeNamed("power-limit") && known(limit)) {
         return fmt::format("the power limit of {:.0f} W", limit);
     }
@@ -19,7 +22,7 @@ std::string agentOf(Cause cause, double limit) {
 const Finding* firstSuspect(const Explanation& explanation) {
     const auto found = std::ranges::find_if(explanation.findings, [&](const Finding& finding) {
         const Rule* rule = ruleFor(finding.cause);
-        return rule != nullptr && rule->nature <= Nature::Fault;
+        return rule != nullptr && rule->nature <= Nature::Fault && !finding.byDesign;
     });
     return found == explanation.findings.end() ? nullptr : &*found;
 }

@@ -20,7 +20,7 @@ struct Telling {
 
 // verdict.cpp
 /// A cause as the subject of "holds the clock down".
-std::string agentOf(Cause cause, double limit);
+std::string agentOf(Cause cause, double limit, std::string_view limitName = {});
 /// The first finding that is a fault, proven or not.
 const Finding* firstSuspect(const Explanation& explanation);
 

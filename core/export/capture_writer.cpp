@@ -4,7 +4,10 @@
 #include "knobs/reading/event_timers.h"
 #include "knobs/registry.h"
 #include "machine/detect/detect.h"
+#include "machine/devices/power_supply.h"
 #include "machine/devices/survey.h"
+#include "machine/gpu_metrics.h"
+#include "machine/gpu_metrics_file.h"
 #include "machine/registers.h"
 
 namespace turboscope {
@@ -40,6 +43,7 @@ public:
             addFreeBsd();
         }
         addTunables();
+        addPowerSupply();
         addLines(capturedDevicesNode, captureDevices(os_, machine_));
         addRegisters();
         addLines(captureNotes + "/end", "1");
@@ -81,6 +85,9 @@ private:
     void addLinux() {
         // The rest of the command line may name disks and hosts.
         addLines("/proc/cmdline", join(idleBootArguments(os_.text("/proc/cmdline")), " "));
+        addLines(capturedGpuMetricsNode, os_.origin() == Origin::Capture
+                                             ? os_.text(capturedGpuMetricsNode)
+                                             : tableToHex(GpuMetricsFile(os_, machine_).firstTable()));
         // These come from files that name the board, or whose paths a capture cannot hold.
         if (known(machine_.criticalC)) {
             addLines(captureNotes + "/critical-c", fmt::format("{:g}", machine_.criticalC));
@@ -171,6 +178,14 @@ private:
                     machine_.platform == Platform::Linux ? addFile(node) : addSysctl(node);
                 }
             }
+        }
+    }
+
+    void addPowerSupply() {
+        for (const std::string& node : PowerSupplyReader(os_).nodes()) {
+            // A colon, as in a USB-C port's name, would end the path.
+            machine_.platform == Platform::Linux ? addLines(replaceAll(node, ":", "-"), os_.text(node))
+                                                 : addSysctl(node);
         }
     }
 

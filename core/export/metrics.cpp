@@ -130,9 +130,10 @@ void Metrics::describeMachine() {
 }
 
 void Metrics::addSample(const Sample& sample) {
-    for (MetricFamily* gauge : {&cause_, &top_, &gap_}) {
+    for (MetricFamily* gauge : {&cause_, &top_, &gap_, &firmwareLimit_, &battery_}) {
         gauge->clear();
     }
+    battery_.add("", sample.batteryW);
     for (MetricFamily& family : figures_) {
         if (!family.isCounter()) {
             family.clear();
@@ -186,7 +187,13 @@ void Metrics::addPackage(const PackageSample& package, double seconds) {
     const std::string owner = numberLabel("package", package.package);
     for (std::size_t i = 0; i < packageFigures.size(); ++i) {
         if (const PackageFigure& figure = packageFigures[i]; (figure.exports & inMetrics) != 0) {
-            figures_[cpuFigures.size() + i].add(owner, amountOf(figure.unit, package.*figure.value, seconds));
+            MetricFamily& family = figures_[cpuFigures.size() + i];
+            family.add(owner, amountOf(figure.unit, package.*figure.value, family.isCounter() ? seconds : 1));
+        }
+    }
+    for (std::size_t i = 0; i < package.firmwareLimits.size(); ++i) {
+        if (const float weight = package.firmwareLimits[i]; known(weight)) {
+            firmwareLimit_.add(owner + ',' + metricLabel("limit", firmwareLimitNames.names[i]), weight > 0 ? 1 : 0);
         }
     }
     addReachedStates(packageReached_, owner, "PC", reachedPackageStates, package.reachedPct, seconds);
@@ -243,6 +250,21 @@ void Metrics::addSleepDepth(const Sample& sample) {
     }
 }
 
+void Metrics::appendPowerSupply(std::string& text, std::string_view commonLabels) const {
+    MetricFamily onBattery("turboscope_on_battery", "1 on battery, and 0 while plugged in.");
+    MetricFamily charger("turboscope_charger_watts", "What a USB-C charger has agreed to give.");
+    MetricFamily weak("turboscope_weak_charger", "1 if the battery drains under load although it is plugged in.");
+    if (settings_->powerSource != PowerSource::Unknown) {
+        onBattery.add("", settings_->powerSource == PowerSource::Battery ? 1 : 0);
+        charger.add("", settings_->chargerW);
+        weak.add("", settings_->weakCharger ? 1 : 0);
+    }
+    for (const MetricFamily* family : {&onBattery, &charger, &weak}) {
+        family->appendTo(text, commonLabels);
+    }
+    battery_.appendTo(text, commonLabels);
+}
+
 std::string Metrics::text(double unixTimeS) const {
     MetricFamily written("turboscope_written_timestamp_seconds", "When the file was written, in Unix time.");
     written.add("", unixTimeS);
@@ -252,12 +274,13 @@ std::string Metrics::text(double unixTimeS) const {
     written.appendTo(text, common);
     for (const MetricFamily* family :
          {&cpuInfo_, &sampled_, &cycles_, &busy_, &states_, &reached_, &packageReached_, &deepestSeconds_,
-          &sleepSeconds_, &sleepCauseSeconds_, &causeSeconds_, &gapCycles_, &cause_, &top_, &gap_}) {
+          &sleepSeconds_, &sleepCauseSeconds_, &causeSeconds_, &gapCycles_, &cause_, &top_, &gap_, &firmwareLimit_}) {
         family->appendTo(text, common);
     }
     for (const MetricFamily& family : figures_) {
         family.appendTo(text, common);
     }
+    appendPowerSupply(text, common);
     return text;
 }
 

@@ -43,6 +43,7 @@ private:
     void addPackage(const PackageSample& package, double seconds);
     void addExplanation(const Sample& sample);
     void addSleepDepth(const Sample& sample);
+    void appendPowerSupply(std::string& text, std::string_view commonLabels) const;
 
     double ratedMhz_;
     MachinePtr machine_ = std::make_shared<const Machine>();
@@ -71,7 +72,11 @@ private:
     MetricFamily deepestSeconds_{"turboscope_package_deepest_seconds_total",
                                  "Idle time, by the deepest state in which the package spent 5% of the interval."};
     MetricFamily cause_{"turboscope_cause", "The main cause in the last interval. Always 1."};
+    MetricFamily firmwareLimit_{"turboscope_package_firmware_limit",
+                                "1 if a Ryzen's firmware reported the limit in the last interval, else 0."};
     MetricFamily top_{"turboscope_top_hertz", "The clock that the busy cores are judged against."};
+    MetricFamily battery_{"turboscope_battery_watts",
+                          "What the batteries give, while a core is busy and they discharge."};
     MetricFamily gap_{"turboscope_gap_hertz", "From the busy cores' clock up to max turbo, in the last interval."};
 };
 

@@ -63,6 +63,11 @@ TraceEvents::Values packageCounters(const PackageSample& package) {
             values.emplace_back(tracks[i], package.*packageFigures[i].value);
         }
     }
+    for (std::size_t i = 0; i < package.firmwareLimits.size(); ++i) {
+        if (const float weight = package.firmwareLimits[i]; known(weight)) {
+            values.emplace_back(fmt::format("{} limit", firmwareLimitNames.names[i]), weight > 0 ? 1 : 0);
+        }
+    }
     addReachedShares(values, "PC", reachedPackageStates, package.reachedPct);
     return values;
 }
@@ -189,6 +194,9 @@ void PerfettoTrace::addSample(const Sample& sample) {
     for (const PackageSample& package : sample.packages) {
         addCounters(package.package < 0 ? "All packages" : fmt::format("Package {}", package.package), fromS,
                     packageCounters(package));
+    }
+    if (known(sample.batteryW)) {
+        addCounters("Battery", fromS, {{"watts", sample.batteryW}});
     }
     markStaleCounters(fromS, toS);
 }

@@ -30,4 +30,15 @@ constexpr unsigned limitBit(Limit limit) {
     return 1U << static_cast<unsigned>(limit);
 }
 
+/// What a Ryzen's power firmware flags or counts. A flag alone does not show that the clock is held down.
+enum class FirmwareLimit { Prochot, Thermal, SustainedPower, FastPower, SlowPower, SustainedCurrent, PeakCurrent };
+inline constexpr EnumNames<FirmwareLimit, 7> firmwareLimitNames{
+    {"prochot", "thermal", "sustained-power", "fast-power", "slow-power", "sustained-current", "peak-current"}};
+/// By FirmwareLimit: above 0 if it was active, 0 if it was not, and `missing` if that is not known. A flag weighs 1,
+/// and a counter its growth in a second. Weights only rank the limits: they are no share of time.
+using LimitWeights = std::array<float, firmwareLimitNames.names.size()>;
+inline constexpr LimitWeights noLimitWeights = allMissing<float, firmwareLimitNames.names.size()>();
+/// The least that a recording keeps apart from 0.
+inline constexpr float leastLimitWeight = 0.01F;
+
 } // namespace turboscope

@@ -71,6 +71,7 @@ struct ToolReports {
     std::optional<PackageCounts> packageCounts;
     std::vector<LimitReport> limits;
     std::optional<LevelReport> level;
+    std::string gpuMetricsHex; ///< The one reading that a capture holds.
 };
 
 } // namespace turboscope

@@ -61,6 +61,11 @@ struct PackageSample {
     float powerLimitedPct = missing; ///< The share of time in which RAPL held the clock down. 0 proves nothing.
     float uncoreMhz = missing;       ///< At the end of the interval.
     float gpuSleepPct = missing; ///< Of the CPU's own GPU, in RC6. Reading it wakes the GPU, so the monitor never does.
+    // A Ryzen's firmware gives these, each of one instant.
+    float firmwareWatts = missing; ///< Only where `watts` is missing. No energy may be made of it.
+    float graphicsWatts = missing;
+    float ceilingMhz = missing; ///< The highest clock that it now allows the full-size cores.
+    LimitWeights firmwareLimits = noLimitWeights;
 
     [[nodiscard]] bool limitedBy(Limit limit) const { return (limits.value_or(0) & limitBit(limit)) != 0; }
 };
@@ -135,6 +140,17 @@ inline constexpr auto packageFigures = std::to_array<PackageFigure>({
      .compared = {"", 150, 0}},
     {.name = "gpu_sleep_pct", .value = &PackageSample::gpuSleepPct, .title = "GPU asleep", .unit = Unit::Percent,
      .decimals = 2, .turbostat = "gfx%rc6", .text = {"GPU asleep {}%", 130, 1}, .exports = notExported},
+    {.name = "firmware_watts", .value = &PackageSample::firmwareWatts, .title = "power reported by firmware",
+     .unit = Unit::Watts, .decimals = 2, .total = Total::Sum, .source = "gpu-metrics",
+     .text = {"{} W reported by firmware", 12, 1},
+     .metric = {"turboscope_package_firmware_watts", "The package's power at one instant, as its firmware reports it."},
+     .compared = {"", 132}},
+    {.name = "graphics_watts", .value = &PackageSample::graphicsWatts, .title = "graphics power", .unit = Unit::Watts,
+     .decimals = 2, .total = Total::Sum, .source = "gpu-metrics", .text = {"graphics {} W", 14, 1},
+     .metric = {"turboscope_package_graphics_watts", "The built-in graphics' power at one instant."},
+     .compared = {"", 134}},
+    {.name = "ceiling_mhz", .value = &PackageSample::ceilingMhz, .title = "enforced ceiling", .unit = Unit::Mhz,
+     .decimals = 0, .source = "gpu-metrics", .text = {"ceiling {} MHz", 28}, .compared = {"", 148, 0}},
 });
 // clang-format on
 

@@ -1,6 +1,7 @@
 #include "samples/sample_mean.h"
 
 #include "samples/active_cores.h"
+#include "samples/firmware_limits.h"
 
 namespace turboscope {
 namespace {
@@ -32,14 +33,16 @@ public:
             figures_[i].add(packageFigures[i].merge, package.*packageFigures[i].value, noCpu, seconds);
         }
         addEach(reached_, package.reachedPct, seconds);
+        firmwareLimits_.add(package.firmwareLimits, seconds);
     }
 
-    [[nodiscard]] PackageSample result() const {
+    [[nodiscard]] PackageSample result(double wholeS) const {
         PackageSample package = labels_;
         for (std::size_t i = 0; i < packageFigures.size(); ++i) {
             package.*packageFigures[i].value = static_cast<float>(figures_[i].result(packageFigures[i].merge));
         }
         takeEach(reached_, package.reachedPct);
+        package.firmwareLimits = firmwareLimits_.result(wholeS);
         return package;
     }
 
@@ -48,6 +51,7 @@ private:
     PackageSample labels_;
     std::array<FigureMean, packageFigures.size()> figures_;
     std::array<Mean, reachedPackageStates.size()> reached_;
+    LimitWeightsMean firmwareLimits_;
 };
 
 /// One CPU at a time, so that its mean stays in the cache however many CPUs there are.
@@ -206,7 +210,7 @@ PackageSample totalOfPackages(const Sample& sample) {
     for (const PackageSample& package : sample.packages) {
         mean.add(package, 1);
     }
-    PackageSample total = mean.result();
+    PackageSample total = mean.result(static_cast<double>(sample.packages.size()));
     for (const PackageFigure& figure : packageFigures) {
         for (std::size_t i = 0; figure.total != Total::Merged && i < sample.packages.size(); ++i) {
             const float part = sample.packages[i].*figure.value;
@@ -223,7 +227,9 @@ Sample mergeSamples(std::span<const SamplePtr> samples) {
     Sample merged;
     merged.gap = !samples.empty();
     std::map<int, PackageMean> packages;
+    Mean batteryW;
     for (const SamplePtr& sample : samples) {
+        batteryW.add(sample->batteryW, sample->durationS);
         merged.timeS = sample->timeS;
         merged.durationS += sample->durationS;
         merged.gap = merged.gap && sample->gap;
@@ -232,9 +238,10 @@ Sample mergeSamples(std::span<const SamplePtr> samples) {
             packages[package.package].add(package, sample->durationS);
         }
     }
+    merged.batteryW = static_cast<float>(batteryW.value());
     merged.cpus = mergeCpus(samples);
     for (const auto& [id, mean] : packages) {
-        merged.packages.push_back(mean.result());
+        merged.packages.push_back(mean.result(merged.durationS));
     }
     merged.wakers = wakersOver(samples);
     merged.programs = programsOver(samples, programsKeptInSamples);

@@ -167,6 +167,9 @@ Sample Sampler::take() {
     read(after_);
     Sample sample = computeSample(*machine_, sources_.clock, before_, after_);
     sample.timeS = timeOf(after_.time);
+    if (sources_.firmware) {
+        sources_.firmware->addTo(sample, *machine_, after_.time.steadyS);
+    }
     // A suspend unplugs all CPUs but one, and the kernel makes their nodes anew.
     const bool plugged = wasSuspended(before_.time, after_.time) || wasReplugged(before_, after_);
     const bool moduleLoaded = after_.hardware.deviceReadable && !before_.hardware.deviceReadable;

@@ -222,6 +222,11 @@ private:
         if (auto cppc = sources_.clock == ClockSource::Cppc ? openCppc(os_, machine_, touchable_) : nullptr) {
             early.push_back(std::move(cppc));
         }
+        GpuMetricsFile file(os_, machine_);
+        note(gpuMetricsSource, "a Ryzen's limits and watts, as its firmware reports them", file.fault());
+        if (file.isOpen()) {
+            sources_.firmware = std::make_unique<FirmwareReader>(std::move(file), os_.steadyS());
+        }
     }
 
     Os& os_;

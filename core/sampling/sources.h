@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sampling/firmware_reader.h"
 #include "sampling/readers.h"
 
 namespace turboscope {
@@ -16,6 +17,7 @@ struct Sources {
     std::vector<ReaderPtr> earlyReaders; ///< What the probe would disturb, or depends on.
     std::vector<ReaderPtr> lateReaders;  ///< Idle time, which is fresh just after a CPU has been woken.
     std::vector<int> probeable;
+    std::unique_ptr<FirmwareReader> firmware;
 };
 
 /// Tries every source, notes in `machine` which work and why the others do not, and opens those that are needed.

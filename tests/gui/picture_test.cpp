@@ -51,6 +51,15 @@ TEST(Lanes, EveryCoreIsInOneLaneThatFitsAndLabelsKeepApart) {
     }
 }
 
+TEST(Columns, TakeARyzensCeilingAndItsWattsWhereThereAreNoOthers) {
+    const MachinePtr machine = Rig("x3d").machine();
+    Sample sample{.durationS = 1, .packages = {{.firmwareWatts = 9, .ceilingMhz = 1200}}};
+    const auto column = [&] { return columnOf(*machine, CoreOrder(*machine), {}, sample, ClockFigure::Busy); };
+    EXPECT_EQ(std::tuple(column().watts, column().wattsFromFirmware, column().ceilingMhz), std::tuple(9, true, 1200));
+    sample.packages[0].watts = 10;
+    EXPECT_EQ(std::pair(column().watts, column().wattsFromFirmware), std::pair(10.0, false));
+}
+
 TEST(Colours, SleepRecedesInOrderAndTheDeepestIsNotBlank) {
     const auto contrast = [](const QColor& colour) {
         return std::abs(qGray(colour.rgb()) - qGray(theme().surface.rgb()));

@@ -165,6 +165,9 @@ void ClockBand::paintData(QPainter& painter, std::size_t first) const {
             },
             QPen(mix(theme().surface, theme().kind(0), 0.45), 1));
     }
+    paintSeries(
+        painter, data_, axis, first, [&](const Column& column) { return yOf(column.ceilingMhz); },
+        QPen(withAlpha(theme().text, 0.55), 1, Qt::DashLine));
     painter.setRenderHint(QPainter::Antialiasing);
     for (std::size_t i = first; i < data_.columns.size(); ++i) {
         if (!isDense(*data_.columns[i])) {
@@ -203,6 +206,10 @@ void ClockBand::paintLevels(QPainter& painter) const {
         }
         return false;
     };
+    const Column* last = data_.columns.empty() ? nullptr : data_.columns.back().get();
+    if (last != nullptr && last->ceilingMhz >= scale_.range.lowMhz && last->ceilingMhz <= scale_.range.highMhz) {
+        label(yOf(last->ceilingMhz), "ceiling " + inGigahertz(last->ceilingMhz), theme().text);
+    }
     for (const ClockLevel& level : levels_) {
         const bool colouredByKind = data_.machine->kinds.size() > 1 || data_.order.groups.front().legend.isEmpty();
         const QColor colour = level.kind && colouredByKind ? theme().kind(*level.kind) : theme().muted;
@@ -211,7 +218,6 @@ void ClockBand::paintLevels(QPainter& painter) const {
             paintDashedLevel(painter, context_.axis.left, context_.axis.right, yOf(level.mhz), withAlpha(colour, 0.38));
         }
     }
-    const Column* last = data_.columns.empty() ? nullptr : data_.columns.back().get();
     if (scale_.showsMean && last != nullptr && last->meanMhz >= scale_.range.lowMhz &&
         (scale_.mostlyIdle || !last->anyBusy)) {
         label(yOf(last->meanMhz), "mean of all cores", theme().muted);

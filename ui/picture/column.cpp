@@ -97,13 +97,17 @@ CoreCell meanOfCells(std::span<const CoreCell> cells) {
 Column columnOf(const Machine& machine, const CoreOrder& order, const Settings& settings, const Sample& sample,
                 ClockFigure figure) {
     const CpuSample all = meanOverAll(sample);
+    const double firmwareWatts =
+        known(sample.watts()) ? missing : maxOf(sample.packages, &PackageSample::firmwareWatts);
     Column column{.span = {sample.timeS - sample.durationS, sample.timeS},
                   .cores = std::vector<CoreCell>(order.cores.size()),
                   .states = sleepStatesOf(machine, all),
                   .meanMhz = plottedClockOf(all, figure),
                   .loadPct = all.busyPct,
                   .packageCount = sample.packages.size(),
-                  .watts = sample.watts(),
+                  .watts = knownOr(sample.watts(), firmwareWatts),
+                  .wattsFromFirmware = known(firmwareWatts),
+                  .ceilingMhz = maxOf(sample.packages, &PackageSample::ceilingMhz),
                   .celsius = hottestC(sample),
                   .limits = powerLimitsOf(settings, sample)};
     Mean deepSleep;

@@ -56,6 +56,8 @@ struct Column {
     PackageSleep packageSleep; ///< Of that one.
     std::size_t packageCount = 0;
     double watts = missing;
+    bool wattsFromFirmware = false;
+    double ceilingMhz = missing; ///< What a Ryzen's firmware enforces.
     double celsius = missing;
     PowerLimits limits;
     ProgramsPtr programs;

@@ -1,5 +1,6 @@
 #include "base/quantities.h"
 #include "explain/rules/cap_evidence.h"
+#include "explain/rules/firmware_rules.h"
 #include "explain/rules/reported_limits.h"
 #include "explain/rules/rules.h"
 #include "machine/top_clocks.h"
@@ -13,8 +14,13 @@ namespace {
 constexpr double alwaysCoolBelowC = 80;
 constexpr double nearLimitC = 5;
 
+/// A Ryzen's limits come from its firmware instead, and firmware_rules.cpp weighs those.
+bool hasRegisterFlags(const Situation& now) {
+    return now.package != nullptr && now.package->limits && now.machine.identity.vendor != Vendor::Amd;
+}
+
 bool hardwareSays(const Situation& now, Limit limit) {
-    return now.package != nullptr && now.package->limitedBy(limit);
+    return hasRegisterFlags(now) && now.package->limitedBy(limit);
 }
 
 /// Whether a log's banner has the flag. It was read once, before the intervals that are judged.
@@ -27,7 +33,7 @@ bool bannerSays(const Situation& now, Limit limit) {
 
 /// Whether the CPU's own flags were read, and this one is clear.
 bool hardwareDenies(const Situation& now, Limit limit) {
-    return now.package != nullptr && now.package->limits && !now.package->limitedBy(limit);
+    return hasRegisterFlags(now) && !now.package->limitedBy(limit);
 }
 
 /// The busy package's limits; with nothing busy, the first package's. Null where the zones were not all read.
@@ -61,11 +67,7 @@ std::string provenPowerLimit(const Situation& now, double watts, const PackagePo
         return fmt::format("{} draws {:.0f} W, and its {}limit is {:.0f} W.", packageName(now), watts,
                            longTerm ? "" : "short-term ", limitW);
     }
-    if (hardwareSays(now, Limit::Power) || hardwareSays(now, Limit::Current)) {
-        return fmt::format("The CPU reports that its {} limit holds the clock down.",
-                           hardwareSays(now, Limit::Power) ? "power" : "current");
-    }
-    return "";
+    return hardwareSays(now, Limit::Power) ? "The CPU reports that its power limit holds the clock down." : "";
 }
 
 /// The share of the time in which the power limit throttled the package, where that is worth naming.
@@ -252,6 +254,28 @@ Ruling powerLimitInReadings(const Situation& now) {
                                    : "Compare the package's watts with the limits in the firmware's setup.");
 }
 
+Ruling currentLimitInReadings(const Situation& now) {
+    if (now.getsAllThatIsAllowed()) {
+        return RuledOut("The clock is as high as is allowed.");
+    }
+    if (now.fullySampled && hardwareDenies(now, Limit::Current)) {
+        return RuledOut("The CPU reports no current limit.");
+    }
+    if (now.fallsShort() && hardwareSays(now, Limit::Current)) {
+        if (isFound(powerLimit(now)) || isFound(heat(now))) { // Intel's flag for it often comes along with those.
+            return NotChecked("The CPU reports its current limit too. Lift the other limit, and look again.");
+        }
+        return Finding{.evidence = "The CPU reports that its current limit holds the clock down.",
+                       .remedy = "Load fewer cores, or raise the limit (IccMax) in the firmware's setup if the board "
+                                 "allows.",
+                       .costMhz = now.shortfallMhz()};
+    }
+    if (now.machine.identity.vendor == Vendor::Amd && now.loaded() && !now.machine.virtualMachine) {
+        return NotChecked("Compare the currents with their limits (TDC and EDC), which ryzenadj shows on a laptop.");
+    }
+    return needsRegisters(now, "Look at the current limit in the firmware's setup, if it has one.");
+}
+
 Ruling heatInReadings(const Situation& now) {
     if (bannerSays(now, Limit::Thermal) && (now.fallsShort() || !now.loaded())) {
         return Finding{.evidence = "When turbostat started, the CPU reported thermal throttling.",
@@ -267,7 +291,7 @@ Ruling heatInReadings(const Situation& now) {
     const double celsius = ownTemperatureC(now);
     const double limitC = throttlePointC(machine);
     const bool throttled = throttlingOf(meanOver(*now.recent, now.busy),
-                                        {now.package, now.package != nullptr ? 1U : 0U}) == Throttling::Heat;
+                                        {now.package, hasRegisterFlags(now) ? 1U : 0U}) == Throttling::Heat;
     const bool cool =
         known(celsius + limitC) &&
         hottestC(*now.recent) < (known(machine.criticalC) && !amd ? limitC - nearLimitC : alwaysCoolBelowC);
@@ -288,14 +312,16 @@ Ruling platformInReadings(const Situation& now) {
     }
     const Ruling thermal = heat(now);
     const Ruling power = powerLimit(now);
-    if (now.fallsShort() && !isFound(thermal) && !isFound(power) && !isFound(slowGovernor(now))) {
+    const Ruling current = currentLimit(now);
+    if (now.fallsShort() && !isFound(thermal) && !isFound(power) && !isFound(current) && !isFound(slowGovernor(now))) {
         const Cpu& cpu = *now.machine.find(*now.busy.begin());
         const bool prochot = hardwareSays(now, Limit::Prochot) || bannerSays(now, Limit::Prochot);
-        const bool atFloor = now.clockMhz < 1.1 * cpu.minMhz && now.clockMhz < 0.8 * cpu.baseMhz &&
-                             !now.machine.virtualMachine && !now.partlyBusy &&
+        const bool atFloor = (now.clockMhz < 1.1 * cpu.minMhz || isAtRyzensFloor(now)) &&
+                             now.clockMhz < 0.8 * cpu.baseMhz && !now.machine.virtualMachine && !now.partlyBusy &&
                              !(now.machine.pasted && runsAtSomeLimit(now) && isFound(frequencyCap(now)));
         const bool alone =
-            std::holds_alternative<RuledOut>(thermal) && (prochot || std::holds_alternative<RuledOut>(power));
+            std::holds_alternative<RuledOut>(thermal) &&
+            (prochot || (std::holds_alternative<RuledOut>(power) && std::holds_alternative<RuledOut>(current)));
         // A hot CPU asserts PROCHOT itself, so there it points to the board only if heat is ruled out.
         if ((atFloor || prochot) && (!(ownTemperatureC(now) > 85) || (prochot && alone))) {
             return Finding{
@@ -322,10 +348,18 @@ Ruling platformInReadings(const Situation& now) {
                : needsLoad(now);
 }
 
+Ruling withAllReports(const Situation& now, Limit limit, Ruling own) {
+    return weighLimitReports(now, limit, weighFirmwareLimits(now, limit, std::move(own)));
+}
+
 } // namespace
 
 Ruling powerLimit(const Situation& now) {
-    return weighLimitReports(now, Limit::Power, powerLimitInReadings(now));
+    return withAllReports(now, Limit::Power, powerLimitInReadings(now));
+}
+
+Ruling currentLimit(const Situation& now) {
+    return withAllReports(now, Limit::Current, currentLimitInReadings(now));
 }
 
 bool powerLimitAccountsForGap(const Situation& now, const Finding& finding) {
@@ -333,7 +367,7 @@ bool powerLimitAccountsForGap(const Situation& now, const Finding& finding) {
 }
 
 Ruling heat(const Situation& now) {
-    return weighLimitReports(now, Limit::Thermal, heatInReadings(now));
+    return withAllReports(now, Limit::Thermal, heatInReadings(now));
 }
 
 bool mayBeForcedIdle(const Machine& machine, const Sample& sample) {
@@ -341,7 +375,7 @@ bool mayBeForcedIdle(const Machine& machine, const Sample& sample) {
 }
 
 Ruling platformClamp(const Situation& now) {
-    return weighLimitReports(now, Limit::Prochot, platformInReadings(now));
+    return withAllReports(now, Limit::Prochot, platformInReadings(now));
 }
 
 } // namespace turboscope

@@ -162,9 +162,7 @@ bool isUncapped(const LevelReport& level) {
 } // namespace
 
 Ruling weighLimitReports(const Situation& now, Limit limit, Ruling own) {
-    LimitReports reports = limitReportsWhere(now, [&](const LimitReport& report) {
-        return report.limit == limit || (limit == Limit::Power && report.limit == Limit::Current);
-    });
+    LimitReports reports = limitReportsWhere(now, [&](const LimitReport& report) { return report.limit == limit; });
     if (reports.empty()) {
         return own;
     }

@@ -5,7 +5,7 @@
 // What pasted tools such as ryzenadj, vcgencmd and powerd say themselves. It is of other moments than any samples.
 namespace turboscope {
 
-/// `own` is what the samples and the settings show of that limit. Limit::Power includes the current limits.
+/// `own` is what the samples and the settings show of that limit.
 Ruling weighLimitReports(const Situation& now, Limit limit, Ruling own);
 
 /// Whether FreeBSD's level is capped, by what powerd or powerd++ printed. Nothing if neither did.

@@ -98,6 +98,7 @@ bool awakeCoresAccountForGap(const Situation& now, const Finding& finding);
 // limit_rules.cpp
 Ruling powerLimit(const Situation& now);
 bool powerLimitAccountsForGap(const Situation& now, const Finding& finding);
+Ruling currentLimit(const Situation& now);
 Ruling heat(const Situation& now);
 /// The kernel forces idle time on a CPU that is too hot, so in a log at the throttle point, a low load proves nothing.
 bool mayBeForcedIdle(const Machine& machine, const Sample& sample);
@@ -163,6 +164,7 @@ inline constexpr std::array rules{
     Rule{"governor", "the governor", slowGovernor, accountsForAnyGap, Nature::Setting},
     Rule{"thermal", "heat", heat, accountsForAnyGap},
     Rule{"power-limit", "the power limit", powerLimit, powerLimitAccountsForGap},
+    Rule{"current-limit", "the current limit", currentLimit, accountsForAnyGap},
     Rule{"platform", "the firmware or the board", platformClamp, accountsForAnyGap},
     Rule{"idle-limit", "an idle limit", idleLimit, awakeCoresAccountForGap, Nature::Setting},
     Rule{"wake-ups", "idle cores kept awake", wakeUps, awakeCoresAccountForGap},

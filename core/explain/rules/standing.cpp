@@ -71,6 +71,10 @@ std::string againstYardstick(const Situation& now, const Explanation& explanatio
                    : fmt::format(", which is usual for {}; the {} is {}.", soMany, now.top.name,
                                  formatClock(now.top.mhz));
     }
+    if (const Finding* deciding = findBy(explanation.findings, &Finding::cause, explanation.deciding);
+        deciding != nullptr && deciding->byDesign) {
+        return fmt::format(", which is usual under such a load; the {} is {}.", now.top.name, formatClock(now.top.mhz));
+    }
     if (lowerStep && !now.reaches(now.ceilingMhz)) {
         return fmt::format(", {} below the {} that {} may reach.", formatClockGap(now.ceilingMhz - now.clockMhz),
                            formatClock(now.ceilingMhz), soMany);

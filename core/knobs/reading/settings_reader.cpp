@@ -1,7 +1,10 @@
 #include "knobs/reading/settings_reader.h"
 
 #include "knobs/registry.h"
+#include "machine/devices/power_supply.h"
 #include "machine/devices/survey.h"
+#include "machine/gpu_metrics_file.h"
+#include "machine/tool_reports.h"
 
 namespace turboscope {
 
@@ -60,8 +63,12 @@ Settings SettingsReader::read(const Machine& machine, const CpuSet& untouched) {
 Settings readSettings(Os& os, const Machine& machine) {
     Settings settings = SettingsReader(os).read(machine);
     settings.daemons = runningDaemons(os);
+    readPowerSupply(os, settings);
     if (os.origin() == Origin::Capture && os.open(capturedDevicesNode)) {
         settings.devices = std::make_shared<const DeviceSurvey>(surveyDevices(os, machine));
+    }
+    if (auto hex = os.origin() == Origin::Capture ? os.read(capturedGpuMetricsNode) : std::nullopt) {
+        settings.toolReports = std::make_shared<const ToolReports>(ToolReports{.gpuMetricsHex = std::move(*hex)});
     }
     return settings;
 }

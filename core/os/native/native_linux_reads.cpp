@@ -15,7 +15,8 @@ class FileNode : public Node {
 public:
     FileNode(Descriptor file, const std::string& path)
         : file_(std::move(file)), paged_(path.starts_with("/proc/") && path != "/proc/stat"),
-          binary_(path == "/dev/cpu_dma_latency") {}
+          binary_(path == "/dev/cpu_dma_latency"), buffer_(path.ends_with("/gpu_metrics") ? 4096 : 64) {
+    } // Each read of that file is a message to the firmware.
 
     std::optional<std::string_view> read() override {
         std::size_t length = 0;
@@ -44,7 +45,7 @@ private:
     Descriptor file_;
     bool paged_; ///< A seq_file returns a page at a time (fs/seq_file.c), so only an empty read marks the end.
     bool binary_;
-    std::vector<char> buffer_ = std::vector<char>(64);
+    std::vector<char> buffer_;
 };
 
 class LinuxPerfGroup : public PerfGroup {

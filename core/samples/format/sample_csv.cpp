@@ -1,5 +1,6 @@
 #include "base/table.h"
 #include "machine/machine.h"
+#include "samples/firmware_limits.h"
 #include "samples/format/sample_fields.h"
 #include "samples/format/sample_printer.h"
 
@@ -15,7 +16,7 @@ Strings stateColumnNames(const Machine& machine) {
 }
 
 // The first figures of each table have their columns among the fixed ones. The others end the row, the packages' first.
-// The last pair is for new rows, so that no released column moves.
+// The last pair is for new rows, so that no released column moves. The firmware's limits come just before it.
 struct FigureColumns {
     std::span<const PackageFigure> ofPackage;
     std::span<const CpuFigure> ofCpu;
@@ -23,7 +24,8 @@ struct FigureColumns {
 constexpr FigureColumns firstColumns{std::span(packageFigures).first(3), std::span(cpuFigures).first(11)};
 constexpr std::array lastColumns{
     FigureColumns{std::span(packageFigures).subspan(3, 2), std::span(cpuFigures).subspan(11, 3)},
-    FigureColumns{std::span(packageFigures).subspan(5), std::span(cpuFigures).subspan(14)}};
+    FigureColumns{std::span(packageFigures).subspan(5, 4), {}},
+    FigureColumns{std::span(packageFigures).subspan(9), std::span(cpuFigures).subspan(14)}};
 
 template <typename Owner>
 void addColumnNames(Strings& names, const std::string& prefix, std::span<const Figure<Owner>> figures) {
@@ -47,6 +49,9 @@ std::string csvHeader(const Strings& stateColumns) {
     }
     names.insert(names.end(), {"package_limits", "gap", "idle_basis", "origin"});
     for (const FigureColumns& columns : lastColumns) {
+        if (&columns == &lastColumns.back()) {
+            names.emplace_back("package_firmware_limits");
+        }
         addColumnNames(names, "package_", columns.ofPackage);
         addColumnNames(names, "", columns.ofCpu);
     }
@@ -80,6 +85,11 @@ void appendStateCells(std::string& text, const Strings& columns, const Strings& 
         }
     }
     text.append(",").append(csvCell(join(others, " ")));
+}
+
+std::string firmwareLimitsCell(const LimitWeights& weights) {
+    const Strings names = activeLimitNames(weights);
+    return names.empty() && isAnyKnown(weights) ? "none" : join(names, " ");
 }
 
 std::string packageCells(const PackageSample& package) {
@@ -132,6 +142,9 @@ std::string CsvPrinter::print(const Machine& machine, const Sample& sample) {
         text.append(sample.gap ? ",1," : ",0,").append(idleBasisNames.of(machine.idleBasis));
         text.append(",").append(originName(machine));
         for (const FigureColumns& columns : lastColumns) {
+            if (&columns == &lastColumns.back()) {
+                text.append(",").append(firmwareLimitsCell(packageSample.firmwareLimits));
+            }
             appendFigureCells(text, packageSample, columns.ofPackage);
             appendFigureCells(text, cpu, columns.ofCpu);
         }

@@ -39,6 +39,7 @@ Sample roundedSample(Sample sample) {
     }
     for (PackageSample& package : sample.packages) {
         roundFigures(package, packageFigures);
+        roundShares(package.firmwareLimits);
     }
     return sample;
 }

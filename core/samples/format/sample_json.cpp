@@ -1,3 +1,4 @@
+#include "samples/firmware_limits.h"
 #include "samples/format/json_writer.h"
 #include "samples/format/program_formats.h"
 #include "samples/format/sample_printer.h"
@@ -62,6 +63,8 @@ void writePackageObject(JsonWriter& json, const PackageSample& package) {
         json.key(figure.name).figure(package.*figure.value, figure.decimals);
     }
     json.key("limits").verbatim(limitsJson(package));
+    json.key("firmware_limits")
+        .verbatim(isAnyKnown(package.firmwareLimits) ? toLine(activeLimitNames(package.firmwareLimits)) : "null");
     writeReachedShares(json.key("reached_pct"), "PC", reachedPackageStates, package.reachedPct);
     json.closeObject();
 }
@@ -89,6 +92,7 @@ std::string sampleJsonLine(const Machine& machine, const Sample& sample) {
     }
     json.closeArray();
     json.key("busiest_interrupt").word(sample.busiestInterrupt);
+    json.key("battery_watts").figure(sample.batteryW, 2);
     if (sample.programs) {
         json.key("programs").verbatim(toLine(programListJson(machine, *sample.programs)));
         json.key("other_pct").figure(sample.programs->otherPct(), pctDecimals);

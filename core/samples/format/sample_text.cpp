@@ -1,5 +1,6 @@
 #include "base/quantities.h"
 #include "machine/summary.h"
+#include "samples/firmware_limits.h"
 #include "samples/format/cpu_columns.h"
 #include "samples/format/figure_text.h"
 #include "samples/format/sample_fields.h"
@@ -46,7 +47,8 @@ std::string endOfInterval(const Sample& sample) {
 }
 
 std::string intervalLine(const Sample& sample) {
-    return fmt::format("At {}, over {}{}\n", endOfInterval(sample), formatDuration(sample.durationS),
+    return fmt::format("At {}, over {}{}{}\n", endOfInterval(sample), formatDuration(sample.durationS),
+                       known(sample.batteryW) ? fmt::format(", with {:.1f} W from the battery", sample.batteryW) : "",
                        sample.gap ? ": no figures, because of a suspend or a hotplug" : "");
 }
 
@@ -67,6 +69,9 @@ std::string packageFiguresText(const PackageSample& package) {
     Strings parts = valuesOf(byPlace);
     if (const Strings limits = limitList(package); !limits.empty()) {
         parts.push_back("limited by " + join(limits, " and "));
+    }
+    if (const Strings flagged = activeLimitNames(package.firmwareLimits); !flagged.empty()) {
+        parts.push_back("the firmware reports " + join(flagged, " and "));
     }
     return join(parts, ", ");
 }

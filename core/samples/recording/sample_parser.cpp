@@ -11,7 +11,7 @@
 
 namespace turboscope {
 
-enum class FieldKind { Figure, Number, Source, StateShares, ReachedShares, Throttled, Limits, Unknown };
+enum class FieldKind { Figure, Number, Source, StateShares, ReachedShares, Throttled, Limits, Weights, Unknown };
 
 /// What one place in the array of a CPU or a package holds.
 template <typename Owner>
@@ -103,6 +103,7 @@ void takeRow(Element row, const std::vector<RowField<PackageSample>>& fields, Pa
         case FieldKind::Number: number = numberIn(value); break;
         case FieldKind::ReachedShares: takeShares(value, package.reachedPct); break;
         case FieldKind::Limits: package.limits = limitsIn(value); break;
+        case FieldKind::Weights: takeShares(value, package.firmwareLimits); break;
         default: break;
         }
     });
@@ -212,7 +213,8 @@ SampleParser::SampleParser(const Json& fields) : state_(std::make_unique<State>(
     state_->packageFields = fieldsNamed(textsAt(fields, "package"), packageFigures,
                                         {{"package", {FieldKind::Number}},
                                          {"reached_pct", {FieldKind::ReachedShares}},
-                                         {"limits", {FieldKind::Limits}}});
+                                         {"limits", {FieldKind::Limits}},
+                                         {"firmware_limit_weights", {FieldKind::Weights}}});
     // This library's limit is one more than the deepest nesting that it takes.
     if (state_->parser.allocate(0, maxJsonDepth + 1) != simdjson::SUCCESS) {
         throw std::bad_alloc();
@@ -241,6 +243,9 @@ std::optional<Sample> SampleParser::parse(std::string_view line) {
             sample.packages = rowsIn(key, value, state_->packageFields);
         } else if (key == "busiest_interrupt") {
             sample.busiestInterrupt = textIn(value).substr(0, maxNameBytes);
+        } else if (key == "battery_watts") {
+            const double watts = numberIn(value);
+            sample.batteryW = watts > 0 && watts < largestFigure ? static_cast<float>(watts) : missing;
         } else if (key == "wakers") {
             sample.wakers = wakersFromJson(parseJson(simdjson::minify(value)));
         } else if (key == "programs") {

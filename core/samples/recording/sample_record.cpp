@@ -49,14 +49,17 @@ void writePackageArray(JsonWriter& json, const PackageSample& package) {
     for (const PackageFigure& figure : packageFigures) {
         json.figure(package.*figure.value, figure.decimals);
     }
+    writeShareArray(json, package.firmwareLimits);
     json.closeArrayWithoutLastNulls();
 }
 
 } // namespace
 
 Json sampleFieldNames() {
+    Strings ofPackage = fieldNames({"package", "reached_pct", "limits"}, packageFigures);
+    ofPackage.emplace_back("firmware_limit_weights");
     return {{"cpu", fieldNames({"cpu", "frequency_source", "state_pct", "reached_pct", "throttled"}, cpuFigures)},
-            {"package", fieldNames({"package", "reached_pct", "limits"}, packageFigures)}};
+            {"package", ofPackage}};
 }
 
 std::string sampleRecordLine(const Sample& sample) {
@@ -81,6 +84,9 @@ std::string sampleRecordLine(const Sample& sample) {
     json.closeArray();
     if (!rounded.busiestInterrupt.empty()) {
         json.key("busiest_interrupt").word(rounded.busiestInterrupt);
+    }
+    if (known(sample.batteryW)) {
+        json.key("battery_watts").figure(sample.batteryW, 2);
     }
     if (sample.wakers) {
         json.key("wakers").verbatim(toLine(wakersToJson(*sample.wakers)));

@@ -63,6 +63,7 @@ Json toolReportsToJson(const ToolReports& reports) {
     }
     const auto& level = reports.level;
     return {{"limits", std::move(limits)},
+            {"gpu_metrics", jsonText(reports.gpuMetricsHex)},
             {"level", level ? Json{{"tool", reportingToolNames.of(level->tool)},
                                    {"mhz", exactNumber(level->mhz)},
                                    {"top_mhz", exactNumber(level->topMhz)},
@@ -78,7 +79,7 @@ std::shared_ptr<const ToolReports> toolReportsFromJson(const Json& json) {
     if (!json.is_object()) {
         return nullptr;
     }
-    ToolReports reports;
+    ToolReports reports{.gpuMetricsHex = std::string(textAt(json, "gpu_metrics"))};
     for (const Json& report : boundedArrayAt(json, "limits", maxLimitReports)) {
         const auto tool = reportingToolNames.find(textAt(report, "tool"));
         const auto limit = limitNames.find(textAt(report, "limit"));

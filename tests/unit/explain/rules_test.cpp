@@ -156,10 +156,12 @@ TEST_F(ExplainerRule, ThePowerLimitShowsInTheWattsOrInTheCpusOwnReasons) {
     runAt(4000);
     EXPECT_FALSE(isFound(judge(powerLimit)));
     sample.packages[0].limits = limitBit(Limit::Current);
-    EXPECT_THAT(ask(powerLimit).evidence, HasSubstr("current limit"));
+    EXPECT_THAT(ask(currentLimit).evidence, HasSubstr("current limit"));
+    EXPECT_FALSE(isFound(judge(powerLimit)));
     sample.packages[0].watts = 44.8F;
     EXPECT_EQ(ask(powerLimit).evidence, "The package draws 45 W, and its limit is 45 W.");
     EXPECT_EQ(ask(powerLimit).costMhz, 800);
+    EXPECT_EQ(answer(currentLimit), "not checked");
 }
 
 TEST_F(ExplainerRule, ATemperatureMakesHeatLikelyAndTheCpusWordMakesItSure) {

@@ -15,7 +15,8 @@ namespace {
 std::vector<std::pair<QString, QString>> factsOf(const PictureData& data) {
     Mean watts;
     for (const ColumnPtr& column : data.columns) {
-        watts.add(column->watts, column->span.lengthS());
+        // The firmware is asked only while a core is busy, so the mean of its watts would be too high.
+        watts.add(column->wattsFromFirmware ? missing : column->watts, column->span.lengthS());
     }
     const double heldBackS = totalOf(data.incidents, [&](const Incident& incident) {
         return incident.fault && !incident.misplaced

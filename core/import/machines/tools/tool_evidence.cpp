@@ -59,6 +59,7 @@ void ToolEvidence::applyTo(const Machine& machine, Settings& settings) const {
         return;
     }
     ToolReports reports = reports_;
+    reports.gpuMetricsHex = settings.toolReports ? settings.toolReports->gpuMetricsHex : "";
     if (auto& level = reports.level) {
         if (machine.platform != Platform::FreeBsd) {
             throw Error("this has both Linux's files and FreeBSD's {}, so it is of two machines: give one at a time",

@@ -102,8 +102,8 @@ TEST(Ryzenadj, AnyPairOfLimitAndValueCanBeTheOne) {
     for (const auto& [value, raised, cause, words] :
          {std::tuple("9.112", "29.950", "power-limit", "fast power limit"),
           {"9.047", "24.990", "power-limit", "25 of 25 W"},
-          {"8.410", "32.900", "power-limit", "(TDC) holds the clock down: 32.9 of 33 A"},
-          {"31.206", "50.000", "power-limit", "(EDC) likely holds"},
+          {"8.410", "32.900", "current-limit", "(TDC) holds the clock down: 32.9 of 33 A"},
+          {"31.206", "50.000", "current-limit", "(EDC) likely holds"},
           {"57.318", "94.800", "thermal", "94.8 of 95 °C"}}) {
         const Pasted pasted(replaceAll(roomy, value, raised));
         EXPECT_THAT(pasted.causes(), ElementsAre(cause)) << words;
@@ -111,7 +111,7 @@ TEST(Ryzenadj, AnyPairOfLimitAndValueCanBeTheOne) {
     }
     const Pasted skin(roomy + "STT LIMIT APU\t45.000\tapu-skin-temp\nSTT VALUE APU\t45.010\n");
     EXPECT_THAT(skin.causes(), ElementsAre("thermal"));
-    EXPECT_THAT(causesRuledOut(skin), ElementsAre("power-limit"));
+    EXPECT_THAT(causesRuledOut(skin), ElementsAre("power-limit", "current-limit"));
 }
 
 TEST(Ryzenadj, ATableWithRoomEverywhereMayBeOfAnIdleMachine) {
@@ -138,7 +138,7 @@ TEST(Throttled, TheFlagThatIsSetMostComesFirst) {
     };
     const Pasted hot(line("LIM", "OK"));
     EXPECT_THAT(hot.causes(), ElementsAre("thermal"));
-    EXPECT_THAT(causesRuledOut(hot), ElementsAre("power-limit"));
+    EXPECT_THAT(causesRuledOut(hot), ElementsAre("power-limit", "current-limit"));
     const Pasted mixed(line("LIM", "OK") + line("OK", "LIM") + line("OK", "LIM") + line("OK", "LIM"));
     EXPECT_THAT(mixed.causes(), ElementsAre("power-limit", "thermal"));
     EXPECT_THAT(mixed.first().evidence, HasSubstr("15 W, in 3 of 4 readings"));

@@ -84,7 +84,8 @@ TEST(EveryFigure, LeavesTheEarlierCsvColumnsWhereTheyWere) {
                     "reached_pct_C7,package_watts,package_temperature_c,package_smis_per_s,reached_pct_PC2,"
                     "reached_pct_PC3,reached_pct_PC6,reached_pct_PC7,reached_pct_PC8,reached_pct_PC9,reached_pct_PC10,"
                     "package_limits,gap,idle_basis,origin,package_power_limited_pct,package_uncore_mhz,core_watts,"
-                    "idle_too_deep_pct,idle_too_shallow_pct"));
+                    "idle_too_deep_pct,idle_too_shallow_pct,package_gpu_sleep_pct,package_firmware_watts,"
+                    "package_graphics_watts,package_ceiling_mhz,package_firmware_limits"));
 }
 
 TEST(EveryFigure, SurvivesARecordingAndAMerge) {
