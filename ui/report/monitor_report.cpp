@@ -134,8 +134,10 @@ Section incidentSection(const PictureData& data) {
         // Before the incident that it brought about, which begins with the sample that holds it.
         rows.push_back(
             {event.timeS - (data.at(event.timeS) != nullptr ? data.at(event.timeS)->span.lengthS() : 0),
-             {event.kind == EventKind::Setting ? 3 : 1, event.timeS},
-             {stampOf(data, event.timeS), capitalized(eventKindNames.of(event.kind)) + ": " + shown, "", "", ""}});
+             {event.kind == EventKind::Setting || isPowerEvent(event.kind) ? 3 : 1, event.timeS},
+             {stampOf(data, event.timeS),
+              isPowerEvent(event.kind) ? capitalized(shown) : capitalized(eventKindNames.of(event.kind)) + ": " + shown,
+              "", "", ""}});
     }
     Section section{
         .heading = "Incidents", .table = {{"When", "What", "Running", "For", "Busy clock"}, {}, 3}, .wrapsCells = true};

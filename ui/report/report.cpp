@@ -2,9 +2,20 @@
 
 #include "files/redaction.h"
 #include "os/process/identity.h"
+#include "report/checkup/checkup_page.h"
 #include "report/comparison_chart.h"
 
 namespace turboscope {
+namespace {
+
+std::string hostToName(const ReportText& text) {
+    if (!text.nameHost) {
+        return "";
+    }
+    return text.otherHost.empty() ? userAtHost() : text.otherHost;
+}
+
+} // namespace
 
 Report::Report(const ReportText& text, const std::string& fallbackTitle, Strings facts) {
     begin(text, fallbackTitle, std::move(facts));
@@ -14,6 +25,13 @@ Report::Report(const AnyComparison& comparison, const ReportText& text) {
     const auto [title, subtitle, sections] =
         comparisonDocument(comparison, {.forPage = true, .hideCommands = text.hideTasks});
     begin(text, title, {subtitle, text.title.empty() ? "" : title});
+    if (const auto* checkups = std::get_if<CheckupComparison>(&comparison)) {
+        checkup_ = std::make_shared<CheckupPage>(
+            *checkups, std::nullopt,
+            PageHead{document_.title, mapped(document_.sections.front().paragraphs, &Prose::text), hostToName(text)});
+        add(sections);
+        return;
+    }
     add(Sections{sections.front()});
     const std::shared_ptr<PanelChart> chart(showOnChart(comparison));
     if (const int height = chart ? chart->wantedHeight() : 0; height > 0) {
@@ -25,9 +43,7 @@ Report::Report(const AnyComparison& comparison, const ReportText& text) {
 }
 
 void Report::begin(const ReportText& text, const std::string& fallbackTitle, Strings facts) {
-    if (text.nameHost) {
-        facts.push_back(text.otherHost.empty() ? userAtHost() : text.otherHost);
-    }
+    facts.push_back(hostToName(text));
     facts.emplace_back("Turboscope " TURBOSCOPE_VERSION);
     std::erase(facts, "");
     document_.title = text.title.empty() ? fallbackTitle : redacted(text.title, TextKind::Prose);

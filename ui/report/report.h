@@ -6,6 +6,8 @@
 
 namespace turboscope {
 
+class CheckupPage;
+
 /// What a Monitor report can have beyond its one page.
 enum class ReportPart { Why, Cpus, Wakers, Machine };
 inline constexpr EnumNames<ReportPart, 4> reportPartNames{{"why", "cpus", "wakers", "machine"}};
@@ -27,7 +29,7 @@ struct Drawing {
     Sections asText; ///< Stands for it in Markdown and in plain text.
 };
 
-/// A composed page about a span of a timeline or about an experiment, which every format is made from.
+/// A composed page about a span of a timeline, an experiment or a check-up, which every format is made from.
 class Report {
 public:
     /// One with only its title, a subtitle made of the facts, and the user's note.
@@ -66,6 +68,8 @@ private:
     Document document_;
     std::set<std::size_t> besidePrevious_;
     std::map<std::size_t, Drawing> drawings_; ///< By the index of the empty section that holds each one's place.
+    /// Where there is one, it is the whole page, and the document serves only for Markdown and plain text.
+    std::shared_ptr<const CheckupPage> checkup_;
 };
 
 } // namespace turboscope

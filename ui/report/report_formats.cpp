@@ -1,4 +1,5 @@
 #include "charts/chart.h"
+#include "report/checkup/checkup_page.h"
 #include "report/report.h"
 #include "report/section_view.h"
 #include "state/qt_text.h"
@@ -22,6 +23,7 @@ namespace {
 constexpr int pageWidth = 1000;
 constexpr int pageMargin = 32;
 constexpr int bodyWidth = pageWidth - 2 * pageMargin;
+constexpr int checkupWidth = 1100;
 
 /// Text is laid out for the screen, so other devices are given its resolution.
 int layoutDpi() {
@@ -49,11 +51,49 @@ QByteArray pngOf(const QImage& image) {
     return bytesFrom([&](QBuffer& buffer) { image.save(&buffer, "PNG"); });
 }
 
-QString imageHtml(const Drawing& drawing) {
-    const QRect area(0, 0, bodyWidth, drawing.height);
+QString imageHtml(const Drawing& drawing, int width = bodyWidth) {
+    const QRect area(0, 0, width, drawing.height);
     const QByteArray picture = pngOf(paintImage(area.size(), [&](QPainter& painter) { drawing.paint(painter, area); }));
     return R"(<img alt=")" + drawing.name.toHtmlEscaped() + R"(" src="data:image/png;base64,)" + picture.toBase64() +
            "\">\n";
+}
+
+/// The blocks keep their rows where the browser is wide enough, and else follow each other.
+QString checkupHtml(const CheckupPage& page) {
+    const std::vector<PageBlock> blocks = page.blocksFor(checkupWidth);
+    QString html = R"(<div class="row">)";
+    int rowTop = blocks.empty() ? 0 : blocks.front().area.top();
+    for (const PageBlock& block : blocks) {
+        if (std::exchange(rowTop, block.area.top()) != block.area.top()) {
+            html += "</div>\n<div class=\"row\">";
+        }
+        const Drawing chart{block.name, block.area.height(), block.paint};
+        html += block.html.isEmpty() ? "<div>" + imageHtml(chart, block.area.width()) + "</div>" : block.html;
+    }
+    return html + "</div>\n";
+}
+
+QString checkupStyleSheet() {
+    return QString("body { background: %1; font: 13px system-ui, sans-serif; max-width: %3px; margin: 24px auto; "
+                   "padding: 0 16px; overflow-wrap: anywhere; }\n"
+                   "p { margin: 0; line-height: 1.35; }\n"
+                   "img { display: block; width: 100%; }\n"
+                   ".row { display: flex; flex-wrap: wrap; gap: 8px; margin-bottom: 8px; }\n"
+                   ".row > * { flex: 1 1 280px; box-sizing: border-box; }\n"
+                   ".row > .striped, .pair { background: %2; border-radius: 8px; padding: 9px 13px; }\n"
+                   ".striped { border-left: 4px solid; }\n"
+                   ".pair .striped { flex: 1; padding-left: 8px; margin-top: 5px; }\n"
+                   ".ends { display: flex; justify-content: space-between; gap: 8px; }\n")
+        .arg(theme().window.name(), theme().surface.name())
+        .arg(checkupWidth - 56);
+}
+
+QByteArray webPage(const std::string& title, const QString& style, const QString& body) {
+    return ("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" "
+            "content=\"width=device-width\"><title>" +
+            qs(escapeHtml(title)) + "</title>\n<style>\n" + style + "</style></head><body>\n" + body +
+            "</body></html>\n")
+        .toUtf8();
 }
 
 QString endingOf(const std::string& path) {
@@ -62,7 +102,7 @@ QString endingOf(const std::string& path) {
 
 } // namespace
 
-/// The report's sections and charts, laid out one under the other.
+/// The report's sections and charts, laid out one under the other; or a check-up's page.
 class Report::Page {
 public:
     struct Item {
@@ -71,7 +111,10 @@ public:
         int height;
     };
 
-    explicit Page(const Report& report) {
+    explicit Page(const Report& report) : checkup_(report.checkup_.get()) {
+        if (checkup_ != nullptr) {
+            return;
+        }
         const Sections& sections = report.document_.sections;
         addText(titleHtml(report.document_));
         for (std::size_t i = 0; i < sections.size(); ++i) {
@@ -84,12 +127,31 @@ public:
     }
 
     [[nodiscard]] QSize size() const {
+        if (checkup_ != nullptr) {
+            return {checkupWidth, checkup_->heightFor(checkupWidth)};
+        }
         return {pageWidth, std::accumulate(items.begin(), items.end(), 2 * pageMargin,
                                            [](int sum, const Item& item) { return sum + item.height; })};
     }
 
+    /// Of paper. It has the proportions of A4, unless one item is taller than that. A check-up has one of its own size.
+    [[nodiscard]] QSize sheet() const {
+        if (checkup_ != nullptr) {
+            return size();
+        }
+        int height = qRound(pageWidth * std::numbers::sqrt2);
+        for (const Item& item : items) {
+            height = std::max(height, item.height + 2 * pageMargin);
+        }
+        return {pageWidth, height};
+    }
+
     /// `nextSheet` is called where an item would pass `sheetHeight`.
     void paint(QPainter& painter, int sheetHeight, const std::function<void()>& nextSheet = {}) const {
+        if (checkup_ != nullptr) {
+            checkup_->paint(painter, {0, 0, checkupWidth, sheetHeight});
+            return;
+        }
         int y = sheetHeight;
         for (const Item& item : items) {
             if (y + item.height > sheetHeight - pageMargin) {
@@ -128,6 +190,8 @@ private:
         const int height = static_cast<int>(std::ceil(document->size().height())) + 2 * gap;
         items.push_back({std::move(document), nullptr, height});
     }
+
+    const CheckupPage* checkup_;
 };
 
 std::string Report::sectionHtml(std::size_t index) const {
@@ -150,22 +214,18 @@ QImage Report::image() const {
 
 QByteArray Report::pdf() const {
     const Page page(*this);
-    // The proportions of A4, unless one item is taller than that.
-    int sheetHeight = qRound(pageWidth * std::numbers::sqrt2);
-    for (const Page::Item& item : page.items) {
-        sheetHeight = std::max(sheetHeight, item.height + 2 * pageMargin);
-    }
+    const QSize sheet = page.sheet();
     return bytesFrom([&](QBuffer& buffer) {
         QPdfWriter writer(&buffer);
         writer.setTitle(qs(document_.title));
         writer.setCreator("Turboscope");
         writer.setResolution(layoutDpi());
-        writer.setPageLayout({QPageSize(QSizeF(210, 210.0 * sheetHeight / pageWidth), QPageSize::Millimeter),
+        writer.setPageLayout({QPageSize(QSizeF(210, 210.0 * sheet.height() / sheet.width()), QPageSize::Millimeter),
                               QPageLayout::Portrait,
                               {}});
         withChartPainter(writer, true, [&](QPainter& painter) {
-            painter.scale(1.0 * writer.width() / pageWidth, 1.0 * writer.width() / pageWidth);
-            page.paint(painter, sheetHeight, [&] { writer.newPage(); });
+            painter.scale(1.0 * writer.width() / sheet.width(), 1.0 * writer.width() / sheet.width());
+            page.paint(painter, sheet.height(), [&] { writer.newPage(); });
         });
     });
 }
@@ -185,6 +245,9 @@ QByteArray Report::svg() const {
 }
 
 QByteArray Report::html() const {
+    if (checkup_) {
+        return webPage(document_.title, checkupStyleSheet(), checkupHtml(*checkup_));
+    }
     QString body = qs(titleHtml(document_));
     for (std::size_t i = 0; i < document_.sections.size(); ++i) {
         const auto placed = drawings_.find(i);
@@ -195,11 +258,7 @@ QByteArray Report::html() const {
                                                          "img { display: block; width: 100%; margin-top: 8px; }\n")
                                                      .arg(theme().surface.name())
                                                      .arg(bodyWidth);
-    return ("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" "
-            "content=\"width=device-width\"><title>" +
-            qs(escapeHtml(document_.title)) + "</title>\n<style>\n" + style + "</style></head><body>\n" + body +
-            "</body></html>\n")
-        .toUtf8();
+    return webPage(document_.title, style, body);
 }
 
 std::string Report::plainText() const {
