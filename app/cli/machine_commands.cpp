@@ -16,6 +16,7 @@ int infoCommand(const Arguments& arguments) {
     const Settings settings = session.settings(*machine);
     if (arguments.format == "json") {
         Json json = machineToJson(*machine, settings);
+        json["power_supply"] = powerSupplyToJson(settings);
         json["core_groups"] = mapped(coreGroups(*machine), [](const CoreGroup& group) {
             return Json{{"name", group.name}, {"title", group.title}, {"cpus", group.cpus}};
         });

@@ -1,6 +1,7 @@
 #include "explain/alerts.h"
 
 #include "base/quantities.h"
+#include "explain/onset.h"
 #include "samples/sample_mean.h"
 #include "samples/throttling.h"
 
@@ -41,9 +42,10 @@ std::optional<TimeSpan> AlertWatch::Episode::follow(const Sample& sample, bool a
 std::vector<Alert> AlertWatch::update(const Timeline& timeline, const AlertRules& rules) {
     std::vector<Alert> alerts;
     const double fromS = std::exchange(seenUntilS_, timeline.history.extent().toS);
-    if (!known(fromS) || (!rules.throttling && !known(rules.slowerThanMhz))) {
+    if (!known(fromS) || (!rules.throttling && !known(rules.slowerThanMhz) && !rules.slowerAfterResume)) {
         return alerts;
     }
+    OnsetFinder onsets(timeline);
     for (const SamplePtr& sample : timeline.history.within({.fromS = fromS})) {
         const Throttling by =
             rules.throttling ? throttlingOf(meanOverAll(*sample), sample->packages) : Throttling::None;
@@ -54,6 +56,11 @@ std::vector<Alert> AlertWatch::update(const Timeline& timeline, const AlertRules
         if (const auto span = slowness_.follow(*sample, mhz < rules.slowerThanMhz)) {
             alerts.push_back({*span, fmt::format("The busy cores run at {}, under {}.", formatClock(mhz),
                                                  formatClock(rules.slowerThanMhz))});
+        }
+        const double lostMhz = rules.slowerAfterResume ? onsets.clockLostAtResumeMhz(*sample) : missing;
+        if (const auto span = slowResume_.follow(*sample, known(lostMhz))) {
+            alerts.push_back({*span, fmt::format("The busy clock is far lower than before the resume: {}, against {}.",
+                                                 formatClock(mhz), formatClock(lostMhz))});
         }
     }
     return alerts;

@@ -7,6 +7,7 @@ namespace turboscope {
 struct AlertRules {
     bool throttling = false;
     double slowerThanMhz = missing; ///< For the mean clock of the busy CPUs.
+    bool slowerAfterResume = false;
 };
 
 struct Alert {
@@ -36,6 +37,7 @@ private:
     double seenUntilS_ = missing;
     Episode throttling_;
     Episode slowness_;
+    Episode slowResume_;
 };
 
 } // namespace turboscope

@@ -1,6 +1,7 @@
 #include "base/quantities.h"
 #include "explain/episode_log.h"
 #include "explain/hidden_dips.h"
+#include "explain/onset.h"
 #include "explain/rules/rules.h"
 #include "explain/sleep/explain_sleep.h"
 #include "explain/sleep/sleep_situation.h"
@@ -316,6 +317,10 @@ bool mayBeIdle(const Timeline& timeline, TimeSpan span, const Explanation& expla
 Explanation explainSpan(const Timeline& timeline, TimeSpan span, double ratedMhz, const EpisodeLog* log) {
     Explanation explanation =
         explainStretches(timeline, stretchesOf(timeline, span, ratedMhz, log), ratedMhz, std::nullopt);
+    OnsetFinder onsets(timeline);
+    for (Episode& episode : explanation.episodes) {
+        episode.onset = onsets.ofEpisode(episode.span);
+    }
     if (mayBeIdle(timeline, span, explanation)) {
         // The light work in an idle log is not what its author asks about.
         if (timeline.machine->logged() && explanation.activity == Activity::PartlyBusy) {

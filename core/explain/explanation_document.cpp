@@ -2,6 +2,7 @@
 
 #include "base/lists.h"
 #include "base/quantities.h"
+#include "explain/onset.h"
 #include "explain/sleep/sleep_document.h"
 #include "machine/summary.h"
 
@@ -33,14 +34,8 @@ Section checksSection(const std::string& heading, const Explanation& explanation
     return items.empty() ? Section{.heading = heading} : section;
 }
 
-/// Tenths of a second are shown where some episode is shorter than a second.
-std::string timeOf(const Explanation& explanation, double timeS) {
-    if (explanation.timeOfDay && isUnixTime(timeS)) {
-        return fmt::format("{:%H:%M:%S}", fmt::localtime(std::llround(timeS)));
-    }
-    const bool fine =
-        std::ranges::any_of(explanation.episodes, [](const Episode& episode) { return episode.span.lengthS() < 0.9; });
-    return formatElapsed(timeS - explanation.originS, fine ? 1 : 0);
+std::string evidenceWithOnset(const Explanation& explanation, const Episode& episode) {
+    return episode.evidence + (episode.onset ? ' ' + describeOnset(explanation, *episode.onset) : "");
 }
 
 /// Opens a finding that holds for only a part of the span: "For 4 s from 0:50, at 1.20 GHz: ".
@@ -66,12 +61,12 @@ std::string whenFound(const Explanation& explanation, const Finding& finding) {
     const Episode& slowest = *std::ranges::min_element(own, {}, &Episode::busyMhz);
     const std::string lowest = slowest.busyMhz < 0.85 * mhz.value()
                                    ? fmt::format(", and at only {} from {}", formatClock(slowest.busyMhz),
-                                                 timeOf(explanation, slowest.span.fromS))
+                                                 explanation.timeText(slowest.span.fromS))
                                    : "";
     // The summary has just given the mean clock.
     const std::string clock = formatClock(mhz.value());
     return fmt::format("For {} {}{}{}: ", formatDuration(mhz.weight()),
-                       own.size() == 1 ? "from " + timeOf(explanation, own.front().span.fromS)
+                       own.size() == 1 ? "from " + explanation.timeText(own.front().span.fromS)
                                        : fmt::format("in {} episodes", own.size()),
                        clock == formatClock(explanation.clockMhz) ? "" : ", at " + clock, lowest);
 }
@@ -101,6 +96,14 @@ std::vector<Episode> episodesToShow(const Explanation& explanation) {
     return shown;
 }
 
+Json onsetJson(const Onset& onset) {
+    return {{"event", eventKindNames.of(onset.kind)},
+            {"time", jsonNumber(onset.timeS, 3)},
+            {"power_source", powerSourceNames.of(onset.source)},
+            {"at_once", onset.atOnce},
+            {"before_mhz", jsonNumber(onset.beforeMhz, 1)}};
+}
+
 enum class EpisodeForm { Table, List };
 
 Section episodesSection(const Explanation& explanation, EpisodeForm form) {
@@ -119,17 +122,17 @@ Section episodesSection(const Explanation& explanation, EpisodeForm form) {
     }
     for (const Episode& episode : shown) {
         const Strings programs = episode.programs.leading();
-        const std::string from = timeOf(explanation, episode.span.fromS);
-        const std::string to = timeOf(explanation, episode.span.toS);
+        const std::string from = explanation.timeText(episode.span.fromS);
+        const std::string to = explanation.timeText(episode.span.toS);
         if (form == EpisodeForm::Table) {
-            section.table.rows.push_back(
-                rowOf({from, to, formatClock(episode.busyMhz), whatDecides(episode), episode.evidence},
-                      programs.empty() ? "-" : join(programs, ", ")));
+            section.table.rows.push_back(rowOf(
+                {from, to, formatClock(episode.busyMhz), whatDecides(episode), evidenceWithOnset(explanation, episode)},
+                programs.empty() ? "-" : join(programs, ", ")));
         } else {
             section.points.push_back(
                 {fmt::format("{} to {}, {}at {}", from, to, programs.empty() ? "" : joinWithAnd(programs) + ' ',
                              formatClock(episode.busyMhz)),
-                 episode.evidence});
+                 evidenceWithOnset(explanation, episode)});
         }
     }
     if (explanation.episodes.size() > shown.size()) {
@@ -217,10 +220,21 @@ std::string Explanation::headline() const {
                            : whenFound(*this, first) + first.evidence);
 }
 
+std::string Explanation::timeText(double timeS) const {
+    if (timeOfDay && isUnixTime(timeS)) {
+        return fmt::format("{:%H:%M:%S}", fmt::localtime(std::llround(timeS)));
+    }
+    const bool fine =
+        std::ranges::any_of(episodes, [](const Episode& episode) { return episode.span.lengthS() < 0.9; });
+    return formatElapsed(timeS - originS, fine ? 1 : 0);
+}
+
 std::string Explanation::evidenceOf(const Finding& finding) const {
+    const std::string began = describeOnsetOf(*this, finding.cause);
     const bool priced = roundedClockGap(finding.costMhz) > 0 && finding.cause != unknownCause;
     return whenFound(*this, finding) + finding.evidence +
-           (priced ? fmt::format(" This costs up to {}.", formatClockGap(finding.costMhz)) : "");
+           (priced ? fmt::format(" This costs up to {}.", formatClockGap(finding.costMhz)) : "") +
+           (began.empty() ? "" : ' ' + began);
 }
 
 std::vector<Prose> Explanation::paragraphs() const {
@@ -343,6 +357,7 @@ Json explanationJson(const Machine& machine, const Explanation& explanation, con
                             {"health", healthNames.of(episode.health)},
                             {"cost_mhz", jsonNumber(episode.costMhz, 0)},
                             {"likely", episode.likely},
+                            {"after", episode.onset ? onsetJson(*episode.onset) : Json()},
                             {"programs", episode.programs.followed() ? Json(episode.programs.leading()) : Json()}});
     }
     Json checks = Json::array();

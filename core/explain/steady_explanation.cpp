@@ -1,5 +1,6 @@
 #include "explain/explain.h"
 
+#include "explain/onset.h"
 #include "explain/rules/rules.h"
 #include "explain/sleep/explain_sleep.h"
 #include "explain/sleep/sleep_depth.h"
@@ -101,6 +102,10 @@ const Explanation& SteadyExplanation::update(const Timeline& timeline, double ra
         }
     }
     shown_ = std::move(fresh);
+    if (shown_.activity == Activity::Busy && shown_.health != Health::Healthy) {
+        shown_.onset = OnsetFinder(timeline).ofPresent();
+        shown_.originS = timeline.history.extent().fromS;
+    }
     settings_ = settings;
     agreedAtS_ = nowS;
     return withSleep(timeline, changedS);

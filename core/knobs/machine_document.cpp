@@ -3,6 +3,7 @@
 #include "knobs/registry.h"
 #include "machine/core_groups.h"
 #include "machine/cpu_models.h"
+#include "machine/devices/power_supply.h"
 #include "machine/summary.h"
 
 #include <fmt/format.h>
@@ -43,6 +44,9 @@ Sections machineSections(const Machine& machine, const Settings& settings) {
                       {.heading = "Settings", .facts = settingFacts(settings), .smallPrint = tickRateAdvice(machine)},
                       limits,
                       {.heading = "CPUs", .table = cpuTable(machine, settings)}};
+    if (const std::string supply = describePowerSupply(settings); !supply.empty()) {
+        sections.front().facts.emplace_back("Power source", supply);
+    }
     if (Table groups = coreGroupTable(machine); !groups.rows.empty()) {
         sections.push_back({.heading = "Groups of cores",
                             .table = std::move(groups),

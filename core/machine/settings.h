@@ -97,7 +97,11 @@ struct Settings {
     std::vector<HwpCap> hwpCaps;             ///< From a log's banner, which shows one CPU of each package.
     std::vector<ClockReading> clockReadings; ///< Only of a paste.
     bool noFrequencyDriver = false;          ///< A pasted tool says that none is active.
+    /// This and the next three are conditions that no knob sets, so listSettings() leaves them out.
     PowerSource powerSource = PowerSource::Unknown;
+    double chargerW = missing; ///< What a USB-C charger has agreed to give, not what is drawn.
+    double batteryW = missing; ///< What the batteries give. Only of a single reading: a monitor's is in its samples.
+    bool weakCharger = false;  ///< The battery has drained under load although plugged in. Only a monitor can tell.
     Powerd powerd = Powerd::Absent;
     double eppScaleTop = 255;    ///< The most power-saving EPP: 100 on FreeBSD kernels that take a percentage.
     bool eppPackageWide = false; ///< FreeBSD: a write to any CPU steers its package, and the other copies go stale.

@@ -19,6 +19,7 @@ struct Sample {
     std::vector<CpuSample> cpus; ///< The online ones, rising by number.
     std::vector<PackageSample> packages;
     std::string busiestInterrupt;
+    float batteryW = missing; ///< What the batteries give while they discharge. Read only while a CPU is busy.
     /// Null unless they were asked for. They cover the time since the last sample that had any.
     WakersPtr wakers;
     ProgramsPtr programs; ///< The same holds for these.
@@ -34,8 +35,13 @@ struct Sample {
 using SamplePtr = std::shared_ptr<const Sample>;
 
 /// Of our own texts, only those of a load, a pin and its end may name a command or a program.
-enum class EventKind { Note, Load, Setting, Gap, Pin, Unpin };
-inline constexpr EnumNames<EventKind, 6> eventKindNames{{"note", "load", "setting", "gap", "pin", "unpin"}};
+enum class EventKind { Note, Load, Setting, Gap, Pin, Unpin, Plug, Unplug, Resume };
+inline constexpr EnumNames<EventKind, 9> eventKindNames{
+    {"note", "load", "setting", "gap", "pin", "unpin", "plug", "unplug", "resume"}};
+
+inline bool isPowerEvent(EventKind kind) {
+    return kind == EventKind::Plug || kind == EventKind::Unplug || kind == EventKind::Resume;
+}
 
 struct Event {
     double timeS = 0;

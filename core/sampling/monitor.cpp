@@ -100,7 +100,7 @@ void checkInterval(double seconds) {
 }
 
 Monitor::Monitor(Os& os, SamplerOptions options, double intervalS, bool followSettings, UpdateSink sink)
-    : os_(os), options_(std::move(options)), sampler_(os, optionsForInterval(options_, intervalS)),
+    : os_(os), options_(std::move(options)), sampler_(os, optionsForInterval(options_, intervalS)), supply_(os),
       sink_(std::move(sink)), intervalS_(intervalS), dueS_(os.now().steadyS + intervalS) {
     if (followSettings) {
         settingsReader_.emplace(os);
@@ -245,10 +245,11 @@ void Monitor::refreshSettings(const std::string& cause) {
         rankingReadsLeft_ = 3; // The firmware tells the kernel of its new ranking some time after the write.
     }
     fresh.devices = devicesNow(!cause.empty());
+    supply_.describeIn(fresh);
     const bool changed = !settings_ || listSettings(fresh) != listSettings(*settings_) ||
                          fresh.powerd != settings_->powerd || fresh.resumeLatencyUs != settings_->resumeLatencyUs ||
                          fresh.powerLimits.size() != settings_->powerLimits.size();
-    if (changed || fresh.devices != settings_->devices) {
+    if (changed || fresh.devices != settings_->devices || !supply_.isDescribedIn(*settings_)) {
         fresh.daemons = changed ? runningDaemons(os_) : settings_->daemons;
         settings_ = std::make_shared<const Settings>(std::move(fresh));
         sink_(settings_);
@@ -296,9 +297,13 @@ void Monitor::tick() {
     // A cap that came and went between two readings would be ruled out, so a dip in the clock brings one forward.
     constexpr double dipShare = 0.985;
     const double busyMhz = meanClockOfBusyCpusMhz(*sample);
-    dipped_ = dipped_ || busyMhz < dipShare * lastBusyMhz_;
-    lastBusyMhz_ = busyMhz;
-    if (news || endS >= (dipped_ ? settingsAffordableS_ : settingsDueS_)) {
+    const bool dips = busyMhz < dipShare * std::exchange(lastBusyMhz_, busyMhz);
+    dipped_ = dipped_ || dips;
+    if (std::optional<Event> mark = supply_.follow(*sample, dips)) {
+        addEvent(mark->kind, std::move(mark->text));
+    }
+    const bool otherSupply = settings_ && !supply_.isDescribedIn(*settings_);
+    if (news || otherSupply || endS >= (dipped_ ? settingsAffordableS_ : settingsDueS_)) {
         dipped_ = false;
         refreshSettings();
     }

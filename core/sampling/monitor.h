@@ -5,6 +5,7 @@
 #include "samples/timeline.h"
 #include "sampling/programs/program_follower.h"
 #include "sampling/sampler.h"
+#include "sampling/supply_follower.h"
 #include "sampling/wakers/waker_follower.h"
 
 namespace turboscope {
@@ -15,7 +16,8 @@ inline constexpr double longestIntervalS = 60;
 /// Throws a UsageError unless the interval is in that range.
 void checkInterval(double seconds);
 
-/// Samples at an interval, follows the settings and the devices, and tells a sink. Whoever owns it does the waiting.
+/// Samples at an interval, follows the settings, the devices and the power supply, and tells a sink. Whoever owns it
+/// does the waiting.
 class Monitor {
 public:
     /// Tells the machine at once; and the settings, if it is to follow them.
@@ -54,6 +56,7 @@ private:
     Os& os_;
     SamplerOptions options_;
     Sampler sampler_;
+    SupplyFollower supply_;
     UpdateSink sink_;
     double intervalS_;
     double stretchedS_ = 0;

@@ -12,7 +12,8 @@ namespace {
 QStringList wordingsOf(const Incident& incident) {
     const QString label = qs(printable(incident.label));
     const QString brief = label.section(',', 0, 0).remove(" busy");
-    return {label, label.section(',', 0, 0), brief.startsWith("likely ") ? brief.mid(7) + '?' : brief};
+    return {label, label.section(',', 0, 1), label.section(',', 0, 0),
+            brief.startsWith("likely ") ? brief.mid(7) + '?' : brief};
 }
 
 struct EventLabel {
@@ -43,8 +44,8 @@ std::vector<EventLabel> gatherLabels(const BandContext& context) {
             takenUntil = x + std::clamp(pen.width(text), pen.width("00 events"), std::max(widest, 80.0)) + 12;
         }
         labels.back().texts << text;
-        labels.back().notable =
-            labels.back().notable || event.kind == EventKind::Setting || event.kind == EventKind::Gap;
+        labels.back().notable = labels.back().notable || event.kind == EventKind::Setting ||
+                                event.kind == EventKind::Gap || isPowerEvent(event.kind);
     }
     return labels;
 }

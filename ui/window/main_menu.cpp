@@ -1,10 +1,12 @@
 #include "window/main_menu.h"
 
+#include "checkup/checkup_tab.h"
 #include "experiments/experiments_tab.h"
 #include "machine/core_groups.h"
 #include "monitor/load_bar.h"
 #include "monitor/monitor_tab.h"
 #include "monitor/side/incident_list.h"
+#include "state/checkup_job.h"
 #include "state/qt_text.h"
 #include "style/dialogs.h"
 #include "window/file_commands.h"
@@ -92,7 +94,7 @@ QAction* MainMenu::addSwitch(QMenu& menu, const QString& text, const QString& se
 void MainMenu::addFileMenu() {
     QMenu& menu = *addMenu("&File");
     menu.addAction("&Open…", QKeySequence::Open, [this] {
-        openInNewWindow(window_, askWhatToOpen(&window_, "Open a recording, a log or pasted output", {}));
+        openInNewWindow(window_, askWhatToOpen(&window_, "Open a recording, a check-up, a log or pasted output", {}));
     });
     menu.addAction("P&aste", QKeySequence::Paste, [this] { pasteIntoNewWindow(window_); })
         ->setStatusTip("Read the output of turbostat, cpupower or a benchmark from the clipboard");
@@ -140,8 +142,9 @@ void MainMenu::addFileMenu() {
 void MainMenu::addViewMenu() {
     QMenu& menu = *addMenu("&View");
     menu.addAction("&Monitor", Qt::CTRL | Qt::Key_1, [this] { window_.showTab(Tab::Monitor); });
-    menu.addAction("&Experiments", Qt::CTRL | Qt::Key_2, [this] { window_.showTab(Tab::Experiments); });
-    menu.addAction("M&achine", Qt::CTRL | Qt::Key_3, [this] { window_.showTab(Tab::Machine); });
+    menu.addAction("Chec&k-up", Qt::CTRL | Qt::Key_2, [this] { window_.showTab(Tab::Checkup); });
+    menu.addAction("&Experiments", Qt::CTRL | Qt::Key_3, [this] { window_.showTab(Tab::Experiments); });
+    menu.addAction("M&achine", Qt::CTRL | Qt::Key_4, [this] { window_.showTab(Tab::Machine); });
     menu.addSeparator();
     for (const ViewDefinition& view : monitorViews()) {
         menu.addAction(view.title, numberedKeys("Alt", view.number), [this, &view] {
@@ -279,7 +282,11 @@ void MainMenu::addLiveCommands(QMenu& menu, LiveMachine& live, ExperimentsTab& e
             }
         });
     }
-    menu.addAction("&Stop all loads", Qt::Key_Escape, [&live] { live.loads.stop(CpuScope::all()); });
+    menu.addAction("&Run a check-up", Qt::Key_F5, [this] { window_.startCheckup(); });
+    menu.addAction("&Stop all loads, or the check-up", Qt::Key_Escape, [this, &live] {
+        live.loads.stop(CpuScope::all());
+        window_.checkup().job()->stop();
+    });
     menu.addAction("Measure the &turbo limits", [this, &experiments] {
         window_.showTab(Tab::Experiments);
         experiments.runPreset("turbo-ladder");
@@ -302,6 +309,8 @@ void MainMenu::addWatchMenu(AlertCenter& alerts) {
     menu.addSeparator();
     addSwitch(menu, "Notify when the CPU is t&hrottled", "alertThrottled", false,
               [&alerts](bool on) { alerts.rules.throttling = on; });
+    addSwitch(menu, "Notify when the clock is far lower after a &resume", "alertSlowResume", false,
+              [&alerts](bool on) { alerts.rules.slowerAfterResume = on; });
     addSwitch(menu, "Notify when another program changes a &setting", "alertSettings", false,
               [&alerts](bool on) { alerts.reportsOutsideChanges = on; });
     QAction* slow = menu.addAction("Notify when busy cores stay under a &clock…");

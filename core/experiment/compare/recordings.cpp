@@ -127,6 +127,11 @@ RecordingComparison compareRecordings(const ComparedFiles& files, const CompareO
             comparison.notes.push_back(fmt::format(
                 "{}: settings changed during the recording; the environment shown is that of its start.", names[i]));
         }
+        if (std::ranges::any_of(timeline.pastSettings, [&](const auto& past) {
+                return past.second->powerSource != timeline.settings->powerSource;
+            })) {
+            comparison.notes.push_back(fmt::format("{}: the power source changed during the recording.", names[i]));
+        }
     }
     warnOfUnlikeClocks(sources, comparison.notes);
     comparison.figures = figuresOf(comparison.recordings);

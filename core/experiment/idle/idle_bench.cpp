@@ -1,6 +1,7 @@
 #include "experiment/idle/idle_bench.h"
 
 #include "explain/sleep/sleep_situation.h"
+#include "machine/devices/power_supply.h"
 #include "samples/active_cores.h"
 #include "session/privileged_program.h"
 
@@ -135,7 +136,7 @@ std::vector<std::size_t> IdleBench::settle() {
 
 IdleConditions IdleBench::readConditions() {
     const DeviceSurvey survey = surveyDevices(os_, *sampler_.machine());
-    return {survey.display.on, survey.onBattery};
+    return {survey.display.on, PowerSupplyReader(os_).source()};
 }
 
 std::map<std::string, std::optional<std::string>> IdleBench::readNodes() {
@@ -192,7 +193,7 @@ IdleReading IdleBench::measure() {
     IdleWindow& window = reading.window;
     window.package = storedPackageOf(sample);
     // A battery's figure lags, so only the one at the end is of this window.
-    window.batteryWatts = std::round(1000 * readBatteryWatts(os_)) / 1000;
+    window.batteryWatts = std::round(1000 * PowerSupplyReader(os_).batteryW()) / 1000;
     window.busyPct = totalOf(sample.cpus, &CpuSample::busyPct);
     window.coresPct = coresDeepSleepPct(machine, sample);
     reading.idle = showsIdleMachine(machine, sample);

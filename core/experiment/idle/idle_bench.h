@@ -3,6 +3,7 @@
 #include "experiment/idle/idle_search.h"
 #include "knobs/control.h"
 #include "machine/devices/survey.h"
+#include "machine/settings.h"
 #include "sampling/sampler.h"
 
 namespace turboscope {
@@ -16,7 +17,7 @@ using LostChanges = std::map<std::size_t, std::string>;
 /// What moves the package's sleep more than any one device does.
 struct IdleConditions {
     std::optional<bool> displayOn;
-    std::optional<bool> onBattery;
+    PowerSource powerSource = PowerSource::Unknown;
 
     bool operator==(const IdleConditions&) const = default;
 };

@@ -28,8 +28,8 @@ std::string describeDifference(const IdleConditions& before, const IdleCondition
     if (before.displayOn != after.displayOn) {
         return after.displayOn.value_or(false) ? "the display came on" : "the display went off";
     }
-    if (before.onBattery != after.onBattery) {
-        return after.onBattery.value_or(false) ? "the charger was unplugged" : "the charger was plugged in";
+    if (before.powerSource != after.powerSource) {
+        return after.powerSource == PowerSource::Battery ? "the charger was unplugged" : "the charger was plugged in";
     }
     return "";
 }

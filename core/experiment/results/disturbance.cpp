@@ -9,9 +9,9 @@ namespace turboscope {
 namespace {
 
 /// Result files hold these names, so they must not change.
-constexpr EnumNames<DisturbanceKind, 8> disturbanceKindNames{{"foreign load", "steal time", "throttling",
+constexpr EnumNames<DisturbanceKind, 9> disturbanceKindNames{{"foreign load", "steal time", "throttling",
                                                               "overwritten setting", "suspend or hotplug",
-                                                              "escaped affinity", "stopped", "failed"}};
+                                                              "power source", "escaped affinity", "stopped", "failed"}};
 
 /// Older files hold only the text: the kind, a colon and the detail, which for a failure starts with the command.
 Disturbance disturbanceFromText(const std::string& text) {
@@ -44,6 +44,7 @@ std::string Disturbance::cause() const {
     case DisturbanceKind::Throttling: return "throttling";
     case DisturbanceKind::OverwrittenSetting: return fmt::format("an overwritten setting ({})", detail);
     case DisturbanceKind::SuspendOrHotplug: return "a suspend or CPU hotplug";
+    case DisturbanceKind::PowerSourceChange: return "a change of power source";
     case DisturbanceKind::EscapedAffinity: return "work that left its CPUs";
     case DisturbanceKind::Stopped: return "being stopped by a signal";
     case DisturbanceKind::Failed: return "a failure of the command";

@@ -12,6 +12,7 @@ enum class DisturbanceKind {
     Throttling,
     OverwrittenSetting,
     SuspendOrHotplug,
+    PowerSourceChange,
     EscapedAffinity,
     Stopped,
     Failed, ///< In a search, which drops a combination under which the command fails.

@@ -2,6 +2,7 @@
 
 #include "experiment/results/result.h"
 #include "knobs/registry.h"
+#include "machine/devices/power_supply.h"
 
 namespace turboscope {
 namespace {
@@ -15,6 +16,7 @@ MachinePtr withoutClocks(Machine machine) {
 }
 
 constexpr const char* folderFactName = "Folder";
+constexpr const char* powerSourceFactName = "Power source";
 
 Fact settingFact(const std::string& name, const std::string& value) {
     return {name, value, FactKey::Setting, value == noValue || value == "unknown" ? "" : name + ' ' + value};
@@ -56,7 +58,7 @@ bool isUnknown(const Fact& fact, const Machine& machine) {
            (fact.key == FactKey::MaxClock && !known(machine.kinds.front().maxMhz));
 }
 
-Environment environmentFrom(const Machine& machine, const NamedValues& settings) {
+Environment environmentFrom(const Machine& machine, const NamedValues& settings, PowerSource source) {
     Environment environment{keyedMachineFacts(machine), {}};
     std::vector<Fact>& facts = environment.facts;
     std::stable_partition(facts.begin(), facts.end(),
@@ -74,13 +76,18 @@ Environment environmentFrom(const Machine& machine, const NamedValues& settings)
     for (const auto& [name, value] : settings) {
         facts.push_back(settingFact(name, value));
     }
+    if (const std::string described(describePowerSource(source)); described.empty()) {
+        environment.unrecorded.emplace_back(powerSourceFactName);
+    } else {
+        facts.push_back({powerSourceFactName, described, FactKey::Setting, described});
+    }
     environment.partial = machine.pasted || machine.logged();
     std::erase_if(facts, [&](const Fact& fact) { return environment.partial && isUnknown(fact, machine); });
     return environment;
 }
 
-Environment environmentWith(const Result& result, const NamedValues& settings) {
-    Environment environment = environmentFrom(*result.machine, settings);
+Environment environmentWith(const Result& result, const NamedValues& settings, PowerSource source) {
+    Environment environment = environmentFrom(*result.machine, settings, source);
     append(environment.facts, workFactsOf(result));
     if (result.folder.empty()) {
         environment.unrecorded.emplace_back(folderFactName);
@@ -159,7 +166,7 @@ Strings settingsMovedOnFreeBsd(const Result& result) {
 } // namespace
 
 Environment environmentOf(const Machine& machine, const Settings& settings) {
-    return environmentFrom(machine, listSettings(settings));
+    return environmentFrom(machine, listSettings(settings), settings.powerSource);
 }
 
 NamedValues settingsDuring(const Result& result) {
@@ -200,7 +207,7 @@ NamedValues settingsDuring(const Result& result) {
 }
 
 Environment environmentOf(const Result& result) {
-    Environment environment = environmentWith(result, settingsDuring(result));
+    Environment environment = environmentWith(result, settingsDuring(result), result.settings->powerSource);
     append(environment.unrecorded, settingsMovedOnFreeBsd(result));
     if (result.plan.variesHeldChanges()) {
         append(environment.unrecorded, knobsMovedBy(result.plan));
@@ -237,7 +244,7 @@ std::vector<EnvironmentDifference> differencesAmong(const std::vector<Environmen
 void checkSameEnvironment(const Result& result, const MachinePtr& machine, const SettingsPtr& settings) {
     const auto comparable = [&](const MachinePtr& on, const Settings& under, const std::string& folder) {
         return environmentWith({.plan = result.plan, .machine = withoutClocks(*on), .folder = folder},
-                               listSettings(under));
+                               listSettings(under), under.powerSource);
     };
     const Environment then = comparable(result.machine, *result.settings, result.folder);
     const Environment now = comparable(machine, *settings, commandFolder(result.plan));

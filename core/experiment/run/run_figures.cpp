@@ -11,13 +11,9 @@ namespace {
 Disturbances disturbancesOf(const RunObservation& seen, const CpuSample& working) {
     const Sample& sample = seen.sample;
     Disturbances disturbances;
-    const auto busyS = [&](const CpuSample& cpu) { return knownOr(cpu.busyPct, 0) / 100 * sample.durationS; };
-    double foreignS = totalOf(sample.cpus, busyS) - seen.ownCpuS;
-    // Every machine has some background load, and the OS counts in ticks of 10 ms.
-    const auto cpus = static_cast<double>(sample.cpus.size());
-    if (foreignS > (0.1 + 0.005 * cpus) * sample.durationS + 0.02 * std::sqrt(cpus) && !seen.pollsWhenIdle) {
-        disturbances.push_back(
-            {DisturbanceKind::ForeignLoad, fmt::format("{:.0f}% of a CPU", 100 * foreignS / sample.durationS)});
+    if (isForeignLoad(sample, seen.ownCpuS) && !seen.pollsWhenIdle) {
+        const double foreignPct = 100 * foreignCpuS(sample, seen.ownCpuS) / sample.durationS;
+        disturbances.push_back({DisturbanceKind::ForeignLoad, fmt::format("{:.0f}% of a CPU", foreignPct)});
     }
     if (working.stolenPct > 2 && working.stolenPct / 100 * sample.durationS > 0.015) {
         disturbances.push_back({DisturbanceKind::StealTime, fmt::format("{:.0f}%", working.stolenPct)});
@@ -33,6 +29,9 @@ Disturbances disturbancesOf(const RunObservation& seen, const CpuSample& working
     if (seen.hadGap) {
         disturbances.push_back({DisturbanceKind::SuspendOrHotplug, ""});
     }
+    if (!seen.sourceChange.empty()) {
+        disturbances.push_back({DisturbanceKind::PowerSourceChange, seen.sourceChange});
+    }
     if (seen.leftItsCpus) {
         disturbances.push_back({DisturbanceKind::EscapedAffinity, ""});
     }
@@ -43,6 +42,17 @@ Disturbances disturbancesOf(const RunObservation& seen, const CpuSample& working
 }
 
 } // namespace
+
+double foreignCpuS(const Sample& sample, double ownCpuS) {
+    const auto busyS = [&](const CpuSample& cpu) { return knownOr(cpu.busyPct, 0) / 100 * sample.durationS; };
+    return totalOf(sample.cpus, busyS) - ownCpuS;
+}
+
+bool isForeignLoad(const Sample& sample, double ownCpuS) {
+    // Every machine has some background load, and the OS counts in ticks of 10 ms.
+    const auto cpus = static_cast<double>(sample.cpus.size());
+    return foreignCpuS(sample, ownCpuS) > (0.1 + 0.005 * cpus) * sample.durationS + 0.02 * std::sqrt(cpus);
+}
 
 CpuSet cpusRunOn(const RunObservation& seen) {
     const auto busyOf = [&](int id) {
@@ -97,6 +107,33 @@ Strings SettingsGuard::changesSeenBy(std::size_t configuration, const Settings& 
     const NamedValues moved = part(now, true);
     append(changes, describeDifferences(firstSeen_.try_emplace(configuration, moved).first->second, moved));
     return changes;
+}
+
+PowerSource SupplyGuard::look() {
+    const PowerSource source = reader_.source();
+    lookedS_ = os_.now().steadyS;
+    recorded_ = recorded_ == PowerSource::Unknown ? source : recorded_;
+    other_ = source == PowerSource::Unknown || source == recorded_ ? other_ : source;
+    return source;
+}
+
+PowerSource SupplyGuard::beginRun() {
+    other_ = PowerSource::Unknown;
+    return look();
+}
+
+void SupplyGuard::lookIfDue() {
+    constexpr double spacingS = 2;
+    if (os_.now().steadyS - lookedS_ >= spacingS) {
+        look();
+    }
+}
+
+std::string SupplyGuard::endRun() {
+    look();
+    return other_ == PowerSource::Unknown
+               ? ""
+               : fmt::format("{} -> {}", powerSourceNames.of(recorded_), powerSourceNames.of(other_));
 }
 
 } // namespace turboscope

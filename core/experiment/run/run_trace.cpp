@@ -27,7 +27,9 @@ void RunTrace::beginRun(Settings settings) {
     }
     settings.latencyLimitUs = sampler_.hardware().latencyLimitUs;
     settings.latencyHolder = sampler_.hardware().latencyHolder;
-    if (NamedValues listed = listSettings(settings); plugged || listed != settings_) {
+    NamedValues listed = listSettings(settings);
+    listed.emplace_back("power source", powerSourceNames.of(settings.powerSource));
+    if (plugged || listed != settings_) {
         settings_ = std::move(listed);
         gathered_.emplace_back(std::make_shared<const Settings>(std::move(settings)));
     }

@@ -5,6 +5,7 @@
 #include "experiment/run/run_figures.h"
 #include "experiment/run/run_trace.h"
 #include "experiment/run/schedule.h"
+#include "experiment/run/users_changes.h"
 #include "machine/settings_differences.h"
 #include "os/native.h"
 #include "os/posix_os.h"
@@ -47,25 +48,12 @@ struct CommandFailed : Error {
     Disturbance disturbance;
 };
 
-bool inForce(Control& control, const Change& change) {
-    const std::vector<ChangeInForce> changes = control.changes();
-    return std::ranges::any_of(changes, [&](const ChangeInForce& is) { return is.change == change; });
-}
-
-/// Sets those that are no longer in force.
-void makeAgain(Control& control, const std::vector<ChangeInForce>& changes) {
-    for (const ChangeInForce& was : changes) {
-        if (!inForce(control, was.change)) {
-            control.set(was.change);
-        }
-    }
-}
-
 class Runner {
 public:
     Runner(const RunContext& context, Result& result, const std::vector<ChangeInForce>& usersChanges)
         : context_(context), os_(context.os), result_(result), plan_(result.plan), usersChanges_(usersChanges),
           configurations_(configurationsOf(plan_)), sampler_(os_, context.sampling), guard_(plan_, currentSettings()),
+          supply_(os_, result.settings ? result.settings->powerSource : PowerSource::Unknown),
           clockChoice_(result.runs), trace_(sampler_, context.onUpdate) {}
 
     [[nodiscard]] const Machine& machine() const { return *sampler_.machine(); }
@@ -144,6 +132,7 @@ private:
     }
 
     void sampleIfDue() {
+        supply_.lookIfDue();
         if (coversInterval(sampler_.source()) && os_.now().steadyS - sampledAtS_ > longestUnreadS) {
             takeSample();
         }
@@ -346,7 +335,8 @@ private:
         if (const CpuSet spare = without(machine->usable(), spec.cpus); os_.origin() == Origin::Native) {
             pinThread(spare.empty() ? machine->usable() : spare);
         }
-        const Settings before = currentSettings();
+        Settings before = currentSettings();
+        before.powerSource = supply_.beginRun();
         trace_.beginRun(before);
         pause(plan_.settleS);
 
@@ -359,6 +349,7 @@ private:
         } else {
             timeCommand(spec, source, run, seen);
         }
+        seen.sourceChange = supply_.endRun();
         seen.pollsWhenIdle =
             std::ranges::any_of(before.idleLimit, [](const auto& limit) { return limit.second == "POLL"; });
         seen.settingChanges = describeDifferences(listSettings(before), listSettings(currentSettings()));
@@ -400,6 +391,7 @@ private:
     std::optional<SettingsReader> settingsReader_;
     MachinePtr settingsMachine_; ///< The one whose nodes the reader has opened.
     SettingsGuard guard_;
+    SupplyGuard supply_;
     ClockChoice clockChoice_;
     RunTrace trace_;
     bool mayRepeat_ = true;

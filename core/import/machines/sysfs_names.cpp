@@ -167,6 +167,9 @@ std::optional<SysfsPlace> locateFile(std::string_view folder, std::string_view p
     if (path.starts_with("/sys/") && !contains(path, "/powercap/") && !contains(path, "/.") && !contains(path, "//")) {
         return SysfsPlace{std::string(path)};
     }
+    if (parts.size() > 2 && parts[parts.size() - 3] == "power_supply") {
+        return SysfsPlace{fmt::format("/sys/class/power_supply/{}/{}", parts[parts.size() - 2], parts.back())};
+    }
     const std::string_view name = parts.back();
     const std::string_view parent = parts.size() > 1 ? parts[parts.size() - 2] : "";
     std::optional<int> cpu;
@@ -226,7 +229,8 @@ bool hasSeveralLines(std::string_view path) {
 
 bool movesByItself(std::string_view name) {
     name.remove_prefix(name.find_last_of("/.") + 1);
-    return name.ends_with("_cur_freq") || name.ends_with("_avg_freq") || name.starts_with("cx_usage") ||
+    return name.ends_with("_cur_freq") || name.ends_with("_avg_freq") || name.ends_with("_now") ||
+           name.starts_with("cx_usage") ||
            isAmong(name, "usage time above below rejected total_trans energy_uj temperature cp_time cp_times");
 }
 

@@ -12,7 +12,8 @@ std::size_t endOfPath(std::string_view line) {
     for (auto stop = line.find_first_of(": \t="); stop != std::string_view::npos;) {
         const auto end = line.find_first_not_of("0123456789:", stop);
         const std::string_view folder = line.substr(line.rfind('/', stop) + 1);
-        const bool inDevice = folder.starts_with("intel-rapl") || folder.starts_with("AMDI0101");
+        const bool inDevice = folder.starts_with("intel-rapl") || folder.starts_with("AMDI0101") ||
+                              folder.starts_with("ucsi-source-psy-");
         if (!inDevice || end == std::string_view::npos || line[end] != '/') {
             return stop;
         }

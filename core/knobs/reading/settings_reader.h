@@ -10,8 +10,8 @@ namespace turboscope {
 class SettingsReader {
 public:
     explicit SettingsReader(Os& os) : os_(os) {}
-    /// Leaves out `daemons`, whose search costs far more than all the rest. A node whose reading would wake a CPU in
-    /// `untouched` is read only the first time.
+    /// Leaves out the power supply, and `daemons`, whose search costs far more than all the rest. A node whose reading
+    /// would wake a CPU in `untouched` is read only the first time.
     Settings read(const Machine& machine, const CpuSet& untouched = {});
 
 private:

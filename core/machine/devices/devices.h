@@ -89,10 +89,8 @@ struct DeviceGate {
 
 /// A GPU that keeps the package up as a matter of course, or may.
 struct DisplayState {
-    std::optional<bool> on;      ///< Whether any display is lit. Nothing where that was not read.
-    bool onDiscreteGpu = false;  ///< A graphics card drives a display that is lit, or may be.
-    std::optional<bool> builtIn; ///< Whether the CPU's own GPU is present and enabled.
-    std::string builtInDriver;   ///< Empty if it has none.
+    std::optional<bool> on;     ///< Whether any display is lit. Nothing where that was not read.
+    bool onDiscreteGpu = false; ///< A graphics card drives a display that is lit, or may be.
 
     bool operator==(const DisplayState&) const = default;
 };
@@ -105,7 +103,6 @@ struct DeviceSurvey {
     bool complete = false;
     DisplayState display;
     bool builtInEthernetInUse = false; ///< Intel's own controller has a cable, which bars PC10.
-    std::optional<bool> onBattery;
 
     bool operator==(const DeviceSurvey&) const = default;
 };

@@ -53,9 +53,6 @@ void surveyFreeBsd(Surveyor& surveyor) {
     addDriverlessDevices(surveyor);
     surveyor.survey.unread = {"The PCIe links, whose ASPM only pciconf -lc shows",
                               "The USB devices, whose power mode only usbconfig shows"};
-    if (const auto online = parseUnsigned(surveyor.files.text("hw.acpi.acline"))) {
-        surveyor.survey.onBattery = *online == 0;
-    }
 }
 
 } // namespace turboscope

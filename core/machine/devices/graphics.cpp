@@ -43,9 +43,6 @@ void surveyGraphics(Surveyor& surveyor) {
     if (const Connectors all = readConnectors(files, "card"); all.any) {
         display.on = all.lit;
     }
-    if (!surveyor.pci.empty() && surveyor.machine.identity.vendor != Vendor::Other) {
-        display.builtIn = false;
-    }
     for (PciDevice& gpu : surveyor.pci) {
         if (!gpu.isGpu()) {
             continue;
@@ -61,10 +58,7 @@ void surveyGraphics(Surveyor& surveyor) {
         } else if (hidesItsDisplay && display.on == false) {
             display.on.reset();
         }
-        if (isBuiltInGpu(gpu)) {
-            display.builtIn = true;
-            display.builtInDriver = gpu.driver;
-        } else {
+        if (!isBuiltInGpu(gpu)) {
             display.onDiscreteGpu = display.onDiscreteGpu || own.lit || (hidesItsDisplay && gpu.driver == "nvidia");
         }
         if (gpu.driver.empty()) {

@@ -22,8 +22,8 @@ Surveyor runSurvey(Os& os, const Machine& machine) {
     if (surveyor.pci.empty()) {
         surveyor.survey.unread.emplace_back("The PCI devices, of which the kernel lists none");
     }
-    for (const auto step : {surveyGraphics, surveyLinks, surveyCpuSlots, surveyDisks, surveyAudio, surveyUsb,
-                            surveyRuntimePm, surveyPowerSupply}) {
+    for (const auto step :
+         {surveyGraphics, surveyLinks, surveyCpuSlots, surveyDisks, surveyAudio, surveyUsb, surveyRuntimePm}) {
         step(surveyor);
     }
     surveyor.survey.complete = !surveyor.pci.empty() && !machine.pasted;

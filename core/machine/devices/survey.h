@@ -44,7 +44,4 @@ std::string captureDevices(Os& os, const Machine& machine);
 /// of a measurement and never for polling. `missing` where there is none, or where it is suspended.
 double readGpuSleepS(Os& os);
 
-/// What the batteries give while they discharge; else `missing`.
-double readBatteryWatts(Os& os);
-
 } // namespace turboscope

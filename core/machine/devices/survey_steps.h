@@ -29,7 +29,6 @@ void surveyRuntimePm(Surveyor& surveyor);
 void surveyAudio(Surveyor& surveyor);
 void surveyDisks(Surveyor& surveyor);
 void surveyUsb(Surveyor& surveyor);
-void surveyPowerSupply(Surveyor& surveyor);
 void surveyFreeBsd(Surveyor& surveyor);
 
 } // namespace turboscope

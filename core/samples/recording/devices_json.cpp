@@ -61,10 +61,7 @@ Json devicesToJson(const DeviceSurvey& survey) {
             {"complete", survey.complete},
             {"display_on", flagOrNull(display.on)},
             {"display_on_discrete_gpu", display.onDiscreteGpu},
-            {"built_in_gpu", flagOrNull(display.builtIn)},
-            {"built_in_gpu_driver", jsonText(display.builtInDriver)},
-            {"built_in_ethernet_in_use", survey.builtInEthernetInUse},
-            {"on_battery", flagOrNull(survey.onBattery)}};
+            {"built_in_ethernet_in_use", survey.builtInEthernetInUse}};
 }
 
 DevicesPtr devicesFromJson(const Json& json) {
@@ -73,10 +70,8 @@ DevicesPtr devicesFromJson(const Json& json) {
         return nullptr;
     }
     DeviceSurvey survey{.complete = flagAt(json, "complete"),
-                        .display = {flagIfGiven(json, "display_on"), flagAt(json, "display_on_discrete_gpu"),
-                                    flagIfGiven(json, "built_in_gpu"), nameAt(json, "built_in_gpu_driver")},
-                        .builtInEthernetInUse = flagAt(json, "built_in_ethernet_in_use"),
-                        .onBattery = flagIfGiven(json, "on_battery")};
+                        .display = {flagIfGiven(json, "display_on"), flagAt(json, "display_on_discrete_gpu")},
+                        .builtInEthernetInUse = flagAt(json, "built_in_ethernet_in_use")};
     for (const Json& gate : boundedArrayAt(json, "suspects", maxGates)) {
         if (const auto kind = gateNames.find(textAt(gate, "gate"))) {
             survey.gates.push_back(gateFromJson(*kind, gate));

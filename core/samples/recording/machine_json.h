@@ -14,6 +14,8 @@ Json turboStepToJson(const TurboStep& step);
 TurboStep turboStepFromJson(const Json& json);
 
 Json settingsToJson(const Settings& settings);
+/// The part of that which is about the charger and the batteries.
+Json powerSupplyToJson(const Settings& settings);
 Settings settingsFromJson(const Json& json);
 
 } // namespace turboscope

@@ -101,6 +101,11 @@ double SimulatedBoard::nextChangeAfter(double timeS) const {
     return nextS;
 }
 
+double SimulatedBoard::batteryShareOf(double watts) const {
+    constexpr double mostChargingW = 40;
+    return onBattery ? watts : std::max(watts - chargerW, storedWh < chargeLimitWh ? -mostChargingW : 0);
+}
+
 void SimulatedBoard::run(double fromS, double toS, double packageJoules) {
     constexpr double regulatorEfficiency = 0.88;
     constexpr double restOfBoardW = 1.6;
@@ -110,7 +115,7 @@ void SimulatedBoard::run(double fromS, double toS, double packageJoules) {
     gpuSleepS += gpuAwake ? 0 : seconds * (displayOn ? 0.975 : 0.999);
     const double watts = packageJoules / seconds / regulatorEfficiency + restOfBoardW + (displayOn ? displayW : 0);
     drawW = std::lerp(watts, drawW, std::exp(-seconds / averagingS));
-    storedWh = std::max(storedWh - (onBattery ? watts * seconds / 3600 : 0), 0.0);
+    storedWh = std::clamp(storedWh - batteryShareOf(watts) * seconds / 3600, 0.0, chargeLimitWh);
     removeVanished(toS);
 }
 

@@ -10,6 +10,7 @@ namespace turboscope {
 class SimulatedBoard {
 public:
     static constexpr double batteryWh = 57;
+    static constexpr double chargeLimitWh = 0.8 * batteryWh;
 
     /// It is taken to have been set that way for long. It replaces any in the same place.
     void add(SimulatedDevice device);
@@ -17,6 +18,8 @@ public:
     void removeVanished(double nowS);
     void addBattery();
     [[nodiscard]] bool hasBattery() const { return hasBattery_; }
+    /// What the battery gives; negative while it charges.
+    [[nodiscard]] double batteryW() const { return batteryShareOf(drawW); }
     [[nodiscard]] std::span<SimulatedDevice> devices() { return devices_; }
     /// Changes whenever a device comes or goes, after which no reference to one holds.
     [[nodiscard]] unsigned generation() const { return generation_; }
@@ -37,12 +40,14 @@ public:
     bool displayOn = true;
     bool gpuAwake = false;
     bool onBattery = false;
+    double chargerW = 90; ///< The battery makes up for what the machine draws beyond it.
 
     double gpuSleepS = 0;
     double drawW = 0; ///< Of the whole machine, as a battery's controller averages it.
-    double storedWh = 0.8 * batteryWh;
+    double storedWh = chargeLimitWh;
 
 private:
+    [[nodiscard]] double batteryShareOf(double watts) const;
     [[nodiscard]] bool maySuspend(const SimulatedDevice& device) const;
     [[nodiscard]] bool gateIsOpen(const SimulatedDevice& device) const;
     void reconsider(SimulatedDevice& device, double nowS) const;

@@ -232,13 +232,25 @@ private:
     void addPowerSupplies() {
         const std::string mains = "/sys/class/power_supply/AC/";
         const std::string battery = "/sys/class/power_supply/BAT0/";
+        const std::string port = "/sys/class/power_supply/ucsi-source-psy-USBC000:001/";
+        constexpr double chargerV = 20;
         const SimulatedBoard& board = board_;
+        files_.add(port + "type", "USB");
+        files_.add(port + "online", [&board] { return board.onBattery ? "0" : "1"; });
+        files_.add(port + "voltage_now", [&board] { return wholeText(board.onBattery ? 0 : 1e6 * chargerV); });
+        files_.add(port + "current_now",
+                   [&board] { return wholeText(board.onBattery ? 0 : 1e6 * board.chargerW / chargerV); });
         files_.add(mains + "type", "Mains");
         files_.add(mains + "online", [&board] { return board.onBattery ? "0" : "1"; });
         files_.add(battery + "type", "Battery");
         files_.add(battery + "present", "1");
-        files_.add(battery + "status", [&board] { return board.onBattery ? "Discharging" : "Not charging"; });
-        files_.add(battery + "power_now", [&board] { return wholeText(board.onBattery ? 1e6 * board.drawW : 0); });
+        files_.add(battery + "status", [&board] {
+            if (board.onBattery || board.batteryW() > 0) {
+                return "Discharging";
+            }
+            return board.batteryW() < 0 ? "Charging" : "Not charging";
+        });
+        files_.add(battery + "power_now", [&board] { return wholeText(1e6 * std::abs(board.batteryW())); });
         files_.add(battery + "energy_now", [&board] { return wholeText(1e6 * board.storedWh); });
         files_.add(battery + "energy_full", wholeText(1e6 * SimulatedBoard::batteryWh));
     }

@@ -1,4 +1,5 @@
 #include "experiment/compare/answer.h"
+#include "experiment/results/environment.h"
 #include "experiment/run/run_figures.h"
 #include "os/native.h"
 #include "support/all_turns.h"
@@ -56,6 +57,42 @@ TEST(Disturbance, Throttling) {
 TEST(Disturbance, Suspend) {
     Rig rig("hybrid");
     EXPECT_THAT(disturbancesWhen(rig, {}, [&] { rig.os.resetCounters(600); }), onlySecondDisturbedBy("suspend"));
+}
+
+TEST(Disturbance, EveryRunOnAnotherPowerSource) {
+    Rig rig("hybrid");
+    rig.os.setOnBattery(false);
+    const auto unplugged = ElementsAre("power source: mains -> battery");
+    EXPECT_THAT(disturbancesWhen(rig, {}, [&] { rig.os.setOnBattery(true); }),
+                ElementsAre(IsEmpty(), unplugged, unplugged));
+}
+
+TEST(Disturbance, AChargerThatIsOutForAPartOfARun) {
+    Rig rig("hybrid");
+    rig.os.setOnBattery(false);
+    int looks = 0;
+    const auto unplugForAWhile = [&] {
+        ++looks;
+        rig.os.setOnBattery(looks > 10 && looks < 20);
+    };
+    EXPECT_THAT(disturbancesWhen(rig, {.seconds = 20}, unplugForAWhile), onlySecondDisturbedBy("power source"));
+}
+
+TEST(PowerSourceOfAResult, IsAmongItsConditionsWhereItWasRecorded) {
+    Rig rig("hybrid");
+    const Result unrecorded = rig.begin({});
+    rig.os.setOnBattery(false);
+    const Result pluggedIn = rig.begin({});
+    rig.os.setOnBattery(true);
+    const Result onBattery = rig.begin({});
+    const auto differences = differencesAmong({environmentOf(pluggedIn), environmentOf(onBattery)});
+    ASSERT_EQ(differences.size(), 1U);
+    EXPECT_THAT(differences.front().values, ElementsAre("plugged in", "on battery"));
+    const auto refusal = [&](const Result& result) {
+        return errorOf([&] { checkSameEnvironment(result, onBattery.machine, onBattery.settings); });
+    };
+    EXPECT_THAT(refusal(pluggedIn), HasSubstr("Power source: plugged in -> on battery"));
+    EXPECT_NO_THROW(checkSameEnvironment(unrecorded, onBattery.machine, onBattery.settings));
 }
 
 TEST(Disturbance, ASettingThatChangesUnderTheRun) {

@@ -41,6 +41,17 @@ Sample clockSample(double seconds, ClockSource source, float mhz, float busyPct)
     return {.durationS = seconds, .cpus = {{.cpu = 0, .source = source, .busyMhz = mhz, .busyPct = busyPct}}};
 }
 
+TEST(PowerSourceMetrics, AreLeftOutUntilTheyAreKnown) {
+    Sample sample = clockSample(1, ClockSource::Msr, 3000, 100);
+    EXPECT_THAT(metricsOf({}, {sample}).text(0), Not(testing::AnyOf(HasSubstr("battery"), HasSubstr("charger"))));
+    sample.batteryW = 12.5;
+    Metrics metrics = metricsOf({}, {sample});
+    metrics.apply(std::make_shared<const Settings>(Settings{.powerSource = PowerSource::Battery}));
+    EXPECT_EQ(sumOf(metrics, "turboscope_on_battery"), 1);
+    EXPECT_EQ(sumOf(metrics, "turboscope_battery_watts"), 12.5);
+    EXPECT_FALSE(known(sumOf(metrics, "turboscope_charger_watts")));
+}
+
 Metrics watched(Rig& rig, double ratedMhz = missing) {
     Metrics metrics(ratedMhz);
     rig.watch(4).replay([&](const Update& update) { metrics.apply(update); });

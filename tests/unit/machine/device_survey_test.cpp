@@ -52,7 +52,7 @@ TEST_F(Devices, AreNamedRankedAndClassed) {
                             "print-only runtime-pm:10ec:8125: the Realtek RTL8125 network card"));
     EXPECT_TRUE(survey().complete);
     EXPECT_THAT(survey().unread, IsEmpty());
-    EXPECT_EQ(survey().display, (DisplayState{true, false, true, "i915"}));
+    EXPECT_EQ(survey().display, (DisplayState{true, false}));
     for (const LiveGate& gate : gatesWithKnobs(os, machine)) {
         EXPECT_TRUE(gate.trial == TrialClass::Safe || !gate.risk.empty()) << gate.knob;
         EXPECT_EQ(gate.trial == TrialClass::PrintOnly, !gate.advice.empty()) << gate.knob;
@@ -66,7 +66,6 @@ TEST_F(Devices, AreNotWokenByLooking) {
     survey();
     gatesWithKnobs(os, machine);
     captureDevices(os, machine);
-    readBatteryWatts(os);
     const std::set<std::string> read = os.log.nodesRead;
     EXPECT_GT(read.size(), 50U);
     for (const std::string& node : read) {
@@ -126,14 +125,14 @@ TEST_F(Devices, IncludeAGraphicsCardOnlyWithoutADisplayOrADriver) {
     definePci(os, {"0000:09:00.0", "0x030000", "1a03:2000", ""});
     EXPECT_THAT(suspects(Gate::NoDriver), ElementsAre("0000:01:00.0"));
     EXPECT_THAT(suspects(Gate::CpuSlot), ElementsAre("0000:01:00.0"));
-    EXPECT_EQ(survey().display, (DisplayState{std::nullopt, false, false, ""}));
+    EXPECT_EQ(survey().display, (DisplayState{std::nullopt, false}));
 
     definePci(os, {"0000:01:00.0", "0x030000", "10de:2504", "nouveau", "0000:00:01.0", {{"drm/card1/dev", ""}}});
     defineConnector(os, "card1-HDMI-A-1", "On");
     EXPECT_THAT(suspects(Gate::NoDriver), IsEmpty());
-    EXPECT_EQ(survey().display, (DisplayState{true, true, false, ""}));
+    EXPECT_EQ(survey().display, (DisplayState{true, true}));
     defineConnector(os, "card1-HDMI-A-1", "Off");
-    EXPECT_EQ(survey().display, (DisplayState{false, false, false, ""}));
+    EXPECT_EQ(survey().display, (DisplayState{false, false}));
     EXPECT_THAT(suspects(Gate::CpuSlot), IsEmpty());
 }
 
@@ -233,28 +232,9 @@ TEST_F(Devices, AreNotRuledOutWhereNoneAreListed) {
     EXPECT_FALSE(known(readGpuSleepS(os)));
 }
 
-TEST_F(Devices, ShowTheCableTheBatteryAndTheGpusSleep) {
+TEST_F(Devices, ShowTheCableAndTheGpusSleep) {
     definePci(os, {"0000:00:1f.6", "0x020000", "8086:15fb", "e1000e", "", {{"net/eno1/operstate", "up"}}});
     EXPECT_TRUE(survey().builtInEthernetInUse);
-
-    for (const auto& [name, text] : {std::pair("AC/type", "Mains"),
-                                     {"AC/online", "1"},
-                                     {"BAT0/type", "Battery"},
-                                     {"BAT0/status", "Charging"},
-                                     {"BAT0/power_now", "4500000"},
-                                     {"BAT1/type", "Battery"},
-                                     {"BAT1/status", "Full"},
-                                     {"BAT1/current_now", "-250000"},
-                                     {"BAT1/voltage_now", "12000000"}}) {
-        os.defineWritable(std::string("/sys/class/power_supply/") + name, text);
-    }
-    EXPECT_EQ(survey().onBattery, false);
-    EXPECT_FALSE(known(readBatteryWatts(os)));
-    os.write("/sys/class/power_supply/AC/online", "0");
-    os.write("/sys/class/power_supply/BAT0/status", "Discharging");
-    os.write("/sys/class/power_supply/BAT1/status", "Discharging");
-    EXPECT_EQ(survey().onBattery, true);
-    EXPECT_DOUBLE_EQ(readBatteryWatts(os), 7.5);
 
     definePci(os, {"0000:00:02.0", "0x030000", "8086:64a0", "xe", "", {{"drm/card1/dev", ""}}});
     os.define("/sys/class/drm/card1/device/tile0/gt0/gtidle/idle_residency_ms", "2500");
@@ -268,7 +248,6 @@ TEST_F(Devices, ShowTheCableTheBatteryAndTheGpusSleep) {
 TEST_F(Devices, OnFreeBsdComeWithAdviceAndNoKnobs) {
     machine.platform = Platform::FreeBsd;
     for (const auto& [name, text] : {std::pair("hw.pci.do_power_nodriver", "0"),
-                                     {"hw.acpi.acline", "1"},
                                      {"dev.re.0.%desc", "RealTek 8168/8111"},
                                      {"kern.disks", "nda0"},
                                      {"dev.ahci.0.%desc", "AHCI SATA controller"}}) {
@@ -283,7 +262,6 @@ TEST_F(Devices, OnFreeBsdComeWithAdviceAndNoKnobs) {
     EXPECT_THAT(gatesWithKnobs(os, machine), IsEmpty());
     EXPECT_THAT(survey().unread, Contains(HasSubstr("pciconf -lc")));
     EXPECT_FALSE(survey().complete);
-    EXPECT_EQ(survey().onBattery, false);
 }
 
 TEST(DeviceCapture, GivesTheSameSurveyAndNothingPrivate) {

@@ -1,3 +1,4 @@
+#include "machine/devices/power_supply.h"
 #include "machine/devices/survey.h"
 #include "os/msr.h"
 #include "samples/package_sleep.h"
@@ -74,10 +75,10 @@ TEST(SimulatedLaptop, AnAwakeGpuBarsEveryPackageState) {
 
 TEST(SimulatedLaptop, ItsBatteryDrainsOnlyWhenUnplugged) {
     IdleChip chip("laptop", DemoDay::Quiet);
-    EXPECT_FALSE(known(readBatteryWatts(chip.os)));
+    EXPECT_FALSE(known(PowerSupplyReader(chip.os).batteryW()));
     chip.os.setOnBattery(true);
     const double packageW = chip.watch().watts();
-    EXPECT_NEAR(readBatteryWatts(chip.os) - packageW, 4.4, 0.5);
+    EXPECT_NEAR(PowerSupplyReader(chip.os).batteryW() - packageW, 4.4, 0.5);
 }
 
 TEST(SimulatedRyzen, ItsCardReaderCostsWattsThatNoCounterExplains) {
