@@ -10,8 +10,9 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): only a m
     Launch launch;
     double intervalS = missing;
     CLI::App app("Each core's real clock, why it is not faster, and what a setting changes.", "turboscope");
-    app.add_option("FILE", launch.files,
-                   "A recording, a result, a log or numbers; several are compared; - follows standard input");
+    app.add_option(
+        "FILE", launch.files,
+        "A recording, a result, a check-up, a log or numbers; several are compared; - follows standard input");
     addSamplingOptions(app, launch.machine, intervalS);
     addDemoOption(app, launch.machine);
     addCaptureOption(app, launch.machine);
@@ -24,6 +25,8 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): only a m
     app.add_flag("--compact", launch.compact, "Start as a small window that asks to stay on top");
     app.add_flag("--tray", launch.trayOnly, "Start with only the icon in the tray");
     app.add_flag("--read-only", launch.machine.readOnly, "Refuse every change of a setting");
+    app.add_flag("--checkup", launch.checkup, "Start a check-up; a report or a screenshot is written when it ends");
+    app.add_option("--sustain", launch.sustainS, "Of the check-up's last load; 120 by default")->type_name("S");
     app.add_option("--load", launch.load, "Start this workload")->type_name("WORKLOAD");
     app.add_option("--cpus", launch.cpus, "The CPUs to load, or without --load, to select")->type_name("LIST|GROUP");
     app.add_option("--duration", launch.durationS, "Sample this long, then exit")->type_name("S");

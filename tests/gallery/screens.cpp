@@ -1,8 +1,11 @@
 #include "gallery/screens.h"
 
+#include "checkup/checkup_tab.h"
+#include "gallery/checkups.h"
 #include "monitor/monitor_tab.h"
 #include "monitor/side/incident_list.h"
 #include "simulator/simulator.h"
+#include "state/checkup_job.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
 #include "support/still_clock.h"
@@ -25,9 +28,8 @@ constexpr QSize desktopScreen(1920, 1080);
 class Sitting {
 public:
     Sitting(const std::string& demo, DemoDay day, SimulatorClock clock) {
-        constexpr double afternoonS = 1773498720; // 14:32 UTC.
         auto session = std::make_unique<Session>(MachineChoice{.demo = demo, .demoClock = clock, .demoDay = day});
-        dynamic_cast<Simulator&>(session->os()).setTimeOfDay(afternoonS);
+        dynamic_cast<Simulator&>(session->os()).setTimeOfDay(galleryTimeS);
         window = std::make_unique<MainWindow>(std::move(session), WindowOptions{1, false});
         window->show();
     }
@@ -207,6 +209,25 @@ void drawIdleSearch(const Sitting& sitting, const Photographer& take) {
     take.screen(sitting, "6-search-result");
 }
 
+/// The Check-up tab before a run, as it warns of the heat, and with the finished page.
+void drawCheckupTab(const Sitting& sitting, const Photographer& take) {
+    MainWindow& window = *sitting.window;
+    window.showTab(Tab::Checkup);
+    Sitting::await([&] { return window.findChild<QAbstractButton*>("startCheckup")->text().contains("seconds"); });
+    take.screen(sitting, "1-before");
+    const CheckupJob& job = *window.checkup().job();
+    bool taken = false;
+    const QObject listener;
+    QObject::connect(&job, &CheckupJob::progressed, &listener, [&] {
+        if (known(job.progress().heatInS) && !std::exchange(taken, true)) {
+            take.screen(sitting, "2-running");
+        }
+    });
+    window.startCheckup();
+    Sitting::await([&] { return !job.running() && window.findChild<QAbstractButton*>("savedCheckups")->isVisible(); });
+    take.screen(sitting, "3-after");
+}
+
 void drawAnHour(const std::string& demo, DemoDay day, const Photographer& take) {
     const QTemporaryDir folder;
     const std::string path = folder.filePath("an-hour.tscope").toStdString();
@@ -230,6 +251,9 @@ void drawEveryScreen(const std::string& demo, const PictureSink& sink) {
     if (demo == "desktop") {
         drawSleepStory({demo, DemoDay::Quiet, SimulatorClock::Fake}, {sink, "desktop-sleep-"});
         drawIdleSearch({demo, DemoDay::Quiet, SimulatorClock::Fake}, {sink, "desktop-sleep-"});
+    }
+    if (demo == "desktop" || demo == "laptop") {
+        drawCheckupTab({demo, DemoDay::Quiet, SimulatorClock::Fake}, {sink, qs(demo) + "-checkup-tab-"});
     }
     if (demo == "desktop" || demo == "x3d") {
         drawPinStory({demo, DemoDay::Usual, SimulatorClock::Fake}, {sink, qs(demo) + "-story-"});
@@ -255,6 +279,7 @@ void drawManualPictures(const PictureSink& sink) {
     pinning.tryThePin();
     sink("pinned", pinning.picture(ThemeChoice::Dark, laptopScreen));
     sink("idle", Sitting("desktop", DemoDay::Quiet, SimulatorClock::Fake).picture(ThemeChoice::Light, laptopScreen));
+    sink("checkup", checkupForManual());
 }
 
 } // namespace turboscope

@@ -99,6 +99,9 @@ protected:
                 window->findChild<QTabBar*>("experimentPages")->setCurrentIndex(page);
                 check(name, size);
             }
+            window->showTab(Tab::Checkup);
+            ASSERT_TRUE(eventually([&] { return find<QAbstractButton>("startCheckup").text().contains("seconds"); }));
+            check("check-up", size);
             window->showTab(Tab::Machine);
             check("machine", size);
         }

@@ -65,6 +65,8 @@ TEST_F(Keyboard, TabReachesEveryControlOfEveryScreenWithARing) {
         find<QTabBar>("experimentPages").setCurrentIndex(page);
         expectEveryControlIsAStop("experiments");
     }
+    window->showTab(Tab::Checkup);
+    expectEveryControlIsAStop("check-up");
     window->showTab(Tab::Machine);
     expectEveryControlIsAStop("machine");
     EXPECT_TRUE(window->view().following()) << "Passing through a control must not act on it.";

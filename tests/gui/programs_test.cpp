@@ -211,7 +211,7 @@ TEST_F(ProgramsWindow, AnExperimentAndClosingEachEndThePin) {
     find<ExperimentsTab>().runPreset("affinity");
     ASSERT_TRUE(eventually([&] { return window->live()->experiment.running(); }));
     EXPECT_EQ(maskOf(pid), "0-23");
-    EXPECT_THAT(label("noPin"), HasSubstr("while an experiment runs"));
+    EXPECT_THAT(label("noPin"), HasSubstr("or an experiment runs"));
     window->live()->experiment.cancel();
     click("pinTo-p-cores");
     EXPECT_EQ(maskOf(pid), "0-15");

@@ -254,7 +254,7 @@ TEST_F(WhatIfWindow, ACancelledBenchmarkLeavesTheChangesAndTheLoadAsTheyWere) {
     }));
 
     live.whatIf.set({"turbo", "off"});
-    EXPECT_THAT(label("whatIfNotice"), HasSubstr("while an experiment runs"));
+    EXPECT_THAT(label("whatIfNotice"), HasSubstr("or an experiment runs"));
     EXPECT_THROW(live.loads.start({.workload = "aes", .cpus = {0}}), Error);
     click("cancelBenchmark");
     ASSERT_TRUE(eventually([&] { return !experiment().running(); }));

@@ -58,6 +58,8 @@ ExperimentsTab::ExperimentsTab(LiveMachine* live)
     makeColumn(this, {top, failure_, notes_, {pages, 1}}, {.margins = {12, 0, 12, 8}});
     connect(results_, &ResultList::selected, this, &ExperimentsTab::showChosenResults);
     connect(results_, &ResultList::resumeRequested, this, &ExperimentsTab::resume);
+    connect(results_, &ResultList::checkupsRequested, this,
+            [this] { Q_EMIT checkupsRequested(results_->selectedPaths()); });
     connect(results_, &ResultList::failed, this, &ExperimentsTab::showFailure);
     connect(pageBar_, &QTabBar::currentChanged, pages, &QStackedWidget::setCurrentIndex);
     connect(pageBar_, &QTabBar::currentChanged, this, &ExperimentsTab::refresh);
@@ -218,9 +220,16 @@ void ExperimentsTab::follow(ExperimentRun& run) {
     connect(cancel_, &QPushButton::clicked, &run, &ExperimentRun::cancel);
     connect(&run, &ExperimentRun::started, this, [this] {
         reading_.cancel();
-        notes_->clear();
-        notes_->hide();
-        const bool idleSearch = live_->experiment.isJob();
+        const bool checkup = live_->experiment.checksUp();
+        notes_->setText(checkup ? tr("No experiment or search can start while the check-up runs, since each would "
+                                     "spoil the other's figures.")
+                                : "");
+        notes_->setVisible(checkup);
+        if (checkup) {
+            setIdle(false);
+            return;
+        }
+        const bool idleSearch = live_->experiment.kind() == RunKind::IdleSearch;
         cancel_->setText(idleSearch ? tr("Stop") : tr("Cancel"));
         cancel_->setToolTip(plainTip(idleSearch ? tr("Stop now, and put every setting back.")
                                                 : tr("Stop now. The runs so far are saved, and it can be resumed.")));
@@ -250,16 +259,22 @@ void ExperimentsTab::follow(ExperimentRun& run) {
 bool ExperimentsTab::lastRunHasFigures() const {
     const ExperimentRun& run = live_->experiment;
     // An idle search that finds no counters ends in its first window, with an answer.
-    return run.isJob() ? !idleRun_->search().windows.empty() || idleRun_->search().ending != IdleEnding::Unfinished
-                       : !run.result().runs.empty();
+    return run.kind() == RunKind::IdleSearch
+               ? !idleRun_->search().windows.empty() || idleRun_->search().ending != IdleEnding::Unfinished
+               : !run.result().runs.empty();
 }
 
 std::string ExperimentsTab::lastRunsPath() const {
-    return live_->experiment.isJob() ? idleRun_->savedTo() : live_->experiment.resultPath();
+    return live_->experiment.kind() == RunKind::IdleSearch ? idleRun_->savedTo() : live_->experiment.resultPath();
 }
 
 void ExperimentsTab::showEndOfRun(const QString& failure) {
     setRunning(false);
+    if (live_->experiment.kind() == RunKind::Checkup) {
+        notes_->hide();
+        refresh();
+        return;
+    }
     results_->reloadAndMark(lastRunHasFigures() ? lastRunsPath() : "");
     if (!lastRunHasFigures()) {
         showChosenResults();
@@ -283,14 +298,15 @@ void ExperimentsTab::showIdleSearch() {
 
 void ExperimentsTab::showRunSoFar() {
     const ExperimentRun& run = live_->experiment;
-    if (run.isJob() && run.running()) {
+    const bool idleSearch = run.kind() == RunKind::IdleSearch;
+    if (idleSearch && run.running()) {
         showIdleSearchSoFar();
         return;
     }
     QElapsedTimer drawing;
     drawing.start();
     try {
-        result_->display({run.isJob() ? comparedFileOf(idleRun_->search()) : comparedFileOf(run.result())});
+        result_->display({idleSearch ? comparedFileOf(idleRun_->search()) : comparedFileOf(run.result())});
     } catch (const std::exception& failure) {
         result_->showText(sentence(failure.what()) + '.');
     }
@@ -404,6 +420,11 @@ void ExperimentsTab::showChosenResults() {
         return;
     }
     failure_->hide();
+    if (results_->selectsCheckups()) {
+        reading_.cancel();
+        result_->showText(tr("Check-ups have a tab of their own. To see one there, or two side by side, click Open."));
+        return;
+    }
     result_->showText(tr("Reading…"));
     const auto showCause = [this](const QString& cause) {
         result_->showText({});

@@ -39,6 +39,8 @@ public:
 Q_SIGNALS:
     /// A search's winner has been put in force.
     void winnerTried();
+    /// These saved results are check-ups, and the user wants to see them.
+    void checkupsRequested(const turboscope::Strings& paths);
 
 protected:
     void showEvent(QShowEvent* event) override;

@@ -62,14 +62,16 @@ ResultList::ResultList()
       rename_(makeButton(tr("Rename"), "renameResult", tr("Name this result in tables and charts (F2)."))),
       note_(makeButton(tr("Note"), "noteResult", tr("Add a remark that is shown with this result."))),
       delete_(makeButton(tr("Delete"), "deleteResult", tr("Delete the files of the selected results (Del)."))),
-      resume_(makeButton(tr("Resume"), "resumeExperiment", tr("Do the runs that this result still lacks."))) {
+      resume_(makeButton(tr("Resume"), "resumeExperiment", tr("Do the runs that this result still lacks."))),
+      openCheckups_(makeButton(tr("Open"), "openCheckups", tr("Show it in the Check-up tab (Enter)."))) {
+    makePrimary(*openCheckups_);
     nameWidget(*list_, "results", tr("Earlier results"));
     list_->setFrameShape(QFrame::NoFrame);
     list_->setSelectionMode(QAbstractItemView::ExtendedSelection);
     list_->setItemDelegate(new ResultLines(list_));
     auto* hint = makeLabel(tr("Select several to compare them."), "muted", true);
     auto* buttons = makeRow(nullptr, {rename_, note_, delete_});
-    makeColumn(this, {{list_, 1}, hint, buttons, resume_}, {.margins = {0, 0, 0, 4}});
+    makeColumn(this, {{list_, 1}, hint, buttons, resume_, openCheckups_}, {.margins = {0, 0, 0, 4}});
     setFixedWidth(std::max(12 * fontMetrics().height(), buttons->sizeHint().width()));
     connect(list_, &QListWidget::itemSelectionChanged, this, [this] {
         toMark_.clear();
@@ -82,6 +84,12 @@ ResultList::ResultList()
             [this] { editText(tr("A note on the result"), tr("It is shown with the result:"), &SavedResult::note); });
     connect(delete_, &QPushButton::clicked, this, &ResultList::deleteSelected);
     connect(resume_, &QPushButton::clicked, this, &ResultList::resumeRequested);
+    connect(openCheckups_, &QPushButton::clicked, this, &ResultList::checkupsRequested);
+    connect(list_, &QListWidget::itemActivated, this, [this] {
+        if (selectsCheckups()) {
+            Q_EMIT checkupsRequested();
+        }
+    });
     for (const auto& [key, button] : {std::pair(Qt::Key_F2, rename_), {Qt::Key_Delete, delete_}}) {
         new QShortcut(key, list_, button, &QPushButton::click, Qt::WidgetShortcut);
     }
@@ -139,12 +147,18 @@ Strings ResultList::selectedPaths() const {
     return mapped(selection(), &SavedResult::path);
 }
 
+bool ResultList::selectsCheckups() const {
+    const std::vector<SavedResult> chosen = selection();
+    return !chosen.empty() && std::ranges::all_of(chosen, &SavedResult::isCheckup);
+}
+
 void ResultList::updateButtons() {
     const std::size_t count = selection().size();
     rename_->setEnabled(count == 1);
     note_->setEnabled(count == 1);
     delete_->setEnabled(count > 0);
     resume_->setVisible(count == 1 && selection().front().unfinished);
+    openCheckups_->setVisible(selectsCheckups());
 }
 
 void ResultList::editText(const QString& title, const QString& prompt, std::string SavedResult::*text) {

@@ -21,11 +21,14 @@ public:
     void reloadAndMark(const std::string& path);
     /// Oldest first.
     [[nodiscard]] Strings selectedPaths() const;
+    /// Whether something is selected, and all of it is check-ups.
+    [[nodiscard]] bool selectsCheckups() const;
 
 Q_SIGNALS:
     /// The selection has changed, or a selected result has.
     void selected();
     void resumeRequested();
+    void checkupsRequested();
     void failed(const QString& cause);
 
 private:
@@ -42,6 +45,7 @@ private:
     QPushButton* note_;
     QPushButton* delete_;
     QPushButton* resume_;
+    QPushButton* openCheckups_;
     std::string toMark_;
     SavedResultLister lister_;
     Background loading_;

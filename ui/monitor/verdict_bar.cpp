@@ -50,6 +50,10 @@ VerdictBar::Action VerdictBar::suitableAction(const Finding& first) {
     if (live == nullptr) {
         return {};
     }
+    if (live->experiment.checksUp()) {
+        return {tr("Stop"), tr("Stop the check-up, and keep the parts that are finished (Esc)."),
+                [live] { live->experiment.cancel(); }};
+    }
     if (live->experiment.running()) {
         return {tr("Cancel"), tr("Stop the experiment. The runs so far are saved."),
                 [live] { live->experiment.cancel(); }};
@@ -126,11 +130,13 @@ void VerdictBar::display() {
     const double newestS = model.timeline().history.extent().toS;
     Verdict verdict;
     Finding leading;
+    const bool checkup = context_.live != nullptr && context_.live->experiment.kind() == RunKind::Checkup;
     if (context_.live != nullptr && context_.live->experiment.running()) {
-        verdict = {"An experiment is running:", context_.live->experiment.progressText().toStdString() + '.'};
+        verdict = {checkup ? "Sampling and test loads wait for the check-up:" : "An experiment is running:",
+                   context_.live->experiment.progressText().toStdString() + '.'};
         experimentEndS_ = newestS;
     } else if (newestS == experimentEndS_ && model.showsPresent()) { // Its last run is not the present.
-        verdict = {"The experiment has ended."};
+        verdict = {checkup ? "The check-up has ended." : "The experiment has ended."};
     } else if (!model.explanation().findings.empty()) {
         verdict = model.verdict();
         leading = leadingFinding(model.explanation(), verdict);

@@ -48,10 +48,11 @@ void ExperimentRun::start(Result result, ResultFile file) {
 
 void ExperimentRun::startJob(Job job) {
     if (!running_) {
+        const bool needsPrivilege = job.needsPrivilege;
         job_ = std::move(job);
         jobProgressText_ = tr("Starting");
         jobShare_ = 0;
-        begin(true);
+        begin(needsPrivilege);
     }
 }
 
@@ -99,7 +100,7 @@ QString ExperimentRun::progressText() const {
 void ExperimentRun::launch() {
     Q_EMIT progressed();
     loads_.pause();
-    feed_.addEvent(EventKind::Load, experimentMark(job_ ? job_->name : result_.plan.name));
+    feed_.addEvent(EventKind::Load, job_ ? job_->mark : experimentMark(result_.plan.name));
     feed_.setQuiet(true);
     thread_ = job_ ? std::thread([this] { workOnJob(); }) : std::thread([this, result = result_] { work(result); });
 }

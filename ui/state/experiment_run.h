@@ -6,15 +6,19 @@
 
 namespace turboscope {
 
+enum class RunKind { Experiment, IdleSearch, Checkup };
+
 /// Runs one experiment at a time on a thread of its own. Meanwhile the test loads pause, and the feed takes no samples
 /// but gets those of the experiment, between two runs.
 class ExperimentRun : public QObject {
     Q_OBJECT
 public:
-    /// Other work that changes settings and needs the machine to itself. It takes an experiment's place.
+    /// Other work that needs the machine to itself. It takes an experiment's place.
     struct Job {
-        std::string name;
+        RunKind kind = RunKind::IdleSearch;
+        std::string mark;           ///< For its start on the timeline.
         std::function<void()> work; ///< Runs on the experiment's thread. What it throws is the failure.
+        bool needsPrivilege = true;
     };
 
     ExperimentRun(Session& session, LiveFeed& feed, RunningLoads& loads, WhatIf& whatIf);
@@ -29,9 +33,10 @@ public:
     void cancel() { cancelled_ = true; }
 
     [[nodiscard]] bool cancelled() const { return cancelled_; }
-    /// What runs, or ran last, is a job, and result() is not its own.
-    [[nodiscard]] bool isJob() const { return job_.has_value(); }
+    /// Of what runs, or ran last. Only an experiment has a result().
+    [[nodiscard]] RunKind kind() const { return job_ ? job_->kind : RunKind::Experiment; }
     [[nodiscard]] bool running() const { return running_; }
+    [[nodiscard]] bool checksUp() const { return running_ && kind() == RunKind::Checkup; }
     [[nodiscard]] const Result& result() const { return result_; }
     /// Empty until it has ended.
     [[nodiscard]] const std::string& resultPath() const { return savedTo_; }

@@ -2,7 +2,9 @@
 
 #include "base/quantities.h"
 #include "experiment/idle/idle_driver.h"
+#include "experiment/plan/experiment_titles.h"
 #include "experiment/plan/plan_summary.h"
+#include "state/demo_twin.h"
 #include "state/qt_text.h"
 
 #include <QScopeGuard>
@@ -21,7 +23,7 @@ void IdleSearchRun::start(IdleSearch search) {
     }
     savedTo_.clear();
     live_.experiment.startJob(
-        {std::string(idleSearchName),
+        {RunKind::IdleSearch, experimentMark(std::string(idleSearchName)),
          [this, planned = search_, changes = live_.whatIf.changes()] { work(planned, changes); }});
     showProgress(search_.expectedS());
 }
@@ -43,11 +45,7 @@ void IdleSearchRun::work(IdleSearch search, const std::vector<ChangeInForce>& us
         return;
     }
     const Session twin({.demo = search.demo, .demoClock = SimulatorClock::Fake, .demoDay = DemoDay::Quiet});
-    std::vector<Change> changes = mapped(usersChanges, &ChangeInForce::change);
-    sortChanges(changes);
-    for (const Change& change : changes) {
-        twin.control()->set(change);
-    }
+    repeatChangesOn(twin, usersChanges);
     measure(twin, search);
 }
 

@@ -24,7 +24,7 @@ QString ProgramPinning::obstacleFor(ProgramId program) const {
         return tr("Nothing can be pinned with --read-only.");
     }
     if (paused_) {
-        return tr("Nothing can be pinned while an experiment runs.");
+        return tr("Nothing can be pinned while a check-up or an experiment runs.");
     }
     const std::string reason = whyNotPinnable(session_.os(), program.pid);
     return reason.empty() ? QString() : sentence(printable(reason)) + '.';
@@ -74,7 +74,7 @@ void ProgramPinning::pause() {
     paused_ = true;
     if (pin_) {
         Strings news = release();
-        news.insert(news.begin(), "the pin was undone, since it would have changed the experiment's result");
+        news.insert(news.begin(), "the pin was undone, since it would have changed what is measured");
         tell(news);
     }
 }

@@ -55,7 +55,7 @@ CpuSet RunningLoads::release(const CpuScope& cpus) {
 
 void RunningLoads::start(const LoadSpec& spec) {
     if (paused_) {
-        throw Error("no test load can start while an experiment runs");
+        throw Error("no test load can start while a check-up or an experiment runs");
     }
     requireUsable(*feed_.timeline().machine, spec.cpus);
     release(spec.cpus);

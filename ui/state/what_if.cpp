@@ -9,7 +9,7 @@ namespace turboscope {
 namespace {
 
 QString busyNotice() {
-    return WhatIf::tr("No setting can be changed while an experiment runs.");
+    return WhatIf::tr("No setting can be changed while a check-up or an experiment runs.");
 }
 
 } // namespace

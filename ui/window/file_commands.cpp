@@ -19,7 +19,37 @@ void showNewWindow(SubjectChoice choice, const WindowOptions& options) {
     window->show();
 }
 
+/// Empty unless the files are two check-ups.
+ComparedFiles pairOfCheckups(const Strings& paths) {
+    const auto readsQuickly = [](const std::string& path) {
+        constexpr qint64 largestCheckupBytes = 8 << 20;
+        const QFileInfo file(QFile::decodeName(path.c_str()));
+        return file.isFile() && file.size() < largestCheckupBytes;
+    };
+    try {
+        ComparedFiles files =
+            paths.size() == 2 && std::ranges::all_of(paths, readsQuickly) ? readComparedFiles(paths) : ComparedFiles();
+        return std::ranges::all_of(files, [](const ComparedFile& file) { return file.checkup() != nullptr; })
+                   ? files
+                   : ComparedFiles();
+    } catch (const Error&) {
+        return {}; // Each file's own window tells what is wrong with it.
+    }
+}
+
 } // namespace
+
+void openDropped(MainWindow& window, const Strings& paths) {
+    if (ComparedFiles pair = pairOfCheckups(paths); !pair.empty()) {
+        std::ranges::stable_sort(pair, {},
+                                 [](const ComparedFile& file) { return knownOr(file.checkup()->startedS, 0); });
+        showNewWindow(ComparisonChoice{std::move(pair)}, window.options());
+        return;
+    }
+    for (const std::string& path : paths) {
+        openInNewWindow(window, path);
+    }
+}
 
 void openInNewWindow(MainWindow& window, const std::string& path) {
     constexpr int mostRecent = 8;

@@ -77,7 +77,7 @@ HeaderBar::HeaderBar(const Subject& subject, MainMenu& menu, Preferences prefere
     tabs_->setDrawBase(false);
     tabs_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     for (const std::string_view name : tabNames.names) {
-        tabs_->addTab(sentence(name));
+        tabs_->addTab(name == tabNames.of(Tab::Checkup) ? tr("Check-up") : sentence(name));
     }
     source_->setObjectName("source");
     source_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
@@ -117,7 +117,8 @@ void HeaderBar::displayTitle() {
     constexpr const char* dot = "  ·  ";
     const QStringList& names = subject_.names();
     if (subject_.kind() == Subject::Kind::Comparison) {
-        title_->setTexts({"Comparison"});
+        const bool oneCheckup = subject_.resultsTab() == Tab::Checkup && names.size() == 1;
+        title_->setTexts({oneCheckup ? "Check-up" : "Comparison"});
         summaries_ = {names.join(dot), tr("%1 files").arg(names.size())};
         fitSummary();
         window()->setWindowTitle(names.join(", ") + " - Turboscope");

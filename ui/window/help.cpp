@@ -54,6 +54,9 @@ void showHelp(QWidget* parent) {
         topic("Spot readings", "Without counters, Turboscope times a short chain of instructions on "
                                "each CPU in turn. That gives the clock at that instant, "
                                "and not a mean over the interval."),
+        topic("Check-up", "F5 starts a check-up, and Esc stops it with its finished parts kept. Meanwhile the Monitor "
+                          "takes no samples. "
+                          "Rest the pointer on a tile or a chart of its page to read what that part found."),
         topic("In the charts",
               "The wheel zooms, a drag pans, and Shift with a drag marks a span for figures and reports. L "
               "returns to live. "

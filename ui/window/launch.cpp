@@ -1,11 +1,13 @@
 #include "window/launch.h"
 
+#include "checkup/checkup_tab.h"
 #include "files/input_files.h"
 #include "machine/core_groups.h"
 #include "monitor/monitor_tab.h"
 #include "os/process/identity.h"
 #include "os/process/signals.h"
 #include "session/stored_clocks.h"
+#include "state/checkup_job.h"
 #include "state/last_resort.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
@@ -53,6 +55,18 @@ void checkRemote(const Launch& launch) {
     }
 }
 
+void checkCheckupOptions(const Launch& launch) {
+    if (!launch.files.empty() || launch.host || !launch.machine.captures.empty()) {
+        throw UsageError("a check-up needs this machine or a demo: leave out files, --machine and --connect");
+    }
+    if (launch.checkup && (!launch.load.empty() || launch.compact || launch.trayOnly ||
+                           (!launch.tab.empty() && launch.tab != "checkup"))) {
+        throw UsageError(
+            "--checkup needs the machine to itself, and its own tab: leave out --load, --compact, --tray and --tab");
+    }
+    checkRequest({.sustainS = launch.sustainS.value_or(usualSustainS)});
+}
+
 void checkOutputs(const Launch& launch) {
     std::set<std::filesystem::path> targets;
     for (const std::string& path : {launch.screenshot, launch.report}) {
@@ -69,6 +83,9 @@ void checkOutputs(const Launch& launch) {
 void checkLaunch(const Launch& launch) {
     if (launch.host) {
         checkRemote(launch);
+    }
+    if (launch.checkup || launch.sustainS) {
+        checkCheckupOptions(launch);
     }
     if (launch.intervalS) {
         checkInterval(*launch.intervalS);
@@ -164,6 +181,9 @@ void arrangeWindow(const Launch& launch, std::optional<QSize> size, MainWindow& 
     if (launch.ratedMhz) {
         window.monitor().setRatedClock(*launch.ratedMhz);
     }
+    if (launch.sustainS) {
+        window.checkup().chooseSustain(*launch.sustainS);
+    }
     if (window.live() != nullptr && contains(launch.parts, "wakers")) {
         window.showView(*findView("wakers")); // They are counted only while that is open.
     }
@@ -218,9 +238,9 @@ void runUntilDone(const Launch& launch, MainWindow& window) {
         const double seconds = launch.durationS.value_or(std::max(3.0, 2 * launch.intervalS.value_or(1))) + 0.08;
         auto* deadline = new QTimer(&window);
         deadline->setTimerType(Qt::PreciseTimer);
-        QObject::connect(deadline, &QTimer::timeout, &window, [&window, deadline, file] {
+        QObject::connect(deadline, &QTimer::timeout, &window, [&window, deadline, file, checksUp = launch.checkup] {
             window.feed().publish();
-            if (window.feed().timeline().history.all().empty() && file.empty()) {
+            if (window.feed().timeline().history.all().empty() && file.empty() && !checksUp) {
                 deadline->start(100);
             } else {
                 QApplication::exit();
@@ -243,6 +263,35 @@ void runUntilDone(const Launch& launch, MainWindow& window) {
     QObject::disconnect(reading);
     if (!failure.isEmpty()) {
         throw Error("{}", failure.toStdString());
+    }
+}
+
+/// For a script: the event loop ends with the check-up, which --duration or a signal stops early. Throws its failure.
+void runCheckupUntilDone(const Launch& launch, MainWindow& window) {
+    CheckupJob& job = *window.checkup().job();
+    const QObject listener;
+    QString failure;
+    QObject::connect(&job, &CheckupJob::finished, &listener, [&failure](const QString& failed) {
+        failure = failed;
+        QApplication::exit();
+    });
+    if (launch.durationS) {
+        QTimer::singleShot(static_cast<int>(std::min(1000 * *launch.durationS, 2e9)), Qt::PreciseTimer, &job,
+                           &CheckupJob::stop);
+    }
+    if (launch.machine.demo.empty()) {
+        writeAll(STDERR_FILENO, fmt::format("turboscope: checking this machine. {}\n", heatWarning));
+    }
+    QApplication::exec();
+    job.stop();
+    while (job.running()) {
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    }
+    if (!failure.isEmpty()) {
+        throw Error("{}", failure.toStdString());
+    }
+    if (!job.hasMeasured()) {
+        throw Error("the check-up ended before it had measured anything");
     }
 }
 
@@ -343,7 +392,14 @@ int runWindow(const Launch& launch) {
             QApplication::exit();
         }
     });
-    runUntilDone(launch, *window);
+    if (launch.checkup) {
+        window->startCheckup();
+    }
+    if (launch.checkup && writesFiles(launch)) {
+        runCheckupUntilDone(launch, *window);
+    } else {
+        runUntilDone(launch, *window);
+    }
     if (writesFiles(launch) && failure.isEmpty()) {
         writeFiles(launch, *window);
     }

@@ -20,6 +20,8 @@ struct Launch {
     std::string view;
     bool compact = false;
     bool trayOnly = false;
+    bool checkup = false;
+    std::optional<double> sustainS;
     std::string load;
     std::string cpus;
     std::optional<double> durationS;

@@ -1,11 +1,13 @@
 #include "window/main_window.h"
 
+#include "checkup/checkup_tab.h"
 #include "experiments/experiments_tab.h"
 #include "experiments/result_view.h"
 #include "machine/machine_tab.h"
 #include "monitor/monitor_tab.h"
 #include "monitor/side/incident_list.h"
 #include "report/monitor_report.h"
+#include "state/checkup_job.h"
 #include "state/qt_text.h"
 #include "style/keyboard_focus.h"
 #include "style/layouts.h"
@@ -31,8 +33,8 @@ namespace turboscope {
 MainWindow::MainWindow(SubjectChoice choice, const WindowOptions& options)
     : options_(options), subject_(std::move(choice), options.intervalS.value_or(preferences().intervalS())),
       fullPage_(new QWidget), tabs_(new QStackedLayout), monitor_(new MonitorTab({feed(), view_, live()})),
-      compactPage_(new CompactStrip(feed(), view_, monitor_->model())), experiments_(new ExperimentsTab(live())),
-      machine_(new MachineTab), status_(new StatusLine) {
+      compactPage_(new CompactStrip(feed(), view_, monitor_->model())), checkup_(makeCheckupTab()),
+      experiments_(new ExperimentsTab(live())), machine_(new MachineTab), status_(new StatusLine) {
     setAcceptDrops(true);
     setWindowIcon(QIcon(":/icons/turboscope.svg"));
     if (subject_.kind() == Subject::Kind::LiveMachine) {
@@ -56,10 +58,17 @@ MainWindow::MainWindow(SubjectChoice choice, const WindowOptions& options)
     display();
 }
 
+CheckupTab* MainWindow::makeCheckupTab() const {
+    if (live() == nullptr) {
+        return new CheckupTab(subject_.whyNoCheckup());
+    }
+    return new CheckupTab(*live(), [this] { return monitor_->model().ratedMhz(); });
+}
+
 void MainWindow::layOut() {
     menu_ = new MainMenu(*this, *experiments_, alerts_ ? &*alerts_ : nullptr);
     header_ = new HeaderBar(subject_, *menu_, preferences());
-    for (QWidget* tab : std::initializer_list<QWidget*>{monitor_, experiments_, machine_}) {
+    for (QWidget* tab : std::initializer_list<QWidget*>{monitor_, checkup_, experiments_, machine_}) {
         tabs_->addWidget(tab);
     }
     makeColumn(fullPage_, {header_, {tabs_, 1}, status_}, {.spacing = 0});
@@ -80,6 +89,11 @@ void MainWindow::connectParts() {
     connect(&feed(), &Feed::message, this, &MainWindow::showNotice);
     connect(compactPage_, &CompactStrip::fullWindowRequested, this, [this] { setCompact(false); });
     connect(&experiments_->resultView(), &ResultView::message, this, &MainWindow::showNotice);
+    connect(checkup_, &CheckupTab::message, this, &MainWindow::showNotice);
+    connect(experiments_, &ExperimentsTab::checkupsRequested, this, [this](const Strings& paths) {
+        checkup_->open(paths);
+        showTab(Tab::Checkup);
+    });
     connect(experiments_, &ExperimentsTab::winnerTried, this, [this] {
         showTab(Tab::Monitor);
         monitor_->showWhatIf(true);
@@ -135,8 +149,14 @@ void MainWindow::offerTabs() {
 }
 
 void MainWindow::showResults() {
-    if (const ComparisonChoice& results = subject_.results(); !results.files.empty()) {
-        showTab(Tab::Experiments);
+    const ComparisonChoice& results = subject_.results();
+    if (results.files.empty()) {
+        return;
+    }
+    showTab(subject_.resultsTab());
+    if (subject_.resultsTab() == Tab::Checkup) {
+        checkup_->display(results.files, results.options);
+    } else {
         experiments_->resultView().display(results.files, results.options);
     }
 }
@@ -201,6 +221,13 @@ void MainWindow::showNotice(const QString& text) {
     status_->showNotice(text);
 }
 
+void MainWindow::startCheckup() {
+    setCompact(false);
+    feed().publish(); // The Monitor then knows of a rated clock that was typed in an earlier run.
+    checkup_->start();
+    showTab(Tab::Checkup);
+}
+
 void MainWindow::setCompact(bool compact) {
     menu_->mainActions().compact->setChecked(compact);
     if (compact != compactPage_->isHidden()) {
@@ -237,6 +264,9 @@ void MainWindow::revealLastAlert() {
 
 ReportMaker MainWindow::reportMaker() const {
     if (auto maker = experiments_->resultView().reportMaker(); maker && tabs_->currentWidget() == experiments_) {
+        return maker;
+    }
+    if (auto maker = checkup_->reportMaker(); maker && tabs_->currentWidget() == checkup_) {
         return maker;
     }
     const MonitorModel& model = monitor_->model();
@@ -291,6 +321,7 @@ bool MainWindow::event(QEvent* event) {
         saveLayout();
         if (live() != nullptr) {
             live()->pinning.undo();
+            checkup_->job()->stop();
         }
     } else if (event->type() == QEvent::WindowStateChange || event->type() == QEvent::Show) {
         QTimer::singleShot(0, this, &MainWindow::display);
@@ -306,9 +337,8 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 
 void MainWindow::dropEvent(QDropEvent* event) {
     event->acceptProposedAction();
-    for (const QUrl& url : event->mimeData()->urls()) {
-        openInNewWindow(*this, QFile::encodeName(url.toLocalFile()).toStdString());
-    }
+    openDropped(*this, mapped(event->mimeData()->urls(),
+                              [](const QUrl& url) { return QFile::encodeName(url.toLocalFile()).toStdString(); }));
 }
 
 bool MainWindow::focusNextPrevChild(bool forwards) {

@@ -12,6 +12,7 @@ class QStackedLayout;
 
 namespace turboscope {
 
+class CheckupTab;
 class CompactStrip;
 class ExperimentsTab;
 class HeaderBar;
@@ -38,17 +39,20 @@ public:
     [[nodiscard]] LiveMachine* live() const { return subject_.live(); }
     [[nodiscard]] ViewState& view() { return view_; }
     [[nodiscard]] MonitorTab& monitor() const { return *monitor_; }
+    [[nodiscard]] CheckupTab& checkup() const { return *checkup_; }
     [[nodiscard]] const WindowOptions& options() const { return options_; }
     [[nodiscard]] Preferences preferences() const { return {options_.remembers}; }
 
     void showTab(Tab tab);
     void showView(const ViewDefinition& view);
     void showNotice(const QString& text);
+    /// For a live machine. It brings the tab to the front, which says why if none can start now.
+    void startCheckup();
     /// A small window that stays on top, with the tiles, the cores and the verdict.
     void setCompact(bool compact);
     /// For a live machine. False if the desktop has no tray.
     bool showTrayIcon() { return alerts_->showTrayIcon(true); }
-    /// Of the result in the Experiments tab if that is in front; else of the marked span, or of what the charts show.
+    /// Of the check-up or the result that is in front; else of the marked span, or of what the charts show.
     [[nodiscard]] ReportMaker reportMaker() const;
     /// From now on it shows no names of tasks and no commands, for a screenshot.
     void hideTasks();
@@ -65,6 +69,7 @@ protected:
     bool focusNextPrevChild(bool forwards) override;
 
 private:
+    [[nodiscard]] CheckupTab* makeCheckupTab() const;
     void layOut();
     void connectParts();
     void restoreLayout();
@@ -84,6 +89,7 @@ private:
     QStackedLayout* tabs_;
     MonitorTab* monitor_;
     CompactStrip* compactPage_;
+    CheckupTab* checkup_;
     ExperimentsTab* experiments_;
     MachineTab* machine_;
     StatusLine* status_;

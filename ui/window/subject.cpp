@@ -69,11 +69,23 @@ void Subject::open(ComparisonChoice comparison) {
 
 std::vector<Tab> Subject::tabs() const {
     switch (kind_) {
-    case Kind::Capture: return {Tab::Machine, Tab::Monitor, Tab::Experiments};
-    case Kind::Remote: return {Tab::Monitor, Tab::Machine};
-    case Kind::Comparison: return {Tab::Experiments};
-    default: return {Tab::Monitor, Tab::Experiments, Tab::Machine};
+    case Kind::Capture: return {Tab::Machine, Tab::Monitor, Tab::Checkup, Tab::Experiments};
+    case Kind::Remote: return {Tab::Monitor, Tab::Checkup, Tab::Machine};
+    case Kind::Comparison: return {resultsTab()};
+    default: return {Tab::Monitor, Tab::Checkup, Tab::Experiments, Tab::Machine};
     }
+}
+
+Tab Subject::resultsTab() const {
+    return !results_.files.empty() && results_.files.front().checkup() != nullptr ? Tab::Checkup : Tab::Experiments;
+}
+
+QString Subject::whyNoCheckup() const {
+    if (kind_ == Kind::Remote) {
+        return tr("This window only watches that machine. Run turboscope-cli checkup there, and open its file here.");
+    }
+    return tr("A check-up needs a running machine, and this window shows a file or a paste. Start Turboscope on that "
+              "machine.");
 }
 
 } // namespace turboscope

@@ -6,8 +6,8 @@
 
 namespace turboscope {
 
-enum class Tab { Monitor, Experiments, Machine };
-inline constexpr EnumNames<Tab, 3> tabNames{{"monitor", "experiments", "machine"}};
+enum class Tab { Monitor, Checkup, Experiments, Machine };
+inline constexpr EnumNames<Tab, 4> tabNames{{"monitor", "checkup", "experiments", "machine"}};
 
 struct FileChoice {
     std::string path;
@@ -43,8 +43,12 @@ public:
     [[nodiscard]] LiveMachine* live() const { return live_.get(); }
     [[nodiscard]] FileFeed* file() const { return qobject_cast<FileFeed*>(feed_.get()); }
     [[nodiscard]] RemoteFeed* remote() const { return qobject_cast<RemoteFeed*>(feed_.get()); }
-    /// What the Experiments tab is to show: the compared files, or the result or the numbers that a file held.
+    /// The compared files, or the result, the check-up or the numbers that a file held.
     [[nodiscard]] const ComparisonChoice& results() const { return results_; }
+    /// The tab that shows those.
+    [[nodiscard]] Tab resultsTab() const;
+    /// As a sentence, for any kind but a live machine.
+    [[nodiscard]] QString whyNoCheckup() const;
 
 Q_SIGNALS:
     /// The file has been read, or the link has failed for good. `failure` is empty if all went well.
