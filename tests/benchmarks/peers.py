@@ -1,6 +1,7 @@
-"""Runs Turboscope and its peers side by side, and prints a Markdown table. Arguments: the build folder, then the
-names of the parts to run, or none for all."""
+"""Runs Turboscope and its peers side by side, and prints Markdown tables."""
 
+import argparse
+import collections
 import contextlib
 import fcntl
 import json
@@ -18,8 +19,15 @@ import threading
 import time
 from pathlib import Path
 
+PARSER = argparse.ArgumentParser(description=__doc__)
+PARSER.add_argument("build", type=Path, help="the build folder")
+PARSER.add_argument("parts", nargs="*", help="the names of the parts to run, or none for all")
+PARSER.add_argument("--checkups", type=int, default=10, metavar="N", help="how many check-ups to run (default: 10)")
+PARSER.add_argument("--sustain", default="120", metavar="S", help="the seconds of each one's sustained load (default: 120)")
+ARGUMENTS = PARSER.parse_intermixed_args()
+
 SOURCE = Path(__file__).resolve().parents[2]
-BUILD = Path(sys.argv[1])
+BUILD = ARGUMENTS.build
 CLI, WINDOW = BUILD / "bin/turboscope-cli", BUILD / "bin/turboscope"
 TOOLS = BUILD / "tests/benchmarks"
 SCRATCH = tempfile.TemporaryDirectory()
@@ -330,6 +338,24 @@ def endurance():
     row("Heap after 220 cycles of loads, knobs and reports against 110", f"{late:.1f} MiB", f"{early:.1f} MiB", late / early, 1.05)
 
 
+def latency():
+    """In turns on the same two cores. A host may move a guest's CPUs at any time, so each turn has its own ratio."""
+    siblings = "/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list"
+    one_per_core = {Path(siblings.format(cpu)).read_text(): str(cpu) for cpu in sorted(os.sched_getaffinity(0))}
+    cpus = list(one_per_core.values())[:2]
+    if len(cpus) < 2:
+        print("The row of core-to-core latency needs two cores.", file=sys.stderr)
+        return
+    turns = []
+    for _ in range(31):
+        report = json.loads(output_of("taskset", "-c", ",".join(cpus), CLI, "checkup", "--only", "latency", "--format", "json"))
+        (figures,) = (part["figures"] for part in report["parts"] if part["part"] == "latency")
+        turns.append((figures["median_ns"], float(output_of(TOOLS / "bare_ping_pong", *cpus))))
+    our_ns, bare_ns = (float(statistics.median(column)) for column in zip(*turns))
+    ratio = statistics.median(ours / bare for ours, bare in turns)
+    row("Core-to-core latency, the higher against the lower", f"{our_ns:.1f} ns", f"bare loop {bare_ns:.1f} ns", max(ratio, 1 / ratio), 1.15)
+
+
 def probe():
     results = json.loads(output_of(TOOLS / "probe_accuracy"))
     slowest_us = max(result["median_us"] for result in results)
@@ -340,7 +366,33 @@ def probe():
         row(f"Probe: median error, {result['load']}", f"{error:.2f}%", against, error / 0.5, 1)
 
 
-print("| Measure | Turboscope | Against | Ratio | At most | |\n|---|--:|--:|--:|--:|---|")
-for part in [steady_costs, crowded_costs, programs, start_up, system_calls, counters, wakers, idle, timing_overhead, growth, long_recordings, endurance, probe]:
-    if part.__name__ in sys.argv[2:] or len(sys.argv) == 2:
+def checkup() -> None:
+    """How far whole check-ups of this machine differ. The efficiency part is left out, since it changes settings."""
+    parts = ["idle", "ramp", "one-core", "ladder", "all-cores", "vector", "latency", "sustained"]
+    states: dict[str, collections.Counter[str]] = {part: collections.Counter() for part in parts}
+    values: dict[str, dict[str, list[float]]] = {part: {} for part in parts}
+    for run in range(ARGUMENTS.checkups):
+        printed = output_of(CLI, "checkup", "--only", ",".join(parts), "--sustain", ARGUMENTS.sustain, "--format", "json",
+                            "-o", f"{SCRATCH.name}/checkup-{run}.tscope")
+        for line in json.loads(printed)["parts"]:
+            states[line["part"]][line["state"]] += 1
+            for name, value in line["figures"].items():
+                if isinstance(value, (int, float)):  # Not an unknown figure, nor a series.
+                    values[line["part"]].setdefault(name, []).append(value)
+    print("\n| Part | Figure | Check-ups with it | Median | Lowest | Highest |\n|---|---|--:|--:|--:|--:|")
+    for part in parts:
+        for name, known in values[part].items():
+            spread = " | ".join(f"{value:.4g}" for value in (statistics.median(known), min(known), max(known)))
+            print(f"| `{part}` | `{name}` | {len(known)} | {spread} |")
+    print("\n| Part | `ok` | `attention` | `not-run` |\n|---|--:|--:|--:|")
+    for part, count in states.items():
+        print(f"| `{part}` | {count['ok']} | {count['attention']} | {count['not-run']} |")
+
+
+if ARGUMENTS.parts != ["checkup"]:
+    print("| Measure | Turboscope | Against | Ratio | At most | |\n|---|--:|--:|--:|--:|---|")
+for part in [steady_costs, crowded_costs, programs, start_up, system_calls, counters, wakers, idle, timing_overhead, growth, long_recordings, endurance, latency, probe]:
+    if part.__name__ in ARGUMENTS.parts or not ARGUMENTS.parts:
         part()
+if "checkup" in ARGUMENTS.parts or not ARGUMENTS.parts:
+    checkup()  # Last, since it prints tables of its own.

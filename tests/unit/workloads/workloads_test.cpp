@@ -43,6 +43,19 @@ TEST_F(RealLoad, EveryWorkloadGivesAPositiveFigure) {
     }
 }
 
+TEST_F(RealLoad, EachVectorWidthFillsItsOwnLanes) {
+    const std::vector<int> widths = vectorWidths(*os);
+    ASSERT_EQ(widths.at(0), 128);
+    for (const int bits : widths) {
+        EXPECT_EQ(makeVectorStep(bits)().count / makeVectorStep(128)().count, bits / 128);
+        EXPECT_GT(total(firstWork({.workload = "vector", .cpus = one, .vectorBits = bits, .probeClock = true})).count,
+                  0);
+    }
+    EXPECT_EQ(makeVectorStep(0)().count, makeVectorStep(widths.back())().count);
+    EXPECT_THAT(errorOf([&] { firstWork({.workload = "vector", .cpus = one, .vectorBits = 2 * widths.back()}); }),
+                HasSubstr("has no vectors of"));
+}
+
 TEST_F(RealLoad, ThereIsAWorkerForEachCpuOrEachThread) {
     EXPECT_EQ(firstWork({.workload = "integer", .cpus = two}).size(), two.size());
     EXPECT_EQ(firstWork({.workload = "integer", .cpus = one, .threads = 3}).size(), 3);
@@ -108,6 +121,29 @@ TEST(GuardedCommand, TakesItsGrandchildrenWithIt) {
         EXPECT_EQ(kill(grandchild, 0), 0);
     }
     EXPECT_EQ(kill(grandchild, 0), -1);
+}
+
+TEST(SimulatedLoad, EachModelHasItsOwnVectorWidths) {
+    const auto widthsOf = [](const char* model) {
+        Rig rig(model);
+        return vectorWidths(rig.os);
+    };
+    EXPECT_THAT(widthsOf("i5-650"), ElementsAre(128));
+    EXPECT_THAT(widthsOf("desktop"), ElementsAre(128, 256));
+    EXPECT_THAT(widthsOf("x3d"), ElementsAre(128, 256, 512));
+    EXPECT_THAT(widthsOf("server:8"), ElementsAre(128, 256, 512));
+}
+
+TEST(SimulatedLoad, WiderVectorsDoMoreWorkAndDrawMore) {
+    const auto workAndWatts = [](int bits) {
+        Rig rig("server:8");
+        const auto load = startLoad(rig.os, *rig.machine(), {.workload = "vector", .cpus = {0}, .vectorBits = bits});
+        const double watts = rig.watch(1).history.latest()->packages.at(0).watts;
+        return std::pair(figureOf(findWorkload("vector"), load->tally()), watts);
+    };
+    EXPECT_EQ(workAndWatts(0), workAndWatts(512));
+    EXPECT_NEAR(workAndWatts(512).first / workAndWatts(128).first, 4, 0.01);
+    EXPECT_GT(workAndWatts(512).second, workAndWatts(256).second);
 }
 
 TEST(SimulatedLoad, DifferentLoadsRunOnDifferentCoresAndEndWithTheirOwners) {
