@@ -37,8 +37,8 @@ struct ToolCase {
 };
 
 const std::vector<ToolCase> toolCases{
-    {"ryzenadj-info", {"power-limit"}, "(STAPM) holds the clock down: 8.99 of 9 W", {"thermal"}},
-    {"throttled-monitor", {"power-limit"}, "at about 12 W", {"thermal"}},
+    {"ryzenadj-info", {"power-limit"}, "(STAPM) holds the clock down: 8.99 of 9 W", {"thermal", "current-limit"}},
+    {"throttled-monitor", {"power-limit"}, "at about 12 W", {"thermal", "current-limit"}},
     {"dmesg-throttled", {"thermal"}, "918 core and 1404 package events", {}},
     {"auto-cpufreq", {"turbo-off"}, "auto-cpufreq says that turbo boost is off", {"governor"}},
     {"vcgencmd-hot", {"thermal"}, "throttled=0xe000e, at 85.6 °C and 1500 MHz", {}},
