@@ -47,9 +47,9 @@ TEST(PowerSourceMetrics, AreLeftOutUntilTheyAreKnown) {
     sample.batteryW = 12.5;
     Metrics metrics = metricsOf({}, {sample});
     metrics.apply(std::make_shared<const Settings>(Settings{.powerSource = PowerSource::Battery}));
-    EXPECT_EQ(sumOf(metrics, "turboscope_on_battery"), 1);
-    EXPECT_EQ(sumOf(metrics, "turboscope_battery_watts"), 12.5);
-    EXPECT_FALSE(known(sumOf(metrics, "turboscope_charger_watts")));
+    EXPECT_EQ(sumOf(metrics, "on_battery"), 1);
+    EXPECT_EQ(sumOf(metrics, "battery_watts"), 12.5);
+    EXPECT_FALSE(known(sumOf(metrics, "charger_watts")));
 }
 
 Metrics watched(Rig& rig, double ratedMhz = missing) {

@@ -162,7 +162,7 @@ TEST(FieldCase, ASuspendIsAMarkedGapAndSamplingGoesOn) {
     ++os.nodeGeneration;
     EXPECT_TRUE(watching.tick().gap);
     const Sample& after = watching.tick();
-    EXPECT_THAT(watching.events(), testing::ElementsAre("suspend"));
+    EXPECT_THAT(watching.events(), testing::ElementsAre("suspend", "resumed"));
     EXPECT_NEAR(after.timeS - beforeS, 3602, 0.1);
     EXPECT_NEAR(after.cpus.at(0).busyMhz, 4800, 20);
     EXPECT_GT(totalStatePct(after.cpus.at(5)), 90);
