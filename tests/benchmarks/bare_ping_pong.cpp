@@ -20,7 +20,7 @@ alignas(128) std::atomic<long> counter;
 void moveTo(const char* cpu) {
     cpu_set_t mask;
     CPU_ZERO(&mask);
-    CPU_SET(std::atoi(cpu), &mask);
+    CPU_SET(std::strtoul(cpu, nullptr, 10), &mask);
     if (sched_setaffinity(0, sizeof mask, &mask) != 0) {
         std::perror("sched_setaffinity");
         std::_Exit(1);

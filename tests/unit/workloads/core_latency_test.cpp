@@ -5,15 +5,6 @@
 namespace turboscope {
 namespace {
 
-// A sanitizer's own work is part of each compare-and-swap.
-#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
-constexpr double longestHandOverNs = 20000;
-#elif defined(__has_feature)
-constexpr double longestHandOverNs = __has_feature(thread_sanitizer) || __has_feature(address_sanitizer) ? 20000 : 500;
-#else
-constexpr double longestHandOverNs = 500;
-#endif
-
 std::vector<CorePair> pairsOn(Os& os, const Machine& machine) {
     return measureCoreLatency(os, machine, [] { return false; }).value();
 }
@@ -32,7 +23,7 @@ protected:
         try {
             const std::vector<CorePair> pairs = pairsOn(*os, allowingOnly(machine, two));
             EXPECT_THAT(pairs, ElementsAre(testing::FieldsAre(*two.begin(), *two.rbegin(),
-                                                              AllOf(testing::Gt(5), testing::Lt(longestHandOverNs)))));
+                                                              AllOf(testing::Gt(5), testing::Lt(500)))));
             return true;
         } catch (const Error& error) {
             EXPECT_THAT(error.what(), HasSubstr(two.size() == 2 ? "at the same time" : "two CPUs"));
