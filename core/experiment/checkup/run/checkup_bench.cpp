@@ -120,6 +120,7 @@ Interval CheckupBench::takeInterval() {
     auto sample = std::make_shared<Sample>(*latest_);
     useWorkersProbes(done, *sample);
     followWatts(*sample);
+    coolestC_ = std::fmin(coolestC_, sample->temperatureC());
     return {.sample = sample,
             .workPerS = load_ ? figureOf(findWorkload(spec_.workload), done) : missing,
             .ownCpuS = os_.origin() == Origin::Native ? cost_.cpuS - costBeforeS : total(done).cpuS,
@@ -208,7 +209,13 @@ Diagnosis diagnosisOf(const Finding& finding, bool fault) {
 
 Diagnosis diagnosisOf(const Explanation& explanation) {
     const Finding* deciding = findBy(explanation.findings, &Finding::cause, explanation.deciding);
-    const Rule* rule = ruleFor(explanation.deciding);
+    // A setting that costs clock is worth more to know than that some of the gap is left over.
+    if (const Finding& first = explanation.findings.front(); explanation.deciding == unknownCause &&
+                                                             first.costMhz > 0 && ruleFor(first.cause) != nullptr &&
+                                                             ruleFor(first.cause)->nature == Nature::Setting) {
+        deciding = &first;
+    }
+    const Rule* rule = deciding != nullptr ? ruleFor(deciding->cause) : nullptr;
     // The check-up chooses its own cores, so their kind and rank are no fault.
     const bool fault = explanation.health == Health::HeldBack && (rule == nullptr || rule->nature != Nature::Placement);
     if (deciding == nullptr || !(fault || explanation.deciding == causeNamed("hypervisor"))) {

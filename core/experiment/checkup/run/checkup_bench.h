@@ -34,6 +34,9 @@ public:
     /// The package's watts, averaged as its long-term limit averages them.
     [[nodiscard]] double meanWatts() const { return meanW_; }
 
+    /// The lowest temperature that was seen.
+    [[nodiscard]] double coolestC() const { return coolestC_; }
+
     void pause(double seconds);
     /// Replaces any other load, and lets it run for `warmUpS` unmeasured.
     void load(LoadSpec spec, double warmUpS);
@@ -70,6 +73,7 @@ private:
     PowerSource powerSource_;
     int timesContinued_;
     double meanW_ = missing;
+    double coolestC_ = missing;
 };
 
 /// What an explanation holds against the clock.

@@ -33,8 +33,10 @@ std::string obstacleToEfficiency(Os& os, const Checkup& checkup, const Control* 
 EfficiencyPart measureEfficiency(CheckupBench& bench, const Checkup& checkup, Control& control);
 
 // sustained_part.cpp
-/// How long the machine rests first, for the heat and the power budget of the earlier parts to pass.
+/// The least that the machine rests first, for the heat and the power budget of the earlier parts to pass.
 double restBeforeSustainedS(const Checkup& checkup);
+/// Rests that long, and longer while the machine is still cooling. `onExtra` is told of each second more.
+void restBeforeSustained(CheckupBench& bench, const Checkup& checkup, const std::function<void(double)>& onExtra);
 /// Fills in `checkup.sustained` as it goes. If it is cancelled, it leaves there what is worth keeping, and throws.
 void measureSustained(CheckupBench& bench, Checkup& checkup);
 

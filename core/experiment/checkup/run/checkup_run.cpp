@@ -152,7 +152,7 @@ private:
         case Part::Latency: checkup_.latency = measureLatency(bench_, checkup_, cancelled); break;
         case Part::Efficiency: checkup_.efficiency = measureEfficiency(bench_, checkup_, *context_.control); break;
         case Part::Sustained:
-            bench_.measure(1, restBeforeSustainedS(checkup_) - 1); // The last second is measured as the rest.
+            restBeforeSustained(bench_, checkup_, [this](double extraS) { partBeganS_ += extraS; });
             measureSustained(bench_, checkup_);
             break;
         }

@@ -169,6 +169,10 @@ IdlePart measureIdle(CheckupBench& bench) {
     const SleepDepth& sleep = *explanation.sleep;
     const Finding& first = explanation.findings.front();
     const bool stopsShort = sleep.state == SleepState::Shallow || first.cause != unknownCause;
+    Interference interference = bench.interferenceIn({}, intervals);
+    if (sleep.state != SleepState::NotIdle) { // The rules for sleep know how much background work they can stand.
+        interference.spoiltBy = intervals.front().spoiltBy;
+    }
     return {.seconds = sample.durationS,
             .watts = sample.watts(),
             .temperatureC = sample.temperatureC(),
@@ -179,7 +183,7 @@ IdlePart measureIdle(CheckupBench& bench) {
             .package = sleep.brief,
             .sentences = std::string(trim(sleep.lead + ' ' + sleep.rest)),
             .diagnosis = stopsShort ? diagnosisOf(first, true) : Diagnosis(),
-            .interference = bench.interferenceIn({}, intervals)};
+            .interference = interference};
 }
 
 RampPart measureRamps(CheckupBench& bench, const Checkup& checkup, const CancelCheck& cancelled) {

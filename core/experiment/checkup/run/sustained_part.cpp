@@ -7,6 +7,8 @@ namespace {
 
 constexpr double pointS = 0.25;
 constexpr std::size_t pointsOfBlock = 8;
+/// The end of the rest has a fixed length, so that the warning of the heat can count down.
+constexpr std::size_t lastRestS = 3;
 
 /// The explainer judges the load in blocks of two seconds, so that its samples need not be kept.
 struct Block {
@@ -49,7 +51,7 @@ public:
         part_.interference = interference();
         for (FoundStep& found : findStepsDown(part_.points)) {
             found.step.diagnosis = diagnose(found);
-            part_.steps.push_back(found.step);
+            addStep(found.step);
         }
         // What the last step was inferred from holds until the end.
         if (!part_.steps.empty() && (part_.diagnosis.cause.empty() || part_.diagnosis.cause == unknownCause)) {
@@ -62,6 +64,17 @@ public:
     }
 
 private:
+    /// Heat often takes hold with a small drop, and then goes on as a slide. That is one step.
+    void addStep(const StepDown& step) {
+        StepDown* last = part_.steps.empty() ? nullptr : &part_.steps.back();
+        const bool goesOn = last != nullptr && step.gradual && step.atS < last->atS + 5;
+        if (goesOn && step.diagnosis.cause == last->diagnosis.cause) {
+            *last = {last->atS, last->fromMhz, step.toMhz, last->fromW, step.toW, true, step.diagnosis};
+        } else {
+            part_.steps.push_back(step);
+        }
+    }
+
     void closeBlock() {
         const Explanation explanation = bench_.explanationOf(open_);
         const LoadReading reading = bench_.readingOf(cpus_, open_);
@@ -137,14 +150,32 @@ double restBeforeSustainedS(const Checkup& checkup) {
         return checkup.request.parts.contains(part) && !checkup.obstacles.contains(part);
     };
     if (runs(Part::Efficiency)) {
-        return 40;
+        return 30;
     }
     return runs(Part::Ladder) || runs(Part::AllCores) || runs(Part::Vector) ? 20 : 3;
 }
 
+void restBeforeSustained(CheckupBench& bench, const Checkup& checkup, const std::function<void(double)>& onExtra) {
+    constexpr std::size_t longestS = 150;
+    constexpr double warmFromC = 5;
+    constexpr std::size_t spanS = 10;
+    const auto leastS = static_cast<std::size_t>(restBeforeSustainedS(checkup)) - lastRestS;
+    std::vector<double> eachC;
+    const auto stillCools = [&] {
+        return eachC.size() > spanS && eachC.back() > bench.coolestC() + warmFromC &&
+               eachC.back() < eachC[eachC.size() - 1 - spanS];
+    };
+    while (eachC.size() < leastS || (eachC.size() < longestS && stillCools())) {
+        if (eachC.size() >= leastS) {
+            onExtra(1);
+        }
+        eachC.push_back(bench.measure(1, 1).front().sample->temperatureC());
+    }
+}
+
 void measureSustained(CheckupBench& bench, Checkup& checkup) {
     constexpr double leastWorthKeepingS = 10;
-    const Intervals rest = bench.measure(1, 1);
+    const Intervals rest = bench.measure(1, lastRestS);
     SustainedPart& part = checkup.sustained.emplace(
         SustainedPart{.restW = rest.front().sample->watts(), .restC = rest.front().sample->temperatureC()});
     SustainedLoad load(bench, checkup, part);

@@ -159,7 +159,21 @@ Strings commandToRepeat(const Checkup& checkup) {
 std::string withArticle(const std::string& name) {
     const bool spelt = name.size() > 1 && !(name[1] >= 'a' && name[1] <= 'z');
     const std::string_view vowelSounds = spelt ? "AEIOFHLMNRSX" : "AEIOaeiou";
-    return (!name.empty() && vowelSounds.find(name.front()) != std::string_view::npos ? "an " : "a ") + name;
+    return (name.find_first_of(vowelSounds) == 0 ? "an " : "a ") + name;
+}
+
+/// Without the generation and the count of cores, which the model number implies.
+std::string shortTitleOf(const Machine& machine) {
+    Strings kept;
+    const std::string title = machineTitle(machine);
+    for (const std::string_view word : words(title)) {
+        if (word == "Gen" && kept.size() == 1) {
+            kept.clear();
+        } else if (!word.ends_with("-Core")) {
+            kept.emplace_back(word);
+        }
+    }
+    return join(kept, " ");
 }
 
 } // namespace
@@ -184,7 +198,7 @@ std::string_view methodOf(Part part) {
 }
 
 CheckupVerdict judgeCheckup(const Checkup& checkup) {
-    CheckupVerdict verdict{.title = "Check-up of " + withArticle(machineTitle(*checkup.machine)),
+    CheckupVerdict verdict{.title = "Check-up of " + withArticle(shortTitleOf(*checkup.machine)),
                            .parts = mapped(checkup.request.parts, [&](Part part) { return judgePart(checkup, part); }),
                            .conditions = sentences({describeSettings(checkup), describeClockSource(checkup.source),
                                                     describeOthersLoad(checkup)}),

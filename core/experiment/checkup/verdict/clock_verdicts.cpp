@@ -27,7 +27,7 @@ std::string whoseClock(const Checkup& checkup) {
 
 void judgeUnrated(const Checkup& checkup, const OneCorePart& part, const std::string& core, PartVerdict& verdict) {
     const Diagnosis& found = part.best.diagnosis;
-    const std::string reached = fmt::format("The best core, {}, reaches {}.", core, verdict.figure);
+    const std::string reached = fmt::format("{}, the best, reaches {}.", capitalized(core), verdict.figure);
     if (!culpritOf(found).empty()) {
         verdict.detail = heldBy(found);
         verdict.summary = sentences({reached, found.evidence});
@@ -102,10 +102,12 @@ PartVerdict judgeOneCore(const Checkup& checkup) {
     }
     const Diagnosis& found = part.best.diagnosis;
     const std::string rated = formatClock(part.ratedMhz);
-    const std::string origin = part.ratedOrigin.empty() ? "" : fmt::format("The rating is from {}.", part.ratedOrigin);
+    const std::string origin =
+        part.ratedOrigin.empty() ? "" : fmt::format("That figure is taken from {}.", part.ratedOrigin);
     const bool reaches = mhz >= (1 - missedFromShare) * part.ratedMhz;
     verdict.detail = fmt::format("of {} rated, {}", rated, reaches ? "on " + core : heldBy(found));
-    verdict.summary = fmt::format("The best core, {}, reaches {} of its rated {}.", core, verdict.figure, rated);
+    verdict.summary =
+        fmt::format("{}, the best, reaches {} of its rated {}.", capitalized(core), verdict.figure, rated);
     if (known(checkup.request.ratedMhz) && mhz > (1 + costlyFromShare) * part.ratedMhz) {
         verdict.summary += " The rating that was given looks too low: it should be the highest turbo or boost clock.";
         verdict.gist = fmt::format("Its best core reaches {}, above the rating that was given.", verdict.figure);
@@ -115,7 +117,7 @@ PartVerdict judgeOneCore(const Checkup& checkup) {
         verdict.gist = "It reaches its rated clock.";
         settleGrade(verdict, Grade::AsExpected, found, part.best.interference);
     } else {
-        verdict.summary = sentences({verdict.summary, evidenceOf(found), origin});
+        verdict.summary = sentences({verdict.summary, origin, evidenceOf(found)});
         verdict.gist = fmt::format("It stays {} below its rated clock{}.", formatClockGap(part.ratedMhz - mhz),
                                    culpritOf(found).empty() ? "" : ", " + heldBy(found));
         verdict.detail =
@@ -234,10 +236,9 @@ PartVerdict judgeVector(const Checkup& checkup) {
     if (!known(dropMhz)) {
         return verdict;
     }
-    const std::string skipped = part.skipped.empty() ? "" : "; " + part.skipped;
     verdict.figure = dropMhz > 0 ? formatClockGap(dropMhz) + " lower" : "no drop";
-    verdict.detail = fmt::format("{} {} bits{}", dropMhz > 0 ? "at" : "up to", widest.bits,
-                                 skipped.empty() ? ", on one core" : skipped);
+    verdict.detail = fmt::format("on one core, {} {} bits{}", dropMhz > 0 ? "at" : "up to", widest.bits,
+                                 widest.bits == 256 ? "; it has no AVX-512" : "");
     verdict.summary = sentences(
         {dropMhz > 0
              ? fmt::format("One core runs {}-bit work at {}, against {} for scalar work.", widest.bits,

@@ -35,7 +35,6 @@ PartVerdict judgeEfficiency(const Checkup& checkup) {
     const CapReading enough = at(marks.nearlyAll);
     const CapReading uncapped = at(part.caps.size() - 1);
     PartVerdict verdict{
-        .figure = formatClock(best.capMhz),
         .figures = {
             {"best_mhz", "Cap with the most work per joule", best.capMhz, "MHz"},
             {"best_work_per_joule", "Most work per joule", workPerJoule(best), "ops/J", Improves::Higher},
@@ -51,11 +50,20 @@ PartVerdict judgeEfficiency(const Checkup& checkup) {
                            100 * cap.reading.watts / uncapped.reading.watts);
     };
     const std::size_t last = part.caps.size() - 1;
-    verdict.detail = marks.thriftiest == last ? "no cap gives more work per joule" : "does " + shareOfUncapped(best);
+    const double savedPct = 100 - 100 * enough.reading.watts / uncapped.reading.watts;
+    if (savedPct >= 1) {
+        verdict.figure = fmt::format("{:.0f}% less power", savedPct);
+        verdict.detail =
+            fmt::format("for {:.0f}% of the work, with a cap of {}",
+                        100 * enough.reading.workPerS / uncapped.reading.workPerS, formatClock(enough.capMhz));
+    } else {
+        verdict.figure = formatClock(best.capMhz);
+        verdict.detail = "gives the most work per joule";
+    }
     verdict.summary =
         sentences({marks.thriftiest == last ? "No cap gives more work per joule than the machine does as it is."
                                             : fmt::format("A cap of {} gives the most work per joule: {}.",
-                                                          verdict.figure, shareOfUncapped(best)),
+                                                          formatClock(best.capMhz), shareOfUncapped(best)),
                    marks.nearlyAll == last
                        ? "Every cap that was tried costs over 5% of the work."
                        : fmt::format("One of {} still does {}.", formatClock(enough.capMhz), shareOfUncapped(enough))});

@@ -62,6 +62,11 @@ void settleGrade(PartVerdict& verdict, Grade grade, const Diagnosis& diagnosis, 
     const bool poor = grade == Grade::CouldBeBetter;
     verdict.grade = grade;
     verdict.advice = poor ? diagnosis.remedy : Prose();
+    if (poor && diagnosis.cause == causeNamed("power-limit") && !diagnosis.likely) {
+        verdict.advice =
+            "A power limit is a choice of the machine's maker, and no defect. A performance profile or the "
+            "firmware's setup may raise it, if the cooling allows.";
+    }
     if (interference.spoiltBy.empty() || grade == Grade::AsExpected || (poor && isSetting(diagnosis))) {
         return;
     }

@@ -79,6 +79,12 @@ std::string describeLength(const Checkup& checkup, double lengthS, bool fell) {
     return ryzenLaptop ? "A Ryzen laptop may step down again after five minutes, which only the long load shows." : "";
 }
 
+std::string describePackages(const Machine& machine, double watts) {
+    return machine.packageCount() > 1 && known(watts)
+               ? fmt::format("The watts are of all {} packages, and each has its own limit.", machine.packageCount())
+               : "";
+}
+
 /// The figures of the start and of the end.
 struct SustainedFigures {
     explicit SustainedFigures(const SustainedPart& part) {
@@ -159,7 +165,8 @@ PartVerdict judgeSustained(const Checkup& checkup) {
     const bool guest = checkup.machine->virtualMachine && culpritOf(part.diagnosis).empty();
     const double fallShare = 1 - last.mhz / figures.peak.mhz;
     // A limit that binds from the first moment shows no fall.
-    const double lostShare = std::fmax(fallShare, part.diagnosis.fault ? 1 - last.mhz / part.expectedMhz : missing);
+    const bool heldFromStart = part.diagnosis.fault && fallShare <= costlyFromShare;
+    const double lostShare = heldFromStart ? std::fmax(fallShare, 1 - last.mhz / part.expectedMhz) : fallShare;
     const bool poor = !guest && (lostShare > costlyFromShare || isSetting(part.diagnosis));
     const bool fell = fallShare > missedFromShare;
     const std::string heat = known(last.temperatureC) ? fmt::format("{:.0f} °C", last.temperatureC) : "";
@@ -173,7 +180,7 @@ PartVerdict judgeSustained(const Checkup& checkup) {
     append(told, mapped(part.steps, describeStep));
     append(told, {describePrediction(part), poor && part.steps.empty() ? evidenceOf(part.diagnosis) : "",
                   figures.settled || guest ? "" : "It has not settled: the clock was still falling at the end.",
-                  describeLength(checkup, figures.lengthS, fell),
+                  describePackages(*checkup.machine, last.watts), describeLength(checkup, figures.lengthS, fell),
                   guest ? "In a virtual machine, the host decides the clock." : ""});
     verdict.summary = sentences(told);
     verdict.detail = poor ? heldBy(part.diagnosis) : "after " + formatDuration(std::round(figures.lengthS));

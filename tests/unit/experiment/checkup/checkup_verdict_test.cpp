@@ -78,6 +78,17 @@ TEST(CheckupVerdict, AShortLoadGivesNoAllClear) {
     EXPECT_EQ(verdictOn(checkup, Part::Sustained).grade, Grade::Measured);
 }
 
+TEST(CheckupVerdict, AClockThatStillFallsHasNotSettled) {
+    for (const double mhzPerS : {0.5, 2.5}) { // 0.3% and 1.6% of the clock in the last quarter.
+        Checkup checkup = emptyCheckup();
+        SustainedPart& part = checkup.sustained.emplace(loadFalling(5000, 5000));
+        for (SustainedPoint& point : part.points) {
+            point.mhzByGroup.front() -= mhzPerS * point.atS;
+        }
+        EXPECT_EQ(contains(verdictOn(checkup, Part::Sustained).summary, "has not settled"), mhzPerS > 1);
+    }
+}
+
 TEST(CheckupVerdict, OnlyAZen5WithSlowDiesIsToldOfOldFirmware) {
     const auto stateOf = [](int family, const char* brand, double betweenDiesNs) {
         Checkup checkup = emptyCheckup([&](Machine& machine) {

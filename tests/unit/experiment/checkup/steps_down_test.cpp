@@ -61,12 +61,22 @@ TEST(StepsDown, ASlideAfterAStepHasItsOwnStart) {
     EXPECT_NEAR(steps[1].step.toMhz, 2710, 20);
 }
 
+TEST(StepsDown, ASteepSlideIsOneStep) {
+    for (unsigned seed = 0; seed < 20; ++seed) {
+        const auto heated = [](double s) { return s < 8 ? 3350 : 2000 + 1350 * std::exp((8 - s) / 8); };
+        const auto steps = findStepsDown(traceOf(heated, 0.004, seed));
+        ASSERT_EQ(steps.size(), 1U) << seed;
+        EXPECT_TRUE(steps[0].step.gradual);
+        EXPECT_NEAR(steps[0].step.atS, 8, 1);
+    }
+}
+
 TEST(StepsDown, HolesAndShortTracesAreHarmless) {
     const auto holed = traceOf([](double s) { return (s > 20 && s < 25) ? missing : 4000.0F; });
     EXPECT_THAT(findStepsDown(holed), testing::IsEmpty());
     const auto stepped = traceOf([](double s) { return s < 1 ? 4000 : 3000; });
     for (std::size_t count = 0; count < 12; ++count) {
-        EXPECT_LE(findStepsDown(std::span(stepped).first(count)).size(), count < 7 ? 0U : 1U) << count;
+        EXPECT_LE(findStepsDown(std::span(stepped).first(count)).size(), count < 8 ? 0U : 1U) << count;
     }
 }
 
