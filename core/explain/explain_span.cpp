@@ -164,7 +164,7 @@ private:
     }
 
     void addTally(const CauseTally& tally, Finding& finding) const {
-        finding.seconds = tally.foundS;
+        finding.seconds = finding.byDesign ? missing : tally.foundS;
         if (ruleFor(finding.cause)->nature != Nature::Setting || tally.settings == timeline_.settings) {
             return;
         }

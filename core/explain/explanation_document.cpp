@@ -46,8 +46,10 @@ std::string whenFound(const Explanation& explanation, const Finding& finding) {
     }
     std::vector<Episode> own = explanation.episodes;
     std::erase_if(own, [&](const Episode& episode) { return episode.cause != finding.cause; });
-    // An unknown cause may also stand beside clocks that are no fault, and the finding is not about those.
-    if (std::ranges::count(own, Health::HeldBack, &Episode::health) > 0 && finding.cause == unknownCause) {
+    // An unknown cause or a Ryzen's limit may also stand beside clocks that are no fault, and the finding is not about
+    // those.
+    if (std::ranges::count(own, Health::HeldBack, &Episode::health) > 0 &&
+        (finding.cause == unknownCause || !finding.limitName.empty())) {
         std::erase_if(own, [](const Episode& episode) { return episode.health != Health::HeldBack; });
     }
     Mean mhz;
@@ -77,6 +79,10 @@ std::string whatDecides(const Episode& episode) {
     }
     if (episode.cause == "e-core" && episode.health == Health::Healthy) {
         return "V-Cache, by design";
+    }
+    if (!episode.limitName.empty()) {
+        return fmt::format("the {}{}{}", episode.limitName, episode.health == Health::Healthy ? ", by design" : "",
+                           episode.likely ? " (likely)" : "");
     }
     const bool byDesign = episode.cause == "active-cores";
     return fmt::format("{}{}", byDesign ? "many busy cores, by design" : subjectOf(episode.cause),

@@ -57,9 +57,10 @@ CauseTallies::CauseTallies(const Moment& moment) : CauseTallies() {
         tally = {showingOf(verdict.checks[i], atRest), moment.verdict, moment.settings,
                  sample.timeS - sample.durationS / 2};
         if (tally.showing == Showing::Found) {
-            tally.foundS = sample.durationS;
-            tally.costMhz.add(findBy(verdict.findings, &Finding::cause, rules[i].cause)->costMhz,
-                              verdict.loaded() ? sample.durationS : 0);
+            const Finding& finding = *findBy(verdict.findings, &Finding::cause, rules[i].cause);
+            tally.foundS =
+                finding.byDesign ? 0 : sample.durationS; // That time is no part of a fault by the same limit.
+            tally.costMhz.add(finding.costMhz, verdict.loaded() ? sample.durationS : 0);
         }
     }
 }

@@ -208,7 +208,7 @@ void ClockBand::paintLevels(QPainter& painter) const {
     };
     const Column* last = data_.columns.empty() ? nullptr : data_.columns.back().get();
     if (last != nullptr && last->ceilingMhz >= scale_.range.lowMhz && last->ceilingMhz <= scale_.range.highMhz) {
-        label(yOf(last->ceilingMhz), "ceiling " + inGigahertz(last->ceilingMhz), theme().text);
+        label(yOf(last->ceilingMhz), inGigahertz(last->ceilingMhz) + " GHz, limit", theme().text);
     }
     for (const ClockLevel& level : levels_) {
         const bool colouredByKind = data_.machine->kinds.size() > 1 || data_.order.groups.front().legend.isEmpty();

@@ -112,8 +112,8 @@ Finding heldByFirmwareLimit(const Situation& now, const FirmwareLimits& own, con
             fmt::format(" The firmware also reports {}.", nameFirmwareLimits(std::span(own).subspan(1)));
     }
     if (kind == Limit::Power && graphicsDrawMuch(package)) {
-        finding.evidence +=
-            fmt::format(" Graphics draw {:.0f} W of that, and the cores get only the rest.", package.graphicsWatts);
+        finding.evidence += fmt::format(" Graphics draw {:.0f} W of that power, and the cores get only the rest.",
+                                        package.graphicsWatts);
         finding.remedy = "Lighten the graphics' work, for example by capping the frame rate. " + finding.remedy;
     }
     if (!finding.limitName.empty() && hasUsualRyzenClock(now) && !(now.allowedMhz < now.ceilingMhz - 1)) {
@@ -231,6 +231,10 @@ Ruling weighFirmwareLimits(const Situation& now, Limit limit, Ruling own) {
                                 open->step);
     }
     return withWhyUnread(now, limit, *open);
+}
+
+bool firmwareNamesLimit(const Situation& now) {
+    return hasFirmwareLimits(now) && !believableLimits(now).empty();
 }
 
 bool hasUsualRyzenClock(const Situation& now) {

@@ -8,6 +8,8 @@ namespace turboscope {
 /// `own` is what the other readings show of that limit.
 Ruling weighFirmwareLimits(const Situation& now, Limit limit, Ruling own);
 
+/// Whether the firmware names a limit that the clock bears out, which leaves no need to guess.
+bool firmwareNamesLimit(const Situation& now);
 /// Whether the firmware's limits are read on this machine, and the clock is one at which a healthy Ryzen meets them.
 bool hasUsualRyzenClock(const Situation& now);
 /// Whether the firmware's limits were read, and the clock is as low as PROCHOT leaves it.

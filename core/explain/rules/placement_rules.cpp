@@ -1,4 +1,5 @@
 #include "base/quantities.h"
+#include "explain/rules/firmware_rules.h"
 #include "explain/rules/rules.h"
 #include "machine/core_names.h"
 #include "machine/cpu_models.h"
@@ -176,7 +177,8 @@ Ruling tooManyActiveCores(const Situation& now) {
         nameWakersOfLightWork(now, finding);
         return finding;
     }
-    if ((kind.ladder.empty() && looksLikeLowerStep(now)) || isUsualForManyRatedCores(now)) {
+    if (((kind.ladder.empty() && looksLikeLowerStep(now)) || isUsualForManyRatedCores(now)) &&
+        !firmwareNamesLimit(now)) {
         finding.evidence =
             fmt::format("With {}, a lower turbo step is likely: on most CPUs the highest clock falls as more "
                         "cores work. This CPU's turbo limits are not known{}.",

@@ -172,6 +172,15 @@ TEST(RyzenFirmware, AHealthyMachineAtItsLimitsRaisesNoAlarm) {
     EXPECT_EQ(explainedAt(splBit, 3400, 1).health, Health::HeldBack);
 }
 
+TEST(RyzenFirmware, TimeAtAUsualLimitIsNoPartOfALaterFault) {
+    FirmwareRig laptop(phoenixTable(splBit, 28000));
+    laptop.run(20, 4400);
+    EXPECT_THAT(causesIn(laptop.explained()), ElementsAre("power-limit"));
+    laptop.run(10, 1200);
+    const Explanation explanation = laptop.explained();
+    EXPECT_THAT(explanation.evidenceOf(explanation.findings[0]), StartsWith("For 10 s from "));
+}
+
 TEST(RyzenFirmware, HeatAndCurrentAreCausesOfTheirOwn) {
     EXPECT_THAT(causesIn(explainedAt(hotCoreBit, 2000)), ElementsAre("thermal"));
     const Explanation sustained = explainedAt(tdcBit, 2000);
