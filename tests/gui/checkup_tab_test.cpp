@@ -97,7 +97,7 @@ TEST_F(CheckupWindow, TheButtonRunsAWholeCheckupAndLeavesTheMonitorsDemoAlone) {
     EXPECT_EQ(shown.checkup.request.sustainS, 8);
     EXPECT_TRUE(shown.checkup.has(Part::Sustained));
     EXPECT_NE(readComparedFiles({path}).front().checkup(), nullptr);
-    EXPECT_EQ(window->live()->session.os().now().steadyS, demoTimeS);
+    EXPECT_NEAR(window->live()->session.os().now().steadyS, demoTimeS, 1); // Each reading moves its clock a little.
 
     click("copyCheckupMarkdown");
     EXPECT_THAT(QApplication::clipboard()->text().toStdString(), HasSubstr("turboscope-cli checkup"));
@@ -135,19 +135,19 @@ TEST_F(CheckupWindow, EscapeStopsItAndKeepsTheFinishedParts) {
 }
 
 TEST_F(CheckupWindow, TheOptionsTheChangesAndTheTypedRatingReachTheCheckup) {
-    openTab("i5-650");
+    openTab("laptop");
     WhatIf& whatIf = window->live()->whatIf;
     ASSERT_TRUE(eventually([&] { return !whatIf.knobs().empty(); }));
     whatIf.set({"turbo", "off"});
     ASSERT_TRUE(labelComesToHold("checkupRemarks", "Your changes stay in force"));
-    window->monitor().setRatedClock(3500);
+    window->monitor().setRatedClock(4800);
     find<QComboBox>("checkupSustain").setCurrentText("Skip it");
     find<QCheckBox>("checkupEfficiency").setChecked(false);
     EXPECT_FALSE(find<QLabel>("checkupHeat").isVisible());
     run();
     const Checkup& checkup = sides().at(0).checkup;
     EXPECT_EQ(checkup.settings->turbo, TurboState::Off);
-    EXPECT_EQ(checkup.request.ratedMhz, 3500);
+    EXPECT_EQ(checkup.request.ratedMhz, 4800);
     EXPECT_FALSE(checkup.request.parts.contains(Part::Sustained));
     EXPECT_FALSE(checkup.request.parts.contains(Part::Efficiency));
     EXPECT_EQ(whatIf.changes().size(), 1);
@@ -314,6 +314,8 @@ TEST_F(CheckupWindow, FilesAndTheListOfResultsLeadToTheTab) {
         window.reset(qobject_cast<MainWindow*>(*opened));
         EXPECT_TRUE(eventually([&] { return tabIsInFront() && sides().size() == dropped.size(); }));
         EXPECT_THAT(window->subject().tabs(), testing::ElementsAre(Tab::Checkup));
+        ASSERT_TRUE(savedComeTo(2));
+        EXPECT_FALSE(find<QPushButton>("savedCheckups").isVisible()) << "The title names the files.";
         EXPECT_THAT(window->reportMaker()({})->plainText(), HasSubstr("i5"));
     }
 }

@@ -226,6 +226,11 @@ void CheckupTab::display(ComparedFiles files, const CompareOptions& options) {
     showStage(Stage::Page);
 }
 
+void CheckupTab::keepTo(ComparedFiles files, const CompareOptions& options) {
+    keepsToFiles_ = true;
+    display(std::move(files), options);
+}
+
 void CheckupTab::read(const std::function<ComparedFiles()>& work, const std::function<void(ComparedFiles)>& done) {
     const auto showCause = [this](const QString& cause) { showFailure(sentence(cause.toStdString()) + '.'); };
     awaitsNewest_ = false;
@@ -294,7 +299,7 @@ void CheckupTab::showStage(Stage stage) {
     const bool changed = std::exchange(stage_, stage) != stage;
     const std::size_t savedCount = saved_.all().size();
     savedButton_->setText(tr("Saved (%1)").arg(savedCount));
-    savedButton_->setVisible(savedCount > 0);
+    savedButton_->setVisible(savedCount > 0 && !keepsToFiles_);
     back_->setVisible(stage == Stage::Start && !files_.empty());
     label_->setEnabled(files_.size() == 1 && !files_.front().path.empty());
     const bool hadFocus = isAncestorOf(QApplication::focusWidget());

@@ -31,9 +31,10 @@ public:
     /// Null without a live machine.
     [[nodiscard]] CheckupJob* job() const { return job_; }
 
-    /// Shows one check-up, or two side by side. Throws what comparing them throws.
-    void display(ComparedFiles files, const CompareOptions& options = {});
-    /// The same for files, which it reads off the window's thread.
+    /// For a window whose title names these files, so that no saved check-up takes their place. Throws what comparing
+    /// them throws.
+    void keepTo(ComparedFiles files, const CompareOptions& options);
+    /// Shows one check-up, or two side by side, once they have been read off the window's thread.
     void open(const Strings& paths);
     /// Puts the check-up in this file beside the one that is shown.
     void compareWith(const std::string& path);
@@ -53,6 +54,7 @@ private:
     QWidget* makeButtonRow();
     QPushButton* makeSavedButton();
     QPushButton* makeCompareButton();
+    void display(ComparedFiles files, const CompareOptions& options = {});
     void followJob();
     void showRunSoFar();
     void showEndOfRun(const QString& failure);
@@ -82,6 +84,7 @@ private:
     std::size_t chosenIndex_ = 0; ///< The file that the other was put beside.
     CompareOptions options_;
     std::optional<Part> drawnPart_;
+    bool keepsToFiles_ = false;
     bool awaitsNewest_ = true;
     SavedCheckups saved_;
     Background reading_;

@@ -48,7 +48,7 @@ void showUnlessEmpty(QLabel& label, const QString& text) {
 
 StartScreen::StartScreen()
     : start_(makeButton(tr("Start the check-up"), "startCheckup",
-                        tr("It needs no password, and leaves no setting changed (F5)."))),
+                        tr("It leaves no setting changed, and Esc stops it (F5)."))),
       obstacle_(makeCentredLabel("checkupObstacle", {}, "warning")),
       stopLoads_(makeButton(tr("Stop the test loads"), "stopLoadsForCheckup", {})),
       heat_(makeCentredLabel("checkupHeat", heatWarning, "")),
@@ -201,6 +201,7 @@ void StartScreen::display() {
     const bool simulated = !live_->session.demo().empty();
     heat_->setVisible(request().parts.contains(Part::Sustained));
     heat_->setText(simulated ? tr("On a real machine, the last part makes it hot and its fans loud.") : heatWarning);
+    heat_->setForegroundRole(simulated || !obstacle.isEmpty() ? QPalette::WindowText : QPalette::BrightText);
     QStringList remarks{simulated ? tr("This demo is checked on an idle twin, in simulated time.")
                                   : tr("Close other programs first, and leave the machine alone meanwhile.")};
     const Strings changes = mapped(changesThatDiffer(live_->whatIf.changes()), [this](const ChangeInForce& each) {

@@ -155,7 +155,7 @@ void MainWindow::showResults() {
     }
     showTab(subject_.resultsTab());
     if (subject_.resultsTab() == Tab::Checkup) {
-        checkup_->display(results.files, results.options);
+        checkup_->keepTo(results.files, results.options);
     } else {
         experiments_->resultView().display(results.files, results.options);
     }
