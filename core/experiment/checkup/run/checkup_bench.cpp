@@ -192,10 +192,14 @@ LoadReading CheckupBench::readingOf(const CpuSet& cpus, std::span<const Interval
             .highMhz = quantileOf(eachMhz, 0.95),
             .expectedMhz = expectedMhz(cpus),
             .workPerS = averageOf(intervals, &Interval::workPerS),
-            .watts = mean.watts(),
+            .watts = packageWattsOf(mean),
             .temperatureC = mean.temperatureC(),
             .diagnosis = diagnosisOf(explanation),
             .interference = interferenceIn(cpus, intervals)};
+}
+
+double packageWattsOf(const Sample& sample) {
+    return knownOr(sample.watts(), maxOf(sample.packages, &PackageSample::firmwareWatts));
 }
 
 Diagnosis diagnosisOf(const Finding& finding, bool fault) {
@@ -218,7 +222,7 @@ Diagnosis diagnosisOf(const Explanation& explanation) {
     const Rule* rule = deciding != nullptr ? ruleFor(deciding->cause) : nullptr;
     // The check-up chooses its own cores, so their kind and rank are no fault.
     const bool fault = explanation.health == Health::HeldBack && (rule == nullptr || rule->nature != Nature::Placement);
-    if (deciding == nullptr || !(fault || explanation.deciding == causeNamed("hypervisor"))) {
+    if (deciding == nullptr || !(fault || deciding->byDesign || deciding->cause == causeNamed("hypervisor"))) {
         return {};
     }
     Diagnosis diagnosis = diagnosisOf(*deciding, fault);

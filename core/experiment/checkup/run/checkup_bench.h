@@ -76,6 +76,9 @@ private:
     double coolestC_ = missing;
 };
 
+/// From the energy counters, else as a Ryzen's firmware reports them.
+double packageWattsOf(const Sample& sample);
+
 /// What an explanation holds against the clock.
 Diagnosis diagnosisOf(const Explanation& explanation);
 Diagnosis diagnosisOf(const Finding& finding, bool fault);

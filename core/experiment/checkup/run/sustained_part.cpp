@@ -35,7 +35,7 @@ public:
             part_.points.push_back({.atS = atS,
                                     .mhzByGroup = bench_.mhzByGroup(cpus_, *interval.sample),
                                     .workPerS = interval.workPerS,
-                                    .watts = interval.sample->watts(),
+                                    .watts = packageWattsOf(*interval.sample),
                                     .temperatureC = interval.sample->temperatureC()});
             if (open_.size() == pointsOfBlock) {
                 closeBlock();
@@ -54,7 +54,7 @@ public:
             addStep(found.step);
         }
         // What the last step was inferred from holds until the end.
-        if (!part_.steps.empty() && (part_.diagnosis.cause.empty() || part_.diagnosis.cause == unknownCause)) {
+        if (!part_.steps.empty() && (!part_.diagnosis.fault || part_.diagnosis.cause == unknownCause)) {
             part_.diagnosis = part_.steps.back().diagnosis;
         }
         const auto first = std::span(part_.points).first(std::min(part_.points.size(), pointsOfBlock)).subspan(1);
@@ -115,7 +115,10 @@ private:
         const auto chosen = found.step.gradual ? std::prev(inSlide) : next;
         const Block& block = chosen == blocks_.end() ? blocks_.back() : *chosen;
         if (!block.diagnosis.cause.empty() && block.diagnosis.cause != unknownCause) {
-            return block.diagnosis;
+            Diagnosis named = block.diagnosis;
+            // A limit that a healthy Ryzen meets by design is still what took this step.
+            named.fault = named.cause != causeNamed("hypervisor");
+            return named;
         }
         // Without privilege the watts cannot be read, but the limit and its window can.
         const PackagePowerLimits limits = onlyLimits();

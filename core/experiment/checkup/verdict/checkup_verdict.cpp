@@ -18,7 +18,7 @@ struct PartDefinition {
 /// In the order of Part.
 constexpr std::array<PartDefinition, allParts.size()> partDefinitions{{
     {"At idle", judgeIdle, "The machine is left alone for 10 s, and its counters are read only at both ends."},
-    {"From idle", judgeRamp, "A core is woken 15 times, and times a chain of additions every 10 µs for 100 ms."},
+    {"From idle", judgeRamp, "A core is woken 15 times, and times short chains of additions for 100 ms."},
     {"One core", judgeOneCore,
      "The fastest cores take integer work in turn, and the best is measured again: its 95th percentile over 2 s."},
     {"Turbo steps", judgeLadder, "More and more of the fastest cores take integer work, one thread each."},
@@ -110,6 +110,13 @@ std::string describeClockSource(ClockSource source) {
     }
 }
 
+std::string describeWattsSource(const Checkup& checkup) {
+    const bool anyWatts = (checkup.oneCore && known(checkup.oneCore->best.watts)) ||
+                          (checkup.allCores && known(checkup.allCores->watts)) ||
+                          (checkup.sustained && known(maxOf(checkup.sustained->points, &SustainedPoint::watts)));
+    return anyWatts && !checkup.machine->sourceUsable("energy") ? "The watts are reported by firmware." : "";
+}
+
 std::string describeOthersLoad(const Checkup& checkup) {
     std::vector<Interference> seen;
     const auto add = [&](const auto& part) {
@@ -129,7 +136,10 @@ std::string describeOthersLoad(const Checkup& checkup) {
     if (!known(othersPct)) {
         return "";
     }
-    return fmt::format("Other programs took at most {:.0f}% of one CPU{}.", std::max(std::ceil(othersPct), 1.0),
+    const bool several = othersPct > 100;
+    const double pct = several ? othersPct / static_cast<double>(checkup.machine->online().size()) : othersPct;
+    return fmt::format("Other programs took at most {:.0f}% of {}{}.", std::max(std::ceil(pct), 1.0),
+                       several ? "all CPUs" : "one CPU",
                        stolenPct >= 1 ? fmt::format(", and the host {:.0f}% of the time", stolenPct) : "");
 }
 
@@ -201,7 +211,7 @@ CheckupVerdict judgeCheckup(const Checkup& checkup) {
     CheckupVerdict verdict{.title = "Check-up of " + withArticle(shortTitleOf(*checkup.machine)),
                            .parts = mapped(checkup.request.parts, [&](Part part) { return judgePart(checkup, part); }),
                            .conditions = sentences({describeSettings(checkup), describeClockSource(checkup.source),
-                                                    describeOthersLoad(checkup)}),
+                                                    describeWattsSource(checkup), describeOthersLoad(checkup)}),
                            .command = commandToRepeat(checkup)};
     verdict.headline = headlineOf(checkup, verdict);
     return verdict;

@@ -123,6 +123,10 @@ PartVerdict judgeOneCore(const Checkup& checkup) {
         verdict.detail =
             checkup.machine->virtualMachine ? fmt::format("of {} rated; the host decides it", rated) : verdict.detail;
         settleGrade(verdict, Grade::CouldBeBetter, found, withCpusLeftOut(checkup, part.best.interference));
+        if (verdict.advice.text().empty() && !checkup.machine->virtualMachine) {
+            verdict.advice =
+                "Look at the cooling and the firmware's settings, and at whether there is a newer firmware.";
+        }
     }
     return verdict;
 }

@@ -53,6 +53,12 @@ std::string describeStep(const StepDown& step) {
                        culprit.empty() ? unexplained : heldBy(step.diagnosis));
 }
 
+/// The sentence on a step says it all where it gives the limit's watts, or no cause.
+bool needsEvidence(const SustainedPart& part) {
+    const Diagnosis& found = part.diagnosis;
+    return part.steps.empty() || (!culpritOf(found).empty() && (found.likely || !known(found.limit)));
+}
+
 /// Sets the first step against the time that the long-term limit should allow.
 std::string describePrediction(const SustainedPart& part) {
     if (part.steps.empty() || !known(part.predictedStepS) || part.steps.front().diagnosis.cause != "power-limit") {
@@ -178,7 +184,7 @@ PartVerdict judgeSustained(const Checkup& checkup) {
         fell ? fmt::format("{:.0f}% below the {} of the start", 100 * fallShare, formatClock(figures.peak.mhz))
              : "no slower than at the start")};
     append(told, mapped(part.steps, describeStep));
-    append(told, {describePrediction(part), poor && part.steps.empty() ? evidenceOf(part.diagnosis) : "",
+    append(told, {describePrediction(part), poor && needsEvidence(part) ? evidenceOf(part.diagnosis) : "",
                   figures.settled || guest ? "" : "It has not settled: the clock was still falling at the end.",
                   describePackages(*checkup.machine, last.watts), describeLength(checkup, figures.lengthS, fell),
                   guest ? "In a virtual machine, the host decides the clock." : ""});

@@ -9,23 +9,38 @@
 
 namespace turboscope {
 
+/// Without privilege, it hides its counters and its registers.
+class GuardedSimulator : public FaultySimulator {
+public:
+    using FaultySimulator::FaultySimulator;
+
+    [[nodiscard]] bool privileged() const override { return asRoot; }
+    std::optional<std::uint64_t> readMsr(int cpu, std::uint32_t address) override {
+        return asRoot ? FaultySimulator::readMsr(cpu, address) : std::nullopt;
+    }
+    std::unique_ptr<PerfGroup> openPerf(int cpu, std::span<const PerfEvent> events) override {
+        return asRoot ? FaultySimulator::openPerf(cpu, events) : nullptr;
+    }
+
+    bool asRoot = true;
+};
+
 /// An idle simulated machine on a fake clock, to run check-ups on.
 struct CheckupRig {
     explicit CheckupRig(const std::string& model) : os(model, Simulator::Clock::Fake, DemoDay::Quiet) {}
 
     Checkup run(const CheckupRequest& request = {}) {
-        const CheckupContext context{os, sampling, privileged ? &changer : nullptr};
+        const CheckupContext context{os, sampling, os.asRoot ? &changer : nullptr};
         Checkup checkup = beginCheckup(context, request);
         runCheckup(context, checkup, events);
         return checkup;
     }
     Checkup run(Part part, double sustainS = usualSustainS) { return run({.parts = {part}, .sustainS = sustainS}); }
 
-    FaultySimulator os;
+    GuardedSimulator os;
     Journal journal;
     SettingsChanger changer{os, journal};
     SamplerOptions sampling;
-    bool privileged = true;
     CheckupEvents events;
 };
 

@@ -164,6 +164,22 @@ TEST(Checkup, TheLaptopStepsDownForPowerAndThenForHeat) {
     EXPECT_THAT(judgeCheckup(checkup).headline, HasSubstr("the 28 W limit and heat cost"));
 }
 
+TEST(Checkup, WithoutPrivilegeThePowerLimitIsOnlyLikely) {
+    CheckupRig rig("desktop");
+    rig.os.asRoot = false;
+    const Checkup checkup = rig.run({.sustainS = 30});
+    const CheckupVerdict verdict = judgeCheckup(checkup);
+    EXPECT_FALSE(coversInterval(checkup.source));
+    EXPECT_THAT(verdict.headline,
+                testing::StartsWith("It reaches its rated clock. Under long loads, the 125 W limit likely costs"));
+    EXPECT_THAT(verdictOn(checkup, Part::Sustained).summary, HasSubstr("The watts were not read."));
+    EXPECT_FALSE(known(figureIn(verdictOn(checkup, Part::Sustained), "watts")));
+    for (const Part part : {Part::Ladder, Part::AllCores}) {
+        EXPECT_EQ(verdictOn(checkup, part).grade, Grade::Measured) << verdictOn(checkup, part).summary;
+    }
+    EXPECT_EQ(verdictOn(checkup, Part::Idle).state(), PartState::Ok) << verdictOn(checkup, Part::Idle).summary;
+}
+
 TEST(Checkup, UnpluggingSpoilsTheSustainedLoad) {
     CheckupRig rig("laptop");
     const double startS = rig.os.steadyS();
@@ -210,7 +226,7 @@ TEST(Checkup, AStoppedSustainedLoadKeepsItsStep) {
 
 TEST(Checkup, ProgressCountsDownWarnsOfTheHeatAndKeepsQuiet) {
     CheckupRig rig("desktop");
-    rig.privileged = false;
+    rig.os.asRoot = false;
     std::vector<std::pair<double, CheckupProgress>> told;
     rig.events.onProgress = [&](const CheckupProgress& progress) { told.emplace_back(rig.os.steadyS(), progress); };
     const Checkup checkup = rig.run();
