@@ -55,7 +55,7 @@ if(TURBOSCOPE_WINDOW)
     add_test_folder(gui gui ui Qt6::Test)
     precompile_headers(gui_tests gui_tests <gmock/gmock.h> <QTest> <QWidget>)
 
-    add_executable(gallery gallery/main.cpp gallery/screens.cpp)
+    add_executable(gallery gallery/checkups.cpp gallery/main.cpp gallery/screens.cpp)
     set_target_properties(gallery PROPERTIES OUTPUT_NAME draw-gallery RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     target_include_directories(gallery PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
     target_compile_options(gallery PRIVATE -O0)

@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "files/output_file.h"
+#include "gallery/checkups.h"
 #include "gallery/screens.h"
 #include "window/application.h"
 
@@ -53,7 +54,7 @@ void writeIndex(const QDir& folder) {
     replaceFile(folder.filePath("index.html").toStdString(), page.toStdString());
 }
 
-int draw(const QDir& folder, const Strings& demos, bool manual) {
+int draw(const QDir& folder, const Strings& demos, const std::string& savedCheckup, bool manual) {
     const PictureSink save = [&](const QString& name, const QImage& picture) {
         if (!folder.mkpath(".") || !picture.save(folder.filePath(name + ".png"))) {
             throw Error("cannot write {}", folder.filePath(name + ".png").toStdString());
@@ -64,7 +65,11 @@ int draw(const QDir& folder, const Strings& demos, bool manual) {
         return 0;
     }
     for (const std::string& demo : demos) {
-        drawEveryScreen(demo, save);
+        if (demo == "checkups") {
+            drawCheckups(savedCheckup, save);
+        } else {
+            drawEveryScreen(demo, save);
+        }
     }
     writeIndex(folder);
     return 0;
@@ -76,12 +81,14 @@ int draw(const QDir& folder, const Strings& demos, bool manual) {
 int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): only a mistake in the grammar could throw.
     using namespace turboscope;
     std::string folder;
-    Strings demos{"desktop", "x3d", "laptop", "i5-650", "server:128"};
+    Strings demos{"checkups", "desktop", "x3d", "laptop", "i5-650", "server:128"};
+    std::string savedCheckup;
     bool manual = false;
     bool check = false;
     CLI::App app("Draws every screen and report on simulated machines.");
     app.add_option("FOLDER", folder, "Where the pictures go")->required();
-    app.add_option("--demo", demos, "Only these machines");
+    app.add_option("--demo", demos, "Only these machines; 'checkups' stands for the check-ups' pages");
+    app.add_option("--checkup", savedCheckup, "A saved check-up, to draw in place of a new one of this machine");
     app.add_flag("--manual", manual, "Draw only the manual's pictures");
     app.add_flag("--check", check, "Fail if the manual's pictures in the folder are out of date");
     CLI11_PARSE(app, argc, argv);
@@ -101,7 +108,7 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): only a m
     QApplication::setFont(font);
     try {
         return check ? checkManual(QString::fromStdString(folder))
-                     : draw(QString::fromStdString(folder), demos, manual);
+                     : draw(QString::fromStdString(folder), demos, savedCheckup, manual);
     } catch (const std::exception& failure) {
         std::cerr << "gallery: " << failure.what() << '\n';
         return 1;

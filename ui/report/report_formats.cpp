@@ -81,6 +81,7 @@ QString checkupStyleSheet() {
                    ".row { display: flex; flex-wrap: wrap; gap: 8px; margin-bottom: 8px; }\n"
                    ".row > * { flex: 1 1 280px; box-sizing: border-box; }\n"
                    ".row > .striped, .pair { background: %2; border-radius: 8px; padding: 9px 13px; }\n"
+                   ".row > .striped { flex-basis: 220px; }\n"
                    ".striped { border-left: 4px solid; }\n"
                    ".pair .striped { flex: 1; padding-left: 8px; margin-top: 5px; }\n"
                    ".ends { display: flex; justify-content: space-between; gap: 8px; }\n")

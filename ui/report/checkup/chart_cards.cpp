@@ -5,6 +5,8 @@
 #include "state/qt_text.h"
 #include "style/theme.h"
 
+#include <QPainter>
+
 namespace turboscope {
 namespace {
 
@@ -34,6 +36,10 @@ PageBlock waitingCard(const PageContext& page, Part part) {
     const QString words = page.waitingWords(part);
     const QColor colour = page.running == part ? theme().accent : theme().muted;
     return chartCard(page, part, {}, [=](QPainter& painter, const QRectF& area, double scale) {
+        for (int line = 0; line < 4; ++line) {
+            const double y = std::round(area.top() + 10 + line * (area.height() - 40) / 3);
+            painter.fillRect(QRectF(area.left(), y, area.width(), 1), mix(theme().surface, theme().grid, 0.6));
+        }
         TextPen(smallFont(false, scale))
             .write(painter, area.center() - QPointF(0, 10), words, colour, Qt::AlignHCenter);
     });
@@ -44,7 +50,8 @@ std::vector<PageBlock> measuredCards(const PageContext& page, Part part) {
     if (const auto made = plotOf(page, part)) {
         cards.push_back(chartCard(page, part, made->captions, std::bind_front(&LinePlot::paint, made->plot)));
         const double strips = static_cast<double>(made->plot.strips.size());
-        cards.back().area.setHeight(page.px(usualChartHeight + 0.6 * strips * LinePlot::stripHeight));
+        cards.back().area.setHeight(
+            page.px(usualChartHeight + (page.paired() ? 1.1 : 0.8) * strips * LinePlot::stripHeight));
     }
     for (const PageSide& side : page.sides) {
         if (const auto map = part == Part::Latency ? LatencyMap::of(page, side) : std::nullopt) {

@@ -1,5 +1,6 @@
 #include "report/checkup/checkup_page.h"
 
+#include "base/quantities.h"
 #include "experiment/results/saved_results.h"
 #include "machine/summary.h"
 #include "report/checkup/chart_cards.h"
@@ -74,29 +75,27 @@ std::string dottedList(Strings facts) {
     return join(facts, " · ");
 }
 
-/// What was checked, and when, but for what the side's name or the title of its own page says.
-Strings factsOfSide(const PageSide& side, const std::string& name, const std::string& title) {
-    const Checkup& checkup = side.checkup;
-
-    Strings facts{checkup.label, machineTitle(*checkup.machine), topologySummary(*checkup.machine),
+/// What was checked, and when, but for what the side's name says.
+std::string factsOfSide(const Checkup& checkup, const std::string& name, bool nameMachine) {
+    Strings facts{checkup.label, nameMachine ? machineTitle(*checkup.machine) : "", topologySummary(*checkup.machine),
                   localTimeText(checkup.startedS)};
-    std::erase_if(facts, [&](const std::string& fact) {
-        return fact == name || (name.empty() && contains(title, fact) && fact != checkup.label);
-    });
-    return facts;
+    std::erase(facts, name);
+    return (name.empty() ? "" : "· ") + dottedList(facts);
 }
 
 void addPageHead(BlockStack& stack, const PageContext& page, const CheckupComparison& comparison,
                  const PageHead& head) {
     const std::string& title = head.title.empty() ? comparison.title : head.title;
-    stack.addText({{title, theme().text, true}}, 1.8);
+    stack.addText({{title, theme().text, true}}, comparison.sameMachine ? 1.8 : 1.45);
     stack.addText({{comparison.headline, theme().text}}, 1.16);
     for (std::size_t i = 0; i < page.sides.size(); ++i) {
         const PageSide& side = page.sides[i];
         const std::string name = page.paired() ? comparison.sides[i].name : "";
+        // Under a user's title too, a simulated machine must be called so.
+        const bool nameMachine = title != comparison.title || (!comparison.sameMachine && !side.checkup.label.empty());
         const bool lettered = side.name != printable(name);
         stack.addText({{lettered ? side.name + ": " + name : name, side.colour, true},
-                       {dottedList(factsOfSide(side, name, title)), theme().muted}},
+                       {factsOfSide(side.checkup, name, nameMachine), theme().muted}},
                       0.92);
     }
     Strings notes = page.paired() ? Strings() : comparison.notes;
@@ -117,13 +116,34 @@ std::vector<Part> partsOnPage(const PageContext& page) {
     return parts;
 }
 
-void addAdvice(BlockStack& stack, const PageContext& page) {
+/// Of each part that could be better. The tiles say why a part is not judged, so those share one card of advice.
+std::vector<AdviceWords> adviceOfSide(const PageContext& page, const PageSide& side) {
+    std::vector<AdviceWords> cards;
+    Strings unjudged;
     for (const Part part : partsOnPage(page)) {
-        for (const PageSide& side : page.sides) {
-            const PartVerdict* verdict = side.verdict.find(part);
-            if (verdict != nullptr && !page.awaits(part) &&
-                (verdict->grade == Grade::CouldBeBetter || verdict->grade == Grade::NotJudged)) {
-                stack.addGrid(1, 1, [&](int /*index*/, int width) { return adviceCard(page, side, *verdict, width); });
+        const PartVerdict* verdict = page.awaits(part) ? nullptr : side.verdict.find(part);
+        if (verdict != nullptr && verdict->grade == Grade::CouldBeBetter) {
+            cards.push_back({verdict->grade, verdict->title, verdict->summary, verdict->advice.text(), part});
+        } else if (verdict != nullptr && verdict->grade == Grade::NotJudged && !verdict->advice.text().empty()) {
+            addOnce(unjudged, verdict->advice.text());
+        }
+    }
+    if (!unjudged.empty()) {
+        cards.push_back({Grade::NotJudged, capitalized(gradeWords.of(Grade::NotJudged)), join(unjudged, " ")});
+    }
+    return cards;
+}
+
+void addAdvice(BlockStack& stack, const PageContext& page) {
+    const auto cards = mapped(page.sides, [&](const PageSide& side) { return adviceOfSide(page, side); });
+    for (std::size_t side = 0; side < cards.size(); ++side) {
+        for (const AdviceWords& words : cards[side]) {
+            const bool shared =
+                std::ranges::count(cards.front(), words) > 0 && std::ranges::count(cards.back(), words) > 0;
+            if (!shared || side == 0) {
+                stack.addGrid(1, 1, [&](int /*index*/, int width) {
+                    return adviceCard(page, words, shared ? nullptr : &page.sides[side], width);
+                });
             }
         }
     }
@@ -143,9 +163,7 @@ void addForEachSide(BlockStack& stack, const PageContext& page, std::string_view
 
 void addPageFoot(BlockStack& stack, const PageContext& page, const Strings& notes, const std::string& host) {
     stack.skip(6);
-    for (const std::string& note : notes) {
-        stack.addText({{note, theme().text}}, 0.92);
-    }
+    stack.addText(mapped(notes, [](const std::string& note) { return TextRun(note, theme().text); }), 0.92);
     addForEachSide(stack, page, "", theme().muted, &CheckupVerdict::conditions);
     addForEachSide(stack, page, "To repeat it:", theme().text,
                    [](const CheckupVerdict& verdict) { return join(verdict.command, " "); });
@@ -177,7 +195,7 @@ std::vector<PageBlock> CheckupPage::blocksFor(int width) const {
 
     const std::vector<Part> parts = partsOnPage(page);
     const int tileColumns =
-        page.paired() ? std::clamp(stack.columnsOf(340), 2, 3) : std::clamp(stack.columnsOf(280), 3, 5);
+        page.paired() ? std::clamp(stack.columnsOf(340), 2, 3) : std::clamp(stack.columnsOf(250), 3, 5);
     stack.addGrid(static_cast<int>(parts.size()), tileColumns,
                   [&](int index, int room) { return partTile(page, parts[index], room); });
     stack.skip(6);

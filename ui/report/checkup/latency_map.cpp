@@ -156,9 +156,10 @@ void LatencyMap::paintGroups(QPainter& painter, const QRectF& square, const Text
         paintRounded(painter, under, group.colour, 1.5);
         paintRounded(painter, {square.left() - groupBarGap - groupBar, square.top() + from, groupBar, length},
                      group.colour, 1.5);
-        pen.write(painter, {under.center().x(), under.bottom() + 3 + pen.lineHeight() / 2},
-                  pen.fitting({group.name, QString(group.name).remove(" cores").remove(" die")}, length - 2),
-                  group.colour, Qt::AlignHCenter);
+        pen.write(
+            painter, {under.center().x(), under.bottom() + 3 + pen.lineHeight() / 2},
+            pen.fitting({group.name, QString(group.name).remove(" cores").remove(" die").remove("Core ")}, length - 2),
+            group.colour, Qt::AlignHCenter);
     }
 }
 

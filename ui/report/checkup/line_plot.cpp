@@ -18,6 +18,23 @@ bool isKnownPoint(QPointF point) {
     return known(point.x()) && known(point.y());
 }
 
+/// With further points, so that none is more than a few pixels from the next.
+QPolygonF filledIn(const QPolygonF& points) {
+    QPolygonF filled = points.first(1);
+    for (qsizetype i = 1; i < points.size(); ++i) {
+        const QLineF segment(points[i - 1], points[i]);
+        const int pieces = 1 + static_cast<int>(segment.length() / 4);
+        for (int piece = 1; piece <= pieces; ++piece) {
+            filled << segment.pointAt(1.0 * piece / pieces);
+        }
+    }
+    return filled;
+}
+
+QColor inkOf(const PlotLine& line) {
+    return mix(theme().surface, line.colour, line.strength);
+}
+
 /// Paints one panel, and remembers what it has covered.
 class PanelPainter {
 public:
@@ -32,11 +49,14 @@ public:
         for (const PlotLine& line : panel_.lines) {
             paintLine(line);
         }
-        writeNotes(true);
-        for (const PlotLine& line : panel_.lines) {
-            write(line.name, line.colour, placesAlong(line), true);
+        for (const PlotNote& note : panel_.notes) {
+            write(note.text, note.colour, placesAround(note), note.mark != NoteMark::None);
         }
-        writeNotes(false);
+        for (const PlotLine& line : panel_.lines) {
+            if (!line.name.isEmpty()) {
+                write(line.name, line.colour, placesAlong(line), true);
+            }
+        }
     }
 
 private:
@@ -77,7 +97,7 @@ private:
         painter_.setBrush(Qt::NoBrush);
         if (note.mark == NoteMark::Moment) {
             painter_.setPen(QPen(withAlpha(note.colour, 0.4), 1, Qt::DotLine));
-            painter_.drawLine(QPointF(at.x(), frame_.top()), QPointF(at.x(), frame_.bottom()));
+            painter_.drawLine(at, QPointF(at.x(), frame_.bottom()));
         } else if (note.mark == NoteMark::Ring) {
             painter_.setPen(QPen(note.colour, 1.2));
             painter_.drawEllipse(at, 7, 7);
@@ -88,13 +108,15 @@ private:
     void paintLine(const PlotLine& line) {
         for (const QPolygonF& stretch : stretchesOf(line)) {
             if (line.style != Qt::NoPen) {
-                QPen pen(line.colour, line.width, line.style, Qt::FlatCap, Qt::RoundJoin);
+                QPen pen(inkOf(line), line.width, line.style, Qt::FlatCap, Qt::RoundJoin);
                 if (line.style == Qt::DashLine) {
-                    pen.setDashPattern({4 / line.width, 3 / line.width});
+                    pen.setDashPattern({5 / line.width, 4 / line.width});
                 }
                 painter_.setPen(pen);
                 painter_.drawPolyline(stretch);
-                coverAlong(stretch);
+                for (const QPointF point : filledIn(stretch)) {
+                    cover(point, 0.7 + line.width / 2);
+                }
             }
             if (line.dots != PlotDots::None || stretch.size() == 1) {
                 paintDots(line, stretch);
@@ -104,8 +126,8 @@ private:
 
     void paintDots(const PlotLine& line, const QPolygonF& points) {
         const double radius = line.dots == PlotDots::None ? line.width / 2 : 1.9 + 0.8 * line.width;
-        painter_.setPen(QPen(line.colour, 1.4));
-        painter_.setBrush(line.dots == PlotDots::Hollow ? theme().surface : line.colour);
+        painter_.setPen(QPen(inkOf(line), 1.4));
+        painter_.setBrush(line.dots == PlotDots::Hollow ? theme().surface : inkOf(line));
         for (const QPointF point : points) {
             painter_.drawEllipse(point, radius, radius);
             cover(point, radius + 1);
@@ -114,16 +136,6 @@ private:
 
     void cover(QPointF centre, double radius) {
         ink_.emplace_back(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius);
-    }
-
-    void coverAlong(const QPolygonF& points) {
-        for (qsizetype i = 1; i < points.size(); ++i) {
-            const QLineF segment(points[i - 1], points[i]);
-            const int pieces = 1 + static_cast<int>(segment.length() / 4);
-            for (int piece = 0; piece < pieces; ++piece) {
-                cover(segment.pointAt(1.0 * piece / pieces), 1.5);
-            }
-        }
     }
 
     /// A label's box on one side of a point, where each of `side`'s numbers is -1, 0 or 1. It is kept within the frame.
@@ -154,44 +166,45 @@ private:
     /// From the line's end back to its start, and then again farther from it.
     [[nodiscard]] Places placesAlong(const PlotLine& line) const {
         QPolygonF spots;
-        for (auto point = line.points.rbegin(); point != line.points.rend() && !line.name.isEmpty(); ++point) {
-            const QPointF spot = toPixels(*point);
-            if (isKnownPoint(spot) && (spots.empty() || std::abs(spots.back().x() - spot.x()) > 14)) {
-                spots << spot;
-            }
+        for (const QPolygonF& stretch : stretchesOf(line)) {
+            spots << (line.style == Qt::NoPen ? stretch : filledIn(stretch));
         }
+        std::ranges::reverse(spots);
+        // Lines often begin together, and part only later.
+        const double fromX = spots.empty() ? 0 : 0.55 * spots.front().x() + 0.45 * spots.back().x();
+        spots.removeIf([&](QPointF spot) { return spot.x() < fromX; });
+        spots.erase(std::unique(spots.begin(), spots.end(),
+                                [](QPointF kept, QPointF next) { return std::abs(kept.x() - next.x()) < 14; }),
+                    spots.end());
         const int preferred = line.nameBelow ? 1 : -1;
         Places places;
-        for (const double distance : {3.5, 7.0, 13.0, 20.0}) {
+        for (const double distance : {3.0, 7.0, 12.0, 19.0}) {
             for (const QPointF spot : spots) {
                 for (const int side : {preferred, -preferred}) {
-                    places.push_back(boxBeside(spot, {0, side}, distance, line.name));
+                    places.push_back(boxBeside(spot, {0, side}, distance + line.width / 2, line.name));
                 }
             }
         }
         return places;
     }
 
-    void writeNotes(bool marked) {
-        for (const PlotNote& note : panel_.notes) {
-            if ((note.mark != NoteMark::None) == marked) {
-                write(note.text, note.colour, placesAround(note), marked);
-            }
-        }
-    }
-
     /// In the first free place. A label that is `needed` may cover a line if it must, but never other text.
     void write(const QString& text, const QColor& colour, Places places, bool needed) {
         const auto touches = [](const Places& taken, const QRectF& box) {
-            return std::ranges::any_of(taken, [&](const QRectF& other) { return other.intersects(box); });
+            return std::ranges::count_if(taken, [&](const QRectF& other) { return other.intersects(box); });
         };
         const QRectF bounds = frame_.adjusted(-1, -pen_.pitch(), 1, 0);
-        std::erase_if(places, [&](const QRectF& box) { return !bounds.contains(box) || touches(labels_, box); });
-        const auto clear = std::ranges::find_if(places, [&](const QRectF& box) { return !touches(ink_, box); });
-        if (places.empty() || (clear == places.end() && !needed)) {
+        std::erase_if(places, [&](const QRectF& box) { return !bounds.contains(box) || touches(labels_, box) > 0; });
+        const auto inkUnder = [&](const QRectF& box) { return touches(ink_, box); };
+        auto best = std::ranges::find(places, 0, inkUnder);
+        if (best == places.end() && needed) {
+            const auto covered = mapped(places, inkUnder);
+            best = places.begin() + (std::ranges::min_element(covered) - covered.begin());
+        }
+        if (best == places.end()) {
             return;
         }
-        const QRectF box = clear != places.end() ? *clear : places.front();
+        const QRectF box = *best;
         painter_.fillRect(box, withAlpha(theme().surface, 0.85));
         pen_.write(painter_, box.center(), text, colour, Qt::AlignHCenter);
         labels_.push_back(box.adjusted(-4, 0, 4, 0));

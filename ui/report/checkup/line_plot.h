@@ -31,6 +31,7 @@ struct PlotLine {
     QColor colour;
     QString name;
     double width = 1.6;
+    double strength = 1; ///< Under 1, the line is paler than its name.
     Qt::PenStyle style = Qt::SolidLine;
     PlotDots dots = PlotDots::None;
     bool nameBelow = false; ///< Where there is room on both sides.

@@ -1,6 +1,7 @@
 #include "report/checkup/part_plots.h"
 
 #include "base/quantities.h"
+#include "picture/clock_scale.h"
 #include "picture/core_order.h"
 #include "state/qt_text.h"
 #include "style/theme.h"
@@ -40,7 +41,13 @@ PlotAxis gigahertzAxis(const std::vector<PlotLine>& lines, double leastSpan) {
     const auto [low, high] = rangeOf(lines);
     const double span = std::max(high - low, leastSpan * high);
     PlotAxis axis = roundAxis(std::min(low - 0.08 * span, high - span), high + 0.02 * span, 5, labelsIn(""));
-    const double stepMhz = axis.ticks.size() > 1 ? axis.ticks[1].value - axis.low : 0;
+    double stepMhz = axis.ticks.at(1).value - axis.low;
+    if (axis.ticks.size() > 6) {
+        stepMhz *= 2;
+        std::erase_if(axis.ticks, [&](const PlotTick& tick) {
+            return std::abs(std::remainder(tick.value, stepMhz)) > stepMhz / 4;
+        });
+    }
     const int decimals = (stepMhz < 999 ? 1 : 0) + (stepMhz < 99 ? 1 : 0);
     for (PlotTick& tick : axis.ticks) {
         tick.label = tick.value == 0 ? "0" : QString::number(tick.value / 1000, 'f', decimals) + " GHz";
@@ -84,7 +91,8 @@ QColor groupColour(const Checkup& checkup, std::size_t group) {
     return theme().kind(lanes != order.groups.end() && !lanes->legend.isEmpty() ? lanes->colour : group);
 }
 
-/// Of two sides, the colour tells the side, and the first is wider so that it shows where the second lies on it.
+/// Of two sides, the colour tells the side, and the first is wide and pale so that it shows where the second lies on
+/// it.
 PlotLine sideLine(const PageContext& page, const PageSide& side, const QColor& alone, const std::string& name = "") {
     if (!page.paired()) {
         return {.colour = alone, .name = qs(printable(name))};
@@ -92,15 +100,18 @@ PlotLine sideLine(const PageContext& page, const PageSide& side, const QColor& a
     const bool first = &side == &page.sides.front();
     return {.colour = side.colour,
             .name = qs(name.empty() ? side.name : side.name + ", " + printable(name)),
-            .width = first ? 3.0 : 1.4,
-            .nameBelow = !first};
+            .width = first ? 4.0 : 1.5,
+            .strength = first ? 0.6 : 1};
 }
 
 PlotLine groupLine(const PageContext& page, const PageSide& side, std::size_t group) {
     const auto& groups = side.checkup.groups;
     PlotLine line = sideLine(page, side, groupColour(side.checkup, group),
                              groups.size() > 1 && group < groups.size() ? groups[group].title : "");
-    line.style = page.paired() && group > 0 ? Qt::DashLine : Qt::SolidLine;
+    if (page.paired() && group > 0) {
+        line.style = Qt::DashLine;
+        line.nameBelow = true;
+    }
     return line;
 }
 
@@ -110,7 +121,7 @@ QColor noteColour(const PageContext& page, const PageSide& side) {
 
 /// A long load is drawn from the means of neighbouring points, or its noise would become a band.
 QPolygonF overTime(const SustainedPart& part, double lengthS, const std::function<double(const SustainedPoint&)>& of) {
-    const auto together = static_cast<std::size_t>(std::clamp(std::round(lengthS / 120), 1.0, 1000.0));
+    const auto together = static_cast<std::size_t>(std::clamp(std::round(lengthS / 60), 1.0, 1000.0));
     QPolygonF points;
     for (std::size_t i = 0; i < part.points.size(); i += together) {
         const auto some = std::span(part.points).subspan(i, std::min(together, part.points.size() - i));
@@ -145,13 +156,14 @@ double sustainedLengthS(const PageContext& page) {
 /// Watts from 0, or the temperature from a cool room's.
 void addStrip(LinePlot& plot, const PageContext& page, double SustainedPoint::*figure) {
     const bool watts = figure == &SustainedPoint::watts;
+    const char* name = watts ? "power" : "temperature";
     PlotPanel strip;
     for (const PageSide& side : page.sides) {
         if (side.checkup.sustained) {
             PlotLine& line =
                 strip.lines.emplace_back(sideLine(page, side, watts ? theme().power : theme().temperature));
             line.points = overTime(*side.checkup.sustained, plot.x.high, figure);
-            line.name.clear();
+            line.name = page.paired() ? "" : name;
             line.width *= 0.8;
         }
     }
@@ -171,8 +183,11 @@ void addSustained(LinePlot& plot, const PageContext& page, const PageSide& side,
                 return group < point.mhzByGroup.size() ? point.mhzByGroup[group] : missing;
             });
     }
-    constexpr std::size_t mostLabels = 4;
-    for (const StepDown& step : std::span(part.steps).first(std::min(part.steps.size(), mostLabels))) {
+    // Only the deepest steps have room for a label.
+    std::vector<StepDown> steps = part.steps;
+    std::ranges::stable_sort(steps, {}, [](const StepDown& step) { return knownOr(step.toMhz - step.fromMhz, 0); });
+    steps.resize(std::min<std::size_t>(steps.size(), page.paired() ? 1 : 3));
+    for (const StepDown& step : steps) {
         plot.main.notes.push_back({{step.atS, step.gradual ? step.fromMhz : (step.fromMhz + step.toMhz) / 2},
                                    qs(labelOf(step)),
                                    noteColour(page, side),
@@ -191,8 +206,11 @@ PartPlot sustainedPlot(const PageContext& page) {
     if (const auto& part = page.sides.front().checkup.sustained;
         !page.paired() && part && part->expectedMhz > 1.02 * rangeOf(plot.main.lines).high) {
         plot.main.lines.push_back(
-            {QPolygonF() << QPointF(0, part->expectedMhz) << QPointF(plot.x.high, part->expectedMhz), theme().muted,
-             "what all cores may reach", 1, Qt::DashLine});
+            {.points = QPolygonF() << QPointF(0, part->expectedMhz) << QPointF(plot.x.high, part->expectedMhz),
+             .colour = theme().muted,
+             .name = "what all cores may reach",
+             .width = 1,
+             .style = Qt::DashLine});
     }
     plot.main.y = gigahertzAxis(plot.main.lines, leastLoadedSpan);
     addStrip(plot, page, &SustainedPoint::watts);
@@ -242,8 +260,8 @@ PartPlot ladderPlot(const PageContext& page) {
         plot.main, [](int cores, bool last) { return last ? qs(countOf(cores, "core")) : QString::number(cores); });
     plot.main.y = gigahertzAxis(plot.main.lines, leastLadderSpan);
     const auto& groups = page.sides.front().checkup.groups;
-    const std::string title = page.paired() || groups.size() < 2 ? "cores" : printable(groups.front().title);
-    const QString busy = title.ends_with("cores") ? "by busy " + qs(title) : "by busy cores of the " + qs(title);
+    const QString title = page.paired() || groups.size() < 2 ? "cores" : qs(printable(groups.front().title));
+    const QString busy = "by busy " + (title.endsWith(" die") ? "cores of the faster die" : title);
     if (!anyTable) {
         return {plot, {busy, "by busy cores"}};
     }
@@ -254,7 +272,7 @@ PlotLine widthLine(const PageContext& page, const PageSide& side, bool allCores)
     PlotLine line = sideLine(page, side, groupColour(side.checkup, 0), allCores ? "all cores" : "one core");
     line.style = allCores ? Qt::DashLine : Qt::SolidLine;
     line.dots = allCores ? PlotDots::Hollow : PlotDots::Filled;
-    line.nameBelow = page.paired() ? line.nameBelow : allCores;
+    line.nameBelow = allCores;
     for (const WidthReading& width : side.checkup.vector.value_or(VectorPart()).widths) {
         line.points << QPointF(width.bits, (allCores ? width.allCores : width.oneCore).mhz);
     }
@@ -266,6 +284,11 @@ PartPlot vectorPlot(const PageContext& page) {
     for (const PageSide& side : page.sides) {
         append(plot.main.lines, {widthLine(page, side, false), widthLine(page, side, true)});
     }
+    for (const PlotLine& line : page.paired() ? std::vector<PlotLine>() : plot.main.lines) {
+        for (const QPointF point : line.points) {
+            plot.main.notes.push_back({point, inGigahertz(point.y()), noteColour(page, page.sides.front())});
+        }
+    }
     plot.x = categoryAxis(plot.main,
                           [](int bits, bool /*last*/) { return bits == 0 ? "scalar" : QString("%1-bit").arg(bits); });
     plot.main.y = gigahertzAxis(plot.main.lines, leastLoadedSpan);
@@ -276,13 +299,13 @@ void markEfficiency(PlotPanel& panel, const EfficiencyPart& part, const QColor& 
     const QPolygonF& points = panel.lines.back().points;
     const auto [thriftiest, nearlyAll] = marksOf(part);
     const auto mark = [&](std::size_t cap, const QString& words) {
-        const QPointF at = points.value(static_cast<qsizetype>(cap), {missing, missing});
+        const std::string setting = cap + 1 == part.caps.size() ? "no cap" : formatClock(part.caps.at(cap).capMhz);
         panel.notes.push_back(
-            {at, words + " at " + QString::number(at.x(), 'f', at.x() < 10 ? 1 : 0) + " W", colour, NoteMark::Ring});
+            {points.at(static_cast<qsizetype>(cap)), qs(setting) + ": " + words, colour, NoteMark::Ring});
     };
     mark(thriftiest, "most work per joule");
-    if (nearlyAll != thriftiest) {
-        mark(nearlyAll, "95% or more");
+    if (nearlyAll != thriftiest && nearlyAll + 1 < part.caps.size()) {
+        mark(nearlyAll, "keeps 95% or more");
     }
 }
 

@@ -80,9 +80,11 @@ WrappedText tileFigure(const TextRun& figure, double size, double room) {
 TileFace waitingFace(const PageContext& page, Part part, double room) {
     const bool now = page.running == part;
     const QColor faint = mix(theme().muted, theme().surface, 0.6);
+    const PartVerdict* soFar = page.sides.front().verdict.find(part);
+    const std::string figure = soFar != nullptr && soFar->grade != Grade::NotRun ? soFar->figure : "–";
     return {{{{titleOf(part), now ? theme().text : theme().muted}}, detailSize * page.scale, room},
             {page.waitingWords(part), now ? theme().accent : theme().muted},
-            {tileFigure({"–", now ? theme().accent : faint, true}, 1.7 * page.scale, room)},
+            {tileFigure({figure, now ? theme().accent : faint, true}, 1.7 * page.scale, room)},
             now ? theme().accent : theme().raised};
 }
 
@@ -111,7 +113,7 @@ PageBlock singleTile(const PageContext& page, Part part, int width) {
     const TileFace face =
         page.awaits(part) ? waitingFace(page, part, room) : judgedFace(page, page.sides.front(), part, room);
     const int margin = page.px(9);
-    return {{0, 0, width, std::max(face.height() + 2 * margin, page.px(80))},
+    return {{0, 0, width, std::max(face.height() + 2 * margin, page.px(86))},
             [face, margin, scale = page.scale](QPainter& painter, const QRect& area) {
                 paintCard(painter, area);
                 paintStripe(painter, area, face.stripe);
@@ -123,8 +125,12 @@ PageBlock singleTile(const PageContext& page, Part part, int width) {
 }
 
 /// How the second side's main figure stands to the first's, where the two can be compared.
-TextRun shiftOfPart(const PageContext& page, Part part) {
+TextRun shiftOfPart(const PageContext& page, Part part, double room) {
     constexpr EnumNames<Shift, 4> words{{"about the same", "better", "worse", "differs"}};
+    // The tiles of these parts show no single figure, so a percentage beside them would mislead.
+    if (part == Part::Ladder || part == Part::Vector || part == Part::Efficiency) {
+        return {"", {}};
+    }
     const PartVerdict* verdict = page.sides.front().verdict.find(part);
     const ComparedFigure* figure = findBy(page.figures, &ComparedFigure::part, part);
     if (figure == nullptr || verdict == nullptr || figure->key != verdict->figures.at(0).key ||
@@ -132,17 +138,21 @@ TextRun shiftOfPart(const PageContext& page, Part part) {
         return {"", {}};
     }
     const std::string word(words.of(figure->shift));
-    return figure->shift == Shift::Same ? TextRun(word, theme().muted)
-                                        : TextRun(formatShift(*figure) + ", " + word, theme().text, true);
+    if (figure->shift == Shift::Same) {
+        return {word, theme().muted};
+    }
+    const std::string shift = formatShift(*figure) + ", " + word;
+    const std::string named = page.sides.back().name + ": " + shift;
+    return {TextPen(smallFont(true, page.scale)).width(qs(named)) <= room ? named : shift, theme().text, true};
 }
 
 PageBlock pairedTile(const PageContext& page, Part part, int width) {
     constexpr int inset = 5; // The stripes stand nearer to their text than on a card's edge.
     const int half = (width - cardPadding) / 2;
     const WrappedText title({{titleOf(part), theme().text, true}}, page.scale, width - 2 * cardPadding);
-    const TextRun shift = shiftOfPart(page, part);
+    const TextRun shift = shiftOfPart(page, part, width - 2 * cardPadding - page.px(110));
     const auto faces = mapped(page.sides, [&](const PageSide& side) {
-        return judgedFace(page, side, part, half - stripeToText + inset - 4);
+        return judgedFace(page, side, part, half - stripeToText + inset - 8);
     });
     const int margin = page.px(9);
     const int facesTop = margin + title.height() + page.px(5);
@@ -173,14 +183,14 @@ PageBlock partTile(const PageContext& page, Part part, int width) {
     return page.paired() ? pairedTile(page, part, width) : singleTile(page, part, width);
 }
 
-PageBlock adviceCard(const PageContext& page, const PageSide& side, const PartVerdict& verdict, int width) {
+PageBlock adviceCard(const PageContext& page, const AdviceWords& words, const PageSide* owner, int width) {
     const double room = width - stripeToText - cardPadding;
-    const WrappedText summary({{page.paired() ? side.name + ":" : "", side.colour, true},
-                               {verdict.title + ".", theme().text, true},
-                               {verdict.summary, theme().text}},
+    const WrappedText summary({owner != nullptr ? TextRun(owner->name + ":", owner->colour, true) : TextRun("", {}),
+                               {words.title + ".", theme().text, true},
+                               {words.summary, theme().text}},
                               page.scale, room);
-    const WrappedText advice({{verdict.advice.text(), theme().muted}}, page.scale, room);
-    const QColor stripe = stripeColour(verdict.grade);
+    const WrappedText advice({{words.advice, theme().muted}}, page.scale, room);
+    const QColor stripe = stripeColour(words.grade);
     const int margin = page.px(10);
     const int adviceTop = margin + summary.height() + (advice.height() > 0 ? page.px(3) : 0);
     return {{0, 0, width, adviceTop + advice.height() + margin},
@@ -192,7 +202,7 @@ PageBlock adviceCard(const PageContext& page, const PageSide& side, const PartVe
             },
             stripedHtml(stripe, summary.html() + advice.html()),
             {},
-            verdict.part};
+            words.part};
 }
 
 } // namespace turboscope

@@ -8,7 +8,18 @@ namespace turboscope {
 /// A part's figure, detail and grade, for each side.
 PageBlock partTile(const PageContext& page, Part part, int width);
 
-/// A part's summary and advice.
-PageBlock adviceCard(const PageContext& page, const PageSide& side, const PartVerdict& verdict, int width);
+/// What a card under the charts says.
+struct AdviceWords {
+    Grade grade = Grade::CouldBeBetter;
+    std::string title;
+    std::string summary;
+    std::string advice;
+    std::optional<Part> part;
+
+    bool operator==(const AdviceWords&) const = default;
+};
+
+/// `owner` is the side that it holds for, or null if it holds for all.
+PageBlock adviceCard(const PageContext& page, const AdviceWords& words, const PageSide* owner, int width);
 
 } // namespace turboscope

@@ -37,7 +37,8 @@ WrappedText::WrappedText(std::vector<TextRun> runs, double size, double width)
 }
 
 void WrappedText::flow(std::size_t run, double width) {
-    static const QRegularExpression blankNotBeforeAUnit(R"( (?!(?:[GM]Hz|W|°C|[mnµ]?s)\b))");
+    // "P 2" and "125 W" stay whole.
+    static const QRegularExpression breakableBlank(R"((?<!\b[PE]) (?!(?:[GM]Hz|W|°C|[mnµ]?s)\b))");
     const TextPen& pen = penOf(run);
     Piece piece{.run = run};
     if (!pieces_.empty()) {
@@ -49,7 +50,7 @@ void WrappedText::flow(std::size_t run, double width) {
         const int next = piece.line + 1;
         pieces_.push_back(std::exchange(piece, {.run = run, .line = next}));
     };
-    for (QString word : runs_[run].text.split(blankNotBeforeAUnit)) {
+    for (QString word : runs_[run].text.split(breakableBlank)) {
         const QString longer = piece.text.isEmpty() ? word : piece.text + ' ' + word;
         if (piece.x + pen.width(longer) <= width) {
             piece.text = longer;
