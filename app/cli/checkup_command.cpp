@@ -110,14 +110,16 @@ void printCheckup(const Checkup& checkup, const std::string& path, const std::st
 } // namespace
 
 int checkupCommand(const Arguments& arguments) {
-    const CheckupRequest request = checkupRequestOf(arguments);
+    CheckupRequest request = checkupRequestOf(arguments);
     checkCheckupOutput(arguments.output);
     Session session(choiceForCheckup(arguments.machine));
     warn(session.startNotes());
     const ResultFile file =
         prepareCheckupFile({arguments.output, arguments.ifExists()}, [](const std::string& note) { warn({note}); });
-    if (arguments.ratedMhz) {
-        checkRatedClock(*session.describe(), *arguments.ratedMhz);
+    if (const MachinePtr machine = session.describe(); arguments.ratedMhz) {
+        checkRatedClock(*machine, *arguments.ratedMhz);
+    } else {
+        request.ratedMhz = rememberedRatedClock(*machine);
     }
     authenticateIfRoot(session, request);
     Checkup checkup = beginCheckup(session, request);

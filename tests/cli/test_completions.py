@@ -18,6 +18,10 @@ class CompletionTest(CliTest):
         self.assertEqual(self.complete("keep", "idle-"), ["idle-limit=", "idle-tick="])
         self.assertEqual(self.complete("experiment", "--vary", "t"), ["turbo=", "timer-periodic=", "threads="])
 
+    def test_the_parts_of_a_checkup_come_from_the_program(self):
+        self.assertEqual(self.complete("checkup", "--only", "la"), ["ladder", "latency"])
+        self.assertEqual(self.complete("checkup", "--only", "idle,s"), ["idle,sustained"])
+
     def test_the_groups_come_from_the_machine(self):
         self.assertEqual(self.complete("load", "--demo", "x3d", "--cpus", ""), ["v-cache", "no-v-cache", "l3-0", "l3-16"])
         self.assertEqual(self.complete("watch", "--demo", "hybrid", "--untouched", "e"), ["e-cores"])

@@ -117,6 +117,9 @@ SavedResultLister::Entry SavedResultLister::read(const std::string& path,
         }
         if (const auto* checkup = std::get_if<Checkup>(&any)) {
             Entry entry = entryOf(*checkup, checkupName, !checkup->finished);
+            if (!checkup->label.empty()) { // The label has taken the place of its kind.
+                entry.progressAndKernel.emplace(entry.progressAndKernel.begin(), checkupName);
+            }
             entry.saved.isCheckup = true;
             entry.saved.modelKey = modelKey(*checkup->machine);
             return entry;

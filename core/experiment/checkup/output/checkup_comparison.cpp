@@ -13,11 +13,14 @@ std::string fitForPosting(std::string_view text) {
     return printable(redacted(text, TextKind::Prose));
 }
 
-struct FieldRedactor {
+/// Passes each text among the fields to `use`, with its key.
+struct TextVisitor {
+    std::function<void(std::string_view key, std::string& text)> use;
+
     template <typename Figure>
     void operator()(const char* /*key*/, Figure& /*figure*/, FigureRange /*range*/) const {}
     void operator()(const char* /*key*/, CpuSet& /*cpus*/) const {}
-    void operator()(const char* /*key*/, std::string& text) const { text = fitForPosting(text); }
+    void operator()(const char* key, std::string& text) const { use(key, text); }
     template <typename Item>
     void operator()(const char* /*key*/, std::vector<Item>& items) const {
         for (Item& item : items) {
@@ -30,10 +33,18 @@ struct FieldRedactor {
             visitFields(*this, field);
         }
     }
+
+    void visitPart(Checkup& checkup, Part part) const {
+        withMeasurement(checkup, part, [&](auto& measured) {
+            if (measured) {
+                visitFields(*this, *measured);
+            }
+        });
+    }
 };
 
 void redactCheckup(Checkup& checkup) {
-    const FieldRedactor redact;
+    const TextVisitor redact{[](std::string_view /*key*/, std::string& text) { text = fitForPosting(text); }};
     redact("label", checkup.label);
     redact("note", checkup.note);
     redact("groups", checkup.groups);
@@ -41,19 +52,38 @@ void redactCheckup(Checkup& checkup) {
         redact("obstacle", why);
     }
     for (const Part part : allParts) {
-        withMeasurement(checkup, part, [&](auto& measured) {
-            if (measured) {
-                redact("measured", *measured);
-            }
-        });
+        redact.visitPart(checkup, part);
     }
+}
+
+/// A part whose clock passed is judged even so, but its work, watts and heat are then not the machine's alone.
+bool wasDisturbed(Checkup& checkup, Part part) {
+    bool disturbed = false;
+    const TextVisitor look{[&](std::string_view key, std::string& text) {
+        disturbed = disturbed || (key == spoiltByKey && !text.empty());
+    }};
+    look.visitPart(checkup, part);
+    return disturbed && part != Part::Latency; // Its samples are shorter than a time slice.
+}
+
+/// "Core i7-13700K" or "Ryzen 9 7950X", without the maker, the generation and the graphics.
+std::string briefMachineName(const Machine& machine) {
+    Strings kept = wordList(plainBrand(machine.identity));
+    const auto line = std::ranges::find_if(
+        kept, [](const std::string& word) { return contains(words("Core Xeon Ryzen EPYC"), word); });
+    kept.erase(kept.begin(), line);
+    kept.erase(
+        std::ranges::find_if(
+            kept, [](const std::string& word) { return word == "with" || word == "w/" || word.ends_with("-Core"); }),
+        kept.end());
+    return kept.size() < 2 ? machineTitle(machine) : join(kept, " ") + (machine.simulated() ? " (simulated)" : "");
 }
 
 /// A side keeps its label. One without gets the first of its machine, date and file in which the two differ.
 void nameSides(std::vector<JudgedCheckup>& sides, Strings files) {
     files.resize(sides.size());
     const std::vector<Strings> choices{
-        mapped(sides, [](const JudgedCheckup& side) { return machineTitle(*side.checkup.machine); }),
+        mapped(sides, [](const JudgedCheckup& side) { return briefMachineName(*side.checkup.machine); }),
         mapped(sides, [](const JudgedCheckup& side) { return localTimeText(side.checkup.startedS); }),
         mapped(files, fitForPosting),
         {"first", "second"}};
@@ -105,7 +135,9 @@ Shift shiftOf(const ComparedFigure& figure, Improves improves) {
         return Shift::Same;
     }
     if (improves == Improves::Neither) {
-        return Shift::Other;
+        // A cap is one of only six, and the clock on waking is of a few microseconds.
+        const bool coarse = figure.part == Part::Efficiency || figure.part == Part::Ramp;
+        return coarse && std::abs(figure.after - figure.before) <= figure.before / 4 ? Shift::Same : Shift::Other;
     }
     return (figure.after > figure.before) == (improves == Improves::Higher) ? Shift::Better : Shift::Worse;
 }
@@ -130,29 +162,43 @@ std::string withinSentence(std::string_view title) {
     return isWord ? lowerCase(title.substr(0, 1)).append(title.substr(1)) : std::string(title);
 }
 
+/// For a sentence, which a long name would swamp.
+std::string sideInWords(const CheckupComparison& two, std::size_t side) {
+    constexpr std::size_t widest = 32;
+    if (std::max(textWidth(two.sides[0].name), textWidth(two.sides[1].name)) > widest) {
+        return side == 0 ? "the first" : "the second";
+    }
+    return quote(two.sides[side].name);
+}
+
 void addFigures(CheckupComparison& two, const PartVerdict& first, const PartVerdict& second) {
+    const bool disturbed =
+        wasDisturbed(two.sides[0].checkup, first.part) || wasDisturbed(two.sides[1].checkup, first.part);
+    if (disturbed) {
+        two.notes.push_back(
+            fmt::format("{}: other activity disturbed it, so nothing but clocks is compared.", first.title));
+    }
     for (const PartFigure& before : first.figures) {
         const PartFigure* after = findBy(second.figures, &PartFigure::key, before.key);
-        if (after == nullptr || after->title != before.title || after->unit != before.unit ||
-            (before.sameMachineOnly && !two.sameMachine) || (!known(before.value) && !known(after->value))) {
-            continue;
+        const bool fair = (two.sameMachine || !before.sameMachineOnly) && (!disturbed || before.unit == "MHz");
+        if (fair && after != nullptr && (known(before.value) || known(after->value))) {
+            ComparedFigure figure{first.part, before.key, before.title, before.unit, before.value, after->value};
+            figure.shift = shiftOf(figure, before.improves);
+            two.figures.push_back(std::move(figure));
         }
-        ComparedFigure figure{first.part, before.key, before.title, before.unit, before.value, after->value};
-        figure.shift = shiftOf(figure, before.improves);
-        two.figures.push_back(std::move(figure));
     }
 }
 
-/// Returns a sentence for each part whose grade differs in that it could be better on one side only.
+/// Returns a sentence for each side that has parts which need attention there alone.
 Strings compareParts(CheckupComparison& two) {
     Strings leftOut;
-    std::array<Strings, 2> poorOnlyIn;
+    std::map<std::size_t, Strings> poorOnlyIn;
     for (const Part part : allParts) {
         const PartVerdict* first = two.sides[0].verdict.find(part);
         const PartVerdict* second = two.sides[1].verdict.find(part);
         if (!isJudged(first) || !isJudged(second)) {
             if (two.sides[0].checkup.has(part) || two.sides[1].checkup.has(part)) {
-                leftOut.push_back(withinSentence(titleOf(part)));
+                leftOut.emplace_back(titleOf(part));
             }
         } else if (part == Part::Sustained && !loadsLastedAlike(two)) {
             two.notes.push_back(fmt::format("The sustained loads lasted {} and {}, so their figures are not compared.",
@@ -161,21 +207,16 @@ Strings compareParts(CheckupComparison& two) {
         } else {
             addFigures(two, *first, *second);
             if (first->state() != second->state()) {
-                poorOnlyIn.at(first->state() == PartState::Attention ? 0 : 1).push_back(withinSentence(titleOf(part)));
+                poorOnlyIn[first->state() == PartState::Attention ? 0 : 1].push_back(first->title);
             }
         }
     }
     if (!leftOut.empty()) {
-        two.notes.push_back(fmt::format("Left out, since not both were run and judged: {}.", joinWithAnd(leftOut)));
+        two.notes.push_back(fmt::format("Left out, since not both were run and judged: {}.", join(leftOut, ", ")));
     }
-    Strings sentences;
-    for (std::size_t side = 0; side < poorOnlyIn.size(); ++side) {
-        if (!poorOnlyIn.at(side).empty()) {
-            sentences.push_back(fmt::format("Only in {}, {} could be better.", quote(two.sides[side].name),
-                                            joinWithAnd(poorOnlyIn.at(side))));
-        }
-    }
-    return sentences;
+    return mapped(poorOnlyIn, [&](const auto& poor) {
+        return fmt::format("Only {} needs attention under {}.", sideInWords(two, poor.first), joinWithAnd(poor.second));
+    });
 }
 
 /// The few that say most: of each part the first that is better or worse, since its main figure comes first.
@@ -197,8 +238,8 @@ std::vector<ComparedFigure> mostTelling(std::vector<ComparedFigure> differing) {
 }
 
 std::string describeDifferences(const CheckupComparison& two) {
-    const std::string first = quote(two.sides[0].name);
-    const std::string second = quote(two.sides[1].name);
+    const std::string first = sideInWords(two, 0);
+    const std::string second = sideInWords(two, 1);
     if (std::ranges::none_of(two.figures, [](const ComparedFigure& each) { return known(each.after - each.before); })) {
         return fmt::format("{} and {} have no figure that can be compared.", first, second);
     }
@@ -248,9 +289,9 @@ void noteConditions(CheckupComparison& two) {
     const auto environments =
         mapped(two.sides, [&](const JudgedCheckup& side) { return conditionsOf(side.checkup, two.sameMachine); });
     for (const EnvironmentDifference& difference : differencesAmong(environments)) {
-        two.notes.push_back(
-            fitForPosting(fmt::format("{}{}: {} against {}.", difference.key == FactKey::Setting ? "The setting " : "",
-                                      difference.name, difference.values[0], difference.values[1])));
+        const bool namesKnob = capitalized(difference.name) != difference.name;
+        two.notes.push_back(fitForPosting(fmt::format("{}{}: {} against {}.", namesKnob ? "The setting " : "",
+                                                      difference.name, difference.values[0], difference.values[1])));
     }
     const bool virtualMachine =
         std::ranges::any_of(two.sides, [](const JudgedCheckup& side) { return side.checkup.machine->virtualMachine; });
@@ -265,7 +306,7 @@ void compareSides(CheckupComparison& two) {
     two.sameMachine = sameMachine(first, second);
     two.title = "Check-ups of " + machineTitle(first) + (two.sameMachine ? "" : " and " + machineTitle(second));
     Strings sentences = compareParts(two);
-    sentences.insert(sentences.begin(), describeDifferences(two));
+    sentences.insert(sentences.begin(), capitalized(describeDifferences(two)));
     two.headline = join(sentences, " ");
     noteConditions(two);
 }

@@ -19,6 +19,8 @@ inline constexpr FigureRange wattsRange{0, 1e5};
 inline constexpr FigureRange celsiusRange{-273, 1000};
 inline constexpr FigureRange signedRange{-1e7, 1e7};
 
+inline constexpr const char* spoiltByKey = "spoilt_by";
+
 template <typename Visit>
 void visitFields(Visit& visit, CheckedGroup& group) {
     visit("title", group.title);
@@ -46,7 +48,7 @@ template <typename Visit>
 void visitFields(Visit& visit, Interference& interference) {
     visit("others_pct", interference.othersPct, signedRange);
     visit("stolen_pct", interference.stolenPct, signedRange);
-    visit("spoilt_by", interference.spoiltBy);
+    visit(spoiltByKey, interference.spoiltBy);
 }
 
 template <typename Visit>

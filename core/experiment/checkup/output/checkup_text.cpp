@@ -93,7 +93,9 @@ Sections sectionsOfOne(const CheckupComparison& one) {
         overview.rows.push_back(
             {part.title, part.grade == Grade::NotRun ? "-" : part.figure, std::string(gradeWords.of(part.grade))});
         summaries.points.push_back({part.title, part.summary});
-        if (!part.advice.text().empty() && findBy(advice.points, &ListItem::prose, part.advice) == nullptr) {
+        if (ListItem* same = findBy(advice.points, &ListItem::prose, part.advice)) {
+            same->subject += ", " + part.title;
+        } else if (!part.advice.text().empty()) {
             advice.points.push_back({part.title, part.advice});
         }
     }
