@@ -158,7 +158,8 @@ std::string tableFromHex(std::string_view hex) {
     std::string table;
     for (; hex.size() >= 2; hex.remove_prefix(2)) {
         unsigned char byte = 0;
-        if (std::from_chars(hex.data(), hex.data() + 2, byte, 16).ptr != hex.data() + 2) {
+        const char* end = &hex[1] + 1;
+        if (std::from_chars(end - 2, end, byte, 16).ptr != end) {
             return "";
         }
         table += static_cast<char>(byte);

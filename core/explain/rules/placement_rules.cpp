@@ -147,6 +147,11 @@ bool isUsualForManyRatedCores(const Situation& now) {
     return looksLikeLowerStep(now) || (many && now.fallsShort() && now.clockMhz > 1.01 * baseMhz);
 }
 
+bool isLowerStepLikely(const Situation& now) {
+    return ((now.coreKind().ladder.empty() && looksLikeLowerStep(now)) || isUsualForManyRatedCores(now)) &&
+           !firmwareNamesLimit(now);
+}
+
 } // namespace
 
 Ruling tooManyActiveCores(const Situation& now) {
@@ -177,8 +182,7 @@ Ruling tooManyActiveCores(const Situation& now) {
         nameWakersOfLightWork(now, finding);
         return finding;
     }
-    if (((kind.ladder.empty() && looksLikeLowerStep(now)) || isUsualForManyRatedCores(now)) &&
-        !firmwareNamesLimit(now)) {
+    if (isLowerStepLikely(now)) {
         finding.evidence =
             fmt::format("With {}, a lower turbo step is likely: on most CPUs the highest clock falls as more "
                         "cores work. This CPU's turbo limits are not known{}.",

@@ -28,12 +28,12 @@ constexpr std::size_t hotCoreCounter = 244;
 /// Eight cores with a base of 3.3 GHz and a top of 5.1 GHz, which a user without privilege samples through the seam.
 class FirmwareRig : public MadeUpMachine {
 public:
-    explicit FirmwareRig(const MetricsTable& first)
+    explicit FirmwareRig(MetricsTable first)
         : MadeUpMachine(cpuinfoOf("AuthenticAMD", 0x19, 0x74, "cpb") +
                         "/proc/cpuinfo:model name : AMD Ryzen 7 7840U w/ Radeon 780M Graphics\n" + chips::cores("0-7") +
                         chips::policy("0-7", chips::upTo(5132, "amd-pstate-epp")) +
                         chips::onEach("0-7", "~/cpu#/acpi_cppc/nominal_freq:3301\n")),
-          table(first) {
+          table(std::move(first)) {
         probeMhz = 4000;
         hasRegisters = false;
         define("/proc/stat", [this] {
