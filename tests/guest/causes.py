@@ -3,8 +3,8 @@
 from guest import GuestTest, as_user
 
 # None of these may be named in a healthy guest with one busy core.
-FAULTS = {"turbo-off", "frequency-cap", "governor", "epp", "idle-limit", "power-limit", "thermal", "platform",
-          "active-cores", "e-core"}
+FAULTS = {"turbo-off", "frequency-cap", "governor", "epp", "idle-limit", "power-limit", "current-limit", "thermal",
+          "platform", "active-cores", "e-core"}
 
 
 class CauseTest(GuestTest):
