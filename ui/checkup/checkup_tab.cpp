@@ -188,7 +188,11 @@ void CheckupTab::showRunSoFar() {
     // Only the sustained load has more to show within its part, and drawing the page takes a core's time.
     const bool grows = progress.part == Part::Sustained && !known(progress.heatInS);
     if (std::exchange(drawnPart_, progress.part) != progress.part || grows) {
-        view_->display(comparisonOfCheckups({comparedFileOf(job_->checkup())}, {}), progress.part);
+        CheckupComparison soFar = comparisonOfCheckups({comparedFileOf(job_->checkup())}, {});
+        if (!job_->hasMeasured()) {
+            soFar.headline = "Each part gets its verdict as it ends.";
+        }
+        view_->display(soFar, progress.part);
     }
 }
 
