@@ -49,7 +49,7 @@ std::vector<PageBlock> measuredCards(const PageContext& page, Part part) {
     std::vector<PageBlock> cards;
     if (const auto made = plotOf(page, part)) {
         cards.push_back(chartCard(page, part, made->captions, std::bind_front(&LinePlot::paint, made->plot)));
-        const double strips = static_cast<double>(made->plot.strips.size());
+        const auto strips = static_cast<double>(made->plot.strips.size());
         cards.back().area.setHeight(
             page.px(usualChartHeight + (page.paired() ? 1.1 : 0.8) * strips * LinePlot::stripHeight));
     }
