@@ -46,6 +46,13 @@ PageBlock waitingCard(const PageContext& page, Part part) {
 }
 
 std::vector<PageBlock> measuredCards(const PageContext& page, Part part) {
+    const auto ran = [&](const PageSide& side) {
+        const PartVerdict* verdict = side.verdict.find(part);
+        return verdict != nullptr && verdict->grade != Grade::NotRun;
+    };
+    if (!page.awaits(part) && std::ranges::none_of(page.sides, ran)) {
+        return {};
+    }
     std::vector<PageBlock> cards;
     if (const auto made = plotOf(page, part)) {
         cards.push_back(chartCard(page, part, made->captions, std::bind_front(&LinePlot::paint, made->plot)));

@@ -128,6 +128,8 @@ std::vector<AdviceWords> adviceOfSide(const PageContext& page, const PageSide& s
             addOnce(unjudged, verdict->advice.text());
         }
     }
+    // A sentence that followed a command would read as a part of it.
+    std::ranges::stable_sort(unjudged, {}, [](const std::string& advice) { return !advice.ends_with('.'); });
     if (!unjudged.empty()) {
         cards.push_back({Grade::NotJudged, capitalized(gradeWords.of(Grade::NotJudged)), join(unjudged, " ")});
     }

@@ -172,7 +172,7 @@ private:
         std::ranges::reverse(spots);
         // Lines often begin together, and part only later.
         const double fromX = spots.empty() ? 0 : 0.55 * spots.front().x() + 0.45 * spots.back().x();
-        spots.removeIf([&](QPointF spot) { return spot.x() < fromX; });
+        spots.removeIf([&](QPointF spot) { return spot.x() < fromX - 1; });
         spots.erase(std::unique(spots.begin(), spots.end(),
                                 [](QPointF kept, QPointF next) { return std::abs(kept.x() - next.x()) < 14; }),
                     spots.end());
