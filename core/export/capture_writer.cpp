@@ -85,9 +85,7 @@ private:
     void addLinux() {
         // The rest of the command line may name disks and hosts.
         addLines("/proc/cmdline", join(idleBootArguments(os_.text("/proc/cmdline")), " "));
-        addLines(capturedGpuMetricsNode, os_.origin() == Origin::Capture
-                                             ? os_.text(capturedGpuMetricsNode)
-                                             : tableToHex(GpuMetricsFile(os_, machine_).firstTable()));
+        addLines(capturedGpuMetricsNode, tableToHex(GpuMetricsFile(os_, machine_).firstTable()));
         // These come from files that name the board, or whose paths a capture cannot hold.
         if (known(machine_.criticalC)) {
             addLines(captureNotes + "/critical-c", fmt::format("{:g}", machine_.criticalC));

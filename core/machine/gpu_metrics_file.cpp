@@ -1,6 +1,7 @@
 #include "machine/gpu_metrics_file.h"
 
 #include "base/lists.h"
+#include "base/parsing.h"
 
 #include <fmt/format.h>
 
@@ -47,15 +48,17 @@ void GpuMetricsFile::tryCard(Os& os, const std::string& device, bool surelyBuilt
     auto table = os.open(device + "/gpu_metrics");
     auto powerStatus = os.open(device + "/power/runtime_status");
     const bool asleep = isSuspended(powerStatus.get());
-    const auto bytes = table && !asleep ? table->read() : std::nullopt;
-    const GpuMetrics metrics = decodeGpuMetrics(bytes.value_or(""));
+    const auto read = table && !asleep ? table->read() : std::nullopt;
+    const std::string bytes =
+        os.origin() == Origin::Capture ? tableFromHex(trim(read.value_or(""))) : std::string(read.value_or(""));
+    const GpuMetrics metrics = decodeGpuMetrics(bytes);
     if (!surelyBuiltIn && (asleep || metrics.fault == GpuMetrics::Fault::Discrete)) {
         return;
     }
-    firstTable_ = bytes.value_or("");
-    fault_ = bytes ? describeFault(metrics) : "gpu_metrics could not be read";
+    firstTable_ = bytes;
+    fault_ = read ? describeFault(metrics) : "gpu_metrics could not be read";
     fault_ = asleep ? "the built-in graphics were asleep, and are never woken" : fault_;
-    table_ = metrics.valid() || !bytes ? std::move(table) : nullptr;
+    table_ = metrics.valid() || !read ? std::move(table) : nullptr;
     powerStatus_ = std::move(powerStatus);
 }
 

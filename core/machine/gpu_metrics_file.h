@@ -9,8 +9,8 @@ namespace turboscope {
 /// Its entry in Machine::sources, and that entry's reason on a machine that has no such file.
 inline constexpr const char* gpuMetricsSource = "gpu-metrics";
 inline constexpr const char* noBuiltInRadeon = "there are no built-in AMD graphics that report on the CPU";
-/// Where a capture holds one reading, as hex.
-inline const std::string capturedGpuMetricsNode = captureNotes + "/gpu-metrics";
+/// Where a capture is given its one reading, as hex. It is read back from any card.
+inline const std::string capturedGpuMetricsNode = "/sys/class/drm/card0/device/gpu_metrics";
 
 /// The gpu_metrics of a Ryzen's built-in graphics. Each read is a message to the firmware.
 class GpuMetricsFile {

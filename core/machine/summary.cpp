@@ -72,6 +72,18 @@ std::string machineTitle(const Machine& machine) {
     return processorName(machine.identity) + (machine.simulated() ? " (simulated)" : "");
 }
 
+std::string briefMachineName(const Machine& machine) {
+    Strings kept = wordList(plainBrand(machine.identity));
+    const auto line = std::ranges::find_if(
+        kept, [](const std::string& word) { return contains(words("Core Xeon Ryzen EPYC"), word); });
+    kept.erase(kept.begin(), line);
+    kept.erase(
+        std::ranges::find_if(
+            kept, [](const std::string& word) { return word == "with" || word == "w/" || word.ends_with("-Core"); }),
+        kept.end());
+    return kept.size() < 2 ? machineTitle(machine) : join(kept, " ") + (machine.simulated() ? " (simulated)" : "");
+}
+
 std::string topologySummary(const Machine& machine) {
     Strings parts;
     if (machine.packageCount() > 1) {

@@ -8,6 +8,8 @@ namespace turboscope {
 
 /// "Core i5 650", without trademark signs; with "(simulated)" where it is.
 std::string machineTitle(const Machine& machine);
+/// "Core i7-13700K" or "Ryzen 9 7950X", without the maker, the generation and the graphics.
+std::string briefMachineName(const Machine& machine);
 /// "2 cores, 4 threads".
 std::string topologySummary(const Machine& machine);
 /// "base 3.20 GHz, turbo 3.47 GHz".

@@ -73,9 +73,15 @@ double timeToReachMs(const std::vector<RampPoint>& points, double finalMhz) {
     constexpr double settlingMs = 0.1; // Until then a slow slice may be the caches' doing.
     const double lowMhz = 0.9 * finalMhz;
     const double goalMhz = 0.95 * finalMhz;
-    const auto lastLow = std::adjacent_find(points.rbegin(), points.rend(), [&](const auto& late, const auto& early) {
-        return late.mhz < lowMhz && early.mhz < lowMhz;
-    });
+    // Once it has held the goal for so many points, a dip is no part of the ramp.
+    constexpr int holdingPoints = 4;
+    const auto held =
+        std::search_n(points.begin(), points.end(), holdingPoints, goalMhz,
+                      [](const RampPoint& point, double mhz) { return point.atMs > settlingMs && point.mhz >= mhz; });
+    const auto lastLow =
+        std::adjacent_find(std::make_reverse_iterator(held), points.rend(), [&](const auto& late, const auto& early) {
+            return late.mhz < lowMhz && early.mhz < lowMhz;
+        });
     if (lastLow == points.rend() || lastLow->atMs < settlingMs) {
         return missing;
     }

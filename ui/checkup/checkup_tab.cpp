@@ -189,9 +189,8 @@ void CheckupTab::showRunSoFar() {
     const bool grows = progress.part == Part::Sustained && !known(progress.heatInS);
     if (std::exchange(drawnPart_, progress.part) != progress.part || grows) {
         CheckupComparison soFar = comparisonOfCheckups({comparedFileOf(job_->checkup())}, {});
-        if (!job_->hasMeasured()) {
-            soFar.headline = "Each part gets its verdict as it ends.";
-        }
+        soFar.headline =
+            job_->hasMeasured() ? soFar.sides.front().verdict.headline : "Each part gets its verdict as it ends.";
         view_->display(soFar, progress.part);
     }
 }

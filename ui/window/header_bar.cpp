@@ -129,7 +129,9 @@ void HeaderBar::displayTitle() {
     const bool awaited = remote && machine.cpus.empty();
     const QString model = awaited ? "" : qs(machineTitle(machine)).remove(QRegularExpression("^[0-9]+th Gen "));
     // Another machine is named first, so that it never passes for this one.
-    title_->setTexts({joinGiven({remote ? names.value(0) : "", model}, ": ")});
+    const QString host = remote ? names.value(0) : "";
+    title_->setTexts(
+        {joinGiven({host, model}, ": "), joinGiven({host, awaited ? "" : qs(briefMachineName(machine))}, ": ")});
     const QString cores = awaited ? "" : coreCounts(machine);
     summaries_ = {joinGiven({cores, remote ? "" : names.value(0)}, dot), cores};
     fitSummary();

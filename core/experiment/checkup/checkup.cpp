@@ -4,6 +4,10 @@
 
 namespace turboscope {
 
+std::string describeCpuShare(double pct) {
+    return pct < 105 ? fmt::format("{:.0f}% of a CPU", pct) : fmt::format("{:.1f} CPUs", pct / 100);
+}
+
 bool Checkup::has(Part part) const {
     switch (part) {
     case Part::Idle: return idle.has_value();

@@ -51,6 +51,9 @@ struct Interference {
     std::string spoiltBy;
 };
 
+/// "80% of a CPU", or past one, "2.3 CPUs".
+std::string describeCpuShare(double pct);
+
 /// One load, held for a few seconds.
 struct LoadReading {
     CpuSet cpus;

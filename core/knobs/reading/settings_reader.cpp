@@ -67,8 +67,9 @@ Settings readSettings(Os& os, const Machine& machine) {
     if (os.origin() == Origin::Capture && os.open(capturedDevicesNode)) {
         settings.devices = std::make_shared<const DeviceSurvey>(surveyDevices(os, machine));
     }
-    if (auto hex = os.origin() == Origin::Capture ? os.read(capturedGpuMetricsNode) : std::nullopt) {
-        settings.toolReports = std::make_shared<const ToolReports>(ToolReports{.gpuMetricsHex = std::move(*hex)});
+    if (const std::string table = os.origin() == Origin::Capture ? GpuMetricsFile(os, machine).firstTable() : "";
+        !table.empty()) {
+        settings.toolReports = std::make_shared<const ToolReports>(ToolReports{.gpuMetricsHex = tableToHex(table)});
     }
     return settings;
 }

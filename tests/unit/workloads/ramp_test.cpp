@@ -78,6 +78,13 @@ TEST(RampAnalysis, WanderAfterARampDoesNotPutItsEndLater) {
     EXPECT_NEAR(ramp.lostMs, 1.5, 0.12);
 }
 
+TEST(RampAnalysis, ADipAfterTheClockIsUpIsNoRamp) {
+    const auto dip = [](double ms) { return ms > 10 && ms < 20 ? 0.85 : 1; };
+    EXPECT_FALSE(known(MadeUpRamp{[&](double ms, int) { return 4200 * dip(ms); }}.analysed().reachMs));
+    EXPECT_NEAR(MadeUpRamp{[&](double ms, int trial) { return stepAt(2)(ms, trial) * dip(ms); }}.analysed().reachMs, 2,
+                0.25);
+}
+
 TEST(RampAnalysis, AnotherProgramsTimeSlicesAreNoRamp) {
     std::vector<RampTrial> trials = MadeUpRamp{stepAt(0)}.trials();
     for (RampTrial& trial : trials) {

@@ -66,19 +66,6 @@ bool wasDisturbed(Checkup& checkup, Part part) {
     return disturbed && part != Part::Latency; // Its samples are shorter than a time slice.
 }
 
-/// "Core i7-13700K" or "Ryzen 9 7950X", without the maker, the generation and the graphics.
-std::string briefMachineName(const Machine& machine) {
-    Strings kept = wordList(plainBrand(machine.identity));
-    const auto line = std::ranges::find_if(
-        kept, [](const std::string& word) { return contains(words("Core Xeon Ryzen EPYC"), word); });
-    kept.erase(kept.begin(), line);
-    kept.erase(
-        std::ranges::find_if(
-            kept, [](const std::string& word) { return word == "with" || word == "w/" || word.ends_with("-Core"); }),
-        kept.end());
-    return kept.size() < 2 ? machineTitle(machine) : join(kept, " ") + (machine.simulated() ? " (simulated)" : "");
-}
-
 /// A side keeps its label. One without gets the first of its machine, date and file in which the two differ.
 void nameSides(std::vector<JudgedCheckup>& sides, Strings files) {
     files.resize(sides.size());
@@ -189,15 +176,19 @@ void addFigures(CheckupComparison& two, const PartVerdict& first, const PartVerd
     }
 }
 
-/// Returns a sentence for each side that has parts which need attention there alone.
+/// Returns a sentence for each side that has parts which need attention there alone, and one on parts left out.
 Strings compareParts(CheckupComparison& two) {
     Strings leftOut;
     std::map<std::size_t, Strings> poorOnlyIn;
+    std::size_t measured = 0;
+    std::size_t compared = 0;
     for (const Part part : allParts) {
         const PartVerdict* first = two.sides[0].verdict.find(part);
         const PartVerdict* second = two.sides[1].verdict.find(part);
+        const bool inEither = two.sides[0].checkup.has(part) || two.sides[1].checkup.has(part);
+        measured += inEither ? 1 : 0;
         if (!isJudged(first) || !isJudged(second)) {
-            if (two.sides[0].checkup.has(part) || two.sides[1].checkup.has(part)) {
+            if (inEither) {
                 leftOut.emplace_back(titleOf(part));
             }
         } else if (part == Part::Sustained && !loadsLastedAlike(two)) {
@@ -205,6 +196,7 @@ Strings compareParts(CheckupComparison& two) {
                                             formatDuration(sustainedLengthS(two.sides[0].checkup)),
                                             formatDuration(sustainedLengthS(two.sides[1].checkup))));
         } else {
+            ++compared;
             addFigures(two, *first, *second);
             if (first->state() != second->state()) {
                 poorOnlyIn[first->state() == PartState::Attention ? 0 : 1].push_back(first->title);
@@ -214,9 +206,13 @@ Strings compareParts(CheckupComparison& two) {
     if (!leftOut.empty()) {
         two.notes.push_back(fmt::format("Left out, since not both were run and judged: {}.", join(leftOut, ", ")));
     }
-    return mapped(poorOnlyIn, [&](const auto& poor) {
+    Strings told = mapped(poorOnlyIn, [&](const auto& poor) {
         return fmt::format("Only {} needs attention under {}.", sideInWords(two, poor.first), joinWithAnd(poor.second));
     });
+    if (compared > 0 && compared < measured) {
+        told.push_back(fmt::format("Only {} of {} parts could be compared.", compared, measured));
+    }
+    return told;
 }
 
 /// The few that say most: of each part the first that is better or worse, since its main figure comes first.
@@ -290,8 +286,14 @@ void noteConditions(CheckupComparison& two) {
         mapped(two.sides, [&](const JudgedCheckup& side) { return conditionsOf(side.checkup, two.sameMachine); });
     for (const EnvironmentDifference& difference : differencesAmong(environments)) {
         const bool namesKnob = capitalized(difference.name) != difference.name;
+        const Strings values = mapped(difference.values, [&](const std::string& value) {
+            if (namesKnob && value == noValue) {
+                return std::string("not reported");
+            }
+            return difference.name == "power-limit" && known(parseNumber(value)) ? value + " W" : value;
+        });
         two.notes.push_back(fitForPosting(fmt::format("{}{}: {} against {}.", namesKnob ? "The setting " : "",
-                                                      difference.name, difference.values[0], difference.values[1])));
+                                                      difference.name, values[0], values[1])));
     }
     const bool virtualMachine =
         std::ranges::any_of(two.sides, [](const JudgedCheckup& side) { return side.checkup.machine->virtualMachine; });
@@ -359,7 +361,8 @@ CheckupComparison compareCheckups(std::vector<Checkup> checkups, const Strings& 
     const bool two = comparison.sides.size() > 1;
     for (const JudgedCheckup& side : comparison.sides) {
         if (!trim(side.checkup.note).empty()) {
-            comparison.notes.push_back((two ? side.name + ": " : "") + side.checkup.note);
+            comparison.notes.push_back(two ? fmt::format("{}: \"{}\".", side.name, side.checkup.note)
+                                           : side.checkup.note);
         }
     }
     if (two) {
@@ -367,6 +370,8 @@ CheckupComparison compareCheckups(std::vector<Checkup> checkups, const Strings& 
     } else {
         comparison.title = comparison.sides.front().verdict.title;
         comparison.headline = comparison.sides.front().verdict.headline;
+        comparison.headline +=
+            comparison.sides.front().checkup.finished ? "" : " The check-up was stopped before its end.";
     }
     return comparison;
 }

@@ -20,6 +20,18 @@ double firstKnown(const std::vector<double>& values) {
     return found == values.end() ? missing : *found;
 }
 
+/// The sampler runs on the idle threads of the loaded cores if there are any, since waking another core costs a step.
+CpuSet offLimitsToSampler(const Machine& machine, const CpuSet& loaded) {
+    CpuSet siblings;
+    for (const CpuSet& core : machine.cores()) {
+        if (std::ranges::any_of(core, [&](int id) { return loaded.contains(id); })) {
+            siblings.insert(core.begin(), core.end());
+        }
+    }
+    siblings = without(intersection(siblings, machine.usable()), loaded);
+    return siblings.empty() ? loaded : without(machine.usable(), siblings);
+}
+
 } // namespace
 
 CheckupBench::CheckupBench(Os& os, const SamplerOptions& sampling, const Checkup& checkup,
@@ -58,7 +70,7 @@ void CheckupBench::load(LoadSpec spec, double warmUpS) {
     unload();
     spec.probeClock = !coversInterval(source());
     spec_ = std::move(spec);
-    monitor_.keepOff(spec_.cpus);
+    monitor_.keepOff(offLimitsToSampler(machine(), spec_.cpus));
     takeInterval();
     load_ = startLoad(os_, machine(), spec_);
     if (warmUpS > 0) {
@@ -167,7 +179,7 @@ Interference CheckupBench::interferenceIn(const CpuSet& loaded, std::span<const 
     // Where every CPU is loaded anyway, a little more work wakes no core and adds no heat.
     const double harmlessPct = loaded.size() == mean.cpus.size() ? 5.0 * static_cast<double>(loaded.size()) : 0;
     if (isForeignLoad(mean, ownCpuS) && seen.othersPct > harmlessPct) {
-        seen.spoiltBy = fmt::format("other programs took {:.0f}% of a CPU", seen.othersPct);
+        seen.spoiltBy = "other programs took " + describeCpuShare(seen.othersPct);
     }
     for (const Interval& interval : intervals) {
         seen.spoiltBy = interval.spoiltBy.empty() ? seen.spoiltBy : interval.spoiltBy;
@@ -230,6 +242,10 @@ Diagnosis diagnosisOf(const Explanation& explanation) {
         diagnosis.remedy = "Look at the firmware's settings, and at whether there is a newer firmware.";
     } else if (!fault) {
         diagnosis.remedy = {};
+    } else if (!deciding->knob.empty() && deciding->remedy.command.empty()) {
+        diagnosis.remedy = {deciding->remedy.text() + " To try that: ",
+                            fmt::format("turboscope-cli with {} -- turboscope-cli checkup",
+                                        shellQuote(deciding->knob + '=' + deciding->value))};
     }
     return diagnosis;
 }

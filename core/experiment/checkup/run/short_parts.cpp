@@ -248,7 +248,7 @@ VectorPart measureVectorWidths(CheckupBench& bench, const Checkup& checkup) {
         part.widths.push_back({widths[i], onOne[i], onAll[i]});
     }
     if (widths.back() < 512) {
-        part.skipped = widths.back() == 256 ? "this CPU has no AVX-512" : "there is no wider work for this CPU";
+        part.skipped = widths.back() == 256 ? "this CPU has no AVX-512" : "this CPU runs the work in 128 bits at most";
     }
     return part;
 }

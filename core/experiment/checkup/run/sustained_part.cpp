@@ -102,7 +102,7 @@ private:
         const auto spoilt = static_cast<std::size_t>(
             std::ranges::count_if(blocks_, [](const Block& block) { return !block.interference.spoiltBy.empty(); }));
         if (upset_.empty() && 4 * spoilt > blocks_.size()) {
-            all.spoiltBy = fmt::format("other programs took {:.0f}% of a CPU", all.othersPct);
+            all.spoiltBy = "other programs took " + describeCpuShare(all.othersPct);
         }
         return all;
     }

@@ -53,40 +53,48 @@ PartVerdict judgePart(const Checkup& checkup, Part part) {
     return verdict;
 }
 
-/// The rated clock, and then the weightiest news.
+/// A setting that holds one core down holds them all, which is no further news.
+bool repeatsOneCore(const Checkup& checkup, Part part) {
+    if (!checkup.oneCore || !isSetting(checkup.oneCore->best.diagnosis)) {
+        return false;
+    }
+    const std::string& cause = checkup.oneCore->best.diagnosis.cause;
+    return part == Part::Ladder ||
+           (part == Part::AllCores && checkup.allCores && checkup.allCores->diagnosis.cause == cause) ||
+           (part == Part::Sustained && checkup.sustained && checkup.sustained->diagnosis.cause == cause);
+}
+
+/// The weightiest thing that could be better, else how a long load goes.
+std::string secondSentenceOf(const Checkup& checkup, const CheckupVerdict& verdict) {
+    for (const Part part : {Part::Sustained, Part::AllCores, Part::Ladder, Part::Latency, Part::Ramp, Part::Idle}) {
+        const PartVerdict* each = verdict.find(part);
+        if (each != nullptr && each->grade == Grade::CouldBeBetter && !repeatsOneCore(checkup, part)) {
+            return each->gist;
+        }
+    }
+    const PartVerdict* sustained = verdict.find(Part::Sustained);
+    return sustained != nullptr && sustained->grade == Grade::AsExpected ? sustained->gist : "";
+}
+
 std::string headlineOf(const Checkup& checkup, const CheckupVerdict& verdict) {
     const auto has = [&](Grade grade) { return findBy(verdict.parts, &PartVerdict::grade, grade) != nullptr; };
     const PartVerdict* oneCore = verdict.find(Part::OneCore);
-    Strings told{oneCore != nullptr ? oneCore->gist : ""};
-    // A setting that holds one core down holds them all, which is no further news.
-    const bool oneCause = checkup.oneCore && isSetting(checkup.oneCore->best.diagnosis) && oneCore != nullptr &&
-                          oneCore->grade == Grade::CouldBeBetter;
-    for (const Part part : {Part::Sustained, Part::AllCores, Part::Ladder, Part::Latency, Part::Ramp, Part::Idle}) {
-        const PartVerdict* each = verdict.find(part);
-        const bool ofLoad = part == Part::Sustained || part == Part::AllCores || part == Part::Ladder;
-        if (each != nullptr && each->grade == Grade::CouldBeBetter && !each->gist.empty() && told.size() == 1 &&
-            !(oneCause && ofLoad)) {
-            told.push_back(each->gist);
-        }
+    std::string told =
+        sentences({oneCore != nullptr ? oneCore->gist : "", secondSentenceOf(checkup, verdict),
+                   has(Grade::NotJudged) ? "Other activity spoilt some parts, which are not judged." : ""});
+    if (!told.empty()) {
+        return told;
     }
-    if (const PartVerdict* sustained = verdict.find(Part::Sustained);
-        told.size() == 1 && sustained != nullptr && !oneCause) {
-        told.push_back(sustained->gist);
+    if (has(Grade::AsExpected)) {
+        return "The parts that could be judged are as expected.";
     }
-    if (has(Grade::NotJudged)) {
-        told.emplace_back("Other activity spoilt some parts, which are not judged.");
-    }
-    if (sentences(told).empty() && (has(Grade::AsExpected) || has(Grade::Measured) || has(Grade::CouldBeBetter))) {
-        told.emplace_back(has(Grade::CouldBeBetter) ? "Some parts could be better."
-                                                    : "Nothing that was measured needs attention.");
-    }
-    return sentences(told).empty() ? "Nothing was measured." : sentences(told);
+    return has(Grade::Measured) ? "What was measured has no mark to be judged by." : "Nothing was measured.";
 }
 
 std::string describeSettings(const Checkup& checkup) {
     const Machine& machine = *checkup.machine;
     Strings facts{machine.kernel + (machine.virtualMachine ? " in a virtual machine" : ""), topologySummary(machine),
-                  machine.frequencyDriver};
+                  machine.frequencyDriver.empty() ? "" : "driver " + machine.frequencyDriver};
     for (const auto& [name, value] : listSettings(*checkup.settings)) {
         if (name == "governor" || name == "epp" || name == "platform-profile") {
             facts.push_back(fmt::format("{} {}", name == "epp" ? "EPP" : replaceAll(name, "-", " "), value));
@@ -127,6 +135,7 @@ std::string describeOthersLoad(const Checkup& checkup) {
     add(checkup.idle);
     add(checkup.ramp);
     add(checkup.allCores);
+    add(checkup.latency);
     add(checkup.sustained);
     if (checkup.oneCore) {
         seen.push_back(checkup.oneCore->best.interference);
@@ -136,10 +145,7 @@ std::string describeOthersLoad(const Checkup& checkup) {
     if (!known(othersPct)) {
         return "";
     }
-    const bool several = othersPct > 100;
-    const double pct = several ? othersPct / static_cast<double>(checkup.machine->online().size()) : othersPct;
-    return fmt::format("Other programs took at most {:.0f}% of {}{}.", std::max(std::ceil(pct), 1.0),
-                       several ? "all CPUs" : "one CPU",
+    return fmt::format("Other programs took at most {}{}.", describeCpuShare(std::max(std::ceil(othersPct), 1.0)),
                        stolenPct >= 1 ? fmt::format(", and the host {:.0f}% of the time", stolenPct) : "");
 }
 
@@ -172,20 +178,6 @@ std::string withArticle(const std::string& name) {
     return (name.find_first_of(vowelSounds) == 0 ? "an " : "a ") + name;
 }
 
-/// Without the generation and the count of cores, which the model number implies.
-std::string shortTitleOf(const Machine& machine) {
-    Strings kept;
-    const std::string title = machineTitle(machine);
-    for (const std::string_view word : words(title)) {
-        if (word == "Gen" && kept.size() == 1) {
-            kept.clear();
-        } else if (!word.ends_with("-Core")) {
-            kept.emplace_back(word);
-        }
-    }
-    return join(kept, " ");
-}
-
 } // namespace
 
 PartState PartVerdict::state() const {
@@ -208,7 +200,7 @@ std::string_view methodOf(Part part) {
 }
 
 CheckupVerdict judgeCheckup(const Checkup& checkup) {
-    CheckupVerdict verdict{.title = "Check-up of " + withArticle(shortTitleOf(*checkup.machine)),
+    CheckupVerdict verdict{.title = "Check-up of " + withArticle(briefMachineName(*checkup.machine)),
                            .parts = mapped(checkup.request.parts, [&](Part part) { return judgePart(checkup, part); }),
                            .conditions = sentences({describeSettings(checkup), describeClockSource(checkup.source),
                                                     describeWattsSource(checkup), describeOthersLoad(checkup)}),

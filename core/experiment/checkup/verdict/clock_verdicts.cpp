@@ -151,7 +151,8 @@ PartVerdict judgeLadder(const Checkup& checkup) {
         std::ranges::find_if(steps, [&](const LadderStep& step) { return fallsShortOnCores(checkup, step.reading); });
     if (shortStep != steps.end()) {
         const LoadReading& reading = shortStep->reading;
-        verdict.detail = fmt::format("{} from {} on", heldBy(reading.diagnosis), countOf(shortStep->cores, "core"));
+        verdict.detail =
+            fmt::format("short with {}, {}", countOf(shortStep->cores, "busy core"), heldBy(reading.diagnosis));
         verdict.summary =
             sentences({measured,
                        known(reading.expectedMhz) ? fmt::format("With {}, it is {} below the CPU's own table.",
@@ -240,21 +241,25 @@ PartVerdict judgeVector(const Checkup& checkup) {
     if (!known(dropMhz)) {
         return verdict;
     }
-    verdict.figure = dropMhz > 0 ? formatClockGap(dropMhz) + " lower" : "no drop";
+    const std::string onAllCores = describeDropOnAllCores(scalar, widest);
+    const char* noDrop = onAllCores.empty() ? "no drop" : "no drop on one core";
+    verdict.figure = dropMhz > 0 ? formatClockGap(dropMhz) + " lower" : noDrop;
     verdict.detail = fmt::format("on one core, {} {} bits{}", dropMhz > 0 ? "at" : "up to", widest.bits,
                                  widest.bits == 256 ? "; it has no AVX-512" : "");
+    if (dropMhz == 0 && !onAllCores.empty()) {
+        verdict.detail = fmt::format("{} lower on all cores, at {} bits",
+                                     formatClockGap(scalar.allCores.mhz - widest.allCores.mhz), widest.bits);
+    }
     verdict.summary = sentences(
         {dropMhz > 0
              ? fmt::format("One core runs {}-bit work at {}, against {} for scalar work.", widest.bits,
                            formatClock(widest.oneCore.mhz), formatClock(scalar.oneCore.mhz))
              : fmt::format("One core shows no lower clock under {}-bit work than under scalar work.", widest.bits),
-         dropMhz > 0 ? "Many CPUs lower their clock for wide vectors by design." : "",
-         describeDropOnAllCores(scalar, widest),
+         dropMhz > 0 ? "Many CPUs lower their clock for wide vectors by design." : "", onAllCores,
          part.skipped.empty() ? "" : fmt::format("512-bit work was not run: {}.", part.skipped)});
     // No drop is no finding if other programs kept the turns too uneven to show one.
-    settleGrade(verdict,
-                dropMhz > 0 || !widest.oneCore.interference.spoiltBy.empty() ? Grade::Measured : Grade::AsExpected, {},
-                widest.oneCore.interference);
+    const bool clear = dropMhz == 0 && onAllCores.empty() && widest.oneCore.interference.spoiltBy.empty();
+    settleGrade(verdict, clear ? Grade::AsExpected : Grade::Measured, {}, widest.oneCore.interference);
     return verdict;
 }
 

@@ -57,7 +57,7 @@ PartVerdict judgeEfficiency(const Checkup& checkup) {
             fmt::format("for {:.0f}% of the work, with a cap of {}",
                         100 * enough.reading.workPerS / uncapped.reading.workPerS, formatClock(enough.capMhz));
     } else {
-        verdict.figure = formatClock(best.capMhz);
+        verdict.figure = marks.thriftiest == last ? "no cap" : formatClock(best.capMhz) + " cap";
         verdict.detail = "gives the most work per joule";
     }
     verdict.summary =

@@ -32,6 +32,14 @@ std::string evidenceOf(const Diagnosis& diagnosis) {
     return diagnosis.evidence.empty() ? "Nothing that was checked accounts for that." : diagnosis.evidence;
 }
 
+Prose adviceOn(const Diagnosis& diagnosis) {
+    if (diagnosis.cause == causeNamed("power-limit") && !diagnosis.likely) {
+        return "A power limit is a choice of the machine's maker, and no defect. A performance profile or the "
+               "firmware's setup may raise it, if the cooling allows.";
+    }
+    return diagnosis.remedy;
+}
+
 bool isSetting(const Diagnosis& diagnosis) {
     const Rule* rule = ruleFor(diagnosis.cause);
     return diagnosis.fault && !diagnosis.likely && rule != nullptr && rule->nature == Nature::Setting;
@@ -61,12 +69,7 @@ std::string otherGroupsAt(const Checkup& checkup, const std::vector<double>& mhz
 void settleGrade(PartVerdict& verdict, Grade grade, const Diagnosis& diagnosis, const Interference& interference) {
     const bool poor = grade == Grade::CouldBeBetter;
     verdict.grade = grade;
-    verdict.advice = poor ? diagnosis.remedy : Prose();
-    if (poor && diagnosis.cause == causeNamed("power-limit") && !diagnosis.likely) {
-        verdict.advice =
-            "A power limit is a choice of the machine's maker, and no defect. A performance profile or the "
-            "firmware's setup may raise it, if the cooling allows.";
-    }
+    verdict.advice = poor ? adviceOn(diagnosis) : Prose();
     if (interference.spoiltBy.empty() || grade == Grade::AsExpected || (poor && isSetting(diagnosis))) {
         return;
     }

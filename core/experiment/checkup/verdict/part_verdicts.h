@@ -35,6 +35,7 @@ std::string culpritOf(const Diagnosis& diagnosis);
 std::string heldBy(const Diagnosis& diagnosis);
 /// The explainer's evidence, or that there is none.
 std::string evidenceOf(const Diagnosis& diagnosis);
+Prose adviceOn(const Diagnosis& diagnosis);
 /// Whether a setting is at fault, which no other program's load can have brought about.
 bool isSetting(const Diagnosis& diagnosis);
 /// "P cores", "the V-Cache die" or "all cores", for the middle of a sentence.

@@ -26,8 +26,15 @@ Points bestStart(Points points) {
     return best;
 }
 
-Points lastQuarter(Points points) {
-    return points.last((points.size() + 3) / 4);
+/// The last quarter, or what is left of it after a sudden step: a mean across that would be of neither level.
+Points lastLevel(const SustainedPart& part) {
+    Points level = Points(part.points).last((part.points.size() + 3) / 4);
+    for (const StepDown& step : part.steps) {
+        while (!step.gradual && level.size() > 1 && level.front().atS < step.atS + 0.5) {
+            level = level.subspan(1);
+        }
+    }
+    return level;
 }
 
 bool stillFalls(Points quarter) {
@@ -95,7 +102,7 @@ std::string describePackages(const Machine& machine, double watts) {
 struct SustainedFigures {
     explicit SustainedFigures(const SustainedPart& part) {
         const Points start = bestStart(part.points);
-        const Points end = lastQuarter(part.points);
+        const Points end = lastLevel(part);
         const auto mean = [](Points points) {
             return LoadReading{.mhz = averageOf(points, fastestMhz),
                                .workPerS = averageOf(points, &SustainedPoint::workPerS),
@@ -133,21 +140,71 @@ std::vector<PartFigure> listFigures(const SustainedPart& part, const SustainedFi
             {"duration_s", "Length of the load", std::round(of.lengthS), "s"}};
 }
 
-/// "the 28 W limit and heat cost".
-std::string describeCost(const SustainedPart& part, double lostShare) {
-    Strings culprits;
-    bool likely = false;
-    std::vector<Diagnosis> diagnoses = mapped(part.steps, &StepDown::diagnosis);
-    diagnoses.push_back(part.diagnosis);
-    for (const Diagnosis& diagnosis : diagnoses) {
-        if (std::string culprit = culpritOf(diagnosis); !culprit.empty() && !contains(culprits, culprit)) {
-            culprits.push_back(std::move(culprit));
-            likely = likely || diagnosis.likely;
+/// Each known cause once, in the order in which they took hold.
+std::vector<Diagnosis> causesInTurn(const SustainedPart& part) {
+    std::vector<Diagnosis> all = mapped(part.steps, &StepDown::diagnosis);
+    all.push_back(part.diagnosis);
+    std::vector<Diagnosis> causes;
+    for (const Diagnosis& each : all) {
+        if (!culpritOf(each).empty() && !contains(mapped(causes, culpritOf), culpritOf(each))) {
+            causes.push_back(each);
         }
     }
-    return culprits.empty() ? fmt::format("Under long loads, it loses {:.0f}% of its clock.", 100 * lostShare)
-                            : fmt::format("Under long loads, {} {}cost{} {:.0f}%.", joinWithAnd(culprits),
-                                          likely ? "likely " : "", culprits.size() == 1 ? "s" : "", 100 * lostShare);
+    return causes;
+}
+
+/// "Under long loads, the 28 W limit and heat cost 40%." That is of the clock at the start.
+std::string describeCost(const SustainedPart& part, const SustainedFigures& figures) {
+    const std::vector<Diagnosis> causes = causesInTurn(part);
+    const std::string when = figures.lengthS < tellingFromS
+                                 ? fmt::format("Within {} of full load", atTime(figures.lengthS))
+                                 : "Under long loads";
+    const double lostPct = 100 - 100 * figures.last.mhz / figures.peak.mhz;
+    return causes.empty() ? fmt::format("{}, it loses {:.0f}% of its clock.", when, lostPct)
+                          : fmt::format("{}, {} {}cost{} {:.0f}%.", when, joinWithAnd(mapped(causes, culpritOf)),
+                                        std::ranges::any_of(causes, &Diagnosis::likely) ? "likely " : "",
+                                        causes.size() == 1 ? "s" : "", lostPct);
+}
+
+/// "falls at 13 s, held by the 28 W limit, then heat".
+std::string describeHold(const SustainedPart& part) {
+    const std::vector<Diagnosis> causes = causesInTurn(part);
+    if (part.steps.empty()) {
+        return heldBy(part.diagnosis);
+    }
+    const StepDown& first = part.steps.front();
+    const bool another = !causes.empty() && culpritOf(causes.back()) != culpritOf(first.diagnosis);
+    return fmt::format("falls {} {}, {}{}", first.gradual ? "from" : "at", atTime(first.atS), heldBy(first.diagnosis),
+                       another ? ", then " + culpritOf(causes.back()) : "");
+}
+
+/// The first sentence of the summary.
+std::string describeEnd(const Checkup& checkup, const SustainedFigures& figures) {
+    const LoadReading& last = figures.last;
+    const double fallShare = 1 - last.mhz / figures.peak.mhz;
+    Strings readings{formatClock(last.mhz), known(last.watts) ? fmt::format("{:.0f} W", last.watts) : "",
+                     known(last.temperatureC) ? fmt::format("{:.0f} °C", last.temperatureC) : ""};
+    std::erase(readings, "");
+    return fmt::format("After {} of vector work on all cores, {} run at {}, {}.",
+                       formatDuration(std::round(figures.lengthS)),
+                       checkup.groups.size() == 1 ? "they" : "the fastest cores", joinWithAnd(readings),
+                       fallShare > missedFromShare ? fmt::format("{:.0f}% below the {} of the start", 100 * fallShare,
+                                                                 formatClock(figures.peak.mhz))
+                                                   : "no slower than at the start");
+}
+
+/// Words the tile and the headline's sentence of a load that could be better, and grades it.
+void blameSustained(const SustainedPart& part, const SustainedFigures& figures, PartVerdict& verdict) {
+    const bool fell = figures.last.mhz < (1 - costlyFromShare) * figures.peak.mhz;
+    verdict.detail = describeHold(part);
+    verdict.gist =
+        fell ? describeCost(part, figures)
+             : fmt::format("Under vector work on all cores it runs at {}, {}.", verdict.figure, heldBy(part.diagnosis));
+    settleGrade(verdict, Grade::CouldBeBetter, part.diagnosis, part.interference);
+    const std::vector<Diagnosis> causes = causesInTurn(part);
+    if (verdict.grade == Grade::CouldBeBetter && causes.size() > 1 && causes.front().cause != part.diagnosis.cause) {
+        verdict.advice = (adviceOn(causes.front()).text() + ' ') + verdict.advice;
+    }
 }
 
 } // namespace
@@ -171,38 +228,31 @@ PartVerdict judgeSustained(const Checkup& checkup) {
     const bool guest = checkup.machine->virtualMachine && culpritOf(part.diagnosis).empty();
     const double fallShare = 1 - last.mhz / figures.peak.mhz;
     // A limit that binds from the first moment shows no fall.
-    const bool heldFromStart = part.diagnosis.fault && fallShare <= costlyFromShare;
-    const double lostShare = heldFromStart ? std::fmax(fallShare, 1 - last.mhz / part.expectedMhz) : fallShare;
-    const bool poor = !guest && (lostShare > costlyFromShare || isSetting(part.diagnosis));
+    const bool underTable = part.diagnosis.fault && last.mhz < (1 - costlyFromShare) * part.expectedMhz;
+    const bool poor = !guest && (fallShare > costlyFromShare || underTable || isSetting(part.diagnosis));
     const bool fell = fallShare > missedFromShare;
-    const std::string heat = known(last.temperatureC) ? fmt::format("{:.0f} °C", last.temperatureC) : "";
-    Strings readings{formatClock(last.mhz), known(last.watts) ? fmt::format("{:.0f} W", last.watts) : "", heat};
-    std::erase(readings, "");
-    Strings told{fmt::format(
-        "After {} of vector work on all cores, {} at {}, {}.", formatDuration(std::round(figures.lengthS)),
-        checkup.groups.size() == 1 ? "they run" : "the fastest run", joinWithAnd(readings),
-        fell ? fmt::format("{:.0f}% below the {} of the start", 100 * fallShare, formatClock(figures.peak.mhz))
-             : "no slower than at the start")};
+    Strings told{describeEnd(checkup, figures),
+                 underTable && part.steps.empty()
+                     ? fmt::format("The CPU's own table allows {}.", formatClock(part.expectedMhz))
+                     : ""};
     append(told, mapped(part.steps, describeStep));
     append(told, {describePrediction(part), poor && needsEvidence(part) ? evidenceOf(part.diagnosis) : "",
                   figures.settled || guest ? "" : "It has not settled: the clock was still falling at the end.",
                   describePackages(*checkup.machine, last.watts), describeLength(checkup, figures.lengthS, fell),
                   guest ? "In a virtual machine, the host decides the clock." : ""});
     verdict.summary = sentences(told);
-    verdict.detail = poor ? heldBy(part.diagnosis) : "after " + formatDuration(std::round(figures.lengthS));
-    if (poor && !part.steps.empty()) {
-        verdict.detail = fmt::format("falls from {} on, {}", atTime(part.steps.front().atS), verdict.detail);
-    }
-    verdict.detail += heat.empty() ? "" : "; " + heat;
-    Grade grade = guest || figures.lengthS < tellingFromS ? Grade::Measured : Grade::AsExpected;
     if (poor) {
-        grade = Grade::CouldBeBetter;
-        verdict.gist = lostShare > costlyFromShare ? describeCost(part, lostShare) : "";
-    } else if (grade == Grade::AsExpected) {
-        verdict.gist = fell ? fmt::format("Under long loads, it keeps {:.0f}% of its clock.", 100 - 100 * fallShare)
-                            : "It holds its clock under a long load.";
+        blameSustained(part, figures, verdict);
+    } else {
+        const bool telling = !guest && figures.lengthS >= tellingFromS;
+        const std::string holds =
+            fell ? fmt::format("Under long loads, it keeps {:.0f}% of its clock.", 100 - 100 * fallShare)
+                 : "It holds its clock under a long load.";
+        verdict.detail = "after " + formatDuration(std::round(figures.lengthS));
+        verdict.gist = telling ? holds : "";
+        settleGrade(verdict, telling ? Grade::AsExpected : Grade::Measured, part.diagnosis, part.interference);
     }
-    settleGrade(verdict, grade, part.diagnosis, part.interference);
+    verdict.detail += known(last.temperatureC) ? fmt::format("; {:.0f} °C", last.temperatureC) : "";
     return verdict;
 }
 

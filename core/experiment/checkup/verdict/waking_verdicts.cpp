@@ -20,6 +20,16 @@ std::string formatMs(double ms) {
     return fmt::format("{:.{}f} ms", ms, ms < 9.95 ? 1 : 0);
 }
 
+/// A governor may leave the clock low for all of a trial, which looks like no ramp until the loaded clock is known.
+Ramp fastestRamp(const Checkup& checkup, const RampPart& part) {
+    Ramp ramp = part.ramps.empty() ? Ramp() : part.ramps.front().ramp;
+    if (checkup.oneCore && ramp.finalMhz < 0.8 * checkup.oneCore->best.mhz && !checkup.machine->virtualMachine) {
+        ramp.stillRising = true;
+        ramp.reachMs = ramp.lostMs = missing;
+    }
+    return ramp;
+}
+
 } // namespace
 
 PartVerdict judgeIdle(const Checkup& checkup) {
@@ -60,7 +70,7 @@ PartVerdict judgeIdle(const Checkup& checkup) {
 
 PartVerdict judgeRamp(const Checkup& checkup) {
     const RampPart part = checkup.ramp.value_or(RampPart());
-    const Ramp ramp = part.ramps.empty() ? Ramp() : part.ramps.front().ramp;
+    const Ramp ramp = fastestRamp(checkup, part);
     PartVerdict verdict{.figures = {{"reach_ms", "Time to the full clock", ramp.reachMs, "ms", Improves::Lower},
                                     {"lost_ms", "Time lost on waking", ramp.lostMs, "ms", Improves::Lower},
                                     {"first_mhz", "Clock on waking", ramp.firstMhz, "MHz"},
@@ -79,14 +89,15 @@ PartVerdict judgeRamp(const Checkup& checkup) {
         return verdict;
     }
     verdict.figure = ramp.stillRising ? "over 100 ms" : formatMs(ramp.reachMs);
-    verdict.detail = ramp.stillRising ? "the clock is still rising by then" : fmt::format("to reach 95% of {}", top);
-    verdict.summary =
-        sentences({fmt::format("A core wakes at {}, and {}.", formatClock(ramp.firstMhz),
-                               ramp.stillRising ? fmt::format("after 100 ms it is at {} and still rising", top)
-                                                : fmt::format("takes {} to reach 95% of {}", verdict.figure, top)),
-                   known(ramp.lostMs) ? fmt::format("So a click waits {} longer than it would at the full clock.",
-                                                    formatMs(ramp.lostMs))
-                                      : ""});
+    verdict.detail =
+        ramp.stillRising ? fmt::format("by then it is only at {}", top) : fmt::format("to reach 95% of {}", top);
+    verdict.summary = sentences(
+        {fmt::format("A core wakes at {}, and {}.", formatClock(ramp.firstMhz),
+                     ramp.stillRising ? fmt::format("after 100 ms it is at {}, which is not yet its full clock", top)
+                                      : fmt::format("takes {} to reach 95% of {}", verdict.figure, top)),
+         known(ramp.lostMs)
+             ? fmt::format("So a click waits {} longer than it would at the full clock.", formatMs(ramp.lostMs))
+             : ""});
     Grade grade = ramp.stillRising || ramp.reachMs > slowRampMs ? Grade::CouldBeBetter : Grade::AsExpected;
     grade = checkup.machine->virtualMachine ? Grade::Measured : grade;
     verdict.gist =

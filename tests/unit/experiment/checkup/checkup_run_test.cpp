@@ -112,6 +112,21 @@ TEST(Checkup, TheStepDownIsWhereTheLimitsPutIt) {
     EXPECT_THAT(labelOf(steps[0]), testing::StartsWith("44 W falls to 15 W at 1"));
 }
 
+TEST(Checkup, AStepNearTheEndCostsAllOfItsHeight) {
+    for (const double seconds : {11.5, 12.5, 20.0}) {
+        CheckupRig rig("desktop");
+        const Checkup checkup = rig.run(Part::Sustained, seconds);
+        EXPECT_NEAR(figureIn(verdictOn(checkup, Part::Sustained), "mhz"), 3490, 30) << seconds;
+        EXPECT_THAT(judgeCheckup(checkup).headline, testing::EndsWith("of full load, the 125 W limit costs 27%."));
+    }
+}
+
+TEST(Checkup, ASettingOnOneCoreDoesNotHideHeat) {
+    CheckupRig rig("i5-650");
+    EXPECT_THAT(judgeCheckup(rig.run({.parts = {Part::OneCore, Part::Sustained}})).headline,
+                testing::ContainsRegex("an idle limit.*heat costs"));
+}
+
 TEST(Checkup, ALoadUnderTheLongTermLimitNeverStepsDown) {
     CheckupRig rig("desktop");
     rig.os.setPowerLimits(44, 44, 28, 2);
@@ -162,6 +177,7 @@ TEST(Checkup, TheLaptopStepsDownForPowerAndThenForHeat) {
     EXPECT_EQ(steps[0].diagnosis.limit, 28);
     EXPECT_EQ(steps[1].diagnosis.cause, "thermal");
     EXPECT_THAT(judgeCheckup(checkup).headline, HasSubstr("the 28 W limit and heat cost"));
+    EXPECT_THAT(verdictOn(checkup, Part::Sustained).detail, HasSubstr("at 13 s, held by the 28 W limit, then heat"));
 }
 
 TEST(Checkup, WithoutPrivilegeThePowerLimitIsOnlyLikely) {
@@ -170,8 +186,9 @@ TEST(Checkup, WithoutPrivilegeThePowerLimitIsOnlyLikely) {
     const Checkup checkup = rig.run({.sustainS = 30});
     const CheckupVerdict verdict = judgeCheckup(checkup);
     EXPECT_FALSE(coversInterval(checkup.source));
-    EXPECT_THAT(verdict.headline,
-                testing::StartsWith("It reaches its rated clock. Under long loads, the 125 W limit likely costs"));
+    EXPECT_THAT(
+        verdict.headline,
+        testing::StartsWith("It reaches its rated clock. Within 30 s of full load, the 125 W limit likely costs"));
     EXPECT_THAT(verdictOn(checkup, Part::Sustained).summary, HasSubstr("The watts were not read."));
     EXPECT_FALSE(known(figureIn(verdictOn(checkup, Part::Sustained), "watts")));
     for (const Part part : {Part::Ladder, Part::AllCores}) {

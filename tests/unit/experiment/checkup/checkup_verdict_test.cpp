@@ -60,6 +60,16 @@ TEST(CheckupVerdict, ADropUnderVectorsIsClaimedOnlyIfEveryTurnShowsIt) {
     EXPECT_EQ(verdictOn(checkup, Part::Vector).state(), PartState::Ok);
 }
 
+TEST(CheckupVerdict, AClockThatStaysLowForAWholeTrialIsASlowRamp) {
+    Checkup checkup = emptyCheckup();
+    checkup.ramp = RampPart{{{0, 16, {.firstMhz = 1400, .finalMhz = 1400}}}};
+    checkup.oneCore = OneCorePart{.best = turnsBetween(1400, 1410)};
+    EXPECT_EQ(verdictOn(checkup, Part::Ramp).figure, "no ramp seen");
+    checkup.oneCore = OneCorePart{.best = turnsBetween(5600, 5700)};
+    EXPECT_EQ(verdictOn(checkup, Part::Ramp).figure, "over 100 ms");
+    EXPECT_EQ(verdictOn(checkup, Part::Ramp).state(), PartState::Attention);
+}
+
 TEST(CheckupVerdict, AGuestIsNotBlamedForItsHostsClock) {
     for (const bool guest : {false, true}) {
         Checkup checkup = emptyCheckup([&](Machine& machine) { machine.virtualMachine = guest; });
