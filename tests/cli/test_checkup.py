@@ -61,7 +61,7 @@ class Demos(CliTest):
         self.cli("results", "b.tscope", "--label", "after")
         same = self.json_of("compare", "a.tscope", "b.tscope")
         self.assertIn("about the same", same["headline"])
-        self.assertIn("after: new paste", same["notes"])
+        self.assertIn('after: "new paste".', same["notes"])
         swapped = self.json_of("compare", "a.tscope", "b.tscope", "--baseline", "after")
         self.assertEqual([side["name"] for side in swapped["checkups"]], ["after", "before"])
 

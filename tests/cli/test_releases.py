@@ -10,7 +10,8 @@ from support import SOURCE, CliTest, json_lines
 RELEASES = sorted(path for path in (SOURCE / "tests/data/releases").iterdir() if path.is_dir())
 
 # The keys that hold sentences for people, which a release may reword.
-SENTENCES = {"answer", "evidence", "headroom", "method", "notes", "reason", "remedy", "scope", "standing"}
+SENTENCES = {"advice", "answer", "conditions", "detail", "evidence", "figure", "headline", "headroom", "method", "notes",
+             "reason", "remedy", "risk", "scope", "standing", "summary", "title"}
 # A release may know more knobs and more causes than the one before it.
 GROWING_LISTS = {"knobs", "ruled_out", "checks"}
 

@@ -39,6 +39,15 @@ MAKE_WITH_TUNE = [
 ]
 ASK_WITH_TUNE = ["wakers wakers.tscope", "compare search.tscope", "compare recording.tscope wakers.tscope"]
 
+# These came with 0.2.0.
+MAKE_WITH_CHECKUP = [
+    "checkup --demo laptop --sustain 16 --label mine -o checkup.tscope",
+    "tune --goal idle --demo desktop --allow link-l1 --seed 1 -o idle-search.tscope",
+    "record --demo desktop --interval 0.5 --count 2 -o programs.tscope",
+    "capture --demo laptop -o laptop.txt",
+]
+ASK_WITH_CHECKUP = ["compare checkup.tscope", "tune idle-search.tscope", "programs programs.tscope", "info --machine laptop.txt"]
+
 
 def main(program: pathlib.Path, folder: pathlib.Path) -> None:
     def run(command: str) -> str:
@@ -46,16 +55,19 @@ def main(program: pathlib.Path, folder: pathlib.Path) -> None:
         return subprocess.check_output([str(program), *command.split()], cwd=folder, env=environment, text=True)
 
     folder.mkdir()
-    has_tune = "tune" in run("--help").split()
+    subcommands = run("--help").split()
+    has_tune, has_checkup = "tune" in subcommands, "checkup" in subcommands
     plan = run(f"experiment {DEMO} --vary turbo=on,off --vary threads=1,2 --runs 3 --warmup 0 --seed 1 --dry-run")
     (folder / "experiment.toml").write_text(plan)
-    for command in MAKE + (MAKE_WITH_TUNE if has_tune else []):
+    for command in MAKE + (MAKE_WITH_TUNE if has_tune else []) + (MAKE_WITH_CHECKUP if has_checkup else []):
         run(command)
     # Its links hold the full paths of this checkout.
     shutil.rmtree(folder / "data/turboscope/result-links", ignore_errors=True)
     with open(folder / "answers.jsonl", "w", encoding="utf-8") as answers:
-        for command in ASK + (ASK_WITH_TUNE if has_tune else []):
+        for command in ASK + (ASK_WITH_TUNE if has_tune else []) + (ASK_WITH_CHECKUP if has_checkup else []):
             lines = [json.loads(line) for line in run(f"{command} --format json").splitlines()]
+            for line in lines:
+                line.pop("file", None)  # A check-up gives its full path.
             print(json.dumps({"command": command, "lines": lines}, separators=(",", ":")), file=answers)
 
 
