@@ -75,7 +75,8 @@ double mhzAtWidth(const VectorPart& part, int bits) {
 std::string describeDropOnAllCores(const WidthReading& scalar, const WidthReading& widest) {
     const double dropMhz = provenDropMhz(scalar.allCores, widest.allCores);
     if (dropMhz == 0) {
-        return "";
+        const bool unclear = widest.allCores.mhz < (1 - costlyFromShare) * scalar.allCores.mhz;
+        return unclear ? "On all cores, the turns were too uneven to tell." : "";
     }
     const std::string culprit = culpritOf(widest.allCores.diagnosis);
     return fmt::format("On all cores, {}-bit work runs {} lower{}{}.", widest.bits, formatClockGap(dropMhz),
@@ -246,7 +247,7 @@ PartVerdict judgeVector(const Checkup& checkup) {
     verdict.figure = dropMhz > 0 ? formatClockGap(dropMhz) + " lower" : noDrop;
     verdict.detail = fmt::format("on one core, {} {} bits{}", dropMhz > 0 ? "at" : "up to", widest.bits,
                                  widest.bits == 256 ? "; it has no AVX-512" : "");
-    if (dropMhz == 0 && !onAllCores.empty()) {
+    if (dropMhz == 0 && provenDropMhz(scalar.allCores, widest.allCores) > 0) {
         verdict.detail = fmt::format("{} lower on all cores, at {} bits",
                                      formatClockGap(scalar.allCores.mhz - widest.allCores.mhz), widest.bits);
     }

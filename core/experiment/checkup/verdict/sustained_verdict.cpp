@@ -178,6 +178,25 @@ std::string describeHold(const SustainedPart& part) {
                        another ? ", then " + culpritOf(causes.back()) : "");
 }
 
+/// Where the last clock stands against the CPU's table, or else its base clock.
+struct Mark {
+    std::string sentence; ///< Empty unless it is clearly below.
+    bool missedByFault = false;
+};
+
+/// A limit that binds from the first moment shows no fall, so only this finds it.
+Mark markOf(const Checkup& checkup, const SustainedPart& part, double mhz) {
+    constexpr double leastUnderVectorsShare = 0.6; // Of the base clock. Some Xeons go nearly that low by design.
+    const double baseMhz = checkup.machine->kindOf(*checkup.groups.front().cpus.begin()).baseMhz;
+    if (!(mhz < (1 - costlyFromShare) * knownOr(part.expectedMhz, baseMhz))) {
+        return {};
+    }
+    const bool byFault = !culpritOf(part.diagnosis).empty() || mhz < leastUnderVectorsShare * baseMhz;
+    const std::string mark = known(part.expectedMhz) ? "The CPU's own table allows " + formatClock(part.expectedMhz)
+                                                     : "Its base clock is " + formatClock(baseMhz);
+    return {mark + (byFault ? "." : ", but some CPUs run wide vectors lower by design."), byFault};
+}
+
 /// The first sentence of the summary.
 std::string describeEnd(const Checkup& checkup, const SustainedFigures& figures) {
     const LoadReading& last = figures.last;
@@ -227,14 +246,10 @@ PartVerdict judgeSustained(const Checkup& checkup) {
     }
     const bool guest = checkup.machine->virtualMachine && culpritOf(part.diagnosis).empty();
     const double fallShare = 1 - last.mhz / figures.peak.mhz;
-    // A limit that binds from the first moment shows no fall.
-    const bool underTable = part.diagnosis.fault && last.mhz < (1 - costlyFromShare) * part.expectedMhz;
-    const bool poor = !guest && (fallShare > costlyFromShare || underTable || isSetting(part.diagnosis));
+    const Mark mark = markOf(checkup, part, last.mhz);
+    const bool poor = !guest && (fallShare > costlyFromShare || mark.missedByFault || isSetting(part.diagnosis));
     const bool fell = fallShare > missedFromShare;
-    Strings told{describeEnd(checkup, figures),
-                 underTable && part.steps.empty()
-                     ? fmt::format("The CPU's own table allows {}.", formatClock(part.expectedMhz))
-                     : ""};
+    Strings told{describeEnd(checkup, figures), guest || !part.steps.empty() ? "" : mark.sentence};
     append(told, mapped(part.steps, describeStep));
     append(told, {describePrediction(part), poor && needsEvidence(part) ? evidenceOf(part.diagnosis) : "",
                   figures.settled || guest ? "" : "It has not settled: the clock was still falling at the end.",
@@ -244,7 +259,7 @@ PartVerdict judgeSustained(const Checkup& checkup) {
     if (poor) {
         blameSustained(part, figures, verdict);
     } else {
-        const bool telling = !guest && figures.lengthS >= tellingFromS;
+        const bool telling = !guest && figures.lengthS >= tellingFromS && mark.sentence.empty();
         const std::string holds =
             fell ? fmt::format("Under long loads, it keeps {:.0f}% of its clock.", 100 - 100 * fallShare)
                  : "It holds its clock under a long load.";

@@ -80,6 +80,27 @@ TEST(CheckupVerdict, AGuestIsNotBlamedForItsHostsClock) {
     }
 }
 
+TEST(CheckupVerdict, AClockThatIsLowFromTheStartGetsNoAllClear) {
+    const auto gradeAt = [](double mhz, const Diagnosis& found) {
+        Checkup checkup = emptyCheckup(); // Its base clock is 4200 MHz, and it has no table.
+        checkup.sustained.emplace(loadFalling(mhz, mhz)).diagnosis = found;
+        return verdictOn(checkup, Part::Sustained).grade;
+    };
+    const Diagnosis hot{.cause = "thermal", .fault = true};
+    EXPECT_EQ(gradeAt(4600, hot), Grade::AsExpected);
+    EXPECT_EQ(gradeAt(3500, hot), Grade::CouldBeBetter);
+    EXPECT_EQ(gradeAt(3500, {}), Grade::Measured);
+    EXPECT_EQ(gradeAt(1200, {}), Grade::CouldBeBetter);
+}
+
+TEST(CheckupVerdict, UnevenTurnsOnAllCoresAreNoAllClear) {
+    Checkup checkup = emptyCheckup();
+    const LoadReading steady = turnsBetween(5390, 5400);
+    checkup.vector = VectorPart{{{0, steady, turnsBetween(3500, 5100)}, {256, steady, turnsBetween(2500, 4700)}}};
+    EXPECT_EQ(verdictOn(checkup, Part::Vector).figure, "no drop on one core");
+    EXPECT_EQ(verdictOn(checkup, Part::Vector).grade, Grade::Measured);
+}
+
 TEST(CheckupVerdict, AShortLoadGivesNoAllClear) {
     Checkup checkup = emptyCheckup();
     checkup.sustained = loadFalling(5000, 5000);
