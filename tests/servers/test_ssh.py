@@ -133,11 +133,11 @@ class Connect(unittest.TestCase):
         self.assertEqual(window.returncode, 0, errors)
         report = (self.folder / "report.txt").read_text()
         self.assertIn("GHz", report)
-        self.assertRegex(report, r";\sbox;")
-        marks = (re.search(rf"(\d+):([\d.]+) +link {word}\n", report) for word in ["lost", "back"])
-        lost_s, back_s = (60 * int(mark[1]) + float(mark[2]) for mark in marks)
-        self.assertGreater(lost_s, 1)
-        self.assertGreater(back_s, lost_s + 2.5)
+        self.assertRegex(report, r"·\sbox\s·")
+        marks = (re.search(rf"(\d+):(\d+):(\d+) +Gap: link {word}\n", report) for word in ["lost", "back"])
+        lost_s, back_s = (3600 * int(mark[1]) + 60 * int(mark[2]) + int(mark[3]) for mark in marks)
+        # The two tries wait for 1 s and 2 s, and the report gives whole seconds of the day.
+        self.assertIn((back_s - lost_s) % 86400, range(2, 600))
         self.wait_until(lambda: not self.recorders())
 
     def test_a_refused_login_is_named_and_not_repeated(self):
