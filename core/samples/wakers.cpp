@@ -1,5 +1,7 @@
 #include "samples/wakers.h"
 
+#include "base/lists.h"
+
 #include <algorithm>
 #include <map>
 

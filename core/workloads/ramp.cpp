@@ -54,8 +54,9 @@ RampTrial simulateRampTrial(Simulator& simulator, int cpu, int trial) {
     simulator.setLoad(cpu, 0);
     ramp.riseMs *= Noise(8).of(cpu).of(trial).between(0.95, 1.05);
     RampTrial timed;
-    for (double atNs = 0; atNs < rampLengthNs; atNs += timed.slicesNs.back()) {
-        timed.slicesNs.push_back(1000 * cyclesPerRampSlice / ramp.mhzAt(atNs / 1e6));
+    double atNs = 0;
+    while (atNs < rampLengthNs) {
+        atNs += timed.slicesNs.emplace_back(1000 * cyclesPerRampSlice / ramp.mhzAt(atNs / 1e6));
     }
     return timed;
 }

@@ -16,6 +16,12 @@
 namespace turboscope {
 namespace {
 
+using testing::AllOf;
+using testing::Contains;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
 struct ProgramsWindow : WindowTest {
     void openDay(const std::string& model = "desktop", QSize size = {1366, 768}) {
         openStillDemo(model, DemoDay::Usual, size);

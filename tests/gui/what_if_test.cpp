@@ -6,6 +6,7 @@
 #include "gui/window_fixture.h"
 #include "monitor/monitor_tab.h"
 #include "os/native.h"
+#include "simulator/simulator.h"
 #include "style/theme.h"
 #include "what_if/what_if_panel.h"
 

@@ -1,5 +1,6 @@
 #include "experiment/run/what_if.h"
 
+#include "base/quantities.h"
 #include "experiment/plan/experiment_titles.h"
 #include "knobs/registry.h"
 

@@ -1,3 +1,4 @@
+#include "knobs/reading/settings_reader.h"
 #include "machine/devices/device_names.h"
 #include "support/captures.h"
 #include "support/made_up_devices.h"

@@ -1,3 +1,4 @@
+#include "base/error.h"
 #include "os/table_os.h"
 #include "samples/sample_mean.h"
 #include "sampling/monitor.h"

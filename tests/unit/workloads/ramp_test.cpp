@@ -19,11 +19,12 @@ struct MadeUpRamp {
         std::vector<RampTrial> all(rampTrials, {.overheadNs = 35});
         for (int trial = 0; trial < rampTrials; ++trial) {
             std::vector<double>& slicesNs = all[trial].slicesNs;
-            for (double atNs = 0; atNs < 1e6 * rampLengthMs; atNs += slicesNs.back()) {
+            double atNs = 0;
+            while (atNs < 1e6 * rampLengthMs) {
                 const Noise noise = Noise(1).of(trial).of(slicesNs.size());
                 const double mhz = mhzAt(atNs / 1e6, trial) * noise.between(1 - scatter, 1 + scatter);
                 const double lostNs = noise.of(1).share() < lengthenedShare ? noise.of(2).between(0, mostLostNs) : 0;
-                slicesNs.push_back(1000 * madeUpCycles / mhz + all[trial].overheadNs + lostNs);
+                atNs += slicesNs.emplace_back(1000 * madeUpCycles / mhz + all[trial].overheadNs + lostNs);
             }
         }
         return all;
