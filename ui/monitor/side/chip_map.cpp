@@ -119,8 +119,11 @@ QStringList ChipMap::workOf(std::size_t core, const Column& column, double litPc
         const QString share = litPct < 0.5 ? "<1%" : QString("%1%").arg(qRound(litPct));
         return {tr("%1 of it").arg(share), share};
     }
-    if (load != loads_.end() || leader != nullptr) {
-        return {qs(load != loads_.end() ? load->second : leader->label())};
+    if (load != loads_.end()) {
+        return {qs(load->second)};
+    }
+    if (leader != nullptr) {
+        return {qs(leader->label())};
     }
     const QString share = mainShareOf(column.states, column.cores[core]);
     return {share, share.section(' ', -1)};
